@@ -1,0 +1,62 @@
+//! The identifiers that reports, configuration and `explain` share. None is ever renamed.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr};
+
+macro_rules! identifiers {
+    ($(#[$doc:meta])* $name:ident { $($variant:ident),+ $(,)? }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Serialize, Deserialize, Display, EnumIter, EnumString, IntoStaticStr)]
+        #[serde(rename_all = "kebab-case")]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum $name { $($variant),+ }
+    };
+}
+
+identifiers! {
+    Flag { NoNegativeCase, AssertMirrorsImpl, NoRealAssert, SelfGrading }
+}
+
+identifiers! {
+    /// Why a flag holds.
+    Reason {
+        HappyPath,
+        SelfComparison,
+        Recomputed,
+        RetypedFormula,
+        StubEcho,
+        NoCheck,
+        ExistenceOnly,
+        CannotFail,
+        NoImplementation,
+        Stamp,
+        CopiedLiteral,
+        Snapshot,
+    }
+}
+
+identifiers! {
+    Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, DuplicateTest }
+}
+
+identifiers! {
+    /// JavaScript counts as `typescript`.
+    LanguageId { Python, Typescript, Rust }
+}
+
+identifiers! {
+    Status { Scored, Skipped, Allowed, Unparsed }
+}
+
+impl Reason {
+    pub fn flag(self) -> Flag {
+        use Reason::*;
+        match self {
+            HappyPath => Flag::NoNegativeCase,
+            SelfComparison | Recomputed | RetypedFormula | StubEcho => Flag::AssertMirrorsImpl,
+            NoCheck | ExistenceOnly | CannotFail | NoImplementation => Flag::NoRealAssert,
+            Stamp | CopiedLiteral | Snapshot => Flag::SelfGrading,
+        }
+    }
+}
