@@ -3,8 +3,10 @@
 //! The product is the `mirror-audit` command. This library is its inside and has no stable API.
 
 mod audit;
+mod catalog;
 mod ids;
 mod limits;
 mod outcome;
+mod report;
 mod source;
 mod verdict;

@@ -1,0 +1,66 @@
+//! Keeps users' text (names, paths, source) from acting on whatever shows a report.
+
+use anyhow::Result;
+use serde::Serialize;
+
+/// One line that is safe for a terminal or a CI log. Line breaks are spelled out too, so pass
+/// only the user's part of a longer message.
+pub fn plain(text: &str) -> String {
+    let safe = inline(text);
+    // A runner takes `::` as a command only at the start of a line.
+    if safe.trim_start().starts_with("::") {
+        safe.replacen("::", "\\::", 1)
+    } else {
+        safe
+    }
+}
+
+/// As [`plain`], for text that never begins a line.
+pub fn inline(text: &str) -> String {
+    rewrite(text, "\\[", |character| match character {
+        '\t' => Some(" ".to_owned()),
+        _ => is_active(character).then(|| character.escape_default().to_string()),
+    })
+}
+
+/// Indented JSON that is safe in a log and still parses to exactly `value`.
+pub fn json(value: &impl Serialize) -> Result<String> {
+    let text = serde_json::to_string_pretty(value)? + "\n";
+    Ok(rewrite(&text, "\\u005b", |character| {
+        (character != '\n' && is_active(character))
+            .then(|| format!("\\u{:04x}", u32::from(character)))
+    }))
+}
+
+/// Controls, line separators, marks that reorder text, and the two code points that XML forbids.
+fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(
+            character,
+            '\u{61c}'
+                | '\u{200e}'
+                | '\u{200f}'
+                | '\u{2028}'..='\u{202e}'
+                | '\u{2066}'..='\u{2069}'
+                | '\u{fffe}'
+                | '\u{ffff}'
+        )
+}
+
+/// Applies `replacement`, and writes `bracket` for the `[` of `##[`, `##vso[` and their like,
+/// which CI runners obey anywhere in a line.
+fn rewrite(text: &str, bracket: &str, replacement: impl Fn(char) -> Option<String>) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        let opens_command = character == '['
+            && safe
+                .trim_end_matches(|letter: char| letter.is_ascii_alphabetic())
+                .ends_with("##");
+        match replacement(character) {
+            _ if opens_command => safe += bracket,
+            Some(spelled) => safe += &spelled,
+            None => safe.push(character),
+        }
+    }
+    safe
+}

@@ -1,0 +1,222 @@
+//! The JSON report. These wire types are promised; the types that they copy from are not.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::escape;
+use super::summary::Counts;
+use crate::ids::{Advisory, Flag, LanguageId, Reason, Status};
+use crate::outcome::{self, DepartureKind, Outcome, Rule};
+use crate::verdict::{self, Place, Verdict, WarningKind};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    schema_version: u32,
+    summary: Counts,
+    gate: Gate<'a>,
+    implementation: Implementation<'a>,
+    tests: Vec<Test<'a>>,
+    departures: Vec<Departure<'a>>,
+    warnings: Vec<Warning<'a>>,
+}
+
+#[derive(Serialize)]
+struct Gate<'a> {
+    #[serde(flatten)]
+    rule: GateRule<'a>,
+    min_flags: usize,
+    deny: &'a [Advisory],
+}
+
+#[derive(Serialize)]
+#[serde(tag = "rule", rename_all = "lowercase")]
+enum GateRule<'a> {
+    Ratio {
+        max_percent: f64,
+    },
+    Since {
+        reference: &'a str,
+    },
+    Baseline {
+        file: &'a str,
+        obsolete_entries: usize,
+    },
+}
+
+#[derive(Serialize)]
+struct Implementation<'a> {
+    paths: &'a [String],
+    inferred: bool,
+}
+
+#[derive(Serialize)]
+struct Test<'a> {
+    path: &'a str,
+    name: &'a str,
+    language: LanguageId,
+    line: usize,
+    end_line: usize,
+    status: Status,
+    mirror: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    new: Option<bool>,
+    flags: Vec<Finding<'a>>,
+    advisories: Vec<Note<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiver: Option<Waiver<'a>>,
+    unfollowed: bool,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    id: Flag,
+    reason: Reason,
+    #[serde(flatten)]
+    at: Location<'a>,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    helper: Option<Location<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    implementation: Option<Location<'a>>,
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    id: Advisory,
+    #[serde(flatten)]
+    at: Location<'a>,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    related: Option<Location<'a>>,
+}
+
+#[derive(Serialize)]
+struct Location<'a> {
+    path: &'a str,
+    line: usize,
+    column: usize,
+    end_column: usize,
+}
+
+#[derive(Serialize)]
+struct Waiver<'a> {
+    reason: &'a str,
+    line: usize,
+    stale: bool,
+}
+
+#[derive(Serialize)]
+struct Departure<'a> {
+    kind: &'static str,
+    path: &'a str,
+    name: &'a str,
+    line: usize,
+}
+
+#[derive(Serialize)]
+struct Warning<'a> {
+    path: &'a str,
+    line: usize,
+    message: &'a str,
+    kind: &'static str,
+}
+
+pub fn render(outcome: &Outcome) -> Result<String> {
+    let rule = match &outcome.rule {
+        &Rule::Ratio { max_percent } => GateRule::Ratio { max_percent },
+        Rule::Since { reference } => GateRule::Since { reference },
+        Rule::Baseline { file } => GateRule::Baseline {
+            file,
+            obsolete_entries: outcome.obsolete_entries,
+        },
+    };
+    let compares = !matches!(rule, GateRule::Ratio { .. });
+    let is_new = |index| compares.then(|| outcome.blamed.binary_search(&index).is_ok());
+    let tests = outcome.audit.tests.iter().enumerate();
+    escape::json(&Report {
+        schema_version: 1,
+        summary: Counts::of(outcome),
+        gate: Gate {
+            rule,
+            min_flags: outcome.min_flags,
+            deny: &outcome.denied,
+        },
+        implementation: Implementation {
+            paths: &outcome.implementation,
+            inferred: outcome.implementation_inferred,
+        },
+        tests: tests.map(|(at, each)| test(each, is_new(at))).collect(),
+        departures: outcome.departures.iter().map(departure).collect(),
+        warnings: outcome.audit.warnings.iter().map(warning).collect(),
+    })
+}
+
+fn test(test: &Verdict, new: Option<bool>) -> Test<'_> {
+    let flags = test.flags.iter().map(|finding| Finding {
+        id: finding.reason.flag(),
+        reason: finding.reason,
+        at: location(&finding.place),
+        message: &finding.message,
+        helper: finding.helper.as_ref().map(location),
+        implementation: finding.implementation.as_ref().map(location),
+    });
+    let advisories = test.advisories.iter().map(|note| Note {
+        id: note.id,
+        at: location(&note.place),
+        message: &note.message,
+        related: note.related.as_ref().map(location),
+    });
+    Test {
+        path: &test.place.path,
+        name: &test.name,
+        language: test.language,
+        line: test.place.line,
+        end_line: test.end_line,
+        status: test.status,
+        mirror: test.mirror,
+        new,
+        flags: flags.collect(),
+        advisories: advisories.collect(),
+        waiver: test.waiver.as_ref().map(|waiver| Waiver {
+            reason: &waiver.reason,
+            line: waiver.place.line,
+            stale: waiver.stale,
+        }),
+        unfollowed: test.unfollowed,
+    }
+}
+
+fn location(place: &Place) -> Location<'_> {
+    Location {
+        path: &place.path,
+        line: place.line,
+        column: place.column,
+        end_column: place.end_column,
+    }
+}
+
+fn departure(departure: &outcome::Departure) -> Departure<'_> {
+    Departure {
+        kind: match departure.kind {
+            DepartureKind::Deleted => "deleted",
+            DepartureKind::Skipped => "skipped",
+            DepartureKind::Waived => "waived",
+        },
+        path: &departure.test.place.path,
+        name: &departure.test.name,
+        line: departure.test.place.line,
+    }
+}
+
+fn warning(warning: &verdict::Warning) -> Warning<'_> {
+    Warning {
+        path: &warning.path,
+        line: warning.line,
+        message: &warning.message,
+        kind: match warning.kind {
+            WarningKind::Refused => "refused",
+            WarningKind::Unparsed => "unparsed",
+            WarningKind::Comment => "comment",
+        },
+    }
+}

@@ -1,0 +1,48 @@
+//! Renders an outcome. The same outcome gives the same bytes, and users' text stays text.
+
+pub(crate) mod escape;
+mod json;
+mod summary;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::outcome::Outcome;
+pub use escape::plain;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    /// For a terminal or a log
+    #[default]
+    Text,
+    /// Every test and its verdict, for scripts
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+    /// For a step summary or a comment
+    Markdown,
+    /// GitLab Code Quality
+    Gitlab,
+    /// JUnit XML
+    Junit,
+    /// One self-contained page
+    Html,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Style {
+    pub colour: bool,
+    /// Also list tests with too few flags to be a mirror, advisories and each waiver.
+    pub verbose: bool,
+}
+
+/// The whole report, so that a failure cannot leave half of one.
+pub fn render(format: Format, outcome: &Outcome, _style: Style) -> Result<String> {
+    match format {
+        Format::Json | Format::Text => json::render(outcome),
+        other => anyhow::bail!("the {other:?} format is not written yet"),
+    }
+}

@@ -1,0 +1,297 @@
+//! The counts behind every report, and the sentences that state them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use strum::IntoEnumIterator;
+
+use super::escape::plain;
+use crate::ids::{Advisory, Flag, Status};
+use crate::outcome::{DepartureKind, Outcome, Rule};
+use crate::verdict::{Verdict, WarningKind};
+
+pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
+
+/// Serialised as the JSON report's `summary`, so no field is ever renamed.
+#[derive(Serialize)]
+pub struct Counts {
+    pub files: usize,
+    /// Scored tests.
+    pub tests: usize,
+    pub mirrors: usize,
+    pub mirror_ratio: f64,
+    pub passed: bool,
+    pub skipped: usize,
+    pub allowed: usize,
+    pub unparsed: usize,
+    pub waivers: usize,
+    pub stale_waivers: usize,
+    pub unfollowed: usize,
+    pub not_audited: usize,
+    pub flags: BTreeMap<Flag, usize>,
+    pub advisories: BTreeMap<Advisory, usize>,
+}
+
+impl Counts {
+    pub fn of(outcome: &Outcome) -> Self {
+        let all = &outcome.audit.tests;
+        let count = |holds: &dyn Fn(&Verdict) -> bool| all.iter().filter(|t| holds(t)).count();
+        let with_status = |status| count(&|test| test.status == status);
+        let scored = |holds: &dyn Fn(&Verdict) -> bool| {
+            count(&|test| test.status == Status::Scored && holds(test))
+        };
+        let flagged = |flag| scored(&|test| test.flags.iter().any(|f| f.reason.flag() == flag));
+        let advised = |id| {
+            let notes = all.iter().flat_map(|test| &test.advisories);
+            notes.filter(|note| note.id == id).count()
+        };
+        let files: BTreeSet<_> = all.iter().map(|test| &test.place.path).collect();
+        let (tests, mirrors) = (with_status(Status::Scored), count(&|test| test.mirror));
+        Counts {
+            files: files.len(),
+            tests,
+            mirrors,
+            mirror_ratio: mirrors as f64 / tests.max(1) as f64,
+            passed: outcome.passed,
+            skipped: with_status(Status::Skipped),
+            allowed: with_status(Status::Allowed),
+            unparsed: with_status(Status::Unparsed),
+            waivers: count(&|test| test.waiver.is_some()),
+            stale_waivers: count(&|test| test.waiver.as_ref().is_some_and(|w| w.stale)),
+            unfollowed: scored(&|test| test.unfollowed),
+            not_audited: warned_paths(outcome, WarningKind::Refused).len(),
+            flags: Flag::iter().map(|flag| (flag, flagged(flag))).collect(),
+            advisories: Advisory::iter().map(|id| (id, advised(id))).collect(),
+        }
+    }
+}
+
+/// The summary in words. Users' text in it has been through [`plain`].
+#[derive(Serialize)]
+pub struct Summary {
+    /// A label and what it says.
+    pub rows: Vec<(&'static str, String)>,
+    /// The figure against the gate.
+    pub verdict: String,
+    pub passed: bool,
+}
+
+impl Summary {
+    pub fn of(outcome: &Outcome) -> Self {
+        let counts = Counts::of(outcome);
+        let rows = [
+            ("Implementation", implementation(outcome)),
+            ("Tests", tests(outcome, &counts)),
+            ("Not audited", not_audited(outcome)),
+            ("Not followed", unfollowed(&counts)),
+            ("Flags", flags(outcome, &counts)),
+            ("Advisories", tally(counts.advisories.clone())),
+            ("Waivers", waivers(&counts)),
+            ("Left the count", departures(outcome)),
+            ("Baseline", obsolete_entries(outcome)),
+        ];
+        Summary {
+            rows: rows.into_iter().filter(|row| !row.1.is_empty()).collect(),
+            verdict: verdict(outcome, &counts),
+            passed: outcome.passed,
+        }
+    }
+
+    pub fn status(&self) -> &'static str {
+        if self.passed { "passed" } else { "failed" }
+    }
+
+    /// Everything, one statement a line, for formats that take one message.
+    pub fn message(&self) -> String {
+        let mut message = format!("Gate {}: {}\n", self.status(), self.verdict);
+        for (label, text) in &self.rows {
+            message += &format!("{label}: {text}\n");
+        }
+        message + CAVEAT
+    }
+}
+
+/// Whether mirrors fail the gate, as opposed to denied advisories alone.
+pub fn mirrors_fail(outcome: &Outcome) -> bool {
+    let over = match outcome.rule {
+        Rule::Ratio { max_percent } if denied_count(outcome) > 0 => {
+            let counts = Counts::of(outcome);
+            counts.mirrors as f64 * 100.0 > max_percent * counts.tests as f64
+        }
+        _ => !outcome.blamed.is_empty(),
+    };
+    over && !outcome.passed
+}
+
+fn denied_count(outcome: &Outcome) -> usize {
+    let tests = outcome.advised.iter().map(|&at| &outcome.audit.tests[at]);
+    let notes = tests.flat_map(|test| &test.advisories);
+    notes.filter(|n| outcome.denied.contains(&n.id)).count()
+}
+
+fn verdict(outcome: &Outcome, counts: &Counts) -> String {
+    let share = format!("{} of {}", counts.mirrors, counted(counts.tests, "test"));
+    let new = match outcome.blamed.len() {
+        0 => "no new mirrors".to_owned(),
+        number => counted(number, "new mirror"),
+    };
+    let mut verdict = match &outcome.rule {
+        Rule::Ratio { .. } if counts.tests == 0 => "no test was scored".to_owned(),
+        Rule::Ratio { max_percent } => {
+            let over = mirrors_fail(outcome);
+            let side = if over { "above" } else { "within" };
+            let ratio = percent_against(counts.mirror_ratio, *max_percent, over);
+            format!("mirror-ratio {ratio}% ({share}), {side} the limit of {max_percent}%")
+        }
+        Rule::Since { reference } => format!("{new} since {}", plain(reference)),
+        Rule::Baseline { file } => format!(
+            "{new} beyond the baseline {}; mirror-ratio {:.1}% ({share})",
+            plain(file),
+            counts.mirror_ratio * 100.0
+        ),
+    };
+    match denied_count(outcome) {
+        0 => {}
+        1 => verdict += "; 1 denied advisory",
+        number => verdict += &format!("; {number} denied advisories"),
+    }
+    verdict
+}
+
+/// One decimal, or as many more as it takes to stand on the verdict's side of the limit.
+fn percent_against(ratio: f64, limit: f64, over: bool) -> String {
+    let rounded = |decimals: usize| format!("{:.decimals$}", ratio * 100.0);
+    (1..=12)
+        .map(rounded)
+        .find(|shown| {
+            shown
+                .parse()
+                .is_ok_and(|shown: f64| (shown > limit) == over)
+        })
+        .unwrap_or_else(|| rounded(1))
+}
+
+fn implementation(outcome: &Outcome) -> String {
+    let paths = some_of(outcome.implementation.iter().map(String::as_str).collect());
+    match (outcome.implementation_inferred, paths.as_str()) {
+        (true, "" | ".") => "the rest of the project (set it with --impl)".to_owned(),
+        (true, _) => format!("the rest of {paths} (set it with --impl)"),
+        (false, _) => paths,
+    }
+}
+
+fn tests(outcome: &Outcome, counts: &Counts) -> String {
+    let files = match outcome.rule {
+        Rule::Since { .. } => counted(counts.files, "changed file"),
+        _ => counted(counts.files, "file"),
+    };
+    let scored = format!("{} scored in {files}", counts.tests);
+    match tally([
+        (Status::Skipped, counts.skipped),
+        (Status::Allowed, counts.allowed),
+        (Status::Unparsed, counts.unparsed),
+    ]) {
+        rest if rest.is_empty() => scored,
+        rest => format!("{scored}; not scored: {rest}"),
+    }
+}
+
+fn not_audited(outcome: &Outcome) -> String {
+    let whole = some_of(warned_paths(outcome, WarningKind::Refused));
+    let partly = some_of(warned_paths(outcome, WarningKind::Unparsed));
+    match (whole.is_empty(), partly.is_empty()) {
+        (_, true) => whole,
+        (true, false) => format!("what does not parse in {partly}"),
+        (false, false) => format!("{whole}; what does not parse in {partly}"),
+    }
+}
+
+fn warned_paths(outcome: &Outcome, kind: WarningKind) -> Vec<&str> {
+    let warnings = outcome.audit.warnings.iter().filter(|w| w.kind == kind);
+    let paths: BTreeSet<_> = warnings.map(|warning| warning.path.as_str()).collect();
+    paths.into_iter().collect()
+}
+
+fn unfollowed(counts: &Counts) -> String {
+    match counts.unfollowed {
+        0 => String::new(),
+        number => format!(
+            "in {}, a call that could not be followed counted as a check",
+            counted(number, "test")
+        ),
+    }
+}
+
+fn flags(outcome: &Outcome, counts: &Counts) -> String {
+    let each = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
+    let each = each.collect::<Vec<_>>().join(", ");
+    match outcome.audit.tests.iter().filter(|t| is_short(t)).count() {
+        0 => each,
+        number if outcome.min_flags == 2 => {
+            format!("{each}; {} with a single flag", counted(number, "test"))
+        }
+        number => format!(
+            "{each}; {} with fewer than the {} flags of a mirror",
+            counted(number, "test"),
+            outcome.min_flags
+        ),
+    }
+}
+
+/// Flagged, but not often enough to be a mirror.
+pub fn is_short(test: &Verdict) -> bool {
+    test.status == Status::Scored && !test.mirror && !test.flags.is_empty()
+}
+
+fn waivers(counts: &Counts) -> String {
+    match (counts.waivers, counts.stale_waivers) {
+        (0, _) => "none".to_owned(),
+        (all, 0) => all.to_string(),
+        (all, stale) => format!("{all} ({stale} stale)"),
+    }
+}
+
+fn departures(outcome: &Outcome) -> String {
+    use DepartureKind::*;
+    tally([Deleted, Skipped, Waived].map(|kind| {
+        let alike = outcome.departures.iter().filter(|left| left.kind == kind);
+        (departure_phrase(kind), alike.count())
+    }))
+}
+
+pub fn departure_phrase(kind: DepartureKind) -> &'static str {
+    match kind {
+        DepartureKind::Deleted => "deleted",
+        DepartureKind::Skipped => "newly skipped",
+        DepartureKind::Waived => "newly waived",
+    }
+}
+
+fn obsolete_entries(outcome: &Outcome) -> String {
+    match outcome.obsolete_entries {
+        0 => String::new(),
+        1 => "1 entry matches no mirror any more and can be pruned".to_owned(),
+        number => format!("{number} entries match no mirror any more and can be pruned"),
+    }
+}
+
+/// "2 skipped, 1 allowed", without the zeros.
+fn tally(counts: impl IntoIterator<Item = (impl std::fmt::Display, usize)>) -> String {
+    let present = counts.into_iter().filter(|(_, number)| *number > 0);
+    let parts: Vec<_> = present.map(|(name, n)| format!("{n} {name}")).collect();
+    parts.join(", ")
+}
+
+fn some_of(paths: Vec<&str>) -> String {
+    const NAMED: usize = 4;
+    let named: Vec<_> = paths.iter().take(NAMED).map(|path| plain(path)).collect();
+    match paths.len().saturating_sub(NAMED) {
+        0 => named.join(", "),
+        rest => format!("{} and {rest} more", named.join(", ")),
+    }
+}
+
+/// "1 test", "2 tests".
+pub fn counted(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
