@@ -3,6 +3,7 @@
 //! The product is the `mirror-audit` command. This library is its inside and has no stable API.
 
 mod audit;
+mod cases;
 mod catalog;
 mod ids;
 mod limits;
