@@ -149,3 +149,6 @@ fn unknown(id: &str) -> anyhow::Error {
         index().trim_end()
     )
 }
+
+#[cfg(test)]
+mod tests;

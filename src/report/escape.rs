@@ -23,6 +23,45 @@ pub fn inline(text: &str) -> String {
     })
 }
 
+/// A line of source with every character in its column, so that a marked stretch still fits.
+pub fn source(text: &str) -> String {
+    const HIDDEN: &str = "\u{fffd}";
+    rewrite(text, HIDDEN, |character| {
+        (character != '\t' && is_active(character)).then(|| HIDDEN.to_owned())
+    })
+}
+
+/// Markdown that shows as the text itself, with no markup, link or mention.
+pub fn markdown(text: &str) -> String {
+    let mut safe = String::new();
+    for character in inline(text).chars() {
+        match character {
+            // A backslash does not stop a mention, but a word joiner does.
+            '@' => safe += "@&#8288;",
+            _ if "\\`*_[]<>&|~#$:".contains(character) => safe.extend(['\\', character]),
+            _ => safe.push(character),
+        }
+    }
+    safe.replace("www.", "www\\.")
+}
+
+/// A Markdown code span; not for a table cell, where `|` would end it.
+pub fn markdown_code(text: &str) -> String {
+    let fence = fence(text, 1);
+    let pad = if fence.len() > 1 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
+    format!("{fence}{pad}{}{pad}{fence}", inline(text))
+}
+
+/// A run of backticks, at least `shortest` long, that nothing in `text` can close.
+pub fn fence(text: &str, shortest: usize) -> String {
+    let longest = text.split(|other| other != '`').map(str::len).max();
+    "`".repeat(shortest.max(longest.unwrap_or(0) + 1))
+}
+
 /// Indented JSON that is safe in a log and still parses to exactly `value`.
 pub fn json(value: &impl Serialize) -> Result<String> {
     let text = serde_json::to_string_pretty(value)? + "\n";

@@ -1,8 +1,20 @@
 //! Renders an outcome. The same outcome gives the same bytes, and users' text stays text.
 
+pub(crate) mod diagnostic;
 pub(crate) mod escape;
+mod github;
+mod gitlab;
+mod html;
 mod json;
-mod summary;
+mod junit;
+pub(crate) mod markdown;
+mod problems;
+pub(crate) mod sarif;
+pub(crate) mod snippet;
+pub(crate) mod summary;
+#[cfg(test)]
+mod tests;
+pub(crate) mod text;
 
 use anyhow::Result;
 use serde::Deserialize;
@@ -40,9 +52,15 @@ pub struct Style {
 }
 
 /// The whole report, so that a failure cannot leave half of one.
-pub fn render(format: Format, outcome: &Outcome, _style: Style) -> Result<String> {
+pub fn render(format: Format, outcome: &Outcome, style: Style) -> Result<String> {
     match format {
-        Format::Json | Format::Text => json::render(outcome),
-        other => anyhow::bail!("the {other:?} format is not written yet"),
+        Format::Text => Ok(text::render(outcome, style)),
+        Format::Json => json::render(outcome),
+        Format::Sarif => sarif::render(outcome),
+        Format::Github => Ok(github::render(outcome)),
+        Format::Markdown => Ok(markdown::render(outcome)),
+        Format::Gitlab => gitlab::render(outcome),
+        Format::Junit => junit::render(outcome),
+        Format::Html => html::render(outcome),
     }
 }

@@ -1,11 +1,13 @@
 //! The counts behind every report, and the sentences that state them.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::escape::plain;
+use super::problems::leading;
 use crate::ids::{Advisory, Flag, Status};
 use crate::outcome::{DepartureKind, Outcome, Rule};
 use crate::verdict::{Verdict, WarningKind};
@@ -85,6 +87,8 @@ impl Summary {
             ("Not audited", not_audited(outcome)),
             ("Not followed", unfollowed(&counts)),
             ("Flags", flags(outcome, &counts)),
+            ("Mirrors", leading_reasons(outcome)),
+            ("Most in", worst_files(outcome)),
             ("Advisories", tally(counts.advisories.clone())),
             ("Waivers", waivers(&counts)),
             ("Left the count", departures(outcome)),
@@ -236,6 +240,39 @@ fn flags(outcome: &Outcome, counts: &Counts) -> String {
             outcome.min_flags
         ),
     }
+}
+
+fn leading_reasons(outcome: &Outcome) -> String {
+    let mirrors = outcome.audit.tests.iter().filter(|test| test.mirror);
+    tally(ranked(
+        mirrors.filter_map(|test| Some(leading(test)?.reason)),
+    ))
+}
+
+/// Where to start, once there are too many findings to take in.
+fn worst_files(outcome: &Outcome) -> String {
+    const MANY: usize = 20;
+    const NAMED: usize = 3;
+    let blamed = outcome.blamed.iter().map(|&at| &outcome.audit.tests[at]);
+    let files = ranked(blamed.map(|test| &test.place.path));
+    if outcome.blamed.len() < MANY || files.len() <= NAMED {
+        return String::new();
+    }
+    let named = files[..NAMED]
+        .iter()
+        .map(|(path, n)| format!("{} ({n})", plain(path)));
+    named.collect::<Vec<_>>().join(", ")
+}
+
+/// Each value with how often it occurs, the commonest first.
+pub fn ranked<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
+    let mut counts = BTreeMap::new();
+    for value in values {
+        *counts.entry(value).or_insert(0) += 1;
+    }
+    let mut ranked: Vec<_> = counts.into_iter().collect();
+    ranked.sort_by_key(|&(_, number)| Reverse(number));
+    ranked
 }
 
 /// Flagged, but not often enough to be a mirror.
