@@ -5,9 +5,19 @@
 mod audit;
 mod cases;
 mod catalog;
+mod cli;
+mod command;
+mod config;
+mod discover;
+mod gate;
+mod git;
 mod ids;
 mod limits;
 mod outcome;
+mod output;
 mod report;
+mod settings;
 mod source;
 mod verdict;
+
+pub use command::run;
