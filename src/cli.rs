@@ -31,8 +31,32 @@ pub enum Command {
         /// Leave it out to list them all
         id: Option<String>,
     },
+    /// Record today's mirrors, so that only new ones fail the gate
+    #[command(subcommand)]
+    Baseline(BaselineCommand),
+    /// Hand a coding agent the mirrors that are new since HEAD; reads the hook's JSON on standard input
+    Hook,
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum BaselineCommand {
+    /// Accept every mirror under PATH, creating FILE if need be
+    Write(BaselineArgs),
+    /// Drop the entries whose mirror is gone, and accept nothing new
+    Prune(BaselineArgs),
+}
+
+#[derive(Args)]
+pub struct BaselineArgs {
+    /// The baseline, such as mirror-baseline.jsonl
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
 }
 
 #[derive(Args)]

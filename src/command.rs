@@ -2,42 +2,85 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::cli::{AuditArgs, Cli, Command};
+use crate::cli::{AuditArgs, BaselineCommand, Cli, Command, GateArgs};
+use crate::gate::baseline::{self, Update};
 use crate::settings::{Settings, current_dir};
-use crate::{catalog, gate, output, report};
+use crate::{catalog, gate, hook, output, report};
 
 const GATE_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
+/// An agent hears a hook only when it exits 2, so the hook's own failures must not.
+const HOOK_FINDINGS: u8 = 2;
+const HOOK_FAILED: u8 = 1;
 
 /// Runs `mirror-audit` on this process's arguments.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let is_hook = std::env::args_os().nth(1).is_some_and(|it| it == "hook");
+    let failure = ExitCode::from(if is_hook { HOOK_FAILED } else { BAD_INPUT });
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() {
+                failure
+            } else {
+                ExitCode::SUCCESS
+            };
+        }
+    };
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let result = match cli.command {
         None => audit(&cli.audit),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
+        Some(Command::Baseline(command)) => done(update_baseline(&command)),
+        Some(Command::Hook) => agent_hook(),
         Some(Command::Completions { shell }) => done(completions(shell)),
     };
     result.unwrap_or_else(|error| {
         output::complain(&error);
-        ExitCode::from(BAD_INPUT)
+        failure
     })
 }
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
     let settings = Settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
     let outcome = gate::judge(&settings)?;
-    output::warn(&outcome.audit.warnings);
+    let strictness = gate::heed_warnings(&settings, &outcome.audit);
     output::deliver(&args.output, |format, style| {
         report::render(format, &outcome, style)
     })?;
-    if settings.strict && !outcome.audit.warnings.is_empty() {
-        bail!("a strict run allows no warning; mend or exclude the files named above");
-    }
+    strictness?;
     Ok(ExitCode::from(if outcome.passed { 0 } else { GATE_FAILED }))
+}
+
+fn update_baseline(command: &BaselineCommand) -> Result<()> {
+    let (args, update) = match command {
+        BaselineCommand::Write(args) => (args, Update::Write),
+        BaselineCommand::Prune(args) => (args, Update::Prune),
+    };
+    let gate = GateArgs::default();
+    let settings = Settings::resolve(&current_dir()?, &args.scope, &gate, &args.verdict)?;
+    let file = settings.absolute(&args.file);
+    let tally = baseline::update(&settings, &file, update)?;
+    output::say(&format!(
+        "{}: {} added, {} removed, {} in all",
+        settings.shown(&file),
+        tally.added,
+        tally.removed,
+        tally.entries
+    ));
+    Ok(())
+}
+
+fn agent_hook() -> Result<ExitCode> {
+    let Some(findings) = hook::findings()? else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    output::say(&findings);
+    Ok(ExitCode::from(HOOK_FINDINGS))
 }
 
 fn explain(id: Option<&str>) -> Result<()> {

@@ -6,6 +6,7 @@ use std::sync::mpsc;
 
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
+use rustc_hash::FxHashMap;
 
 use crate::audit;
 use crate::git;
@@ -107,21 +108,26 @@ impl Scope {
         }
     }
 
-    /// Tells whether a search would come to a file, without searching. The file need not exist.
+    /// Tells whether a search of a repository would come to a file, which need not exist.
     pub fn reaches(&self) -> impl FnMut(&Path) -> bool {
         let mut ignores: Vec<_> = (self.paths.iter())
             .flat_map(|path| walker(path).build_matchers())
             .collect();
+        let mut skipped_folders = FxHashMap::default();
         move |file| {
             ignores.iter_mut().any(|ignore| {
                 let root = ignore.root().to_owned();
                 let Ok(inner) = file.strip_prefix(&root) else {
                     return false;
                 };
-                let in_repository = git::root_of(&root).is_some();
-                let mut steps = file.ancestors().take_while(|step| *step != root);
+                let mut folders = file.ancestors().skip(1).take_while(|it| *it != root);
+                let skips_folder = |folder: &Path| {
+                    let known = skipped_folders.entry(folder.to_owned());
+                    *known.or_insert_with(|| self.skips(folder, true, true))
+                };
                 file == root
-                    || !(steps.any(|step| self.skips(step, step != file, in_repository))
+                    || !(self.skips(file, false, true)
+                        || folders.any(skips_folder)
                         || ignore.matched(inner, false).is_ignore())
             })
         }

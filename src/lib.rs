@@ -11,6 +11,7 @@ mod config;
 mod discover;
 mod gate;
 mod git;
+mod hook;
 mod ids;
 mod limits;
 mod outcome;

@@ -92,6 +92,11 @@ impl Settings {
         })
     }
 
+    /// The deepest folder that holds everything in scope.
+    pub fn folder(&self) -> &Path {
+        common_folder(&self.scope.paths).unwrap_or(&self.options.current_dir)
+    }
+
     /// A path as reports and messages show it.
     pub fn shown(&self, path: &Path) -> String {
         display_path(path, &self.options.current_dir)
@@ -108,7 +113,7 @@ pub fn current_dir() -> Result<PathBuf> {
 }
 
 /// The deepest folder that holds all of `paths`.
-pub fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
+fn common_folder(paths: &[PathBuf]) -> Option<&Path> {
     let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
     let mut shared = paths.first()?.ancestors().filter(holds_all);
     shared.find(|folder| folder.is_dir())

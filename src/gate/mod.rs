@@ -1,17 +1,26 @@
 //! Decides which findings a run answers for, and whether it passes.
 
+pub mod baseline;
+mod baseline_file;
+mod pairing;
+mod reach;
+mod since;
+
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::ids::Status;
+use crate::git::Side;
+use crate::ids::{Advisory, Status};
 use crate::outcome::{Outcome, Rule};
-use crate::settings::{Gate, Settings, common_folder};
+use crate::settings::{Gate, Settings};
 use crate::source::{Disk, Files, display_path};
-use crate::verdict::Audit;
+use crate::verdict::{Audit, Verdict, WarningKind};
 use crate::{audit, git, output};
+use pairing::Record;
+pub use since::uncommitted;
 
 /// Fewer files than this are done before a progress bar could be read.
 const FILES_WORTH_A_BAR: usize = 50;
@@ -19,23 +28,50 @@ const FILES_WORTH_A_BAR: usize = 50;
 pub fn judge(settings: &Settings) -> Result<Outcome> {
     match &settings.gate {
         Gate::Ratio(max_percent) => by_ratio(settings, *max_percent),
-        _ => bail!("only the ratio gate is available"),
+        Gate::Since(reference) => since::since(settings, reference),
+        Gate::Staged => uncommitted(settings, Side::Index, None),
+        Gate::Baseline(file) => baseline::judge(settings, file),
+    }
+}
+
+/// Prints the warnings, and fails on any of them in a strict run.
+pub fn heed_warnings(settings: &Settings, audit: &Audit) -> Result<()> {
+    output::warn(&audit.warnings);
+    if settings.strict && !audit.warnings.is_empty() {
+        bail!("a strict run allows no warning; mend or exclude the files named above");
+    }
+    Ok(())
+}
+
+/// The findings on one test that a run answers for.
+#[derive(Default, PartialEq, Eq)]
+struct Blame {
+    mirror: bool,
+    advisories: Vec<Advisory>,
+}
+
+impl Blame {
+    /// What the test has now and did not have earlier.
+    fn beyond(test: &Verdict, earlier: Option<&Record>) -> Self {
+        let is_new = |id: &_| !earlier.is_some_and(|earlier| earlier.advisories.contains(id));
+        let advisories = test.advisories.iter().map(|note| note.id);
+        Blame {
+            mirror: test.mirror && !earlier.is_some_and(|earlier| earlier.mirror),
+            advisories: advisories.filter(is_new).collect(),
+        }
     }
 }
 
 fn by_ratio(settings: &Settings, max_percent: f64) -> Result<Outcome> {
     let audit = audit_scope(settings);
     require_scored_test(settings, &audit)?;
-    let mut outcome = unjudged(settings, audit, Rule::Ratio { max_percent });
-    let tests = &outcome.audit.tests;
-    let indexes = || 0..tests.len();
-    outcome.blamed = indexes().filter(|&at| tests[at].mirror).collect();
-    outcome.advised = (indexes().filter(|&at| !tests[at].advisories.is_empty())).collect();
-    let scored = tests.iter().filter(|test| test.status == Status::Scored);
-    let percent = (outcome.blamed.len() * 100) as f64 / scored.count() as f64;
-    let mut notes = tests.iter().flat_map(|test| &test.advisories);
-    outcome.passed = percent <= max_percent && !notes.any(|it| settings.denied.contains(&it.id));
-    Ok(outcome)
+    let blame: Vec<_> = (audit.tests.iter().map(|it| Blame::beyond(it, None))).collect();
+    Ok(conclude(
+        settings,
+        audit,
+        &blame,
+        Rule::Ratio { max_percent },
+    ))
 }
 
 /// Audits every test file under the named paths.
@@ -84,28 +120,44 @@ fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
     }
 }
 
-/// An outcome that blames nothing yet.
-fn unjudged(settings: &Settings, audit: Audit, rule: Rule) -> Outcome {
-    let options = &settings.options;
-    let repository = common_folder(&settings.scope.paths).and_then(git::root_of);
-    let inside = repository.filter(|root| options.current_dir.starts_with(root));
-    let repository_prefix = match inside.map(|root| display_path(&options.current_dir, root)) {
-        Some(folder) if folder != "." => folder + "/",
-        _ => String::new(),
+/// The files and folders that the audit could not read, as reports show them.
+fn unread_paths(audit: &Audit) -> Vec<&Path> {
+    let refused = (audit.warnings.iter()).filter(|it| it.kind == WarningKind::Refused);
+    refused.map(|warning| Path::new(&warning.path)).collect()
+}
+
+/// `blame` has one item for each test of the audit.
+fn conclude(settings: &Settings, audit: Audit, blame: &[Blame], rule: Rule) -> Outcome {
+    let indexes = || 0..blame.len();
+    let blamed: Vec<_> = indexes().filter(|&at| blame[at].mirror).collect();
+    let mirrors_pass = match rule {
+        Rule::Ratio { max_percent } => {
+            let scored = audit.tests.iter().filter(|it| it.status == Status::Scored);
+            (blamed.len() * 100) as f64 / scored.count() as f64 <= max_percent
+        }
+        Rule::Since { .. } | Rule::Baseline { .. } => blamed.is_empty(),
     };
+    let mut advisories = blame.iter().flat_map(|blame| &blame.advisories);
     Outcome {
         implementation: implementation(settings, &audit),
-        implementation_inferred: options.implementation.is_empty(),
+        implementation_inferred: settings.options.implementation.is_empty(),
         audit,
-        min_flags: options.min_flags,
+        min_flags: settings.options.min_flags,
         rule,
         denied: settings.denied.clone(),
-        blamed: Vec::new(),
-        advised: Vec::new(),
+        blamed,
+        advised: (indexes().filter(|&at| !blame[at].advisories.is_empty())).collect(),
         departures: Vec::new(),
         obsolete_entries: 0,
-        passed: true,
-        repository_prefix,
+        passed: mirrors_pass && !advisories.any(|id| settings.denied.contains(id)),
+        repository_prefix: repository_prefix(&settings.options.current_dir),
+    }
+}
+
+fn repository_prefix(current_dir: &Path) -> String {
+    match git::root_of(current_dir) {
+        Some(root) if root != current_dir => display_path(current_dir, root) + "/",
+        _ => String::new(),
     }
 }
 

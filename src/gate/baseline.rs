@@ -1,0 +1,149 @@
+//! Gates on the mirrors that a baseline file does not list, and keeps that file.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::baseline_file as file;
+use super::pairing::{Record, pair};
+use super::{Blame, audit_files, audit_scope, conclude, require_scored_test, unread_paths};
+use crate::ids::Status;
+use crate::outcome::{Outcome, Rule};
+use crate::settings::Settings;
+use crate::source::Disk;
+use crate::verdict::{Audit, Verdict};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Update {
+    /// Accept every finding in scope.
+    Write,
+    /// Only drop what is gone.
+    Prune,
+}
+
+/// How many entries an update left, added and removed.
+pub struct Tally {
+    pub entries: usize,
+    pub added: usize,
+    pub removed: usize,
+}
+
+pub fn judge(settings: &Settings, path: &Path) -> Result<Outcome> {
+    let entries = file::read(path, &settings.options.current_dir)?;
+    let audit = audit_scope(settings);
+    require_scored_test(settings, &audit)?;
+    let matched = Matched::new(settings, &audit, entries);
+    let tests = || audit.tests.iter().zip(&matched.entries);
+    let blame: Vec<_> = (tests().map(|(test, it)| Blame::beyond(test, it.as_ref()))).collect();
+    let repaired = tests().filter(|(test, it)| it.is_some() && still_true(test, it).is_none());
+    let obsolete_entries = matched.unmatched + repaired.count();
+    let file = settings.shown(path);
+    Ok(Outcome {
+        obsolete_entries,
+        ..conclude(settings, audit, &blame, Rule::Baseline { file })
+    })
+}
+
+pub fn update(settings: &Settings, path: &Path, update: Update) -> Result<Tally> {
+    let current_dir = &settings.options.current_dir;
+    let entries = match update {
+        Update::Write if file::is_absent_or_empty(path) => Vec::new(),
+        _ => file::read(path, current_dir)?,
+    };
+    let before = entries.len();
+    let audit = audit_scope(settings);
+    require_scored_test(settings, &audit)?;
+    super::heed_warnings(settings, &audit)?;
+    let matched = Matched::new(settings, &audit, entries);
+    let mut entries = matched.untouched;
+    let mut added = 0;
+    for (test, entry) in audit.tests.iter().zip(&matched.entries) {
+        let mut whole = Record::from(test);
+        let recorded = |id: &_| entry.iter().any(|entry| entry.advisories.contains(id));
+        (whole.advisories).retain(|id| settings.denied.contains(id) || recorded(id));
+        if update == Update::Write && whole.has_findings() {
+            added += usize::from(entry.is_none());
+            entries.push(whole);
+        } else {
+            entries.extend(still_true(test, entry));
+        }
+    }
+    let tally = Tally {
+        entries: entries.len(),
+        added,
+        removed: before + added - entries.len(),
+    };
+    file::write(path, current_dir, entries)?;
+    Ok(tally)
+}
+
+/// The part of a test's entry that still holds, under the test's present path, name and body.
+fn still_true(test: &Verdict, entry: &Option<Record>) -> Option<Record> {
+    let entry = entry.as_ref()?;
+    if test.status == Status::Unparsed {
+        return Some(entry.clone());
+    }
+    let mut record = Record::from(test);
+    record.mirror &= entry.mirror;
+    record.advisories.retain(|id| entry.advisories.contains(id));
+    record.has_findings().then_some(record)
+}
+
+/// A baseline's entries, set against an audit.
+struct Matched {
+    /// One for each test of the audit.
+    entries: Vec<Option<Record>>,
+    /// How many entries in scope belong to no test.
+    unmatched: usize,
+    /// Entries for files that this run did not read.
+    untouched: Vec<Record>,
+}
+
+impl Matched {
+    fn new(settings: &Settings, audit: &Audit, entries: Vec<Record>) -> Self {
+        let mut tests: Vec<_> = audit.tests.iter().map(Record::from).collect();
+        let audited: BTreeSet<_> = audit.tests.iter().map(|it| &it.place.path).collect();
+        let unread = unread_paths(audit);
+        let was_read = |entry: &Record| {
+            let file = settings.absolute(&entry.path);
+            let named = settings.scope.paths.iter().any(|it| file.starts_with(it));
+            let refused = unread
+                .iter()
+                .any(|it| Path::new(&entry.path).starts_with(it));
+            audited.contains(&entry.path) || named && !refused
+        };
+        let (mut entries, mut untouched): (Vec<_>, Vec<_>) =
+            entries.into_iter().partition(was_read);
+        let in_scope = entries.len();
+
+        // Only the file that a test seems to come from can tell a move from a copy.
+        let origins = origins(&tests, &pair(&entries, &tests), &untouched);
+        entries.extend(untouched.extract_if(.., |entry| origins.contains(&entry.path)));
+        let origins = origins.iter().map(|path| settings.absolute(path));
+        let origins: Vec<PathBuf> = origins.filter(|path| path.is_file()).collect();
+        let stayed = audit_files(&Disk, &origins, &settings.options).tests;
+        tests.extend(stayed.iter().map(Record::from));
+
+        let partners = pair(&entries, &tests).into_iter().take(audit.tests.len());
+        let mut free: Vec<_> = entries.into_iter().map(Some).collect();
+        let entries = partners.map(|at| free[at?].take()).collect();
+        untouched.extend(free.drain(in_scope..).flatten());
+        Matched {
+            entries,
+            unmatched: free.iter().flatten().count(),
+            untouched,
+        }
+    }
+}
+
+/// The files of those entries that resemble a finding which has no entry yet.
+fn origins(tests: &[Record], partners: &[Option<usize>], entries: &[Record]) -> BTreeSet<String> {
+    let unlisted = tests.iter().zip(partners);
+    let unlisted = unlisted.filter(|(test, partner)| test.has_findings() && partner.is_none());
+    let marks: BTreeSet<_> = unlisted
+        .flat_map(|(it, _)| [&it.name, &it.digest])
+        .collect();
+    let resembles = |entry: &&Record| marks.contains(&entry.name) || marks.contains(&entry.digest);
+    (entries.iter().filter(resembles).map(|it| it.path.clone())).collect()
+}
