@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::diagnostic::{Diagnostic, Label, Severity, fingerprint, from_root};
-use super::summary::mirrors_fail;
+use super::summary::{is_denied, mirrors_fail};
 use crate::catalog::Topic;
 use crate::ids::{Advisory, Reason};
 use crate::outcome::{Outcome, Rule};
@@ -76,7 +76,7 @@ pub fn all(outcome: &Outcome) -> Vec<Problem<'_>> {
             let repeat = repeats.entry(note.id).or_default();
             *repeat += 1;
             let identity = identify(&format!("{} {repeat}", note.id));
-            let denied = !old && outcome.denied.contains(&note.id);
+            let denied = !old && is_denied(outcome, note);
             add(Kind::Advisory, old, advisory(test, note, denied, identity));
         }
     }

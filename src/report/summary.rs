@@ -10,7 +10,7 @@ use super::escape::plain;
 use super::problems::leading;
 use crate::ids::{Advisory, Flag, Status};
 use crate::outcome::{DepartureKind, Outcome, Rule};
-use crate::verdict::{Verdict, WarningKind};
+use crate::verdict::{Note, Verdict, WarningKind};
 
 pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
 
@@ -118,19 +118,23 @@ impl Summary {
 /// Whether mirrors fail the gate, as opposed to denied advisories alone.
 pub fn mirrors_fail(outcome: &Outcome) -> bool {
     let over = match outcome.rule {
-        Rule::Ratio { max_percent } if denied_count(outcome) > 0 => {
+        Rule::Ratio { max_percent } => {
             let counts = Counts::of(outcome);
-            counts.mirrors as f64 * 100.0 > max_percent * counts.tests as f64
+            (counts.mirrors * 100) as f64 / counts.tests as f64 > max_percent
         }
         _ => !outcome.blamed.is_empty(),
     };
     over && !outcome.passed
 }
 
+pub fn is_denied(outcome: &Outcome, note: &Note) -> bool {
+    !outcome.passed && outcome.denied.contains(&note.id)
+}
+
 fn denied_count(outcome: &Outcome) -> usize {
     let tests = outcome.advised.iter().map(|&at| &outcome.audit.tests[at]);
     let notes = tests.flat_map(|test| &test.advisories);
-    notes.filter(|n| outcome.denied.contains(&n.id)).count()
+    notes.filter(|note| is_denied(outcome, note)).count()
 }
 
 fn verdict(outcome: &Outcome, counts: &Counts) -> String {
