@@ -18,6 +18,7 @@ const HOOK_FAILED: u8 = 1;
 
 /// Runs `mirror-audit` on this process's arguments.
 pub fn run() -> ExitCode {
+    // Decided before parsing, since a mistyped hook command must not block an agent either.
     let is_hook = std::env::args_os().nth(1).is_some_and(|it| it == "hook");
     let failure = ExitCode::from(if is_hook { HOOK_FAILED } else { BAD_INPUT });
     let cli = match Cli::try_parse() {

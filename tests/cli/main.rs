@@ -1,0 +1,12 @@
+//! Runs the real binary on temporary projects and git repositories.
+
+mod baseline;
+mod config;
+mod discovery;
+mod hook;
+mod output;
+mod project;
+mod since;
+#[cfg(unix)]
+mod untrusted;
+mod usage;

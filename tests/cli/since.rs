@@ -1,0 +1,261 @@
+//! `--since` and `--staged`.
+
+use crate::project::{IMPORT, Project, TESTS, honest, mirror, under};
+
+const SINCE: &str = "--since main";
+
+#[test]
+fn no_changed_test_is_a_pass() {
+    let project = Project::with_history();
+    project.append("src/price.py", "# a note\n");
+    let run = project.audit(SINCE);
+    run.assert_new(&[]);
+    assert_eq!(run.json()["summary"]["tests"], 0);
+}
+
+#[test]
+fn new_mirrors_fail_whether_committed_staged_edited_or_untracked() {
+    let project = Project::with_history();
+    project.write_tests("tests/test_a.py", &[mirror("test_committed", 12)]);
+    project.commit();
+    project.write_tests("tests/test_b.py", &[mirror("test_staged", 14)]);
+    project.git("add --all");
+    project.write_tests("tests/test_c é.py", &[mirror("test_untracked", 16)]);
+    project.append(
+        TESTS,
+        &(mirror("test_edited", 18) + &honest("test_real", 22)),
+    );
+    let new = [
+        "test_committed",
+        "test_staged",
+        "test_untracked",
+        "test_edited",
+    ];
+    project.audit(SINCE).assert_new(&new);
+    let from_inside = project.run_in("tests", "--since main --format json", "");
+    from_inside.assert_new(&new);
+}
+
+#[test]
+fn a_weakened_test_fails() {
+    let project = Project::with_history();
+    project.replace(TESTS, "== 40", "is not None");
+    project.audit(SINCE).assert_new(&["test_half"]);
+}
+
+#[test]
+fn moves_renames_and_shifted_lines_are_quiet() {
+    let project = Project::with_history();
+    project.replace(TESTS, "def test_old():", "# A note.\ndef test_renamed():");
+    project.audit(SINCE).assert_new(&[]);
+    project.rename(TESTS, "tests/unit/test_moved.py");
+    let run = project.audit(SINCE);
+    run.assert_new(&[]);
+    assert_eq!(run.each("tests", "name"), ["test_renamed", "test_half"]);
+    assert_eq!(run.each("departures", "name"), [""; 0]);
+    project.audit("tests/unit --since main").assert_new(&[]);
+}
+
+#[test]
+fn an_edited_mirror_stays_old() {
+    let project = Project::with_history();
+    project.replace(TESTS, "discount(60, 50)", "discount(64, 25)");
+    project.audit(SINCE).assert_new(&[]);
+}
+
+#[test]
+fn a_second_copy_is_new() {
+    let project = Project::with_history();
+    project.write("tests/test_copy.py", project.read(TESTS));
+    project.audit(SINCE).assert_new(&["test_old"]);
+    project.append(TESTS, &mirror("test_again", 60));
+    project.audit(SINCE).assert_new(&["test_old", "test_again"]);
+}
+
+#[test]
+fn repairing_one_mirror_does_not_pay_for_another() {
+    let project = Project::with_history();
+    project.write_tests(TESTS, &[honest("test_old", 60), mirror("test_new", 90)]);
+    project.audit(SINCE).assert_new(&["test_new"]);
+}
+
+#[test]
+fn tests_that_left_the_count_are_listed() {
+    let project = Project::with_history();
+    project.write_tests("tests/test_gone.py", &[honest("test_gone", 12)]);
+    project.commit();
+    project.git("rm tests/test_gone.py");
+    let waived = under(
+        "# mirror-audit: allow a smoke test",
+        &mirror("test_old", 60),
+    );
+    let skipped = under("@pytest.mark.skip", &honest("test_half", 80));
+    project.write(TESTS, format!("import pytest\n{IMPORT}{waived}{skipped}"));
+    let run = project.audit("--since HEAD");
+    run.assert_new(&[]);
+    let names = ["test_gone", "test_old", "test_half"];
+    assert_eq!(run.each("departures", "name"), names);
+    assert_eq!(
+        run.each("departures", "kind"),
+        ["deleted", "waived", "skipped"]
+    );
+
+    project.commit();
+    project.append(TESTS, "# a note\n");
+    let later = project.audit("--since HEAD");
+    assert_eq!(later.each("departures", "name"), [""; 0]);
+}
+
+#[test]
+fn a_weakened_helper_blames_its_users_and_audits_no_others() {
+    let project = Project::with_history();
+    project.write("tests/inner.py", "def same(a, b):\n    assert a == b\n");
+    let outer = "from inner import same\n\ndef is_forty(a):\n    same(a, 40)\n";
+    project.write("tests/outer.py", outer);
+    let test = "from outer import is_forty\n\ndef test_user():\n    is_forty(discount(80, 50))\n";
+    project.write("tests/test_user.py", IMPORT.to_owned() + test);
+    project.commit();
+    project.replace("tests/inner.py", "a == b", "a is not None");
+    let run = project.audit("--since HEAD");
+    run.assert_new(&["test_user"]);
+    assert_eq!(run.each("tests", "name"), ["test_user"]);
+}
+
+#[test]
+fn a_weakened_fixture_blames_the_tests_below_it() {
+    let project = Project::with_history();
+    let fixture = "import pytest\n\n@pytest.fixture\ndef is_forty():\n\
+                   \x20   def check(a):\n        assert a == 40\n    return check\n";
+    project.write("tests/deep/conftest.py", fixture);
+    let test = "\ndef test_user(is_forty):\n    is_forty(discount(80, 50))\n";
+    project.write("tests/deep/test_user.py", IMPORT.to_owned() + test);
+    project.commit();
+    project.replace("tests/deep/conftest.py", "a == 40", "a is not None");
+    project.audit("--since HEAD").assert_new(&["test_user"]);
+}
+
+#[test]
+fn renaming_the_implementation_is_quiet() {
+    let project = Project::with_history();
+    let formula = "\ndef test_formula():\n\
+                   \x20   assert discount(200, 10) == round(200 * (1 - 10 / 100), 2)\n";
+    project.append(TESTS, formula);
+    project.commit();
+    project.rename("src/price.py", "lib/cost.py");
+    project.replace(TESTS, "from price", "from cost");
+    let run = project.audit("--since HEAD --impl lib");
+    run.assert_new(&[]);
+    assert_eq!(run.json()["summary"]["mirrors"], 2);
+}
+
+#[test]
+fn typescript_and_rust_are_compared_alike() {
+    let project = Project::with_history();
+    project.write("web/half.ts", "export const half = (n: number) => n / 2;\n");
+    let script = "import { half } from './half';\n\
+                  it('old', () => { expect(half(6)).toBeDefined(); });\n\
+                  it('halves', () => { expect(half(80)).toBe(40); });\n";
+    project.write("web/half.test.ts", script);
+    project.write("core/Cargo.toml", "[package]\nname = \"core\"\n");
+    let library = "pub fn half(n: u32) -> u32 { n / 2 }\n\
+                   #[test]\nfn old() { half(6); }\n\
+                   #[test]\nfn halves() { assert_eq!(half(80), 40); }\n";
+    project.write("core/src/lib.rs", library);
+    project.commit();
+    project.replace("web/half.test.ts", "'old'", "'retitled'");
+    project.replace("core/src/lib.rs", "fn old", "fn renamed");
+    project.audit("--since HEAD").assert_new(&[]);
+    project.replace("web/half.test.ts", "toBe(40)", "toBeDefined()");
+    project.replace("core/src/lib.rs", "assert_eq!(half(80), 40)", "half(80)");
+    project
+        .audit("--since HEAD")
+        .assert_new(&["halves", "halves"]);
+}
+
+#[test]
+fn line_endings_blame_no_one() {
+    let project = Project::with_history();
+    project.replace(TESTS, "\n", "\r\n");
+    assert_eq!(project.audit(SINCE).json()["summary"]["tests"], 0);
+    project.append(TESTS, "# a note\r\n");
+    project.audit(SINCE).assert_new(&[]);
+}
+
+#[test]
+fn ignored_and_excluded_files_blame_no_one() {
+    let project = Project::with_history();
+    project.write(".gitignore", "scratch\n");
+    for folder in ["scratch", "node_modules/a", "legacy", "tests"] {
+        let tests = [mirror(&format!("test_{}", &folder[..4]), 12)];
+        project.write_tests(&format!("{folder}/test_a.py"), &tests);
+    }
+    let run = project.audit("--since main --exclude legacy");
+    run.assert_new(&["test_test"]);
+}
+
+#[test]
+fn what_the_other_branch_did_blames_no_one_even_during_a_merge() {
+    let project = Project::with_history();
+    project.commit();
+    project.git("switch main");
+    project.write_tests(TESTS, &[honest("test_old", 60), mirror("test_theirs", 90)]);
+    project.commit();
+    project.git("switch work");
+    project.audit(SINCE).assert_new(&[]);
+    project.git("merge --no-commit --no-ff main");
+    project.append(TESTS, &mirror("test_mine", 92));
+    project.git("add --all");
+    for arguments in [SINCE, "--since HEAD", "--staged"] {
+        let run = project.audit(arguments);
+        run.assert_new(&["test_mine"]);
+        assert_eq!(run.each("departures", "name"), [""; 0]);
+    }
+}
+
+#[test]
+fn staged_reads_the_index_and_not_the_disk() {
+    let project = Project::with_history();
+    project.write_tests("tests/test_a.py", &[mirror("test_untracked", 12)]);
+    project.append(TESTS, &mirror("test_new", 14));
+    project.audit("--staged").assert_new(&[]);
+    project.git("add tests/test_price.py");
+    project.replace(TESTS, "(14, 50) is not None", "(14, 50) == 7");
+    project.audit("--staged").assert_new(&["test_new"]);
+}
+
+#[test]
+fn the_first_commit_is_all_new() {
+    let project = Project::new();
+    project.git("init");
+    project.git("add --all");
+    project.audit("--staged").assert_new(&[]);
+    project.write_tests(TESTS, &[mirror("test_first", 12)]);
+    project.audit("--since HEAD").assert_new(&["test_first"]);
+}
+
+#[test]
+fn a_linked_working_tree_is_compared_too() {
+    let project = Project::with_history();
+    project.git("worktree add ../linked");
+    project.append("../linked/tests/test_price.py", &mirror("test_new", 14));
+    let run = project.run_in("../linked", "--since main --format json", "");
+    run.assert_new(&["test_new"]);
+}
+
+#[test]
+fn a_reference_that_cannot_be_used_says_what_to_do() {
+    let run = Project::new().run(SINCE);
+    run.assert_refused(&["not in a git repository"]);
+    let project = Project::with_history();
+    for reference in ["mian", "--output=x", ""] {
+        let run = project.run(&format!("--since={reference}"));
+        run.assert_refused(&["knows no commit", "git fetch"]);
+    }
+    project.commit();
+    project.git("clone --no-local --depth 1 --no-single-branch . ../shallow");
+    let run = project.run_in("../shallow", "--since origin/main", "");
+    run.assert_refused(&["shallow", "git fetch --unshallow", "fetch-depth: 0"]);
+    project.git("switch --orphan unrelated");
+    project.commit();
+    project.run(SINCE).assert_refused(&["share no history"]);
+}
