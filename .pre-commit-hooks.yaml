@@ -1,0 +1,9 @@
+- id: mirror-audit
+  name: mirror-audit
+  description: Fails a commit that adds a test which only mirrors the code it tests.
+  entry: mirror-audit
+  args: [--staged]
+  language: rust
+  types_or: [python, rust, ts, tsx, javascript, jsx]
+  # Telling a moved test from a new one takes the whole change, not a batch of its files.
+  pass_filenames: false

@@ -1,0 +1,97 @@
+name: mirror-audit
+description: Fails on tests that only mirror the code they test, and reports them to code scanning.
+
+inputs:
+  since:
+    description: >-
+      Fail only on mirrors that are new since this ref; needs `fetch-depth: 0`. On a pull request it
+      defaults to the target branch. When empty, the ratio or the configured baseline decides.
+    default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
+  args:
+    description: Further arguments, such as `tests --impl src`. Quote as in a shell; nothing is expanded.
+    default: ""
+  working-directory:
+    description: The folder to run in.
+    default: .
+  upload-sarif:
+    description: "Whether to upload to code scanning, which needs `security-events: write`."
+    default: "true"
+  category:
+    description: The code scanning category. Give each use of the action in a repository its own.
+    default: mirror-audit
+
+outputs:
+  sarif-file:
+    description: The SARIF report on the whole suite; empty if there is none.
+    value: ${{ steps.audit.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Identify the sources
+      id: sources
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: |
+        digest=$(find Cargo.toml Cargo.lock src queries -type f | LC_ALL=C sort |
+          xargs cat | git hash-object --stdin)
+        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+
+    - name: Restore the binary
+      id: cache
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/mirror-audit/bin
+        key: mirror-audit-${{ runner.os }}-${{ runner.arch }}-${{ steps.sources.outputs.digest }}
+
+    - name: Build
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: cargo install --locked --force --path . --root "$RUNNER_TEMP/mirror-audit"
+
+    # Saved here, because a job that the gate fails would not save it at its end.
+    - name: Save the binary
+      if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/mirror-audit/bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+
+    - name: Audit
+      id: audit
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        SINCE: ${{ inputs.since }}
+        ARGS: ${{ inputs.args }}
+      run: |
+        reports=$(mktemp -d "$RUNNER_TEMP/mirror-audit.XXXXXX")
+        audit() {
+          # xargs splits the arguments as a shell would, and expands nothing.
+          xargs "$RUNNER_TEMP/mirror-audit/bin/mirror-audit" "$@" <<< "--format github $ARGS"
+        }
+        gate=(--report "markdown=$reports/summary.md")
+        if [ -n "$SINCE" ]; then
+          # Code scanning closes every alert that an upload lacks, so it gets the whole suite.
+          audit --report "sarif=$reports/results.sarif" > /dev/null 2>&1 || true
+          gate+=("--since=$SINCE")
+        else
+          gate+=(--report "sarif=$reports/results.sarif")
+        fi
+        status=0
+        audit "${gate[@]}" || status=1
+        if [ -f "$reports/summary.md" ]; then
+          cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
+        fi
+        if [ -f "$reports/results.sarif" ]; then
+          echo "sarif-file=$reports/results.sarif" >> "$GITHUB_OUTPUT"
+        fi
+        exit "$status"
+
+    - name: Upload to code scanning
+      if: ${{ !cancelled() && inputs.upload-sarif == 'true' && steps.audit.outputs.sarif-file != '' }}
+      uses: github/codeql-action/upload-sarif@v4
+      with:
+        sarif_file: ${{ steps.audit.outputs.sarif-file }}
+        category: ${{ inputs.category }}
