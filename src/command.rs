@@ -91,5 +91,7 @@ fn explain(id: Option<&str>) -> Result<()> {
 fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "mirror-audit", &mut script);
-    output::print(&String::from_utf8_lossy(&script))
+    // clap_complete's bash script spells a hyphenated name in two ways, and so loses subcommands.
+    let script = String::from_utf8_lossy(&script).replace("mirror__subcmd__audit", "mirror__audit");
+    output::print(&script)
 }

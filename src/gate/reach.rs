@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use rayon::prelude::*;
 use regex::RegexBuilder;
 
 use crate::source::{Files, decode};
@@ -20,8 +21,7 @@ pub fn users(
     changed: &[PathBuf],
     candidates: Vec<PathBuf>,
 ) -> Result<Vec<PathBuf>> {
-    let with_text = |path: PathBuf| Some((decode(&files.read(&path).ok()?), path));
-    let mut unreached: Vec<_> = candidates.into_iter().filter_map(with_text).collect();
+    let mut unreached = candidates;
     let mut users = Vec::new();
     let mut latest = changed.to_vec();
     while !latest.is_empty() && !unreached.is_empty() {
@@ -33,10 +33,13 @@ pub fn users(
             names.join("|")
         );
         let mention = RegexBuilder::new(&word).size_limit(usize::MAX).build()?;
-        let is_user = |(text, path): &mut (String, PathBuf)| {
-            path.ancestors().any(|it| folders.contains(it)) || mention.is_match(text)
+        let is_user = |path: &PathBuf| {
+            path.ancestors().any(|folder| folders.contains(folder))
+                || files
+                    .read(path)
+                    .is_ok_and(|bytes| mention.is_match(&decode(&bytes)))
         };
-        latest = (unreached.extract_if(.., is_user).map(|(_, path)| path)).collect();
+        (latest, unreached) = unreached.into_par_iter().partition(is_user);
         users.extend_from_slice(&latest);
     }
     Ok(users)

@@ -118,3 +118,14 @@ fn completions_offer_the_options() {
         assert!(script.contains("max-ratio"), "{shell}: {script}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_inside_a_subcommand() {
+    let project = Project::new();
+    project.write("script", project.run("completions bash").stdout);
+    let press_tab = "source ./script; COMP_WORDS=(mirror-audit baseline p); COMP_CWORD=2; \
+                     _mirror__audit mirror-audit p baseline; echo $COMPREPLY";
+    let output = project.command("bash", "-c").arg(press_tab).output();
+    assert_eq!(output.unwrap().stdout, b"prune\n");
+}
