@@ -9,8 +9,8 @@ use crate::outcome::Outcome;
 /// GitHub shows only the first ten of each level, so the summary and the worst come first.
 pub fn render(outcome: &Outcome) -> String {
     let prefix = &outcome.repository_prefix;
-    let title = ("title", "mirror-audit".to_owned());
-    let mut report = command("notice", &[title.clone()], &Summary::of(outcome).message());
+    let title = || ("title", "mirror-audit".to_owned());
+    let mut report = command("notice", &[title()], &Summary::of(outcome).message());
     let (notes, worse): (Vec<_>, Vec<_>) = problems::current(outcome)
         .map(|problem| problem.diagnostic)
         .partition(|found| found.severity == Severity::Note);
@@ -18,11 +18,7 @@ pub fn render(outcome: &Outcome) -> String {
     for warning in &outcome.audit.warnings {
         let path = from_root(prefix, &warning.path);
         let message = inline(&format!("{path}:{}: {}", warning.line, warning.message));
-        let properties = [
-            ("file", path),
-            ("line", warning.line.to_string()),
-            title.clone(),
-        ];
+        let properties = [("file", path), ("line", warning.line.to_string()), title()];
         report += &command("warning", &properties, &message);
     }
     // A deleted test has no line to annotate.
@@ -30,7 +26,7 @@ pub fn render(outcome: &Outcome) -> String {
         let (test, fate) = (&left.test, departure_phrase(left.kind));
         let place = from_root(prefix, &position(&test.place));
         let message = inline(&format!("{place}: `{}` is {fate}", test.name));
-        report += &command("notice", &[title.clone()], &message);
+        report += &command("notice", &[title()], &message);
     }
     report.extend(notes.iter().map(|found| annotation(found, prefix)));
     report

@@ -86,7 +86,8 @@ impl Summary {
             ("Tests", tests(outcome, &counts)),
             ("Not audited", not_audited(outcome)),
             ("Not followed", unfollowed(&counts)),
-            ("Flags", flags(outcome, &counts)),
+            ("Flags", flags(&counts)),
+            ("Flagged only", too_few_flags(outcome)),
             ("Mirrors", leading_reasons(outcome)),
             ("Most in", worst_files(outcome)),
             ("Advisories", tally(counts.advisories.clone())),
@@ -230,19 +231,18 @@ fn unfollowed(counts: &Counts) -> String {
     }
 }
 
-fn flags(outcome: &Outcome, counts: &Counts) -> String {
+fn flags(counts: &Counts) -> String {
     let each = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
-    let each = each.collect::<Vec<_>>().join(", ");
-    match outcome.audit.tests.iter().filter(|t| is_short(t)).count() {
-        0 => each,
-        number if outcome.min_flags == 2 => {
-            format!("{each}; {} with a single flag", counted(number, "test"))
-        }
-        number => format!(
-            "{each}; {} with fewer than the {} flags of a mirror",
-            counted(number, "test"),
-            outcome.min_flags
-        ),
+    each.collect::<Vec<_>>().join(", ")
+}
+
+fn too_few_flags(outcome: &Outcome) -> String {
+    let number = outcome.audit.tests.iter().filter(|t| is_short(t)).count();
+    let tests = counted(number, "test");
+    match outcome.min_flags {
+        _ if number == 0 => String::new(),
+        2 => format!("{tests} with a single flag"),
+        needed => format!("{tests} with fewer than {needed} flags"),
     }
 }
 

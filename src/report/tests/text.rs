@@ -57,7 +57,8 @@ Implementation  src
          Tests  4 scored in 1 file; not scored: 1 skipped, 1 allowed
    Not audited  tests/huge.py
   Not followed  in 1 test, a call that could not be followed counted as a check
-         Flags  2 no-negative-case, 1 assert-mirrors-impl, 0 no-real-assert, 0 self-grading; 1 test with a single flag
+         Flags  2 no-negative-case, 1 assert-mirrors-impl, 0 no-real-assert, 0 self-grading
+  Flagged only  1 test with a single flag
        Mirrors  1 retyped-formula
     Advisories  1 dead-check
        Waivers  2 (1 stale)
