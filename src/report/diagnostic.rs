@@ -56,7 +56,7 @@ impl Diagnostic<'_> {
         escape: impl Fn(&str) -> String,
         refer: impl Fn(usize, &Place) -> String,
     ) -> Vec<String> {
-        let mut sentences = vec![format!("Here {}.", escape(&self.primary.text))];
+        let mut sentences = vec![format!("Evidence: {}.", escape(&self.primary.text))];
         for (index, label) in self.related.iter().enumerate() {
             let place = refer(index, label.place);
             sentences.push(format!("See {place}: {}.", escape(&label.text)));
