@@ -15,3 +15,13 @@ pub const TABLE_ROWS: usize = 64;
 pub const QUOTED_CHARS: usize = 400;
 /// Stack of a worker thread, enough for the deepest tree that is accepted.
 pub const STACK_BYTES: usize = 256 << 20;
+/// A backstop for text on which a grammar crawls.
+pub const PARSE_SECONDS: u64 = 10;
+/// Expressions evaluated within one another, helpers included.
+pub const EVALUATION_DEPTH: usize = 4_000;
+/// Memory for tracing the tests of one file.
+pub const TRACE_BYTES: usize = 512 << 20;
+/// Parts of one symbolic value; a larger one is unknown.
+pub const VALUE_NODES: u32 = 20_000;
+/// Levels of one symbolic value; a deeper one is unknown.
+pub const VALUE_DEPTH: u8 = 100;

@@ -1,0 +1,101 @@
+//! What differs between languages. Everything past lowering sees only [`Language`].
+
+mod python;
+mod rust;
+mod typescript;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::ids::LanguageId;
+use crate::ir::Module;
+use crate::lower::Grammar;
+use crate::project::Layout;
+use crate::vocabulary::Vocabulary;
+
+pub trait Language: Sync {
+    fn id(&self) -> LanguageId;
+
+    fn extensions(&self) -> &'static [&'static str];
+
+    fn grammar(&self, path: &Path) -> &'static Grammar;
+
+    fn vocabulary(&self) -> &'static Vocabulary;
+
+    /// What joins the parts of a qualified name.
+    fn separator(&self) -> &'static str {
+        "."
+    }
+
+    /// Whether a file with this name holds nothing but tests and their helpers.
+    fn is_test_file(&self, name: &str) -> bool;
+
+    /// Whether a runner would look for tests here. Finding the path from the project's root costs
+    /// look-ups on disk.
+    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool;
+
+    /// A quick look that spares parsing a file of implementation.
+    fn holds_no_test(&self, _text: &str) -> bool {
+        false
+    }
+
+    /// Refuses text that the grammar cannot survive.
+    fn precheck(&self, _text: &str) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Rewrites valid code that the grammar misreads, keeping every offset.
+    fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        Cow::Borrowed(text)
+    }
+
+    /// The file or folder that an import in `from` names, if the project holds it.
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
+
+    /// The file that stands for `name` inside a package, where files are members of folders.
+    fn submodule(&self, _layout: &Layout, _package: &Path, _name: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// Files whose fixtures a test in `path` may use without importing them, nearest first.
+    fn fixture_files(&self, _layout: &Layout, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The file that declares `path` as a module, with the name that it gives it.
+    fn parent_module(&self, _layout: &Layout, _path: &Path) -> Option<(PathBuf, String)> {
+        None
+    }
+
+    /// The project's library that a name stands for without any import.
+    fn library(&self, _layout: &Layout, _from: &Path, _name: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// The code that a macro with these rules makes of an input.
+    fn expand(&self, _rules: &str, _input: &str) -> Option<String> {
+        None
+    }
+
+    /// Whether tests are declared by running calls such as `it(...)`, not by definitions.
+    fn registers_tests(&self) -> bool {
+        false
+    }
+
+    /// Whether a condition is always a boolean and a function without a return type gives nothing.
+    fn is_statically_typed(&self) -> bool {
+        false
+    }
+}
+
+static ALL: [&dyn Language; 3] = [&python::Python, &typescript::TypeScript, &rust::Rust];
+
+pub fn of_path(path: &Path) -> Option<&'static dyn Language> {
+    let extension = path.extension()?.to_str()?;
+    ALL.into_iter()
+        .find(|language| language.extensions().contains(&extension))
+}
+
+pub fn of(id: LanguageId) -> &'static dyn Language {
+    ALL[id as usize]
+}

@@ -1,0 +1,335 @@
+//! Expands a `macro_rules!` macro as text. Hygiene is ignored, and a fragment such as `$x:expr`
+//! is simply the tokens up to whatever the rule expects next.
+
+use rustc_hash::FxHashMap;
+use tree_sitter::Node;
+
+use super::GRAMMAR;
+use crate::limits;
+use crate::lower::parse;
+
+const MOST_DEPTH: usize = 64;
+
+/// One token, or a bracketed group of them.
+struct Token<'t> {
+    text: &'t str,
+    inner: Option<Vec<Token<'t>>>,
+}
+
+#[derive(Clone)]
+enum Capture {
+    Text(String),
+    Repeated(Vec<Captures>),
+}
+
+type Captures = FxHashMap<String, Capture>;
+
+/// `$( ... ) separator *` in a rule.
+struct Repetition<'r, 't> {
+    body: &'r [Token<'t>],
+    separator: Option<&'t str>,
+    rest: &'r [Token<'t>],
+}
+
+pub fn expand(definition: &str, input: &str) -> Option<String> {
+    let rules = tokenise(definition.get(definition.find(['{', '(', '['])?..)?)?;
+    let call = format!("({input})");
+    let input = tokenise(&call)?;
+    let groups: Vec<_> = rules
+        .iter()
+        .filter_map(|token| token.inner.as_deref())
+        .collect();
+    groups.chunks_exact(2).find_map(|rule| {
+        let mut captures = Captures::default();
+        let used = match_prefix(rule[0], &input, None, &mut captures)?;
+        let mut code = String::new();
+        (used == input.len()).then(|| transcribe(rule[1], &captures, &mut code))??;
+        Some(code)
+    })
+}
+
+/// The tokens inside one bracketed group.
+fn tokenise(group: &str) -> Option<Vec<Token<'_>>> {
+    // In an invocation the grammar reads `$` as a plain token, so rules and inputs look alike.
+    let code = format!("m!{group};").replace('$', "#");
+    let tree = parse(GRAMMAR.language(), &code)?;
+    let invocation = tree.root_node().named_child(0)?.named_child(0)?;
+    tokens_of(invocation.child(2)?, group, 0)
+}
+
+fn tokens_of<'t>(tree: Node, group: &'t str, depth: usize) -> Option<Vec<Token<'t>>> {
+    let children: Vec<_> = tree
+        .children(&mut tree.walk())
+        .filter(|child| !child.is_extra())
+        .collect();
+    let mut tokens: Vec<Token> = Vec::new();
+    let mut previous_start = 0;
+    for child in children
+        .get(1..children.len().checked_sub(1)?)
+        .filter(|_| depth < MOST_DEPTH)?
+    {
+        let (start, end) = (
+            child.start_byte().checked_sub(2)?,
+            child.end_byte().checked_sub(2)?,
+        );
+        match tokens.last_mut() {
+            // A lifetime is one token.
+            Some(last) if last.text == "'" => last.text = group.get(previous_start..end)?,
+            _ if child.kind() == "token_tree" => {
+                tokens.push(Token {
+                    text: group.get(start..end)?,
+                    inner: Some(tokens_of(*child, group, depth + 1)?),
+                });
+            }
+            _ => tokens.push(Token {
+                text: group.get(start..end)?,
+                inner: None,
+            }),
+        }
+        previous_start = start;
+    }
+    Some(tokens)
+}
+
+fn repetition<'r, 't>(rule: &'r [Token<'t>]) -> Option<Repetition<'r, 't>> {
+    let is_count = |token: &Token| matches!(token.text, "*" | "+" | "?");
+    let [
+        sign,
+        Token {
+            inner: Some(body), ..
+        },
+        after @ ..,
+    ] = rule
+    else {
+        return None;
+    };
+    match after {
+        _ if sign.text != "$" => None,
+        [count, rest @ ..] if is_count(count) => Some(Repetition {
+            body,
+            separator: None,
+            rest,
+        }),
+        [separator, count, rest @ ..] if is_count(count) => Some(Repetition {
+            body,
+            separator: Some(separator.text),
+            rest,
+        }),
+        _ => None,
+    }
+}
+
+/// Matches a rule against the start of the input, and says how many tokens that took.
+fn match_prefix(
+    mut rule: &[Token],
+    input: &[Token],
+    follow: Option<&str>,
+    captures: &mut Captures,
+) -> Option<usize> {
+    let mut used = 0;
+    while let Some(expected) = rule.first() {
+        let ahead = &input[used..];
+        if let Some(repeated) = repetition(rule) {
+            used += match_repetition(&repeated, ahead, captures);
+            rule = repeated.rest;
+        } else if let [sign, name, colon, kind, rest @ ..] = rule
+            && (sign.text, colon.text) == ("$", ":")
+        {
+            let next = rest.first().map(|token| token.text).or(follow);
+            let taken = &ahead[..fragment_length(kind.text, ahead, next)?];
+            let text = taken
+                .iter()
+                .map(|token| token.text)
+                .collect::<Vec<_>>()
+                .join(" ");
+            let text = if kind.text == "expr" && taken.len() > 1 {
+                format!("({text})")
+            } else {
+                text
+            };
+            captures.insert(name.text.to_owned(), Capture::Text(text));
+            used += taken.len();
+            rule = rest;
+        } else {
+            let token = ahead.first()?;
+            let fits = match (&expected.inner, &token.inner) {
+                (Some(rule), Some(input)) => {
+                    match_prefix(rule, input, None, captures)? == input.len()
+                }
+                _ => expected.text == token.text,
+            };
+            fits.then_some(())?;
+            used += 1;
+            rule = &rule[1..];
+        }
+    }
+    Some(used)
+}
+
+fn match_repetition(repeated: &Repetition, input: &[Token], captures: &mut Captures) -> usize {
+    let (mut rounds, mut used) = (Vec::new(), 0);
+    loop {
+        let mut start = used;
+        if let Some(separator) = repeated.separator.filter(|_| !rounds.is_empty()) {
+            if input.get(start).is_none_or(|token| token.text != separator) {
+                break;
+            }
+            start += 1;
+        }
+        let mut round = Captures::default();
+        match match_prefix(
+            repeated.body,
+            &input[start..],
+            repeated.separator,
+            &mut round,
+        ) {
+            Some(taken @ 1..) => used = start + taken,
+            _ => break,
+        }
+        rounds.push(round);
+    }
+    for name in names_in(repeated.body) {
+        captures.insert(name.to_owned(), Capture::Repeated(rounds.clone()));
+    }
+    used
+}
+
+fn fragment_length(kind: &str, input: &[Token], next: Option<&str>) -> Option<usize> {
+    let first = input.first().map_or("", |token| token.text);
+    let is_word =
+        |text: &str| text.starts_with(|start: char| start.is_alphabetic() || start == '_');
+    let length = match kind {
+        "vis" => return Some(usize::from(first == "pub")),
+        "ident" => usize::from(is_word(first) && !first.contains('"')),
+        "block" => usize::from(first.starts_with('{')),
+        "literal" if first == "-" => 2,
+        "literal" => {
+            usize::from(!is_word(first) || first.contains('"') || matches!(first, "true" | "false"))
+        }
+        "tt" | "lifetime" => 1,
+        "item" => {
+            input
+                .iter()
+                .position(|token| token.text == ";" || token.text.starts_with('{'))?
+                + 1
+        }
+        _ => open_ended_length(kind == "ty", input, next),
+    };
+    (1..=input.len()).contains(&length).then_some(length)
+}
+
+/// Commas between `<` and `>`, or between the bars of a closure, do not end a fragment.
+fn open_ended_length(is_type: bool, input: &[Token], next: Option<&str>) -> usize {
+    let (mut angles, mut in_bars, mut previous) = (0_usize, false, "");
+    let end = input.iter().position(|token| {
+        let text = token.text;
+        let ends = matches!(text, "," | ";" | "=>") || Some(text) == next && text != "$";
+        let stop = ends && angles == 0 && !in_bars;
+        match text {
+            "<" if is_type || previous == "::" || angles > 0 => angles += 1,
+            ">" | ">>" => angles = angles.saturating_sub(text.len()),
+            "|" => in_bars = !in_bars && matches!(previous, "" | "move"),
+            _ => {}
+        }
+        previous = text;
+        stop
+    });
+    end.unwrap_or(input.len())
+}
+
+fn names_in<'t>(rule: &[Token<'t>]) -> Vec<&'t str> {
+    let direct = rule
+        .windows(2)
+        .filter(|pair| pair[0].text == "$" && pair[1].inner.is_none());
+    let nested = rule
+        .iter()
+        .filter_map(|token| token.inner.as_deref())
+        .flat_map(names_in);
+    direct.map(|pair| pair[1].text).chain(nested).collect()
+}
+
+fn transcribe(mut body: &[Token], captures: &Captures, code: &mut String) -> Option<()> {
+    while let Some(token) = body.first() {
+        (code.len() < limits::FILE_BYTES).then_some(())?;
+        code.push(' ');
+        if let Some(repeated) = repetition(body) {
+            transcribe_repetition(&repeated, captures, code)?;
+            body = repeated.rest;
+        } else if let [Token { text: "$", .. }, name, rest @ ..] = body {
+            match captures.get(name.text) {
+                Some(Capture::Text(text)) => code.push_str(text),
+                _ => code.push_str(name.text),
+            }
+            body = rest;
+        } else {
+            match &token.inner {
+                Some(inner) => {
+                    code.extend(token.text.chars().next());
+                    transcribe(inner, captures, code)?;
+                    code.extend(token.text.chars().next_back());
+                }
+                None => code.push_str(token.text),
+            }
+            body = &body[1..];
+        }
+    }
+    Some(())
+}
+
+fn transcribe_repetition(
+    repeated: &Repetition,
+    captures: &Captures,
+    code: &mut String,
+) -> Option<()> {
+    let lists: Vec<_> = (names_in(repeated.body).into_iter())
+        .filter_map(|name| match captures.get(name)? {
+            Capture::Repeated(rounds) => Some((name, rounds)),
+            Capture::Text(_) => None,
+        })
+        .collect();
+    let outer = captures
+        .iter()
+        .filter(|(_, capture)| matches!(capture, Capture::Text(_)));
+    let mut current: Captures = outer
+        .map(|(name, capture)| (name.clone(), capture.clone()))
+        .collect();
+    for round in 0..lists.first().map_or(0, |(_, rounds)| rounds.len()) {
+        for (name, rounds) in &lists {
+            current.insert((*name).to_owned(), rounds.get(round)?.get(*name)?.clone());
+        }
+        if round > 0 {
+            code.push_str(repeated.separator.unwrap_or(""));
+        }
+        transcribe(repeated.body, &current, code)?;
+    }
+    Some(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::expand;
+
+    fn expanded(rules: &str, input: &str) -> Option<String> {
+        expand(&format!("macro_rules! m {{ {rules} }}"), input).map(|code| code.replace(' ', ""))
+    }
+
+    #[test]
+    fn the_first_rule_that_fits_is_taken() {
+        let rules = "(not $a:expr) => { assert!(!$a) }; ($a:expr, $b:expr) => { eq($a, $b) };";
+        assert_eq!(
+            expanded(rules, "not f(1, 2)").unwrap(),
+            "assert!(!(f(1,2)))"
+        );
+        assert_eq!(expanded(rules, "|a, b| a, 3").unwrap(), "eq((|a,b|a),3)");
+        assert_eq!(expanded(rules, "1, 2, 3"), None);
+    }
+
+    #[test]
+    fn repetitions_nest_and_may_end_in_a_comma() {
+        let rules = "($($name:ident: [$($x:expr),*]),* $(,)?) => { $(fn $name() { $(f($x);)* })* }";
+        assert_eq!(
+            expanded(rules, "a: [1, 2], b: [],").unwrap(),
+            "fna(){f(1);f(2);}fnb(){}"
+        );
+    }
+}

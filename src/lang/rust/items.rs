@@ -1,0 +1,233 @@
+//! Rust's items, each joined to the attributes that stand before it.
+
+use tree_sitter::Node;
+
+use super::{macros, syntax};
+use crate::ir::{
+    Bind, BindMode, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
+};
+use crate::lower::{Lowerer, build};
+
+/// The attributes before one item, field or parameter.
+#[derive(Default)]
+struct Attributes {
+    decorators: Vec<Expr>,
+    test_only: bool,
+    /// The file named by `#[path = "..."]`.
+    path: Option<String>,
+}
+
+impl Attributes {
+    fn add<'t>(&mut self, lowerer: &mut Lowerer<'t>, item: Node<'t>) {
+        let Some(attribute) = item.named_child(0) else {
+            return;
+        };
+        let text = lowerer.text(attribute);
+        match attribute
+            .named_child(0)
+            .map_or("", |name| lowerer.text(name))
+        {
+            "cfg" => self.test_only |= is_test_condition(text),
+            "path" => self.path = text.split('"').nth(1).map(str::to_owned),
+            "doc" | "allow" | "expect" | "inline" | "must_use" | "cfg_attr" | "deprecated" => {}
+            _ => self.decorators.push(macros::attribute(lowerer, attribute)),
+        }
+    }
+}
+
+fn is_test_condition(condition: &str) -> bool {
+    let mentions_test = condition
+        .split(['(', ')', ',', ' ', '\n'])
+        .any(|word| word == "test");
+    mentions_test && !condition.contains("not(test") && !condition.starts_with("cfg(any(")
+}
+
+/// Each part of a list, with its attributes.
+fn attributed<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<(Node<'t>, Attributes)> {
+    let (mut parts, mut pending) = (Vec::new(), Attributes::default());
+    for part in lowerer.parts(list) {
+        match part.kind() {
+            "attribute_item" => pending.add(lowerer, part),
+            "inner_attribute_item" => lowerer.test_only |= lowerer.text(part) == "#![cfg(test)]",
+            _ => parts.push((part, std::mem::take(&mut pending))),
+        }
+    }
+    parts
+}
+
+pub fn statements<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<Expr> {
+    let mut statements = Vec::new();
+    for (node, attributes) in attributed(lowerer, list) {
+        let outer = lowerer.test_only;
+        lowerer.test_only |= attributes.test_only;
+        let kind = lowerer.nested(|lowerer| item(lowerer, node, attributes));
+        lowerer.test_only = outer;
+        build::splice(
+            kind.unwrap_or(Kind::Nothing).at(lowerer.span(node)),
+            &mut statements,
+        );
+    }
+    statements
+}
+
+fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -> Kind {
+    let span = lowerer.span(node);
+    let mut decorators = attributes.decorators;
+    let mut taken = || std::mem::take(&mut decorators);
+    let (value, mode) = match node.kind() {
+        "function_item" => (
+            Some(function(lowerer, node, taken()).at(span)),
+            BindMode::Hoist,
+        ),
+        "struct_item" => (
+            Some(class(lowerer, node, ClassKind::Struct, taken()).at(span)),
+            BindMode::Hoist,
+        ),
+        "enum_item" => (
+            Some(class(lowerer, node, ClassKind::Enum, taken()).at(span)),
+            BindMode::Hoist,
+        ),
+        "trait_item" => (
+            Some(class(lowerer, node, ClassKind::Class, taken()).at(span)),
+            BindMode::Hoist,
+        ),
+        "impl_item" => return class(lowerer, node, ClassKind::Extension, taken()),
+        "mod_item" => (
+            Some(module(lowerer, node, attributes.path).at(span)),
+            BindMode::Module,
+        ),
+        "macro_definition" => (Some(Kind::Macro(span).at(span)), BindMode::Hoist),
+        "type_item" => (lowerer.optional(node, "type"), BindMode::Hoist),
+        "const_item" | "static_item" | "enum_variant" | "field_declaration" => {
+            (lowerer.optional(node, "value"), BindMode::Declare)
+        }
+        "ERROR" => return build::sequence(statements(lowerer, node)),
+        _ => return lowerer.expr(node).kind,
+    };
+    let name = lowerer.field_text(node, "name").trim_start_matches("r#");
+    let target = Kind::Name(name.into()).at(lowerer.field_span(node, "name").unwrap_or(span));
+    let payload = lowerer
+        .field_span(node, "body")
+        .filter(|_| node.kind() == "enum_variant");
+    Kind::Bind(Box::new(Bind {
+        annotation: lowerer.field_span(node, "type").or(payload),
+        decorators: decorators.into(),
+        test_only: lowerer.test_only,
+        ..build::binding(target, value, mode)
+    }))
+}
+
+fn module<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, path: Option<String>) -> Kind {
+    lowerer.modules.push(
+        lowerer
+            .field_text(node, "name")
+            .trim_start_matches("r#")
+            .into(),
+    );
+    let kind = match node.child_by_field_name("body") {
+        Some(body) => {
+            let statements = statements(lowerer, body);
+            Kind::Namespace(Box::new(Namespace::new(statements, lowerer.test_only)))
+        }
+        None => Kind::Import(path.unwrap_or_else(|| lowerer.modules.join("/")).into()),
+    };
+    lowerer.modules.pop();
+    kind
+}
+
+fn class<'t>(
+    lowerer: &mut Lowerer<'t>,
+    node: Node<'t>,
+    kind: ClassKind,
+    decorators: Vec<Expr>,
+) -> Kind {
+    let body = node
+        .child_by_field_name("body")
+        .filter(|body| body.kind() != "ordered_field_declaration_list");
+    let members = body
+        .map(|body| statements(lowerer, body))
+        .unwrap_or_default();
+    let named = lowerer.field(
+        node,
+        if kind == ClassKind::Extension {
+            "type"
+        } else {
+            "name"
+        },
+    );
+    Kind::Class(Box::new(Class {
+        name: named.last_name().unwrap_or_default().into(),
+        span: lowerer.span(node),
+        kind,
+        decorators: decorators.into(),
+        bases: lowerer.optional(node, "trait").into_iter().collect(),
+        body: Namespace::new(members, lowerer.test_only),
+    }))
+}
+
+pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Kind {
+    let list = node.child_by_field_name("parameters");
+    let parameters: Box<[Parameter]> = match list {
+        Some(list) if list.kind() == "closure_parameters" => {
+            let parts = lowerer
+                .tokens(list)
+                .into_iter()
+                .filter(|part| part.is_named() || part.kind() == "_");
+            parts
+                .map(|part| parameter(lowerer, part, Vec::new()))
+                .collect()
+        }
+        Some(list) => (attributed(lowerer, list).into_iter())
+            .map(|(part, attributes)| parameter(lowerer, part, attributes.decorators))
+            .collect(),
+        None => Box::default(),
+    };
+    let mut body = lowerer.field(node, "body");
+    let signature = lowerer.field_text(node, "parameters");
+    let has_bounds = node.child_by_field_name("type_parameters").is_some()
+        || signature.contains("impl ")
+        || signature.contains("dyn ");
+    let is_method = parameters
+        .first()
+        .is_some_and(|first| first.name() == Some("self"));
+    // `fn is_send<T: Send>() {}` exists only to be compiled.
+    if has_bounds
+        && !is_method
+        && matches!(&body.kind, Kind::Block(block) if block.statements.is_empty())
+    {
+        body = syntax::type_level_check(body.span);
+    }
+    Kind::Function(Box::new(Function {
+        name: lowerer
+            .field_text(node, "name")
+            .trim_start_matches("r#")
+            .into(),
+        span: lowerer.span(node),
+        decorators: decorators.into(),
+        receiver: if is_method {
+            Receiver::FirstParameter
+        } else {
+            Receiver::None
+        },
+        parameters,
+        annotation: lowerer.field_span(node, "return_type"),
+        body,
+        test_only: lowerer.test_only,
+    }))
+}
+
+fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Parameter {
+    let pattern = match node.kind() {
+        "self_parameter" => Kind::Name("self".into()).at(lowerer.span(node)),
+        "parameter" => lowerer.field(node, "pattern"),
+        _ => lowerer.expr(node),
+    };
+    let annotation = lowerer
+        .field_span(node, "type")
+        .filter(|_| node.kind() == "parameter");
+    Parameter {
+        annotation,
+        decorators: decorators.into(),
+        ..build::parameter(pattern)
+    }
+}

@@ -1,0 +1,135 @@
+//! TypeScript and JavaScript.
+
+mod exports;
+mod resolve;
+mod syntax;
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, OnceLock};
+
+use regex::{Captures, Regex};
+
+use super::Language;
+use crate::ids::LanguageId;
+use crate::ir::Module;
+use crate::lower::Grammar;
+use crate::project::Layout;
+use crate::vocabulary::Vocabulary;
+
+pub struct TypeScript;
+
+const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
+
+const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec"];
+
+const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
+    Grammar {
+        load,
+        shape_of: syntax::shape_of,
+        top_level: exports::top_level,
+        imports: include_str!("../../../queries/typescript/imports.scm"),
+        test_start: r#"(?m)^[ \t]*(?<keyword>it|test)(?:\.(?:only|concurrent|serial))?\(\s*["'`](?<name>[^"'`\n]*)"#,
+        item_start: r"^((it|test|describe|context|suite|before\w*|after\w*)[.(]|function |export )",
+        compiled: OnceLock::new(),
+        compiled_imports: OnceLock::new(),
+    }
+}
+
+static PLAIN: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+/// Also reads JavaScript.
+static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
+
+static VOCABULARY: Vocabulary = Vocabulary::new(
+    &PLAIN,
+    concat!(
+        include_str!("../../../queries/typescript/tests.scm"),
+        include_str!("../../../queries/typescript/checks.scm"),
+        include_str!("../../../queries/typescript/doubles.scm"),
+        include_str!("../../../queries/typescript/library.scm"),
+    ),
+    ("", ";"),
+);
+
+impl Language for TypeScript {
+    fn id(&self) -> LanguageId {
+        LanguageId::Typescript
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        EXTENSIONS
+    }
+
+    fn grammar(&self, path: &Path) -> &'static Grammar {
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("ts" | "mts" | "cts") => &PLAIN,
+            _ => &TSX,
+        }
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn is_test_file(&self, name: &str) -> bool {
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let endings = [
+            ".test", ".spec", "_test", "_spec", "-test", ".test-d", ".spec-d", ".bench",
+        ];
+        endings.iter().any(|ending| stem.ends_with(ending))
+    }
+
+    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_in = |path: &Path, names: &[&str]| {
+            path.parent()
+                .into_iter()
+                .flatten()
+                .any(|folder| names.iter().any(|name| folder == *name))
+        };
+        self.is_test_file(&name)
+            || matches!(&*stem, "test" | "spec")
+            || stem.starts_with("test-")
+            || is_in(path, TEST_FOLDERS)
+                && is_in(within_project(), TEST_FOLDERS)
+                && !is_in(within_project(), &["fixture", "fixtures", "__fixtures__"])
+                && !stem.ends_with(".d")
+    }
+
+    fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
+            let import_type = r#"(typeof[ \t]+import\(["'][^"'\n]*["']\))"#;
+            let qualified = r#"[<|:][ \t]*(import\(["'][^"'\n]*["']\))\.[A-Z]"#;
+            let export_type = r"export (type) \*";
+            let variance = r"[<,][ \n]*(in out|in|out) [A-Z][A-Za-z]*(?:[,>]| extends| =)";
+            Regex::new(&[import_type, qualified, export_type, variance].join("|"))
+                .expect("is valid")
+        });
+        if !["import(", "export type *", "<in ", "<out "]
+            .iter()
+            .any(|sign| text.contains(sign))
+        {
+            return Cow::Borrowed(text);
+        }
+        MISREAD.replace_all(text, |found: &Captures| {
+            let mut mended = found[0].to_owned();
+            let start = found.get_match().start();
+            for (group, filler) in [(1, "_"), (2, "_"), (3, " "), (4, " ")] {
+                if let Some(part) = found.get(group) {
+                    let range = part.start() - start..part.end() - start;
+                    mended.replace_range(range, &filler.repeat(part.len()));
+                }
+            }
+            mended
+        })
+    }
+
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+        resolve::module(layout, &from.source.path, specifier)
+    }
+
+    fn registers_tests(&self) -> bool {
+        true
+    }
+}

@@ -1,0 +1,116 @@
+//! A grammar, with the table that says what each of its nodes means.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Query, Tree};
+
+use super::Lowerer;
+use crate::ir::{Expr, Kind, Operator};
+use crate::limits;
+
+/// How a kind of node is lowered. The strings are the grammar's field names.
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Unknown,
+    Nothing,
+    Name,
+    Number,
+    Null,
+    /// `true` or `false`, told apart by its text.
+    Bool,
+    /// Stands for its first part.
+    Inner,
+    /// Stands for the part in this field.
+    Field(&'static str),
+    Member {
+        owner: &'static str,
+        name: &'static str,
+    },
+    /// Its first two parts are the collection and the key.
+    Index,
+    Binary,
+    Unary,
+    /// This operator over all its parts.
+    Op(Operator),
+    /// `a += b`.
+    Update,
+    Assign,
+    List,
+    /// This form around its first part.
+    Wrap(fn(Box<Expr>) -> Kind),
+    Jump,
+    /// Statements in a scope of their own.
+    Block,
+    /// Read with the grammar's `imports.scm`.
+    Import,
+    Custom(for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Kind),
+}
+
+pub struct Grammar {
+    pub load: fn() -> Language,
+    pub shape_of: fn(&str) -> Shape,
+    pub top_level: for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Vec<Expr>,
+    pub imports: &'static str,
+    /// A regular expression for the first lines of a test, with the groups `keyword` and `name`.
+    /// It is used only where the grammar has failed.
+    pub test_start: &'static str,
+    /// A regular expression for a line that starts the next definition.
+    pub item_start: &'static str,
+    pub compiled: OnceLock<(Language, Vec<Shape>)>,
+    pub compiled_imports: OnceLock<Query>,
+}
+
+impl Grammar {
+    fn compiled(&self) -> &(Language, Vec<Shape>) {
+        self.compiled.get_or_init(|| {
+            let language = (self.load)();
+            let shapes = (0..language.node_kind_count() as u16)
+                .map(|id| {
+                    language
+                        .node_kind_for_id(id)
+                        .map_or(Shape::Unknown, self.shape_of)
+                })
+                .collect();
+            (language, shapes)
+        })
+    }
+
+    pub fn language(&self) -> &Language {
+        &self.compiled().0
+    }
+
+    pub fn shapes(&self) -> &[Shape] {
+        &self.compiled().1
+    }
+
+    pub fn import_query(&self) -> &Query {
+        self.compiled_imports.get_or_init(|| {
+            Query::new(self.language(), self.imports).expect("the embedded queries are tested")
+        })
+    }
+}
+
+/// None when the time limit is passed.
+pub fn parse(language: &Language, text: &str) -> Option<Tree> {
+    thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
+    PARSER.with_borrow_mut(|parser| {
+        if parser
+            .language()
+            .is_none_or(|current| *current != *language)
+        {
+            parser.set_language(language).ok()?;
+        }
+        parser.reset();
+        let deadline = Instant::now() + Duration::from_secs(limits::PARSE_SECONDS);
+        let mut in_time = |_: &ParseState| match Instant::now() < deadline {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        };
+        let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+        let options = ParseOptions::new().progress_callback(&mut in_time);
+        parser.parse_with_options(&mut read, None, Some(options))
+    })
+}

@@ -1,0 +1,117 @@
+//! The files that tests reach, each lowered once and only when it is first needed.
+
+mod layout;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use elsa::sync::FrozenMap;
+
+pub use layout::{Layout, Side};
+
+use crate::ids::LanguageId;
+use crate::ir::{Module, Namespace};
+use crate::source::{Source, decode, display_path};
+use crate::verdict::{Warning, WarningKind};
+use crate::{lang, limits, lower};
+
+pub struct Project<'p> {
+    pub layout: Layout<'p>,
+    modules: FrozenMap<PathBuf, Box<OnceLock<Option<Module>>>>,
+    folders: FrozenMap<PathBuf, Box<Module>>,
+    /// By the importing file and the specifier.
+    resolved: FrozenMap<(PathBuf, String), Box<Option<PathBuf>>>,
+    refusals: Mutex<Vec<Warning>>,
+}
+
+impl<'p> Project<'p> {
+    pub fn new(layout: Layout<'p>) -> Self {
+        Project {
+            layout,
+            modules: FrozenMap::new(),
+            folders: FrozenMap::new(),
+            resolved: FrozenMap::new(),
+            refusals: Mutex::default(),
+        }
+    }
+
+    /// The shared module of a file. Lowering never touches another file, so it cannot deadlock.
+    pub fn module(&self, path: &Path) -> Option<&Module> {
+        let slot = self
+            .modules
+            .get(path)
+            .unwrap_or_else(|| self.modules.insert(path.to_owned(), Box::default()));
+        slot.get_or_init(|| self.lower(self.read(path)?)).as_ref()
+    }
+
+    /// An empty module for a folder that is a package without a file of its own.
+    pub fn folder(&self, path: &Path, language: LanguageId) -> &Module {
+        self.folders.get(path).unwrap_or_else(|| {
+            let source = Source::new(path.to_owned(), self.shown(path), String::new());
+            let (comments, errors, broken_tests) = Default::default();
+            let module = Module {
+                source,
+                language,
+                root: Namespace::default(),
+                comments,
+                errors,
+                broken_tests,
+            };
+            self.folders.insert(path.to_owned(), Box::new(module))
+        })
+    }
+
+    pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
+        let key = (from.source.path.clone(), specifier.to_owned());
+        let found = self.resolved.get(&key).unwrap_or_else(|| {
+            let path = lang::of(from.language).resolve(&self.layout, from, specifier);
+            self.resolved.insert(key, Box::new(path))
+        });
+        found.as_deref()
+    }
+
+    pub fn read(&self, path: &Path) -> Option<Source> {
+        let text = match self.layout.files.read(path) {
+            Ok(bytes) if bytes.len() > limits::FILE_BYTES => Err(format!(
+                "its size passes the limit of {} MiB",
+                limits::FILE_BYTES >> 20
+            )),
+            Ok(bytes) => Ok(decode(&bytes)),
+            Err(error) => Err(format!("it cannot be read: {error}")),
+        };
+        let text = text.map_err(|cause| self.refuse(path, &cause)).ok()?;
+        Some(Source::new(path.to_owned(), self.shown(path), text))
+    }
+
+    /// A module that is not kept for other files.
+    pub fn lower(&self, source: Source) -> Option<Module> {
+        let path = source.path.clone();
+        let lowered = match lang::of_path(&path) {
+            Some(language) => lower::lower(language, source),
+            None => Err("it is not Python, TypeScript, JavaScript or Rust".to_owned()),
+        };
+        lowered.map_err(|cause| self.refuse(&path, &cause)).ok()
+    }
+
+    pub fn refuse(&self, path: &Path, cause: &str) {
+        let message = format!("this file was not audited: {cause}");
+        let warning = Warning {
+            path: self.shown(path),
+            line: 1,
+            message,
+            kind: WarningKind::Refused,
+        };
+        self.refusals
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(warning);
+    }
+
+    pub fn take_refusals(&self) -> Vec<Warning> {
+        std::mem::take(&mut self.refusals.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        display_path(path, &self.layout.options.current_dir)
+    }
+}
