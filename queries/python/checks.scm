@@ -1,0 +1,117 @@
+; unittest and Django.
+((_) @method
+  (#any-of? @method "assertEqual" "assertEquals" "assertAlmostEqual" "assertListEqual"
+    "assertDictEqual" "assertSetEqual" "assertTupleEqual" "assertSequenceEqual"
+    "assertMultiLineEqual" "assertCountEqual" "assertJSONEqual" "assertHTMLEqual")
+  (#set! relation "equal"))
+((_) @method
+  (#any-of? @method "assertNotEqual" "assertNotAlmostEqual")
+  (#set! relation "equal") (#set! negated))
+((_) @method (#any-of? @method "assertIs") (#set! relation "identical"))
+((_) @method (#any-of? @method "assertIsNot") (#set! relation "identical") (#set! negated))
+((_) @method (#any-of? @method "assertTrue" "assert_") (#set! relation "truthy"))
+((_) @method (#any-of? @method "assertFalse") (#set! relation "truthy") (#set! negated))
+((_) @method (#any-of? @method "assertIsNotNone") (#set! relation "exists"))
+((_) @method (#any-of? @method "assertIsNone") (#set! relation "exists") (#set! negated))
+((_) @method (#any-of? @method "assertIn") (#set! relation "within"))
+((_) @method (#any-of? @method "assertNotIn") (#set! relation "within") (#set! negated))
+((_) @method (#any-of? @method "assertRegex" "assertContains") (#set! relation "contains"))
+((_) @method
+  (#any-of? @method "assertNotRegex" "assertNotContains")
+  (#set! relation "contains") (#set! negated))
+((_) @method (#any-of? @method "assertIsInstance" "assertIsSubclass") (#set! relation "type"))
+((_) @method (#any-of? @method "assertNotIsInstance") (#set! relation "type") (#set! negated))
+((_) @method (#any-of? @method "assertHasAttr") (#set! relation "has-member"))
+((_) @method (#any-of? @method "assertLess") (#set! relation "less"))
+((_) @method (#any-of? @method "assertLessEqual") (#set! relation "less-equal"))
+((_) @method (#any-of? @method "assertGreater") (#set! relation "greater"))
+((_) @method (#any-of? @method "assertGreaterEqual") (#set! relation "greater-equal"))
+((_) @method
+  (#any-of? @method "assertRaises" "assertRaisesRegex" "assertRaisesMessage" "assertWarns"
+    "assertWarnsRegex" "assertWarnsMessage")
+  (#set! relation "fails") (#set! subject-second))
+((_) @method
+  (#any-of? @method "assertLogs" "assertNoLogs" "assertNumQueries" "assertQuerySetEqual"
+    "assertQuerysetEqual" "assertRedirects" "assertTemplateUsed" "assertInHTML"
+    "raise_for_status" "check_returncode")
+  (#set! relation "other"))
+((_) @method (#any-of? @method "assertFormError") (#set! relation "refusal"))
+((_) @method (#any-of? @method "fail") (#set! role "fail"))
+((_) @method (#any-of? @method "subTest" "addCleanup") (#set! role "inert"))
+
+; pytest, numpy and pandas.
+((_) @function (#any-of? @function "pytest.fail") (#set! role "fail"))
+((_) @function
+  (#any-of? @function "pytest.raises" "pytest.warns" "pytest.deprecated_call" "pytest.RaisesGroup"
+    "numpy.testing.assert_raises" "numpy.testing.assert_raises_regex"
+    "numpy.testing.assert_warns")
+  (#set! relation "fails") (#set! subject-second))
+((_) @function (#any-of? @function "pytest.approx") (#set! role "transparent"))
+((_) @function (#any-of? @function "numpy.testing.assert_") (#set! relation "truthy"))
+((_) @function
+  (#any-of? @function "numpy.testing.assert_equal" "numpy.testing.assert_allclose"
+    "numpy.testing.assert_array_equal" "numpy.testing.assert_almost_equal"
+    "numpy.testing.assert_array_almost_equal" "numpy.testing.assert_approx_equal"
+    "pandas.testing.assert_frame_equal" "pandas.testing.assert_series_equal"
+    "pandas.testing.assert_index_equal" "torch.testing.assert_close")
+  (#set! relation "equal"))
+((_) @function (#any-of? @function "numpy.testing.assert_array_less") (#set! relation "less"))
+((_) @function
+  (#any-of? @function "typing.assert_type" "typing_extensions.assert_type" "subprocess.check_call"
+    "subprocess.check_output")
+  (#set! relation "other"))
+((_) @function
+  (#any-of? @function "fixture.snapshot.assert_match" "fixture.data_regression.check"
+    "fixture.file_regression.check" "fixture.num_regression.check"
+    "fixture.dataframe_regression.check" "approvaltests.verify")
+  (#set! relation "snapshot"))
+((_) @function (#any-of? @function "inline_snapshot.snapshot") (#set! role "transparent"))
+
+; pytest-check.
+((_) @function
+  (#any-of? @function "pytest_check.equal" "pytest_check.almost_equal")
+  (#set! relation "equal"))
+((_) @function (#any-of? @function "pytest_check.is_true") (#set! relation "truthy"))
+((_) @function
+  (#any-of? @function "pytest_check.is_false")
+  (#set! relation "truthy") (#set! negated))
+((_) @function (#any-of? @function "pytest_check.is_not_none") (#set! relation "exists"))
+((_) @function (#any-of? @function "pytest_check.is_instance") (#set! relation "type"))
+
+; assertpy.
+((_) @function (#any-of? @function "assertpy.assert_that") (#set! role "subject"))
+((_) @matcher (#any-of? @matcher "is_equal_to" "is_close_to") (#set! relation "equal"))
+((_) @matcher (#any-of? @matcher "is_not_equal_to") (#set! relation "equal") (#set! negated))
+((_) @matcher (#any-of? @matcher "is_not_none") (#set! relation "exists"))
+((_) @matcher (#any-of? @matcher "is_none") (#set! relation "exists") (#set! negated))
+((_) @matcher (#any-of? @matcher "is_instance_of" "is_type_of") (#set! relation "type"))
+((_) @matcher (#any-of? @matcher "is_true") (#set! relation "true"))
+((_) @matcher (#any-of? @matcher "is_false") (#set! relation "false"))
+((_) @matcher (#any-of? @matcher "is_not_empty") (#set! relation "empty") (#set! negated))
+((_) @matcher (#any-of? @matcher "does_not_contain") (#set! relation "contains") (#set! negated))
+((_) @matcher (#any-of? @matcher "is_less_than") (#set! relation "less"))
+((_) @matcher (#any-of? @matcher "is_greater_than") (#set! relation "greater"))
+
+; Hamcrest.
+((_) @function (#any-of? @function "hamcrest.assert_that") (#set! relation "equal"))
+((_) @function (#any-of? @function "hamcrest.equal_to" "hamcrest.is_") (#set! role "transparent"))
+((_) @function
+  (#any-of? @function "hamcrest.not_none" "unittest.mock.ANY")
+  (#set! role "pattern") (#set! relation "exists"))
+((_) @function
+  (#any-of? @function "hamcrest.instance_of")
+  (#set! role "pattern") (#set! relation "type"))
+
+; Questions that a plain `assert` asks.
+((_) @function
+  (#any-of? @function "isinstance" "issubclass" "callable" "inspect.isfunction" "inspect.isclass"
+    "inspect.ismethod" "inspect.ismodule" "inspect.iscoroutinefunction"
+    "asyncio.iscoroutinefunction")
+  (#set! role "predicate") (#set! relation "type"))
+((_) @function
+  (#any-of? @function "hasattr")
+  (#set! role "predicate") (#set! relation "has-member"))
+((_) @function (#any-of? @function "bool") (#set! role "predicate") (#set! relation "truthy"))
+((_) @function
+  (#any-of? @function "math.isclose" "numpy.allclose" "numpy.isclose" "numpy.array_equal")
+  (#set! role "predicate") (#set! relation "equal"))

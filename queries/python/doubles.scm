@@ -1,0 +1,47 @@
+((_) @function
+  (#any-of? @function "unittest.mock.Mock" "unittest.mock.MagicMock" "unittest.mock.AsyncMock"
+    "unittest.mock.NonCallableMock" "unittest.mock.NonCallableMagicMock"
+    "unittest.mock.PropertyMock" "unittest.mock.create_autospec" "unittest.mock.mock_open"
+    "unittest.mock.stub")
+  (#set! role "mock"))
+((_) @function
+  (#any-of? @function "unittest.mock.patch" "unittest.mock.patch.object"
+    "fixture.monkeypatch.setattr")
+  (#set! role "patch"))
+((_) @function (#any-of? @function "unittest.mock.spy") (#set! role "spy"))
+((_) @function
+  (#any-of? @function "unittest.mock.patch.dict" "fixture.monkeypatch.setenv"
+    "fixture.monkeypatch.delenv" "fixture.monkeypatch.chdir"
+    "fixture.monkeypatch.syspath_prepend")
+  (#set! role "inert"))
+((_) @function (#any-of? @function "unittest.mock.call") (#set! role "pure"))
+((_) @decorator (#any-of? @decorator "patch" "object") (#set! role "patch"))
+((_) @double (#any-of? @double "return_value") (#set! role "returns"))
+((_) @double (#any-of? @double "side_effect") (#set! role "runs"))
+((_) @double (#any-of? @double "start" "reset_mock") (#set! role "transparent"))
+((_) @double (#any-of? @double "stop") (#set! role "restore"))
+((_) @double
+  (#any-of? @double "assert_called" "assert_called_once" "assert_called_with"
+    "assert_called_once_with" "assert_any_call" "assert_has_calls" "assert_awaited"
+    "assert_awaited_once" "assert_awaited_with" "assert_awaited_once_with" "assert_any_await"
+    "assert_has_awaits")
+  (#set! role "receiver-check") (#set! relation "called"))
+((_) @double
+  (#any-of? @double "assert_not_called" "assert_not_awaited")
+  (#set! role "receiver-check") (#set! relation "called") (#set! negated))
+
+; A mock accepts these misspellings and checks nothing.
+((_) @double
+  (#any-of? @double "called_once" "called_once_with" "called_with" "not_called" "has_calls"
+    "any_call")
+  (#set! role "inert"))
+
+; The same checks on a double that could not be traced.
+((_) @method
+  (#any-of? @method "assert_called" "assert_called_once" "assert_called_with"
+    "assert_called_once_with" "assert_any_call" "assert_has_calls" "assert_awaited"
+    "assert_awaited_once" "assert_awaited_with" "assert_awaited_once_with")
+  (#set! role "receiver-check") (#set! relation "called"))
+((_) @method
+  (#any-of? @method "assert_not_called" "assert_not_awaited")
+  (#set! role "receiver-check") (#set! relation "called") (#set! negated))

@@ -1,0 +1,89 @@
+; Classes.
+((_) @definition (#any-of? @definition "__init__") (#set! role "constructor"))
+((_) @definition
+  (#any-of? @definition "__post_init__" "__new__" "__setattr__" "__getattribute__"
+    "model_post_init" "__attrs_post_init__")
+  (#set! role "initialiser"))
+((_) @definition
+  (#any-of? @definition "Optional" "Awaitable" "Coroutine")
+  (#set! role "transparent"))
+((_) @decorator (#any-of? @decorator "classmethod") (#set! role "constructor"))
+((_) @decorator (#any-of? @decorator "property" "cached_property") (#set! role "getter"))
+((_) @decorator
+  (#any-of? @decorator "validator" "field_validator" "model_validator" "root_validator")
+  (#set! role "initialiser"))
+((_) @decorator
+  (#any-of? @decorator "dataclass" "define" "frozen" "BaseModel" "NamedTuple" "TypedDict" "ABC"
+    "Generic")
+  (#set! role "data"))
+((_) @decorator
+  (#any-of? @decorator "staticmethod" "contextmanager" "asynccontextmanager" "wraps" "lru_cache"
+    "cache" "abstractmethod" "override" "setter")
+  (#set! role "pure"))
+((_) @function
+  (#any-of? @function "pydantic.Field" "dataclasses.field" "attrs.field")
+  (#set! role "data"))
+
+; Functions and methods that only compute. Any other outside call is code under test.
+((_) @function
+  (#any-of? @function "print" "pprint.pprint" "time.sleep" "asyncio.sleep" "warnings.warn"
+    "warnings.simplefilter" "warnings.filterwarnings" "warnings.catch_warnings" "logging.debug"
+    "logging.info" "logging.warning" "logging.error" "sys.path.insert" "sys.path.append"
+    "traceback.print_exc")
+  (#set! role "inert"))
+((_) @function (#any-of? @function "len") (#set! role "length"))
+((_) @function (#any-of? @function "type") (#set! role "type-of"))
+((_) @function (#any-of? @function "abs" "math.fabs" "numpy.abs") (#set! role "absolute"))
+((_) @function (#any-of? @function "all") (#set! role "every"))
+((_) @function (#any-of? @function "str" "copy.copy" "copy.deepcopy") (#set! role "convert"))
+((_) @function
+  (#any-of? @function "list" "dict" "set" "tuple" "frozenset" "collections.OrderedDict"
+    "collections.defaultdict" "collections.deque" "types.SimpleNamespace")
+  (#set! role "collection"))
+((_) @function (#any-of? @function "typing.cast" "asyncio.run") (#set! role "transparent"))
+((_) @function
+  (#any-of? @function "int" "float" "bytes" "repr" "round" "sum" "min" "max" "pow" "divmod"
+    "sorted" "reversed" "range" "enumerate" "zip" "map" "iter" "ord" "chr" "hex" "format"
+    "json.dumps" "textwrap.dedent" "pathlib.Path" "os.path.join" "os.path.basename"
+    "os.path.dirname" "os.path.normpath" "os.path.splitext" "decimal.Decimal"
+    "datetime.datetime" "datetime.date" "datetime.timedelta" "datetime.timezone" "re.compile"
+    "re.sub" "re.split" "re.escape" "io.StringIO" "io.BytesIO")
+  (#set! role "object"))
+((_) @function
+  (#any-of? @function "any" "object" "Exception" "ValueError" "TypeError" "KeyError"
+    "RuntimeError" "OSError" "ConnectionError" "TimeoutError" "datetime.datetime.now"
+    "datetime.timezone.utc" "time.time" "uuid.uuid4")
+  (#set! role "pure"))
+((_) @function (#match? @function "^math\\.") (#set! role "pure"))
+((_) @function
+  (#any-of? @function "filter" "next" "re.search" "re.match" "re.fullmatch" "re.findall"
+    "re.finditer")
+  (#set! role "search"))
+((_) @function
+  (#any-of? @function "json.loads" "ast.parse" "yaml.safe_load" "tomllib.loads" "uuid.UUID"
+    "datetime.datetime.fromisoformat" "datetime.datetime.strptime")
+  (#set! role "parser"))
+((_) @function
+  (#any-of? @function "os.environ" "os.getenv" "os.environ.get")
+  (#set! role "environment"))
+((_) @function (#any-of? @function "pickle.load" "pickle.loads") (#set! role "run"))
+((_) @method
+  (#any-of? @method "strip" "lstrip" "rstrip" "lower" "upper" "title" "replace" "split" "rsplit"
+    "splitlines" "join" "format" "encode" "decode" "keys" "values" "items" "copy" "isoformat"
+    "strftime" "total_seconds" "getvalue" "group")
+  (#set! role "object"))
+((_) @method
+  (#any-of? @method "startswith" "endswith" "isdigit" "isalpha" "isalnum" "isupper" "islower"
+    "issubset")
+  (#set! role "pure"))
+((_) @method
+  (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter")
+  (#set! role "search"))
+((_) @method
+  (#any-of? @method "append" "extend" "insert" "add" "update" "pop" "remove" "clear" "sort"
+    "reverse" "setdefault" "discard")
+  (#set! role "mutator"))
+((_) @method (#any-of? @method "write_text" "write_bytes" "write") (#set! role "write"))
+((_) @property
+  (#any-of? @property "size" "shape" "__name__" "__doc__" "__version__")
+  (#set! role "object"))

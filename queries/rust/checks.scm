@@ -1,0 +1,68 @@
+((_) @macro
+  (#any-of? @macro "assert" "debug_assert" "prop_assert" "ensure" "const_assert")
+  (#set! relation "truthy"))
+((_) @macro
+  (#any-of? @macro "assert_eq" "debug_assert_eq" "prop_assert_eq" "assert_str_eq"
+    "assert_relative_eq" "assert_abs_diff_eq" "assert_ulps_eq" "assert_approx_eq"
+    "assert_json_eq")
+  (#set! relation "equal"))
+((_) @macro
+  (#any-of? @macro "assert_ne" "debug_assert_ne" "prop_assert_ne")
+  (#set! relation "equal") (#set! negated))
+((_) @macro
+  (#any-of? @macro "assert_matches" "debug_assert_matches")
+  (#set! relation "truthy") (#set! takes-pattern))
+((_) @macro
+  (#any-of? @macro "matches")
+  (#set! role "predicate") (#set! relation "truthy") (#set! takes-pattern))
+((_) @macro
+  (#any-of? @macro "panic" "unreachable" "bail" "todo" "unimplemented")
+  (#set! role "fail"))
+
+; claims, more-asserts and tokio-test.
+((_) @macro (#any-of? @macro "assert_some") (#set! relation "exists"))
+((_) @macro (#any-of? @macro "assert_none") (#set! relation "exists") (#set! negated))
+((_) @macro (#any-of? @macro "assert_ok") (#set! relation "ok"))
+((_) @macro (#any-of? @macro "assert_err") (#set! relation "err"))
+((_) @macro (#any-of? @macro "assert_lt") (#set! relation "less"))
+((_) @macro (#any-of? @macro "assert_le") (#set! relation "less-equal"))
+((_) @macro (#any-of? @macro "assert_gt") (#set! relation "greater"))
+((_) @macro (#any-of? @macro "assert_ge") (#set! relation "greater-equal"))
+
+; insta. With an inline snapshot, which stands in the test, the check is independent.
+((_) @macro
+  (#any-of? @macro "assert_snapshot" "assert_debug_snapshot" "assert_json_snapshot"
+    "assert_yaml_snapshot" "assert_ron_snapshot" "assert_toml_snapshot" "assert_csv_snapshot"
+    "assert_display_snapshot" "assert_compact_json_snapshot" "assert_compact_debug_snapshot"
+    "assert_binary_snapshot")
+  (#set! relation "snapshot"))
+
+; expect-test and snapbox.
+((_) @macro (#any-of? @macro "expect" "str" "st_") (#set! role "pure"))
+((_) @macro (#any-of? @macro "expect_file") (#set! role "recording"))
+((_) @method
+  (#any-of? @method "assert_eq" "assert_debug_eq")
+  (#set! role "receiver-check") (#set! relation "equal"))
+
+; assert_cmd and trybuild.
+((_) @method (#any-of? @method "assert") (#set! role "run"))
+((_) @method (#any-of? @method "success" "stdout" "stderr" "code" "pass") (#set! relation "other"))
+((_) @method (#any-of? @method "failure" "compile_fail") (#set! relation "refusal"))
+((_) @method
+  (#any-of? @method "unwrap_err" "expect_err")
+  (#set! role "receiver-check") (#set! relation "err"))
+
+; Questions that a plain assertion asks.
+((_) @method (#any-of? @method "is_some") (#set! role "predicate") (#set! relation "exists"))
+((_) @method
+  (#any-of? @method "is_none")
+  (#set! role "predicate") (#set! relation "exists") (#set! negated))
+((_) @method (#any-of? @method "is_ok") (#set! role "predicate") (#set! relation "ok"))
+((_) @method (#any-of? @method "is_err") (#set! role "predicate") (#set! relation "err"))
+((_) @method (#any-of? @method "is_empty") (#set! role "predicate") (#set! relation "empty"))
+((_) @method
+  (#any-of? @method "contains" "contains_key")
+  (#set! role "predicate") (#set! relation "contains"))
+((_) @function (#any-of? @function "Some") (#set! role "variant") (#set! relation "exists"))
+((_) @function (#any-of? @function "Ok") (#set! role "variant") (#set! relation "ok"))
+((_) @function (#any-of? @function "Err") (#set! role "variant") (#set! relation "err"))

@@ -1,0 +1,69 @@
+; Types that a test looks through.
+((_) @definition
+  (#any-of? @definition "Result" "Option" "Box" "Arc" "Rc" "io" "std" "anyhow" "crate")
+  (#set! role "transparent"))
+((_) @definition (#any-of? @definition "default") (#set! role "zero"))
+
+; Functions and methods that only compute. Any other outside call is code under test.
+((_) @macro
+  (#any-of? @macro "println" "eprintln" "print" "eprint" "dbg" "trace" "debug" "info" "warn"
+    "error" "prop_assume" "mock" "cfg_if" "pin")
+  (#set! role "inert"))
+((_) @macro (#any-of? @macro "vec") (#set! role "collection"))
+((_) @macro (#any-of? @macro "format" "format_args" "concat") (#set! role "format"))
+((_) @macro
+  (#any-of? @macro "json" "env" "stringify" "line" "file" "cfg" "anyhow" "indoc")
+  (#set! role "pure"))
+((_) @macro (#any-of? @macro "tr_") (#set! role "unwrap"))
+((_) @macro (#any-of? @macro "include_str" "include_bytes" "write" "writeln") (#set! role "run"))
+((_) @function
+  (#any-of? @function "drop" "std::mem::drop" "std::thread::sleep" "std::hint::black_box"
+    "tokio::time::sleep")
+  (#set! role "inert"))
+((_) @function
+  (#match? @function "(^|::)(Box|Arc|Rc|Mutex|RwLock|RefCell|Cell)::(new|pin|clone)$")
+  (#set! role "transparent"))
+((_) @function
+  (#match? @function "(^|::)(Vec|VecDeque|HashMap|BTreeMap|HashSet|BTreeSet|String)::new$")
+  (#set! role "collection"))
+((_) @function (#match? @function "(^|::)(String|Vec)::from$") (#set! role "convert"))
+((_) @function
+  (#match? @function "(^|::)(Duration|PathBuf|Path|Vec|HashMap|HashSet|BTreeMap|String|Instant|SystemTime|Utc|[iuf](8|16|32|64|size))::\\w+$|^std::cmp::")
+  (#set! role "pure"))
+((_) @function
+  (#match? @function "(^|::)(thread::spawn|thread::scope|tokio::spawn|block_on|loom::model)$")
+  (#set! role "invoke"))
+((_) @function
+  (#match? @function "^(serde_json|serde_yaml|toml)::from_(str|slice|value)$|(Uuid::parse_str|Url::parse|DateTime::parse_from_\\w+)$")
+  (#set! role "parser") (#set! relation "other"))
+((_) @function (#any-of? @function "std::fs::write" "fs::write") (#set! role "write"))
+((_) @method (#any-of? @method "parse") (#set! role "parser") (#set! relation "other"))
+((_) @method (#any-of? @method "len") (#set! role "length"))
+((_) @method (#any-of? @method "abs") (#set! role "absolute"))
+((_) @method (#any-of? @method "unwrap" "expect") (#set! role "unwrap"))
+((_) @method
+  (#any-of? @method "as_ref" "as_mut" "as_deref" "as_str" "as_slice" "as_bytes" "iter" "into_iter"
+    "iter_mut" "copied" "cloned" "collect" "borrow" "borrow_mut" "lock" "to_vec")
+  (#set! role "transparent"))
+((_) @method (#any-of? @method "to_string" "to_owned" "clone" "into_owned") (#set! role "convert"))
+((_) @method (#any-of? @method "into") (#set! role "into"))
+((_) @method (#any-of? @method "for_each") (#set! role "each"))
+((_) @method (#any-of? @method "all") (#set! role "every"))
+((_) @method (#any-of? @method "block_on") (#set! role "invoke"))
+((_) @method (#any-of? @method "unwrap_or_else" "map_err" "or_else") (#set! role "catch"))
+((_) @method
+  (#any-of? @method "map" "and_then" "any" "starts_with" "ends_with" "trim" "to_lowercase"
+    "to_uppercase" "replace" "split" "lines" "chars" "bytes" "count" "join" "repeat" "rev"
+    "take" "skip" "zip" "enumerate" "sum" "min" "max" "pow" "powi" "powf" "sqrt" "round" "floor"
+    "ceil" "saturating_sub" "saturating_add" "unwrap_or" "unwrap_or_default" "first" "last"
+    "next" "keys" "values" "as_secs" "as_millis" "as_object" "as_array" "as_u64" "as_i64"
+    "as_f64" "as_bool" "is_object" "is_array" "is_string" "split_whitespace")
+  (#set! role "pure"))
+((_) @method
+  (#any-of? @method "get" "get_mut" "find" "rfind" "position" "filter" "filter_map" "find_map"
+    "captures" "strip_prefix" "strip_suffix" "matches" "downcast_ref")
+  (#set! role "search"))
+((_) @method
+  (#any-of? @method "push" "push_str" "insert" "extend" "extend_from_slice" "pop" "remove" "clear"
+    "sort" "sort_by" "sort_by_key" "reverse" "dedup" "retain" "truncate")
+  (#set! role "mutator"))

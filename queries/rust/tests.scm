@@ -1,0 +1,15 @@
+((_) @decorator
+  (#any-of? @decorator "test" "rstest" "wasm_bindgen_test" "tokio_test" "async_test" "traced_test"
+    "googletest" "gtest")
+  (#set! role "test"))
+((_) @decorator (#any-of? @decorator "bench") (#set! role "benchmark"))
+((_) @decorator (#any-of? @decorator "ignore") (#set! role "skip"))
+((_) @decorator (#any-of? @decorator "fixture") (#set! role "fixture"))
+((_) @decorator (#any-of? @decorator "case" "test_case") (#set! role "row"))
+((_) @decorator (#any-of? @decorator "values") (#set! role "table"))
+((_) @decorator (#any-of? @decorator "proptest" "quickcheck") (#set! role "generated"))
+((_) @decorator (#any-of? @decorator "should_panic") (#set! relation "fails"))
+((_) @definition (#any-of? @definition "drop") (#set! role "finaliser"))
+((_) @macro (#any-of? @macro "proptest" "quickcheck") (#set! role "properties"))
+((_) @macro (#match? @macro "^(rusty_fork_test|cfg_\\w+|feature)$") (#set! role "definitions"))
+((_) @function (#any-of? @function "quickcheck::quickcheck") (#set! role "generated"))

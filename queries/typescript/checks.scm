@@ -1,0 +1,181 @@
+; expect(...), as Jest, Vitest, Playwright and chai spell it.
+((_) @function (#any-of? @function "expect" "expect.soft") (#set! role "subject"))
+((_) @property (#any-of? @property "should") (#set! role "subject"))
+((_) @matcher (#any-of? @matcher "not") (#set! role "negation"))
+((_) @matcher (#any-of? @matcher "rejects") (#set! role "rejection"))
+((_) @matcher
+  (#any-of? @matcher "resolves" "to" "be" "been" "is" "that" "which" "and" "has" "have" "with"
+    "at" "of" "same" "but" "does" "still" "also" "deep" "nested" "own" "any" "all" "itself"
+    "eventually" "ordered")
+  (#set! role "transparent"))
+((_) @matcher (#any-of? @matcher "toBe" "equal" "equals" "eq") (#set! relation "identical"))
+((_) @matcher
+  (#any-of? @matcher "toEqual" "toStrictEqual" "toMatchObject" "toBeCloseTo" "eql" "eqls"
+    "closeTo")
+  (#set! relation "equal"))
+((_) @matcher (#any-of? @matcher "toBeDefined") (#set! relation "exists"))
+((_) @matcher
+  (#any-of? @matcher "toBeUndefined" "toBeNull")
+  (#set! relation "exists") (#set! negated))
+((_) @matcher (#any-of? @matcher "toBeTruthy") (#set! relation "truthy"))
+((_) @matcher (#any-of? @matcher "toBeFalsy") (#set! relation "truthy") (#set! negated))
+((_) @matcher
+  (#any-of? @matcher "toBeInstanceOf" "toBeTypeOf" "a" "an" "instanceof" "instanceOf")
+  (#set! relation "type"))
+((_) @matcher
+  (#any-of? @matcher "toHaveProperty" "property" "respondTo")
+  (#set! relation "has-member"))
+((_) @matcher (#any-of? @matcher "toHaveLength" "lengthOf" "length") (#set! relation "length"))
+((_) @matcher
+  (#any-of? @matcher "toContain" "toContainEqual" "toMatch" "include" "includes" "contain"
+    "contains" "match" "string")
+  (#set! relation "contains"))
+((_) @matcher (#any-of? @matcher "toBeLessThan" "below" "lessThan" "lt") (#set! relation "less"))
+((_) @matcher (#any-of? @matcher "toBeLessThanOrEqual" "most" "lte") (#set! relation "less-equal"))
+((_) @matcher
+  (#any-of? @matcher "toBeGreaterThan" "above" "greaterThan" "gt")
+  (#set! relation "greater"))
+((_) @matcher
+  (#any-of? @matcher "toBeGreaterThanOrEqual" "least" "gte")
+  (#set! relation "greater-equal"))
+((_) @matcher
+  (#any-of? @matcher "toThrow" "toThrowError" "toThrowErrorMatchingInlineSnapshot"
+    "toThrowErrorMatchingSnapshot" "throw" "throws" "rejectedWith")
+  (#set! relation "fails"))
+((_) @matcher
+  (#any-of? @matcher "toHaveBeenCalled" "toHaveBeenCalledOnce" "toHaveBeenCalledWith"
+    "toHaveBeenLastCalledWith" "toHaveBeenNthCalledWith" "toHaveBeenCalledExactlyOnceWith"
+    "toBeCalled" "toBeCalledWith" "calledWith")
+  (#set! relation "called"))
+((_) @matcher
+  (#any-of? @matcher "toHaveBeenCalledTimes" "toBeCalledTimes" "callCount")
+  (#set! relation "call-count"))
+((_) @matcher
+  (#any-of? @matcher "toMatchSnapshot" "toMatchFileSnapshot" "toHaveScreenshot"
+    "toMatchImageSnapshot" "matchSnapshot")
+  (#set! relation "snapshot"))
+((_) @matcher
+  (#any-of? @matcher "toMatchInlineSnapshot" "toBeInTheDocument" "toBeVisible" "toHaveTextContent"
+    "toBeNaN" "toHaveReturned" "toHaveBeenWarned" "members" "keys")
+  (#set! relation "other"))
+((_) @matcher (#any-of? @matcher "toBeHidden" "toBeDisabled") (#set! relation "refusal"))
+((_) @matcher (#any-of? @matcher "true") (#set! role "property-check") (#set! relation "true"))
+((_) @matcher (#any-of? @matcher "false") (#set! role "property-check") (#set! relation "false"))
+((_) @matcher (#any-of? @matcher "ok") (#set! role "property-check") (#set! relation "truthy"))
+((_) @matcher (#any-of? @matcher "exist") (#set! role "property-check") (#set! relation "exists"))
+((_) @matcher
+  (#any-of? @matcher "null" "undefined")
+  (#set! role "property-check") (#set! relation "exists") (#set! negated))
+((_) @matcher (#any-of? @matcher "empty") (#set! role "property-check") (#set! relation "empty"))
+((_) @matcher
+  (#any-of? @matcher "called" "calledOnce")
+  (#set! role "property-check") (#set! relation "called"))
+((_) @matcher (#any-of? @matcher "rejected") (#set! role "property-check") (#set! relation "fails"))
+((_) @function
+  (#any-of? @function "expect.anything")
+  (#set! role "pattern") (#set! relation "exists"))
+((_) @function (#any-of? @function "expect.any") (#set! role "pattern") (#set! relation "type"))
+((_) @function
+  (#any-of? @function "expect.objectContaining" "expect.arrayContaining")
+  (#set! role "transparent"))
+((_) @function
+  (#any-of? @function "expect.assertions" "expect.hasAssertions" "expect.poll" "t.plan")
+  (#set! relation "other"))
+((_) @function
+  (#any-of? @function "expect.fail" "expect.unreachable" "assert.fail" "t.fail" "fail")
+  (#set! role "fail"))
+
+; node:assert, chai's assert, AVA and tape.
+((_) @function
+  (#any-of? @function "assert" "assert.ok" "assert.isOk" "t.truthy" "t.ok")
+  (#set! relation "truthy"))
+((_) @function
+  (#any-of? @function "assert.isNotOk" "assert.notOk" "assert.ifError" "t.falsy" "t.notOk")
+  (#set! relation "truthy") (#set! negated))
+((_) @function (#any-of? @function "assert.isTrue" "t.true") (#set! relation "true"))
+((_) @function (#any-of? @function "assert.isFalse" "t.false") (#set! relation "false"))
+((_) @function
+  (#any-of? @function "assert.equal" "assert.strictEqual" "assert.is" "t.is" "t.equal")
+  (#set! relation "identical"))
+((_) @function
+  (#any-of? @function "assert.deepEqual" "assert.deepStrictEqual" "assert.partialDeepStrictEqual"
+    "assert.closeTo" "assert.approximately" "t.deepEqual" "t.like" "t.same")
+  (#set! relation "equal"))
+((_) @function
+  (#any-of? @function "assert.notEqual" "assert.notStrictEqual" "assert.notDeepEqual"
+    "assert.notDeepStrictEqual" "t.not" "t.notDeepEqual" "t.notEqual")
+  (#set! relation "equal") (#set! negated))
+((_) @function
+  (#any-of? @function "assert.exists" "assert.isDefined" "assert.isNotNull")
+  (#set! relation "exists"))
+((_) @function
+  (#any-of? @function "assert.isNull" "assert.isUndefined" "assert.notExists")
+  (#set! relation "exists") (#set! negated))
+((_) @function
+  (#any-of? @function "assert.typeOf" "assert.instanceOf" "assert.isFunction" "assert.isObject"
+    "assert.isArray" "assert.isString" "assert.isNumber" "assert.isBoolean")
+  (#set! relation "type"))
+((_) @function
+  (#any-of? @function "assert.match" "assert.include" "t.regex" "t.match")
+  (#set! relation "contains"))
+((_) @function
+  (#any-of? @function "assert.doesNotMatch" "assert.notInclude" "t.notRegex")
+  (#set! relation "contains") (#set! negated))
+((_) @function (#any-of? @function "assert.lengthOf") (#set! relation "length"))
+((_) @function (#any-of? @function "assert.isAbove") (#set! relation "greater"))
+((_) @function (#any-of? @function "assert.isBelow") (#set! relation "less"))
+((_) @function
+  (#any-of? @function "assert.throws" "assert.rejects" "t.throws" "t.throwsAsync")
+  (#set! relation "fails"))
+((_) @function
+  (#any-of? @function "assert.doesNotThrow" "assert.doesNotReject" "t.notThrows"
+    "t.notThrowsAsync" "t.doesNotThrow")
+  (#set! relation "fails") (#set! negated))
+((_) @function
+  (#any-of? @function "t.snapshot" "assert.snapshot" "assert.fileSnapshot")
+  (#set! relation "snapshot"))
+((_) @function (#any-of? @function "t.pass") (#set! relation "pass"))
+
+; Deno's standard library, under any of its specifiers.
+((_) @function (#match? @function "assert[^.]*(\\.ts)?\\.assert$") (#set! relation "truthy"))
+((_) @function (#match? @function "\\.assert(Strict|Almost)?Equals$") (#set! relation "equal"))
+((_) @function (#match? @function "\\.assertExists$") (#set! relation "exists"))
+((_) @function (#match? @function "\\.assert(Throws|Rejects)$") (#set! relation "fails"))
+((_) @function (#match? @function "\\.assertSnapshot$") (#set! relation "snapshot"))
+
+; sinon and supertest.
+((_) @function
+  (#any-of? @function "sinon.assert.notCalled" "sinon.assert.neverCalledWith")
+  (#set! relation "called") (#set! negated))
+((_) @function (#match? @function "^sinon\\.assert\\.") (#set! relation "called"))
+((_) @method (#any-of? @method "expect") (#set! relation "status"))
+((_) @function (#any-of? @function "supertest" "supertest.agent") (#set! role "run"))
+
+; Type-level checks.
+((_) @function
+  (#match? @function "(^|\\.)(expectTypeOf|assertType|expectType|expectAssignable|expectError)$")
+  (#set! relation "other"))
+((_) @comment (#any-of? @comment "@ts-expect-error") (#set! relation "other"))
+
+; Testing Library and Playwright: `getBy`, `findBy` and `waitFor` fail when nothing is found.
+((_) @function (#match? @function "(^|\\.)(get|find)(All)?By[A-Z]") (#set! relation "other"))
+((_) @method
+  (#match? @method "^(get|find)(All)?By[A-Z]|^waitFor(Selector|URL|Function|Response|Request|Event)?$")
+  (#set! relation "other"))
+((_) @function (#match? @function "(^|\\.)query(All)?By[A-Z]") (#set! role "search"))
+((_) @method (#match? @method "^query(All)?By[A-Z]") (#set! role "search"))
+((_) @function
+  (#match? @function "(^|\\.)(waitFor|waitUntil|waitForElementToBeRemoved)$")
+  (#set! role "invoke") (#set! relation "other"))
+((_) @function (#match? @function "(^|\\.)act$") (#set! role "invoke"))
+((_) @function
+  (#match? @function "^@testing-library/|^@vue/test-utils|^react-test-renderer")
+  (#set! role "run"))
+((_) @method (#any-of? @method "waitForTimeout" "waitForLoadState") (#set! role "run"))
+((_) @property (#any-of? @property "container" "baseElement") (#set! role "object"))
+
+; Questions that a plain assertion asks.
+((_) @function
+  (#any-of? @function "Array.isArray")
+  (#set! role "predicate") (#set! relation "type"))
+((_) @function (#any-of? @function "Boolean") (#set! role "predicate") (#set! relation "truthy"))

@@ -1,0 +1,68 @@
+; Classes and types.
+((_) @definition (#any-of? @definition "constructor") (#set! role "constructor"))
+((_) @definition (#any-of? @definition "Promise" "Readonly") (#set! role "transparent"))
+((_) @decorator (#any-of? @decorator "get") (#set! role "getter"))
+
+; Functions and methods that only compute. Any other outside call is code under test.
+((_) @function
+  (#any-of? @function "console.log" "console.debug" "console.info" "console.warn" "console.error"
+    "console.table" "console.time" "console.timeEnd" "clearTimeout" "clearInterval")
+  (#set! role "inert"))
+((_) @property (#any-of? @property "length") (#set! role "length"))
+((_) @function (#any-of? @function "Math.abs") (#set! role "absolute"))
+((_) @function (#any-of? @function "String" "structuredClone") (#set! role "convert"))
+((_) @function
+  (#any-of? @function "Array" "Map" "Set" "WeakMap" "Object")
+  (#set! role "collection"))
+((_) @function
+  (#any-of? @function "Promise.resolve" "Promise.all" "Promise.race" "Object.freeze")
+  (#set! role "transparent"))
+((_) @function (#any-of? @function "Promise") (#set! role "promise"))
+((_) @function
+  (#any-of? @function "setTimeout" "setImmediate" "queueMicrotask" "process.nextTick"
+    "requestAnimationFrame")
+  (#set! role "invoke"))
+((_) @function
+  (#any-of? @function "Number" "BigInt" "Symbol" "Date" "RegExp" "URL" "URLSearchParams" "Error"
+    "TypeError" "RangeError" "Function" "Uint8Array" "TextEncoder" "TextDecoder" "parseInt"
+    "parseFloat" "encodeURIComponent" "decodeURIComponent" "btoa" "atob" "JSON.stringify"
+    "Object.keys" "Object.values" "Object.entries" "Object.fromEntries" "Array.from"
+    "Buffer.from" "Buffer.byteLength" "Date.now" "Date.parse" "Number.parseInt"
+    "Number.parseFloat" "path.join" "path.resolve" "path.basename" "path.dirname" "path.extname"
+    "path.normalize" "path.relative" "path.sep" "path.posix.join" "path.win32.join" "path.parse"
+    "os.tmpdir" "os.homedir" "url.fileURLToPath" "__dirname")
+  (#set! role "object"))
+((_) @function
+  (#any-of? @function "isNaN" "isFinite" "Number.isNaN" "Number.isFinite" "Number.isInteger"
+    "Number.MAX_SAFE_INTEGER" "NaN" "Infinity" "path.isAbsolute" "Promise.reject")
+  (#set! role "pure"))
+((_) @function (#match? @function "^Math\\.") (#set! role "object"))
+((_) @function (#any-of? @function "JSON.parse") (#set! role "parser"))
+((_) @function (#any-of? @function "process.env") (#set! role "environment"))
+((_) @function
+  (#any-of? @function "fs.writeFileSync" "fs.writeFile" "fs.promises.writeFile"
+    "fs/promises.writeFile")
+  (#set! role "write"))
+((_) @method (#any-of? @method "forEach" "map") (#set! role "each"))
+((_) @method (#any-of? @method "every") (#set! role "every"))
+((_) @method (#any-of? @method "then" "finally") (#set! role "invoke"))
+((_) @method (#any-of? @method "catch") (#set! role "catch"))
+((_) @method (#any-of? @method "toString") (#set! role "convert"))
+((_) @method
+  (#any-of? @method "trim" "trimStart" "trimEnd" "toLowerCase" "toUpperCase" "replace"
+    "replaceAll" "split" "join" "slice" "substring" "substr" "padStart" "padEnd" "repeat"
+    "concat" "flat" "flatMap" "reduce" "toFixed" "toISOString" "getTime" "charAt" "charCodeAt"
+    "at" "keys" "values" "entries" "localeCompare" "toSorted")
+  (#set! role "object"))
+((_) @method
+  (#any-of? @method "includes" "startsWith" "endsWith" "some" "test" "has")
+  (#set! role "pure"))
+((_) @method
+  (#any-of? @method "find" "findLast" "findIndex" "filter" "indexOf" "lastIndexOf" "match"
+    "matchAll" "exec" "search" "get" "querySelector" "querySelectorAll" "closest"
+    "getElementById" "getAttribute")
+  (#set! role "search"))
+((_) @method
+  (#any-of? @method "push" "pop" "shift" "unshift" "splice" "sort" "reverse" "fill" "set" "add"
+    "delete" "clear")
+  (#set! role "mutator"))

@@ -1,0 +1,170 @@
+//! What ordinary English in a name suggests. These hints only ever spare a test.
+
+/// The lower-case words of `snake_case`, `camelCase` or a sentence.
+pub fn words(name: &str) -> impl Iterator<Item = String> {
+    let mut characters = name.chars().peekable();
+    std::iter::from_fn(move || {
+        let mut previous = characters.find(|character| character.is_alphabetic())?;
+        let mut word: String = previous.to_lowercase().collect();
+        while let Some(next) = characters.next_if(|next| {
+            next.is_alphabetic() && !(next.is_uppercase() && previous.is_lowercase())
+        }) {
+            word.extend(next.to_lowercase());
+            previous = next;
+        }
+        Some(word)
+    })
+}
+
+fn starts_with_any(name: &str, openings: &[&str]) -> bool {
+    words(name)
+        .next()
+        .is_some_and(|first| openings.contains(&first.as_str()))
+}
+
+fn has_any(name: &str, wanted: &[&str]) -> bool {
+    words(name).any(|word| wanted.contains(&word.as_str()))
+}
+
+fn has_stem(name: &str, stems: &[&str]) -> bool {
+    words(name).any(|word| stems.iter().any(|stem| word.starts_with(stem)))
+}
+
+/// Says that it asserts, wherever it is defined.
+pub fn is_assertion(name: &str) -> bool {
+    has_any(name, &["assert", "asserts"]) || starts_with_any(name, &["expect"])
+}
+
+/// May well assert, when nothing else is known of it.
+pub fn may_assert(name: &str) -> bool {
+    is_assertion(name)
+        || starts_with_any(
+            name,
+            &[
+                "verify", "should", "must", "check", "ensure", "wait", "raise", "raises", "require",
+            ],
+        )
+}
+
+pub fn is_test_kit(package: &str) -> bool {
+    has_stem(package, &["test", "assert", "expect", "pytest"])
+}
+
+pub fn is_validator(name: &str) -> bool {
+    has_stem(
+        name,
+        &[
+            "valid", "verif", "check", "ensure", "assert", "require", "guard", "enforce",
+        ],
+    )
+}
+
+pub fn is_search(name: &str) -> bool {
+    starts_with_any(
+        name,
+        &[
+            "get", "find", "search", "lookup", "query", "match", "resolve", "detect", "select",
+            "filter",
+        ],
+    )
+}
+
+pub fn is_error(name: &str) -> bool {
+    has_any(
+        name,
+        &[
+            "err",
+            "error",
+            "errors",
+            "stderr",
+            "exception",
+            "failure",
+            "warning",
+            "warnings",
+        ],
+    )
+}
+
+/// A message or value that reports a failure.
+pub fn reports_failure(text: &str) -> bool {
+    let denied = has_any(text, &["no", "without"]);
+    !denied
+        && has_any(
+            text,
+            &[
+                "error",
+                "failed",
+                "invalid",
+                "denied",
+                "unauthorized",
+                "forbidden",
+            ],
+        )
+}
+
+pub fn is_status(name: &str) -> bool {
+    has_any(name, &["status", "code", "returncode", "exit", "rc"])
+}
+
+pub fn is_exit_code(name: &str) -> bool {
+    has_any(name, &["exit", "returncode", "rc"])
+}
+
+/// Says that getting the same answer twice is the very thing under test.
+pub fn is_about_sameness(name: &str) -> bool {
+    let stems = [
+        "cach",
+        "memo",
+        "hash",
+        "digest",
+        "checksum",
+        "fingerprint",
+        "seed",
+        "determin",
+        "idempot",
+        "singleton",
+        "equal",
+        "ident",
+        "reproduc",
+        "clone",
+        "cop",
+        "reflex",
+        "intern",
+        "reus",
+        "stable",
+        "stabil",
+        "mutat",
+        "immutab",
+        "unchanged",
+        "instance",
+        "twice",
+        "repeat",
+        "stateless",
+        "pure",
+        "compar",
+    ];
+    has_stem(name, &stems) || has_any(name, &["eq", "key", "id", "ids", "ptr", "cmp", "ord"])
+}
+
+pub fn is_constant(name: &str) -> bool {
+    !name.contains(char::is_lowercase)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_split_at_case_and_punctuation() {
+        assert_eq!(
+            words("_parseHTTP2 status_code").collect::<Vec<_>>(),
+            ["parse", "http", "status", "code"]
+        );
+    }
+
+    #[test]
+    fn a_word_inside_another_is_no_assertion() {
+        assert!(is_assertion("assertMatchesContract"));
+        assert!(!is_assertion("expected_total"));
+    }
+}

@@ -1,0 +1,216 @@
+//! What the names of frameworks and standard libraries mean, as the queries say.
+//!
+//! A query sees only spelling, and `from pytest import raises as boom` changes the spelling. So
+//! a name is first resolved, and the queries then run on that name parsed alone, once a name.
+
+mod word;
+
+use std::sync::{OnceLock, PoisonError, RwLock};
+
+use compact_str::CompactString;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use strum::EnumCount;
+use tree_sitter::{Query, QueryCursor, QueryProperty, StreamingIterator};
+
+pub use word::{Position, Relation, Role, Word};
+
+use crate::lower::{Grammar, parse};
+
+/// No name in any vocabulary is longer.
+const LONGEST_NAME: usize = 200;
+
+pub struct Vocabulary {
+    grammar: &'static Grammar,
+    queries: &'static str,
+    /// What must stand before and after a name for it to parse.
+    surroundings: (&'static str, &'static str),
+    compiled: OnceLock<Compiled>,
+    /// For each name, the pattern that matches it in each position.
+    known: RwLock<FxHashMap<CompactString, [Option<u16>; Position::COUNT]>>,
+}
+
+struct Compiled {
+    query: Query,
+    /// By pattern.
+    words: Vec<Word>,
+    /// By capture.
+    positions: Vec<Position>,
+}
+
+impl Vocabulary {
+    pub const fn new(
+        grammar: &'static Grammar,
+        queries: &'static str,
+        surroundings: (&'static str, &'static str),
+    ) -> Self {
+        let known = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
+        Vocabulary {
+            grammar,
+            queries,
+            surroundings,
+            compiled: OnceLock::new(),
+            known,
+        }
+    }
+
+    /// The first pattern that matches wins.
+    pub fn word(&self, position: Position, name: &str) -> Option<&Word> {
+        if name.is_empty() || name.len() > LONGEST_NAME {
+            return None;
+        }
+        let cached = self
+            .known
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+            .copied();
+        let patterns = cached.unwrap_or_else(|| {
+            let patterns = self.patterns_matching(name).unwrap_or_default();
+            self.known
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(name.into(), patterns);
+            patterns
+        });
+        Some(&self.compiled().words[usize::from(patterns[position as usize]?)])
+    }
+
+    pub fn role(&self, position: Position, name: &str) -> Option<Role> {
+        self.word(position, name).map(|word| word.role)
+    }
+
+    fn compiled(&self) -> &Compiled {
+        self.compiled.get_or_init(|| {
+            compile(self.grammar, self.queries).expect("the embedded queries are tested")
+        })
+    }
+
+    fn patterns_matching(&self, name: &str) -> Option<[Option<u16>; Position::COUNT]> {
+        let Compiled {
+            query, positions, ..
+        } = self.compiled();
+        let (before, after) = self.surroundings;
+        let mut patterns = [None; Position::COUNT];
+        // What is no expression, such as `not` or `@jest/globals`, is parsed as a string.
+        let (code, tree, start) = ["", "\""].into_iter().find_map(|quote| {
+            let code = format!("{before}{quote}{name}{quote}{after}");
+            let (tree, start) = (
+                parse(self.grammar.language(), &code)?,
+                before.len() + quote.len(),
+            );
+            let range = start..start + name.len();
+            let node = tree
+                .root_node()
+                .named_descendant_for_byte_range(range.start, range.end)?;
+            (node.byte_range() == range && !node.is_error()).then_some((code, tree, start))
+        })?;
+        let node = tree
+            .root_node()
+            .named_descendant_for_byte_range(start, start + name.len())?;
+        let mut cursor = QueryCursor::new();
+        let mut matches = cursor
+            .set_max_start_depth(Some(0))
+            .matches(query, node, code.as_bytes());
+        while let Some(found) = matches.next() {
+            for capture in found.captures() {
+                let first = &mut patterns[positions[capture.index as usize] as usize];
+                let pattern = found.pattern_index as u16;
+                *first = Some(first.map_or(pattern, |earlier: u16| earlier.min(pattern)));
+            }
+        }
+        Some(patterns)
+    }
+}
+
+fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
+    let query = Query::new(grammar.language(), queries).map_err(|error| error.to_string())?;
+    let positions = (query.capture_names().iter())
+        .map(|name| name.parse().map_err(|_| format!("unknown capture @{name}")))
+        .collect::<Result<_, _>>()?;
+    let words = (0..query.pattern_count())
+        .map(|pattern| match query.general_predicates(pattern).first() {
+            Some(predicate) => Err(format!("unknown predicate #{}", predicate.operator)),
+            None => word_of(query.property_settings(pattern)),
+        })
+        .collect::<Result<_, _>>()?;
+    Ok(Compiled {
+        query,
+        words,
+        positions,
+    })
+}
+
+fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
+    // Most patterns are checks, so that role needs no mention.
+    let mut word = Word::new(Role::Check);
+    for property in properties {
+        let value = property.value.as_deref().unwrap_or_default();
+        let unknown = |_| format!("unknown {} {value:?}", property.key);
+        match &*property.key {
+            "role" => word.role = value.parse().map_err(unknown)?,
+            "relation" => word.relation = Some(value.parse().map_err(unknown)?),
+            "alias" => word.alias = Some(value.into()),
+            "negated" => word.negated = true,
+            "subject-second" => word.subject_second = true,
+            "takes-pattern" => word.takes_pattern = true,
+            key => return Err(format!("unknown property {key}")),
+        }
+    }
+    match (word.role, word.relation) {
+        (Role::Check | Role::ReceiverCheck | Role::PropertyCheck | Role::Predicate, None) => {
+            Err(format!("a check needs a relation: {properties:?}"))
+        }
+        _ => Ok(word),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::IntoEnumIterator;
+
+    use super::*;
+    use crate::ids::LanguageId;
+    use crate::lang;
+
+    #[test]
+    fn a_misspelt_query_is_refused() {
+        let grammar = lang::of(LanguageId::Python).vocabulary().grammar;
+        let error = |query| compile(grammar, query).err().unwrap();
+        assert_eq!(
+            error(r#"((_) @method (#anyof? @method "a"))"#),
+            "unknown predicate #anyof?"
+        );
+        assert_eq!(
+            error(r#"((_) @methd (#set! role "pure"))"#),
+            "unknown capture @methd"
+        );
+        assert_eq!(
+            error(r#"((_) @method (#set! role "pur"))"#),
+            "unknown role \"pur\""
+        );
+    }
+
+    /// A name listed twice in one position would silently lose its second meaning.
+    #[test]
+    fn every_listed_name_reaches_its_own_pattern() {
+        let list = regex::Regex::new(r#"\(#(?:any-of|eq)\? @([\w-]+)((?:\s+"[^"]*")+)\)"#).unwrap();
+        let mut shadowed = Vec::new();
+        for vocabulary in LanguageId::iter().map(|id| lang::of(id).vocabulary()) {
+            let compiled = vocabulary.compiled();
+            for (pattern, own) in compiled.words.iter().enumerate() {
+                let query = &compiled.query;
+                let text = &vocabulary.queries
+                    [query.start_byte_for_pattern(pattern)..query.end_byte_for_pattern(pattern)];
+                for found in list.captures_iter(text) {
+                    for name in found[2].split('"').skip(1).step_by(2) {
+                        let word = vocabulary.word(found[1].parse().unwrap(), name);
+                        if !word.is_some_and(|word| std::ptr::eq(word, own)) {
+                            shadowed.push(format!("@{} {name}", &found[1]));
+                        }
+                    }
+                }
+            }
+        }
+        assert_eq!(shadowed, Vec::<String>::new());
+    }
+}

@@ -1,0 +1,241 @@
+//! The closed sets that queries choose from. Each is spelt in kebab case there.
+
+use strum::{EnumCount, EnumString};
+
+/// Where a name is used: the capture of a pattern.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, EnumCount)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Position {
+    /// The full name of something outside the project, after imports and aliases are followed.
+    Function,
+    /// A method called on any value.
+    Method,
+    /// A member read from any value.
+    Property,
+    /// A member of an expectation: `toBe` in `expect(x).toBe(1)`.
+    Matcher,
+    /// A member of a test declarer: `skip` in `it.skip`.
+    Modifier,
+    /// A member of a test double, or a named argument that makes one.
+    Double,
+    /// The last name of a decorator or attribute.
+    Decorator,
+    /// The name of a function or class that a runner looks for.
+    Definition,
+    /// The last name of a macro.
+    Macro,
+    /// The specifier of a package.
+    Module,
+    Comment,
+}
+
+/// What a name does: `(#set! role "...")`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Role {
+    /// Stands for the name in `alias`; with an empty one, a package's members are plain names.
+    Alias,
+
+    /// Declares a test; a skipped one if it is `negated`.
+    Test,
+    /// Groups tests.
+    Suite,
+    /// Declares a test that is not scored, or keeps the current one from being scored.
+    Skip,
+    /// Declares a benchmark, which is listed and not scored.
+    Benchmark,
+    /// Runs before each test.
+    Setup,
+    /// Runs after each test.
+    Teardown,
+    /// Runs when an object is dropped or its block is left.
+    Finaliser,
+    /// Provides a parameter of that name.
+    Fixture,
+    /// Gives a fixture its value.
+    Provide,
+    /// Runs the test for each row of a table.
+    Table,
+    /// One row of a table, or a parameter that rows fill.
+    Row,
+    /// Runs a test or function on generated inputs.
+    Generated,
+    /// Is called, and gives a declarer with the same meaning and perhaps more fixtures.
+    Extend,
+    /// A macro whose functions are tests on generated inputs.
+    Properties,
+    /// A macro that only wraps definitions.
+    Definitions,
+
+    /// Asserts `relation` of its arguments.
+    Check,
+    /// Asserts `relation` of its receiver and arguments.
+    ReceiverCheck,
+    /// Starts an expectation about its first argument or receiver.
+    Subject,
+    /// Turns an expectation round.
+    Negation,
+    /// Makes an expectation one about a rejected promise.
+    Rejection,
+    /// A matcher that asserts as soon as it is read.
+    PropertyCheck,
+    /// Answers `relation` without asserting it.
+    Predicate,
+    /// Stands in an expected value for anything of which `relation` holds.
+    Pattern,
+    /// Fails the test when it is reached.
+    Fail,
+    /// Must be called for the test to end.
+    Done,
+    /// A recording that the tooling rewrites from a run.
+    Recording,
+    /// Test-side code that cannot be read.
+    Unfollowed,
+
+    /// Makes a test double.
+    Mock,
+    /// Replaces a member, named by a dotted string or by its owner and name.
+    Patch,
+    /// Like `patch`, but the original runs until it is stubbed.
+    Spy,
+    /// Replaces a whole module.
+    ModuleMock,
+    /// Imports a module past its mock.
+    Actual,
+    /// Sets what a double returns.
+    Returns,
+    /// Makes a double fail.
+    Raises,
+    /// Gives a double a function to run, or an error to raise.
+    Runs,
+    /// Names a method of a double, after the prefix in `alias`.
+    Expect,
+    /// Puts the original back.
+    Restore,
+
+    /// Code under test, whatever its name suggests.
+    Run,
+    /// Has no effect on its arguments and gives nothing to check.
+    Inert,
+    /// Computes a value from its operands and nothing else.
+    Pure,
+    /// Pure, and the result is no boolean.
+    Object,
+    /// Pure, and makes an empty collection when given nothing.
+    Collection,
+    /// Pure, and fills a template.
+    Format,
+    Absolute,
+    Length,
+    TypeOf,
+    /// Pure, and asks the same of every item.
+    Every,
+    /// A function that a derived implementation gives: every field is empty, false or zero.
+    Zero,
+    /// Calls the function that it is given with callbacks that settle it.
+    Promise,
+    /// Gives its first operand.
+    Transparent,
+    /// Gives a copy of its first operand, or the same as text.
+    Convert,
+    /// Converts its operand to a type that may be the project's.
+    Into,
+    /// Gives what is inside a success.
+    Unwrap,
+    /// Wraps a value as a success or failure, by `relation`.
+    Variant,
+    /// Looks for content, so that finding something is an answer.
+    Search,
+    /// An outside parser, which fails on a malformed input. With a `relation`, the type that
+    /// it makes may be the project's.
+    Parser,
+    /// Calls a function for each item of its receiver.
+    Each,
+    /// Calls the function that it is given, and gives its result. With a `relation`, it waits
+    /// for that function to succeed.
+    Invoke,
+    /// Calls the function that it is given when its receiver has failed.
+    Catch,
+    /// Changes its receiver.
+    Mutator,
+    /// Writes its last operand to a file.
+    Write,
+    /// Reads the process environment.
+    Environment,
+    /// The method that builds an object, or a decorator that gives a method its class.
+    Constructor,
+    /// A method or decorator that runs code when an object is built or a field is set.
+    Initialiser,
+    /// Makes a class a plain record of its fields, or declares a field and its `default`.
+    Data,
+    /// Makes a method run when it is read.
+    Getter,
+}
+
+/// What a check claims: `(#set! relation "...")`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Relation {
+    Equal,
+    Identical,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+    /// The first operand holds or matches the second.
+    Contains,
+    /// The second operand holds the first.
+    Within,
+    Truthy,
+    True,
+    False,
+    Exists,
+    Type,
+    /// Has a member of this name and, if one is given, this value.
+    HasMember,
+    Empty,
+    Length,
+    /// Raises, throws, rejects, panics or warns.
+    Fails,
+    Ok,
+    Err,
+    /// Is this variant of an enum.
+    Variant,
+    Called,
+    CallCount,
+    Snapshot,
+    /// An HTTP response has this status, body or header.
+    Status,
+    /// Holds always.
+    Pass,
+    /// Can fail for a real reason that is not modelled.
+    Other,
+    /// Expects a refusal or an error outcome that is not modelled.
+    Refusal,
+}
+
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub role: Role,
+    pub relation: Option<Relation>,
+    pub alias: Option<Box<str>>,
+    /// `(#set! negated)`: the relation must not hold.
+    pub negated: bool,
+    /// `(#set! subject-second)`: the expected failure comes before the code that should fail.
+    pub subject_second: bool,
+    /// `(#set! takes-pattern)`: a macro's input is a subject and a pattern.
+    pub takes_pattern: bool,
+}
+
+impl Word {
+    pub fn new(role: Role) -> Self {
+        Word {
+            role,
+            relation: None,
+            alias: None,
+            negated: false,
+            subject_second: false,
+            takes_pattern: false,
+        }
+    }
+}
