@@ -1,0 +1,464 @@
+//! Assignments, patterns and parameters.
+
+use super::machine::{Machine, Phase};
+use super::names::GLOBALS;
+use super::store::Key;
+use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
+use super::{GuardKind, fold};
+use crate::ir::{Bind, BindMode, Expr, Gathers, Kind, Operator, Parameter, Space};
+use crate::vocabulary::{Position, Relation, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval_bind(
+        &mut self,
+        bind: &'a Bind,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let value = match &bind.value {
+            Some(expr) => self.eval(expr, frame),
+            None => self.unknown(site),
+        };
+        self.assign(&bind.target, value, bind.mode, frame);
+        value
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &'a Expr,
+        value: V<'a>,
+        mode: BindMode,
+        frame: &'a Frame<'a>,
+    ) {
+        let site = frame.site(target.span);
+        match &target.kind {
+            Kind::Name(name) if mode == BindMode::Assign => {
+                self.set_variable(self.holder(name, frame), name, value)
+            }
+            Kind::Name(name) => self.set_variable(frame, name, value),
+            Kind::Member(member) => {
+                let owner = self.eval(&member.0, frame);
+                self.notice_mutation(&member.0, frame);
+                self.set_member(owner, &member.1, value, site);
+            }
+            Kind::Index(parts) => {
+                let (owner, key) = (self.eval(&parts[0], frame), self.eval(&parts[1], frame));
+                self.notice_mutation(&parts[0], frame);
+                match key.text() {
+                    Some(name) => self.set_member(owner, name, value, site),
+                    None => self.mutate(owner, &[key, value], site),
+                }
+            }
+            _ => {
+                self.for_each_piece(target, value, frame, &mut |machine, piece, part| {
+                    machine.assign(piece, part, mode, frame)
+                });
+            }
+        }
+    }
+
+    /// Visits each direct part of a pattern with the part of the value that it takes.
+    fn for_each_piece(
+        &mut self,
+        pattern: &'a Expr,
+        value: V<'a>,
+        frame: &'a Frame<'a>,
+        visit: &mut dyn FnMut(&mut Self, &'a Expr, V<'a>),
+    ) {
+        let site = frame.site(pattern.span);
+        match &pattern.kind {
+            Kind::List(items) => {
+                let mut is_exact = true;
+                for (place, item) in items.iter().enumerate() {
+                    is_exact &= !matches!(item.kind, Kind::Spread(_));
+                    let part = match is_exact {
+                        true => self.index(value, self.own(Form::Number(place as f64), site), site),
+                        false => self.item_of(value, site),
+                    };
+                    visit(self, item, part);
+                }
+            }
+            Kind::Record(record) => {
+                for (key, piece) in &record.entries {
+                    let part = match key.as_ref().map(|key| &key.kind) {
+                        Some(Kind::Text(name)) => self.field_or_null(value, name, site),
+                        _ => self.op(Operator::Combine, &[value], site),
+                    };
+                    visit(self, piece, part);
+                }
+            }
+            Kind::Call(call) => {
+                for (place, argument) in call.arguments.iter().enumerate() {
+                    let part = self.member(value, self.keep_text(&place.to_string()), site);
+                    visit(self, &argument.value, part);
+                }
+            }
+            Kind::Op(Operator::Coalesce, pieces) => {
+                let [piece, default] = &pieces[..] else {
+                    return;
+                };
+                let part = if matches!(value.form, Form::Null) {
+                    self.eval(default, frame)
+                } else {
+                    value
+                };
+                visit(self, piece, part);
+            }
+            Kind::Spread(piece) => visit(self, piece, value),
+            _ => {}
+        }
+    }
+
+    fn field_or_null(&mut self, value: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+        match value.form {
+            Form::Record {
+                class: None,
+                entries,
+            } if entries.iter().all(|(key, _)| {
+                key.and_then(|key| key.text())
+                    .is_some_and(|key| key != name)
+            }) =>
+            {
+                self.own(Form::Null, site)
+            }
+            _ => self.member(value, name, site),
+        }
+    }
+
+    /// The part of a value that a pattern gives to one name. The other names are not resolved,
+    /// so that `const { a, b } = require(...)` loads only what is used.
+    pub(super) fn destructure_one(
+        &mut self,
+        pattern: &'a Expr,
+        value: V<'a>,
+        name: &str,
+        frame: &'a Frame<'a>,
+    ) -> V<'a> {
+        let site = frame.site(pattern.span);
+        let mentions = |piece: &'a Expr| {
+            piece.any(|part| matches!(&part.kind, Kind::Name(own) if own == name))
+        };
+        if let Kind::Record(record) = &pattern.kind
+            && let Some((
+                Some(Expr {
+                    kind: Kind::Text(key),
+                    ..
+                }),
+                piece,
+            )) = record.entries.iter().find(|(_, piece)| mentions(piece))
+        {
+            let part = self.member(value, key, site);
+            return self.destructure_one(piece, part, name, frame);
+        }
+        let mut found = value;
+        self.for_each_piece(pattern, value, frame, &mut |machine, piece, part| {
+            if mentions(piece) {
+                found = machine.destructure_one(piece, part, name, frame);
+            }
+        });
+        found
+    }
+
+    /// Binds a pattern that may not fit, and gives the claim that it does; none if it always fits.
+    pub(super) fn fit(
+        &mut self,
+        pattern: &'a Expr,
+        value: V<'a>,
+        frame: &'a Frame<'a>,
+    ) -> Option<V<'a>> {
+        let site = frame.site(pattern.span);
+        let mut claims = Vec::new();
+        let variant = match &pattern.kind {
+            Kind::Nothing | Kind::Spread(_) => return None,
+            Kind::Name(name) if !name.starts_with(char::is_uppercase) => {
+                self.store.set(Key::Variable(address(frame), name), value);
+                return None;
+            }
+            Kind::Op(operator @ (Operator::Or | Operator::And), pieces) => {
+                let claims: Vec<_> = pieces
+                    .iter()
+                    .filter_map(|piece| self.fit(piece, value, frame))
+                    .collect();
+                let always =
+                    claims.is_empty() || *operator == Operator::Or && claims.len() < pieces.len();
+                return (!always).then(|| self.op(*operator, &claims, site));
+            }
+            Kind::Call(call) => Some(self.eval(&call.callee, frame)),
+            Kind::Record(record) => record.class.as_ref().map(|class| self.eval(class, frame)),
+            Kind::List(_) => None,
+            _ => {
+                let expected = self.eval(pattern, frame);
+                let relation = if expected.is_scalar() {
+                    Relation::Equal
+                } else {
+                    Relation::Variant
+                };
+                return Some(self.claim(relation, &[value, expected], false, site));
+            }
+        };
+        if let (Some(relation), Kind::Call(call)) = (
+            variant.and_then(|variant| self.wrapper_relation(variant)),
+            &pattern.kind,
+        ) {
+            claims.push(self.claim(relation, &[value], false, site));
+            let inside = if relation == Relation::Err {
+                self.failure_of(value, site)
+            } else {
+                self.inside(value, site)
+            };
+            claims.extend(
+                call.arguments
+                    .first()
+                    .and_then(|piece| self.fit(&piece.value, inside, frame)),
+            );
+        } else {
+            let variant = variant.filter(|variant| !matches!(variant.form, Form::Class { .. }));
+            claims.extend(
+                variant
+                    .map(|variant| self.claim(Relation::Variant, &[value, variant], false, site)),
+            );
+            if matches!(&pattern.kind, Kind::List(_)) && site.text().starts_with('[') {
+                claims.push(self.claim(Relation::Other, &[value], false, site));
+            }
+            self.for_each_piece(pattern, value, frame, &mut |machine, piece, part| {
+                claims.extend(machine.fit(piece, part, frame))
+            });
+        }
+        match claims[..] {
+            [] => None,
+            [only] => Some(only),
+            _ => Some(self.op(Operator::And, &claims, site)),
+        }
+    }
+
+    fn wrapper_relation(&self, variant: V<'a>) -> Option<Relation> {
+        let Form::Outside(name) = variant.form else {
+            return None;
+        };
+        self.vocabulary
+            .word(Position::Function, name)
+            .filter(|word| word.role == Role::Variant)?
+            .relation
+    }
+
+    /// The scope that declares a name, or the outermost one.
+    fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+        let declares = |scope: &&Frame| {
+            self.store.has(Key::Variable(address(*scope), name))
+                || scope
+                    .namespace
+                    .is_some_and(|namespace| namespace.definition(Space::Values, name).is_some())
+        };
+        frame
+            .chain()
+            .find(declares)
+            .or(frame.chain().last())
+            .unwrap_or(frame)
+    }
+
+    pub(super) fn set_variable(&mut self, scope: &'a Frame<'a>, name: &'a str, mut value: V<'a>) {
+        let key = Key::Variable(address(scope), name);
+        if self.guards.len() > scope.guard_depth {
+            self.mark_volatile(scope, name, value);
+            let conditions = self.conditions_since(scope.guard_depth);
+            let is_unset = |earlier: &V| matches!(earlier.form, Form::Unknown);
+            if let Some(earlier) = self
+                .store
+                .get(key)
+                .filter(|earlier| !is_unset(earlier) || value.is_own())
+            {
+                value = self.either(&[value, earlier], &conditions, value.site);
+            }
+        }
+        self.store.set(key, value);
+    }
+
+    fn mark_volatile(&mut self, scope: &'a Frame<'a>, name: &'a str, value: V<'a>) {
+        if self
+            .guards
+            .iter()
+            .skip(scope.guard_depth)
+            .any(|guard| guard.kind == GuardKind::Callback)
+        {
+            self.store.set(Key::Volatile(address(scope), name), value);
+        }
+    }
+
+    /// A callback that changes `calls` will change whatever `calls` holds when it runs.
+    pub(super) fn notice_mutation(&mut self, mut target: &'a Expr, frame: &'a Frame<'a>) {
+        while self.in_callback() {
+            target = match &target.kind {
+                Kind::Member(member) => &member.0,
+                Kind::Index(parts) => &parts[0],
+                Kind::Call(call) => &call.callee,
+                Kind::Op(_, operands) if !operands.is_empty() => &operands[0],
+                Kind::Name(name) => {
+                    return self.mark_volatile(
+                        self.holder(name, frame),
+                        name,
+                        self.unknown(frame.site(target.span)),
+                    );
+                }
+                _ => return,
+            };
+        }
+    }
+
+    pub(super) fn set_member(
+        &mut self,
+        owner: V<'a>,
+        name: &'a str,
+        mut value: V<'a>,
+        site: Site<'a>,
+    ) {
+        self.tick += 1;
+        if matches!(owner.form, Form::Mock(_))
+            && self
+                .configure(owner, name, &[Argument::positional(value)], site)
+                .is_some()
+        {
+            return;
+        }
+        if !self.guards.is_empty() {
+            value = self.either(&[value], &self.conditions_since(0), value.site);
+        }
+        if !self.is_own_now(owner) || matches!(owner.form, Form::Mock(_) | Form::Outside(_)) {
+            self.escape(value);
+        }
+        match owner.peeled().form {
+            Form::Record { class, entries } => {
+                let entry: Entry = (Some(self.own(Form::Text(name), site)), value);
+                let others = entries
+                    .iter()
+                    .copied()
+                    .filter(|(key, _)| key.and_then(|key| key.text()) != Some(name));
+                let updated = self.record(class, &others.chain([entry]).collect::<Vec<_>>(), site);
+                self.replace(owner.peeled(), updated);
+            }
+            Form::List(_) => self.mutate(owner, &[value], site),
+            Form::Outside("") => self.store.set(Key::Attribute(GLOBALS, name), value),
+            _ => {
+                // A setter may be project code.
+                if matches!(
+                    owner.peeled().form,
+                    Form::Call { .. } | Form::Member { .. } | Form::Constant { .. }
+                ) && self.phase != Phase::Reading
+                {
+                    self.escape(owner);
+                }
+                self.store
+                    .set(Key::Attribute(owner.identity(), name), value);
+            }
+        }
+    }
+
+    /// Notes that a collection has taken in these values, in a way that is not modelled.
+    pub(super) fn mutate(&mut self, owner: V<'a>, added: &[V<'a>], site: Site<'a>) {
+        self.tick += 1;
+        if owner.origin == Origin::Project {
+            added
+                .iter()
+                .chain([&owner])
+                .for_each(|value| self.escape(value));
+        } else {
+            let parts = [&[owner], added, &self.conditions_since(0)].concat();
+            self.replace(owner, self.op(Operator::Combine, &parts, site));
+        }
+    }
+
+    /// Every name for the first version of a value now leads to the latest.
+    fn replace(&mut self, old: V<'a>, new: V<'a>) {
+        let first = self
+            .store
+            .get(Key::FirstVersion(old.identity()))
+            .unwrap_or(old);
+        if self.store.has(Key::Escaped(old.identity())) {
+            self.store.set(Key::Escaped(new.identity()), new);
+        }
+        self.store.set(Key::FirstVersion(new.identity()), first);
+        self.store.set(Key::Version(first.identity()), new);
+    }
+
+    pub(super) fn bind_parameters(
+        &mut self,
+        parameters: &'a [Parameter],
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+    ) {
+        let mut in_order = arguments
+            .iter()
+            .filter(|argument| argument.name.is_none() && !argument.spread);
+        let is_open = arguments.iter().any(|argument| argument.spread);
+        for parameter in parameters {
+            let site = frame.site(parameter.pattern.span);
+            let value = match parameter.gathers {
+                Gathers::One => {
+                    let by_name = || {
+                        arguments.iter().find(|argument| {
+                            argument.name.is_some() && argument.name == parameter.name()
+                        })
+                    };
+                    let given = by_name()
+                        .or_else(|| in_order.next())
+                        .map(|argument| argument.value);
+                    match (given, &parameter.default) {
+                        (Some(value), _) => value,
+                        _ if is_open => self.unknown(site),
+                        (None, Some(default)) => self.eval(default, frame),
+                        (None, None) if self.language.registers_tests() => {
+                            self.own(Form::Null, site)
+                        }
+                        (None, None) => self.unknown(site),
+                    }
+                }
+                _ if is_open => self.make(
+                    Form::Op(
+                        Operator::Combine,
+                        self.slice(&positional(arguments).collect::<Vec<_>>()),
+                    ),
+                    Origin::Project,
+                    site,
+                ),
+                Gathers::Positional => self.list(
+                    &in_order
+                        .by_ref()
+                        .map(|argument| argument.value)
+                        .collect::<Vec<_>>(),
+                    site,
+                ),
+                Gathers::Named => {
+                    let is_left =
+                        |name: &&str| parameters.iter().all(|each| each.name() != Some(name));
+                    let entries: Vec<Entry> = (arguments.iter())
+                        .filter_map(|argument| {
+                            Some((
+                                Some(self.own(Form::Text(argument.name.filter(is_left)?), site)),
+                                argument.value,
+                            ))
+                        })
+                        .collect();
+                    self.record(None, &entries, site)
+                }
+            };
+            self.assign(&parameter.pattern, value, BindMode::Declare, frame);
+        }
+    }
+
+    /// The items of a collection, when it is written out and short enough to read one by one.
+    pub(super) fn rows_of(&mut self, collection: V<'a>) -> Option<Vec<V<'a>>> {
+        let Form::List(items) = collection.form else {
+            return None;
+        };
+        self.trace.incomplete |= items.len() > crate::limits::TABLE_ROWS;
+        fold::length(collection).filter(|&length| length > 0 || !self.is_deferred())?;
+        let (head, tail) = items.split_at(items.len().min(crate::limits::TABLE_ROWS));
+        let rest = (!tail.is_empty())
+            .then(|| self.item_of(self.list(tail, collection.site), collection.site));
+        Some(
+            head.iter()
+                .map(|item| self.current(item))
+                .chain(rest)
+                .collect(),
+        )
+    }
+}

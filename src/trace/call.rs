@@ -1,0 +1,654 @@
+//! Calls: test-side code is entered, the vocabulary is applied, and the rest is code under test.
+
+use super::machine::{Activation, Flow, Machine, Phase};
+use super::store::Key;
+use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
+use super::{Guard, GuardKind, Invocation};
+use crate::ir::{self, ClassKind, Expr, Gathers, Kind, OWN_CLASS, PARENT, Receiver, THIS};
+use crate::project::Side;
+use crate::vocabulary::{Position, Relation, Role};
+use crate::{limits, naming};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval_call(
+        &mut self,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        if let Some(result) = self.configured_call(call, frame, site) {
+            return result;
+        }
+        if let Some(input) = call.macro_input {
+            return self.invoke_macro(call, input, frame, site);
+        }
+        let callee = match &call.callee.kind {
+            Kind::Await(inner) => inner,
+            _ => &call.callee,
+        };
+        match &callee.kind {
+            Kind::Member(member) => {
+                let (owner, name) = (&member.0, member.1.as_str());
+                if is_parent(owner) {
+                    return self.call_parent(Some(name), call, frame, site);
+                }
+                let receiver = self.eval(owner, frame);
+                let arguments = self.eval_arguments(&call.arguments, frame);
+                if self.vocabulary.role(Position::Method, name) == Some(Role::Mutator) {
+                    self.notice_mutation(owner, frame);
+                }
+                self.call_method(receiver, name, &arguments, frame, site)
+            }
+            Kind::Name(name) if name == PARENT => self.call_parent(None, call, frame, site),
+            _ => {
+                let callee = self.eval(callee, frame);
+                let arguments = self.eval_arguments(&call.arguments, frame);
+                self.call_from(callee, &arguments, frame, site)
+            }
+        }
+    }
+
+    /// A function that the configuration names as an assertion or as declaring a test.
+    fn configured_call(
+        &mut self,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let options = self.project.layout.options;
+        let is_test = self.language.registers_tests()
+            && self.is_listed(&options.test_functions, &call.callee, frame.module);
+        if !is_test && !self.is_listed(&options.assertion_functions, &call.callee, frame.module) {
+            return None;
+        }
+        let arguments = self.eval_arguments(&call.arguments, frame);
+        if is_test {
+            let declarer = self.declarer(Role::Test, false, site);
+            return Some(self.call(declarer, &arguments, site));
+        }
+        self.check_other(Relation::Other, site);
+        Some(self.run_project_code(self.unknown(site), &arguments, None, site))
+    }
+
+    pub(super) fn is_listed(&self, names: &[String], callee: &Expr, module: &ir::Module) -> bool {
+        let mut names = names.iter().map(|name| name.trim_end_matches('!'));
+        names.any(|name| {
+            Some(name) == callee.last_name() || name == module.source.slice(callee.span)
+        })
+    }
+
+    pub(super) fn eval_arguments(
+        &mut self,
+        arguments: &'a [ir::Argument],
+        frame: &'a Frame<'a>,
+    ) -> Vec<Argument<'a>> {
+        let mut values = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            let (value, spread) = (
+                self.eval(&argument.value, frame),
+                matches!(argument.value.kind, Kind::Spread(_)),
+            );
+            match value.form {
+                Form::List(items) if spread => values.extend(
+                    items
+                        .iter()
+                        .map(|item| Argument::positional(self.current(item))),
+                ),
+                Form::Record { entries, .. }
+                    if spread
+                        && entries
+                            .iter()
+                            .all(|(key, _)| key.and_then(|key| key.text()).is_some()) =>
+                {
+                    for &(key, value) in entries {
+                        let name = key.and_then(|key| key.text());
+                        values.retain(|earlier: &Argument| earlier.name != name);
+                        values.push(Argument {
+                            name,
+                            value: self.current(value),
+                            spread: false,
+                        });
+                    }
+                }
+                _ => values.push(Argument {
+                    name: argument.name.as_deref(),
+                    value,
+                    spread,
+                }),
+            }
+        }
+        values
+    }
+
+    /// A call from source, which may name a module to mock or a path to patch.
+    fn call_from(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let word = match callee.form {
+            Form::Outside(name) => self.vocabulary.word(Position::Function, name),
+            _ => None,
+        };
+        word.and_then(|word| self.make_double(word.role, arguments, frame, site))
+            .unwrap_or_else(|| self.call(callee, arguments, site))
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let result = self.within_depth(|machine| machine.dispatch(callee, arguments, site));
+        result.unwrap_or_else(|| self.unknown(site))
+    }
+
+    fn dispatch(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        match callee.form {
+            Form::Closure { function, .. } => match self.side_of(callee) {
+                Side::Test => self.enter(callee, arguments, site),
+                Side::Kit if self.phase != Phase::Reading => {
+                    self.enter_kit(callee, arguments, site)
+                }
+                // A function written inside the one being read.
+                _ if self.phase == Phase::Reading && function.name.is_empty() => {
+                    self.enter(callee, arguments, site)
+                }
+                _ => {
+                    if naming::is_assertion(&function.name) {
+                        self.check_unfollowed(site);
+                    }
+                    self.run_project_code(callee, arguments, None, site)
+                }
+            },
+            Form::Class { .. } => self.construct(callee, arguments, site),
+            Form::Constant {
+                class: Some(_),
+                bind,
+                ..
+            } if bind.value.is_none() && self.language.is_statically_typed() => {
+                self.tuple_struct(callee, arguments, site)
+            }
+            Form::Namespace(_) => match self.member(callee, ir::DEFAULT_EXPORT, site) {
+                default if default.identity() == callee.identity() => {
+                    self.run_project_code(callee, arguments, None, site)
+                }
+                default => self.call(default, arguments, site),
+            },
+            Form::Outside(name) => match self.vocabulary.word(Position::Function, name) {
+                Some(word) => self.apply(word, callee, None, arguments, site),
+                None => self.call_unknown(callee, arguments, site),
+            },
+            Form::Mock(mock) => self.call_double(callee, mock, arguments, site),
+            Form::Declarer(declarer) => self.declare(declarer, arguments, site),
+            Form::Expectation { matched: false, .. } => {
+                self.call_matcher(callee, "", arguments, site)
+            }
+            Form::Expectation { .. } => callee,
+            Form::Member { owner, name, .. } if matches!(owner.form, Form::Expectation { .. }) => {
+                self.call_matcher(owner, name, arguments, site)
+            }
+            Form::Member { owner, name, .. }
+                if matches!(owner.peeled().form, Form::Instance(_)) =>
+            {
+                let frame = self.file_frame(self.file);
+                self.call_method(owner, name, arguments, frame, site)
+            }
+            Form::Either {
+                options,
+                conditions,
+            } if options.len() <= 4 => {
+                let guard = Guard {
+                    kind: GuardKind::Arm { index: 0, count: 1 },
+                    condition: callee,
+                    site,
+                };
+                let callable = options.iter().filter(|option| !option.is_scalar());
+                let results: Vec<_> = callable
+                    .map(|option| {
+                        self.guarded(guard, |machine| machine.call(option, arguments, site))
+                    })
+                    .collect();
+                if results.is_empty() {
+                    self.call_unknown(callee, arguments, site)
+                } else {
+                    self.either(&results, conditions, site)
+                }
+            }
+            Form::Stubbed { value, .. } | Form::ReadBack(value) => {
+                self.call(value, arguments, site)
+            }
+            Form::Changed(inner) if matches!(inner.form, Form::Either { .. }) => {
+                self.call(inner, arguments, site);
+                self.call_unknown(callee, arguments, site)
+            }
+            Form::Lost => {
+                self.check_unfollowed(site);
+                self.run_project_code(callee, arguments, None, site);
+                callee
+            }
+            _ => self.call_unknown(callee, arguments, site),
+        }
+    }
+
+    fn call_unknown(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let is_unused = self.statement == site.span;
+        let name = callee.name().unwrap_or_default();
+        let may_check = match callee.form {
+            Form::Outside(path) => {
+                naming::may_assert(name)
+                    || is_unused && naming::is_test_kit(&path[..path.len() - name.len()])
+            }
+            // A parameter that was never given, or one of several test-side functions.
+            Form::Unknown => is_unused && !self.in_callback(),
+            _ => {
+                naming::is_assertion(name)
+                    || is_unused && naming::may_assert(name) && self.function_of(callee).is_none()
+            }
+        };
+        if may_check {
+            self.check_unfollowed(site);
+        }
+        self.run_project_code(callee, arguments, None, site)
+    }
+
+    pub(super) fn call_method(
+        &mut self,
+        receiver: V<'a>,
+        name: &'a str,
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        match receiver.form {
+            Form::Expectation { .. } => return self.call_matcher(receiver, name, arguments, site),
+            Form::Mock(_) if let Some(result) = self.configure(receiver, name, arguments, site) => {
+                return result;
+            }
+            _ => {}
+        }
+        let word = self.vocabulary.word(Position::Method, name);
+        let is_field =
+            self.language.is_statically_typed() && receiver.peeled().entry(name).is_some();
+        let known = match receiver.peeled().form {
+            Form::Record {
+                class: Some(class), ..
+            } if is_field => self.bound_member(class, receiver, name, site),
+            _ => self.known_member(receiver, name, site),
+        };
+        match known {
+            Some(callee)
+                if matches!(receiver.form, Form::Outside(_))
+                    && matches!(callee.form, Form::Outside(path) if self.vocabulary.word(Position::Function, path).is_none())
+                    && word.is_some() => {}
+            Some(callee) => return self.call_from(callee, arguments, frame, site),
+            None => {}
+        }
+        // A function that a set-up file has replaced is configured like any double.
+        if let Some(role @ (Role::Returns | Role::Raises | Role::Runs)) = self
+            .vocabulary
+            .role(Position::Double, name)
+            .filter(|_| word.is_none())
+        {
+            self.trace.arranged_failure |= role == Role::Raises;
+        }
+        let callee = self.unread_member(receiver, name, site);
+        if let Some(method) = self
+            .test_side_method(name, frame)
+            .filter(|_| self.phase != Phase::Reading)
+        {
+            self.enter(self.bound_to(method, receiver), arguments, site);
+        }
+        match word {
+            Some(word) if !(word.role == Role::Predicate && self.function_of(callee).is_some()) => {
+                self.apply(word, callee, Some(receiver), arguments, site)
+            }
+            _ if self.is_test_case(receiver) => {
+                self.check_unfollowed(site);
+                self.run_project_code(callee, arguments, None, site)
+            }
+            _ => self.call_unknown(callee, arguments, site),
+        }
+    }
+
+    /// `super().name(...)`, `super.name(...)` or `super(...)`.
+    fn call_parent(
+        &mut self,
+        name: Option<&'a str>,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let arguments = self.eval_arguments(&call.arguments, frame);
+        let (class, object) = (
+            self.lookup(OWN_CLASS, frame, site),
+            self.lookup(PARENT, frame, site),
+        );
+        let bases = self.ancestors(class);
+        let method = bases.iter().skip(1).find_map(|base| match name {
+            Some(name) => self.class_member(base, name, 0),
+            None => self.method_with_role(base, Role::Constructor),
+        });
+        match method {
+            Some(method) if self.phase == Phase::Reading => {
+                self.enter(self.bound_to(method, object), &arguments, site)
+            }
+            Some(method) => self.call(self.bound_to(method, object), &arguments, site),
+            None if name
+                .is_some_and(|name| self.vocabulary.word(Position::Definition, name).is_some())
+                && self.is_test_case(object) =>
+            {
+                object
+            }
+            None => self.call_unknown(
+                self.unread_member(class, name.unwrap_or(PARENT), site),
+                &arguments,
+                site,
+            ),
+        }
+    }
+
+    /// A call that is not entered: it may run any of the project's code on what it is given.
+    pub(super) fn run_project_code(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        role: Option<Role>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        self.tick += 1;
+        let form = Form::Call {
+            callee,
+            arguments: self.slice(arguments),
+            tick: self.tick,
+            role,
+        };
+        let call = self.make(form, Origin::Project, site);
+        if self.phase != Phase::Reading {
+            let recorded = match call.form {
+                Form::Unknown => self.make(
+                    Form::Call {
+                        callee: call,
+                        arguments: &[],
+                        tick: self.tick,
+                        role,
+                    },
+                    Origin::Project,
+                    site,
+                ),
+                _ => call,
+            };
+            self.trace.calls.push(Invocation {
+                call: recorded,
+                in_setup: self.phase != Phase::Body,
+            });
+            match callee.form {
+                Form::Member { owner, .. }
+                | Form::Closure {
+                    receiver: Some(owner),
+                    ..
+                } => self.escape(owner),
+                Form::Closure { .. } | Form::Outside(_) | Form::Class { .. } => {}
+                _ => self.escape(callee),
+            }
+            arguments
+                .iter()
+                .for_each(|argument| self.escape(argument.value));
+        }
+        call
+    }
+
+    /// Code that may be a helper or the thing under test counts as both.
+    fn enter_kit(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let result = self.enter(callee, arguments, site);
+        let call = self.run_project_code(callee, arguments, None, site);
+        match result.form {
+            Form::Instance(_) | Form::Record { class: Some(_), .. } => self.changed(result),
+            Form::Closure { .. }
+            | Form::Declarer(_)
+            | Form::ExpectedFailure(_)
+            | Form::Expectation { .. } => result,
+            _ => call,
+        }
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Form::Closure {
+            function,
+            frame: home,
+            receiver,
+            class,
+        } = callee.form
+        else {
+            return self.call(callee, arguments, site);
+        };
+        // A recursive helper shows all its checks in its first rounds.
+        if self
+            .stack
+            .iter()
+            .filter(|outer| {
+                outer
+                    .function
+                    .is_some_and(|running| std::ptr::eq(running, function))
+            })
+            .count()
+            >= 2
+        {
+            arguments
+                .iter()
+                .for_each(|argument| self.escape(argument.value));
+            return self.unknown(site);
+        }
+        if self.stack.len() >= limits::HELPER_DEPTH {
+            self.check_unfollowed(site);
+            return self.unknown(site);
+        }
+        if home
+            .module
+            .errors
+            .iter()
+            .any(|error| function.span.contains(*error))
+        {
+            self.check_unfollowed(site);
+        }
+        let frame = self.keep(Frame {
+            side: self.side_of(callee),
+            ..*self.frame(home)
+        });
+        let is_class_method = self.has_decorator(function, Role::Constructor);
+        let mut given = Vec::with_capacity(arguments.len() + 1);
+        match (
+            function.receiver,
+            receiver.or(class.filter(|_| is_class_method)),
+        ) {
+            (Receiver::FirstParameter, Some(object)) => given.push(Argument::positional(object)),
+            (Receiver::Implicit, object) => {
+                let object = object.or(class).unwrap_or_else(|| self.outside("t", site));
+                self.store.set(Key::Variable(address(frame), THIS), object);
+            }
+            _ => {}
+        }
+        if let Some(class) = class {
+            self.store
+                .set(Key::Variable(address(frame), OWN_CLASS), class);
+            self.store.set(
+                Key::Variable(address(frame), PARENT),
+                receiver.unwrap_or(class),
+            );
+        }
+        given.extend(arguments);
+        let title = positional(arguments).next().filter(|first| {
+            first.is_title() && positional(arguments).any(|each| each.is_closure())
+        });
+        self.activate(Some(function), title, site, |machine| {
+            machine.bind_parameters(&function.parameters, &given, frame);
+            machine.eval_unused(&function.body, frame)
+        })
+    }
+
+    /// Runs a body on the stack, and gives what it returns or yields.
+    pub(super) fn activate(
+        &mut self,
+        function: Option<&'a ir::Function>,
+        title: Option<V<'a>>,
+        site: Site<'a>,
+        run: impl FnOnce(&mut Self) -> V<'a>,
+    ) -> V<'a> {
+        let guard_depth = self.guards.len();
+        self.stack.push(Activation {
+            function,
+            site,
+            title,
+            guard_depth,
+            results: Vec::new(),
+            conditions: Vec::new(),
+            yielded: false,
+        });
+        let outer = std::mem::replace(&mut self.flow, Flow::Next);
+        let last = run(self);
+        let ran_to_the_end = std::mem::replace(&mut self.flow, outer) == Flow::Next;
+        let Some(mut done) = self.stack.pop() else {
+            return last;
+        };
+        if ran_to_the_end && !done.yielded {
+            done.results.push(last);
+        }
+        let provides = function.is_some_and(|function| {
+            !function.decorators.is_empty()
+                || function
+                    .parameters
+                    .iter()
+                    .any(|each| each.gathers != Gathers::One)
+        });
+        if done.yielded && !provides {
+            return self.op(
+                ir::Operator::Combine,
+                &[done.results, done.conditions].concat(),
+                site,
+            );
+        }
+        self.either(&done.results, &done.conditions, site)
+    }
+
+    fn construct(&mut self, class: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        if matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Struct) {
+            return self.tuple_struct(class, arguments, site);
+        }
+        if self.side_of(class) == Side::Implementation || self.phase == Phase::Reading {
+            return self.run_project_code(class, arguments, None, site);
+        }
+        let is_own = self
+            .ancestors(class)
+            .iter()
+            .all(|each| self.side_of(each) == Side::Test)
+            && !self.is_decorated(class);
+        let object = self.make(
+            Form::Instance(class),
+            if is_own { Origin::Own } else { Origin::Project },
+            site,
+        );
+        self.finalisers.push(object);
+        match self.method_with_role(class, Role::Constructor) {
+            Some(constructor) => {
+                self.call(self.bound_to(constructor, object), arguments, site);
+            }
+            None => {
+                for argument in arguments {
+                    match argument.name {
+                        Some(name) => self.set_member(object, name, argument.value, site),
+                        None => self.escape(argument.value),
+                    }
+                }
+            }
+        }
+        if !is_own {
+            self.run_project_code(class, arguments, None, site);
+            self.escape(object);
+        }
+        object
+    }
+
+    fn is_decorated(&self, class: V<'a>) -> bool {
+        matches!(class.form, Form::Class { class, .. } if class.decorators.iter().any(|each| self.decorator_role(each).is_none()))
+    }
+
+    fn tuple_struct(&mut self, class: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let key =
+            |place: usize| Some(self.own(Form::Text(self.keep_text(&place.to_string())), site));
+        let entries: Vec<Entry> = positional(arguments)
+            .enumerate()
+            .map(|(place, value)| (key(place), value))
+            .collect();
+        self.record(Some(class), &entries, site)
+    }
+
+    /// The first method of a class or its bases whose name has this role.
+    pub(super) fn method_with_role(&mut self, class: V<'a>, role: Role) -> Option<V<'a>> {
+        self.methods_with_role(class, role).into_iter().next()
+    }
+
+    pub(super) fn methods_with_role(&mut self, class: V<'a>, role: Role) -> Vec<V<'a>> {
+        let mut names = self.method_names(class);
+        names.retain(|name| self.vocabulary.role(Position::Definition, name) == Some(role));
+        names
+            .into_iter()
+            .filter_map(|name| self.class_member(class, name, 0))
+            .collect()
+    }
+
+    pub(super) fn method_names(&mut self, class: V<'a>) -> Vec<&'a str> {
+        let mut names = Vec::new();
+        for ancestor in self.ancestors(class) {
+            let Form::Class { class, frame } = ancestor.form else {
+                continue;
+            };
+            for (part, _) in self.parts_of(class, frame) {
+                names.extend(
+                    part.body
+                        .binds()
+                        .filter(|bind| bind.function().is_some())
+                        .filter_map(|bind| bind.target.last_name()),
+                );
+            }
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        names.retain(|name| seen.insert(*name));
+        names
+    }
+
+    pub(super) fn run_method(
+        &mut self,
+        object: V<'a>,
+        role: Role,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let (Form::Instance(class)
+        | Form::Record {
+            class: Some(class), ..
+        }) = object.peeled().form
+        else {
+            return None;
+        };
+        let method = self
+            .method_with_role(class, role)
+            .filter(|method| self.side_of(method) != Side::Implementation)?;
+        let anything = Argument {
+            name: None,
+            value: self.unknown(site),
+            spread: true,
+        };
+        Some(self.enter(self.bound_to(method, object), &[anything], site))
+    }
+}
+
+fn is_parent(owner: &Expr) -> bool {
+    matches!(&owner.as_decorator().0.kind, Kind::Name(name) if name == PARENT)
+}

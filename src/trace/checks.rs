@@ -1,0 +1,440 @@
+//! Records checks: assertions, matchers, and failures that stand under a condition.
+
+use super::machine::{Flow, Machine, Phase};
+use super::value::{Argument, Form, Site, V, named, positional};
+use super::{Check, Fate, GuardKind, fold};
+use crate::ir::{Expr, Kind, Operator};
+use crate::vocabulary::{Position, Relation, Role, Word};
+
+impl<'a> Machine<'a> {
+    pub(super) fn check(&mut self, claim: V<'a>, site: Site<'a>) {
+        if claim.is_own() && fold::truth(claim) == Some(false) {
+            self.fail(site);
+        } else {
+            self.record_check(claim, self.fate, site);
+        }
+    }
+
+    fn record_check(&mut self, claim: V<'a>, fate: Fate, site: Site<'a>) {
+        if self.phase == Phase::Reading {
+            return;
+        }
+        let mut outwards = [site]
+            .into_iter()
+            .chain(self.stack.iter().rev().map(|activation| activation.site));
+        let anchor = outwards
+            .find(|each| self.test.contains(*each))
+            .unwrap_or(self.test);
+        let (guards, deferred, calls_before) = (
+            self.guards.clone(),
+            self.is_deferred(),
+            self.trace.calls.len(),
+        );
+        self.trace.checks.push(Check {
+            claim,
+            site,
+            anchor,
+            fate,
+            guards,
+            unfollowed: false,
+            deferred,
+            calls_before,
+        });
+    }
+
+    /// A check that is independent whatever it is about.
+    pub(super) fn check_other(&mut self, relation: Relation, site: Site<'a>) {
+        self.record_check(self.claim(relation, &[], false, site), self.fate, site);
+    }
+
+    /// Doubt never accuses: what cannot be followed counts as an independent check.
+    pub(super) fn check_unfollowed(&mut self, site: Site<'a>) {
+        self.check_other(Relation::Other, site);
+        if let Some(check) = self.trace.checks.last_mut() {
+            check.unfollowed = true;
+        }
+    }
+
+    /// Reaching this point fails the test, so whatever leads here must not happen.
+    pub(super) fn fail(&mut self, site: Site<'a>) {
+        let attempted = self
+            .attempts
+            .last()
+            .and_then(|&calls| self.last_call_since(calls));
+        let Some(guard) = self.guards.pop() else {
+            let claim = attempted.map(|call| self.claim(Relation::Fails, &[call], false, site));
+            return self.record_check(
+                claim.unwrap_or(self.claim(Relation::Other, &[], false, site)),
+                self.fate,
+                site,
+            );
+        };
+        let outer_is_own = self.guards.iter().all(|outer| outer.condition.is_own());
+        let claim = match guard.kind {
+            GuardKind::Callback => self.claim(Relation::Refusal, &[], false, site),
+            GuardKind::Arm { .. } | GuardKind::Handler
+                if outer_is_own || !guard.condition.is_own() =>
+            {
+                self.not(guard.condition)
+            }
+            _ => self.claim(Relation::Other, &[], false, site),
+        };
+        self.record_check(claim, self.fate, site);
+        self.guards.push(guard);
+    }
+
+    pub(super) fn raise(&mut self, error: V<'a>, site: Site<'a>) {
+        let is_passed_on = matches!(error.peeled().form, Form::Null | Form::Failure(_));
+        let in_handler = self
+            .guards
+            .last()
+            .is_some_and(|guard| guard.kind == GuardKind::Handler);
+        let is_assertion = error
+            .name()
+            .is_some_and(|name| name.starts_with("Assertion"));
+        if self.in_callback() && !is_assertion {
+            self.trace.arranged_failure = true;
+        } else if self
+            .attempts
+            .last()
+            .is_some_and(|&calls| self.last_call_since(calls).is_none())
+            && !is_assertion
+        {
+            self.failed_itself = true;
+        } else if error
+            .name()
+            .is_some_and(|name| self.vocabulary.role(Position::Decorator, name) == Some(Role::Skip))
+        {
+            self.skip();
+        } else if !(is_passed_on && in_handler) {
+            self.fail(site);
+        }
+        self.flow = Flow::Return;
+    }
+
+    pub(super) fn skip(&mut self) {
+        self.trace.skipped |=
+            self.guards.is_empty() && self.trace.checks.is_empty() && !self.has_returned_early();
+    }
+
+    fn has_returned_early(&self) -> bool {
+        self.stack
+            .iter()
+            .any(|activation| !activation.results.is_empty())
+    }
+
+    /// Applies a word that asserts. The first operand is the subject.
+    pub(super) fn assert_word(
+        &mut self,
+        word: &Word,
+        negated: bool,
+        mut operands: Vec<V<'a>>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let mut relation = word.relation.unwrap_or(Relation::Other);
+        let is_matcher = operands.len() > positional(arguments).count();
+        let negated = negated != word.negated;
+        match relation {
+            Relation::Fails => {
+                return self.expect_failure(word, negated, operands, arguments, site);
+            }
+            Relation::Snapshot if named(arguments, "inline").is_some() => {
+                relation = Relation::Other
+            }
+            Relation::Equal
+                if operands.len() == 1
+                    && !arguments.iter().any(|argument| argument.name.is_some()) =>
+            {
+                relation = Relation::Truthy
+            }
+            _ => {}
+        }
+        let is_binary = !matches!(
+            relation,
+            Relation::Truthy
+                | Relation::Exists
+                | Relation::True
+                | Relation::False
+                | Relation::Empty
+        );
+        if operands.len() < 1 + usize::from(is_binary) || relation == Relation::Called {
+            operands.extend(
+                arguments
+                    .iter()
+                    .filter(|argument| argument.name.is_some())
+                    .map(|argument| argument.value),
+            );
+        }
+        if matches!(
+            relation,
+            Relation::Other | Relation::Refusal | Relation::Status
+        ) {
+            operands
+                .iter()
+                .filter(|operand| operand.is_closure())
+                .for_each(|operand| self.escape(operand));
+            // Only a matcher is known to be about its operands and nothing else.
+            if !is_matcher || self.trace.calls.iter().any(|call| !call.in_setup) {
+                operands.push(self.unknown(site));
+            }
+        }
+        self.check(self.claim(relation, &operands, negated, site), site);
+        match (relation, operands.first()) {
+            (Relation::Err, Some(subject)) => self.failure_of(subject, site),
+            (Relation::Ok | Relation::Exists, Some(subject)) => self.inside(subject, site),
+            _ => self.unknown(site),
+        }
+    }
+
+    fn expect_failure(
+        &mut self,
+        word: &Word,
+        negated: bool,
+        mut operands: Vec<V<'a>>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let place = match word.subject_second {
+            true => operands
+                .iter()
+                .skip(1)
+                .position(|operand| !operand.is_scalar())
+                .map(|place| place + 1),
+            false => (!operands.is_empty()).then_some(0),
+        };
+        let subject = place.map(|place| {
+            let passed = if word.subject_second {
+                operands.split_off(place + 1)
+            } else {
+                Vec::new()
+            };
+            let passed: Vec<_> = passed.into_iter().map(Argument::positional).collect();
+            self.try_out(operands.remove(place), &passed, site)
+        });
+        operands.extend(
+            arguments
+                .iter()
+                .filter(|argument| argument.name.is_some())
+                .map(|argument| argument.value),
+        );
+        operands
+            .iter()
+            .filter(|operand| operand.is_closure())
+            .for_each(|operand| self.escape(operand));
+        operands.insert(0, subject.unwrap_or(self.unknown(site)));
+        self.record_check(
+            self.claim(Relation::Fails, &operands, negated, site),
+            self.fate,
+            site,
+        );
+        match subject {
+            Some(subject) => self.failure_of(subject, site),
+            None => self.own(
+                Form::ExpectedFailure(self.trace.checks.len().saturating_sub(1)),
+                site,
+            ),
+        }
+    }
+
+    /// What fails when a function is called or a promise is awaited.
+    fn try_out(&mut self, code: V<'a>, passed: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        match code.form {
+            Form::Call { .. } | Form::Stubbed { .. } | Form::Unknown if passed.is_empty() => code,
+            Form::Closure { .. }
+            | Form::Class { .. }
+            | Form::Member { .. }
+            | Form::Mock(_)
+            | Form::Outside(_)
+            | Form::Call { .. } => self.attempt(site, |machine| machine.call(code, passed, site)),
+            _ => self.unknown(site),
+        }
+    }
+
+    /// Fills in what a `with raises(...)` block turned out to run.
+    pub(super) fn name_subject(&mut self, index: usize, subject: V<'a>) {
+        if let Some(check) = self.trace.checks.get(index)
+            && let Form::Claim(Relation::Fails, [_, expected @ ..]) = check.claim.form
+        {
+            let claim = self.claim(
+                Relation::Fails,
+                &[&[subject], expected].concat(),
+                false,
+                check.site,
+            );
+            self.trace.checks[index].claim = claim;
+            self.trace.checks[index].calls_before = self.trace.calls.len();
+        }
+    }
+
+    pub(super) fn failure_of(&self, subject: V<'a>, site: Site<'a>) -> V<'a> {
+        match subject.form {
+            Form::Variant(Relation::Err, error) => error,
+            _ => self.computed(Form::Failure(subject), site),
+        }
+    }
+
+    pub(super) fn expectation(&self, subject: V<'a>, site: Site<'a>) -> V<'a> {
+        self.own(
+            Form::Expectation {
+                subject,
+                negated: false,
+                rejects: false,
+                matched: false,
+            },
+            site,
+        )
+    }
+
+    /// A member of an expectation that is read and not called.
+    pub(super) fn matcher_property(
+        &mut self,
+        expectation: V<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Form::Expectation {
+            subject,
+            negated,
+            rejects,
+            matched,
+        } = expectation.form
+        else {
+            return expectation;
+        };
+        let next = |negated, rejects| Form::Expectation {
+            subject,
+            negated,
+            rejects,
+            matched,
+        };
+        match self.vocabulary.role(Position::Matcher, name) {
+            Some(Role::Negation) => self.own(next(!negated, rejects), site),
+            Some(Role::Rejection) => self.own(next(negated, true), site),
+            Some(Role::Transparent) => expectation,
+            Some(Role::PropertyCheck) => self.call_matcher(expectation, name, &[], site),
+            // The first half of `have.length.above(2)` or `include.members([1])`.
+            Some(Role::Check) => self.own(
+                Form::Member {
+                    owner: expectation,
+                    name,
+                },
+                site,
+            ),
+            _ => self.call_matcher(expectation, name, &[], site),
+        }
+    }
+
+    pub(super) fn call_matcher(
+        &mut self,
+        expectation: V<'a>,
+        name: &'a str,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Form::Expectation {
+            mut subject,
+            negated,
+            rejects,
+            ..
+        } = expectation.form
+        else {
+            return expectation;
+        };
+        if rejects {
+            let operands: Vec<_> = [subject]
+                .into_iter()
+                .chain(positional(arguments).filter(|_| !negated))
+                .collect();
+            let promise = if subject.is_closure() {
+                self.try_out(subject, &[], site)
+            } else {
+                subject
+            };
+            self.record_check(
+                self.claim(
+                    Relation::Fails,
+                    &[&[promise], &operands[1..]].concat(),
+                    false,
+                    site,
+                ),
+                self.fate,
+                site,
+            );
+            subject = self.failure_of(promise, site);
+        } else {
+            let operands = [subject].into_iter().chain(positional(arguments)).collect();
+            let other = Word {
+                relation: Some(Relation::Other),
+                ..Word::new(Role::Check)
+            };
+            let word = self
+                .vocabulary
+                .word(Position::Matcher, name)
+                .filter(|word| word.relation.is_some());
+            self.assert_word(word.unwrap_or(&other), negated, operands, arguments, site);
+            if let (Some(Relation::HasMember), [key]) =
+                (word.and_then(|word| word.relation), arguments)
+            {
+                subject = self.index(subject, key.value, site);
+            }
+        }
+        self.own(
+            Form::Expectation {
+                subject,
+                negated,
+                rejects: false,
+                matched: true,
+            },
+            site,
+        )
+    }
+
+    /// Notes a statement that reads like a check and asserts nothing.
+    pub(super) fn notice_inert(&mut self, expr: &'a Expr, value: V<'a>, site: Site<'a>) {
+        let is_inert = match (&expr.kind, value.form) {
+            (_, Form::Expectation { matched, .. }) => !matched,
+            (Kind::Member(_), Form::Member { owner, .. }) => {
+                matches!(owner.form, Form::Expectation { .. })
+            }
+            (Kind::Member(member), Form::Mock(_)) => {
+                self.vocabulary.role(Position::Double, &member.1) == Some(Role::ReceiverCheck)
+            }
+            (Kind::Op(operator, _), _) => is_comparison(*operator) && self.attempts.is_empty(),
+            (Kind::Call(call), _) if call.macro_input.is_some() => {
+                self.vocabulary
+                    .role(Position::Macro, call.callee.last_name().unwrap_or_default())
+                    == Some(Role::Predicate)
+            }
+            _ => false,
+        };
+        if is_inert {
+            self.check_inert(site);
+        }
+    }
+
+    pub(super) fn check_inert(&mut self, site: Site<'a>) {
+        self.record_check(
+            self.claim(Relation::Pass, &[], false, site),
+            Fate::Inert,
+            site,
+        );
+    }
+}
+
+fn is_comparison(operator: Operator) -> bool {
+    use Operator::*;
+    matches!(
+        operator,
+        Equal
+            | NotEqual
+            | Identical
+            | NotIdentical
+            | Less
+            | LessEqual
+            | Greater
+            | GreaterEqual
+            | In
+            | NotIn
+    )
+}

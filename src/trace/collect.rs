@@ -1,0 +1,445 @@
+//! Finds the tests that a file defines, as its runner would.
+
+use super::machine::{Machine, Phase};
+use super::register::Registered;
+use super::value::{Form, Frame, Site, V};
+use crate::ir::{Bind, Call, ClassKind, Expr, Function, Kind, Space};
+use crate::limits;
+use crate::source::Span;
+use crate::vocabulary::{Position, Role};
+
+pub struct Test<'a> {
+    /// Classes, suites and modules, outermost first, and then its own name.
+    pub names: Vec<String>,
+    /// From the keyword or call that declares it to its end.
+    pub site: Site<'a>,
+    /// Where its first decorator starts.
+    pub start: u32,
+    /// Its text from the end of its name.
+    pub body: Span,
+    pub skipped: bool,
+    /// Each way in which it is run. A declaration inside a loop has several.
+    pub definitions: Vec<Definition<'a>>,
+}
+
+#[derive(Clone)]
+pub enum Definition<'a> {
+    /// A function, or a method of this class.
+    Function {
+        function: &'a Function,
+        frame: &'a Frame<'a>,
+        class: Option<V<'a>>,
+    },
+    Registered(Registered<'a>),
+}
+
+/// What the namespaces around a definition say of it.
+#[derive(Clone, Default)]
+struct Surroundings<'a> {
+    names: Vec<String>,
+    skipped: bool,
+    /// The class that is run, for the methods of it and of its mixins.
+    class: Option<V<'a>>,
+    /// The macro invocation that the definitions come from.
+    invocation: Option<Site<'a>>,
+    depth: usize,
+}
+
+impl<'a> Machine<'a> {
+    pub fn collect(&mut self) -> Vec<Test<'a>> {
+        self.start(Phase::Collecting);
+        let frame = self.file_frame(self.file);
+        self.registry.changed_names = changed_names(&self.file.root.statements);
+        let mut tests = Vec::new();
+        if self.language.registers_tests() {
+            tests = self.collect_registered(frame);
+        } else {
+            self.collect_in(frame, &Surroundings::default(), &mut tests);
+        }
+        self.store.share();
+        tests.sort_by_key(|test| test.site.span.start);
+        tests
+    }
+
+    pub(super) fn decorator_role(&self, decorator: &Expr) -> Option<Role> {
+        self.vocabulary
+            .role(Position::Decorator, decorator.as_decorator().0.last_name()?)
+    }
+
+    fn collect_in(
+        &mut self,
+        frame: &'a Frame<'a>,
+        outer: &Surroundings<'a>,
+        tests: &mut Vec<Test<'a>>,
+    ) {
+        let Some(namespace) = frame
+            .namespace
+            .filter(|_| outer.depth < limits::HELPER_DEPTH)
+        else {
+            return;
+        };
+        let mut around = Surroundings {
+            depth: outer.depth + 1,
+            ..outer.clone()
+        };
+        around.skipped |= namespace
+            .statements
+            .iter()
+            .any(|statement| self.skips_everything(statement));
+        let mut mixins = Vec::new();
+        for statement in &namespace.statements {
+            self.steps = 0;
+            match &statement.kind {
+                Kind::Bind(bind) => self.collect_bind(bind, frame, &around, tests, &mut mixins),
+                Kind::Call(call) => self.collect_macro(call, statement.span, frame, &around, tests),
+                Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
+                    self.collect_macro(call, inner.span, frame, &around, tests)
+                }
+                _ => {}
+            }
+        }
+        // A mixin's tests count once, as run by the first class that inherits them.
+        for (mixin, class) in mixins {
+            let Form::Class {
+                class: definition,
+                frame,
+            } = mixin.form
+            else {
+                continue;
+            };
+            if !tests
+                .iter()
+                .any(|test| frame.site(definition.span).contains(test.site))
+            {
+                self.collect_class(mixin, class, frame, &around, tests);
+            }
+        }
+    }
+
+    /// `pytestmark = pytest.mark.skip`, `__test__ = False`, or a skip as the module loads.
+    fn skips_everything(&self, statement: &'a Expr) -> bool {
+        match &statement.kind {
+            Kind::Discard(call) => {
+                matches!(&call.kind, Kind::Call(call) if call.macro_input.is_none())
+                    && self.decorator_role(call) == Some(Role::Skip)
+            }
+            Kind::Bind(bind)
+                if bind
+                    .target
+                    .last_name()
+                    .and_then(|name| self.vocabulary.role(Position::Definition, name))
+                    == Some(Role::Skip) =>
+            {
+                bind.value.iter().any(|value| {
+                    value.any(|part| {
+                        matches!(part.kind, Kind::Bool(false)) && std::ptr::eq(part, value)
+                            || self.decorator_role(part) == Some(Role::Skip)
+                    })
+                })
+            }
+            _ => false,
+        }
+    }
+
+    fn collect_bind(
+        &mut self,
+        bind: &'a Bind,
+        frame: &'a Frame<'a>,
+        around: &Surroundings<'a>,
+        tests: &mut Vec<Test<'a>>,
+        mixins: &mut Vec<(V<'a>, V<'a>)>,
+    ) {
+        let (Some(value), Some(name)) = (&bind.value, bind.target.last_name()) else {
+            return;
+        };
+        // A later definition of the same name hides this one, unless `cfg` chooses between them.
+        let latest = frame
+            .namespace
+            .and_then(|namespace| namespace.definition(Space::Values, name));
+        let is_hidden = !self.language.is_statically_typed()
+            && latest.is_some_and(|latest| !std::ptr::eq(latest, bind));
+        match &value.kind {
+            _ if is_hidden => {}
+            Kind::Function(function) if self.is_test(function, frame) => {
+                tests.push(self.function_test(function, bind, frame, around))
+            }
+            Kind::Namespace(inner) => {
+                let names = [&around.names[..], &[name.to_owned()]].concat();
+                let inner = self.inner_frame(inner, frame);
+                self.collect_in(
+                    inner,
+                    &Surroundings {
+                        names,
+                        ..around.clone()
+                    },
+                    tests,
+                );
+            }
+            Kind::Class(definition)
+                if definition.kind == ClassKind::Class && !self.language.is_statically_typed() =>
+            {
+                let class = self.own(
+                    Form::Class {
+                        class: definition,
+                        frame,
+                    },
+                    frame.site(definition.span),
+                );
+                if self.is_suite(class) {
+                    self.collect_class(class, class, frame, around, tests);
+                    let bases: Vec<_> = self.ancestors(class).into_iter().skip(1).collect();
+                    mixins.extend(bases.into_iter().filter(|base| matches!(base.form, Form::Class { frame: home, .. } if std::ptr::eq(home.module, frame.module))).map(|base| (base, class)));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn collect_class(
+        &mut self,
+        owner: V<'a>,
+        class: V<'a>,
+        frame: &'a Frame<'a>,
+        outer: &Surroundings<'a>,
+        tests: &mut Vec<Test<'a>>,
+    ) {
+        let Form::Class {
+            class: definition, ..
+        } = owner.form
+        else {
+            return;
+        };
+        let mut around = Surroundings {
+            class: Some(class),
+            ..outer.clone()
+        };
+        around.names.push(definition.name.to_string());
+        around.skipped |= definition.decorators.iter().any(|each| self.is_skip(each));
+        self.collect_in(self.class_scope(owner, frame), &around, tests);
+    }
+
+    fn is_suite(&mut self, class: V<'a>) -> bool {
+        let is_named_so =
+            |name| self.vocabulary.role(Position::Definition, name) == Some(Role::Suite);
+        let by_name = class.name().is_some_and(is_named_so)
+            && self
+                .method_with_role(class, Role::Constructor)
+                .is_none_or(|own| !own.is_own());
+        let bases = self.ancestors(class);
+        by_name
+            || bases.iter().skip(1).any(|base| {
+                !matches!(base.form, Form::Class { .. })
+                    && base.name().is_some_and(|name| {
+                        self.vocabulary.role(Position::Decorator, name) == Some(Role::Suite)
+                    })
+            })
+    }
+
+    /// Whether this is the object on which the running test is a method.
+    pub(super) fn is_test_case(&self, object: V<'a>) -> bool {
+        self.registry
+            .test_case
+            .is_some_and(|case| case.identity() == object.identity())
+    }
+
+    fn is_test(&self, function: &'a Function, frame: &'a Frame<'a>) -> bool {
+        let roles: Vec<_> = function
+            .decorators
+            .iter()
+            .filter_map(|each| self.decorator_role(each))
+            .collect();
+        let configured = &self.project.layout.options.test_functions;
+        let is_marked = self.language.is_statically_typed()
+            && roles.iter().any(|role| {
+                matches!(
+                    role,
+                    Role::Test | Role::Row | Role::Generated | Role::Benchmark
+                )
+            });
+        !roles.contains(&Role::Fixture)
+            && (is_marked
+                || self.vocabulary.role(Position::Definition, &function.name) == Some(Role::Test)
+                || function
+                    .decorators
+                    .iter()
+                    .any(|each| self.is_listed(configured, each.as_decorator().0, frame.module)))
+    }
+
+    /// `xfail(condition)` expects a failure only sometimes.
+    fn is_skip(&self, decorator: &Expr) -> bool {
+        let condition = decorator
+            .as_decorator()
+            .1
+            .first()
+            .filter(|first| matches!(first.name.as_deref(), None | Some("condition")));
+        let is_conditional = condition.is_some_and(|first| {
+            !matches!(
+                first.value.kind,
+                Kind::Text(_) | Kind::Bool(true) | Kind::Op(crate::ir::Operator::Format, _)
+            )
+        });
+        matches!(
+            self.decorator_role(decorator),
+            Some(Role::Skip | Role::Benchmark)
+        ) && !is_conditional
+    }
+
+    fn function_test(
+        &self,
+        function: &'a Function,
+        bind: &'a Bind,
+        frame: &'a Frame<'a>,
+        around: &Surroundings<'a>,
+    ) -> Test<'a> {
+        let own = frame.site(function.span);
+        let site = around
+            .invocation
+            .map_or(own, |invocation| place_in(invocation, &function.name));
+        let decorators = function
+            .decorators
+            .iter()
+            .map(|decorator| decorator.span.start);
+        let (start, body) = match around.invocation {
+            Some(_) => (site.span.start, after_name(site, &function.name)),
+            None => (
+                decorators.fold(site.span.start, u32::min),
+                Span {
+                    start: bind.target.span.end,
+                    end: site.span.end,
+                },
+            ),
+        };
+        // A class's body is no scope for its methods.
+        let frame = std::iter::successors(Some(frame), |inner| {
+            inner.parent.filter(|_| around.class.is_some())
+        })
+        .last()
+        .unwrap_or(frame);
+        Test {
+            names: [&around.names[..], &[function.name.to_string()]].concat(),
+            site,
+            start,
+            body,
+            skipped: around.skipped || function.decorators.iter().any(|each| self.is_skip(each)),
+            definitions: vec![Definition::Function {
+                function,
+                frame,
+                class: around.class,
+            }],
+        }
+    }
+
+    fn collect_macro(
+        &mut self,
+        call: &'a Call,
+        span: Span,
+        frame: &'a Frame<'a>,
+        around: &Surroundings<'a>,
+        tests: &mut Vec<Test<'a>>,
+    ) {
+        let Some(input) = call.macro_input else {
+            return;
+        };
+        let Some(definition) = self.find_macro(call, frame) else {
+            return;
+        };
+        if let Some(expansion) = self.expand(call, definition, input, frame, false) {
+            let inner = self.keep(Frame {
+                parent: Some(frame),
+                namespace: Some(&expansion.root),
+                module: expansion,
+                ..*frame
+            });
+            let invocation = around.invocation.or(Some(frame.site(span)));
+            let first = tests.len();
+            self.collect_in(
+                inner,
+                &Surroundings {
+                    invocation,
+                    ..around.clone()
+                },
+                tests,
+            );
+            if let ([only], None) = (&mut tests[first..], around.invocation) {
+                only.site = frame.site(span);
+                (only.start, only.body) = (
+                    span.start,
+                    after_name(only.site, only.names.last().map_or("", String::as_str)),
+                );
+            }
+        }
+    }
+}
+
+fn find_word(text: &str, word: &str) -> Option<usize> {
+    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+    let stands_alone = |&at: &usize| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    };
+    text.match_indices(word)
+        .map(|(at, _)| at)
+        .find(stands_alone)
+}
+
+/// The part of an invocation that declares one of several tests: from its name to the next
+/// line that is indented no further.
+fn place_in<'a>(invocation: Site<'a>, name: &str) -> Site<'a> {
+    let (text, source) = (invocation.text(), &invocation.module.source);
+    let Some(at) = find_word(text, name) else {
+        return invocation;
+    };
+    let start = invocation.span.start + at as u32;
+    let indentation = |line: usize| {
+        source
+            .slice(source.line_span(line))
+            .find(|character: char| !character.is_whitespace())
+    };
+    let (first, last) = (source.line(start), source.line(invocation.span.end));
+    let mut end = (first + 1..=last)
+        .find(|&line| indentation(line).is_some_and(|depth| Some(depth) <= indentation(first)))
+        .unwrap_or(last + 1);
+    let closes = source
+        .slice(source.line_span(end))
+        .trim_start()
+        .starts_with(['}', ')', ']']);
+    end -= usize::from(!(closes && indentation(end) == indentation(first)));
+    Site {
+        span: Span {
+            start,
+            end: source.line_span(end).end.min(invocation.span.end),
+        },
+        ..invocation
+    }
+}
+
+fn after_name(site: Site, name: &str) -> Span {
+    let skipped = find_word(site.text(), name).map_or(0, |at| at + name.len());
+    Span {
+        start: site.span.start + skipped as u32,
+        end: site.span.end,
+    }
+}
+
+/// The variables that some function in the file assigns to, wholly or in part.
+fn changed_names(statements: &[Expr]) -> rustc_hash::FxHashSet<&str> {
+    let mut names = rustc_hash::FxHashSet::default();
+    for statement in statements {
+        statement.walk(&mut |part| {
+            if let Kind::Bind(bind) = &part.kind
+                && bind.mode == crate::ir::BindMode::Assign
+            {
+                let mut target = &bind.target;
+                while let Some(owner) = match &target.kind {
+                    Kind::Member(member) => Some(&member.0),
+                    Kind::Index(parts) => Some(&parts[0]),
+                    _ => None,
+                } {
+                    target = owner;
+                }
+                names.extend(target.last_name());
+            }
+            true
+        });
+    }
+    names
+}

@@ -1,0 +1,111 @@
+//! What follows when the test hands something to code that is not entered: collections may
+//! change, doubles may be called, and functions may run with any arguments.
+
+use super::machine::{Machine, Phase};
+use super::store::Key;
+use super::value::{Argument, Form, V, address};
+use super::{Guard, GuardKind};
+use crate::project::Side;
+use crate::vocabulary::{Position, Relation, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn escape(&mut self, value: V<'a>) {
+        if !value.is_scalar() && self.phase != Phase::Reading {
+            self.within_depth(|machine| machine.escape_object(value));
+        }
+    }
+
+    fn escape_object(&mut self, value: V<'a>) {
+        let identity = match value.form {
+            Form::Closure { .. } | Form::Class { .. }
+                if self.side_of(value) == Side::Implementation =>
+            {
+                return;
+            }
+            // Each closure has its own surroundings, so each is run.
+            Form::Closure { .. } => address(value),
+            Form::Outside(name) => {
+                if self.vocabulary.role(Position::Function, name) == Some(Role::Done) {
+                    self.check_other(
+                        Relation::Other,
+                        self.stack.last().map_or(value.site, |call| call.site),
+                    );
+                }
+                return;
+            }
+            Form::Changed(inner) => return self.escape(inner),
+            Form::Constant { class: Some(_), .. } | Form::Namespace(_) | Form::Unknown => return,
+            _ => value.identity(),
+        };
+        // A function that the top level handed over must run again, for this test's checks.
+        if self.store.is_fresh(Key::Escaped(identity)) {
+            return;
+        }
+        self.store.set(Key::Escaped(identity), value);
+        match value.form {
+            Form::Closure { .. } => {
+                self.call_back(value);
+            }
+            Form::Class { .. } => self.escape_methods(value, self.unknown(value.site)),
+            Form::Instance(_) if self.is_test_case(value) => {}
+            Form::Instance(class) => {
+                self.escape_methods(class, value);
+                self.store
+                    .attributes_of(identity)
+                    .into_iter()
+                    .for_each(|field| self.escape(field));
+            }
+            Form::Record { class, entries } => {
+                class
+                    .into_iter()
+                    .for_each(|class| self.escape_methods(class, value));
+                entries
+                    .iter()
+                    .for_each(|(_, part)| self.escape(self.current(part)));
+            }
+            // Its arguments have escaped already.
+            Form::Call { tick: 1.., .. } => {}
+            _ => value
+                .form
+                .for_each_part(|part| self.escape(self.current(part))),
+        }
+    }
+
+    fn escape_methods(&mut self, class: V<'a>, object: V<'a>) {
+        if self.side_of(class) == Side::Implementation {
+            return;
+        }
+        for name in self.method_names(class) {
+            let is_runner_method = self.vocabulary.word(Position::Definition, name).is_some();
+            if let Some(method) = self
+                .class_member(class, name, 0)
+                .filter(|method| !is_runner_method && self.side_of(method) == Side::Test)
+            {
+                self.call_back(self.bound_to(method, object));
+            }
+        }
+    }
+
+    /// Runs a function as code that is not entered might: perhaps, and with any arguments.
+    pub(super) fn call_back(&mut self, function: V<'a>) -> V<'a> {
+        let site = function.site;
+        let anything = Argument {
+            name: None,
+            value: self.unknown(site),
+            spread: true,
+        };
+        let attempts = std::mem::take(&mut self.attempts);
+        let guard = Guard {
+            kind: GuardKind::Callback,
+            condition: anything.value,
+            site,
+        };
+        let result = self.guarded(guard, |machine| {
+            let result = machine.enter(function, &[anything], site);
+            machine.escape(result);
+            result
+        });
+        self.attempts = attempts;
+        result
+    }
+}

@@ -1,0 +1,382 @@
+//! What each role in the vocabulary does when it is called.
+
+use super::machine::{Flow, Machine, Phase};
+use super::store::Key;
+use super::value::{Argument, Entry, Form, Origin, Site, V, named, positional};
+use super::{Guard, GuardKind};
+use crate::ir::Operator;
+use crate::project::Side;
+use crate::vocabulary::{Relation, Role, Word};
+
+impl<'a> Machine<'a> {
+    pub(super) fn apply(
+        &mut self,
+        word: &Word,
+        callee: V<'a>,
+        receiver: Option<V<'a>>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
+        let first = operands
+            .first()
+            .copied()
+            .unwrap_or_else(|| self.own(Form::Null, site));
+        let relation = word.relation.unwrap_or(Relation::Other);
+        match word.role {
+            Role::Check => self.assert_word(
+                word,
+                false,
+                positional(arguments).collect(),
+                arguments,
+                site,
+            ),
+            Role::ReceiverCheck => self.assert_word(word, false, operands, arguments, site),
+            Role::Subject => self.expectation(first, site),
+            Role::Predicate => self.claim(relation, &operands, word.negated, site),
+            Role::Pattern => self.own(Form::Pattern(relation, word.negated), site),
+            Role::Fail | Role::Skip | Role::Done | Role::Provide => {
+                self.control(word.role, arguments, site);
+                self.own(Form::Null, site)
+            }
+            Role::Unfollowed => {
+                self.check_unfollowed(site);
+                self.run_project_code(callee, arguments, None, site)
+            }
+            Role::Recording => self.make(
+                Form::Pattern(Relation::Snapshot, false),
+                Origin::Project,
+                site,
+            ),
+            Role::Inert => self.own(Form::Null, site),
+            Role::Row => self.list(&operands, site),
+            Role::Generated => self.run_property(&operands, site),
+            Role::Length if operands.len() == 1 => self.length(first, site),
+            Role::TypeOf if operands.len() == 1 => self.op(Operator::TypeOf, &operands, site),
+            Role::Transparent if !operands.is_empty() => first,
+            Role::Convert
+                if operands.len() == 1
+                    && first.is_own()
+                    && matches!(
+                        first.form,
+                        Form::Text(_) | Form::List(_) | Form::Record { class: None, .. }
+                    ) =>
+            {
+                first
+            }
+            Role::Into if operands.len() == 1 => self.make(
+                Form::Op(Operator::Cast, self.slice(&[first])),
+                first.origin.max(Origin::Named),
+                site,
+            ),
+            Role::Unwrap if !operands.is_empty() && !self.is_project_method(callee) => {
+                self.unwrap(first, site)
+            }
+            Role::Variant => self.variant(relation, first, site),
+            Role::Collection if operands.is_empty() => self.collection(arguments, site),
+            Role::Format => self.op(
+                Operator::Format,
+                &arguments
+                    .iter()
+                    .map(|argument| argument.value)
+                    .collect::<Vec<_>>(),
+                site,
+            ),
+            Role::Data if let Some(default) = self.field_default(arguments, site) => default,
+            Role::Each
+                if let (Some(over), [action]) = (receiver, arguments)
+                    && !matches!(over.form, Form::Call { role: None, .. } if !action.value.is_closure()) =>
+            {
+                self.each(over, action.value, site)
+            }
+            Role::Invoke
+                if let Some(action) = operands.iter().find(|operand| operand.is_closure()) =>
+            {
+                let anything = Argument {
+                    name: None,
+                    value: receiver.unwrap_or(self.unknown(site)),
+                    spread: receiver.is_none(),
+                };
+                let checks = self.trace.checks.len();
+                let result = self.call(action, &[anything], site);
+                // Waiting for a condition fails when it never comes.
+                if word.relation.is_some() && self.trace.checks.len() == checks {
+                    self.check_other(relation, site);
+                }
+                operands
+                    .iter()
+                    .filter(|other| other.is_closure() && !std::ptr::eq(**other, *action))
+                    .for_each(|other| self.escape(other));
+                result
+            }
+            Role::Invoke if receiver.is_none() && word.relation.is_none() => {
+                self.op(Operator::Combine, &operands, site)
+            }
+            Role::Promise if first.is_closure() => self.promise(first, site),
+            Role::Catch
+                if let (Some(promise), Some(handler)) =
+                    (receiver, positional(arguments).next()) =>
+            {
+                let condition = self.claim(Relation::Fails, &[promise], false, site);
+                let error = Argument::positional(self.failure_of(promise, site));
+                let handled = self.guarded(
+                    Guard {
+                        kind: GuardKind::Handler,
+                        condition,
+                        site,
+                    },
+                    |machine| machine.call(handler, &[error], site),
+                );
+                self.either(&[promise, handled], &[condition], site)
+            }
+            Role::Mutator
+                if first.origin != Origin::Project
+                    && !matches!(
+                        first.peeled().form,
+                        Form::Record { class: Some(_), .. } | Form::Constant { .. }
+                    ) =>
+            {
+                self.mutate(first, operands.get(1..).unwrap_or_default(), site);
+                self.op(Operator::Combine, &operands, site)
+            }
+            Role::Write => {
+                if !self.guards.is_empty() {
+                    self.trace.recorded.extend(&operands);
+                }
+                self.run_project_code(callee, arguments, Some(word.role), site)
+            }
+            Role::Parser
+                if positional(arguments)
+                    .chain(receiver)
+                    .any(|input| input.origin == Origin::Project) =>
+            {
+                self.check(self.claim(Relation::Other, &operands, false, site), site);
+                self.library_call(callee, arguments, word.role, site)
+            }
+            Role::Parser if word.relation.is_some() => {
+                self.run_project_code(callee, arguments, None, site)
+            }
+            Role::Pure
+            | Role::Object
+            | Role::Search
+            | Role::Parser
+            | Role::Absolute
+            | Role::Collection
+            | Role::Convert
+            | Role::Length
+            | Role::Each
+            | Role::Every
+            | Role::Transparent
+            | Role::Environment
+            | Role::TypeOf
+            | Role::Data => self.library_call(callee, arguments, word.role, site),
+            Role::Mock | Role::Patch | Role::Spy => self.new_mock(arguments, site),
+            _ => self.run_project_code(callee, arguments, None, site),
+        }
+    }
+
+    fn is_project_method(&mut self, callee: V<'a>) -> bool {
+        matches!(callee.form, Form::Member { owner, .. } if matches!(owner.peeled().form, Form::Record { class: Some(_), .. }))
+    }
+
+    fn control(&mut self, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
+        let first = positional(arguments).next();
+        match role {
+            Role::Skip if first.is_none_or(|reason| reason.is_title()) => self.skip(),
+            Role::Fail => {
+                // A panic inside a fake is a failure that the test arranges, or a guard.
+                self.failed_itself = true;
+                self.fail(site);
+                self.flow = Flow::Return;
+            }
+            // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
+            Role::Done if self.in_callback() => self.check_other(Relation::Other, site),
+            Role::Done
+                if first.is_some_and(|error| !error.is_scalar()) && !self.guards.is_empty() =>
+            {
+                self.fail(site)
+            }
+            Role::Provide => {
+                first.into_iter().for_each(|value| self.give(value));
+                self.stack
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|fixture| fixture.yielded = true);
+            }
+            _ => {}
+        }
+    }
+
+    /// A call into a library that only computes. On anything but the test's own data it may
+    /// just as well be a method of the project.
+    pub(super) fn library_call(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        role: Role,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let receiver = match callee.form {
+            Form::Member { owner, .. } => Some(owner),
+            _ => None,
+        };
+        let source =
+            receiver.or_else(|| positional(arguments).find(|argument| !argument.is_closure()));
+        let mut arguments = arguments.to_vec();
+        let may_be_project = receiver.is_some_and(|owner| owner.origin == Origin::Project)
+            && self.function_of(callee).is_some();
+        for argument in arguments
+            .iter_mut()
+            .filter(|argument| argument.value.is_closure() && !may_be_project)
+        {
+            let item = source.map_or(self.unknown(site), |source| self.item_of(source, site));
+            let guard = Guard {
+                kind: GuardKind::Loop,
+                condition: source.unwrap_or(item),
+                site,
+            };
+            let action = argument.value;
+            argument.value = self.guarded(guard, |machine| {
+                machine.call(action, &[Argument::positional(item); 3], site)
+            });
+        }
+        if receiver.is_some_and(|owner| !self.is_own_now(owner)) {
+            return self.run_project_code(callee, &arguments, Some(role), site);
+        }
+        self.computed(
+            Form::Call {
+                callee,
+                arguments: self.slice(&arguments),
+                tick: 0,
+                role: Some(role),
+            },
+            site,
+        )
+    }
+
+    fn each(&mut self, over: V<'a>, action: V<'a>, site: Site<'a>) -> V<'a> {
+        let place = Argument::positional(self.op(Operator::Combine, &[], site));
+        let round = |machine: &mut Self, item| {
+            machine.call(
+                action,
+                &[Argument::positional(item), place]
+                    [..1 + usize::from(machine.language.registers_tests())],
+                site,
+            )
+        };
+        match self.for_each_item(over, true, site, round) {
+            Ok(values) => self.list(&values, site),
+            Err(values) => self.op(Operator::Combine, &[&[over], &values[..]].concat(), site),
+        }
+    }
+
+    /// `dict(a=1)`, `list()` or `Vec::new()`.
+    fn collection(&mut self, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let entries: Vec<Entry> = arguments
+            .iter()
+            .map(|each| {
+                (
+                    each.name.map(|name| self.own(Form::Text(name), site)),
+                    each.value,
+                )
+            })
+            .collect();
+        if entries.is_empty() {
+            self.list(&[], site)
+        } else {
+            self.record(None, &entries, site)
+        }
+    }
+
+    /// The default that `Field(...)` or `field(...)` declares.
+    fn field_default(&mut self, arguments: &[Argument<'a>], site: Site<'a>) -> Option<V<'a>> {
+        let made = named(arguments, "default_factory").map(|factory| self.call(factory, &[], site));
+        made.or(named(arguments, "default"))
+            .or(positional(arguments).next())
+    }
+
+    fn variant(&mut self, relation: Relation, payload: V<'a>, site: Site<'a>) -> V<'a> {
+        if relation == Relation::Err && self.phase != Phase::Reading {
+            if self.in_callback() {
+                self.trace.arranged_failure = true;
+            } else if self.statement == site.span
+                && !self.guards.is_empty()
+                && !matches!(payload.form, Form::Failure(_))
+            {
+                self.fail(site);
+            }
+        }
+        self.holding(Form::Variant(relation, payload), site)
+    }
+
+    pub(super) fn unwrap(&mut self, value: V<'a>, site: Site<'a>) -> V<'a> {
+        if value.is_search() && !value.is_own() {
+            self.check(self.claim(Relation::Exists, &[value], false, site), site);
+        }
+        self.inside(value, site)
+    }
+
+    pub(super) fn inside(&self, value: V<'a>, site: Site<'a>) -> V<'a> {
+        match value.form {
+            Form::Variant(_, payload) => self.current(payload),
+            Form::ReadBack(inner) => match self.inside(inner, site) {
+                payload if payload.origin == Origin::Named => {
+                    self.holding(Form::ReadBack(payload), site)
+                }
+                payload => payload,
+            },
+            Form::Either {
+                options,
+                conditions,
+            } => {
+                let successes = options.iter().filter(|option| {
+                    !matches!(option.form, Form::Null | Form::Variant(Relation::Err, _))
+                });
+                let payloads: Vec<_> = successes.map(|option| self.inside(option, site)).collect();
+                if payloads.is_empty() {
+                    self.unknown(site)
+                } else {
+                    self.either(&payloads, conditions, site)
+                }
+            }
+            Form::Record { .. } | Form::Mock(_) | Form::Lost => value,
+            _ => self.holding(Form::Op(Operator::Unwrap, self.slice(&[value])), site),
+        }
+    }
+
+    /// A property's function runs on any input, and fails when it answers false.
+    fn run_property(&mut self, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
+        self.trace.generated = true;
+        if let Some(property) = operands
+            .iter()
+            .rfind(|operand| operand.is_closure() && self.side_of(operand) == Side::Test)
+        {
+            let anything = Argument {
+                name: None,
+                value: self.unknown(site),
+                spread: true,
+            };
+            let answer = self.enter(property, &[anything], site);
+            self.check_answer(answer, site);
+        }
+        self.unknown(site)
+    }
+
+    pub(super) fn check_answer(&mut self, answer: V<'a>, site: Site<'a>) {
+        if !matches!(
+            answer.form,
+            Form::Null | Form::Expectation { .. } | Form::Variant(..) | Form::List([])
+        ) {
+            self.check(answer, site);
+        }
+    }
+
+    /// A promise that only a callback can settle is a spy that must be called.
+    fn promise(&mut self, executor: V<'a>, site: Site<'a>) -> V<'a> {
+        let settle = Argument::positional(self.outside("t", site));
+        self.store
+            .set(Key::Escaped(super::value::address(executor)), executor);
+        self.call(executor, &[settle, settle], site);
+        self.unknown(site)
+    }
+}

@@ -1,0 +1,300 @@
+//! Macros: those of the vocabulary, and the project's own, which are expanded.
+
+use super::machine::{Machine, Phase};
+use super::value::{Form, Frame, Origin, Site, V, address};
+use crate::ir::{Call, ClassKind, Kind, Module, Space};
+use crate::project::Side;
+use crate::source::{Source, Span, decode};
+use crate::vocabulary::{Position, Role};
+use crate::{limits, lower, naming};
+
+impl<'a> Machine<'a> {
+    pub(super) fn invoke_macro(
+        &mut self,
+        call: &'a Call,
+        input: Span,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let name = call.callee.last_name().unwrap_or_default();
+        let word = self.vocabulary.word(Position::Macro, name);
+        // A project's own `assert_ok!` says more than the vocabulary's; `assert_eq!` is never worth a search.
+        let definition = match word {
+            Some(_) => frame
+                .chain()
+                .find_map(|scope| self.local_macro(scope, name)),
+            None => self.find_macro(call, frame),
+        };
+        if let Some(definition) = definition
+            && let Some(result) = self.run_expansion(call, definition, input, frame, site)
+        {
+            return result;
+        }
+        let arguments = self.eval_arguments(&call.arguments, frame);
+        let callee = self.outside(name, site);
+        match word {
+            Some(word)
+                if definition.is_none()
+                    && !matches!(word.role, Role::Definitions | Role::Properties) =>
+            {
+                self.apply(word, self.own(callee.form, site), None, &arguments, site)
+            }
+            _ => {
+                if self.statement == site.span || naming::may_assert(name) {
+                    self.check_unfollowed(site);
+                }
+                self.run_project_code(callee, &arguments, None, site)
+            }
+        }
+    }
+
+    fn run_expansion(
+        &mut self,
+        call: &'a Call,
+        definition: V<'a>,
+        input: Span,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let is_followed = self.stack.len() < limits::HELPER_DEPTH && self.phase != Phase::Reading;
+        let expansion = self.expand(
+            call,
+            Some(definition).filter(|_| is_followed)?,
+            input,
+            frame,
+            true,
+        )?;
+        let scope = self.keep(Frame {
+            module: expansion,
+            ..*self.frame(frame)
+        });
+        let body = expansion.root.statements.first()?;
+        let result = self.activate(None, None, site, |machine| machine.eval_unused(body, scope));
+        if self.side_of(definition) == Side::Test {
+            return Some(result);
+        }
+        let called = self.run_project_code(self.unknown(site), &[], None, site);
+        Some(self.make(
+            Form::Op(crate::ir::Operator::Combine, self.slice(&[called, result])),
+            Origin::Project,
+            site,
+        ))
+    }
+
+    /// The code of one invocation, as a module that stands in no file.
+    pub(super) fn expand(
+        &mut self,
+        call: &'a Call,
+        definition: V<'a>,
+        input: Span,
+        frame: &'a Frame<'a>,
+        as_block: bool,
+    ) -> Option<&'a Module> {
+        if let Some(known) = self.expansions.get(&address(call)) {
+            return *known;
+        }
+        let Form::Macro { rules, frame: home } = definition.form else {
+            return None;
+        };
+        let expanded = self
+            .language
+            .expand(home.site(rules).text(), frame.site(input).text());
+        let module = expanded.and_then(|code| {
+            self.steps += code.len() as u32 / 8;
+            let code = if as_block {
+                format!("{{{code}}}")
+            } else {
+                code
+            };
+            let source = Source::new(frame.module.source.path.clone(), String::new(), code);
+            lower::lower(self.language, source)
+                .ok()
+                .filter(|module| module.errors.is_empty())
+        });
+        let module = module.map(|module| &*self.arenas.expansions.alloc(module));
+        self.expansions.insert(address(call), module);
+        module
+    }
+
+    fn local_macro(&mut self, scope: &'a Frame<'a>, name: &'a str) -> Option<V<'a>> {
+        let is_macro = |value: &V| matches!(value.form, Form::Macro { .. });
+        let defined = scope
+            .namespace
+            .and_then(|namespace| namespace.definition(Space::Macros, name));
+        self.variable(scope, name)
+            .filter(is_macro)
+            .or_else(|| defined.and_then(|_| self.global(scope, name, Space::Macros)))
+    }
+
+    /// Looks in the scopes around the call, then in the modules above, then all through the crate.
+    pub(super) fn find_macro(&mut self, call: &'a Call, frame: &'a Frame<'a>) -> Option<V<'a>> {
+        let name = call.callee.last_name()?;
+        let named = frame
+            .chain()
+            .find_map(|scope| self.local_macro(scope, name))
+            .unwrap_or_else(|| self.eval(&call.callee, frame));
+        if matches!(named.form, Form::Macro { .. }) {
+            return Some(named);
+        }
+        let mut module = frame.chain().last();
+        for _ in 0..limits::HELPER_DEPTH {
+            let scope = module?;
+            if let Some(found) = self
+                .global(scope, name, Space::Macros)
+                .or_else(|| self.exported_macro(scope, name))
+            {
+                return Some(found);
+            }
+            module = self.parent_frame(scope);
+        }
+        None
+    }
+
+    /// A macro of a module below this one, as `#[macro_use]` and `#[macro_export]` make visible.
+    pub(super) fn exported_macro(&mut self, scope: &'a Frame<'a>, name: &'a str) -> Option<V<'a>> {
+        let key = (
+            address(scope),
+            Space::Macros,
+            self.keep_text(&format!("{name}!")),
+        );
+        let found = match self.definitions.get(&key) {
+            Some(known) => *known,
+            None => {
+                let found = self
+                    .macro_below(scope, name, 0)
+                    .and_then(|home| self.definition(home, name, Space::Macros));
+                self.definitions.insert(key, found);
+                found
+            }
+        };
+        self.global(found?.frame, name, Space::Macros)
+    }
+
+    fn macro_below(
+        &mut self,
+        scope: &'a Frame<'a>,
+        name: &'a str,
+        depth: usize,
+    ) -> Option<&'a Frame<'a>> {
+        let modules = scope
+            .namespace?
+            .binds()
+            .filter(|bind| bind.mode == crate::ir::BindMode::Module && depth < 3);
+        for bind in modules {
+            let is_shared = bind
+                .decorators
+                .iter()
+                .any(|each| each.last_name() == Some("macro_use"))
+                || bind
+                    .target
+                    .last_name()
+                    .is_some_and(|name| name.contains("macro"));
+            // Parsing every module of a crate would cost far more than reading it.
+            let may_hold = match &bind.value.as_ref()?.kind {
+                Kind::Import(specifier) if !is_shared => self
+                    .project
+                    .resolve(scope.module, specifier)
+                    .is_some_and(|path| {
+                        let text = self
+                            .project
+                            .layout
+                            .files
+                            .read(path)
+                            .map(|bytes| decode(&bytes));
+                        text.is_ok_and(|text| text.contains(&format!("macro_rules! {name}")))
+                    }),
+                _ => true,
+            };
+            if may_hold
+                && let Some(Form::Namespace(inner)) = self
+                    .global(scope, bind.target.last_name()?, Space::Modules)
+                    .map(|inner| inner.form)
+            {
+                let holds = inner.namespace?.definition(Space::Macros, name).is_some();
+                if let Some(home) = holds
+                    .then_some(inner)
+                    .or_else(|| self.macro_below(inner, name, depth + 1))
+                {
+                    return Some(home);
+                }
+            }
+        }
+        None
+    }
+
+    /// A method that test-side code adds to a type. Types are not inferred, so it goes by name.
+    pub(super) fn test_side_method(
+        &mut self,
+        name: &'a str,
+        frame: &'a Frame<'a>,
+    ) -> Option<V<'a>> {
+        if !self.language.is_statically_typed() {
+            return None;
+        }
+        for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
+            for &block in self.method_sources(scope) {
+                if let Form::Class { class, .. } = block.form
+                    && class.body.definition(Space::Values, name).and_then(|bind| bind.function()).is_some_and(|method| {
+                        method.body.any(|part| matches!(&part.kind, Kind::Call(call) if call.callee.last_name().is_some_and(|name| naming::may_assert(name) || name == "panic")))
+                    })
+                {
+                    return self.class_member(block, name, 0).filter(|method| self.side_of(method) == Side::Test);
+                }
+            }
+        }
+        None
+    }
+
+    fn method_sources(&mut self, scope: &'a Frame<'a>) -> &'a [V<'a>] {
+        if let Some(known) = self.method_sources.get(&address(scope)) {
+            return known;
+        }
+        let mut homes = vec![scope];
+        if let (Some(namespace), Side::Test) = (scope.namespace, scope.side) {
+            let mut sources: Vec<_> = namespace
+                .globs()
+                .filter_map(|glob| self.glob(glob, scope))
+                .collect();
+            for bind in namespace.binds().filter(|bind| {
+                matches!(
+                    bind.value.as_ref().map(|value| &value.kind),
+                    Some(Kind::Path(_) | Kind::Import(_))
+                )
+            }) {
+                sources.extend(bind.value.as_ref().map(|value| self.eval(value, scope)));
+            }
+            homes.extend(sources.iter().filter_map(|source| match source.form {
+                Form::Namespace(frame)
+                | Form::Class { frame, .. }
+                | Form::Closure { frame, .. }
+                    if frame.side == Side::Test =>
+                {
+                    Some(frame)
+                }
+                _ => None,
+            }));
+        }
+        homes.dedup_by_key(|home| address(*home));
+        let mut blocks = Vec::new();
+        for frame in homes {
+            let Some(namespace) = frame.namespace else {
+                continue;
+            };
+            let traits = namespace
+                .binds()
+                .filter_map(|bind| match &bind.value.as_ref()?.kind {
+                    Kind::Class(class) if class.kind == ClassKind::Class => Some(&**class),
+                    _ => None,
+                });
+            blocks.extend(
+                namespace
+                    .extensions()
+                    .chain(traits)
+                    .map(|class| self.own(Form::Class { class, frame }, frame.site(class.span))),
+            );
+        }
+        let blocks = self.slice(&blocks);
+        self.method_sources.insert(address(scope), blocks);
+        blocks
+    }
+}

@@ -1,0 +1,477 @@
+//! Reads the members and items of values.
+
+use super::fold;
+use super::machine::{Machine, Phase};
+use super::names::is_item_or_alias;
+use super::store::Key;
+use super::value::{Form, Frame, Origin, Site, V, address};
+use crate::ir::{Bind, Class, ClassKind, DEFAULT_EXPORT, Function, Operator, Space};
+use crate::limits;
+use crate::project::Side;
+use crate::vocabulary::{Position, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn member(&mut self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+        if let Some(found) = self.known_member(owner, name, site) {
+            return found;
+        }
+        match self.vocabulary.role(Position::Property, name) {
+            Some(Role::Length) => self.length(owner, site),
+            Some(Role::Subject) => self.expectation(owner, site),
+            _ => self.unread_member(owner, name, site),
+        }
+    }
+
+    pub(super) fn unread_member(&self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+        let form = Form::Member { owner, name };
+        match owner.form {
+            // A member that a test-side class does not define comes from a base or a macro.
+            Form::Instance(_)
+            | Form::Class { .. }
+            | Form::Record { class: Some(_), .. }
+            | Form::Namespace(_) => self.make(form, Origin::Project, site),
+            Form::Constant { .. } | Form::Member { .. } if owner.origin == Origin::Named => {
+                self.make(form, Origin::Named, site)
+            }
+            _ => self.computed(form, site),
+        }
+    }
+
+    pub(super) fn length(&self, owner: V<'a>, site: Site<'a>) -> V<'a> {
+        let form = Form::Op(Operator::Length, self.slice(&[owner]));
+        match owner.form {
+            Form::List(_) => self.own(form, site),
+            Form::ReadBack(inner) if matches!(inner.form, Form::List(_)) => self.own(form, site),
+            _ => self.computed(form, site),
+        }
+    }
+
+    /// A member whose value the tracer can tell.
+    pub(super) fn known_member(
+        &mut self,
+        owner: V<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        // An import at the top of a file was bound before any test patched its module.
+        let sees_patches = self.in_progress.is_empty() || !matches!(owner.form, Form::Namespace(_));
+        if let Some(value) = self
+            .store
+            .get(Key::Attribute(owner.identity(), name))
+            .filter(|_| sees_patches)
+        {
+            let value = self.current(value);
+            let is_stale = match owner.form {
+                Form::Mock(_) => self.is_exposed(owner) && !self.trace.calls.is_empty(),
+                Form::Outside(_) => !self.trace.calls.is_empty(),
+                _ => !self.is_own_now(owner),
+            };
+            return Some(if is_stale && self.phase != Phase::Reading {
+                self.changed(value)
+            } else {
+                value
+            });
+        }
+        match owner.form {
+            Form::Record { class, .. } => match owner.entry(name) {
+                Some(value) => Some(self.taken_from(owner, value)),
+                None => self.bound_member(class?, owner, name, site),
+            },
+            Form::List(items) => {
+                Some(self.taken_from(owner, items.get(name.parse::<usize>().ok()?)?))
+            }
+            Form::Instance(class) => self.bound_member(class, owner, name, site),
+            Form::Class { .. } => self.class_member(owner, name, 0),
+            Form::Namespace(frame) => self.export(owner, frame, name, site),
+            Form::Outside("") => {
+                Some(self.global_name(if name == DEFAULT_EXPORT { "test" } else { name }, site))
+            }
+            Form::Outside(_) if name == DEFAULT_EXPORT && !self.language.is_statically_typed() => {
+                Some(owner)
+            }
+            Form::Outside(path)
+                if path.len() < 200
+                    && self.vocabulary.role(Position::Property, name) != Some(Role::Length) =>
+            {
+                Some(self.outside(&format!("{path}{}{name}", self.language.separator()), site))
+            }
+            Form::Lost => Some(owner),
+            Form::Mock(_) => Some(self.double_member(owner, name, site)),
+            Form::Declarer(declarer) => Some(self.modifier(declarer, name, site)),
+            Form::Expectation { .. } => Some(self.matcher_property(owner, name, site)),
+            Form::Changed(inner) => {
+                let keeps_members = matches!(
+                    inner.form,
+                    Form::Record { .. } | Form::Instance(_) | Form::List(_) | Form::Either { .. }
+                );
+                let value =
+                    self.known_member(Some(inner).filter(|_| keeps_members)?, name, site)?;
+                Some(match value.form {
+                    Form::Closure {
+                        receiver: Some(_), ..
+                    } => self.bound_to(value, owner),
+                    _ => self.changed(value),
+                })
+            }
+            Form::ReadBack(inner) | Form::Stubbed { value: inner, .. } => {
+                self.known_member(inner, name, site)
+            }
+            Form::Either {
+                options,
+                conditions,
+            } if options.len() <= 4 => {
+                let real = options
+                    .iter()
+                    .filter(|option| !matches!(option.form, Form::Null | Form::Variant(..)));
+                let members: Option<Vec<_>> = real
+                    .map(|option| self.known_member(option, name, site))
+                    .collect();
+                members
+                    .filter(|members| !members.is_empty())
+                    .map(|members| self.either(&members, conditions, site))
+            }
+            _ => None,
+        }
+    }
+
+    fn taken_from(&self, owner: V<'a>, value: V<'a>) -> V<'a> {
+        let value = self.current(value);
+        match value.form {
+            Form::Closure {
+                receiver: None,
+                function,
+                ..
+            } if function.receiver == crate::ir::Receiver::Implicit => self.bound_to(value, owner),
+            Form::Closure { .. } | Form::Class { .. } | Form::Namespace(_) | Form::ReadBack(_) => {
+                value
+            }
+            _ if value.origin == Origin::Named && self.phase != Phase::Reading => {
+                self.holding(Form::ReadBack(value), value.site)
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn bound_to(&self, method: V<'a>, object: V<'a>) -> V<'a> {
+        match method.form {
+            Form::Closure {
+                function,
+                frame,
+                class,
+                ..
+            } => self.make(
+                Form::Closure {
+                    function,
+                    frame,
+                    receiver: Some(object),
+                    class,
+                },
+                method.origin,
+                method.site,
+            ),
+            _ => method,
+        }
+    }
+
+    pub(super) fn bound_member(
+        &mut self,
+        class: V<'a>,
+        object: V<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let found = self.class_member(class, name, 0)?;
+        match found.form {
+            Form::Closure { function, .. } if self.has_decorator(function, Role::Getter) => {
+                let getter = self.bound_to(found, object);
+                (self.side_of(getter) == Side::Test).then(|| self.call(getter, &[], site))
+            }
+            Form::Closure { .. } => Some(self.bound_to(found, object)),
+            // A field of a struct, or one that only a constructor sets.
+            Form::Constant { bind, .. } if bind.value.is_none() => None,
+            _ if object.is_own() => Some(found),
+            _ => Some(self.changed(found)),
+        }
+    }
+
+    pub(super) fn has_decorator(&self, function: &Function, role: Role) -> bool {
+        function
+            .decorators
+            .iter()
+            .any(|decorator| self.decorator_role(decorator) == Some(role))
+    }
+
+    fn export(
+        &mut self,
+        owner: V<'a>,
+        frame: &'a Frame<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let spaces = [Space::Values, Space::Modules, Space::Macros];
+        if let Some(found) = spaces
+            .into_iter()
+            .find_map(|space| self.global(frame, name, space))
+        {
+            return Some(found);
+        }
+        if let Some(path) =
+            self.language
+                .submodule(&self.project.layout, &frame.module.source.path, name)
+        {
+            return Some(self.package(&path, site));
+        }
+        if name == DEFAULT_EXPORT {
+            return Some(owner);
+        }
+        if let Some(default) = self
+            .global(frame, DEFAULT_EXPORT, Space::Values)
+            .filter(|default| default.identity() != owner.identity())
+        {
+            return self.within_depth(|machine| machine.member(default, name, site));
+        }
+        if let Some(found) = self.exported_macro(frame, name) {
+            return Some(found);
+        }
+        // `export * from "vitest"` in a test's own support file.
+        for glob in frame.namespace?.globs() {
+            if let Some(source) = self
+                .glob(glob, frame)
+                .filter(|source| matches!(source.form, Form::Outside(_)))
+            {
+                return Some(self.member(source, name, site));
+            }
+        }
+        (frame.side == Side::Test).then(|| self.make(Form::Lost, Origin::Project, site))
+    }
+
+    /// A member of a class, of the blocks that extend it, or of its bases.
+    pub(super) fn class_member(
+        &mut self,
+        owner: V<'a>,
+        name: &'a str,
+        depth: usize,
+    ) -> Option<V<'a>> {
+        let (class, frame) = match owner.peeled().form {
+            Form::Class { class, frame } if depth < limits::HELPER_DEPTH => (class, frame),
+            Form::Constant {
+                class: Some(enumeration),
+                ..
+            } => return self.class_member(enumeration, name, depth + 1),
+            _ => return None,
+        };
+        self.steps += 1;
+        if self.is_exhausted() {
+            return None;
+        }
+        if let Some(patched) = self.store.get(Key::Attribute(address(class), name)) {
+            return Some(if frame.side == Side::Test {
+                self.current(patched)
+            } else {
+                self.changed(patched)
+            });
+        }
+        let parts = self.parts_of(class, frame);
+        let binds = parts
+            .iter()
+            .filter_map(|&(part, frame)| Some((part.body.definition(Space::Values, name)?, frame)));
+        // A method and a field may share a name; fields are found in the object itself.
+        if let Some((bind, frame)) = binds.min_by_key(|(bind, _)| bind.value.is_none()) {
+            return Some(self.class_bind(owner, bind, name, frame));
+        }
+        parts
+            .iter()
+            .flat_map(|&(part, frame)| part.bases.iter().map(move |base| (base, frame)))
+            .find_map(|(base, frame)| {
+                let base = self.base(base, frame);
+                self.class_member(base, name, depth + 1)
+            })
+    }
+
+    /// The class and each block that extends it, in its own module or the audited one.
+    pub(super) fn parts_of(
+        &mut self,
+        class: &'a Class,
+        frame: &'a Frame<'a>,
+    ) -> Vec<(&'a Class, &'a Frame<'a>)> {
+        let mut parts = vec![(class, frame)];
+        for scope in frame.chain() {
+            let blocks = scope
+                .namespace
+                .into_iter()
+                .flat_map(|namespace| namespace.extensions());
+            parts.extend(
+                blocks
+                    .filter(|block| block.name == class.name)
+                    .map(|block| (block, scope)),
+            );
+            if let Some(Form::List(blocks)) = self
+                .store
+                .get(Key::Attribute(address(scope), &class.name))
+                .map(|local| local.form)
+            {
+                parts.extend(blocks.iter().filter_map(|block| match block.form {
+                    Form::Class { class, frame } => Some((class, frame)),
+                    _ => None,
+                }));
+            }
+        }
+        parts
+    }
+
+    pub(super) fn base(&mut self, base: &'a crate::ir::Expr, frame: &'a Frame<'a>) -> V<'a> {
+        let base = self.eval(base, frame);
+        match base.form {
+            // `Generic[T]`
+            Form::Index { owner, .. } => owner,
+            _ => base,
+        }
+    }
+
+    /// The bases of a class, and theirs, nearest first. Those outside the project are included.
+    pub(super) fn ancestors(&mut self, class: V<'a>) -> Vec<V<'a>> {
+        let mut found = vec![class];
+        let mut next = 0;
+        while let Some(&current) = found.get(next).filter(|_| next < limits::HELPER_DEPTH) {
+            next += 1;
+            let Form::Class { class, frame } = current.form else {
+                continue;
+            };
+            for base in &class.bases {
+                let base = self.base(base, frame);
+                if found
+                    .iter()
+                    .all(|known| known.identity() != base.identity())
+                {
+                    found.push(base);
+                }
+            }
+        }
+        found
+    }
+
+    fn class_bind(
+        &mut self,
+        owner: V<'a>,
+        bind: &'a Bind,
+        name: &'a str,
+        frame: &'a Frame<'a>,
+    ) -> V<'a> {
+        let site = frame.site(bind.target.span);
+        if let Some(function) = bind.function() {
+            let form = Form::Closure {
+                function,
+                frame,
+                receiver: None,
+                class: Some(owner),
+            };
+            return self.make(
+                form,
+                self.origin_of(if function.test_only {
+                    Side::Test
+                } else {
+                    frame.side
+                }),
+                site,
+            );
+        }
+        let is_enum =
+            matches!(owner.form, Form::Class { class, .. } if class.kind == ClassKind::Enum);
+        let is_test_side = frame.side == Side::Test || bind.test_only;
+        let Some(expr) = bind
+            .value
+            .as_ref()
+            .filter(|expr| !is_enum && (is_test_side || is_item_or_alias(expr)))
+        else {
+            let origin = if is_test_side {
+                Origin::Own
+            } else {
+                Origin::Named
+            };
+            return self.make(
+                Form::Constant {
+                    name,
+                    bind,
+                    frame,
+                    class: Some(owner),
+                },
+                origin,
+                site,
+            );
+        };
+        let key = Key::Variable(owner.identity(), name);
+        if let Some(known) = self.store.get(key) {
+            return self.current(known);
+        }
+        self.store.set(key, self.unknown(site));
+        let value = self.eval(expr, self.class_scope(owner, frame));
+        self.store.set(key, value);
+        value
+    }
+
+    /// Where the expressions in a class's body look for names.
+    pub(super) fn class_scope(&self, owner: V<'a>, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+        match owner.form {
+            Form::Class { class, .. } => self.keep(Frame {
+                parent: Some(frame),
+                namespace: Some(&class.body),
+                ..*frame
+            }),
+            _ => frame,
+        }
+    }
+
+    pub(super) fn index(&mut self, owner: V<'a>, key: V<'a>, site: Site<'a>) -> V<'a> {
+        let position = fold::number(key).filter(|number| number.fract() == 0.0);
+        let found = match (owner.form, key.text(), position) {
+            (Form::List(items), _, Some(position)) => {
+                let position = if position < 0.0 {
+                    position + items.len() as f64
+                } else {
+                    position
+                };
+                items
+                    .get(position as usize)
+                    .map(|item| self.taken_from(owner, item))
+            }
+            (Form::ReadBack(inner), ..) => return self.index(inner, key, site),
+            (
+                Form::Record { .. } | Form::Namespace(_) | Form::Changed(_) | Form::Instance(_),
+                Some(name),
+                _,
+            ) if self.language.registers_tests()
+                || matches!(owner.peeled().form, Form::Record { .. }) =>
+            {
+                self.known_member(owner, name, site)
+            }
+            _ => None,
+        };
+        found.unwrap_or_else(|| {
+            let form = Form::Index { owner, key };
+            let is_named = owner.origin == Origin::Named
+                && key.origin <= Origin::Named
+                && !matches!(owner.form, Form::Record { .. });
+            if is_named {
+                self.make(form, Origin::Named, site)
+            } else {
+                self.computed(form, site)
+            }
+        })
+    }
+
+    pub(super) fn item_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
+        self.computed(Form::Item(collection), site)
+    }
+
+    pub fn side_of(&self, value: V<'a>) -> Side {
+        match value.form {
+            Form::Closure { function, .. } if function.test_only => Side::Test,
+            Form::Class { class, .. } if class.body.test_only => Side::Test,
+            Form::Closure { frame, .. }
+            | Form::Class { frame, .. }
+            | Form::Macro { frame, .. }
+            | Form::Namespace(frame) => frame.side,
+            _ => Side::Implementation,
+        }
+    }
+}

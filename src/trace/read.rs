@@ -1,0 +1,504 @@
+//! Reads the implementation: which function a call names, what it gives, and what a constant,
+//! default or field holds. Only a function's own body is read, never those that it calls.
+
+use super::machine::{Machine, Phase};
+use super::store::Key;
+use super::value::{Argument, Form, Frame, Origin, V};
+use crate::ir::{Bind, ClassKind, Expr, Function, Kind, OWN_CLASS, Operator};
+use crate::project::Side;
+use crate::vocabulary::{Position, Relation, Role};
+use crate::{limits, naming};
+
+/// The kind of answer that a function gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Nothing, or only success or failure.
+    Nothing,
+    Boolean,
+    /// Text or a number.
+    Plain,
+    /// Anything else that is known to be no boolean.
+    Object,
+    Unknown,
+}
+
+impl<'a> Machine<'a> {
+    /// The closure that a callee stands for, bound to its receiver.
+    pub fn function_of(&mut self, callee: V<'a>) -> Option<V<'a>> {
+        let callee = callee.peeled();
+        match callee.form {
+            Form::Closure { .. } => Some(callee),
+            Form::Member { owner, name, .. } => {
+                if let Some(class) = self.class_of(owner) {
+                    let method = self
+                        .class_member(class, name, 0)
+                        .filter(|method| method.is_closure())?;
+                    return Some(self.bound_to(method, owner));
+                }
+                let record = matches!(owner.peeled().form, Form::Constant { .. })
+                    .then(|| self.settle(owner.peeled()))?;
+                record
+                    .entry(name)
+                    .filter(|method| method.is_closure())
+                    .map(|method| self.bound_to(method, owner))
+            }
+            _ => None,
+        }
+    }
+
+    /// The class of an object, where its constructor or a declared return type tells.
+    pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
+        let class = self.within_depth(|machine| match object.peeled().form {
+            Form::Instance(class)
+            | Form::Record {
+                class: Some(class), ..
+            }
+            | Form::Constant {
+                class: Some(class), ..
+            } => Some(class),
+            Form::Constant { bind, frame, .. } => match &bind.value.as_ref()?.kind {
+                Kind::Call(call) if super::names::is_item_or_alias(&call.callee) => {
+                    Some(machine.eval(&call.callee, frame))
+                }
+                _ => None,
+            },
+            Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }) => Some(callee),
+            Form::Call { callee, .. } => {
+                let Form::Closure {
+                    function,
+                    frame,
+                    class,
+                    ..
+                } = machine.function_of(callee)?.form
+                else {
+                    return None;
+                };
+                machine.declared_class(frame.site(function.annotation?).text(), frame, class)
+            }
+            _ => None,
+        });
+        match class??.form {
+            Form::Class { .. } => class?,
+            Form::Constant { class, .. } => class,
+            _ => None,
+        }
+    }
+
+    /// The class that a type names, looking through the wrappers that a test unwraps.
+    pub fn declared_class(
+        &mut self,
+        annotation: &'a str,
+        frame: &'a Frame<'a>,
+        own: Option<V<'a>>,
+    ) -> Option<V<'a>> {
+        let is_wrapper = |name: &&str| {
+            self.vocabulary.role(Position::Definition, name) == Some(Role::Transparent)
+        };
+        match type_names(annotation).find(|name| !is_wrapper(name))? {
+            OWN_CLASS | "this" => own,
+            name => Some(self.lookup(name, frame, frame.site(Default::default())))
+                .filter(|class| matches!(class.form, Form::Class { .. })),
+        }
+    }
+
+    pub fn answer_of(&mut self, callee: V<'a>) -> Answer {
+        if matches!(callee.form, Form::Class { .. }) {
+            return Answer::Object;
+        }
+        let Some(Form::Closure {
+            function, frame, ..
+        }) = self.function_of(callee).map(|function| function.form)
+        else {
+            return Answer::Unknown;
+        };
+        let Some(annotation) = function.annotation else {
+            return self.answer_of_body(function);
+        };
+        let text = frame.site(annotation).text();
+        let is_wrapper = |name: &&str| {
+            self.vocabulary.role(Position::Definition, name) == Some(Role::Transparent)
+        };
+        let names: Vec<_> = type_names(text).filter(|name| !is_wrapper(name)).collect();
+        match names[..] {
+            _ if text.contains("<()") || text == "()" => Answer::Nothing,
+            ["bool" | "boolean", ..] | [_, "is", ..] => Answer::Boolean,
+            [] | ["None" | "void" | "asserts", ..] => Answer::Nothing,
+            ["Any" | "any" | "unknown" | "object", ..] => Answer::Unknown,
+            ["str" | "string" | "int" | "float" | "number"] => Answer::Plain,
+            [name] if name.len() == 1 => Answer::Unknown,
+            _ => Answer::Object,
+        }
+    }
+
+    fn answer_of_body(&self, function: &'a Function) -> Answer {
+        let answers: Vec<_> = results(function)
+            .into_iter()
+            .map(|result| match &result.kind {
+                Kind::Nothing | Kind::Null => Answer::Nothing,
+                Kind::Text(_)
+                | Kind::Number(_)
+                | Kind::Op(
+                    Operator::Format
+                    | Operator::Add
+                    | Operator::Subtract
+                    | Operator::Multiply
+                    | Operator::Divide,
+                    _,
+                ) => Answer::Plain,
+                Kind::List(_) | Kind::Record(_) | Kind::Function(_) | Kind::Loop(_) => {
+                    Answer::Object
+                }
+                Kind::Call(call)
+                    if call.callee.last_name().is_some_and(|name| {
+                        name.starts_with(char::is_uppercase) && name != "Boolean"
+                    }) =>
+                {
+                    Answer::Object
+                }
+                _ => Answer::Unknown,
+            })
+            .filter(|answer| *answer != Answer::Nothing)
+            .collect();
+        match answers[..] {
+            _ if self.language.is_statically_typed() => Answer::Nothing,
+            [] => Answer::Nothing,
+            _ if answers.contains(&Answer::Unknown) => Answer::Unknown,
+            _ if answers.contains(&Answer::Object) => Answer::Object,
+            _ => Answer::Plain,
+        }
+    }
+
+    /// Runs something with nothing recorded and nothing escaping.
+    fn reading<R>(&mut self, read: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        let outer = (self.phase, self.tick, std::mem::take(&mut self.guards));
+        self.phase = Phase::Reading;
+        let result = self.within_depth(read);
+        (self.phase, self.tick, self.guards) = outer;
+        result
+    }
+
+    /// What a call of the implementation gives, in terms of its arguments.
+    pub fn unfold(&mut self, call: V<'a>) -> Option<(V<'a>, &'a Function)> {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.peeled().form
+        else {
+            return None;
+        };
+        let closure = self
+            .function_of(callee)
+            .filter(|closure| self.side_of(closure) != Side::Test)?;
+        let Form::Closure { function, .. } = closure.form else {
+            return None;
+        };
+        Some((
+            self.reading(|machine| machine.enter(closure, arguments, call.site))?,
+            function,
+        ))
+    }
+
+    /// What a constant, default or field holds when no branch lies in between; otherwise the
+    /// value itself.
+    pub fn settle(&mut self, value: V<'a>) -> V<'a> {
+        if self.settling >= limits::HELPER_DEPTH {
+            return value;
+        }
+        self.settling += 1;
+        let settled = self
+            .reading(|machine| machine.settled_form(value))
+            .flatten();
+        self.settling -= 1;
+        settled.unwrap_or(value)
+    }
+
+    fn settled_form(&mut self, value: V<'a>) -> Option<V<'a>> {
+        let next = match value.form {
+            Form::Constant {
+                bind,
+                frame,
+                name,
+                class,
+            } => {
+                let scope = class.map_or(frame, |class| self.class_scope(class, frame));
+                let is_fixed = scope
+                    .namespace
+                    .is_none_or(|namespace| !namespace.is_rebound(name))
+                    && matches!(bind.target.kind, Kind::Name(_));
+                self.eval(bind.value.as_ref().filter(|_| is_fixed)?, scope)
+            }
+            Form::Changed(inner) if matches!(inner.form, Form::Constant { name, .. } if naming::is_constant(name)) =>
+            {
+                return Some(self.settle(inner)).filter(|constant| constant.is_scalar());
+            }
+            Form::Op(Operator::Unwrap, [inner]) => match self.settle(inner) {
+                success if matches!(success.form, Form::Variant(..)) => {
+                    self.inside(success, value.site)
+                }
+                _ => return None,
+            },
+            Form::Op(Operator::Cast, &[inner]) | Form::ReadBack(inner) => inner,
+            Form::Member { owner, name, .. } => self.field_of(owner, name)?,
+            Form::Index { owner, key, .. } => {
+                let (owner, key) = (self.settle(owner), self.settle_key(key));
+                match (owner.form, key.text()) {
+                    (Form::Record { .. }, Some(name)) => self.entry_of(owner, name)?,
+                    (Form::List(_), None) => Some(self.index(owner, key, value.site))
+                        .filter(|item| !matches!(item.form, Form::Index { .. }))?,
+                    _ => return None,
+                }
+            }
+            Form::Call {
+                callee, arguments, ..
+            } if matches!(callee.form, Form::Class { .. }) => self.built(callee, arguments)?,
+            Form::Call {
+                callee,
+                arguments: [],
+                role: Some(Role::Convert),
+                ..
+            } if let Form::Member { owner, .. } = callee.form => Some(self.settle(owner))
+                .filter(|inner| matches!(inner.form, Form::Text(_) | Form::List(_)))?,
+            Form::Call {
+                callee,
+                arguments: [],
+                ..
+            } if let Some(class) = self.deriving_default(callee) => {
+                return Some(self.own(Form::Pattern(Relation::Empty, false), class.site));
+            }
+            Form::Call {
+                callee, arguments, ..
+            } => {
+                let Form::Closure {
+                    function, receiver, ..
+                } = self.function_of(callee)?.form
+                else {
+                    return None;
+                };
+                // Only a function that builds its object or reads one value back is seen through.
+                let (result, _) = self.unfold(
+                    Some(value)
+                        .filter(|_| is_straight(&function.body) && !has_effects(function))?,
+                )?;
+                let is_built = matches!(
+                    self.inside(result, value.site).form,
+                    Form::Record { class: Some(_), .. }
+                ) && receiver.is_none();
+                Some(result).filter(|_| is_built || arguments.is_empty())?
+            }
+            _ => return None,
+        };
+        Some(self.settle(next))
+    }
+
+    /// The struct of `Struct::default`, where no such function is written out.
+    fn deriving_default(&mut self, callee: V<'a>) -> Option<V<'a>> {
+        let Form::Member { owner, name, .. } = callee.form else {
+            return None;
+        };
+        let Form::Class { class, frame } = owner.form else {
+            return None;
+        };
+        let derives_it = class
+            .decorators
+            .iter()
+            .any(|each| frame.site(each.span).text().contains("Default"));
+        let is_default = self.vocabulary.role(Position::Definition, name) == Some(Role::Zero);
+        (is_default && derives_it && class.kind == ClassKind::Struct).then_some(owner)
+    }
+
+    /// Whether a class only declares its fields, and has no constructor of its own.
+    pub fn is_plain_record(&mut self, class: V<'a>) -> bool {
+        matches!(class.form, Form::Class { .. })
+            && self.method_with_role(class, Role::Constructor).is_none()
+    }
+
+    pub fn allocates_itself(&mut self, class: V<'a>) -> bool {
+        self.method_with_role(class, Role::Initialiser).is_some()
+    }
+
+    /// Starts a fresh budget for reading on behalf of one test.
+    pub fn begin_reading(&mut self) {
+        self.start(Phase::Reading);
+    }
+
+    fn settle_key(&mut self, key: V<'a>) -> V<'a> {
+        Some(self.settle(key))
+            .filter(|settled| settled.is_scalar())
+            .unwrap_or(key)
+    }
+
+    fn field_of(&mut self, owner: V<'a>, name: &'a str) -> Option<V<'a>> {
+        if let Form::Constant {
+            class: Some(class), ..
+        } = owner.form
+            && matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum)
+        {
+            return (name == "value").then_some(owner);
+        }
+        let object = self.settle(owner);
+        match object.form {
+            Form::Pattern(Relation::Empty, false) => Some(object),
+            Form::Record { .. } => self.entry_of(object, name),
+            Form::Instance(class) => self
+                .store
+                .get(Key::Attribute(object.identity(), name))
+                .or_else(|| {
+                    self.class_member(class, name, 0)
+                        .filter(|member| matches!(member.form, Form::Constant { .. }))
+                }),
+            _ => None,
+        }
+    }
+
+    fn entry_of(&mut self, record: V<'a>, name: &'a str) -> Option<V<'a>> {
+        let Form::Record { entries, .. } = record.form else {
+            return None;
+        };
+        for &(key, value) in entries.iter().rev() {
+            match key.map(|key| self.settle_key(key)) {
+                Some(key) if key.text() == Some(name) => return Some(value),
+                Some(key) if key.is_scalar() => {}
+                Some(_) => return None,
+                None => return self.field_of(value, name),
+            }
+        }
+        None
+    }
+
+    /// An object as its constructor leaves it, with each field that is set on every path.
+    fn built(&mut self, class: V<'a>, arguments: &'a [Argument<'a>]) -> Option<V<'a>> {
+        let object = self.make(Form::Instance(class), Origin::Own, class.site);
+        let ancestors = self.ancestors(class);
+        let (mut fields, mut is_plain): (Vec<&'a Bind>, bool) = (Vec::new(), true);
+        for ancestor in ancestors.iter().rev() {
+            match ancestor.form {
+                Form::Class { class, .. } => {
+                    let runs_code = |function: &Function| {
+                        self.vocabulary.role(Position::Definition, &function.name)
+                            == Some(Role::Initialiser)
+                            || self.has_decorator(function, Role::Initialiser)
+                    };
+                    is_plain &= !class.body.binds().filter_map(Bind::function).any(runs_code);
+                    is_plain &= class
+                        .decorators
+                        .iter()
+                        .all(|each| self.decorator_role(each).is_some());
+                    fields.extend(class.body.binds().filter(|bind| bind.annotation.is_some()));
+                }
+                _ => {
+                    is_plain &= ancestor.name().is_some_and(|name| {
+                        self.vocabulary.role(Position::Decorator, name) == Some(Role::Data)
+                    })
+                }
+            }
+        }
+        is_plain.then_some(())?;
+        if let Some(constructor) = self.method_with_role(class, Role::Constructor) {
+            let Form::Closure { function, .. } = constructor.form else {
+                return None;
+            };
+            self.enter(self.bound_to(constructor, object), arguments, class.site);
+            return Some(object).filter(|_| !hands_itself_on(function));
+        }
+        let mut in_order = fields.iter().filter_map(|bind| bind.target.last_name());
+        for argument in arguments {
+            let name = argument
+                .name
+                .or_else(|| in_order.next())
+                .filter(|_| !argument.spread)?;
+            // A field with a converting type does more than keep what it is given.
+            let declared = fields
+                .iter()
+                .rfind(|bind| bind.target.last_name() == Some(name))?;
+            let is_converted = !argument.value.is_scalar()
+                && matches!(
+                    argument.value.form,
+                    Form::Record { .. } | Form::List([_, ..])
+                )
+                && declared.annotation.is_some()
+                && ancestors.len() > 1;
+            let value = if is_converted {
+                self.unknown(class.site)
+            } else {
+                argument.value
+            };
+            self.store
+                .set(Key::Attribute(object.identity(), name), value);
+        }
+        Some(object)
+    }
+}
+
+fn type_names(annotation: &str) -> impl Iterator<Item = &str> {
+    annotation
+        .split(|character: char| !character.is_alphanumeric() && character != '_')
+        .filter(|name| !name.is_empty())
+}
+
+/// The expressions that a function gives back.
+pub fn results(function: &Function) -> Vec<&Expr> {
+    fn tails<'e>(expr: &'e Expr, found: &mut Vec<&'e Expr>) {
+        match &expr.kind {
+            Kind::Block(block) => block
+                .statements
+                .last()
+                .filter(|_| block.has_value)
+                .into_iter()
+                .for_each(|last| tails(last, found)),
+            Kind::Branch(branch) => branch
+                .arms
+                .iter()
+                .map(|(_, body)| body)
+                .chain(&branch.otherwise)
+                .for_each(|body| tails(body, found)),
+            Kind::Await(inner) => tails(inner, found),
+            Kind::Return(_) => {}
+            _ => found.push(expr),
+        }
+    }
+    let mut found = Vec::new();
+    tails(&function.body, &mut found);
+    function.body.any(|part| {
+        if let Kind::Return(result) | Kind::Yield(result) = &part.kind {
+            tails(result, &mut found);
+        }
+        false
+    });
+    found
+}
+
+/// Whether there is only one path through it.
+pub fn is_straight(body: &Expr) -> bool {
+    !body.any(|part| {
+        matches!(
+            part.kind,
+            Kind::Branch(_) | Kind::Loop(_) | Kind::Try(_) | Kind::With(_)
+        )
+    })
+}
+
+/// Whether it does anything besides working out its answer.
+pub fn has_effects(function: &Function) -> bool {
+    function.body.any(|part| match &part.kind {
+        Kind::Discard(_) => true,
+        Kind::Bind(bind) => {
+            bind.mode == crate::ir::BindMode::Assign
+                || !matches!(
+                    bind.target.kind,
+                    Kind::Name(_) | Kind::List(_) | Kind::Record(_)
+                )
+        }
+        _ => false,
+    })
+}
+
+/// Whether a constructor calls one of its own methods, which may set any field.
+fn hands_itself_on(constructor: &Function) -> bool {
+    let is_itself = |expr: &Expr| matches!(&expr.kind, Kind::Name(name) if name == "self" || name == crate::ir::THIS);
+    constructor.body.any(|part| match &part.kind {
+        Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
+            matches!(&call.callee.kind, Kind::Member(member) if is_itself(&member.0))
+                || call.arguments.iter().any(|each| is_itself(&each.value))
+        }
+        _ => false,
+    })
+}
