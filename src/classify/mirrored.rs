@@ -1,0 +1,202 @@
+//! Checks whose expected value is the implementation again.
+
+use super::{Classifier, Judgement};
+use crate::ids::Reason;
+use crate::ir::Operator;
+use crate::naming;
+use crate::trace::value::{Form, V};
+use crate::trace::{Answer, has_effects, is_straight};
+use crate::vocabulary::{Relation, Role};
+
+impl<'a> Classifier<'_, 'a> {
+    pub(super) fn mirrored(
+        &mut self,
+        relation: Relation,
+        actual: V<'a>,
+        expected: V<'a>,
+    ) -> Option<Judgement<'a>> {
+        let call = answering_call(actual)?;
+        if is_formula(expected)
+            && let Some(formula) = self.retyped(actual, expected, 0)
+        {
+            return Some(Judgement::weak(
+                Reason::RetypedFormula,
+                call.name(),
+                Some(formula.site),
+            ));
+        }
+        let other = answering_call(expected)?;
+        if !are_back_to_back(call, other) || self.is_constructor(other) {
+            return None;
+        }
+        if self.same(actual, expected) {
+            let definition = self.repeatable_function(relation, call)?;
+            return Some(Judgement::weak(
+                Reason::SelfComparison,
+                call.name(),
+                definition
+                    .filter(|each| each.is_closure())
+                    .map(|each| each.site),
+            ));
+        }
+        let (forwarded, function) = self.machine.unfold(actual)?;
+        let always_forwards =
+            is_straight(&function.body) && !has_effects(function) && !is_given(actual, forwarded);
+        (always_forwards && self.same(forwarded, expected))
+            .then(|| Judgement::weak(Reason::Recomputed, call.name(), Some(forwarded.site)))
+    }
+
+    /// The function of a call, if getting the same answer twice from it shows nothing.
+    fn repeatable_function(&mut self, relation: Relation, call: V<'a>) -> Option<Option<V<'a>>> {
+        let Form::Call { callee, .. } = call.form else {
+            return None;
+        };
+        let says_so = |value: V<'a>| match value.form {
+            Form::Call { arguments, .. } => value
+                .name()
+                .into_iter()
+                .chain(arguments.iter().filter_map(|each| each.name))
+                .any(naming::is_about_sameness),
+            _ => false,
+        };
+        if self
+            .names
+            .iter()
+            .any(|name| naming::is_about_sameness(name))
+            || call.any(&mut { says_so })
+        {
+            return None;
+        }
+        if relation == Relation::Identical && self.machine.answer_of(callee) != Answer::Plain {
+            return None;
+        }
+        match self.machine.function_of(callee) {
+            Some(definition) if let Form::Closure { function, .. } = definition.form => {
+                (!has_effects(function) && function.decorators.is_empty()
+                    || self.machine.language.is_statically_typed() && !has_effects(function))
+                .then_some(Some(definition))
+            }
+            _ => matches!(callee.form, Form::Outside(_)).then_some(None),
+        }
+    }
+
+    /// Two objects that are built alike show that they compare equal.
+    fn is_constructor(&mut self, call: V<'a>) -> bool {
+        let Form::Call { callee, .. } = call.form else {
+            return false;
+        };
+        let is_associated = matches!(
+            callee.form,
+            Form::Closure {
+                class: Some(_),
+                receiver: None,
+                ..
+            }
+        );
+        matches!(callee.form, Form::Class { .. })
+            || is_associated
+            || call
+                .name()
+                .is_some_and(|name| name.starts_with(char::is_uppercase))
+    }
+
+    /// The result of the called function that the expected value repeats.
+    fn retyped(&mut self, actual: V<'a>, expected: V<'a>, forwarded: usize) -> Option<V<'a>> {
+        self.results_of(actual)
+            .into_iter()
+            .find_map(|result| match result.peeled().form {
+                Form::Call { role: None, .. } if forwarded < 2 => {
+                    self.retyped(result, expected, forwarded + 1)
+                }
+                _ => Some(result)
+                    .filter(|result| !is_given(actual, result) && self.same(result, expected)),
+            })
+    }
+
+    /// Each value that the called function may give, or that field of it.
+    pub(super) fn results_of(&mut self, actual: V<'a>) -> Vec<V<'a>> {
+        let field = match actual.peeled().form {
+            Form::Member { owner, name, .. } => Some((owner, name)),
+            Form::Index { owner, key, .. } => key.text().map(|name| (owner, name)),
+            _ => None,
+        };
+        let mut results = Vec::new();
+        match field {
+            Some((owner, name)) => self
+                .results_of(owner)
+                .iter()
+                .filter_map(|record| record.entry(name))
+                .for_each(|value| options(value, &mut results)),
+            None => self
+                .machine
+                .unfold(actual)
+                .into_iter()
+                .for_each(|(result, _)| options(result, &mut results)),
+        }
+        results
+    }
+}
+
+fn options<'a>(value: V<'a>, found: &mut Vec<V<'a>>) {
+    match value.form {
+        Form::Either {
+            options: choices, ..
+        } => choices.iter().for_each(|choice| options(choice, found)),
+        Form::Variant(Relation::Ok | Relation::Exists, inner) => options(inner, found),
+        _ => found.push(value),
+    }
+}
+
+/// The call of project code whose answer, or a part of whose answer, this is.
+pub(super) fn answering_call(value: V) -> Option<V> {
+    let value = value.peeled();
+    match value.form {
+        Form::Call { role: None, .. } => Some(value),
+        Form::Member { owner, .. } | Form::Index { owner, .. } => answering_call(owner),
+        _ => None,
+    }
+}
+
+/// Whether a result is only something that the test passed in.
+pub(super) fn is_given(call: V, result: V) -> bool {
+    call.any(&mut |part| std::ptr::addr_eq(part, result.peeled()))
+}
+
+fn is_formula(value: V) -> bool {
+    match value.peeled().form {
+        Form::Op(Operator::Combine | Operator::Length | Operator::Negate, _) => false,
+        Form::Op(..) => true,
+        Form::Call {
+            role: Some(Role::Pure | Role::Object | Role::Absolute),
+            callee,
+            arguments,
+            ..
+        } => {
+            let is_made = callee.name().is_some_and(|name| {
+                name.starts_with(char::is_uppercase) || name.starts_with("from") || name == "new"
+            });
+            !is_made && (!arguments.is_empty() || matches!(callee.form, Form::Member { .. }))
+        }
+        _ => false,
+    }
+}
+
+/// Whether these are two calls with no other effect between them.
+fn are_back_to_back(one: V, other: V) -> bool {
+    let tick = |value: V| {
+        if let Form::Call { tick, .. } = value.form {
+            tick
+        } else {
+            0
+        }
+    };
+    let (first, second) = if tick(one) < tick(other) {
+        (one, other)
+    } else {
+        (other, one)
+    };
+    let gap = tick(second) - tick(first);
+    (1..64).contains(&gap)
+        && (tick(first) + 1..tick(second))
+            .all(|between| second.any(&mut |part| tick(part) == between))
+}

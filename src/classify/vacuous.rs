@@ -1,0 +1,412 @@
+//! Checks that hold for nearly any wrong answer, or that never reach the implementation.
+
+use super::{Classifier, Judgement, negative};
+use crate::ids::Reason;
+use crate::ir::{Expr, Kind, Operator};
+use crate::naming;
+use crate::trace::value::{Form, Origin, V};
+use crate::trace::{Answer, fold, results};
+use crate::vocabulary::{Position, Relation, Role};
+
+impl<'a> Classifier<'_, 'a> {
+    /// A claim that literals settle, or that is made only of the test's own data.
+    pub(super) fn without_implementation(
+        &mut self,
+        claim: V<'a>,
+        holds: bool,
+    ) -> Option<Judgement<'a>> {
+        if let Form::Claim(Relation::Called | Relation::CallCount, [double, ..]) = claim.form {
+            return (matches!(double.form, Form::Mock(_)) && !self.may_be_called(double))
+                .then(|| Judgement::vacuous(Reason::NoImplementation));
+        }
+        let is_settled = fold::truth(claim) == Some(holds);
+        if !claim.is_own() {
+            let is_code =
+                |value: V| matches!(value.form, Form::Closure { .. } | Form::Class { .. });
+            let names_code = is_code(claim)
+                || matches!(claim.form, Form::Claim(_, [subject, ..]) if is_code(subject));
+            return (is_settled && !names_code).then(|| Judgement::vacuous(Reason::CannotFail));
+        }
+        if claim.any(&mut |part| matches!(part.form, Form::Mock(_)) && self.may_be_called(part)) {
+            return matches!(claim.form, Form::Claim(..)).then_some(Judgement::independent(!holds));
+        }
+        let mut replaced = None;
+        claim.any(&mut |part| {
+            if let Form::Stubbed { mock, .. } = part.form {
+                replaced = replaced.or(replaced_function(mock));
+            }
+            false
+        });
+        Some(match replaced {
+            Some(function) => {
+                let site = self
+                    .machine
+                    .function_of(function)
+                    .map(|definition| definition.site);
+                Judgement::weak(Reason::StubEcho, function.name(), site)
+            }
+            None if is_settled && !claim.any(&mut |part| !claim.site.contains(part.site)) => {
+                Judgement::vacuous(Reason::CannotFail)
+            }
+            None => Judgement::vacuous(Reason::NoImplementation),
+        })
+    }
+
+    /// Whether project code ran that could have called a double.
+    fn may_be_called(&self, double: V<'a>) -> bool {
+        let is_called_by_test = self
+            .trace
+            .called_doubles
+            .iter()
+            .any(|called| std::ptr::eq(*called, double));
+        self.trace
+            .calls
+            .iter()
+            .any(|call| !call.in_setup || !is_called_by_test)
+    }
+
+    /// One part is enough, so the whole is as weak as its weakest part.
+    pub(super) fn alternatives(&mut self, parts: &'a [V<'a>], holds: bool) -> Judgement<'a> {
+        for (place, first) in parts.iter().enumerate().take(8) {
+            if parts[place + 1..]
+                .iter()
+                .take(8)
+                .any(|second| self.are_opposites(first, second))
+            {
+                return Judgement::vacuous(Reason::CannotFail);
+            }
+        }
+        let judged: Vec<_> = parts
+            .iter()
+            .filter(|part| !part.is_own())
+            .map(|part| self.claim(part, holds))
+            .collect();
+        let negative = judged.iter().all(|part| part.negative);
+        let is_about_one_thing = parts
+            .windows(2)
+            .all(|pair| std::ptr::eq(root(pair[0]), root(pair[1])));
+        let weakest = judged.iter().min_by_key(|part| part.strength());
+        let counts = |part: &&Judgement| {
+            part.is_vacuous()
+                && (is_about_one_thing
+                    || judged.iter().all(Judgement::is_vacuous)
+                    || part.strength() == 0)
+        };
+        weakest
+            .filter(counts)
+            .copied()
+            .unwrap_or(Judgement::independent(negative))
+    }
+
+    fn are_opposites(&mut self, first: V<'a>, second: V<'a>) -> bool {
+        match (first.form, second.form) {
+            (Form::Op(Operator::Not, [inner]), _) => self.same(inner, second),
+            (_, Form::Op(Operator::Not, [inner])) => self.same(first, inner),
+            (Form::Claim(Relation::Ok, [left]), Form::Claim(Relation::Err, [right]))
+            | (Form::Claim(Relation::Err, [left]), Form::Claim(Relation::Ok, [right])) => {
+                self.same(left, right)
+            }
+            _ => false,
+        }
+    }
+
+    /// A field of the test's own data that holds one of the project's names.
+    pub(super) fn read_back(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
+        if let Form::Variant(Relation::Ok, unit) = expected.form
+            && matches!(unit.form, Form::List([]))
+        {
+            return Some(self.acceptance(actual));
+        }
+        let is_read_back = matches!(actual.form, Form::ReadBack(_))
+            && expected.origin <= Origin::Named
+            && self.same(actual, expected);
+        is_read_back.then(|| Judgement::vacuous(Reason::NoImplementation))
+    }
+
+    pub(super) fn truthiness(&mut self, subject: V<'a>, holds: bool) -> Judgement<'a> {
+        if let Some(golden) = self.declared_truth(subject, holds) {
+            return golden;
+        }
+        if let Form::Call {
+            role: Some(Role::Every),
+            arguments: [each],
+            ..
+        } = subject.form
+            && holds
+        {
+            return self.claim(each_claim(each.value), true);
+        }
+        if !holds {
+            return Judgement::independent(
+                !negative::is_error(subject)
+                    && !matches!(subject.form, Form::Op(Operator::Length, _)),
+            );
+        }
+        if self.machine.language.is_statically_typed() || !self.is_no_boolean(subject) {
+            return Judgement::independent(negative::is_error(subject));
+        }
+        self.existence(subject)
+    }
+
+    fn is_no_boolean(&mut self, value: V<'a>) -> bool {
+        match value.peeled().form {
+            Form::Closure { .. }
+            | Form::Class { .. }
+            | Form::Namespace(_)
+            | Form::Instance(_)
+            | Form::Op(Operator::Length, _) => true,
+            Form::Call {
+                role: Some(Role::Object | Role::Collection | Role::Convert),
+                ..
+            } => true,
+            Form::Call { callee, .. } => matches!(
+                self.machine.answer_of(callee),
+                Answer::Plain | Answer::Object
+            ),
+            Form::Member { name, .. }
+                if self.machine.vocabulary.role(Position::Property, name) == Some(Role::Object) =>
+            {
+                true
+            }
+            Form::Constant { .. } => matches!(
+                self.machine.settle(value).form,
+                Form::Text(_) | Form::Number(_) | Form::List(_) | Form::Record { .. }
+            ),
+            _ => false,
+        }
+    }
+
+    /// The claim that there is something, whatever it is.
+    pub(super) fn existence(&mut self, subject: V<'a>) -> Judgement<'a> {
+        let subject = match subject.form {
+            Form::Op(Operator::Length, [collection]) => collection,
+            _ => subject,
+        };
+        if negative::is_error(subject) || is_presence_the_answer(subject) {
+            return Judgement::independent(negative::is_error(subject));
+        }
+        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    pub(super) fn membership(&mut self, subject: V<'a>) -> Judgement<'a> {
+        // A member that project code put on the test's own object is an effect.
+        match is_filled_by_project(subject) {
+            true => Judgement::independent(false),
+            false => Judgement::weak(Reason::ExistenceOnly, subject.name(), None),
+        }
+    }
+
+    /// The claim that a call does not fail.
+    pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
+        if subject.is_search()
+            || is_filled_by_project(subject)
+            || self.validators.accepts(self.machine, subject)
+        {
+            return Judgement::independent(false);
+        }
+        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    /// `x != ""` or `len(x) != 0`.
+    pub(super) fn non_emptiness(
+        &mut self,
+        actual: V<'a>,
+        expected: V<'a>,
+    ) -> Option<Judgement<'a>> {
+        let is_empty = match actual.form {
+            Form::Op(Operator::Length, _) => expected.number() == Some(0.0),
+            _ => matches!(expected.form, Form::Text("") | Form::List([])),
+        };
+        is_empty.then(|| self.existence(actual))
+    }
+
+    pub(super) fn bound(
+        &mut self,
+        relation: Relation,
+        left: V<'a>,
+        right: V<'a>,
+        holds: bool,
+    ) -> Judgement<'a> {
+        let is_upwards = matches!(relation, Relation::Greater | Relation::GreaterEqual) == holds;
+        let is_strict = matches!(relation, Relation::Greater | Relation::Less) == holds;
+        let (large, small) = if is_upwards {
+            (left, right)
+        } else {
+            (right, left)
+        };
+        let least = small
+            .number()
+            .map(|number| number + f64::from(u8::from(is_strict)));
+        match (large.form, least) {
+            (Form::Op(Operator::Length, _), Some(..=0.0)) => Judgement::vacuous(Reason::CannotFail),
+            (Form::Op(Operator::Length, _), Some(1.0)) => self.existence(large),
+            _ => Judgement::independent(true),
+        }
+    }
+
+    pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
+        let is_error = negative::is_error(subject)
+            || types
+                .iter()
+                .any(|class| class.name().is_some_and(naming::is_error));
+        let class = types
+            .first()
+            .filter(|class| !class.is_own() && !class.is_scalar());
+        let is_chosen = match class {
+            Some(class) => self.chooses_type(subject, class),
+            None => self.gives_several_kinds(subject),
+        };
+        if is_error || is_chosen || is_presence_the_answer(subject) {
+            return Judgement::independent(is_error);
+        }
+        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    /// Whether the code under test may have chosen this class among several.
+    fn chooses_type(&mut self, subject: V<'a>, class: V<'a>) -> bool {
+        let callee = match subject.peeled().form {
+            Form::Class { .. } | Form::Closure { .. } | Form::Instance(_) | Form::Namespace(_) => {
+                return false;
+            }
+            Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
+            Form::Call { callee, .. } => callee,
+            _ => {
+                return !matches!(
+                    self.machine.settle(subject).form,
+                    Form::Instance(_) | Form::Call { .. }
+                );
+            }
+        };
+        let Some(Form::Closure {
+            function, frame, ..
+        }) = self
+            .machine
+            .function_of(callee)
+            .map(|function| function.form)
+        else {
+            return match callee.form {
+                // A class with its own allocator may give an object of any class.
+                Form::Class { .. } => {
+                    callee.identity() != class.identity() || self.machine.allocates_itself(callee)
+                }
+                Form::Outside(name) => {
+                    self.machine.vocabulary.role(Position::Function, name) != Some(Role::Run)
+                }
+                _ => true,
+            };
+        };
+        if let Some(annotation) = function.annotation {
+            return !frame
+                .site(annotation)
+                .text()
+                .split(|each: char| !each.is_alphanumeric() && each != '_')
+                .any(|name| Some(name) == class.name())
+                || frame.site(annotation).text().contains('|');
+        }
+        let makes_that_class = |result: &&Expr| matches!(&result.kind, Kind::Call(call) if call.callee.last_name() == class.name());
+        !results(function).iter().all(makes_that_class)
+    }
+
+    /// Whether a function gives, say, text on one path and a list on another.
+    fn gives_several_kinds(&mut self, subject: V<'a>) -> bool {
+        let Form::Call { callee, .. } = subject.peeled().form else {
+            return false;
+        };
+        let Some(Form::Closure {
+            function, frame, ..
+        }) = self
+            .machine
+            .function_of(callee)
+            .map(|function| function.form)
+        else {
+            return false;
+        };
+        if let Some(annotation) = function.annotation {
+            let text = frame.site(annotation).text();
+            let outermost = text.split(['[', '<']).next().unwrap_or(text);
+            return outermost
+                .split('|')
+                .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
+                .count()
+                > 1
+                || outermost == "Union";
+        }
+        let mut kinds = results(function)
+            .into_iter()
+            .map(|result| &result.kind)
+            .filter(|kind| {
+                matches!(
+                    kind,
+                    Kind::Text(_) | Kind::Number(_) | Kind::List(_) | Kind::Record(_)
+                )
+            });
+        kinds.next().is_some_and(|first| {
+            kinds.any(|other| std::mem::discriminant(other) != std::mem::discriminant(first))
+        })
+    }
+}
+
+/// The project function in whose place a double stands.
+fn replaced_function<'a>(double: V<'a>) -> Option<V<'a>> {
+    let is_project = |original: &V| {
+        matches!(original.form, Form::Closure { .. } | Form::Member { .. }) && !original.is_own()
+    };
+    double.with_parents().find_map(|each| match each.form {
+        Form::Mock(mock) if matches!(mock.original?.form, Form::Unknown) => Some(double),
+        Form::Mock(mock) => mock.original.filter(is_project),
+        _ => None,
+    })
+}
+
+/// Whether being there at all is what the code under test had to achieve.
+fn is_presence_the_answer(subject: V) -> bool {
+    let is_lookup = match subject.peeled().form {
+        Form::Index { key, .. } => key.number().is_none(),
+        Form::Call {
+            callee, arguments, ..
+        } => !arguments.is_empty() && callee.name().is_some_and(naming::is_search),
+        Form::Member { owner, .. } | Form::Item(owner) => owner.is_search(),
+        _ => false,
+    };
+    is_lookup || subject.is_search() || is_filled_by_project(subject)
+}
+
+/// A double's record, or a variable or collection of the test that project code has to fill.
+fn is_filled_by_project(subject: V) -> bool {
+    match subject.peeled().form {
+        Form::Mock(_)
+        | Form::Either { .. }
+        | Form::Op(Operator::Combine, _)
+        | Form::List(_)
+        | Form::Record { .. }
+        | Form::Null => true,
+        Form::Unknown => matches!(subject.form, Form::Changed(_)),
+        Form::Member { owner, .. } | Form::Index { owner, .. } => matches!(
+            owner.peeled().form,
+            Form::Mock(_)
+                | Form::List(_)
+                | Form::Record { class: None, .. }
+                | Form::Op(Operator::Combine, _)
+        ),
+        _ => false,
+    }
+}
+
+/// The call or object that a claim is about in the end.
+fn root(value: V) -> V {
+    match value.peeled().form {
+        Form::Claim(_, [first, ..]) | Form::Op(_, [first, ..]) => root(first),
+        Form::Failure(inner) => root(inner),
+        _ => value.peeled(),
+    }
+}
+
+/// What `all(...)` or `every(...)` asks of each item.
+fn each_claim(value: V) -> V {
+    match value.form {
+        Form::Op(Operator::Lazy | Operator::Combine, [.., last]) | Form::List([.., last]) => {
+            each_claim(last)
+        }
+        _ => value,
+    }
+}
