@@ -1,4 +1,6 @@
 use super::*;
+use crate::audit::{Options, audit};
+use crate::source::Disk;
 
 #[test]
 fn explains_a_reason_with_its_flag_and_an_example() {
@@ -19,4 +21,45 @@ fn an_unknown_id_suggests_the_nearest_and_lists_all() {
             .to_string()
             .contains("did you mean")
     );
+}
+
+/// The ids that the audit reports for an example's tests.
+fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
+    const IMPORTS: &str = "import time\nfrom unittest.mock import Mock, patch\n\n\
+                           import pytest\nimport shop\nfrom shop import *\n\n";
+    let folder = tempfile::tempdir().unwrap();
+    let test_file = folder.path().join("test_shop.py");
+    std::fs::write(folder.path().join("pyproject.toml"), "").unwrap();
+    std::fs::write(folder.path().join("shop.py"), implementation).unwrap();
+    std::fs::write(&test_file, format!("{IMPORTS}{tests}\n")).unwrap();
+    let options = Options {
+        current_dir: folder.path().to_owned(),
+        min_flags: 2,
+        ..Options::default()
+    };
+    let mut topics = Vec::new();
+    for test in audit(&Disk, &[test_file], &options, &|| ()).tests {
+        for reason in test.flags.iter().map(|finding| finding.reason) {
+            topics.extend([Topic::Flag(reason.flag()), Topic::Reason(reason)]);
+        }
+        topics.extend(test.advisories.iter().map(|note| Topic::Advisory(note.id)));
+        topics.extend(
+            test.waiver
+                .filter(|it| it.stale)
+                .map(|_| Topic::StaleWaiver),
+        );
+    }
+    topics.into_iter().map(Topic::id).collect()
+}
+
+#[test]
+fn every_example_shows_its_finding_before_the_repair_and_not_after() {
+    // The audit raises no advisory yet.
+    let raised = Topic::all().filter(|topic| !matches!(topic, Topic::Advisory(_)));
+    let misleading = raised.filter(|topic| {
+        let example = topic.entry().example;
+        let shows = |tests| reported(example.implementation, tests).contains(&topic.id());
+        !shows(example.before) || shows(example.after)
+    });
+    assert_eq!(misleading.map(Topic::id).collect::<Vec<_>>(), [""; 0]);
 }
