@@ -1,6 +1,6 @@
-//! Finds the files that may use a changed helper, from names alone.
+//! Finds the files that may use a changed helper, from the text of their imports.
 //!
-//! Following imports would cost as much as the audit that this avoids. A file found needlessly
+//! Resolving imports would cost as much as the audit that this avoids. A file found needlessly
 //! costs only time.
 
 use std::collections::BTreeSet;
@@ -8,12 +8,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use regex::RegexBuilder;
+use regex::bytes::{Regex, RegexBuilder};
 
 use crate::source::{Files, decode};
 
 /// Files that stand for their folder: it imports under the folder's name, or serves all below it.
 const FOLDER_STEMS: [&str; 5] = ["conftest", "__init__", "mod", "main", "index"];
+
+/// What can stand between the start of an import and the name of the file that it imports.
+const IMPORT_OPENINGS: [&str; 5] = [
+    r"^[ \t]*(?:from|import)[ \t](?:[^\n(]|\\\n)*(?:\([^)]*)?",
+    r"^pytest_plugins[^\])]*",
+    r#"(?:from|import|require|include!|#\[path =)\s*\(?\s*['"][^'"\n]*"#,
+    r"mod ",
+    r"(?:crate|super)::[\w:{},*\s]*",
+];
 
 /// Those of `candidates` that may use one of `changed`, directly or through one another.
 pub fn users(
@@ -27,22 +36,24 @@ pub fn users(
     while !latest.is_empty() && !unreached.is_empty() {
         let folders: BTreeSet<_> = latest.iter().map(|path| folder_served(path)).collect();
         let names: BTreeSet<_> = latest.iter().filter_map(|path| import_name(path)).collect();
-        let names: Vec<_> = names.into_iter().map(regex::escape).collect();
-        let word = format!(
-            r"(?-u:\b{{start-half}})(?:{})(?-u:\b{{end-half}})",
-            names.join("|")
-        );
-        let mention = RegexBuilder::new(&word).size_limit(usize::MAX).build()?;
+        let import = import_of(names)?;
         let is_user = |path: &PathBuf| {
             path.ancestors().any(|folder| folders.contains(folder))
                 || files
                     .read(path)
-                    .is_ok_and(|bytes| mention.is_match(&decode(&bytes)))
+                    .is_ok_and(|bytes| import.is_match(decode(&bytes).as_bytes()))
         };
         (latest, unreached) = unreached.into_par_iter().partition(is_user);
         users.extend_from_slice(&latest);
     }
     Ok(users)
+}
+
+fn import_of(names: BTreeSet<&str>) -> Result<Regex> {
+    let names: Vec<_> = names.into_iter().map(regex::escape).collect();
+    let (openings, names) = (IMPORT_OPENINGS.join("|"), names.join("|"));
+    let pattern = format!(r"(?m-u)(?:{openings})\b{{start-half}}(?u:{names})\b{{end-half}}");
+    Ok(RegexBuilder::new(&pattern).size_limit(usize::MAX).build()?)
 }
 
 /// The folder whose files see this one without naming it, as Rust's `use super::*` does.
@@ -60,5 +71,44 @@ fn import_name(path: &Path) -> Option<&str> {
         stem @ "conftest" => Some(stem),
         stem if FOLDER_STEMS.contains(&stem) => path.parent()?.file_name()?.to_str(),
         stem => Some(stem),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn imports_kit(text: &str) -> bool {
+        import_of(["kit"].into()).unwrap().is_match(text.as_bytes())
+    }
+
+    #[test]
+    fn each_form_of_import_is_seen() {
+        for text in [
+            "import os\nfrom tests.kit import same",
+            "def f():\n    import kit",
+            "from . import (\n    other,\n    kit,\n)",
+            "from . import other, \\\n    kit",
+            "pytest_plugins = [\n    'tests.kit',\n]",
+            "import {\n  same,\n} from '../kit.js'",
+            "const { same } = require(\"./kit\")",
+            "#[macro_use]\nmod kit;",
+            "#[path = \"support/kit.rs\"]\nmod other;",
+            "use crate::{\n    other::*,\n    kit::same,\n};",
+        ] {
+            assert!(imports_kit(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_mere_mention_is_no_import() {
+        for text in [
+            "import os\ndef kit(): pass",
+            "from a import (b)\nrun('tests/kit.py')",
+            "import toolkit, kitchen",
+            "use outside::kit::same;",
+        ] {
+            assert!(!imports_kit(text), "{text}");
+        }
     }
 }

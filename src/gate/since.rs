@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use ignore::gitignore::Gitignore;
+use rayon::prelude::*;
 use strum::IntoEnumIterator;
 
 use super::pairing::{Record, pair};
@@ -81,22 +82,27 @@ fn compare(
 ) -> Result<Comparison> {
     let changes = repository.changes(base, side)?;
     let (inside, outside) = affected_files(settings, repository, &changes, edited)?;
-    let audit_state = |files: &dyn Files| {
+    let affected: Vec<_> = inside.union(&outside).collect();
+    let tests_in = |files: &dyn Files| -> Vec<PathBuf> {
         let is_test = |path: &&PathBuf| {
             files.is_file(path)
                 && (settings.scope.names(path) || audit::may_hold_tests(files, path))
         };
-        let tests: Vec<_> = (inside.union(&outside).filter(is_test).cloned()).collect();
-        let mut options = settings.options.clone();
-        // The implementation may have had another name then.
-        let exists = |path: &PathBuf| files.is_file(path) || files.is_dir(path);
-        if !options.implementation.iter().all(exists) {
-            options.implementation.clear();
-        }
-        audit_files(files, &tests, &options)
+        affected.iter().copied().filter(is_test).cloned().collect()
     };
-    let earlier = audit_state(&*changes.before).tests;
-    let mut audit = audit_state(&*changes.after);
+    let (before, after) = (&*changes.before, &*changes.after);
+    let (earlier, mut audit) = rayon::join(
+        || {
+            audit::audit(
+                before,
+                &tests_in(before),
+                &options_for(settings, before),
+                &|| (),
+            )
+            .tests
+        },
+        || audit_files(after, &tests_in(after), &options_for(settings, after)),
+    );
     changes.require_complete()?;
 
     let records: Vec<_> = earlier.iter().map(benefit_of_doubt).collect();
@@ -132,6 +138,16 @@ fn compare(
     })
 }
 
+/// The implementation may have had another name in another revision; then it is inferred.
+fn options_for(settings: &Settings, files: &dyn Files) -> audit::Options {
+    let mut options = settings.options.clone();
+    let exists = |path: &PathBuf| files.is_file(path) || files.is_dir(path);
+    if !options.implementation.iter().all(exists) {
+        options.implementation.clear();
+    }
+    options
+}
+
 /// The source files in scope whose verdicts can have changed, and the other changed ones,
 /// from which a test may have moved in.
 fn affected_files(
@@ -157,12 +173,13 @@ fn affected_files(
     outside.retain(|path| before.is_file(path));
 
     if !helpers.is_empty() {
-        let mut others = repository.tracked_files()?;
         // A Rust file can be implementation and hold tests too.
         let is_test_code =
-            |path: &Path| audit::is_test_side(after, path) || audit::may_hold_tests(after, path);
-        others
-            .retain(|path| audit::is_source(path) && !inside.contains(path) && is_test_code(path));
+            |path: &PathBuf| audit::may_hold_tests(after, path) || audit::is_test_side(after, path);
+        let others = repository.tracked_files()?.into_par_iter();
+        let others = others
+            .filter(|path| !inside.contains(path) && is_test_code(path))
+            .collect();
         let users = reach::users(after, &helpers, others)?;
         inside.extend(users.into_iter().filter(|path| in_scope(path)));
     }
