@@ -2,6 +2,7 @@
 //!
 //! The product is the `mirror-audit` command. This library is its inside and has no stable API.
 
+mod advise;
 mod audit;
 mod cases;
 mod catalog;

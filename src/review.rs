@@ -1,5 +1,6 @@
 //! Takes one file from its tests to their verdicts.
 
+use crate::advise::Adviser;
 use crate::classify::{Classifier, Judgement, Validators};
 use crate::comments::{self, Comments};
 use crate::digest;
@@ -156,7 +157,8 @@ impl<'a> Review<'a> {
         let options = machine.project.layout.options;
         let mut audit = Audit::default();
         let mut used_waivers = Vec::new();
-        for traced in &self.tests {
+        let mut adviser = Adviser::new(&self.tests, &self.validators);
+        for (index, traced) in self.tests.iter().enumerate() {
             let Traced { test, status, .. } = traced;
             let mut verdict = unjudged(
                 module,
@@ -185,6 +187,9 @@ impl<'a> Review<'a> {
                     .peekable();
                 verdict.unfollowed =
                     independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
+                if !verdict.mirror {
+                    verdict.advisories = adviser.notes(machine, index, &judged);
+                }
                 if let Some((comment, reason)) =
                     comments.waivers().find(|(_, reason)| !reason.is_empty())
                 {

@@ -11,7 +11,7 @@ const FUEL: u32 = 20_000;
 
 impl<'a> Classifier<'_, 'a> {
     /// Names, and the order of terms and factors, do not matter. When calls were made does not either.
-    pub(super) fn same(&mut self, left: V<'a>, right: V<'a>) -> bool {
+    pub fn same(&mut self, left: V<'a>, right: V<'a>) -> bool {
         self.same_within(left, right, &mut { FUEL })
     }
 

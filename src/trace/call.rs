@@ -503,6 +503,7 @@ impl<'a> Machine<'a> {
         run: impl FnOnce(&mut Self) -> V<'a>,
     ) -> V<'a> {
         let guard_depth = self.guards.len();
+        self.trace.entered.extend(function);
         self.stack.push(Activation {
             function,
             site,

@@ -39,6 +39,7 @@ impl<'a> Machine<'a> {
             unfollowed: false,
             deferred,
             calls_before,
+            is_tripwire: false,
         });
     }
 
@@ -80,6 +81,9 @@ impl<'a> Machine<'a> {
             _ => self.claim(Relation::Other, &[], false, site),
         };
         self.record_check(claim, self.fate, site);
+        if let Some(check) = self.trace.checks.last_mut() {
+            check.is_tripwire = true;
+        }
         self.guards.push(guard);
     }
 

@@ -24,7 +24,7 @@ mod run;
 mod store;
 pub mod value;
 
-pub use collect::Test;
+pub use collect::{Definition, Test};
 pub use machine::{Arenas, Machine};
 pub use read::{Answer, has_effects, is_straight, results};
 use value::{Site, V};
@@ -46,6 +46,8 @@ pub struct Trace<'a> {
     pub called_doubles: Vec<V<'a>>,
     /// Values that are written to a file only on some condition.
     pub recorded: Vec<V<'a>>,
+    /// The test-side functions that ran: set-up, fixtures, helpers and the test itself.
+    pub entered: Vec<&'a crate::ir::Function>,
     /// Tests declared while this one ran; if there are any, they are the tests.
     pub subtests: Vec<Subtest<'a>>,
 }
@@ -66,6 +68,8 @@ pub struct Check<'a> {
     pub deferred: bool,
     /// How many of the trace's calls come before it.
     pub calls_before: usize,
+    /// It fails when it is reached, so it claims that its innermost guard does not hold.
+    pub is_tripwire: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

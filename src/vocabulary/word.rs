@@ -27,6 +27,8 @@ pub enum Position {
     /// The specifier of a package.
     Module,
     Comment,
+    /// Any name or text, as the advisories read it.
+    Advisory,
 }
 
 /// What a name does: `(#set! role "...")`.
@@ -170,6 +172,31 @@ pub enum Role {
     Data,
     /// Makes a method run when it is read.
     Getter,
+
+    /// The last name of a call that is `local-zone` or `local-locale` under some full name.
+    MaybeLocal,
+    /// Reads the machine's time zone, unless it is given the argument whose place is in `alias`.
+    LocalZone,
+    /// Reads the machine's locale, unless it is given the argument whose place is in `alias`.
+    LocalLocale,
+    /// Reads the locale unless it is given one, and the zone unless the option in `alias` is set.
+    LocalFormat,
+    /// Gives a moment that is the same in every zone.
+    Instant,
+    /// Makes a date in the machine's zone when it is given its parts.
+    LocalDate,
+    PinsZone,
+    PinsLocale,
+    /// An assertion that fails later, through its promise. A runner in `alias` waits for it.
+    Pending,
+    /// Like `pending`, under the runner in `alias` alone.
+    PendingUnder,
+    /// Runs its callback after the current function has returned.
+    Later,
+    /// A block that ends at the failure which it expects.
+    Aborts,
+    /// A member of a spy that records its calls; if `negated`, that there were none.
+    CallRecord,
 }
 
 /// What a check claims: `(#set! relation "...")`.

@@ -35,6 +35,7 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/python/checks.scm"),
         include_str!("../../../queries/python/doubles.scm"),
         include_str!("../../../queries/python/library.scm"),
+        include_str!("../../../queries/python/advisories.scm"),
     ),
     ("", ""),
 );

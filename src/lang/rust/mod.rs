@@ -37,6 +37,7 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/rust/checks.scm"),
         include_str!("../../../queries/rust/doubles.scm"),
         include_str!("../../../queries/rust/library.scm"),
+        include_str!("../../../queries/rust/advisories.scm"),
     ),
     ("fn f(){", "}"),
 );

@@ -47,6 +47,7 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/typescript/checks.scm"),
         include_str!("../../../queries/typescript/doubles.scm"),
         include_str!("../../../queries/typescript/library.scm"),
+        include_str!("../../../queries/typescript/advisories.scm"),
     ),
     ("", ";"),
 );

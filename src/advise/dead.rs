@@ -1,0 +1,137 @@
+//! `dead-check`: a check that can never fail or never runs, beside others that work.
+
+use rustc_hash::FxHashSet;
+
+use super::{Advice, function_of, quoted, role};
+use crate::classify::Judgement;
+use crate::flag::Judged;
+use crate::ids::Reason;
+use crate::ir::{Expr, Kind, With};
+use crate::naming;
+use crate::trace::value::{Form, Site, address};
+use crate::trace::{Check, Fate, GuardKind, Machine, Test};
+use crate::vocabulary::{Relation, Role};
+
+pub(super) fn advise<'a>(
+    machine: &Machine<'a>,
+    test: &Test<'a>,
+    judged: &Judged<'_, 'a>,
+) -> Option<Advice<'a>> {
+    never_failing(test, judged).or_else(|| never_running(machine, test))
+}
+
+fn never_failing<'a>(test: &Test<'a>, judged: &Judged<'_, 'a>) -> Option<Advice<'a>> {
+    let fault = |(check, judgement): &(&Check, Judgement)| fault(test, check, judgement);
+    judged.checks.iter().find_map(fault)?;
+    // A check in a table or loop is dead only if it is so for every row.
+    let key = |check: &Check| (address(check.site.module), check.site.span);
+    let working: FxHashSet<_> = (judged.checks.iter())
+        .filter(|each| fault(each).is_none())
+        .map(|(check, _)| key(check))
+        .collect();
+    (judged.checks.iter())
+        .filter(|(check, _)| !working.contains(&key(check)))
+        .find_map(|each| Some(Advice::on(each.0, fault(each)?)))
+}
+
+fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
+    // What a helper is given differs from test to test.
+    let is_own = test.site.contains(check.site);
+    // A parser, a query or an unread call inside `try` is not meant as a check.
+    let is_deliberate = !check.unfollowed
+        && !matches!(
+            check.claim.form,
+            Form::Claim(Relation::Other | Relation::Pass, _)
+        );
+    let in_callback = || (check.guards.iter()).any(|guard| guard.kind == GuardKind::Callback);
+    let weakness = judgement.weakness?;
+    Some(match (check.fate, weakness.reason) {
+        (Fate::Inert, _) if is_own || !in_callback() && check.site.place().is_some() => {
+            "this reads like a check but asserts nothing".to_owned()
+        }
+        (Fate::Swallowed, _) if is_own && is_deliberate => {
+            "a handler swallows the failure of this check".to_owned()
+        }
+        (Fate::Unreachable, _) if !check.unfollowed => NEVER_REACHED.to_owned(),
+        (Fate::Live, Reason::CannotFail) if is_own && is_deliberate => {
+            "this check cannot fail".to_owned()
+        }
+        (Fate::Live, Reason::SelfComparison) if is_own => format!(
+            "both sides call {} with the same inputs",
+            quoted(weakness.subject, "the same function")
+        ),
+        _ => return None,
+    })
+}
+
+const NEVER_REACHED: &str = "this check is never reached";
+
+/// Checks that the tracer skips or takes for live, and that the syntax alone shows never to run.
+fn never_running<'a>(machine: &Machine<'a>, test: &Test<'a>) -> Option<Advice<'a>> {
+    let mut found = None;
+    function_of(test)?.body.any(|part| {
+        found = match &part.kind {
+            Kind::With(with) => after_failure(machine, with).map(|check| {
+                let message = "this check stands after the expected failure, so it never runs";
+                (check, message)
+            }),
+            Kind::Branch(branch) => (branch.arms.iter())
+                .filter(|(condition, _)| matches!(condition.kind, Kind::Bool(false)))
+                .find_map(|(_, body)| statements(body).iter().find(|each| asserts(each)))
+                .map(|check| (check, NEVER_REACHED)),
+            _ => None,
+        };
+        found.is_some()
+    });
+    let (check, message) = found?;
+    let span = check.span;
+    Some(Advice::at(Site { span, ..test.site }, message))
+}
+
+/// The assertion that ends a `with raises(...)` block: were it reached, the test would fail anyway.
+fn after_failure<'e>(machine: &Machine, with: &'e With) -> Option<&'e Expr> {
+    let (context, expected) = with.context.as_decorator();
+    let [earlier @ .., last] = statements(&with.body) else {
+        return None;
+    };
+    let is_call = |part: &Expr| matches!(part.kind, Kind::Call(_));
+    let runs_code = |part: &Expr| {
+        matches!(&part.kind, Kind::Call(call) if !call.callee.last_name().is_some_and(|name| {
+            naming::is_assertion(name) || matches!(name, "str" | "len" | "repr")
+        }))
+    };
+    // Reading a member or an item is a way to raise these.
+    let raises_it_itself = expected.first()?.value.any(|class| {
+        class.last_name().is_some_and(|name| {
+            ["Assertion", "Attribute", "Key", "Index"]
+                .iter()
+                .any(|kind| name.starts_with(kind))
+        })
+    });
+    let is_dead = asserts(last)
+        && role(machine, context.last_name()?) == Some(Role::Aborts)
+        && earlier.last().is_some_and(|before| before.any(is_call))
+        && !last.any(runs_code)
+        && !raises_it_itself;
+    is_dead.then_some(last)
+}
+
+fn statements(body: &Expr) -> &[Expr] {
+    match &body.kind {
+        Kind::Block(block) => &block.statements,
+        _ => std::slice::from_ref(body),
+    }
+}
+
+fn asserts(statement: &Expr) -> bool {
+    match &statement.kind {
+        // `assert False` marks a line that must not be reached.
+        Kind::Assert(condition) => !matches!(condition.kind, Kind::Bool(_) | Kind::Number(_)),
+        Kind::Discard(inner) | Kind::Await(inner) => asserts(inner),
+        Kind::Call(call) => {
+            call.callee.last_name().is_some_and(naming::is_assertion) || asserts(&call.callee)
+        }
+        Kind::Member(member) => asserts(&member.0),
+        _ => false,
+    }
+}
