@@ -146,6 +146,11 @@ pub fn is_about_sameness(name: &str) -> bool {
     has_stem(name, &stems) || has_any(name, &["eq", "key", "id", "ids", "ptr", "cmp", "ord"])
 }
 
+/// Says that the type of the result is the very thing under test.
+pub fn is_about_conversion(name: &str) -> bool {
+    has_stem(name, &["coerc", "cast", "conver"])
+}
+
 pub fn is_constant(name: &str) -> bool {
     !name.contains(char::is_lowercase)
 }

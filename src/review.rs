@@ -147,7 +147,9 @@ impl<'a> Review<'a> {
             site: test.site,
             traces,
             checks,
-            has_silent_check: has_silent_check || expects_type_error,
+            has_silent_check: has_silent_check
+                || expects_type_error
+                || machine.language.is_type_test(&machine.file.source.path),
         }
     }
 

@@ -80,10 +80,11 @@
   (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter")
   (#set! role "search"))
 ((_) @method
-  (#any-of? @method "append" "extend" "insert" "add" "update" "pop" "remove" "clear" "sort"
+  (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear" "sort"
     "reverse" "setdefault" "discard")
   (#set! role "mutator"))
 ((_) @method (#any-of? @method "write_text" "write_bytes" "write") (#set! role "write"))
 ((_) @property
   (#any-of? @property "size" "shape" "__name__" "__doc__" "__version__")
   (#set! role "object"))
+((_) @method (#any-of? @method "update") (#set! role "merge"))

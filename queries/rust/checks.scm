@@ -31,7 +31,7 @@
 
 ; insta. With an inline snapshot, which stands in the test, the check is independent.
 ((_) @macro
-  (#any-of? @macro "assert_snapshot" "assert_debug_snapshot" "assert_json_snapshot"
+  (#any-of? @macro "assert_snapshot" "assert_cmd_snapshot" "assert_debug_snapshot" "assert_json_snapshot"
     "assert_yaml_snapshot" "assert_ron_snapshot" "assert_toml_snapshot" "assert_csv_snapshot"
     "assert_display_snapshot" "assert_compact_json_snapshot" "assert_compact_debug_snapshot"
     "assert_binary_snapshot")

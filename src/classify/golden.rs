@@ -1,6 +1,6 @@
 //! Checks whose expected value was copied from the code or from a run.
 
-use super::mirrored::{answering_call, is_given};
+use super::mirrored::{answering_call, is_given, without_wrapper};
 use super::{Classifier, Judgement};
 use crate::ids::Reason;
 use crate::ir::{ClassKind, Operator};
@@ -133,11 +133,9 @@ impl<'a> Classifier<'_, 'a> {
 
     /// A distinctive number that the called function gives as it stands.
     fn copied_number(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
-        let expected = match expected.form {
-            Form::Variant(Relation::Ok | Relation::Exists, inner) => inner,
-            _ => expected,
-        };
-        let number = expected.number().filter(|&number| is_distinctive(number))?;
+        let number = without_wrapper(expected)
+            .number()
+            .filter(|&number| is_distinctive(number))?;
         let call = answering_call(actual)?;
         let is_code = [actual, call]
             .iter()

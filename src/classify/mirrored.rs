@@ -2,10 +2,10 @@
 
 use super::{Classifier, Judgement};
 use crate::ids::Reason;
-use crate::ir::Operator;
+use crate::ir::{Expr, Kind, Operator};
 use crate::naming;
 use crate::trace::value::{Form, V};
-use crate::trace::{Answer, has_effects, is_straight};
+use crate::trace::{Answer, has_effects, is_straight, results};
 use crate::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -17,7 +17,8 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
         if is_formula(expected)
-            && let Some(formula) = self.retyped(actual, expected, 0)
+            && (is_arithmetic(expected) || self.has_one_formula(call))
+            && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
             return Some(Judgement::weak(
                 Reason::RetypedFormula,
@@ -100,6 +101,26 @@ impl<'a> Classifier<'_, 'a> {
                 .is_some_and(|name| name.starts_with(char::is_uppercase))
     }
 
+    /// Where a function chooses among several ways to build its answer, naming one shows the choice.
+    fn has_one_formula(&mut self, call: V<'a>) -> bool {
+        let Some((_, function)) = self.machine.unfold(call) else {
+            return false;
+        };
+        let is_fixed = |result: &&Expr| {
+            matches!(
+                result.kind,
+                Kind::Nothing | Kind::Null | Kind::Bool(_) | Kind::Number(_) | Kind::Text(_)
+            )
+        };
+        is_straight(&function.body)
+            || results(function)
+                .iter()
+                .filter(|result| !is_fixed(result))
+                .count()
+                == 1
+                && !has_effects(function)
+    }
+
     /// The result of the called function that the expected value repeats.
     fn retyped(&mut self, actual: V<'a>, expected: V<'a>, forwarded: usize) -> Option<V<'a>> {
         self.results_of(actual)
@@ -147,6 +168,13 @@ fn options<'a>(value: V<'a>, found: &mut Vec<V<'a>>) {
     }
 }
 
+pub(super) fn without_wrapper(value: V) -> V {
+    match value.form {
+        Form::Variant(Relation::Ok | Relation::Exists, inner) => inner,
+        _ => value,
+    }
+}
+
 /// The call of project code whose answer, or a part of whose answer, this is.
 pub(super) fn answering_call(value: V) -> Option<V> {
     let value = value.peeled();
@@ -162,10 +190,16 @@ pub(super) fn is_given(call: V, result: V) -> bool {
     call.any(&mut |part| std::ptr::addr_eq(part, result.peeled()))
 }
 
+fn is_arithmetic(value: V) -> bool {
+    use Operator::{Add, Divide, FloorDivide, Multiply, Power, Remainder, Subtract};
+    value.any(&mut |part| matches!(part.form, Form::Op(Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power, operands) if operands.iter().all(|each| each.text().is_none())))
+}
+
 fn is_formula(value: V) -> bool {
     match value.peeled().form {
         Form::Op(Operator::Combine | Operator::Length | Operator::Negate, _) => false,
         Form::Op(..) => true,
+        Form::Variant(_, inner) => is_formula(inner),
         Form::Call {
             role: Some(Role::Pure | Role::Object | Role::Absolute),
             callee,

@@ -12,7 +12,7 @@ pub use validators::Validators;
 use crate::ids::Reason;
 use crate::ir::Operator;
 use crate::trace::value::{Form, Site, V};
-use crate::trace::{Check, Fate, GuardKind, Machine, Trace};
+use crate::trace::{Check, Fate, GuardKind, Machine, Trace, fold};
 use crate::vocabulary::Relation;
 
 /// What one check is worth.
@@ -93,13 +93,24 @@ impl<'a> Classifier<'_, 'a> {
         if check.fate != Fate::Live {
             return Judgement::vacuous(Reason::CannotFail);
         }
-        let judgement = self.claim(check.claim, true);
-        // What a callback or a teardown sees depends on when it runs, which is the project's doing.
+        let mut judgement = self.claim(check.claim, true);
+        let is_all_written_here = !check.claim.any(&mut |part| !check.site.contains(part.site));
+        if judgement.reason() == Some(Reason::NoImplementation)
+            && is_all_written_here
+            && fold::truth(check.claim).is_some()
+        {
+            judgement = Judgement::vacuous(Reason::CannotFail);
+        }
+        // What a callback, teardown or later round sees depends on when it runs, which is the project's doing.
         let is_timed = check.deferred
-            || check
-                .guards
-                .iter()
-                .any(|guard| guard.kind == GuardKind::Callback);
+            || check.guards.iter().any(|guard| match guard.kind {
+                GuardKind::Callback => true,
+                GuardKind::Loop => {
+                    !guard.condition.is_own()
+                        && judgement.reason() == Some(Reason::NoImplementation)
+                }
+                _ => false,
+            });
         let is_ignored = |reason| {
             self.machine
                 .project

@@ -45,9 +45,7 @@ impl<'a> Classifier<'_, 'a> {
                     .map(|definition| definition.site);
                 Judgement::weak(Reason::StubEcho, function.name(), site)
             }
-            None if is_settled && !claim.any(&mut |part| !claim.site.contains(part.site)) => {
-                Judgement::vacuous(Reason::CannotFail)
-            }
+
             None => Judgement::vacuous(Reason::NoImplementation),
         })
     }
@@ -59,9 +57,15 @@ impl<'a> Classifier<'_, 'a> {
             .called_doubles
             .iter()
             .any(|called| std::ptr::eq(*called, double));
+        let before = if let Form::Mock(mock) = double.form {
+            mock.calls_before
+        } else {
+            0
+        };
         self.trace
             .calls
             .iter()
+            .skip(before)
             .any(|call| !call.in_setup || !is_called_by_test)
     }
 
@@ -256,7 +260,14 @@ impl<'a> Classifier<'_, 'a> {
             Some(class) => self.chooses_type(subject, class),
             None => self.gives_several_kinds(subject),
         };
-        if is_error || is_chosen || is_presence_the_answer(subject) {
+        if is_error
+            || is_chosen
+            || self
+                .names
+                .last()
+                .is_some_and(|name| naming::is_about_conversion(name))
+            || is_presence_the_answer(subject)
+        {
             return Judgement::independent(is_error);
         }
         Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
@@ -265,16 +276,12 @@ impl<'a> Classifier<'_, 'a> {
     /// Whether the code under test may have chosen this class among several.
     fn chooses_type(&mut self, subject: V<'a>, class: V<'a>) -> bool {
         let callee = match subject.peeled().form {
-            Form::Class { .. } | Form::Closure { .. } | Form::Instance(_) | Form::Namespace(_) => {
-                return false;
-            }
+            Form::Class { .. } | Form::Closure { .. } | Form::Namespace(_) => return false,
             Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
             Form::Call { callee, .. } => callee,
             _ => {
-                return !matches!(
-                    self.machine.settle(subject).form,
-                    Form::Instance(_) | Form::Call { .. }
-                );
+                let held = self.machine.settle(subject);
+                return !matches!(held.form, Form::Instance(made) | Form::Call { callee: made, .. } if made.identity() == class.identity());
             }
         };
         let Some(Form::Closure {
@@ -323,7 +330,10 @@ impl<'a> Classifier<'_, 'a> {
         };
         if let Some(annotation) = function.annotation {
             let text = frame.site(annotation).text();
-            let outermost = text.split(['[', '<']).next().unwrap_or(text);
+            let text = text
+                .trim_start_matches([':', ' '])
+                .trim_start_matches("Promise<");
+            let outermost = text.split(['[', '<', '{']).next().unwrap_or(text);
             return outermost
                 .split('|')
                 .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))

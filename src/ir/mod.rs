@@ -3,7 +3,10 @@
 mod namespace;
 mod walk;
 
+use std::sync::OnceLock;
+
 use compact_str::CompactString;
+use rustc_hash::FxHashSet;
 
 pub use namespace::{Namespace, Space};
 
@@ -22,6 +25,7 @@ pub struct Module {
     pub errors: Vec<Span>,
     /// Tests that were cut out so that the rest of the file parses.
     pub broken_tests: Vec<BrokenTest>,
+    pub reassigned: OnceLock<FxHashSet<Name>>,
 }
 
 pub struct BrokenTest {
@@ -293,6 +297,18 @@ impl Expr {
         }
     }
 
+    /// The variable at the start of `a.b[c].d()`.
+    pub fn root_name(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Name(name) => Some(name),
+            Kind::Member(member) => member.0.root_name(),
+            Kind::Index(parts) => parts[0].root_name(),
+            Kind::Call(call) => call.callee.root_name(),
+            Kind::Op(_, operands) => operands.first()?.root_name(),
+            _ => None,
+        }
+    }
+
     /// What a decorator names, with the arguments that it is given.
     pub fn as_decorator(&self) -> (&Expr, &[Argument]) {
         match &self.kind {
@@ -321,6 +337,26 @@ impl Bind {
 }
 
 impl Module {
+    /// Whether any code in the file assigns to a variable of this name, or to a part of it.
+    pub fn reassigns(&self, name: &str) -> bool {
+        let names = self.reassigned.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            for statement in &self.root.statements {
+                statement.walk(&mut |part| {
+                    if let Kind::Bind(bind) = &part.kind
+                        && (bind.mode == BindMode::Assign
+                            || !matches!(bind.target.kind, Kind::Name(_)))
+                    {
+                        names.extend(bind.target.root_name().map(Name::from));
+                    }
+                    true
+                });
+            }
+            names
+        });
+        names.contains(name)
+    }
+
     /// The comments that start within a span.
     pub fn comments_in(&self, span: Span) -> &[Span] {
         let first = self

@@ -34,6 +34,11 @@ pub trait Language: Sync {
     /// look-ups on disk.
     fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool;
 
+    /// Whether the tests in this file are only compiled, so that each is a type-level check.
+    fn is_type_test(&self, _path: &Path) -> bool {
+        false
+    }
+
     /// A quick look that spares parsing a file of implementation.
     fn holds_no_test(&self, _text: &str) -> bool {
         false

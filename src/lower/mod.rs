@@ -18,7 +18,12 @@ use crate::source::Source;
 
 /// The error says why the file is refused.
 pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> {
-    if source.text.contains('\0') {
+    // A test of unusual input may hold a few of these; data that is not text is full of them.
+    let is_noise =
+        |character: &char| matches!(*character, '\0'..='\x08' | char::REPLACEMENT_CHARACTER);
+    if source.text.contains('\0')
+        && source.text.chars().filter(is_noise).count() * 50 > source.text.len()
+    {
         return Err("it is binary, not text".to_owned());
     }
     language.precheck(&source.text)?;
@@ -30,6 +35,9 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
         )
     };
     let mut text = language.repair(&source.text);
+    if text.contains('\0') {
+        text = Cow::Owned(text.replace('\0', " "));
+    }
     let mut tree = parse(grammar.language(), &text).ok_or_else(too_slow)?;
     let mut broken_tests = Vec::new();
     if tree.root_node().has_error()
@@ -58,6 +66,7 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
         comments,
         errors,
         broken_tests,
+        reassigned: Default::default(),
         source,
     })
 }

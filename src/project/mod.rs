@@ -48,7 +48,7 @@ impl<'p> Project<'p> {
     pub fn folder(&self, path: &Path, language: LanguageId) -> &Module {
         self.folders.get(path).unwrap_or_else(|| {
             let source = Source::new(path.to_owned(), self.shown(path), String::new());
-            let (comments, errors, broken_tests) = Default::default();
+            let (comments, errors, broken_tests, reassigned) = Default::default();
             let module = Module {
                 source,
                 language,
@@ -56,6 +56,7 @@ impl<'p> Project<'p> {
                 comments,
                 errors,
                 broken_tests,
+                reassigned,
             };
             self.folders.insert(path.to_owned(), Box::new(module))
         })

@@ -1,11 +1,12 @@
 //! Assignments, patterns and parameters.
 
 use super::machine::{Machine, Phase};
-use super::names::GLOBALS;
+use super::names::{ENVIRONMENT, GLOBALS};
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
 use super::{GuardKind, fold};
 use crate::ir::{Bind, BindMode, Expr, Gathers, Kind, Operator, Parameter, Space};
+use crate::naming;
 use crate::vocabulary::{Position, Relation, Role};
 
 impl<'a> Machine<'a> {
@@ -34,6 +35,13 @@ impl<'a> Machine<'a> {
         match &target.kind {
             Kind::Name(name) if mode == BindMode::Assign => {
                 self.set_variable(self.holder(name, frame), name, value)
+            }
+            // In `let (found, error) = ...` only the name says which part reports a failure.
+            Kind::Name(name)
+                if matches!(value.form, Form::Index { key, .. } if key.number().is_some())
+                    && naming::is_error(name) =>
+            {
+                self.set_variable(frame, name, self.holding(Form::Failure(value), site));
             }
             Kind::Name(name) => self.set_variable(frame, name, value),
             Kind::Member(member) => {
@@ -285,22 +293,13 @@ impl<'a> Machine<'a> {
     }
 
     /// A callback that changes `calls` will change whatever `calls` holds when it runs.
-    pub(super) fn notice_mutation(&mut self, mut target: &'a Expr, frame: &'a Frame<'a>) {
-        while self.in_callback() {
-            target = match &target.kind {
-                Kind::Member(member) => &member.0,
-                Kind::Index(parts) => &parts[0],
-                Kind::Call(call) => &call.callee,
-                Kind::Op(_, operands) if !operands.is_empty() => &operands[0],
-                Kind::Name(name) => {
-                    return self.mark_volatile(
-                        self.holder(name, frame),
-                        name,
-                        self.unknown(frame.site(target.span)),
-                    );
-                }
-                _ => return,
-            };
+    pub(super) fn notice_mutation(&mut self, target: &'a Expr, frame: &'a Frame<'a>) {
+        if let Some(name) = target.root_name().filter(|_| self.in_callback()) {
+            self.mark_volatile(
+                self.holder(name, frame),
+                name,
+                self.unknown(frame.site(target.span)),
+            );
         }
     }
 
@@ -312,6 +311,7 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) {
         self.tick += 1;
+        self.notice_environment(owner);
         if matches!(owner.form, Form::Mock(_))
             && self
                 .configure(owner, name, &[Argument::positional(value)], site)
@@ -352,6 +352,16 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Once the test has set the environment, what set-up code did to it no longer matters.
+    pub(super) fn notice_environment(&mut self, changed: V<'a>) {
+        if let Form::Outside(name) = changed.form
+            && self.vocabulary.role(Position::Function, name) == Some(Role::Environment)
+            && self.phase == Phase::Body
+        {
+            self.store.set(ENVIRONMENT, changed);
+        }
+    }
+
     /// Notes that a collection has taken in these values, in a way that is not modelled.
     pub(super) fn mutate(&mut self, owner: V<'a>, added: &[V<'a>], site: Site<'a>) {
         self.tick += 1;
@@ -367,7 +377,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Every name for the first version of a value now leads to the latest.
-    fn replace(&mut self, old: V<'a>, new: V<'a>) {
+    pub(super) fn replace(&mut self, old: V<'a>, new: V<'a>) {
         let first = self
             .store
             .get(Key::FirstVersion(old.identity()))

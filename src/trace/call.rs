@@ -34,7 +34,10 @@ impl<'a> Machine<'a> {
                 }
                 let receiver = self.eval(owner, frame);
                 let arguments = self.eval_arguments(&call.arguments, frame);
-                if self.vocabulary.role(Position::Method, name) == Some(Role::Mutator) {
+                if matches!(
+                    self.vocabulary.role(Position::Method, name),
+                    Some(Role::Mutator | Role::Merge)
+                ) {
                     self.notice_mutation(owner, frame);
                 }
                 self.call_method(receiver, name, &arguments, frame, site)
@@ -296,9 +299,12 @@ impl<'a> Machine<'a> {
             self.trace.arranged_failure |= role == Role::Raises;
         }
         let callee = self.unread_member(receiver, name, site);
-        if let Some(method) = self
-            .test_side_method(name, frame)
-            .filter(|_| self.phase != Phase::Reading)
+        let is_running =
+            |outer: &Activation| outer.function.is_some_and(|function| function.name == name);
+        if self.phase != Phase::Reading
+            && !self.in_callback()
+            && !self.stack.iter().any(is_running)
+            && let Some(method) = self.test_side_method(name, frame)
         {
             self.enter(self.bound_to(method, receiver), arguments, site);
         }

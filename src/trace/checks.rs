@@ -4,6 +4,7 @@ use super::machine::{Flow, Machine, Phase};
 use super::value::{Argument, Form, Site, V, named, positional};
 use super::{Check, Fate, GuardKind, fold};
 use crate::ir::{Expr, Kind, Operator};
+use crate::project::Side;
 use crate::vocabulary::{Position, Relation, Role, Word};
 
 impl<'a> Machine<'a> {
@@ -87,7 +88,7 @@ impl<'a> Machine<'a> {
         self.guards.push(guard);
     }
 
-    pub(super) fn raise(&mut self, error: V<'a>, site: Site<'a>) {
+    pub(super) fn raise(&mut self, error: V<'a>, side: Side, site: Site<'a>) {
         let is_passed_on = matches!(error.peeled().form, Form::Null | Form::Failure(_));
         let in_handler = self
             .guards
@@ -97,7 +98,7 @@ impl<'a> Machine<'a> {
             .name()
             .is_some_and(|name| name.starts_with("Assertion"));
         if self.in_callback() && !is_assertion {
-            self.trace.arranged_failure = true;
+            self.trace.arranged_failure |= side == Side::Test;
         } else if self
             .attempts
             .last()

@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
     pub fn collect(&mut self) -> Vec<Test<'a>> {
         self.start(Phase::Collecting);
         let frame = self.file_frame(self.file);
-        self.registry.changed_names = changed_names(&self.file.root.statements);
+
         let mut tests = Vec::new();
         if self.language.registers_tests() {
             tests = self.collect_registered(frame);
@@ -360,6 +360,25 @@ impl<'a> Machine<'a> {
                 },
                 tests,
             );
+            if let ([leading, _, ..], None) = (&mut tests[first..], around.invocation)
+                && !frame
+                    .site(Span {
+                        end: leading.site.span.start,
+                        ..span
+                    })
+                    .text()
+                    .ends_with("fn ")
+                && frame
+                    .site(Span {
+                        end: leading.site.span.start,
+                        ..span
+                    })
+                    .text()
+                    .contains(',')
+            {
+                // What stands before a list of names, such as shared data, goes with the first.
+                (leading.site.span.start, leading.start) = (span.start, span.start);
+            }
             if let ([only], None) = (&mut tests[first..], around.invocation) {
                 only.site = frame.site(span);
                 (only.start, only.body) = (
@@ -418,28 +437,4 @@ fn after_name(site: Site, name: &str) -> Span {
         start: site.span.start + skipped as u32,
         end: site.span.end,
     }
-}
-
-/// The variables that some function in the file assigns to, wholly or in part.
-fn changed_names(statements: &[Expr]) -> rustc_hash::FxHashSet<&str> {
-    let mut names = rustc_hash::FxHashSet::default();
-    for statement in statements {
-        statement.walk(&mut |part| {
-            if let Kind::Bind(bind) = &part.kind
-                && bind.mode == crate::ir::BindMode::Assign
-            {
-                let mut target = &bind.target;
-                while let Some(owner) = match &target.kind {
-                    Kind::Member(member) => Some(&member.0),
-                    Kind::Index(parts) => Some(&parts[0]),
-                    _ => None,
-                } {
-                    target = owner;
-                }
-                names.extend(target.last_name());
-            }
-            true
-        });
-    }
-    names
 }

@@ -25,7 +25,9 @@ impl<'a> Machine<'a> {
             // Each closure has its own surroundings, so each is run.
             Form::Closure { .. } => address(value),
             Form::Outside(name) => {
-                if self.vocabulary.role(Position::Function, name) == Some(Role::Done) {
+                if self.vocabulary.role(Position::Function, name) == Some(Role::Done)
+                    && self.phase == Phase::Body
+                {
                     self.check_other(
                         Relation::Other,
                         self.stack.last().map_or(value.site, |call| call.site),
@@ -72,9 +74,12 @@ impl<'a> Machine<'a> {
     }
 
     fn escape_methods(&mut self, class: V<'a>, object: V<'a>) {
-        if self.side_of(class) == Side::Implementation {
+        // Every change makes a new version of an object, and its methods would change it again.
+        let once = Key::Attribute(class.identity(), "<escaped>");
+        if self.side_of(class) == Side::Implementation || self.store.is_fresh(once) {
             return;
         }
+        self.store.set(once, class);
         for name in self.method_names(class) {
             let is_runner_method = self.vocabulary.word(Position::Definition, name).is_some();
             if let Some(method) = self

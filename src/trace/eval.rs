@@ -125,7 +125,7 @@ impl<'a> Machine<'a> {
             }
             Kind::Raise(error) => {
                 let error = self.eval(error, frame);
-                self.raise(error, site);
+                self.raise(error, frame.side, site);
             }
             Kind::Jump => self.flow = Flow::Jump,
             _ => {}
@@ -225,8 +225,10 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// A body that is traced once and may run many times sees only its first values.
     pub(super) fn certain(&self, condition: V<'a>) -> Option<bool> {
-        fold::truth(condition).filter(|_| !self.is_deferred())
+        let repeats = |guard: &Guard| matches!(guard.kind, GuardKind::Loop | GuardKind::Callback);
+        fold::truth(condition).filter(|_| !self.is_deferred() && !self.guards.iter().any(repeats))
     }
 
     fn eval_list(&mut self, items: &'a [Expr], frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {

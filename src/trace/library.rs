@@ -48,7 +48,24 @@ impl<'a> Machine<'a> {
                 Origin::Project,
                 site,
             ),
-            Role::Inert => self.own(Form::Null, site),
+            Role::Inert => {
+                self.notice_environment(first);
+                self.unknown(site)
+            }
+            Role::Merge
+                if let [
+                    Form::Record {
+                        class: None,
+                        entries,
+                    },
+                    Form::Record { entries: added, .. },
+                ] = operands.iter().map(|each| each.form).collect::<Vec<_>>()[..]
+                    && self.guards.is_empty() =>
+            {
+                let merged = self.record(None, &[entries, added].concat(), site);
+                self.replace(first, merged);
+                merged
+            }
             Role::Row => self.list(&operands, site),
             Role::Generated => self.run_property(&operands, site),
             Role::Length if operands.len() == 1 => self.length(first, site),
@@ -129,7 +146,7 @@ impl<'a> Machine<'a> {
                 );
                 self.either(&[promise, handled], &[condition], site)
             }
-            Role::Mutator
+            Role::Mutator | Role::Merge
                 if first.origin != Origin::Project
                     && !matches!(
                         first.peeled().form,
@@ -190,6 +207,7 @@ impl<'a> Machine<'a> {
                 self.flow = Flow::Return;
             }
             // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
+            Role::Done if self.phase != Phase::Body => {}
             Role::Done if self.in_callback() => self.check_other(Relation::Other, site),
             Role::Done
                 if first.is_some_and(|error| !error.is_scalar()) && !self.guards.is_empty() =>

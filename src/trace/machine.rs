@@ -254,7 +254,7 @@ impl<'a> Machine<'a> {
             return false;
         }
         match value.form {
-            Form::Mock(_) => self.trace.calls.is_empty(),
+            Form::Mock(mock) => self.trace.calls.len() <= mock.calls_before,
             Form::Instance(_) => !self.store.has(Key::Escaped(value.identity())),
             Form::List(_) | Form::Record { .. } | Form::Variant(..) => {
                 let latest = self.store.get(Key::Version(value.identity()));

@@ -238,7 +238,7 @@ impl<'a> Machine<'a> {
                         method.body.any(|part| matches!(&part.kind, Kind::Call(call) if call.callee.last_name().is_some_and(|name| naming::may_assert(name) || name == "panic")))
                     })
                 {
-                    return self.class_member(block, name, 0).filter(|method| self.side_of(method) == Side::Test);
+                    return self.class_member(block, name, 0).filter(|method| self.side_of(method) != Side::Implementation);
                 }
             }
         }

@@ -62,7 +62,7 @@ impl<'a> Machine<'a> {
         {
             let value = self.current(value);
             let is_stale = match owner.form {
-                Form::Mock(_) => self.is_exposed(owner) && !self.trace.calls.is_empty(),
+                Form::Mock(_) => self.is_exposed(owner) && !self.is_own_now(owner),
                 Form::Outside(_) => !self.trace.calls.is_empty(),
                 _ => !self.is_own_now(owner),
             };
@@ -465,7 +465,10 @@ impl<'a> Machine<'a> {
 
     pub fn side_of(&self, value: V<'a>) -> Side {
         match value.form {
-            Form::Closure { function, .. } if function.test_only => Side::Test,
+            // Written among the implementation, it may be kept only so that it stays tested.
+            Form::Closure {
+                function, frame, ..
+            } if function.test_only && frame.side != Side::Test => Side::Kit,
             Form::Class { class, .. } if class.body.test_only => Side::Test,
             Form::Closure { frame, .. }
             | Form::Class { frame, .. }

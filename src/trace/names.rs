@@ -13,6 +13,8 @@ use crate::{limits, naming};
 /// Owners in the store that are no value.
 const MOCKED_MODULES: usize = 0;
 pub(super) const GLOBALS: usize = 1;
+/// Set when the test itself has changed the environment.
+pub(super) const ENVIRONMENT: Key = Key::Escaped(GLOBALS);
 
 #[derive(Clone, Copy)]
 pub(super) struct Definition<'a> {
@@ -31,6 +33,14 @@ impl<'a> Machine<'a> {
             || self.is_declared_for_tests(module, 0)
         {
             side = Side::Test;
+        }
+        // A helper file with unit tests of its own is what those tests are about.
+        let has_unit_tests = module
+            .root
+            .binds()
+            .any(|bind| bind.mode == BindMode::Module && bind.test_only && !module.root.test_only);
+        if is_audited && has_unit_tests && side == Side::Test {
+            side = Side::Kit;
         }
         let frame = self.keep(Frame {
             parent: None,
@@ -99,7 +109,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn namespace(&self, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
-        self.make(Form::Namespace(frame), self.origin_of(frame.side), site)
+        self.make(Form::Namespace(frame), Origin::Named, site)
     }
 
     /// The module that holds this one.
@@ -164,7 +174,7 @@ impl<'a> Machine<'a> {
         matches!(
             value.form,
             Form::List([]) | Form::Record { entries: [], .. }
-        ) || self.registry.changed_names.contains(name)
+        ) || self.file.reassigns(name)
     }
 
     /// The value of a name that a namespace defines or brings in with a glob.
@@ -462,7 +472,11 @@ impl<'a> Machine<'a> {
             kept
         });
         let is_own = match role {
-            Some(Role::Environment) => self.trace.calls.is_empty(),
+            Some(Role::Environment) => self
+                .trace
+                .calls
+                .iter()
+                .all(|call| call.in_setup && self.store.has(ENVIRONMENT)),
             Some(Role::Run | Role::Recording | Role::Done | Role::Unfollowed) | None => false,
             Some(_) => true,
         };

@@ -220,11 +220,17 @@ impl<'a> Machine<'a> {
                 class,
             } => {
                 let scope = class.map_or(frame, |class| self.class_scope(class, frame));
-                let is_fixed = scope
-                    .namespace
-                    .is_none_or(|namespace| !namespace.is_rebound(name))
+                let is_state = class.is_none() && frame.module.reassigns(name);
+                let is_fixed = !is_state
+                    && scope
+                        .namespace
+                        .is_none_or(|namespace| !namespace.is_rebound(name))
                     && matches!(bind.target.kind, Kind::Name(_));
-                self.eval(bind.value.as_ref().filter(|_| is_fixed)?, scope)
+                let held = self.eval(bind.value.as_ref().filter(|_| is_fixed)?, scope);
+                // A lower-case global that starts empty is there to be filled.
+                let is_empty =
+                    matches!(held.form, Form::List([]) | Form::Record { entries: [], .. });
+                Some(held).filter(|_| !is_empty || class.is_some() || naming::is_constant(name))?
             }
             Form::Changed(inner) if matches!(inner.form, Form::Constant { name, .. } if naming::is_constant(name)) =>
             {
@@ -281,8 +287,14 @@ impl<'a> Machine<'a> {
                 let is_built = matches!(
                     self.inside(result, value.site).form,
                     Form::Record { class: Some(_), .. }
-                ) && receiver.is_none();
-                Some(result).filter(|_| is_built || arguments.is_empty())?
+                );
+                Some(result).filter(|_| {
+                    if is_built {
+                        receiver.is_none()
+                    } else {
+                        arguments.is_empty()
+                    }
+                })?
             }
             _ => return None,
         };
@@ -333,6 +345,15 @@ impl<'a> Machine<'a> {
             && matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum)
         {
             return (name == "value").then_some(owner);
+        }
+        // No constructor is expected to change a constant of its class.
+        if naming::is_constant(name)
+            && !matches!(owner.form, Form::Changed(_))
+            && let Some(class) = self.class_of(owner)
+        {
+            return self
+                .class_member(class, name, 0)
+                .filter(|member| matches!(member.form, Form::Constant { .. }));
         }
         let object = self.settle(owner);
         match object.form {

@@ -1,6 +1,6 @@
 //! Tests that are declared by calls, as `describe` and `it` do.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::collect::{Definition, Test};
 use super::machine::{Machine, Phase};
@@ -18,8 +18,7 @@ pub(super) struct Registry<'a> {
     open_suite: usize,
     tests: Vec<Test<'a>>,
     by_span: FxHashMap<Span, usize>,
-    /// Variables that one test may change under another.
-    pub changed_names: FxHashSet<&'a str>,
+
     /// By namespace, the functions that a runner may call unasked.
     pub hooks: FxHashMap<usize, Vec<&'a crate::ir::Function>>,
     /// The object on which the running test is a method.

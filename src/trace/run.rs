@@ -1,11 +1,11 @@
 //! Traces one test as its runner would run it: set-up, fixtures, each row, and teardown.
 
-use super::Trace;
 use super::collect::{Definition, Test};
 use super::machine::{Machine, Phase};
 use super::register::Registered;
 use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address, named, positional};
+use super::{Check, GuardKind, Trace};
 use crate::ir::{Expr, Function, Gathers, Kind, Parameter, Receiver, Space};
 use crate::limits;
 use crate::project::Side;
@@ -76,6 +76,21 @@ impl<'a> Machine<'a> {
         traces
     }
 
+    fn begin_body(&mut self) {
+        self.phase = Phase::Body;
+        // Set-up waits for servers and pages, which says nothing of what the test is about.
+        let waits = |check: &Check| {
+            matches!(check.claim.form, Form::Claim(Relation::Other, _))
+                && !check.unfollowed
+                && !check.deferred
+                && check
+                    .guards
+                    .iter()
+                    .all(|guard| guard.kind != GuardKind::Callback)
+        };
+        self.trace.checks.retain(|check| !waits(check));
+    }
+
     fn finish(&mut self) {
         let site = self.test;
         self.phase = Phase::Setup;
@@ -113,16 +128,7 @@ impl<'a> Machine<'a> {
         hooks.reverse();
         let run_hooks = |machine: &mut Self, wanted| {
             for (_, hook) in hooks.iter().filter(|(role, _)| *role == wanted) {
-                let checks = machine.trace.checks.len();
                 machine.call(hook, &[Argument::positional(context)], site);
-                // Waiting for a server to start or stop says nothing of the test.
-                let mut place = 0;
-                machine.trace.checks.retain(|check| {
-                    place += 1;
-                    place <= checks
-                        || !matches!(check.claim.form, Form::Claim(Relation::Other, []))
-                        || check.unfollowed
-                });
             }
         };
         run_hooks(self, Role::Setup);
@@ -142,7 +148,7 @@ impl<'a> Machine<'a> {
                 .copied()
                 .map(Argument::positional),
         );
-        self.phase = Phase::Body;
+        self.begin_body();
         match self.side_of(registered.function) {
             Side::Implementation => self.check_unfollowed(site),
             _ => {
@@ -398,7 +404,7 @@ impl<'a> Machine<'a> {
             class,
         };
         let test = self.own(form, site);
-        self.phase = Phase::Body;
+        self.begin_body();
         if let Some(expected) = expected_failure {
             let subject = self.attempt(site, |machine| machine.enter(test, &arguments, site));
             let operands: Vec<_> = [subject]

@@ -147,6 +147,8 @@ pub struct Mock<'a> {
     pub original: Option<V<'a>>,
     /// The original runs until the double is stubbed.
     pub spies: bool,
+    /// How many of the trace's calls were made before it existed.
+    pub calls_before: usize,
 }
 
 #[derive(Clone, Copy)]

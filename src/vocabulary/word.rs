@@ -160,6 +160,8 @@ pub enum Role {
     Catch,
     /// Changes its receiver.
     Mutator,
+    /// Changes its receiver by adding the entries of a record.
+    Merge,
     /// Writes its last operand to a file.
     Write,
     /// Reads the process environment.

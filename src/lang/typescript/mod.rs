@@ -98,6 +98,13 @@ impl Language for TypeScript {
                 && !stem.ends_with(".d")
     }
 
+    fn is_type_test(&self, path: &Path) -> bool {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        ["-d", ".typetest", ".types.test", ".types.spec"]
+            .iter()
+            .any(|ending| stem.ends_with(ending))
+    }
+
     fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
         static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
             let import_type = r#"(typeof[ \t]+import\(["'][^"'\n]*["']\))"#;
