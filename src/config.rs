@@ -100,7 +100,10 @@ fn in_users_terms(message: &str) -> String {
     match names.next() {
         Some(name) if message.starts_with("unknown field") => unknown("key", name, names),
         Some(name) if message.starts_with("unknown variant") => unknown("id", name, names),
-        _ => message.replace("a sequence", "a list in square brackets"),
+        _ => message
+            .replace("expected a sequence", "expected a list in square brackets")
+            .replace("expected f64", "expected a number without quotes")
+            .replace("expected i64", "expected a whole number without quotes"),
     }
 }
 

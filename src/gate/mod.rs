@@ -173,3 +173,44 @@ fn implementation(settings: &Settings, audit: &Audit) -> Vec<String> {
     }
     paths.iter().map(|path| settings.shown(path)).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::{GateArgs, ScopeArgs, VerdictArgs};
+    use crate::verdict::Note;
+
+    /// Whether a test with a dead check passes, given what is denied and what it had earlier.
+    fn passes(deny: &[Advisory], had: &[Advisory]) -> bool {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        std::fs::write(
+            root.join("test_a.py"),
+            "def test_a():\n    assert f() == 1\n",
+        )
+        .unwrap();
+        let (scope, gate, mut verdict) = <(ScopeArgs, GateArgs, VerdictArgs)>::default();
+        verdict.deny = deny.to_vec();
+        let settings = Settings::resolve(&root, &scope, &gate, &verdict).unwrap();
+        let mut audit = audit_scope(&settings);
+        let test = &mut audit.tests[0];
+        let mut earlier = Record::from(&*test);
+        earlier.advisories = had.to_vec();
+        test.advisories = vec![Note {
+            id: Advisory::DeadCheck,
+            place: test.place.clone(),
+            message: String::new(),
+            related: None,
+        }];
+        let blame = [Blame::beyond(test, Some(&earlier))];
+        conclude(&settings, audit, &blame, Rule::Ratio { max_percent: 0.0 }).passed
+    }
+
+    #[test]
+    fn an_advisory_fails_only_where_it_is_denied_and_new() {
+        use Advisory::{AbsenceOnly, DeadCheck};
+        assert!(passes(&[AbsenceOnly], &[]));
+        assert!(passes(&[DeadCheck], &[DeadCheck]));
+        assert!(!passes(&[DeadCheck], &[AbsenceOnly]));
+    }
+}

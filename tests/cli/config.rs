@@ -81,6 +81,7 @@ fn a_fault_names_its_line_and_the_remedy() {
         ("ignore = ['snapshots']", "did you mean `snapshot`?"),
         ("deny = ['dead_check']", "did you mean `dead-check`?"),
         ("max-ratio = 120", "from 0 to 100"),
+        ("max-ratio = '20%'", "a number without quotes"),
         ("min-flags = 5", "1, 2, 3 or 4"),
         ("paths = 'tests'", "a list"),
     ] {
