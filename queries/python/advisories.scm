@@ -38,3 +38,5 @@
   (#any-of? @advisory "called" "call_count" "call_args" "call_args_list" "mock_calls"
     "method_calls" "await_count" "await_args" "await_args_list")
   (#set! role "call-record"))
+
+((_) @advisory (#any-of? @advisory "assert_type" "typing.assert_type") (#set! role "static"))

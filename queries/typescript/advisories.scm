@@ -39,3 +39,7 @@
     "calledOnceWith" "args" "firstCall" "lastCall" "getCall")
   (#set! role "call-record"))
 ((_) @advisory (#any-of? @advisory "notCalled") (#set! role "call-record") (#set! negated))
+
+((_) @advisory
+  (#any-of? @advisory "expectTypeOf" "assertType" "expectType" "expectAssignable" "expectError")
+  (#set! role "static"))

@@ -23,7 +23,7 @@ enum Target {
     Parameter(String),
     /// Set-up that several tests share made it here.
     Made(usize, u32, String),
-    /// Its last name, for a spy whose way to the implementation was not seen.
+    /// A name that the test gives it, for a spy whose way to the implementation was not seen.
     Named(String),
 }
 
@@ -32,6 +32,7 @@ impl Spies {
         &mut self,
         machine: &mut Machine<'a>,
         tests: &[Traced<'a>],
+        test: Site<'a>,
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         let mut silent = Vec::new();
@@ -47,7 +48,7 @@ impl Spies {
         let &(_, check, spy) = silent.first()?;
         let called = self.called.get_or_insert_with(|| called(machine, tests));
         for (trace, _, spy) in silent {
-            let mut targets = targets(machine, trace, spy);
+            let mut targets = targets(machine, test, trace, spy);
             let has_door =
                 |each: &Target| matches!(each, Target::Patched(_) | Target::Parameter(_));
             if targets.iter().any(has_door) {
@@ -68,7 +69,9 @@ impl Spies {
 fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target> {
     let mut called = FxHashSet::default();
     let scored = tests.iter().filter(|test| test.status == Status::Scored);
-    for trace in scored.flat_map(|test| &test.traces) {
+    for (test, trace) in
+        scored.flat_map(|each| each.traces.iter().map(|trace| (each.test.site, trace)))
+    {
         machine.begin_reading();
         let mut spies = Vec::new();
         for check in trace.checks.iter().filter(|check| check.fate == Fate::Live) {
@@ -88,11 +91,11 @@ fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Targ
         }
         let mut seen = FxHashSet::default();
         for spy in spies.into_iter().filter(|spy| seen.insert(spy.identity())) {
-            called.extend(targets(machine, trace, spy));
+            called.extend(targets(machine, test, trace, spy));
             // Whatever gave the object was called too.
             for result in spy.with_parents().filter(|each| is_result(each)) {
                 if let Some((maker, _)) = owner_of(result) {
-                    called.extend(targets(machine, trace, maker));
+                    called.extend(targets(machine, test, trace, maker));
                 }
             }
         }
@@ -164,8 +167,18 @@ fn is_result(double: V) -> bool {
     owner_of(double).is_some_and(|(_, name)| name.starts_with('<'))
 }
 
-fn targets<'a>(machine: &mut Machine<'a>, trace: &Trace<'a>, spy: V<'a>) -> Vec<Target> {
-    let mut targets = Vec::from_iter(last_name(spy).map(|name| Target::Named(name.to_owned())));
+fn targets<'a>(
+    machine: &mut Machine<'a>,
+    test: Site,
+    trace: &Trace<'a>,
+    spy: V<'a>,
+) -> Vec<Target> {
+    let names = last_name(spy).into_iter().flat_map(|name| {
+        let uses = test.text().match_indices(name);
+        uses.filter_map(|(place, _)| name_given(&test.text()[..place]))
+            .chain([name])
+    });
+    let mut targets: Vec<_> = names.map(|name| Target::Named(name.to_owned())).collect();
     let mut members = String::new();
     for double in spy.with_parents() {
         let Form::Mock(mock) = double.form else {
@@ -192,11 +205,18 @@ fn targets<'a>(machine: &mut Machine<'a>, trace: &Trace<'a>, spy: V<'a>) -> Vec<
 fn last_name<'a>(spy: V<'a>) -> Option<&'a str> {
     spy.name().filter(|name| !name.is_empty()).or_else(|| {
         let Site { module, span } = spy.site;
-        let before = module.source.text.get(..span.start as usize)?.trim_end();
-        let mut names = (before.strip_suffix(['=', ':'])?.trim_end())
-            .rsplit(|each: char| !each.is_alphanumeric() && each != '_');
-        names.next().filter(|name| !name.is_empty())
+        name_given(module.source.text.get(..span.start as usize)?)
     })
+}
+
+/// The name in `name =`, `name:` or `name={` at the end of some code.
+fn name_given(code: &str) -> Option<&str> {
+    let code = code
+        .trim_end_matches('{')
+        .trim_end()
+        .strip_suffix(['=', ':'])?;
+    let mut names = (code.trim_end()).rsplit(|each: char| !each.is_alphanumeric() && each != '_');
+    names.next().filter(|name| !name.is_empty())
 }
 
 /// A name for a patched owner that is the same in every test.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::pins::Pins;
-use super::{Advice, Row, quoted, role, word};
+use super::{Advice, Row, affirmed, quoted, role, word};
 use crate::ir::{Expr, Function, Kind, Operator};
 use crate::trace::value::{Argument, Form, Site, V, address, positional};
 use crate::trace::{Machine, Test, fold};
@@ -156,7 +156,9 @@ impl<'a> Flow<'_, 'a> {
         match value.form {
             Form::Record { entries, .. } => match field {
                 Some(name) => whole(value.entry(name)?),
-                None => entries.iter().find_map(|(_, part)| whole(part)),
+                None => (entries.iter())
+                    .filter(|(key, _)| key.is_some_and(|key| self.is_in_claim(key)))
+                    .find_map(|(_, part)| whole(part)),
             },
             // `now or datetime.now()`: the test has passed its own clock.
             Form::Op(Operator::Or | Operator::Coalesce, [given, ..])
@@ -173,8 +175,12 @@ impl<'a> Flow<'_, 'a> {
             Form::Either {
                 options,
                 conditions,
-            } => (conditions.iter().copied().find_map(whole))
-                .or_else(|| self.on_every_path(options, field)),
+            } => (conditions
+                .iter()
+                .copied()
+                .filter(|each| is_comparison(each))
+                .find_map(whole))
+            .or_else(|| self.on_every_path(options, field)),
             Form::Call {
                 callee, arguments, ..
             } if self.function.contains(value.site) => self.call(value, callee, arguments, field),
@@ -182,10 +188,14 @@ impl<'a> Flow<'_, 'a> {
         }
     }
 
+    fn is_in_claim(&self, literal: V) -> bool {
+        (self.claim).any(&mut |part| fold::equal(part, literal) == Some(true))
+    }
+
     /// A path that gives a literal is not the one taken, unless the test expects that literal.
     fn on_every_path(&self, options: &[V<'a>], field: Option<&str>) -> Option<Reading<'a>> {
         let is_expected = |literal: V| {
-            (self.claim).any(&mut |part| fold::equal(part, literal) == Some(true))
+            self.is_in_claim(literal)
                 || literal.text().is_none()
                     && literal.number().is_none()
                     && !matches!(self.claim.form, Form::Claim(_, [_, _, ..]))
@@ -263,17 +273,24 @@ impl<'a> Flow<'_, 'a> {
                 key.is_some_and(|key| key.text() != alias)
             }))
         });
-        let setting = match word.role {
-            Role::LocalZone if is_open => Setting::Zone,
-            Role::LocalLocale if is_open => Setting::Locale,
-            Role::LocalFormat if given(0).is_none() => Setting::Locale,
-            Role::LocalFormat if lacks_zone => Setting::Zone,
-            _ => return None,
-        };
-        let reads_back = setting == Setting::Zone
-            && receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.machine, part)));
-        (!reads_back).then_some(setting)
+        let reads_back =
+            receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.machine, part)));
+        match word.role {
+            Role::LocalZone if is_open && !reads_back => Some(Setting::Zone),
+            Role::LocalLocale if is_open => Some(Setting::Locale),
+            Role::LocalFormat if lacks_zone && !reads_back => Some(Setting::Zone),
+            Role::LocalFormat if given(0).is_none() => Some(Setting::Locale),
+            _ => None,
+        }
     }
+}
+
+/// The collection of a loop is a condition too, and says little of what comes out.
+fn is_comparison(condition: V) -> bool {
+    matches!(
+        affirmed(condition).0.form,
+        Form::Claim(..) | Form::Op(Operator::And | Operator::Or, _)
+    )
 }
 
 /// `new Date(2024, 2, 7)` or `new Date("2024-03-07T12:00")` has the same parts in every zone.

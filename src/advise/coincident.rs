@@ -137,6 +137,14 @@ fn in_argument<'a>(
         Form::Op(Operator::Combine, &[over, record]) => {
             found.extend(counted(machine, over, record))
         }
+        Form::Call {
+            callee,
+            arguments: [record],
+            role: Some(_),
+            ..
+        } if let Form::Member { owner, .. } = callee.form => {
+            found.extend(counted(machine, owner, record.value));
+        }
         Form::Record { entries, .. } if depth < 2 => {
             let keys = entries
                 .iter()
@@ -169,7 +177,7 @@ fn among<'a>(
     })
 }
 
-/// `[Hold(id=i) for i in range(5)]`
+/// `[Hold(id=i) for i in range(5)]` or `(0..5).map(|id| Hold { id })`.
 fn counted<'a>(machine: &mut Machine<'a>, over: V<'a>, record: V<'a>) -> Option<Coincidence<'a>> {
     let bounds: Vec<_> = match over.form {
         Form::Op(Operator::Range, bounds) => bounds.to_vec(),

@@ -1,13 +1,13 @@
 //! `conditional-check`: every independent check stands in a body that may never run.
 
-use super::{Advice, Row, affirmed, is_same_site};
+use super::{Advice, Row, affirmed, is_same_site, role};
 use crate::classify::{Classifier, Validators};
 use crate::ids::Reason;
 use crate::ir::Operator;
 use crate::project::Side;
 use crate::trace::value::{Form, Site, V, positional};
 use crate::trace::{Check, Guard, GuardKind, Machine, Test};
-use crate::vocabulary::Relation;
+use crate::vocabulary::{Relation, Role};
 
 /// Guards that are weighed for one run of a test; with more, nothing is said.
 const GUARDS: usize = 64;
@@ -20,7 +20,12 @@ pub(super) fn advise<'a>(
 ) -> Option<Advice<'a>> {
     let is_sure =
         |row: &Row| row.trace.generated || row.independent().any(|check| check.guards.is_empty());
-    if rows.iter().any(is_sure) {
+    // The compiler makes these, whatever runs.
+    let is_static = |check: &Check| {
+        let name = check.site.text().split(['(', '<']).next();
+        name.and_then(|name| role(machine, name)) == Some(Role::Static)
+    };
+    if rows.iter().any(is_sure) || rows.iter().any(|row| row.independent().any(is_static)) {
         return None;
     }
     let mut first = None;
@@ -68,7 +73,11 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
     /// A guard of this check that the test can pass without entering.
     fn open_guard(&mut self, check: &Check<'a>) -> Option<Guard<'a>> {
         // `if a: if b: fail()` is one assertion about `a and b`.
-        let counts = |guard: &Guard| !check.is_tripwire || guard.kind == GuardKind::Loop;
+        let counts = |guard: &Guard| {
+            !check.is_tripwire
+                || guard.kind == GuardKind::Loop
+                    && subject(check.claim).any(&mut |part| matches!(part.form, Form::Item(_)))
+        };
         let mut guards = check.guards.iter().copied().filter(counts);
         guards.find(|guard| self.is_open(*guard))
     }
@@ -123,16 +132,18 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
             }
         }
         let text = site.text();
-        let is_exhaustive =
-            self.classifier.machine.language.is_statically_typed() && text.starts_with("match");
+        let is_later = |check: &Check| {
+            std::ptr::eq(check.anchor.module, site.module)
+                && check.anchor.span.start >= site.span.end
+        };
+        if text.contains("return") && self.working_checks().any(is_later) {
+            return true;
+        }
         let covers = match guard.kind {
             // The `else` of a `try`.
             GuardKind::Handler => !arms.is_empty(),
             GuardKind::Arm { .. } if text.starts_with("try") => true,
-            GuardKind::Arm { count, .. } => {
-                arms.len() > 1 && arms.contains(&(count - 1))
-                    || is_exhaustive && arms.len() + 1 >= count
-            }
+            GuardKind::Arm { count, .. } => arms.len() > 1 && arms.contains(&(count - 1)),
             _ => false,
         };
         covers
@@ -199,6 +210,14 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
             | Form::Member { owner: inner, .. }
             | Form::Index { owner: inner, .. }
             | Form::Op(Operator::Combine | Operator::Lazy, &[inner, ..]) => self.is_result(inner),
+            // Joined to the test's own items, it is never empty.
+            Form::Op(Operator::Add, parts)
+                if parts
+                    .iter()
+                    .any(|part| matches!(part.form, Form::List([_, ..]))) =>
+            {
+                false
+            }
             Form::Op(_, parts) | Form::Claim(_, parts) => {
                 parts.iter().any(|part| self.is_result(part))
             }

@@ -8,7 +8,7 @@ use crate::flag::Judged;
 use crate::ids::Reason;
 use crate::ir::{Expr, Kind, With};
 use crate::naming;
-use crate::trace::value::{Form, Site, address};
+use crate::trace::value::{Form, Site, V, address};
 use crate::trace::{Check, Fate, GuardKind, Machine, Test};
 use crate::vocabulary::{Relation, Role};
 
@@ -43,25 +43,42 @@ fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
             check.claim.form,
             Form::Claim(Relation::Other | Relation::Pass, _)
         );
-    let in_callback = || (check.guards.iter()).any(|guard| guard.kind == GuardKind::Callback);
+    // A bare comparison in a callback subscribes to a value, or has its type checked.
+    let only_reads = || {
+        (check.guards.iter()).any(|guard| guard.kind == GuardKind::Callback)
+            && !naming::is_assertion(check.site.text())
+    };
+    // A flag that the tracer knows may still be there to show that some line was reached.
+    let is_evident =
+        || !check.claim.is_own() || !check.claim.any(&mut |part| !check.site.contains(part.site));
     let weakness = judgement.weakness?;
     Some(match (check.fate, weakness.reason) {
-        (Fate::Inert, _) if is_own || !in_callback() && check.site.place().is_some() => {
+        (Fate::Inert, _) if check.site.place().is_some() && !only_reads() => {
             "this reads like a check but asserts nothing".to_owned()
         }
         (Fate::Swallowed, _) if is_own && is_deliberate => {
             "a handler swallows the failure of this check".to_owned()
         }
         (Fate::Unreachable, _) if !check.unfollowed => NEVER_REACHED.to_owned(),
-        (Fate::Live, Reason::CannotFail) if is_own && is_deliberate => {
+        (Fate::Live, Reason::CannotFail) if is_own && is_deliberate && is_evident() => {
             "this check cannot fail".to_owned()
         }
-        (Fate::Live, Reason::SelfComparison) if is_own => format!(
+        (Fate::Live, Reason::SelfComparison) if is_own && !shows_an_alias(check.claim) => format!(
             "both sides call {} with the same inputs",
             quoted(weakness.subject, "the same function")
         ),
         _ => return None,
     })
+}
+
+/// `core.f(x) == f(x)` shows that two names lead to one function.
+fn shows_an_alias(claim: V) -> bool {
+    let Form::Claim(_, [left, right, ..]) = claim.form else {
+        return false;
+    };
+    let [left, right] = [left, right].map(|side| side.peeled().site.text().split_once('('));
+    left.zip(right)
+        .is_some_and(|(left, right)| left.0 != right.0)
 }
 
 const NEVER_REACHED: &str = "this check is never reached";

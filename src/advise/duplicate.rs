@@ -72,11 +72,7 @@ fn shape(function: &Function) -> u64 {
             Kind::Member(member) => member.1.hash(&mut hasher),
             Kind::Path(names) => names.hash(&mut hasher),
             // Where a block ends is only layout in Python.
-            Kind::Block(block) => (block.statements.iter())
-                .filter(|statement| !is_prose(statement))
-                .count()
-                .hash(&mut hasher),
-            _ if is_prose(part) => return false,
+            Kind::Block(block) => block.statements.len().hash(&mut hasher),
             _ => {}
         }
         std::mem::discriminant(&part.kind).hash(&mut hasher);
@@ -85,20 +81,30 @@ fn shape(function: &Function) -> u64 {
     hasher.finish()
 }
 
-/// A docstring.
-fn is_prose(statement: &Expr) -> bool {
-    match &statement.kind {
-        Kind::Discard(inner) => matches!(inner.kind, Kind::Nothing | Kind::Text(_)),
-        kind => matches!(kind, Kind::Nothing),
-    }
+/// What stands between the start of a body and its first statement, if that is a docstring.
+fn docstring(module: &Module, function: &Function) -> Option<Span> {
+    let Kind::Block(block) = &function.body.kind else {
+        return None;
+    };
+    let first = block.statements.first()?;
+    let span = Span {
+        end: first.span.start,
+        ..function.body.span
+    };
+    (module
+        .source
+        .slice(span)
+        .trim_start_matches('r')
+        .starts_with(['"', '\'']))
+    .then_some(span)
 }
 
 /// The source of a test with its variables numbered. Types count too, and only the source has them.
-fn spelling(test: &Test, function: &Function) -> String {
-    let (module, locals) = (test.site.module, locals(function));
+fn spelling<'f>(test: &Test, function: &'f Function) -> String {
+    let (module, locals) = (test.site.module, locals(test, function));
     let mut numbers = FxHashMap::default();
     let mut pieces: Vec<(Span, String)> = Vec::new();
-    function.body.walk(&mut |part| {
+    let mut visit = |part: &'f Expr| {
         let text = module.source.slice(part.span);
         match &part.kind {
             Kind::Name(name) if locals.contains(name.as_str()) && text == name => {
@@ -107,18 +113,20 @@ fn spelling(test: &Test, function: &Function) -> String {
                 pieces.push((part.span, format!("\0{number}\0")));
             }
             Kind::Text(_) => pieces.push((part.span, text.replace(['\'', '`'], "\""))),
-            Kind::Block(block) => {
-                let prose = block.statements.iter().filter(|each| {
-                    is_prose(each) && module.source.slice(each.span).ends_with(['"', '\''])
-                });
-                pieces.extend(prose.map(|each| (each.span, String::new())));
-            }
             _ => {}
         }
         true
-    });
-    let comments = module.comments_in(test.body).iter();
-    pieces.extend(comments.map(|comment| (*comment, String::new())));
+    };
+    let parameters = function.parameters.iter().map(|each| &each.pattern);
+    parameters
+        .chain([&function.body])
+        .for_each(|part| part.walk(&mut visit));
+    let comments = module.comments_in(test.body).iter().copied();
+    pieces.extend(
+        comments
+            .chain(docstring(module, function))
+            .map(|prose| (prose, String::new())),
+    );
     // In `{ total }`, the key and the variable are one word; the shape has the key.
     pieces.sort_by(|one, other| (one.0.start, &one.1).cmp(&(other.0.start, &other.1)));
 
@@ -158,7 +166,7 @@ fn header(test: &Test, function: &Function) -> String {
             parts.extend(opening.split(' ').filter(|word| *word == "async"));
         }
     }
-    parts.join("\0")
+    parts.join("\0").replace('\'', "\"")
 }
 
 /// Adds code without white space, semicolons or trailing commas.
@@ -178,9 +186,30 @@ fn push_code(code: &mut String, module: &Module, span: Span) {
     }
 }
 
-/// The variables that a test declares. Parameters name fixtures, and a function or class knows
-/// its own name, so those keep theirs.
-fn locals(function: &Function) -> FxHashSet<&str> {
+/// The parameters that are filled by position. Any other names a fixture.
+fn positional_parameters<'f>(test: &Test, function: &'f Function) -> Vec<&'f Expr> {
+    let parameters = function.parameters.iter();
+    let doubles = (function.decorators.iter().map(Expr::as_decorator)).filter(|(callee, given)| {
+        let in_order = given
+            .iter()
+            .filter(|each| each.name.as_deref().is_none_or(|name| name == "new"));
+        matches!(
+            (callee.last_name(), in_order.count()),
+            (Some("patch"), 1) | (Some("object"), 2)
+        )
+    });
+    let count = match &test.definitions[0] {
+        Definition::Registered(_) => usize::MAX,
+        Definition::Function { class, .. } => doubles.count() + usize::from(class.is_some()),
+    };
+    (parameters.enumerate())
+        .filter(|(place, each)| *place < count && each.name().is_some())
+        .map(|(_, each)| &each.pattern)
+        .collect()
+}
+
+/// The variables that a test declares. A function or class knows its own name, so it keeps it.
+fn locals<'f>(test: &Test, function: &'f Function) -> FxHashSet<&'f str> {
     let mut patterns = Vec::new();
     function.body.walk(&mut |part| {
         match &part.kind {
@@ -223,5 +252,7 @@ fn locals(function: &Function) -> FxHashSet<&str> {
             false
         });
     }
+    let positional = positional_parameters(test, function).into_iter();
+    names.extend(positional.filter_map(Expr::last_name));
     names
 }

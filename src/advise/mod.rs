@@ -81,7 +81,7 @@ impl<'r, 'a> Adviser<'r, 'a> {
                 Advisory::ConditionalCheck => {
                     conditional::advise(machine, self.validators, test, &rows)
                 }
-                Advisory::AbsenceOnly => self.spies.advise(machine, tests, &rows),
+                Advisory::AbsenceOnly => self.spies.advise(machine, tests, test.site, &rows),
                 Advisory::AmbientState => self.ambient.advise(machine, test, &rows),
                 Advisory::CoincidentData => coincident::advise(machine, &rows),
                 Advisory::DuplicateTest => {

@@ -105,7 +105,7 @@ impl Awaiting {
             let module = check.site.module;
             let functions = (self.async_functions.entry(address(module)))
                 .or_insert_with(|| async_functions(machine, module));
-            (functions.iter()).any(|(own, late)| own == name && late.contains(check.site.span))
+            (functions.iter()).any(|(own, late)| own == name && ends_in(*late, check.site.span))
         })
     }
 }
@@ -130,7 +130,7 @@ fn runs_too_late(
                 after_first_await(callback)
             };
             late.is_some_and(|late| {
-                (inside.iter()).any(|check| !check.is_tripwire && late.contains(check.anchor.span))
+                (inside.iter()).any(|check| !check.is_tripwire && ends_in(late, check.anchor.span))
             })
         }
         _ => false,
@@ -149,6 +149,11 @@ fn runs_too_late(
             || (test.body).any(|part| part.span.start >= statement.span.end && waits(part))
     };
     call.arguments.iter().any(is_late) && !may_wait()
+}
+
+/// `expect(await load()).toBe(1)` starts before its `await` and fails after it.
+fn ends_in(late: Span, check: Span) -> bool {
+    (late.start..=late.end).contains(&check.end)
 }
 
 fn after_first_await(function: &Function) -> Option<Span> {

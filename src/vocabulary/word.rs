@@ -195,6 +195,8 @@ pub enum Role {
     PendingUnder,
     /// Runs its callback after the current function has returned.
     Later,
+    /// A check that the compiler makes.
+    Static,
     /// A block that ends at the failure which it expects.
     Aborts,
     /// A member of a spy that records its calls; if `negated`, that there were none.
