@@ -35,6 +35,13 @@ pub fn is_assertion(name: &str) -> bool {
     has_any(name, &["assert", "asserts"]) || starts_with_any(name, &["expect"])
 }
 
+pub fn is_type_assertion(name: &str) -> bool {
+    has_any(
+        name,
+        &["assert", "expect", "equal", "equals", "exact", "check"],
+    )
+}
+
 /// May well assert, when nothing else is known of it.
 pub fn may_assert(name: &str) -> bool {
     is_assertion(name)
@@ -56,17 +63,36 @@ pub fn is_validator(name: &str) -> bool {
         &[
             "valid", "verif", "check", "ensure", "assert", "require", "guard", "enforce",
         ],
+    ) || starts_with_any(name, &["try"])
+}
+
+pub fn makes_a_value(name: &str) -> bool {
+    has_any(
+        name,
+        &[
+            "parse",
+            "create",
+            "build",
+            "load",
+            "new",
+            "from",
+            "read",
+            "extract",
+            "calculate",
+            "compute",
+        ],
     )
 }
 
 pub fn is_search(name: &str) -> bool {
-    starts_with_any(
-        name,
-        &[
-            "get", "find", "search", "lookup", "query", "match", "resolve", "detect", "select",
-            "filter",
-        ],
-    )
+    has_any(name, &["matches", "lookup", "find"])
+        || starts_with_any(
+            name,
+            &[
+                "get", "find", "search", "lookup", "query", "match", "resolve", "detect", "select",
+                "filter",
+            ],
+        )
 }
 
 pub fn is_error(name: &str) -> bool {

@@ -123,11 +123,7 @@ impl<'a> Review<'a> {
             );
             let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
             has_silent_check = has_silent_check
-                || checks.iter().all(is_weak)
-                    && trace
-                        .calls
-                        .iter()
-                        .any(|each| !each.in_setup && self.validators.accepts(machine, each.call));
+                || checks.iter().all(is_weak) && self.has_silent_check(machine, trace);
         }
         let expects_type_error = Comments::of_test(machine.file, test.site.span, test.start)
             .spans
@@ -151,6 +147,25 @@ impl<'a> Review<'a> {
                 || expects_type_error
                 || machine.language.is_type_test(&machine.file.source.path),
         }
+    }
+
+    fn has_silent_check(&self, machine: &mut Machine<'a>, trace: &Trace<'a>) -> bool {
+        let mut calls = trace
+            .calls
+            .iter()
+            .rev()
+            .filter(|each| !each.in_setup)
+            .enumerate()
+            .peekable();
+        let only_compiles = trace.declares_types && calls.peek().is_none();
+        only_compiles
+            || calls.any(|(from_end, each)| {
+                self.validators.accepts(
+                    machine,
+                    each.call,
+                    from_end == 0 && trace.checks.is_empty(),
+                )
+            })
     }
 
     /// The verdict on each test, in the order of `tests`, followed by those that do not parse.

@@ -51,7 +51,7 @@
   (#set! role "object"))
 ((_) @function
   (#any-of? @function "any" "object" "Exception" "ValueError" "TypeError" "KeyError"
-    "RuntimeError" "OSError" "ConnectionError" "TimeoutError" "datetime.datetime.now"
+    "RuntimeError" "OSError" "ConnectionError" "TimeoutError" "subprocess.TimeoutExpired" "subprocess.CalledProcessError" "datetime.datetime.now"
     "datetime.timezone.utc" "time.time" "uuid.uuid4")
   (#set! role "pure"))
 ((_) @function (#match? @function "^math\\.") (#set! role "pure"))

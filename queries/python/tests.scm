@@ -38,3 +38,5 @@
   (#any-of? @function "fixture.snapshot" "fixture.snapshot_json")
   (#set! role "recording"))
 ((_) @function (#match? @function "^fixture\\.\\w+$") (#set! role "unfollowed"))
+
+((_) @decorator (#any-of? @decorator "benchmark") (#set! role "benchmark"))

@@ -2,7 +2,7 @@
   (#any-of? @macro "assert" "debug_assert" "prop_assert" "ensure" "const_assert")
   (#set! relation "truthy"))
 ((_) @macro
-  (#any-of? @macro "assert_eq" "debug_assert_eq" "prop_assert_eq" "assert_str_eq"
+  (#any-of? @macro "assert_eq" "assert_data_eq" "debug_assert_eq" "prop_assert_eq" "assert_str_eq"
     "assert_relative_eq" "assert_abs_diff_eq" "assert_ulps_eq" "assert_approx_eq"
     "assert_json_eq")
   (#set! relation "equal"))
@@ -39,14 +39,14 @@
 
 ; expect-test and snapbox.
 ((_) @macro (#any-of? @macro "expect" "str" "st_") (#set! role "pure"))
-((_) @macro (#any-of? @macro "expect_file") (#set! role "recording"))
+((_) @macro (#any-of? @macro "expect_file" "file") (#set! role "recording"))
 ((_) @method
   (#any-of? @method "assert_eq" "assert_debug_eq")
   (#set! role "receiver-check") (#set! relation "equal"))
 
-; assert_cmd and trybuild.
-((_) @method (#any-of? @method "assert") (#set! role "run"))
-((_) @method (#any-of? @method "success" "stdout" "stderr" "code" "pass") (#set! relation "other"))
+; assert_cmd, mock servers, and kits that check when they are dropped.
+((_) @function (#match? @function "^(trycmd|trybuild|snapbox::cmd|goldenfile|ui_test|tokio_test::io)::") (#set! relation "other"))
+((_) @method (#any-of? @method "assert" "success" "stdout" "stderr" "code" "pass") (#set! relation "other"))
 ((_) @method (#any-of? @method "failure" "compile_fail") (#set! relation "refusal"))
 ((_) @method
   (#any-of? @method "unwrap_err" "expect_err")

@@ -7,17 +7,17 @@
 ; Functions and methods that only compute. Any other outside call is code under test.
 ((_) @macro
   (#any-of? @macro "println" "eprintln" "print" "eprint" "dbg" "trace" "debug" "info" "warn"
-    "error" "prop_assume" "mock" "cfg_if" "pin")
+    "error" "prop_assume" "mock" "pin")
   (#set! role "inert"))
 ((_) @macro (#any-of? @macro "vec") (#set! role "collection"))
 ((_) @macro (#any-of? @macro "format" "format_args" "concat") (#set! role "format"))
 ((_) @macro
-  (#any-of? @macro "json" "env" "stringify" "line" "file" "cfg" "anyhow" "indoc")
+  (#any-of? @macro "json" "env" "stringify" "line" "cfg" "anyhow" "indoc")
   (#set! role "pure"))
 ((_) @macro (#any-of? @macro "tr_") (#set! role "unwrap"))
 ((_) @macro (#any-of? @macro "include_str" "include_bytes" "write" "writeln") (#set! role "run"))
 ((_) @function
-  (#any-of? @function "drop" "std::mem::drop" "std::thread::sleep" "std::hint::black_box"
+  (#any-of? @function  "std::thread::sleep" "std::hint::black_box"
     "tokio::time::sleep")
   (#set! role "inert"))
 ((_) @function

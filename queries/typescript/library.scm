@@ -66,3 +66,4 @@
   (#any-of? @method "push" "pop" "shift" "unshift" "splice" "sort" "reverse" "fill" "set" "add"
     "delete" "clear")
   (#set! role "mutator"))
+((_) @function (#match? @function "\\.parse(Sync|Expression)?$") (#set! role "parser") (#set! relation "other"))

@@ -66,10 +66,12 @@ impl<'a> Classifier<'_, 'a> {
         is_expected: impl FnOnce(&mut Self, V<'a>) -> bool,
     ) -> Option<Judgement<'a>> {
         let held = self.machine.settle(actual);
-        if std::ptr::eq(held, actual) || !is_expected(self, held) {
+        let is_predicate = matches!(actual.form, Form::Call { .. })
+            && (matches!(held.form, Form::Bool(_)) || is_zero(held));
+        if std::ptr::eq(held, actual) || is_predicate || !is_expected(self, held) {
             return None;
         }
-        if !is_given(actual, held) {
+        if !held.any(&mut |part| is_given(actual, part)) {
             return Some(Judgement::weak(
                 Reason::CopiedLiteral,
                 actual.name(),

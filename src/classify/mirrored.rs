@@ -17,7 +17,6 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
         if is_formula(expected)
-            && (is_arithmetic(expected) || self.has_one_formula(call))
             && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
             return Some(Judgement::weak(
@@ -112,17 +111,18 @@ impl<'a> Classifier<'_, 'a> {
                 Kind::Nothing | Kind::Null | Kind::Bool(_) | Kind::Number(_) | Kind::Text(_)
             )
         };
-        is_straight(&function.body)
-            || results(function)
-                .iter()
-                .filter(|result| !is_fixed(result))
-                .count()
-                == 1
-                && !has_effects(function)
+        results(function)
+            .iter()
+            .filter(|result| !is_fixed(result))
+            .count()
+            == 1
+            && !has_effects(function)
+            && !function.body.any(|part| matches!(part.kind, Kind::Loop(_)))
     }
 
     /// The result of the called function that the expected value repeats.
     fn retyped(&mut self, actual: V<'a>, expected: V<'a>, forwarded: usize) -> Option<V<'a>> {
+        (is_arithmetic(expected) || self.has_one_formula(answering_call(actual)?)).then_some(())?;
         self.results_of(actual)
             .into_iter()
             .find_map(|result| match result.peeled().form {

@@ -11,6 +11,7 @@ pub use validators::Validators;
 
 use crate::ids::Reason;
 use crate::ir::Operator;
+use crate::naming;
 use crate::trace::value::{Form, Site, V};
 use crate::trace::{Check, Fate, GuardKind, Machine, Trace, fold};
 use crate::vocabulary::Relation;
@@ -111,6 +112,8 @@ impl<'a> Classifier<'_, 'a> {
                 }
                 _ => false,
             });
+        let is_timed = is_timed
+            || judgement.reason() == Some(Reason::NoImplementation) && self.may_have_changed(check);
         let is_ignored = |reason| {
             self.machine
                 .project
@@ -125,6 +128,29 @@ impl<'a> Classifier<'_, 'a> {
             }
             _ => judgement,
         }
+    }
+
+    /// Whether project code ran between the making of the test's own data and its check. Data can
+    /// be shared in more ways than are traced.
+    fn may_have_changed(&self, check: &Check<'a>) -> bool {
+        let since = self
+            .trace
+            .calls
+            .get(check.claim.calls_before as usize..check.calls_before)
+            .unwrap_or_default();
+        let could_reach_it = |call: V| match call.form {
+            Form::Call {
+                callee, arguments, ..
+            } => {
+                matches!(callee.form, Form::Member { .. } | Form::Unknown)
+                    || arguments.iter().any(|each| !each.value.is_scalar())
+            }
+            _ => true,
+        };
+        check.claim.is_own()
+            && since
+                .iter()
+                .any(|each| !each.in_setup && could_reach_it(each.call))
     }
 
     /// Judges the claim that a condition holds or, if not `holds`, that it does not.
@@ -168,6 +194,11 @@ impl<'a> Classifier<'_, 'a> {
                 .declared_absence(subject)
                 .unwrap_or(Judgement::independent(!negative::is_error(subject))),
             (Relation::Ok, &[subject]) if holds => self.acceptance(subject),
+            (Relation::Fails, &[_, refusal, ..])
+                if !holds && refusal.name().is_some_and(naming::is_validator) =>
+            {
+                Judgement::independent(false)
+            }
             (Relation::Err | Relation::Fails, &[subject, ..]) if !holds => self.acceptance(subject),
             (Relation::Type, &[subject, ref types @ ..]) if holds => {
                 self.type_check(subject, types)

@@ -118,8 +118,11 @@ impl<'a> Classifier<'_, 'a> {
                     ..
                 },
             ) => {
-                // A clock or a file gives another answer each time.
-                one != Some(Role::Environment)
+                // Type arguments are not lowered, so calls that have them must be spelt alike.
+                let has_types =
+                    left.site.text().contains("::<") && left.site.text() != right.site.text();
+                !has_types
+                    && one != Some(Role::Environment)
                     && self.same_within(this, that, fuel)
                     && self.same_arguments(these, those, fuel)
             }

@@ -57,15 +57,10 @@ impl<'a> Classifier<'_, 'a> {
             .called_doubles
             .iter()
             .any(|called| std::ptr::eq(*called, double));
-        let before = if let Form::Mock(mock) = double.form {
-            mock.calls_before
-        } else {
-            0
-        };
         self.trace
             .calls
             .iter()
-            .skip(before)
+            .skip(double.calls_before as usize)
             .any(|call| !call.in_setup || !is_called_by_test)
     }
 
@@ -86,9 +81,14 @@ impl<'a> Classifier<'_, 'a> {
             .map(|part| self.claim(part, holds))
             .collect();
         let negative = judged.iter().all(|part| part.negative);
-        let is_about_one_thing = parts
-            .windows(2)
-            .all(|pair| std::ptr::eq(root(pair[0]), root(pair[1])));
+        let names_an_error = parts.iter().any(|part| {
+            matches!(part.form, Form::Op(Operator::And, _))
+                || negative::is_error(root_operand(part))
+        });
+        let is_about_one_thing = !names_an_error
+            && parts
+                .windows(2)
+                .all(|pair| std::ptr::eq(root(pair[0]), root(pair[1])));
         let weakest = judged.iter().min_by_key(|part| part.strength());
         let counts = |part: &&Judgement| {
             part.is_vacuous()
@@ -117,7 +117,7 @@ impl<'a> Classifier<'_, 'a> {
     /// A field of the test's own data that holds one of the project's names.
     pub(super) fn read_back(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
         if let Form::Variant(Relation::Ok, unit) = expected.form
-            && matches!(unit.form, Form::List([]))
+            && unit.site.text() == "()"
         {
             return Some(self.acceptance(actual));
         }
@@ -183,10 +183,17 @@ impl<'a> Classifier<'_, 'a> {
     /// The claim that there is something, whatever it is.
     pub(super) fn existence(&mut self, subject: V<'a>) -> Judgement<'a> {
         let subject = match subject.form {
+            // The size of an object that the test has worked on is its state.
+            Form::Op(Operator::Length, [object]) if matches!(object.form, Form::Changed(inner) if matches!(inner.form, Form::Index { .. })) => {
+                return Judgement::independent(false);
+            }
             Form::Op(Operator::Length, [collection]) => collection,
             _ => subject,
         };
-        if negative::is_error(subject) || is_presence_the_answer(subject) {
+        if negative::is_error(subject)
+            || is_presence_the_answer(subject)
+            || self.validators.decides_presence(subject)
+        {
             return Judgement::independent(negative::is_error(subject));
         }
         Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
@@ -204,7 +211,7 @@ impl<'a> Classifier<'_, 'a> {
     pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
         if subject.is_search()
             || is_filled_by_project(subject)
-            || self.validators.accepts(self.machine, subject)
+            || self.validators.accepts(self.machine, subject, true)
         {
             return Judgement::independent(false);
         }
@@ -371,6 +378,11 @@ fn replaced_function<'a>(double: V<'a>) -> Option<V<'a>> {
 /// Whether being there at all is what the code under test had to achieve.
 fn is_presence_the_answer(subject: V) -> bool {
     let is_lookup = match subject.peeled().form {
+        Form::Call {
+            role: Some(Role::Pure),
+            callee,
+            ..
+        } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),
         Form::Index { key, .. } => key.number().is_none(),
         Form::Call {
             callee, arguments, ..
@@ -399,6 +411,13 @@ fn is_filled_by_project(subject: V) -> bool {
                 | Form::Op(Operator::Combine, _)
         ),
         _ => false,
+    }
+}
+
+fn root_operand(claim: V) -> V {
+    match claim.form {
+        Form::Claim(_, [first, ..]) => first,
+        _ => claim,
     }
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::Operator;
 use crate::naming;
+use crate::project::Side;
 use crate::trace::value::{Form, V};
 use crate::trace::{Answer, Machine, Trace, has_effects};
 use crate::vocabulary::Relation;
@@ -12,6 +13,8 @@ use crate::vocabulary::Relation;
 #[derive(Default)]
 pub struct Validators<'a> {
     rejecting: FxHashSet<&'a str>,
+    /// Those that some test expects to give nothing.
+    declining: FxHashSet<&'a str>,
 }
 
 impl<'a> Validators<'a> {
@@ -34,6 +37,11 @@ impl<'a> Validators<'a> {
             Form::Claim(Relation::Fails | Relation::Err, [subject, ..]) if holds => {
                 self.rejecting.extend(subject.name())
             }
+            Form::Claim(Relation::Exists, [subject])
+                if !holds && matches!(subject.form, Form::Call { .. }) =>
+            {
+                self.declining.extend(subject.name())
+            }
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {
@@ -46,20 +54,33 @@ impl<'a> Validators<'a> {
         }
     }
 
-    /// Whether this is a call of a validator.
-    pub fn accepts(&self, machine: &mut Machine<'a>, call: V<'a>) -> bool {
+    /// Whether this is a call of a validator. A call that also changes something counts only
+    /// when it `is_the_point`: earlier in a test, it merely sets the scene.
+    pub fn accepts(&self, machine: &mut Machine<'a>, call: V<'a>, is_the_point: bool) -> bool {
         let (Form::Call { callee, .. }, Some(name)) = (call.peeled().form, call.name()) else {
             return false;
         };
-        if !self.rejecting.contains(name) {
-            return false;
+        if let Form::Class { .. } = callee.form {
+            // Each test may declare a class of its own to carry the rule under test.
+            let is_own_class = machine.side_of(callee) == Side::Test && !self.rejecting.is_empty();
+            return is_the_point && (is_own_class || self.rejecting.contains(name));
         }
-        naming::is_validator(name)
-            || match machine.function_of(callee).map(|function| function.form) {
-                Some(Form::Closure { function, .. }) => {
-                    machine.answer_of(callee) == Answer::Nothing && !has_effects(function)
-                }
-                _ => !matches!(callee.form, Form::Class { .. }),
-            }
+        self.rejecting.contains(name)
+            && (naming::is_validator(name)
+                || match machine.function_of(callee).map(|function| function.form) {
+                    Some(Form::Closure { function, .. }) => {
+                        machine.answer_of(callee) == Answer::Nothing
+                            && (is_the_point || !has_effects(function))
+                    }
+                    _ => is_the_point,
+                })
+    }
+
+    /// Whether giving something at all is this call's decision: the file also expects nothing from it.
+    pub fn decides_presence(&self, call: V<'a>) -> bool {
+        matches!(call.form, Form::Call { .. })
+            && call
+                .name()
+                .is_some_and(|name| self.declining.contains(name) && !naming::makes_a_value(name))
     }
 }

@@ -72,7 +72,12 @@ impl Namespace {
             };
             match (is_item(first), is_item(bind)) {
                 // `import x` with a fallback `x = None`, or a type beside a value.
-                (true, false) => {}
+                (true, false) => {
+                    earlier.rebound |= bind
+                        .value
+                        .iter()
+                        .any(|value| matches!(value.kind, Kind::Call(_)))
+                }
                 (false, false) if first.value.is_some() => earlier.rebound |= bind.value.is_some(),
                 _ if bind.mode == BindMode::Assign => earlier.rebound = true,
                 _ => earlier.statement = statement,

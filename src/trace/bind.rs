@@ -18,7 +18,17 @@ impl<'a> Machine<'a> {
     ) -> V<'a> {
         let value = match &bind.value {
             Some(expr) => self.eval(expr, frame),
-            None => self.unknown(site),
+            None => {
+                // `type check = Expect<Equal<A, B>>`
+                if bind
+                    .annotation
+                    .and_then(|span| frame.site(span).text().split_once('<'))
+                    .is_some_and(|(name, _)| naming::is_type_assertion(name))
+                {
+                    self.check_other(Relation::Other, site);
+                }
+                self.unknown(site)
+            }
         };
         self.assign(&bind.target, value, bind.mode, frame);
         value

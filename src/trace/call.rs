@@ -436,6 +436,15 @@ impl<'a> Machine<'a> {
         else {
             return self.call(callee, arguments, site);
         };
+        if let Some(place) = self
+            .written
+            .iter()
+            .rev()
+            .take(64)
+            .position(|each| each.identity() == callee.identity())
+        {
+            self.written.remove(self.written.len() - 1 - place);
+        }
         // A recursive helper shows all its checks in its first rounds.
         if self
             .stack
@@ -555,8 +564,7 @@ impl<'a> Machine<'a> {
         let is_own = self
             .ancestors(class)
             .iter()
-            .all(|each| self.side_of(each) == Side::Test)
-            && !self.is_decorated(class);
+            .all(|each| self.side_of(each) == Side::Test && !self.is_decorated(each));
         let object = self.make(
             Form::Instance(class),
             if is_own { Origin::Own } else { Origin::Project },
@@ -581,10 +589,6 @@ impl<'a> Machine<'a> {
             self.escape(object);
         }
         object
-    }
-
-    fn is_decorated(&self, class: V<'a>) -> bool {
-        matches!(class.form, Form::Class { class, .. } if class.decorators.iter().any(|each| self.decorator_role(each).is_none()))
     }
 
     fn tuple_struct(&mut self, class: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {

@@ -152,7 +152,7 @@ impl<'a> Machine<'a> {
                 (
                     Form::Op(Operator::TypeOf, [inner]),
                     Form::Text(_) | Form::Class { .. } | Form::Outside(_),
-                ) => {
+                ) if !matches!(inner.form, Form::Class { .. }) || expected.text().is_some() => {
                     return self.claim(Relation::Type, &[inner, expected], false, site);
                 }
                 _ if self.is_recording(expected) => {

@@ -44,20 +44,11 @@ impl<'a> Machine<'a> {
                 installed_on: None,
                 original,
                 spies: original.is_some(),
-                calls_before: self.calls_so_far(),
             },
             site,
         );
         self.set_up(double, arguments, site);
         double
-    }
-
-    fn calls_so_far(&self) -> usize {
-        if self.phase == Phase::Collecting || !self.in_progress.is_empty() {
-            0
-        } else {
-            self.trace.calls.len()
-        }
     }
 
     fn set_up(&mut self, double: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) {
@@ -98,7 +89,6 @@ impl<'a> Machine<'a> {
                 installed_on: Some(owner),
                 original: Some(original),
                 spies,
-                calls_before: self.calls_so_far(),
             },
             site,
         );
@@ -189,7 +179,6 @@ impl<'a> Machine<'a> {
                         installed_on: None,
                         original,
                         spies: false,
-                        calls_before: self.calls_so_far(),
                     },
                     site,
                 );
@@ -219,7 +208,6 @@ impl<'a> Machine<'a> {
                 installed_on: None,
                 original,
                 spies: parent.spies,
-                calls_before: parent.calls_before,
             },
             site,
         );

@@ -5,14 +5,29 @@ use super::machine::{Machine, Phase};
 use super::store::Key;
 use super::value::{Argument, Form, V, address};
 use super::{Guard, GuardKind};
+use crate::ir::Space;
 use crate::project::Side;
 use crate::vocabulary::{Position, Relation, Role};
 
 impl<'a> Machine<'a> {
     pub(super) fn escape(&mut self, value: V<'a>) {
+        let value = value
+            .text()
+            .and_then(|text| self.named_by(text))
+            .unwrap_or(value);
         if !value.is_scalar() && self.phase != Phase::Reading {
             self.within_depth(|machine| machine.escape_object(value));
         }
+    }
+
+    /// What a setting such as `"tests.test_views.Middleware"` names in the audited file.
+    fn named_by(&mut self, text: &'a str) -> Option<V<'a>> {
+        let (module, name) = text.rsplit_once('.').filter(|_| text.len() < 200)?;
+        self.file.root.definition(Space::Values, name)?;
+        let frame = self.file_frame(self.file);
+        module
+            .ends_with(self.file.source.path.file_stem()?.to_str()?)
+            .then(|| self.global(frame, name, Space::Values))?
     }
 
     fn escape_object(&mut self, value: V<'a>) {
@@ -65,8 +80,7 @@ impl<'a> Machine<'a> {
                     .iter()
                     .for_each(|(_, part)| self.escape(self.current(part)));
             }
-            // Its arguments have escaped already.
-            Form::Call { tick: 1.., .. } => {}
+
             _ => value
                 .form
                 .for_each_part(|part| self.escape(self.current(part))),
@@ -81,11 +95,13 @@ impl<'a> Machine<'a> {
         }
         self.store.set(once, class);
         for name in self.method_names(class) {
-            let is_runner_method = self.vocabulary.word(Position::Definition, name).is_some();
-            if let Some(method) = self
-                .class_member(class, name, 0)
-                .filter(|method| !is_runner_method && self.side_of(method) == Side::Test)
-            {
+            let is_runner_method =
+                self.vocabulary.role(Position::Definition, name) == Some(Role::Test);
+            if let Some(method) = self.class_member(class, name, 0).filter(|method| {
+                !is_runner_method
+                    && self.side_of(method) != Side::Implementation
+                    && self.side_of(class) == Side::Test
+            }) {
                 self.call_back(self.bound_to(method, object));
             }
         }

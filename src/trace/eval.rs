@@ -204,7 +204,12 @@ impl<'a> Machine<'a> {
                 _ => self.claim(Relation::Exists, &[value], true, site),
             };
             let is_last = place + 1 == operands.len();
-            match self.certain(condition) {
+            let is_default = operator == Operator::Coalesce && self.phase == Phase::Reading;
+            match if is_default {
+                fold::truth(condition)
+            } else {
+                self.certain(condition)
+            } {
                 Some(true) if !is_last => continue,
                 Some(false) if values.is_empty() => {
                     values.push(value);
@@ -228,7 +233,9 @@ impl<'a> Machine<'a> {
     /// A body that is traced once and may run many times sees only its first values.
     pub(super) fn certain(&self, condition: V<'a>) -> Option<bool> {
         let repeats = |guard: &Guard| matches!(guard.kind, GuardKind::Loop | GuardKind::Callback);
-        fold::truth(condition).filter(|_| !self.is_deferred() && !self.guards.iter().any(repeats))
+        fold::truth(condition).filter(|_| {
+            self.settling == 0 && !self.is_deferred() && !self.guards.iter().any(repeats)
+        })
     }
 
     fn eval_list(&mut self, items: &'a [Expr], frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
@@ -293,6 +300,15 @@ impl<'a> Machine<'a> {
         let record = self.make(form, origin, site);
         if class.is_some_and(|class| self.side_of(class) == Side::Test) {
             self.finalisers.push(record);
+        } else if class.is_some() {
+            // Dropping it may run project code on the fakes that it holds.
+            let is_fake = |value: V| matches!(value.form, Form::Record { class: Some(class), .. } if self.side_of(class) == Side::Test);
+            let fakes: Vec<_> = entries
+                .iter()
+                .map(|entry| entry.1)
+                .filter(|value| is_fake(value))
+                .collect();
+            fakes.into_iter().for_each(|fake| self.escape(fake));
         }
         record
     }
@@ -322,10 +338,36 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let closure = self.closure(function, frame);
+        if self.phase == Phase::Body && self.test.contains(site) {
+            self.written.push(closure);
+        }
         if frame.side != Side::Test || self.language.is_statically_typed() {
             return closure;
         }
         self.decorate(closure, &function.decorators, frame, site)
+    }
+
+    /// A decorator that the project defines is code under test, whatever it is called.
+    fn outside_decorator_role(
+        &mut self,
+        decorator: &'a Expr,
+        frame: &'a Frame<'a>,
+    ) -> Option<Role> {
+        let role = self.decorator_role(decorator)?;
+        let root = self.lookup(decorator.root_name()?, frame, frame.site(decorator.span));
+        (matches!(root.form, Form::Outside(_)) || self.side_of(root) != Side::Implementation)
+            .then_some(role)
+    }
+
+    /// Whether code that is not known has had a hand in making a class.
+    pub(super) fn is_decorated(&mut self, class: V<'a>) -> bool {
+        let Form::Class { class, frame } = class.form else {
+            return false;
+        };
+        class
+            .decorators
+            .iter()
+            .any(|each| self.outside_decorator_role(each, frame).is_none())
     }
 
     fn decorate(
@@ -336,7 +378,7 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         for decorator in decorators.iter().rev() {
-            match self.decorator_role(decorator) {
+            match self.outside_decorator_role(decorator, frame) {
                 Some(Role::Generated) => self.trace.generated |= frame.namespace.is_none(),
                 Some(_) => {}
                 None => {
@@ -360,6 +402,9 @@ impl<'a> Machine<'a> {
         };
         let form = Form::Class { class, frame };
         let value = self.make(form, self.origin_of(side), site);
+        self.trace.declares_types |= self.language.is_statically_typed()
+            && frame.namespace.is_none()
+            && !(class.decorators.is_empty() && class.bases.is_empty());
         if class.kind == ClassKind::Extension {
             let key = Key::Attribute(address(frame), class.name.as_str());
             let earlier = match self.store.get(key).map(|blocks| blocks.form) {
@@ -370,9 +415,7 @@ impl<'a> Machine<'a> {
                 .set(key, self.list(&[earlier, &[value]].concat(), site));
             return value;
         }
-        let is_plain = |decorator| self.decorator_role(decorator).is_some();
-        let is_derived = !class.bases.is_empty() || !class.decorators.iter().all(is_plain);
-        if side != Side::Test || !is_derived {
+        if side != Side::Test || class.bases.is_empty() && !self.is_decorated(value) {
             return value;
         }
         // A base or decorator from elsewhere may give the class any behaviour.

@@ -86,6 +86,15 @@ impl<'a> Machine<'a> {
                 first.origin.max(Origin::Named),
                 site,
             ),
+            // `.expect(2)` is no message for a panic but the calls that a mock server requires.
+            Role::Unwrap
+                if operands.get(1).is_some_and(|count| {
+                    count.number().is_some() || matches!(count.form, Form::Op(Operator::Range, _))
+                }) =>
+            {
+                self.check_other(Relation::Other, site);
+                self.run_project_code(callee, arguments, None, site)
+            }
             Role::Unwrap if !operands.is_empty() && !self.is_project_method(callee) => {
                 self.unwrap(first, site)
             }

@@ -7,7 +7,7 @@ use typed_arena::Arena;
 use super::names::Definition;
 use super::register::Registry;
 use super::store::{Key, Store};
-use super::value::{Form, Frame, Origin, Site, V, Value};
+use super::value::{Form, Frame, Mock, Origin, Site, V, Value};
 use super::{Fate, Guard, GuardKind, Trace};
 use crate::ir::{Function, Module, Operator, Space};
 use crate::lang::{self, Language};
@@ -92,6 +92,8 @@ pub struct Machine<'a> {
     /// Test-side code or a double has failed inside the innermost attempt.
     pub(super) failed_itself: bool,
     pub(super) finalisers: Vec<V<'a>>,
+    /// The functions written in the test that have not run yet.
+    pub(super) written: Vec<V<'a>>,
     /// Counts effects, so that two reads can be told to have none between them.
     pub(super) tick: u32,
     pub(super) steps: u32,
@@ -132,6 +134,7 @@ impl<'a> Machine<'a> {
             attempts: Vec::new(),
             failed_itself: false,
             finalisers: Vec::new(),
+            written: Vec::new(),
             tick: 0,
             steps: 0,
             depth: 0,
@@ -144,6 +147,7 @@ impl<'a> Machine<'a> {
         self.store.forget_test();
         self.trace = Trace::default();
         self.finalisers.clear();
+        self.written.clear();
         (self.phase, self.flow, self.fate, self.steps) = (phase, Flow::Next, Fate::Live, 0);
         if self.arenas.values.allocated_bytes() > limits::TRACE_BYTES {
             self.steps = limits::STEPS_PER_TEST;
@@ -168,10 +172,19 @@ impl<'a> Machine<'a> {
 
     pub(super) fn make(&self, mut form: Form<'a>, mut origin: Origin, site: Site<'a>) -> V<'a> {
         let (mut size, mut depth) = (1_u32, 1_u8);
+        let mut calls_before = self.calls_so_far() as u32;
         form.for_each_part(|part| {
+            calls_before = calls_before.min(part.calls_before);
             size = size.saturating_add(part.size);
             depth = depth.max(part.depth + 1);
         });
+        if let Form::Mock(Mock {
+            parent: Some(parent),
+            ..
+        }) = form
+        {
+            calls_before = parent.calls_before;
+        }
         if size > limits::VALUE_NODES || depth > limits::VALUE_DEPTH {
             (form, origin, size, depth) = (Form::Unknown, Origin::Project, 1, 1);
         }
@@ -179,9 +192,19 @@ impl<'a> Machine<'a> {
             form,
             origin,
             site,
+            calls_before,
             size,
             depth,
         })
+    }
+
+    /// What a file's top level makes is older than any call.
+    fn calls_so_far(&self) -> usize {
+        if self.phase == Phase::Collecting || !self.in_progress.is_empty() {
+            0
+        } else {
+            self.trace.calls.len()
+        }
     }
 
     pub(super) fn own(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
@@ -254,7 +277,7 @@ impl<'a> Machine<'a> {
             return false;
         }
         match value.form {
-            Form::Mock(mock) => self.trace.calls.len() <= mock.calls_before,
+            Form::Mock(_) => self.trace.calls.len() <= value.calls_before as usize,
             Form::Instance(_) => !self.store.has(Key::Escaped(value.identity())),
             Form::List(_) | Form::Record { .. } | Form::Variant(..) => {
                 let latest = self.store.get(Key::Version(value.identity()));

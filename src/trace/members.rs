@@ -30,6 +30,10 @@ impl<'a> Machine<'a> {
             | Form::Class { .. }
             | Form::Record { class: Some(_), .. }
             | Form::Namespace(_) => self.make(form, Origin::Project, site),
+            // It may be inherited from a prototype that the project has changed.
+            Form::Record { .. } if self.trace.calls.iter().any(|call| !call.in_setup) => {
+                self.make(form, Origin::Project, site)
+            }
             Form::Constant { .. } | Form::Member { .. } if owner.origin == Origin::Named => {
                 self.make(form, Origin::Named, site)
             }
@@ -81,7 +85,14 @@ impl<'a> Machine<'a> {
                 Some(self.taken_from(owner, items.get(name.parse::<usize>().ok()?)?))
             }
             Form::Instance(class) => self.bound_member(class, owner, name, site),
-            Form::Class { .. } => self.class_member(owner, name, 0),
+            Form::Class { .. } => {
+                let found = self.class_member(owner, name, 0)?;
+                Some(if owner.origin == Origin::Project {
+                    self.changed(found)
+                } else {
+                    found
+                })
+            }
             Form::Namespace(frame) => self.export(owner, frame, name, site),
             Form::Outside("") => {
                 Some(self.global_name(if name == DEFAULT_EXPORT { "test" } else { name }, site))
@@ -184,7 +195,13 @@ impl<'a> Machine<'a> {
         match found.form {
             Form::Closure { function, .. } if self.has_decorator(function, Role::Getter) => {
                 let getter = self.bound_to(found, object);
-                (self.side_of(getter) == Side::Test).then(|| self.call(getter, &[], site))
+                let value =
+                    (self.side_of(getter) == Side::Test).then(|| self.call(getter, &[], site))?;
+                Some(if object.is_own() {
+                    value
+                } else {
+                    self.changed(value)
+                })
             }
             Form::Closure { .. } => Some(self.bound_to(found, object)),
             // A field of a struct, or one that only a constructor sets.
@@ -359,6 +376,20 @@ impl<'a> Machine<'a> {
     ) -> V<'a> {
         let site = frame.site(bind.target.span);
         if let Some(function) = bind.function() {
+            let is_wrapped = frame.side == Side::Test
+                && !self.language.is_statically_typed()
+                && function
+                    .decorators
+                    .iter()
+                    .any(|each| self.decorator_role(each).is_none());
+            let frame = if is_wrapped {
+                self.keep(Frame {
+                    side: Side::Kit,
+                    ..*self.frame(frame)
+                })
+            } else {
+                frame
+            };
             let form = Form::Closure {
                 function,
                 frame,

@@ -40,6 +40,8 @@ pub struct Trace<'a> {
     pub generated: bool,
     /// A collaborator was made to fail.
     pub arranged_failure: bool,
+    /// It defines types, which the compiler checks against the project's macros and traits.
+    pub declares_types: bool,
     /// Some rows of a table, or some steps, were not read.
     pub incomplete: bool,
     /// The doubles that the test called itself.

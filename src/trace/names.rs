@@ -5,7 +5,7 @@ use std::path::Path;
 use super::machine::{Flow, Machine, Phase};
 use super::store::Key;
 use super::value::{Form, Frame, Origin, Site, V, address};
-use crate::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace, PARENT, Space};
+use crate::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace, Operator, PARENT, Space};
 use crate::project::Side;
 use crate::vocabulary::{Position, Role};
 use crate::{limits, naming};
@@ -225,6 +225,15 @@ impl<'a> Machine<'a> {
         {
             self.settled.insert(address(bind), value);
             return Some(value);
+        }
+        if frame.is_rebound(name) && matches!(value.form, Form::Class { .. } | Form::Closure { .. })
+        {
+            // `f = wrap(f)`
+            return Some(self.make(
+                Form::Op(Operator::Combine, self.slice(&[value])),
+                Origin::Project,
+                site,
+            ));
         }
         let is_stale = frame.is_rebound(name)
             || self.phase != Phase::Collecting && self.is_shared_state(name, value);

@@ -94,6 +94,12 @@ impl<'a> Machine<'a> {
     fn finish(&mut self) {
         let site = self.test;
         self.phase = Phase::Setup;
+        // Such a function is there for the type checker, or is called in a way that was not seen.
+        let calls = self.trace.calls.len();
+        std::mem::take(&mut self.written)
+            .into_iter()
+            .for_each(|function| self.escape(function));
+        self.trace.calls.truncate(calls);
         let mut seen = Vec::new();
         for object in std::mem::take(&mut self.finalisers) {
             match object.form {

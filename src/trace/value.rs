@@ -13,6 +13,8 @@ pub struct Value<'a> {
     pub origin: Origin,
     /// Where it was made.
     pub site: Site<'a>,
+    /// How many of the trace's calls came before the oldest of its parts.
+    pub calls_before: u32,
     /// Its nodes and levels as a tree. Both are capped, so every walk over a value is cheap.
     pub(super) size: u32,
     pub(super) depth: u8,
@@ -147,8 +149,6 @@ pub struct Mock<'a> {
     pub original: Option<V<'a>>,
     /// The original runs until the double is stubbed.
     pub spies: bool,
-    /// How many of the trace's calls were made before it existed.
-    pub calls_before: usize,
 }
 
 #[derive(Clone, Copy)]
