@@ -26,6 +26,9 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// List the error exits, boundaries, schema fields and pairs of values that no test meets
+    #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
+    Cases(CasesArgs),
     /// Explain a flag, reason or advisory, with code before and after the repair
     Explain {
         /// Leave it out to list them all
@@ -67,6 +70,30 @@ pub struct AuditArgs {
     pub gate: GateArgs,
     #[command(flatten)]
     pub verdict: VerdictArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(
+    mut_arg("format", |it| it.hide_possible_values(true).help("What goes to standard output: text, json, sarif or markdown")),
+    mut_arg("verbose", |it| it.help("Also list the cases that need no decision")),
+)]
+pub struct CasesArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// List only the functions and schemas that changed since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Propose calls that cover all pairs (2) or all triples (3) of values
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u8).range(2..=3))]
+    pub strength: u8,
+    /// Write each bug that a case implies into DIR, as a patch with a prediction
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub patches: Option<PathBuf>,
+    /// Exit 2 on any warning, such as a file that could not be read
+    #[arg(long)]
+    pub strict: bool,
     #[command(flatten)]
     pub output: OutputArgs,
 }

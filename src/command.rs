@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::cli::{AuditArgs, BaselineCommand, Cli, Command, GateArgs};
+use crate::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs};
 use crate::gate::baseline::{self, Update};
 use crate::settings::{Settings, current_dir};
-use crate::{catalog, gate, hook, output, report};
+use crate::{cases, catalog, gate, hook, output, report};
 
 const GATE_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -35,6 +35,7 @@ pub fn run() -> ExitCode {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let result = match cli.command {
         None => audit(&cli.audit),
+        Some(Command::Cases(args)) => list_cases(&args),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),
         Some(Command::Hook) => agent_hook(),
@@ -55,6 +56,11 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
     })?;
     strictness?;
     Ok(ExitCode::from(if outcome.passed { 0 } else { GATE_FAILED }))
+}
+
+fn list_cases(args: &CasesArgs) -> Result<ExitCode> {
+    let passed = cases::run(args)?;
+    Ok(ExitCode::from(if passed { 0 } else { GATE_FAILED }))
 }
 
 fn update_baseline(command: &BaselineCommand) -> Result<()> {

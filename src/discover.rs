@@ -108,6 +108,22 @@ impl Scope {
         }
     }
 
+    /// Every source file that a search comes to, tests or not.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        let mut sources = Vec::new();
+        for root in &self.paths {
+            let in_repository = git::root_of(root).is_some();
+            let scope = Scope::new(Vec::new(), self.excludes.clone());
+            let mut walker = walker(root);
+            walker.filter_entry(move |it| !scope.skips(it.path(), is_folder(it), in_repository));
+            let found = walker.build().flatten().map(DirEntry::into_path);
+            sources.extend(found.filter(|path| audit::is_source(path) && path.is_file()));
+        }
+        sources.sort();
+        sources.dedup();
+        sources
+    }
+
     /// Tells whether a search of a repository would come to a file, which need not exist.
     pub fn reaches(&self) -> impl FnMut(&Path) -> bool {
         let mut ignores: Vec<_> = (self.paths.iter())

@@ -41,6 +41,14 @@ identifiers! {
 }
 
 identifiers! {
+    CaseKind { ErrorExit, Boundary, Field, Pair }
+}
+
+identifiers! {
+    Disposition { Impossible, Covered, Unknown, NeedsDecision }
+}
+
+identifiers! {
     /// JavaScript counts as `typescript`.
     LanguageId { Python, Typescript, Rust }
 }

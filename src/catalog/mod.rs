@@ -1,12 +1,13 @@
 //! The manual entry of every identifier. `explain`, help lines and SARIF rules all read it.
 
 mod advisories;
+mod cases;
 mod flags;
 
 use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
-use crate::ids::{Advisory, Flag, Reason};
+use crate::ids::{Advisory, CaseKind, Flag, Reason};
 
 /// Anything that a report names and `explain` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -15,6 +16,7 @@ pub enum Topic {
     Reason(Reason),
     Advisory(Advisory),
     StaleWaiver,
+    Case(CaseKind),
 }
 
 pub struct Entry {
@@ -42,6 +44,7 @@ impl Topic {
             })
             .chain(Advisory::iter().map(Topic::Advisory))
             .chain([Topic::StaleWaiver])
+            .chain(CaseKind::iter().map(Topic::Case))
     }
 
     pub fn id(self) -> &'static str {
@@ -50,6 +53,7 @@ impl Topic {
             Topic::Reason(reason) => reason.into(),
             Topic::Advisory(advisory) => advisory.into(),
             Topic::StaleWaiver => "stale-waiver",
+            Topic::Case(kind) => kind.into(),
         }
     }
 
@@ -59,6 +63,7 @@ impl Topic {
             Topic::Reason(reason) => flags::reason(reason),
             Topic::Advisory(advisory) => advisories::advisory(advisory),
             Topic::StaleWaiver => advisories::STALE_WAIVER,
+            Topic::Case(kind) => cases::case(kind),
         }
     }
 
@@ -76,6 +81,7 @@ impl Topic {
                  `--deny {id}`."
             ),
             Topic::StaleWaiver => "A warning. It never changes the mirror-ratio.".to_owned(),
+            Topic::Case(_) => "A kind of case that `mirror-audit cases` lists.".to_owned(),
         }
     }
 }
@@ -123,6 +129,7 @@ pub fn index() -> String {
         page += match (previous, topic) {
             (Some(Topic::Reason(_)), Topic::Advisory(_)) => "\nAdvisories:\n",
             (_, Topic::StaleWaiver) => "\nWaivers:\n",
+            (Some(Topic::StaleWaiver), _) => "\nCases:\n",
             _ => "",
         };
         let depth = if let Topic::Reason(_) = topic { 4 } else { 2 };

@@ -100,7 +100,7 @@ fn audit_files(files: &dyn Files, test_files: &[PathBuf], options: &audit::Optio
 }
 
 /// A gate that finds nothing must not pass.
-fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
+pub fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
     if audit.tests.iter().any(|test| test.status == Status::Scored) {
         return Ok(());
     }
@@ -154,7 +154,7 @@ fn conclude(settings: &Settings, audit: Audit, blame: &[Blame], rule: Rule) -> O
     }
 }
 
-fn repository_prefix(current_dir: &Path) -> String {
+pub fn repository_prefix(current_dir: &Path) -> String {
     match git::root_of(current_dir) {
         Some(root) if root != current_dir => display_path(current_dir, root) + "/",
         _ => String::new(),

@@ -26,7 +26,7 @@ pub(super) fn render(outcome: &Outcome) -> Result<String> {
     let rules = Topic::all().filter_map(|topic| {
         let severity = match topic {
             // A mirror is filed under its leading reason, which says more than the flag.
-            Topic::Flag(_) => return None,
+            Topic::Flag(_) | Topic::Case(_) => return None,
             Topic::Reason(_) | Topic::StaleWaiver => Severity::Warning,
             Topic::Advisory(_) => Severity::Note,
         };

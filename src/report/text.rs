@@ -101,7 +101,7 @@ pub fn rows(rows: &[(&str, String)], colour: bool) -> String {
     rows.iter().map(row).collect()
 }
 
-fn paint(text: &str, paint: Paint, colour: bool) -> String {
+pub fn paint(text: &str, paint: Paint, colour: bool) -> String {
     if colour {
         format!("{paint}{text}{paint:#}")
     } else {

@@ -390,6 +390,7 @@ impl<'a> Machine<'a> {
             self.trace.calls.push(Invocation {
                 call: recorded,
                 in_setup: self.phase != Phase::Body,
+                attempted: !self.attempts.is_empty() || self.in_callback(),
             });
             match callee.form {
                 Form::Member { owner, .. }

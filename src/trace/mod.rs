@@ -13,6 +13,7 @@ mod escape;
 mod eval;
 mod flow;
 pub mod fold;
+mod inspect;
 mod library;
 mod machine;
 mod macros;
@@ -111,6 +112,8 @@ pub struct Invocation<'a> {
     /// Always a `Form::Call`.
     pub call: V<'a>,
     pub in_setup: bool,
+    /// If it fails, the test may go on.
+    pub attempted: bool,
 }
 
 pub struct Subtest<'a> {

@@ -53,6 +53,11 @@ impl Vocabulary {
         }
     }
 
+    /// Other queries for the same language, which only some commands need compiled.
+    pub fn with_queries(&self, queries: &'static str) -> Self {
+        Vocabulary::new(self.grammar, queries, self.surroundings)
+    }
+
     /// The first pattern that matches wins.
     pub fn word(&self, position: Position, name: &str) -> Option<&Word> {
         if name.is_empty() || name.len() > LONGEST_NAME {

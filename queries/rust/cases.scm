@@ -1,0 +1,71 @@
+; Read by `cases` alone. Each `alias` names a term of src/cases/terms.rs.
+
+; Error exits besides a returned `Err`.
+((_) @macro (#any-of? @macro "bail") (#set! role "alias") (#set! alias "bail"))
+((_) @macro (#any-of? @macro "ensure") (#set! role "alias") (#set! alias "ensure"))
+((_) @macro (#any-of? @macro "panic" "unreachable") (#set! role "alias") (#set! alias "panic"))
+
+; Operations that can be worked out on known values.
+((_) @method (#any-of? @method "len" "count") (#set! role "alias") (#set! alias "length"))
+((_) @method (#any-of? @method "is_empty") (#set! role "alias") (#set! alias "is-empty"))
+((_) @method (#any-of? @method "chars") (#set! role "alias") (#set! alias "characters"))
+((_) @method (#any-of? @method "abs") (#set! role "alias") (#set! alias "absolute"))
+((_) @method (#any-of? @method "min") (#set! role "alias") (#set! alias "least"))
+((_) @method (#any-of? @method "max") (#set! role "alias") (#set! alias "greatest"))
+((_) @method (#any-of? @method "floor") (#set! role "alias") (#set! alias "floor"))
+((_) @method (#any-of? @method "ceil") (#set! role "alias") (#set! alias "ceiling"))
+((_) @method
+  (#any-of? @method "to_string" "to_owned" "clone" "into" "as_str" "as_ref" "as_slice" "to_vec"
+    "iter")
+  (#set! role "alias") (#set! alias "same"))
+((_) @function
+  (#match? @function "^(Some|Ok|String::from)$")
+  (#set! role "alias") (#set! alias "same"))
+((_) @method (#any-of? @method "is_none") (#set! role "alias") (#set! alias "is-null"))
+((_) @method (#any-of? @method "is_some") (#set! role "alias") (#set! alias "exists"))
+((_) @method (#any-of? @method "is_finite") (#set! role "alias") (#set! alias "is-finite"))
+((_) @method (#any-of? @method "is_nan") (#set! role "alias") (#set! alias "is-nan"))
+((_) @method (#any-of? @method "trim") (#set! role "alias") (#set! alias "trim"))
+((_) @method
+  (#any-of? @method "to_lowercase" "to_ascii_lowercase")
+  (#set! role "alias") (#set! alias "lower"))
+((_) @method
+  (#any-of? @method "to_uppercase" "to_ascii_uppercase")
+  (#set! role "alias") (#set! alias "upper"))
+((_) @method (#any-of? @method "starts_with") (#set! role "alias") (#set! alias "starts-with"))
+((_) @method (#any-of? @method "ends_with") (#set! role "alias") (#set! alias "ends-with"))
+((_) @method (#any-of? @method "contains") (#set! role "alias") (#set! alias "contains"))
+((_) @method (#any-of? @method "repeat") (#set! role "alias") (#set! alias "repeat"))
+((_) @method (#any-of? @method "err") (#set! role "alias") (#set! alias "failure"))
+
+; Ways to run code that no call names.
+((_) @function
+  (#match? @function "(^|::)(Command::new|cargo_bin\\w*)$")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @method (#any-of? @method "parse" "try_into") (#set! role "alias") (#set! alias "convert"))
+
+; Types.
+((_) @definition (#any-of? @definition "bool") (#set! role "alias") (#set! alias "boolean"))
+((_) @definition (#any-of? @definition "Option") (#set! role "alias") (#set! alias "optional"))
+
+; The validator crate.
+((_) @decorator (#any-of? @decorator "Validate") (#set! role "alias") (#set! alias "schema"))
+((_) @decorator (#any-of? @decorator "validate") (#set! role "alias") (#set! alias "constraints"))
+((_) @method (#any-of? @method "validate") (#set! role "alias") (#set! alias "validate"))
+((_) @modifier (#any-of? @modifier "length") (#set! role "alias") (#set! alias "length"))
+((_) @modifier (#any-of? @modifier "range") (#set! role "alias") (#set! alias "range"))
+((_) @modifier (#any-of? @modifier "min") (#set! role "alias") (#set! alias "at-least"))
+((_) @modifier (#any-of? @modifier "max") (#set! role "alias") (#set! alias "at-most"))
+((_) @modifier (#any-of? @modifier "exclusive_min") (#set! role "alias") (#set! alias "above"))
+((_) @modifier (#any-of? @modifier "exclusive_max") (#set! role "alias") (#set! alias "below"))
+((_) @modifier (#any-of? @modifier "equal") (#set! role "alias") (#set! alias "literal"))
+((_) @modifier (#any-of? @modifier "email") (#set! role "alias") (#set! alias "email"))
+((_) @modifier (#any-of? @modifier "url") (#set! role "alias") (#set! alias "url"))
+((_) @modifier (#any-of? @modifier "contains") (#set! role "alias") (#set! alias "contains"))
+((_) @modifier (#any-of? @modifier "required") (#set! role "alias") (#set! alias "exists"))
+((_) @modifier (#any-of? @modifier "nested") (#set! role "alias") (#set! alias "fields"))
+((_) @modifier (#any-of? @modifier "schema") (#set! role "alias") (#set! alias "refine"))
+((_) @modifier
+  (#any-of? @modifier "custom" "regex" "must_match" "credit_card" "ip" "does_not_contain"
+    "non_control_character" "phone")
+  (#set! role "alias") (#set! alias "custom"))

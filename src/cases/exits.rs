@@ -1,0 +1,407 @@
+//! Error exits: which one a test expects, and the bug of a guard that is gone.
+
+use super::datum::{self, Datum};
+use super::expectation::Expectation;
+use super::model::{Bug, Case, Doubt, Meeting, quote};
+use super::operations::finds;
+use super::outline::Exit;
+use super::terms::{Term, term};
+use super::walk::{End, Ends};
+use crate::ids::{CaseKind, LanguageId};
+use crate::ir::{Expr, Kind, Operator};
+use crate::naming;
+use crate::trace::Machine;
+use crate::trace::value::{Form, Frame, V};
+use crate::vocabulary::Position;
+
+/// A shorter stretch of a message could belong to any.
+const TELLING_LENGTH: usize = 6;
+
+/// What a test could know an exit by.
+pub struct Signature<'a> {
+    /// Its type with that type's bases, or its variants.
+    types: Vec<&'a str>,
+    /// Those that the project defines.
+    own_types: Vec<&'a str>,
+    /// The fixed stretches of its message.
+    texts: Vec<String>,
+    /// The message has no other part.
+    is_literal: bool,
+    is_returned: bool,
+    /// Its guard calls something that cannot be worked out, or its own function catches it.
+    is_opaque: bool,
+    bug: Option<Bug>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    No,
+    Maybe,
+    Yes,
+}
+
+pub fn describe<'a>(
+    machine: &mut Machine<'a>,
+    exit: &Exit<'a>,
+    frame: &'a Frame<'a>,
+) -> (Case, Signature<'a>) {
+    let language = machine.file.language;
+    let mut signature = Signature {
+        types: Vec::new(),
+        own_types: Vec::new(),
+        texts: Vec::new(),
+        is_literal: true,
+        is_returned: exit.is_returned,
+        is_opaque: exit.is_handled || exit.condition.is_some_and(|it| is_opaque(it, frame)),
+        bug: guard_gone(exit, frame, language),
+    };
+    exit.error
+        .iter()
+        .for_each(|error| signature.read(machine, error, frame));
+    signature.is_literal &= signature.texts.len() == 1;
+    let site = frame.site(exit.expr.span);
+    let demand = format!("expects {}", quote(site.text().trim_end_matches(';')));
+    (
+        Case::new(CaseKind::ErrorExit, site, demand, signature.bug.clone()),
+        signature,
+    )
+}
+
+impl<'a> Signature<'a> {
+    fn read(&mut self, machine: &mut Machine<'a>, error: &'a Expr, frame: &'a Frame<'a>) {
+        let name = error.last_name().unwrap_or_default();
+        match &error.kind {
+            Kind::Text(text) => self.add_text(text),
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_)
+                if name.starts_with(char::is_uppercase) =>
+            {
+                let meaning = machine.meaning(error, frame);
+                match datum::read(machine, meaning) {
+                    Datum::Text(text) => self.add_text(&text),
+                    _ if naming::is_constant(name) && matches!(error.kind, Kind::Name(_)) => {
+                        self.is_literal = false
+                    }
+                    _ => self.add_type(machine, name, meaning),
+                }
+            }
+            Kind::Name(_) | Kind::Member(_) => self.is_literal = false,
+            Kind::Call(call) => {
+                match &call.callee.kind {
+                    _ if call.macro_input.is_some() => {}
+                    Kind::Member(member) if !member.1.starts_with(char::is_uppercase) => {
+                        self.read(machine, &member.0, frame);
+                    }
+                    _ => self.read(machine, &call.callee, frame),
+                }
+                call.arguments
+                    .iter()
+                    .for_each(|it| self.read(machine, &it.value, frame));
+            }
+            Kind::Record(record) => {
+                let parts = record
+                    .class
+                    .iter()
+                    .chain(record.entries.iter().map(|it| &it.1));
+                parts.for_each(|part| self.read(machine, part, frame));
+            }
+            _ => error.for_each_part(&mut |part| self.read(machine, part, frame)),
+        }
+    }
+
+    fn add_type(&mut self, machine: &mut Machine<'a>, name: &'a str, meaning: V<'a>) {
+        self.types.push(name);
+        let is_foreign = matches!(meaning.form, Form::Outside(path) if !path.starts_with("Self"));
+        if !is_foreign {
+            // A type of the project's may word its message in any way.
+            self.is_literal = false;
+            self.own_types.push(name);
+        }
+        self.types.extend(
+            machine
+                .lineage(meaning)
+                .into_iter()
+                .filter_map(|base| base.name()),
+        );
+    }
+
+    /// Leaves out the holes of a template.
+    fn add_text(&mut self, text: &str) {
+        let after_hole = |(place, piece): (usize, &str)| match place {
+            0 => piece.to_owned(),
+            _ => piece.split_once('}').map_or(piece, |it| it.1).to_owned(),
+        };
+        let marked = ["%s", "%r", "%d"]
+            .iter()
+            .fold(text.to_owned(), |text, hole| text.replace(hole, "{}"));
+        self.is_literal &= !marked.contains('{');
+        let pieces = marked.split('{').enumerate().map(after_hole);
+        self.texts
+            .extend(pieces.filter(|piece| !piece.trim().is_empty()));
+    }
+
+    fn type_fit(&self, expected: &[&str]) -> Fit {
+        if expected.iter().any(|name| self.types.contains(name)) {
+            Fit::Yes
+        } else if expected.is_empty() || self.types.is_empty() {
+            Fit::Maybe
+        } else {
+            Fit::No
+        }
+    }
+
+    fn message_fit(&self, expected: &[Datum]) -> Fit {
+        let fits = |wanted: &Datum, own: &str| match wanted {
+            Datum::Text(wanted) => {
+                let is_telling = own.trim().len() >= TELLING_LENGTH;
+                wanted.len() > 2 && (own.contains(&**wanted) || finds(wanted, own) == Some(true))
+                    || is_telling && wanted.contains(own.trim())
+            }
+            Datum::Regex(pattern) => finds(pattern, own) == Some(true),
+            _ => false,
+        };
+        let joined = self.texts.concat();
+        let mut texts = self
+            .texts
+            .iter()
+            .chain([&joined])
+            .filter(|it| !it.is_empty());
+        if texts.any(|own| expected.iter().any(|wanted| fits(wanted, own))) {
+            Fit::Yes
+        } else if self.is_literal && !expected.is_empty() {
+            Fit::No
+        } else {
+            Fit::Maybe
+        }
+    }
+}
+
+/// The types and the messages that a test expects.
+pub struct Wanted<'a> {
+    types: Vec<&'a str>,
+    messages: Vec<Datum<'a>>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn of(machine: &mut Machine<'a>, expectation: &Expectation<'a>) -> Self {
+        let language = machine.file.language;
+        let mut wanted = Wanted {
+            types: Vec::new(),
+            messages: Vec::new(),
+        };
+        for &hint in &expectation.hints {
+            match (datum::read(machine, hint), hint.name()) {
+                (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
+                (_, Some(name))
+                    if name.starts_with(char::is_uppercase)
+                        && term(language, Position::Definition, name) != Some(Term::AnyError) =>
+                {
+                    wanted.types.push(name);
+                }
+                _ => {}
+            }
+        }
+        wanted
+    }
+
+    /// Whether no other exit, and no code that the function calls, would satisfy the test.
+    pub fn singles_out(&self, signatures: &[Signature], exit: usize) -> bool {
+        let is_only = |fit: &dyn Fn(&Signature) -> Fit| {
+            (signatures.iter().enumerate()).all(|(at, it)| (fit(it) == Fit::Yes) == (at == exit))
+        };
+        let is_own = self
+            .types
+            .iter()
+            .any(|name| signatures[exit].own_types.contains(name));
+        is_only(&|it| it.message_fit(&self.messages))
+            || is_own && is_only(&|it| it.type_fit(&self.types))
+    }
+
+    /// The exits that may be the expected one, and whether that is sure of the only one.
+    fn candidates(
+        &self,
+        signatures: &[Signature],
+        ends: &Ends,
+        is_returned: bool,
+    ) -> (Vec<usize>, bool) {
+        let fit = |at: usize| {
+            (
+                signatures[at].message_fit(&self.messages),
+                signatures[at].type_fit(&self.types),
+            )
+        };
+        let mut open: Vec<_> = (0..signatures.len())
+            .filter(|&at| ends.may_take(at))
+            .collect();
+        open.retain(|&at| signatures[at].is_returned || !is_returned);
+        if let (Some(End::Exit(_)), &[only]) = (ends.certain(), &open[..]) {
+            let (message, kind) = fit(only);
+            let may_be_another = ends.may_fail_elsewhere && (message == Fit::No || kind == Fit::No);
+            return (open, !may_be_another);
+        }
+        open.retain(|&at| fit(at).0 != Fit::No && fit(at).1 != Fit::No);
+        for is_told in [
+            |(message, _)| message == Fit::Yes,
+            |(_, kind): (Fit, Fit)| kind == Fit::Yes,
+        ] {
+            if open.iter().any(|&at| is_told(fit(at))) {
+                open.retain(|&at| is_told(fit(at)));
+            }
+        }
+        let is_sure = match open[..] {
+            [only] => {
+                let has_rival = if is_returned {
+                    ends.may_pass_on
+                } else {
+                    ends.may_fail_elsewhere
+                };
+                let (message, kind) = fit(only);
+                message == Fit::Yes
+                    || kind == Fit::Yes
+                        && (self.messages.is_empty()
+                            || !has_rival
+                            || signatures[only].texts.is_empty())
+                    || !has_rival
+            }
+            _ => false,
+        };
+        (open, is_sure)
+    }
+}
+
+/// What one call means for each exit. `is_unread` tells the exits whose guard uses an input
+/// that could not be read.
+pub fn meet(
+    signatures: &[Signature],
+    ends: &Ends,
+    expectation: &Expectation,
+    wanted: &Wanted,
+    is_unread: &[bool],
+) -> Vec<Meeting> {
+    let (open, is_sure) = wanted.candidates(signatures, ends, expectation.is_returned);
+    let one = |(at, signature): (usize, &Signature)| {
+        let is_expected = expectation.fails && open.contains(&at);
+        // A failure that the test neither expects nor survives did not happen.
+        let may_go_unseen = match signature.is_returned {
+            true => !expectation.succeeds,
+            false => expectation.is_attempted && !expectation.succeeds,
+        };
+        if is_expected && is_sure {
+            let is_caught = !expectation.is_loose
+                && !expectation.succeeds
+                && wanted.singles_out(signatures, at);
+            Meeting::Meets(signature.bug.clone().filter(|_| is_caught))
+        } else if is_expected {
+            Meeting::Doubt(Doubt::Ambiguous)
+        } else if !ends.may_take(at) {
+            Meeting::Misses
+        } else if signature.is_opaque {
+            Meeting::Doubt(Doubt::Opaque)
+        } else if is_unread[at] {
+            Meeting::Doubt(Doubt::Unreadable)
+        } else if expectation.fails {
+            if is_sure {
+                Meeting::Misses
+            } else {
+                Meeting::Brushes
+            }
+        } else if !may_go_unseen {
+            Meeting::Misses
+        } else if expectation.is_checked || expectation.is_attempted {
+            Meeting::Doubt(Doubt::Ambiguous)
+        } else {
+            Meeting::Brushes
+        }
+    };
+    signatures.iter().enumerate().map(one).collect()
+}
+
+fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
+    let language = frame.module.language;
+    condition.any(|part| match &part.kind {
+        Kind::Call(call) if call.macro_input.is_none() => {
+            let method = match &call.callee.kind {
+                Kind::Member(member) => term(language, Position::Method, &member.1),
+                _ => None,
+            };
+            let spelling = frame.module.source.slice(call.callee.span);
+            let is_variant = language == LanguageId::Rust
+                && call
+                    .callee
+                    .last_name()
+                    .is_some_and(|it| it.starts_with(char::is_uppercase));
+            !is_variant
+                && method
+                    .or_else(|| term(language, Position::Function, spelling))
+                    .is_none()
+        }
+        _ => false,
+    })
+}
+
+/// The condition is still evaluated, so that no variable becomes unused and no effect is lost.
+fn guard_gone(exit: &Exit, frame: &Frame, language: LanguageId) -> Option<Bug> {
+    let condition = exit.condition.filter(|_| !exit.is_handled)?;
+    let source = &frame.module.source;
+    let is_typed = source
+        .path
+        .extension()
+        .is_some_and(|it| it.to_string_lossy().contains("ts"));
+    if binds(condition) || is_typed && may_narrow(condition) {
+        return None;
+    }
+    let text = source.slice(condition.span);
+    let replacement = match (language, exit.taken_when?) {
+        (LanguageId::Python, _) => format!("({text}) and False"),
+        (LanguageId::Typescript, _) => format!("({text} && false)"),
+        (LanguageId::Rust, true) => format!("({text}) && false"),
+        (LanguageId::Rust, false) => format!("({text}) || true"),
+    };
+    let shown = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let shown = shown
+        .filter(|_| language == LanguageId::Typescript)
+        .unwrap_or(text);
+    let description = format!("the guard {} is gone", quote(shown));
+    Some(Bug {
+        span: condition.span,
+        replacement,
+        description,
+    })
+}
+
+/// Whether it binds a name, or is a pattern or the label of a `case` and so no expression.
+fn binds(condition: &Expr) -> bool {
+    let mut found = false;
+    condition.walk(&mut |part| {
+        found |= match &part.kind {
+            Kind::Name(name) => name == "<subject>",
+            Kind::Bind(bind) => !bind
+                .target
+                .last_name()
+                .is_some_and(|it| it.starts_with('<')),
+            kind => matches!(kind, Kind::Matches(_)),
+        };
+        !matches!(&part.kind, Kind::Call(call) if call.macro_input.is_some())
+    });
+    found || matches!(&condition.kind, Kind::Unknown(parts) if parts.is_empty())
+}
+
+/// Whether TypeScript may learn a type from it, on which later code relies.
+fn may_narrow(condition: &Expr) -> bool {
+    match &condition.kind {
+        Kind::Op(Operator::And | Operator::Or | Operator::Not, parts) => {
+            parts.iter().any(may_narrow)
+        }
+        Kind::Op(Operator::Equal | Operator::NotEqual, parts) => {
+            !parts.iter().any(|it| matches!(it.kind, Kind::Number(_)))
+        }
+        Kind::Op(operator, _) => super::outline::nudged(*operator).is_none(),
+        Kind::Member(member) => member.1 != "length",
+        Kind::Call(call) => {
+            let name = call.callee.last_name().unwrap_or_default();
+            let is_numeric =
+                matches!(&call.callee.kind, Kind::Member(it) if it.0.last_name() == Some("Number"));
+            !is_numeric && term(LanguageId::Typescript, Position::Method, name).is_none()
+        }
+        _ => true,
+    }
+}

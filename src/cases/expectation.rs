@@ -1,0 +1,208 @@
+//! What a test expects of one call.
+
+use super::terms::{Term, term};
+use crate::ids::LanguageId;
+use crate::ir::Operator;
+use crate::trace::value::{Form, V};
+use crate::trace::{Fate, GuardKind, Invocation, Trace};
+use crate::vocabulary::{Position, Relation};
+
+#[derive(Default)]
+pub struct Expectation<'a> {
+    pub fails: bool,
+    /// The failure is looked for in the call's value, as `is_err()` does.
+    pub is_returned: bool,
+    /// A check says that it does not fail.
+    pub succeeds: bool,
+    /// If it raises, the test may still pass.
+    pub is_attempted: bool,
+    /// A check depends on its result.
+    pub is_checked: bool,
+    /// A check comes after it.
+    pub is_followed: bool,
+    /// A check pins its whole result.
+    pub is_exact: bool,
+    /// Some check on it may not run, or accepts other outcomes too.
+    pub is_loose: bool,
+    /// What the checks say about the failure: types, variants and texts.
+    pub hints: Vec<V<'a>>,
+}
+
+struct Reader<'a> {
+    call: V<'a>,
+    language: LanguageId,
+    /// The failure of a `with raises(...) as error` block is this call's.
+    owns_unnamed_failure: bool,
+    found: Expectation<'a>,
+}
+
+/// `place` is that of the invocation among the trace's calls.
+pub fn of<'a>(trace: &Trace<'a>, place: usize, language: LanguageId) -> Expectation<'a> {
+    let Invocation {
+        call, attempted, ..
+    } = trace.calls[place];
+    let found = Expectation {
+        is_attempted: attempted,
+        ..Default::default()
+    };
+    let mut reader = Reader {
+        call,
+        language,
+        owns_unnamed_failure: false,
+        found,
+    };
+    for check in trace
+        .checks
+        .iter()
+        .filter(|it| it.fate == Fate::Live && it.calls_before > place)
+    {
+        reader.found.is_followed = true;
+        if let Form::Claim(Relation::Fails, [subject, ..]) = check.claim.form {
+            reader.owns_unnamed_failure = reader.is_call(subject);
+        }
+        let guarded = check
+            .guards
+            .iter()
+            .any(|guard| reader.is_in(guard.condition));
+        if guarded || reader.is_in(check.claim) || reader.has_failure(check.claim) {
+            reader.found.is_checked = true;
+            reader.found.is_loose |= check
+                .guards
+                .iter()
+                .any(|it| it.kind != GuardKind::Handler && !guarded);
+            reader.claim(check.claim, true);
+        }
+    }
+    reader.found
+}
+
+impl<'a> Reader<'a> {
+    fn is_call(&self, value: V<'a>) -> bool {
+        match value.form {
+            Form::Changed(inner) | Form::ReadBack(inner) | Form::Op(Operator::Cast, &[inner]) => {
+                self.is_call(inner)
+            }
+            _ => std::ptr::eq(value, self.call),
+        }
+    }
+
+    fn is_in(&self, value: V<'a>) -> bool {
+        value.any(&mut |part| std::ptr::eq(part, self.call))
+    }
+
+    fn is_member(&self, value: V<'a>, wanted: Term) -> bool {
+        let (owner, name, position) = match value.peeled().form {
+            Form::Member { owner, name } => (owner, name, Position::Property),
+            Form::Call { callee, .. } if let Form::Member { owner, name } = callee.form => {
+                (owner, name, Position::Method)
+            }
+            _ => return false,
+        };
+        self.is_call(owner) && term(self.language, position, name) == Some(wanted)
+    }
+
+    fn has_failure(&self, value: V<'a>) -> bool {
+        value.any(&mut |part| match part.form {
+            Form::Failure(subject) => {
+                self.is_call(subject)
+                    || self.owns_unnamed_failure && matches!(subject.form, Form::Unknown)
+            }
+            _ => false,
+        })
+    }
+
+    fn outcome(&mut self, fails: bool, is_returned: bool) {
+        self.found.fails |= fails;
+        self.found.succeeds |= !fails;
+        self.found.is_returned |= fails && is_returned;
+    }
+
+    fn claim(&mut self, claim: V<'a>, holds: bool) {
+        match claim.form {
+            Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
+            Form::Op(operator @ (Operator::And | Operator::Or), parts) => {
+                self.found.is_loose |= (operator == Operator::And) != holds;
+                parts.iter().for_each(|part| self.claim(part, holds));
+            }
+            Form::Claim(Relation::Fails, [subject, expected @ ..]) if self.is_call(subject) => {
+                self.outcome(holds, false);
+                expected.iter().for_each(|it| self.hints(it));
+            }
+            Form::Claim(relation @ (Relation::Ok | Relation::Err), [subject])
+                if self.is_call(subject) =>
+            {
+                self.outcome((relation == Relation::Err) == holds, true);
+            }
+            Form::Claim(Relation::Exists, [subject]) if self.is_member(subject, Term::Failure) => {
+                self.outcome(holds, true);
+            }
+            Form::Claim(Relation::Equal | Relation::Identical, [left, right, ..])
+                if self.equality(left, right, holds) || self.equality(right, left, holds) => {}
+            _ if self.is_member(claim, Term::Success) => self.outcome(!holds, true),
+            _ if self.is_call(claim) => self.found.is_exact = true,
+            _ if self.has_failure(claim) => {
+                self.found.fails = true;
+                if holds {
+                    self.hints(claim);
+                }
+            }
+            _ if claim.any(&mut |part| self.is_member(part, Term::Failure)) => {
+                self.outcome(holds, true);
+                self.hints(claim);
+            }
+            _ => {
+                let unwraps = |part: V<'a>| matches!(part.form, Form::Op(Operator::Unwrap, [it]) if self.is_call(it));
+                self.found.succeeds |= claim.any(&mut { unwraps });
+            }
+        }
+    }
+
+    /// Says whether the comparison was understood.
+    fn equality(&mut self, actual: V<'a>, expected: V<'a>, holds: bool) -> bool {
+        if let (true, Form::Bool(truth)) = (self.is_member(actual, Term::Success), expected.form) {
+            self.outcome(truth != holds, true);
+            return true;
+        }
+        if !holds || !std::ptr::eq(actual.peeled(), self.call) {
+            return false;
+        }
+        match expected.peeled().form {
+            Form::Variant(Relation::Err, error) => {
+                self.outcome(true, true);
+                self.hints(error);
+            }
+            form => {
+                self.found.succeeds |= matches!(form, Form::Variant(..)) || !self.is_call(actual);
+                self.found.is_exact |=
+                    !expected.any(&mut |part| matches!(part.form, Form::Call { tick: 1.., .. }));
+            }
+        }
+        true
+    }
+
+    /// Collects what a value says apart from the call and its arguments.
+    fn hints(&mut self, value: V<'a>) {
+        match value.form {
+            _ if std::ptr::eq(value, self.call) => {}
+            Form::Text(_) | Form::Class { .. } | Form::Outside(_) | Form::Constant { .. } => {
+                self.found.hints.push(value)
+            }
+            Form::Op(Operator::Combine, [only]) if only.text().is_some() => {
+                self.found.hints.push(value)
+            }
+            form => {
+                if let Form::Record {
+                    class: Some(class), ..
+                } = form
+                {
+                    self.hints(class);
+                }
+                match form {
+                    // Keys, such as `message` in `{ message: "..." }`, say nothing.
+                    Form::Record { entries, .. } => entries.iter().for_each(|it| self.hints(it.1)),
+                    _ => form.for_each_part(|part| self.hints(part)),
+                }
+            }
+        }
+    }
+}
