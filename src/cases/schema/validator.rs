@@ -6,7 +6,7 @@ use crate::cases::datum::{self, Datum};
 use crate::cases::model::Bug;
 use crate::cases::terms::{Term, term};
 use crate::ids::LanguageId::Rust;
-use crate::ir::{Argument, Bind, Expr};
+use crate::ir::{Argument, Bind, Expr, Kind};
 use crate::source::Span;
 use crate::trace::Machine;
 use crate::trace::value::{Form, Frame, V};
@@ -57,23 +57,21 @@ fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) ->
                 None => named(&argument.value, Position::Modifier),
             };
             let bug = dropping(&field, attribute, argument, arguments.len() == 1);
-            let options = argument.value.as_decorator().1;
-            let mut constant = |option: &'a Argument| {
-                let value = machine.meaning(&option.value, frame);
-                datum::read(machine, value)
-            };
+            let mut options = Vec::new();
+            for option in argument.value.as_decorator().1 {
+                if let Kind::Bind(option) = &option.value.kind
+                    && let (Some(name), Some(value)) = (option.target.last_name(), &option.value)
+                {
+                    let value = machine.meaning(value, frame);
+                    options.push((name, datum::read(machine, value)));
+                }
+            }
             match rule {
                 Some(Term::Length | Term::Range) => {
-                    for option in options {
-                        match option
-                            .name
-                            .as_ref()
-                            .and_then(|name| term(Rust, Position::Modifier, name))
-                        {
-                            Some(Term::Literal) => {
-                                field.add(Term::Length, constant(option), bug.clone())
-                            }
-                            Some(limit) => field.add(limit, constant(option), bug.clone()),
+                    for (name, limit) in options {
+                        match term(Rust, Position::Modifier, name) {
+                            Some(Term::Literal) => field.add(Term::Length, limit, bug.clone()),
+                            Some(rule) => field.add(rule, limit, bug.clone()),
                             None => {}
                         }
                     }
@@ -81,7 +79,8 @@ fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) ->
                 Some(Term::Fields) => field.add(Term::Custom, Datum::Unknown, None),
                 Some(rule) => {
                     field.is_nullable &= rule != Term::Exists;
-                    field.add(rule, options.first().map_or(Datum::Unknown, constant), bug);
+                    let pattern = options.into_iter().find(|(name, _)| *name == "pattern");
+                    field.add(rule, pattern.map_or(Datum::Unknown, |it| it.1), bug);
                 }
                 None => {}
             }
