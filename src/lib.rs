@@ -14,6 +14,8 @@ mod config;
 mod digest;
 mod discover;
 mod flag;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod gate;
 mod git;
 mod hook;
