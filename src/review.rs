@@ -168,7 +168,7 @@ impl<'a> Review<'a> {
             })
     }
 
-    /// The verdict on each test, in the order of `tests`, followed by those that do not parse.
+    /// The verdict on each test, in the order of `tests`.
     pub fn verdicts(&self, machine: &mut Machine<'a>) -> Audit {
         let module = machine.file;
         let options = machine.project.layout.options;
@@ -222,16 +222,6 @@ impl<'a> Review<'a> {
             }
             audit.tests.push(verdict);
         }
-        let broken = module.broken_tests.iter();
-        audit.tests.extend(broken.map(|test| {
-            unjudged(
-                module,
-                test.name.clone(),
-                test.span,
-                test.span,
-                Status::Unparsed,
-            )
-        }));
         used_waivers.sort_unstable();
         audit.warnings = warnings(module, &audit.tests, &used_waivers);
         audit

@@ -23,14 +23,7 @@ pub struct Module {
     pub comments: Vec<Span>,
     /// Stretches that do not parse.
     pub errors: Vec<Span>,
-    /// Tests that were cut out so that the rest of the file parses.
-    pub broken_tests: Vec<BrokenTest>,
     pub reassigned: OnceLock<FxHashSet<Name>>,
-}
-
-pub struct BrokenTest {
-    pub name: String,
-    pub span: Span,
 }
 
 /// Statements and patterns are expressions too, as they are in Rust.

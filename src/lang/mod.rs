@@ -11,6 +11,7 @@ use crate::ids::LanguageId;
 use crate::ir::Module;
 use crate::lower::Grammar;
 use crate::project::Layout;
+use crate::source::Span;
 use crate::vocabulary::Vocabulary;
 
 pub trait Language: Sync {
@@ -52,6 +53,11 @@ pub trait Language: Sync {
     /// Rewrites valid code that the grammar misreads, keeping every offset.
     fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
         Cow::Borrowed(text)
+    }
+
+    /// Rewrites valid code that the grammar has rejected at `errors`, keeping every offset.
+    fn mend(&self, _text: &str, _errors: &[Span]) -> Option<String> {
+        None
     }
 
     /// The file or folder that an import in `from` names, if the project holds it.

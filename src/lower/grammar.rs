@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Query, Tree};
 
-use super::Lowerer;
+use super::{Lowerer, Outline};
 use crate::ir::{Expr, Kind, Operator};
 use crate::limits;
 
@@ -54,11 +54,8 @@ pub struct Grammar {
     pub shape_of: fn(&str) -> Shape,
     pub top_level: for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Vec<Expr>,
     pub imports: &'static str,
-    /// A regular expression for the first lines of a test, with the groups `keyword` and `name`.
-    /// It is used only where the grammar has failed.
-    pub test_start: &'static str,
-    /// A regular expression for a line that starts the next definition.
-    pub item_start: &'static str,
+    /// Used only where the grammar has failed.
+    pub outline: Outline,
     pub compiled: OnceLock<(Language, Vec<Shape>)>,
     pub compiled_imports: OnceLock<Query>,
 }

@@ -6,15 +6,14 @@ mod imports;
 mod recover;
 mod walker;
 
-use std::borrow::Cow;
-
 pub use grammar::{Grammar, Shape, parse};
+pub use recover::{Outline, Stub};
 pub use walker::Lowerer;
 
 use crate::ir::{Module, Namespace};
 use crate::lang::Language;
 use crate::limits;
-use crate::source::Source;
+use crate::source::{Source, Span};
 
 /// The error says why the file is refused.
 pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> {
@@ -34,39 +33,46 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
             limits::PARSE_SECONDS
         )
     };
-    let mut text = language.repair(&source.text);
-    if text.contains('\0') {
-        text = Cow::Owned(text.replace('\0', " "));
-    }
-    let mut tree = parse(grammar.language(), &text).ok_or_else(too_slow)?;
-    let mut broken_tests = Vec::new();
-    if tree.root_node().has_error()
-        && let Some(mended) = recover::cut_broken_tests(grammar, &text, &tree)
-    {
-        (text, tree, broken_tests) = (Cow::Owned(mended.text), mended.tree, mended.broken_tests);
-    }
+    let text = language.repair(&source.text).replace('\0', " ");
+    let parsed = recover::Parsed::new(grammar, text).ok_or_else(too_slow)?;
+    let parsed = parsed.recover(language, grammar);
 
-    let mut lowerer = Lowerer::new(grammar, &text, &tree);
-    let statements = (grammar.top_level)(&mut lowerer, tree.root_node());
+    let mut lowerer = Lowerer::new(grammar, &parsed.text, &parsed.tree);
+    let statements = (grammar.top_level)(&mut lowerer, parsed.tree.root_node());
     if lowerer.too_deep {
         return Err(format!(
             "its nesting passes the limit of {} levels",
             limits::NESTING
         ));
     }
-    let root = Namespace::new(statements, lowerer.test_only);
-    let mut comments = std::mem::take(&mut lowerer.comments);
-    drop(lowerer);
-    comments.sort_unstable();
-    comments.dedup();
-    let errors = recover::errors(&tree);
     Ok(Module {
         language: language.id(),
-        root,
-        comments,
-        errors,
-        broken_tests,
+        root: Namespace::new(statements, lowerer.test_only),
+        comments: as_written(&lowerer.comments, &parsed.text, &source),
+        errors: parsed.errors(),
         reassigned: Default::default(),
         source,
     })
+}
+
+/// The comments in order, with those that a repair has joined on one line taken apart again.
+fn as_written(comments: &[Span], repaired: &str, source: &Source) -> Vec<Span> {
+    let mut apart = Vec::with_capacity(comments.len());
+    for &comment in comments {
+        let parsed = repaired.get(comment.start as usize..comment.end as usize);
+        if parsed.is_none_or(|text| text.contains('\n')) {
+            apart.push(comment);
+            continue;
+        }
+        let mut end = comment.start;
+        for line in source.slice(comment).split('\n') {
+            end += line.len() as u32;
+            let start = end - line.trim_start().len() as u32;
+            apart.extend((start < end).then_some(Span { start, end }));
+            end += 1;
+        }
+    }
+    apart.sort_unstable();
+    apart.dedup();
+    apart
 }

@@ -7,6 +7,9 @@ use crate::ir::{BindMode, Block, Expr, Kind, Name, Operator};
 use crate::limits;
 use crate::source::Span;
 
+/// The part of the budget that lowering one node takes.
+const NODE_COST: usize = 4;
+
 pub struct Lowerer<'t> {
     pub grammar: &'static Grammar,
     pub source: &'t str,
@@ -14,6 +17,9 @@ pub struct Lowerer<'t> {
     /// Where `source` starts in the file, when it is a re-parsed piece of it.
     shift: i64,
     depth: usize,
+    /// What may still be spent, in bytes parsed again. Some code is read more than once at each
+    /// level of its nesting, which would otherwise take exponential time.
+    budget: usize,
     pub too_deep: bool,
     pub comments: Vec<Span>,
     /// The code being lowered is compiled only for tests.
@@ -32,6 +38,7 @@ impl<'t> Lowerer<'t> {
             cursor: tree.walk(),
             shift: 0,
             depth: 0,
+            budget: 16 * source.len() + (1 << 20),
             too_deep: false,
             comments: Vec::new(),
             test_only: false,
@@ -48,6 +55,7 @@ impl<'t> Lowerer<'t> {
         (anchor, origin): (usize, u32),
         read: impl for<'u> FnOnce(&mut Lowerer<'u>, Node<'u>) -> Option<R>,
     ) -> Option<R> {
+        self.spend(text.len())?;
         let tree = parse(self.grammar.language(), text)?;
         if tree.root_node().has_error() {
             return None;
@@ -56,9 +64,11 @@ impl<'t> Lowerer<'t> {
         inner.shift = i64::from(origin) - anchor as i64;
         // A piece nested in pieces is parsed once for each, so each counts as many levels.
         inner.depth = self.depth + 30;
+        inner.budget = self.budget;
         inner.test_only = self.test_only;
         inner.modules.clone_from(&self.modules);
         let result = read(&mut inner, tree.root_node());
+        self.budget = inner.budget;
         self.too_deep |= inner.too_deep;
         self.comments.append(&mut inner.comments);
         result
@@ -97,6 +107,9 @@ impl<'t> Lowerer<'t> {
 
     fn children_where(&mut self, node: Node<'t>, keep: fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
         let mut children = Vec::new();
+        if self.too_deep {
+            return children;
+        }
         self.cursor.reset(node);
         let mut more = self.cursor.goto_first_child();
         while more {
@@ -113,14 +126,22 @@ impl<'t> Lowerer<'t> {
 
     /// Runs `lower` one level deeper, unless that passes the nesting limit.
     pub fn nested<R>(&mut self, lower: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        if self.depth >= limits::NESTING || self.too_deep {
-            self.too_deep = true;
-            return None;
-        }
-        self.depth += 1;
+        self.nested_by(1, lower)
+    }
+
+    pub fn nested_by<R>(&mut self, levels: usize, lower: impl FnOnce(&mut Self) -> R) -> Option<R> {
+        self.too_deep |= self.depth + levels > limits::NESTING;
+        self.spend(NODE_COST)?;
+        self.depth += levels;
         let result = lower(self);
-        self.depth -= 1;
+        self.depth -= levels;
         Some(result)
+    }
+
+    fn spend(&mut self, cost: usize) -> Option<()> {
+        self.too_deep |= cost > self.budget;
+        self.budget = self.budget.saturating_sub(cost);
+        (!self.too_deep).then_some(())
     }
 
     pub fn expr(&mut self, node: Node<'t>) -> Expr {

@@ -48,14 +48,13 @@ impl<'p> Project<'p> {
     pub fn folder(&self, path: &Path, language: LanguageId) -> &Module {
         self.folders.get(path).unwrap_or_else(|| {
             let source = Source::new(path.to_owned(), self.shown(path), String::new());
-            let (comments, errors, broken_tests, reassigned) = Default::default();
+            let (comments, errors, reassigned) = Default::default();
             let module = Module {
                 source,
                 language,
                 root: Namespace::default(),
                 comments,
                 errors,
-                broken_tests,
                 reassigned,
             };
             self.folders.insert(path.to_owned(), Box::new(module))

@@ -1,5 +1,6 @@
 //! Python.
 
+mod repair;
 mod resolve;
 mod syntax;
 
@@ -10,9 +11,9 @@ use std::sync::OnceLock;
 use super::Language;
 use crate::ids::LanguageId;
 use crate::ir::Module;
-use crate::limits;
-use crate::lower::Grammar;
+use crate::lower::{Grammar, Outline, Stub};
 use crate::project::Layout;
+use crate::source::Span;
 use crate::vocabulary::Vocabulary;
 
 pub struct Python;
@@ -22,8 +23,22 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: syntax::definitions,
     imports: include_str!("../../../queries/python/imports.scm"),
-    test_start: r"(?m)^(?:[ \t]*@.*\n)*[ \t]*(?<keyword>(?:async )?def) (?<name>test\w*)",
-    item_start: r"^(def |async def |class |@)",
+    outline: Outline {
+        stubs: &[
+            Stub {
+                start: r"(?<head>(async )?def \w+)",
+                open: "():(",
+                close: ")",
+            },
+            Stub {
+                start: r"(?<head>@[\w.]+)",
+                open: "(",
+                close: ")",
+            },
+        ],
+        next_item: r"^(def |async def |class |@|if |import |from |\w+ = )",
+        sequel: "def f():0",
+    },
     compiled: OnceLock::new(),
     compiled_imports: OnceLock::new(),
 };
@@ -69,35 +84,15 @@ impl Language for Python {
     }
 
     fn precheck(&self, text: &str) -> Result<(), String> {
-        let mut levels: Vec<usize> = Vec::new();
-        for line in text.lines() {
-            let code = line.trim_start_matches([' ', '\t', '\x0c']);
-            if code.is_empty() || code.starts_with('#') {
-                continue;
-            }
-            let margin = &line.as_bytes()[..line.len() - code.len()];
-            let width = margin
-                .iter()
-                .map(|&byte| if byte == b'\t' { 8 } else { 1 })
-                .sum();
-            levels.truncate(levels.partition_point(|&level| level < width));
-            levels.push(width);
-            if levels.len() > limits::INDENTATION {
-                let limit = limits::INDENTATION;
-                return Err(format!(
-                    "its indentation passes the limit of {limit} levels"
-                ));
-            }
-        }
-        Ok(())
+        repair::check_indentation(text)
     }
 
     fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        // `type(m).x = 1` would be read as a type alias.
-        match text.contains("  type(") {
-            true => Cow::Owned(syntax::without_false_type_aliases(text)),
-            false => Cow::Borrowed(text),
-        }
+        Cow::Owned(repair::line_by_line(text))
+    }
+
+    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
+        repair::without_type_parameters(text)
     }
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {

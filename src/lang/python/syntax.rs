@@ -120,18 +120,6 @@ fn only_definitions(body: Expr) -> Expr {
     build::sequence(kept.collect()).at(body.span)
 }
 
-pub fn without_false_type_aliases(text: &str) -> String {
-    let mended = text.split_inclusive('\n').map(|line| {
-        let is_assignment = line.trim_start().starts_with("type(") && line.contains(" = ");
-        if is_assignment {
-            line.replacen("type(", "typ_(", 1)
-        } else {
-            line.to_owned()
-        }
-    });
-    mended.collect()
-}
-
 fn string<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let (mut pieces, mut raw) = (Vec::new(), false);
     for part in lowerer.parts(node) {
@@ -226,8 +214,11 @@ fn conditional<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 fn comprehension<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
     let parts = lowerer.parts(node);
-    let mut body = lowerer.field(node, "body");
-    for &clause in parts.iter().skip(1).take(64).rev() {
+    let clauses = parts.get(1..).unwrap_or_default();
+    let Some(mut body) = lowerer.nested_by(clauses.len(), |inner| inner.field(node, "body")) else {
+        return Kind::Nothing;
+    };
+    for &clause in clauses.iter().rev() {
         body = match clause.kind() {
             "for_in_clause" => {
                 let (item, over) = (
@@ -492,9 +483,12 @@ fn with_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let items = lowerer
         .parts(node)
         .first()
-        .map(|&clause| lowerer.parts(clause));
-    let mut body = lowerer.field(node, "body");
-    for item in items.unwrap_or_default().into_iter().take(64).rev() {
+        .map(|&clause| lowerer.parts(clause))
+        .unwrap_or_default();
+    let Some(mut body) = lowerer.nested_by(items.len(), |inner| inner.field(node, "body")) else {
+        return Kind::Nothing;
+    };
+    for item in items.into_iter().rev() {
         let Some(value) = item.child_by_field_name("value") else {
             continue;
         };

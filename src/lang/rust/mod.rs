@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use super::Language;
 use crate::ids::LanguageId;
 use crate::ir::Module;
-use crate::lower::Grammar;
+use crate::lower::{Grammar, Outline, Stub};
 use crate::project::Layout;
 use crate::vocabulary::Vocabulary;
 
@@ -24,8 +24,22 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: items::statements,
     imports: include_str!("../../../queries/rust/imports.scm"),
-    test_start: r"(?m)^[ \t]*#\[[\w:]*test\b.*\n(?:[ \t]*#\[.*\n)*[ \t]*(?:pub )?(?:async )?(?<keyword>fn) (?<name>\w+)",
-    item_start: r"^(#\[|(pub )?(async )?fn |mod )",
+    outline: Outline {
+        stubs: &[
+            Stub {
+                start: r"(?<head>(pub(\(\w+\))? )?(async )?fn \w+)",
+                open: "(){",
+                close: "}",
+            },
+            Stub {
+                start: r"(?<head>#\[[\w:]+)",
+                open: "",
+                close: "]",
+            },
+        ],
+        next_item: r"^(#\[|(pub|async|fn|mod|use|impl|struct|enum|trait|type|const|static|macro_rules)\b)",
+        sequel: "fn f(){}",
+    },
     compiled: OnceLock::new(),
     compiled_imports: OnceLock::new(),
 };

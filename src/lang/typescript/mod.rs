@@ -13,8 +13,9 @@ use regex::{Captures, Regex};
 use super::Language;
 use crate::ids::LanguageId;
 use crate::ir::Module;
-use crate::lower::Grammar;
+use crate::lower::{Grammar, Outline, Stub};
 use crate::project::Layout;
+use crate::source::Span;
 use crate::vocabulary::Vocabulary;
 
 pub struct TypeScript;
@@ -29,8 +30,32 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
         shape_of: syntax::shape_of,
         top_level: exports::top_level,
         imports: include_str!("../../../queries/typescript/imports.scm"),
-        test_start: r#"(?m)^[ \t]*(?<keyword>it|test)(?:\.(?:only|concurrent|serial))?\(\s*["'`](?<name>[^"'`\n]*)"#,
-        item_start: r"^((it|test|describe|context|suite|before\w*|after\w*)[.(]|function |export )",
+        outline: Outline {
+            stubs: &[
+                Stub {
+                    start: r#"(?<head>(it|test)(\.(only|skip|concurrent|serial))?\(\s*('[^'\n]*'|"[^"\n]*"|`[^`\n]*`)),"#,
+                    open: ",()=>{",
+                    close: "})",
+                },
+                Stub {
+                    start: r#"(?<head>it|test)(\.(only|skip|concurrent|serial|each|for))*[(`'"]"#,
+                    open: "('',()=>{",
+                    close: "})",
+                },
+                Stub {
+                    start: r"(?<head>(before|after)(Each|All)?)\(",
+                    open: "(()=>{",
+                    close: "})",
+                },
+                Stub {
+                    start: r"(?<head>(export )?(async )?function \w+)",
+                    open: "(){",
+                    close: "}",
+                },
+            ],
+            next_item: r"^((it|test|describe|context|suite|before\w*|after\w*)[.(`'\x22]|(async|function|export|import|class|const|let|var|for) )",
+            sequel: "",
+        },
         compiled: OnceLock::new(),
         compiled_imports: OnceLock::new(),
     }
@@ -131,6 +156,21 @@ impl Language for TypeScript {
             }
             mended
         })
+    }
+
+    /// The grammar takes `&` in JSX only as the start of an entity; `|` is valid wherever `&` is.
+    fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
+        let (mut mended, mut done) = (text.as_bytes().to_vec(), 0);
+        for error in errors {
+            let start = (error.start as usize).max(done);
+            done = done.max(error.end as usize);
+            for byte in mended.get_mut(start..done).unwrap_or_default() {
+                *byte = if *byte == b'&' { b'|' } else { *byte };
+            }
+        }
+        String::from_utf8(mended)
+            .ok()
+            .filter(|mended| mended != text)
     }
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
