@@ -224,6 +224,13 @@ impl<'a> Review<'a> {
         }
         used_waivers.sort_unstable();
         audit.warnings = warnings(module, &audit.tests, &used_waivers);
+        let passed = machine.passed_limits.iter();
+        audit.warnings.extend(passed.map(|(start, limit)| Warning {
+            path: module.source.shown.clone(),
+            line: module.source.line(*start),
+            message: format!("the code here was followed only in part: {limit}"),
+            kind: WarningKind::Limit,
+        }));
         audit
     }
 }

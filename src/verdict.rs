@@ -92,6 +92,8 @@ pub enum WarningKind {
     Refused,
     /// Part of a file does not parse.
     Unparsed,
+    /// A limit kept part of a file from being followed.
+    Limit,
     /// A `mirror-audit:` comment lacks its reason or stands on no test.
     Comment,
 }

@@ -142,12 +142,7 @@ impl<'a> Classifier<'_, 'a> {
         let is_code = [actual, call]
             .iter()
             .any(|each| each.name().is_some_and(naming::is_status));
-        let is_input = self
-            .trace
-            .calls
-            .iter()
-            .any(|each| each.call.any(&mut |part| part.number() == Some(number)));
-        if is_code || is_input {
+        if is_code {
             return None;
         }
         let mut results = self
@@ -155,6 +150,10 @@ impl<'a> Classifier<'_, 'a> {
             .into_iter()
             .map(|result| self.machine.settle(result));
         let literal = results.find(|result| result.number() == Some(number))?;
+        let mut calls = self.trace.calls.iter();
+        if calls.any(|each| each.call.any(&mut |part| part.number() == Some(number))) {
+            return None;
+        }
         Some(Judgement::weak(
             Reason::CopiedLiteral,
             call.name(),

@@ -184,7 +184,8 @@ impl<'a> Classifier<'_, 'a> {
     pub(super) fn existence(&mut self, subject: V<'a>) -> Judgement<'a> {
         let subject = match subject.form {
             // The size of an object that the test has worked on is its state.
-            Form::Op(Operator::Length, [object]) if matches!(object.form, Form::Changed(inner) if matches!(inner.form, Form::Index { .. })) => {
+            Form::Op(Operator::Length, [object]) if matches!(object.form, Form::Changed(inner) if matches!(inner.form, Form::Index { .. })) =>
+            {
                 return Judgement::independent(false);
             }
             Form::Op(Operator::Length, [collection]) => collection,

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use crate::ids::LanguageId;
 use crate::ir::Module;
+use crate::limits::Limit;
 use crate::lower::Grammar;
 use crate::project::Layout;
 use crate::source::Span;
@@ -46,7 +47,7 @@ pub trait Language: Sync {
     }
 
     /// Refuses text that the grammar cannot survive.
-    fn precheck(&self, _text: &str) -> Result<(), String> {
+    fn precheck(&self, _text: &str) -> Result<(), Limit> {
         Ok(())
     }
 

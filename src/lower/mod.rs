@@ -12,7 +12,7 @@ pub use walker::Lowerer;
 
 use crate::ir::{Module, Namespace};
 use crate::lang::Language;
-use crate::limits;
+use crate::limits::Limit;
 use crate::source::{Source, Span};
 
 /// The error says why the file is refused.
@@ -25,25 +25,18 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
     {
         return Err("it is binary, not text".to_owned());
     }
-    language.precheck(&source.text)?;
+    language
+        .precheck(&source.text)
+        .map_err(|limit| limit.to_string())?;
     let grammar = language.grammar(&source.path);
-    let too_slow = || {
-        format!(
-            "parsing it passes the limit of {} seconds",
-            limits::PARSE_SECONDS
-        )
-    };
     let text = language.repair(&source.text).replace('\0', " ");
-    let parsed = recover::Parsed::new(grammar, text).ok_or_else(too_slow)?;
+    let parsed = recover::Parsed::new(grammar, text).ok_or_else(|| Limit::ParseTime.to_string())?;
     let parsed = parsed.recover(language, grammar);
 
     let mut lowerer = Lowerer::new(grammar, &parsed.text, &parsed.tree);
     let statements = (grammar.top_level)(&mut lowerer, parsed.tree.root_node());
-    if lowerer.too_deep {
-        return Err(format!(
-            "its nesting passes the limit of {} levels",
-            limits::NESTING
-        ));
+    if let Some(limit) = lowerer.passed {
+        return Err(limit.to_string());
     }
     Ok(Module {
         language: language.id(),

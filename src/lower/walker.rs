@@ -1,10 +1,11 @@
 //! The one expression walker, steered by a grammar's table of shapes.
 
+use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree, TreeCursor};
 
 use super::{Grammar, Shape, build, imports, parse};
 use crate::ir::{BindMode, Block, Expr, Kind, Name, Operator};
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::source::Span;
 
 /// The part of the budget that lowering one node takes.
@@ -20,14 +21,15 @@ pub struct Lowerer<'t> {
     /// What may still be spent, in bytes parsed again. Some code is read more than once at each
     /// level of its nesting, which would otherwise take exponential time.
     budget: usize,
-    pub too_deep: bool,
+    /// Once a limit is passed, nothing more is read.
+    pub passed: Option<Limit>,
     pub comments: Vec<Span>,
     /// The code being lowered is compiled only for tests.
     pub test_only: bool,
     /// The inline modules around the code being lowered.
     pub modules: Vec<Name>,
     /// Names that the current function takes from an outer scope by declaration.
-    pub outer_names: Vec<Name>,
+    pub outer_names: FxHashSet<Name>,
 }
 
 impl<'t> Lowerer<'t> {
@@ -39,11 +41,11 @@ impl<'t> Lowerer<'t> {
             shift: 0,
             depth: 0,
             budget: 16 * source.len() + (1 << 20),
-            too_deep: false,
+            passed: None,
             comments: Vec::new(),
             test_only: false,
             modules: Vec::new(),
-            outer_names: Vec::new(),
+            outer_names: FxHashSet::default(),
         }
     }
 
@@ -55,7 +57,7 @@ impl<'t> Lowerer<'t> {
         (anchor, origin): (usize, u32),
         read: impl for<'u> FnOnce(&mut Lowerer<'u>, Node<'u>) -> Option<R>,
     ) -> Option<R> {
-        self.spend(text.len())?;
+        self.spend(text.len() + 4 * NODE_COST)?;
         let tree = parse(self.grammar.language(), text)?;
         if tree.root_node().has_error() {
             return None;
@@ -69,7 +71,7 @@ impl<'t> Lowerer<'t> {
         inner.modules.clone_from(&self.modules);
         let result = read(&mut inner, tree.root_node());
         self.budget = inner.budget;
-        self.too_deep |= inner.too_deep;
+        self.passed = inner.passed;
         self.comments.append(&mut inner.comments);
         result
     }
@@ -107,7 +109,7 @@ impl<'t> Lowerer<'t> {
 
     fn children_where(&mut self, node: Node<'t>, keep: fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
         let mut children = Vec::new();
-        if self.too_deep {
+        if self.passed.is_some() {
             return children;
         }
         self.cursor.reset(node);
@@ -130,7 +132,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn nested_by<R>(&mut self, levels: usize, lower: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        self.too_deep |= self.depth + levels > limits::NESTING;
+        self.require(self.depth + levels <= limits::NESTING, Limit::Nesting)?;
         self.spend(NODE_COST)?;
         self.depth += levels;
         let result = lower(self);
@@ -139,9 +141,14 @@ impl<'t> Lowerer<'t> {
     }
 
     fn spend(&mut self, cost: usize) -> Option<()> {
-        self.too_deep |= cost > self.budget;
-        self.budget = self.budget.saturating_sub(cost);
-        (!self.too_deep).then_some(())
+        self.require(cost <= self.budget, Limit::Nesting)?;
+        self.budget -= cost;
+        Some(())
+    }
+
+    fn require(&mut self, is_kept: bool, limit: Limit) -> Option<()> {
+        self.passed = self.passed.or((!is_kept).then_some(limit));
+        self.passed.is_none().then_some(())
     }
 
     pub fn expr(&mut self, node: Node<'t>) -> Expr {
@@ -237,8 +244,14 @@ impl<'t> Lowerer<'t> {
         }
     }
 
-    pub fn imports(&self, node: Node<'t>) -> Kind {
-        build::sequence(imports::read(self, node))
+    pub fn imports(&mut self, node: Node<'t>) -> Kind {
+        self.require(
+            node.descendant_count() <= limits::IMPORT_NODES,
+            Limit::Import,
+        )
+        .map_or(Kind::Nothing, |()| {
+            build::sequence(imports::read(self, node))
+        })
     }
 
     /// A literal that is known only by how it is spelt, such as a regular expression.

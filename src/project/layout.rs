@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::audit::Options;
 use crate::source::{Files, decode};
-use crate::{lang, naming};
+use crate::{lang, limits, naming};
 
 const MANIFESTS: [&str; 7] = [
     "Cargo.toml",
@@ -105,6 +105,7 @@ impl<'p> Layout<'p> {
             let text = self.files.read(path).ok().map(|bytes| decode(&bytes));
             let value = text.and_then(|text| match path.extension()?.to_str()? {
                 "toml" => toml::from_str(&text).ok(),
+                _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
                 _ => json5::from_str(&text).ok(),
             });
             self.manifests.insert(path.to_owned(), Box::new(value))

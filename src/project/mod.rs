@@ -11,6 +11,7 @@ pub use layout::{Layout, Side};
 
 use crate::ids::LanguageId;
 use crate::ir::{Module, Namespace};
+use crate::limits::Limit;
 use crate::source::{Source, decode, display_path};
 use crate::verdict::{Warning, WarningKind};
 use crate::{lang, limits, lower};
@@ -72,10 +73,7 @@ impl<'p> Project<'p> {
 
     pub fn read(&self, path: &Path) -> Option<Source> {
         let text = match self.layout.files.read(path) {
-            Ok(bytes) if bytes.len() > limits::FILE_BYTES => Err(format!(
-                "its size passes the limit of {} MiB",
-                limits::FILE_BYTES >> 20
-            )),
+            Ok(bytes) if bytes.len() > limits::FILE_BYTES => Err(Limit::FileSize.to_string()),
             Ok(bytes) => Ok(decode(&bytes)),
             Err(error) => Err(format!("it cannot be read: {error}")),
         };

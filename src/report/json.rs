@@ -216,6 +216,7 @@ fn warning(warning: &verdict::Warning) -> Warning<'_> {
         kind: match warning.kind {
             WarningKind::Refused => "refused",
             WarningKind::Unparsed => "unparsed",
+            WarningKind::Limit => "limit",
             WarningKind::Comment => "comment",
         },
     }

@@ -206,13 +206,16 @@ fn tests(outcome: &Outcome, counts: &Counts) -> String {
 }
 
 fn not_audited(outcome: &Outcome) -> String {
-    let whole = some_of(warned_paths(outcome, WarningKind::Refused));
-    let partly = some_of(warned_paths(outcome, WarningKind::Unparsed));
-    match (whole.is_empty(), partly.is_empty()) {
-        (_, true) => whole,
-        (true, false) => format!("what does not parse in {partly}"),
-        (false, false) => format!("{whole}; what does not parse in {partly}"),
-    }
+    let kinds = [
+        ("", WarningKind::Refused),
+        ("what does not parse in ", WarningKind::Unparsed),
+        ("what passes a limit in ", WarningKind::Limit),
+    ];
+    let parts = kinds.into_iter().filter_map(|(opening, kind)| {
+        let paths = some_of(warned_paths(outcome, kind));
+        (!paths.is_empty()).then(|| format!("{opening}{paths}"))
+    });
+    parts.collect::<Vec<_>>().join("; ")
 }
 
 fn warned_paths(outcome: &Outcome, kind: WarningKind) -> Vec<&str> {

@@ -464,6 +464,7 @@ impl<'a> Machine<'a> {
             return self.unknown(site);
         }
         if self.stack.len() >= limits::HELPER_DEPTH {
+            self.pass(limits::Limit::HelperDepth);
             self.check_unfollowed(site);
             return self.unknown(site);
         }

@@ -6,7 +6,7 @@ use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address};
 use super::{Guard, GuardKind};
 use crate::ir::{self, Class, ClassKind, Expr, Function, Kind, Operator};
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::project::Side;
 use crate::vocabulary::{Relation, Role};
 
@@ -17,6 +17,10 @@ impl<'a> Machine<'a> {
             self.steps = limits::STEPS_PER_TEST;
         }
         if self.is_exhausted() {
+            self.pass(match self.is_out_of_memory() {
+                true => Limit::TraceMemory,
+                false => Limit::Steps,
+            });
             return None;
         }
         self.steps += 1;

@@ -11,7 +11,7 @@ use super::value::{Form, Frame, Mock, Origin, Site, V, Value};
 use super::{Fate, Guard, GuardKind, Trace};
 use crate::ir::{Function, Module, Operator, Space};
 use crate::lang::{self, Language};
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::project::{Project, Side};
 use crate::source::Span;
 use crate::vocabulary::Vocabulary;
@@ -60,6 +60,8 @@ pub struct Machine<'a> {
     pub language: &'static dyn Language,
     pub vocabulary: &'static Vocabulary,
     pub file: &'a Module,
+    /// Each with the start of the test that passed it, or 0 while tests were being found.
+    pub passed_limits: FxHashSet<(u32, Limit)>,
     pub(super) arenas: &'a Arenas,
 
     /// By the address of a namespace.
@@ -70,6 +72,8 @@ pub struct Machine<'a> {
     pub(super) outside_names: FxHashSet<&'a str>,
     /// By the address of the invocation.
     pub(super) expansions: FxHashMap<usize, Option<&'a Module>>,
+    /// Code that macros have read and made so far.
+    pub(super) expanded_bytes: usize,
     /// By the address of a namespace's frame: the test-side classes that add methods to others.
     pub(super) method_sources: FxHashMap<usize, &'a [V<'a>]>,
     /// Definitions whose evaluation has begun and not ended.
@@ -110,12 +114,14 @@ impl<'a> Machine<'a> {
             language,
             vocabulary: language.vocabulary(),
             file,
+            passed_limits: FxHashSet::default(),
             arenas,
             frames: FxHashMap::default(),
             definitions: FxHashMap::default(),
             settled: FxHashMap::default(),
             outside_names: FxHashSet::default(),
             expansions: FxHashMap::default(),
+            expanded_bytes: 0,
             method_sources: FxHashMap::default(),
             in_progress: Vec::new(),
             registry: Registry::default(),
@@ -149,8 +155,18 @@ impl<'a> Machine<'a> {
         self.finalisers.clear();
         self.written.clear();
         (self.phase, self.flow, self.fate, self.steps) = (phase, Flow::Next, Fate::Live, 0);
-        if self.arenas.values.allocated_bytes() > limits::TRACE_BYTES {
+        if self.is_out_of_memory() {
             self.steps = limits::STEPS_PER_TEST;
+        }
+    }
+
+    pub(super) fn is_out_of_memory(&self) -> bool {
+        self.arenas.values.allocated_bytes() > limits::TRACE_BYTES
+    }
+
+    pub(super) fn pass(&mut self, limit: Limit) {
+        if self.phase != Phase::Reading {
+            self.passed_limits.insert((self.test.span.start, limit));
         }
     }
 

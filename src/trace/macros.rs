@@ -96,10 +96,15 @@ impl<'a> Machine<'a> {
         let Form::Macro { rules, frame: home } = definition.form else {
             return None;
         };
-        let expanded = self
-            .language
-            .expand(home.site(rules).text(), frame.site(input).text());
-        let module = expanded.and_then(|code| {
+        let (rules, input) = (home.site(rules).text(), frame.site(input).text());
+        if self.expanded_bytes > limits::EXPANSION_BYTES {
+            self.pass(limits::Limit::Expansion);
+            return None;
+        }
+        // Even the smallest expansion takes three parses.
+        self.expanded_bytes += 128 + (rules.len() + input.len()) / 8;
+        let module = self.language.expand(rules, input).and_then(|code| {
+            self.expanded_bytes += code.len();
             self.steps += code.len() as u32 / 8;
             let code = if as_block {
                 format!("{{{code}}}")

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use super::Language;
 use crate::ids::LanguageId;
 use crate::ir::Module;
+use crate::limits::Limit;
 use crate::lower::{Grammar, Outline, Stub};
 use crate::project::Layout;
 use crate::source::Span;
@@ -83,7 +84,7 @@ impl Language for Python {
         name.starts_with("test") || name.ends_with("_test.py")
     }
 
-    fn precheck(&self, text: &str) -> Result<(), String> {
+    fn precheck(&self, text: &str) -> Result<(), Limit> {
         repair::check_indentation(text)
     }
 

@@ -4,14 +4,14 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::limits;
+use crate::limits::{self, Limit};
 
 /// Comment lines in a row that are left apart.
 const SHORT_COMMENT: usize = 32;
 
 /// Without parsing, a line in a string or in brackets cannot be told from one that closes blocks.
 /// So this takes the longest series of ever deeper lines, which no stack of blocks can outgrow.
-pub fn check_indentation(text: &str) -> Result<(), String> {
+pub fn check_indentation(text: &str) -> Result<(), Limit> {
     let mut series: Vec<u16> = Vec::new();
     let mut width: u16 = 0;
     for line in text.lines() {
@@ -35,10 +35,7 @@ pub fn check_indentation(text: &str) -> Result<(), String> {
         width = 0;
     }
     match series.len() > limits::INDENTATION {
-        true => Err(format!(
-            "its indentation passes the limit of {} levels",
-            limits::INDENTATION
-        )),
+        true => Err(Limit::Indentation),
         false => Ok(()),
     }
 }

@@ -271,7 +271,7 @@ fn assignment<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 fn outer_names<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     for name in lowerer.parts(node) {
-        lowerer.outer_names.push(lowerer.text(name).into());
+        lowerer.outer_names.insert(lowerer.text(name).into());
     }
     Kind::Nothing
 }

@@ -16,13 +16,27 @@ struct Token<'t> {
     inner: Option<Vec<Token<'t>>>,
 }
 
-#[derive(Clone)]
 enum Capture {
     Text(String),
-    Repeated(Vec<Captures>),
+    /// One for each round.
+    Repeated(Vec<Capture>),
 }
 
-type Captures = FxHashMap<String, Capture>;
+type Captures<'t> = FxHashMap<&'t str, Capture>;
+
+/// What each name stands for in the round that is being written.
+type Current<'c> = FxHashMap<&'c str, &'c Capture>;
+
+/// Ends an expansion whose repetitions multiply.
+struct Fuel(usize);
+
+impl Fuel {
+    fn burn(&mut self, amount: usize) -> Option<()> {
+        let left = self.0.checked_sub(amount);
+        self.0 = left.unwrap_or(0);
+        left.map(drop)
+    }
+}
 
 /// `$( ... ) separator *` in a rule.
 struct Repetition<'r, 't> {
@@ -39,11 +53,13 @@ pub fn expand(definition: &str, input: &str) -> Option<String> {
         .iter()
         .filter_map(|token| token.inner.as_deref())
         .collect();
+    let fuel = &mut Fuel(limits::EXPANSION_BYTES);
     groups.chunks_exact(2).find_map(|rule| {
         let mut captures = Captures::default();
-        let used = match_prefix(rule[0], &input, None, &mut captures)?;
+        let used = match_prefix(rule[0], &input, None, &mut captures, fuel)?;
+        let mut current = captures.iter().map(|(name, held)| (*name, held)).collect();
         let mut code = String::new();
-        (used == input.len()).then(|| transcribe(rule[1], &captures, &mut code))??;
+        (used == input.len()).then(|| transcribe(rule[1], &mut current, &mut code, fuel))??;
         Some(code)
     })
 }
@@ -120,17 +136,19 @@ fn repetition<'r, 't>(rule: &'r [Token<'t>]) -> Option<Repetition<'r, 't>> {
 }
 
 /// Matches a rule against the start of the input, and says how many tokens that took.
-fn match_prefix(
-    mut rule: &[Token],
+fn match_prefix<'t>(
+    mut rule: &[Token<'t>],
     input: &[Token],
     follow: Option<&str>,
-    captures: &mut Captures,
+    captures: &mut Captures<'t>,
+    fuel: &mut Fuel,
 ) -> Option<usize> {
     let mut used = 0;
     while let Some(expected) = rule.first() {
+        fuel.burn(1)?;
         let ahead = &input[used..];
         if let Some(repeated) = repetition(rule) {
-            used += match_repetition(&repeated, ahead, captures);
+            used += match_repetition(&repeated, ahead, captures, fuel)?;
             rule = repeated.rest;
         } else if let [sign, name, colon, kind, rest @ ..] = rule
             && (sign.text, colon.text) == ("$", ":")
@@ -147,14 +165,15 @@ fn match_prefix(
             } else {
                 text
             };
-            captures.insert(name.text.to_owned(), Capture::Text(text));
+            fuel.burn(text.len())?;
+            captures.insert(name.text, Capture::Text(text));
             used += taken.len();
             rule = rest;
         } else {
             let token = ahead.first()?;
             let fits = match (&expected.inner, &token.inner) {
                 (Some(rule), Some(input)) => {
-                    match_prefix(rule, input, None, captures)? == input.len()
+                    match_prefix(rule, input, None, captures, fuel)? == input.len()
                 }
                 _ => expected.text == token.text,
             };
@@ -166,7 +185,12 @@ fn match_prefix(
     Some(used)
 }
 
-fn match_repetition(repeated: &Repetition, input: &[Token], captures: &mut Captures) -> usize {
+fn match_repetition<'t>(
+    repeated: &Repetition<'_, 't>,
+    input: &[Token],
+    captures: &mut Captures<'t>,
+    fuel: &mut Fuel,
+) -> Option<usize> {
     let (mut rounds, mut used) = (Vec::new(), 0);
     loop {
         let mut start = used;
@@ -182,6 +206,7 @@ fn match_repetition(repeated: &Repetition, input: &[Token], captures: &mut Captu
             &input[start..],
             repeated.separator,
             &mut round,
+            fuel,
         ) {
             Some(taken @ 1..) => used = start + taken,
             _ => break,
@@ -189,9 +214,11 @@ fn match_repetition(repeated: &Repetition, input: &[Token], captures: &mut Captu
         rounds.push(round);
     }
     for name in names_in(repeated.body) {
-        captures.insert(name.to_owned(), Capture::Repeated(rounds.clone()));
+        fuel.burn(rounds.len() + 1)?;
+        let each = rounds.iter_mut().filter_map(|round| round.remove(name));
+        captures.insert(name, Capture::Repeated(each.collect()));
     }
-    used
+    Some(used)
 }
 
 fn fragment_length(kind: &str, input: &[Token], next: Option<&str>) -> Option<usize> {
@@ -248,12 +275,18 @@ fn names_in<'t>(rule: &[Token<'t>]) -> Vec<&'t str> {
     direct.map(|pair| pair[1].text).chain(nested).collect()
 }
 
-fn transcribe(mut body: &[Token], captures: &Captures, code: &mut String) -> Option<()> {
+fn transcribe<'c>(
+    mut body: &[Token<'c>],
+    captures: &mut Current<'c>,
+    code: &mut String,
+    fuel: &mut Fuel,
+) -> Option<()> {
     while let Some(token) = body.first() {
-        (code.len() < limits::FILE_BYTES).then_some(())?;
+        fuel.burn(1)?;
+        (code.len() < limits::EXPANSION_BYTES).then_some(())?;
         code.push(' ');
         if let Some(repeated) = repetition(body) {
-            transcribe_repetition(&repeated, captures, code)?;
+            transcribe_repetition(&repeated, captures, code, fuel)?;
             body = repeated.rest;
         } else if let [Token { text: "$", .. }, name, rest @ ..] = body {
             match captures.get(name.text) {
@@ -265,7 +298,7 @@ fn transcribe(mut body: &[Token], captures: &Captures, code: &mut String) -> Opt
             match &token.inner {
                 Some(inner) => {
                     code.extend(token.text.chars().next());
-                    transcribe(inner, captures, code)?;
+                    transcribe(inner, captures, code, fuel)?;
                     code.extend(token.text.chars().next_back());
                 }
                 None => code.push_str(token.text),
@@ -276,32 +309,30 @@ fn transcribe(mut body: &[Token], captures: &Captures, code: &mut String) -> Opt
     Some(())
 }
 
-fn transcribe_repetition(
-    repeated: &Repetition,
-    captures: &Captures,
+fn transcribe_repetition<'c>(
+    repeated: &Repetition<'_, 'c>,
+    captures: &mut Current<'c>,
     code: &mut String,
+    fuel: &mut Fuel,
 ) -> Option<()> {
-    let lists: Vec<_> = (names_in(repeated.body).into_iter())
-        .filter_map(|name| match captures.get(name)? {
-            Capture::Repeated(rounds) => Some((name, rounds)),
+    let names = names_in(repeated.body);
+    fuel.burn(names.len())?;
+    let lists: Vec<_> = (names.into_iter())
+        .filter_map(|name| match *captures.get(name)? {
+            whole @ Capture::Repeated(rounds) => Some((name, whole, rounds)),
             Capture::Text(_) => None,
         })
         .collect();
-    let outer = captures
-        .iter()
-        .filter(|(_, capture)| matches!(capture, Capture::Text(_)));
-    let mut current: Captures = outer
-        .map(|(name, capture)| (name.clone(), capture.clone()))
-        .collect();
-    for round in 0..lists.first().map_or(0, |(_, rounds)| rounds.len()) {
-        for (name, rounds) in &lists {
-            current.insert((*name).to_owned(), rounds.get(round)?.get(*name)?.clone());
+    for round in 0..lists.first().map_or(0, |(_, _, rounds)| rounds.len()) {
+        for (name, _, rounds) in &lists {
+            captures.insert(name, rounds.get(round)?);
         }
         if round > 0 {
             code.push_str(repeated.separator.unwrap_or(""));
         }
-        transcribe(repeated.body, &current, code)?;
+        transcribe(repeated.body, captures, code, fuel)?;
     }
+    captures.extend(lists.into_iter().map(|(name, whole, _)| (name, whole)));
     Some(())
 }
 

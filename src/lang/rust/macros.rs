@@ -1,5 +1,6 @@
 //! Reads the input of macros and attributes, which the grammar leaves as flat tokens.
 
+use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{VOCABULARY, items, syntax};
@@ -203,15 +204,14 @@ fn captured_names(arguments: &[Argument]) -> Vec<Argument> {
     else {
         return Vec::new();
     };
-    let is_given = |name: &str| {
-        arguments
-            .iter()
-            .any(|argument| argument.name.as_deref() == Some(name))
-    };
+    let given: FxHashSet<&str> = (arguments.iter())
+        .filter_map(|argument| argument.name.as_deref())
+        .collect();
     (template.replace("{{", "").split('{').skip(1))
         .filter_map(|hole| hole.split(['}', ':']).next())
         .filter(|name| {
-            name.starts_with(|first: char| first.is_alphabetic() || first == '_') && !is_given(name)
+            name.starts_with(|first: char| first.is_alphabetic() || first == '_')
+                && !given.contains(name)
         })
         .map(|name| build::positional(Kind::Name(name.into()).at(*span)))
         .collect()
@@ -252,12 +252,10 @@ fn definitions<'t>(
     {
         // `name in strategy` is no Rust; without its strategy it is a parameter.
         let list = inside(lowerer, window[2]);
+        let last_in = list.iter().rposition(|token| lowerer.text(*token) == "in");
         let mut in_strategy = false;
         for (place, token) in list.iter().enumerate() {
-            let ends = token.kind() == ","
-                && list[place + 1..]
-                    .iter()
-                    .any(|later| lowerer.text(*later) == "in");
+            let ends = token.kind() == "," && Some(place) < last_in;
             let begins = lowerer.text(*token) == "in";
             in_strategy = begins || in_strategy && !ends;
             if in_strategy {
