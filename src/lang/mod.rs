@@ -7,6 +7,8 @@ mod typescript;
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
+
 use crate::ids::LanguageId;
 use crate::ir::Module;
 use crate::limits::Limit;
@@ -110,4 +112,15 @@ pub fn of_path(path: &Path) -> Option<&'static dyn Language> {
 
 pub fn of(id: LanguageId) -> &'static dyn Language {
     ALL[id as usize]
+}
+
+/// Fills each group of each match with one ASCII character, so that no offset moves.
+fn overwrite<'t>(text: &'t str, pattern: &Regex, filler: &str) -> Cow<'t, str> {
+    let mut rewritten = Cow::Borrowed(text);
+    for found in pattern.captures_iter(text) {
+        for group in found.iter().skip(1).flatten() {
+            (rewritten.to_mut()).replace_range(group.range(), &filler.repeat(group.len()));
+        }
+    }
+    rewritten
 }

@@ -1,7 +1,8 @@
 //! Short ways for the adapters to make intermediate form.
 
 use crate::ir::{
-    Argument, Bind, BindMode, Block, Branch, Call, Expr, Gathers, Kind, Name, Operator, Parameter,
+    Argument, Bind, BindMode, Block, Branch, Call, Expr, Gathers, Kind, Loop, Name, Operator,
+    Parameter,
 };
 use crate::source::Span;
 
@@ -85,6 +86,17 @@ pub fn subject(span: Span) -> Expr {
 pub fn switch(value: Expr, arms: Vec<(Expr, Expr)>, otherwise: Option<Expr>, span: Span) -> Kind {
     let held = bind_name(SUBJECT, value, BindMode::Declare).at(span);
     block_with_value(vec![held, branch(arms, otherwise).at(span)], false)
+}
+
+/// A loop that runs once, which gives `break` something to leave.
+pub fn once(body: Expr) -> Kind {
+    let span = body.span;
+    Kind::Loop(Box::new(Loop {
+        item: Some(Kind::Nothing.at(span)),
+        over: Kind::List(Box::new([Kind::Null.at(span)])).at(span),
+        body,
+        collects: false,
+    }))
 }
 
 pub fn parameter(pattern: Expr) -> Parameter {

@@ -16,7 +16,7 @@ use crate::limits;
 use crate::source::Span;
 
 /// A missing quote turns the rest of a file inside out, which hides further errors for one round.
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 6;
 
 /// How definitions are found without the grammar. The patterns are regular expressions.
 pub struct Outline {
@@ -58,16 +58,15 @@ impl Parsed {
     }
 
     pub fn recover(mut self, language: &dyn Language, grammar: &Grammar) -> Self {
-        if !self.tree.root_node().has_error() {
-            return self;
-        }
-        if let Some(text) = language.mend(&self.text, &errors_in(&self.tree)) {
-            self.take_if_better(grammar, text, Vec::new());
-        }
         let deadline = Instant::now() + Duration::from_secs(limits::PARSE_SECONDS);
         for _ in 0..ROUNDS {
-            let is_better = self.tree.root_node().has_error()
-                && (self.with_stubs(grammar, deadline))
+            if !self.tree.root_node().has_error() {
+                break;
+            }
+            let mended = language.mend(&self.text, &errors_in(&self.tree));
+            let is_better = (mended.filter(|text| *text != self.text))
+                .is_some_and(|text| self.take_if_better(grammar, text, Vec::new()))
+                || (self.with_stubs(grammar, deadline))
                     .is_some_and(|(text, cut)| self.take_if_better(grammar, text, cut));
             if !is_better {
                 break;

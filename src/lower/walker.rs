@@ -40,7 +40,7 @@ impl<'t> Lowerer<'t> {
             cursor: tree.walk(),
             shift: 0,
             depth: 0,
-            budget: 16 * source.len() + (1 << 20),
+            budget: 8 * source.len() + (1 << 20),
             passed: None,
             comments: Vec::new(),
             test_only: false,

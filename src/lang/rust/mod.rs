@@ -6,15 +6,17 @@ mod macros;
 mod resolve;
 mod syntax;
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use super::Language;
+use regex::Regex;
+
+use super::{Language, overwrite};
 use crate::ids::LanguageId;
 use crate::ir::Module;
 use crate::lower::{Grammar, Outline, Stub};
 use crate::project::Layout;
+use crate::source::Span;
 use crate::vocabulary::Vocabulary;
 
 pub struct Rust;
@@ -37,7 +39,7 @@ static GRAMMAR: Grammar = Grammar {
                 close: "]",
             },
         ],
-        next_item: r"^(#\[|(pub|async|fn|mod|use|impl|struct|enum|trait|type|const|static|macro_rules)\b)",
+        next_item: r"^(#\[|(pub|async|fn|mod|use|impl|struct|enum|trait|type|const|static)\b|\w+! )",
         sequel: "fn f(){}",
     },
     compiled: OnceLock::new(),
@@ -100,18 +102,15 @@ impl Language for Rust {
         !signs.iter().any(|sign| text.contains(sign))
     }
 
-    fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut text = Cow::Borrowed(text);
-        for (misread, mended) in [
-            ("str![", "st_!["),
-            ("try!(", "tr_!("),
-            (" safe fn ", "      fn "),
-        ] {
-            if text.contains(misread) {
-                text = Cow::Owned(text.replace(misread, mended));
-            }
-        }
-        text
+    /// `str!` and `try!` become `st_!` and `tr_!`, which is how the queries know them.
+    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
+        static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+            [r"\bst(r)!|\btr(y)!", r"\b(safe) (?:fn|static) "]
+                .map(|pattern| Regex::new(pattern).expect("is valid"))
+        });
+        let [reserved_macro, safe_item] = &*PATTERNS;
+        let renamed = overwrite(text, reserved_macro, "_");
+        Some(overwrite(&renamed, safe_item, " ").into_owned())
     }
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {

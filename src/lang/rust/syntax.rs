@@ -5,6 +5,7 @@ use tree_sitter::Node;
 use super::{items, macros};
 use crate::ir::{Bind, BindMode, Block, Expr, Kind, Loop, Name, Operator, Record};
 use crate::lower::{Lowerer, Shape, build};
+use crate::source::Span;
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {
@@ -218,11 +219,22 @@ fn block<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let has_value = statements
         .last()
         .is_some_and(|last| !matches!(last.kind, Kind::Discard(_) | Kind::Bind(_)));
-    Kind::Block(Box::new(Block {
+    let block = Kind::Block(Box::new(Block {
         statements: statements.into(),
         scoped: true,
         has_value,
-    }))
+    }));
+    let span = lowerer.span(node);
+    match node.child(0).is_some_and(|first| first.kind() == "label") {
+        true => left_by_break(build::once(block.at(span)), span),
+        false => block,
+    }
+}
+
+/// The value that `break` carries out is not followed.
+fn left_by_break(repeat: Kind, span: Span) -> Kind {
+    let value = Kind::Unknown(Box::default()).at(span);
+    build::block_with_value(vec![repeat.at(span), value], false)
 }
 
 /// An `if` or `match` without a semicolon may be the value of its block.
@@ -236,7 +248,7 @@ fn expression_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 }
 
 /// Stands for a check that the compiler makes.
-pub fn type_level_check(span: crate::source::Span) -> Expr {
+pub fn type_level_check(span: Span) -> Expr {
     Kind::Assert(Box::new(Kind::Unknown(Box::default()).at(span))).at(span)
 }
 
@@ -317,10 +329,14 @@ fn loop_expression<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         .optional(node, "value")
         .or_else(|| lowerer.optional(node, "condition"));
     let over = over.unwrap_or(Kind::Bool(true).at(lowerer.span(node)));
-    Kind::Loop(Box::new(Loop {
+    let repeat = Kind::Loop(Box::new(Loop {
         item,
         over,
         body: lowerer.field(node, "body"),
         collects: false,
-    }))
+    }));
+    match node.kind() {
+        "loop_expression" => left_by_break(repeat, lowerer.span(node)),
+        _ => repeat,
+    }
 }

@@ -1,14 +1,13 @@
 //! TypeScript and JavaScript.
 
 mod exports;
+mod repair;
 mod resolve;
 mod syntax;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, OnceLock};
-
-use regex::{Captures, Regex};
+use std::sync::OnceLock;
 
 use super::Language;
 use crate::ids::LanguageId;
@@ -33,12 +32,12 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
         outline: Outline {
             stubs: &[
                 Stub {
-                    start: r#"(?<head>(it|test)(\.(only|skip|concurrent|serial))?\(\s*('[^'\n]*'|"[^"\n]*"|`[^`\n]*`)),"#,
+                    start: r#"(?<head>(\w+\.)?(it|test)(\.(only|skip|concurrent|serial))?\(\s*('[^'\n]*'|"[^"\n]*"|`[^`\n]*`)),"#,
                     open: ",()=>{",
                     close: "})",
                 },
                 Stub {
-                    start: r#"(?<head>it|test)(\.(only|skip|concurrent|serial|each|for))*[(`'"]"#,
+                    start: r#"(?<head>it|test)(\.(only|skip|concurrent|serial|each|for))*([(`]| ?['"])"#,
                     open: "('',()=>{",
                     close: "})",
                 },
@@ -53,7 +52,7 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
                     close: "}",
                 },
             ],
-            next_item: r"^((it|test|describe|context|suite|before\w*|after\w*)[.(`'\x22]|(async|function|export|import|class|const|let|var|for) )",
+            next_item: r"^((it|test|describe|context|suite|before\w*|after\w*)([.(`]| ?['\x22])|(async|function|export|import|class|const|let|var|for) )",
             sequel: "",
         },
         compiled: OnceLock::new(),
@@ -131,46 +130,11 @@ impl Language for TypeScript {
     }
 
     fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
-            let import_type = r#"(typeof[ \t]+import\(["'][^"'\n]*["']\))"#;
-            let qualified = r#"[<|:][ \t]*(import\(["'][^"'\n]*["']\))\.[A-Z]"#;
-            let export_type = r"export (type) \*";
-            let variance = r"[<,][ \n]*(in out|in|out) [A-Z][A-Za-z]*(?:[,>]| extends| =)";
-            Regex::new(&[import_type, qualified, export_type, variance].join("|"))
-                .expect("is valid")
-        });
-        if !["import(", "export type *", "<in ", "<out "]
-            .iter()
-            .any(|sign| text.contains(sign))
-        {
-            return Cow::Borrowed(text);
-        }
-        MISREAD.replace_all(text, |found: &Captures| {
-            let mut mended = found[0].to_owned();
-            let start = found.get_match().start();
-            for (group, filler) in [(1, "_"), (2, "_"), (3, " "), (4, " ")] {
-                if let Some(part) = found.get(group) {
-                    let range = part.start() - start..part.end() - start;
-                    mended.replace_range(range, &filler.repeat(part.len()));
-                }
-            }
-            mended
-        })
+        repair::without_import_types(text)
     }
 
-    /// The grammar takes `&` in JSX only as the start of an entity; `|` is valid wherever `&` is.
     fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
-        let (mut mended, mut done) = (text.as_bytes().to_vec(), 0);
-        for error in errors {
-            let start = (error.start as usize).max(done);
-            done = done.max(error.end as usize);
-            for byte in mended.get_mut(start..done).unwrap_or_default() {
-                *byte = if *byte == b'&' { b'|' } else { *byte };
-            }
-        }
-        String::from_utf8(mended)
-            .ok()
-            .filter(|mended| mended != text)
+        repair::mend(text, errors)
     }
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {

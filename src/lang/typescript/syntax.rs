@@ -8,6 +8,7 @@ use crate::ir::{
     Operator, Parameter, Receiver, Record, THIS, Try,
 };
 use crate::lower::{Lowerer, Shape, build};
+use crate::source::Span;
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {
@@ -42,7 +43,8 @@ pub fn shape_of(kind: &str) -> Shape {
         | "template_substitution"
         | "jsx_expression"
         | "decorator" => Shape::Inner,
-        "labeled_statement" | "finally_clause" => Shape::Field("body"),
+        "finally_clause" => Shape::Field("body"),
+        "labeled_statement" => Shape::Custom(labelled),
         "member_expression" => Shape::Member {
             owner: "object",
             name: "property",
@@ -211,8 +213,31 @@ fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
                 },
             ],
         ) if name == "require" || name == "import" => Kind::Import(specifier.clone()),
+        _ if node.child_by_field_name("function").is_some_and(|callee| {
+            matches!(callee.kind(), "await_expression" | "unary_expression")
+        }) =>
+        {
+            call_under_prefix(callee, values, lowerer.span(node).end).kind
+        }
         _ => build::call(callee, values.into_iter().map(build::positional).collect()),
     }
+}
+
+/// The grammar reads `await f<T>(x)` as `(await f)<T>(x)`, and likewise `!f<T>(x)`.
+fn call_under_prefix(callee: Expr, values: Vec<Expr>, end: u32) -> Expr {
+    let kind = match callee.kind {
+        Kind::Await(inner) => Kind::Await(Box::new(call_under_prefix(*inner, values, end))),
+        Kind::Op(operator, operands) if operands.len() == 1 => {
+            let operand = operands.into_vec().remove(0);
+            build::op(operator, [call_under_prefix(operand, values, end)])
+        }
+        _ => {
+            let span = Span { end, ..callee.span };
+            return build::call(callee, values.into_iter().map(build::positional).collect())
+                .at(span);
+        }
+    };
+    kind.at(Span { end, ..callee.span })
 }
 
 fn object<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -384,16 +409,16 @@ fn switch<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             arms.push((condition, body));
         }
     }
-    // A loop that runs once gives `break` something to leave.
     let span = lowerer.span(node);
-    let body = build::switch(lowerer.field(node, "value"), arms, otherwise, span).at(span);
-    let over = Kind::List(Box::new([Kind::Null.at(span)])).at(span);
-    Kind::Loop(Box::new(Loop {
-        item: Some(Kind::Nothing.at(span)),
-        over,
-        body,
-        collects: false,
-    }))
+    build::once(build::switch(lowerer.field(node, "value"), arms, otherwise, span).at(span))
+}
+
+fn labelled<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
+    let body = lowerer.field(node, "body");
+    match body.kind {
+        Kind::Loop(_) => body.kind,
+        _ => build::once(body),
+    }
 }
 
 fn loop_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
