@@ -146,7 +146,7 @@ fn is_stamp(comment: &str, is_at_the_top: bool) -> bool {
         return true;
     }
     let words: Vec<_> = naming::words(comment.lines().next().unwrap_or("")).collect();
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
+    let words: Vec<_> = words.iter().map(|word| word.as_str()).collect();
     let is_filler = |word: &&str| {
         matches!(
             *word,

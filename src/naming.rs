@@ -1,15 +1,18 @@
 //! What ordinary English in a name suggests. These hints only ever spare a test.
 
+use compact_str::CompactString;
+
 /// The lower-case words of `snake_case`, `camelCase` or a sentence.
-pub fn words(name: &str) -> impl Iterator<Item = String> {
+pub fn words(name: &str) -> impl Iterator<Item = CompactString> {
     let mut characters = name.chars().peekable();
     std::iter::from_fn(move || {
         let mut previous = characters.find(|character| character.is_alphabetic())?;
-        let mut word: String = previous.to_lowercase().collect();
+        let mut word = CompactString::default();
+ word.push(previous.to_ascii_lowercase());
         while let Some(next) = characters.next_if(|next| {
             next.is_alphabetic() && !(next.is_uppercase() && previous.is_lowercase())
         }) {
-            word.extend(next.to_lowercase());
+            word.push(next.to_ascii_lowercase());
             previous = next;
         }
         Some(word)
@@ -32,7 +35,9 @@ fn has_stem(name: &str, stems: &[&str]) -> bool {
 
 /// Says that it asserts, wherever it is defined.
 pub fn is_assertion(name: &str) -> bool {
-    has_any(name, &["assert", "asserts"]) || starts_with_any(name, &["expect"])
+    // This is asked of every call, and nearly always the answer is no.
+    let may_be = name.as_bytes().windows(5).any(|part| part.eq_ignore_ascii_case(b"ssert") || part.eq_ignore_ascii_case(b"xpect"));
+    may_be && (has_any(name, &["assert", "asserts"]) || starts_with_any(name, &["expect"]))
 }
 
 pub fn is_type_assertion(name: &str) -> bool {

@@ -6,6 +6,7 @@ use elsa::sync::FrozenMap;
 use globset::Glob;
 use serde_json::Value;
 
+use super::memo::Memo;
 use crate::audit::Options;
 use crate::source::{Files, decode};
 use crate::{lang, limits, naming};
@@ -57,7 +58,9 @@ pub enum Side {
 pub struct Layout<'p> {
     pub files: &'p dyn Files,
     pub options: &'p Options,
-    entries: FrozenMap<PathBuf, Box<Entry>>,
+    entries: Memo<Entry>,
+ projects: Memo<bool>,
+ sides: Memo<Side>,
     manifests: FrozenMap<PathBuf, Box<Option<Value>>>,
     matching: FrozenMap<PathBuf, Vec<PathBuf>>,
 }
@@ -74,22 +77,19 @@ impl<'p> Layout<'p> {
         Layout {
             files,
             options,
-            entries: FrozenMap::new(),
+            entries: Memo::default(), projects: Memo::default(), sides: Memo::default(),
             manifests: FrozenMap::new(),
             matching: FrozenMap::new(),
         }
     }
 
     fn entry(&self, path: &Path) -> Entry {
-        *self.entries.get(path).unwrap_or_else(|| {
-            let entry = match (self.files.is_file(path), || self.files.is_dir(path)) {
-                (true, _) => Entry::File,
-                (false, is_dir) if is_dir() => Entry::Folder,
-                _ => Entry::Missing,
-            };
-            self.entries.insert(path.to_owned(), Box::new(entry))
-        })
-    }
+self.entries.get(path, || match self.files.is_file(path) {
+ true => Entry::File,
+ false if self.files.is_dir(path) => Entry::Folder,
+ false => Entry::Missing,
+})
+}
 
     pub fn is_file(&self, path: &Path) -> bool {
         self.entry(path) == Entry::File
@@ -137,11 +137,7 @@ impl<'p> Layout<'p> {
     }
 
     fn is_project(&self, folder: &Path) -> bool {
-        self.is_repository(folder)
-            || !self.is_test_folder(folder)
-                && MANIFESTS
-                    .iter()
-                    .any(|name| self.is_file(&folder.join(name)))
+        self.projects.get(folder, || self.is_repository(folder) || !self.is_test_folder(folder) && MANIFESTS.iter().any(|name| self.is_file(&folder.join(name))))
     }
 
     /// The nearest folder with a manifest, or the repository's root.
@@ -184,6 +180,10 @@ impl<'p> Layout<'p> {
     }
 
     pub fn side(&self, path: &Path) -> Side {
+ self.sides.get(path, || self.side_by_path(path))
+ }
+
+ fn side_by_path(&self, path: &Path) -> Side {
         let inside = self.within_project(path);
         let name = inside.file_name().unwrap_or_default().to_string_lossy();
         let named = &self.options.implementation;

@@ -1,7 +1,9 @@
 //! The files that tests reach, each lowered once and only when it is first needed.
 
 mod layout;
+mod memo;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
@@ -18,10 +20,10 @@ use crate::{lang, limits, lower};
 
 pub struct Project<'p> {
     pub layout: Layout<'p>,
-    modules: FrozenMap<PathBuf, Box<OnceLock<Option<Module>>>>,
+    modules: FrozenMap<OsString, Box<OnceLock<Option<Module>>>>,
     folders: FrozenMap<PathBuf, Box<Module>>,
     /// By the importing file and the specifier.
-    resolved: FrozenMap<(PathBuf, String), Box<Option<PathBuf>>>,
+    resolved: FrozenMap<(OsString, String), Box<Option<PathBuf>>>,
     refusals: Mutex<Vec<Warning>>,
 }
 
@@ -38,10 +40,7 @@ impl<'p> Project<'p> {
 
     /// The shared module of a file. Lowering never touches another file, so it cannot deadlock.
     pub fn module(&self, path: &Path) -> Option<&Module> {
-        let slot = self
-            .modules
-            .get(path)
-            .unwrap_or_else(|| self.modules.insert(path.to_owned(), Box::default()));
+        let slot = self.modules.get(path.as_os_str()).unwrap_or_else(|| self.modules.insert(path.into(), Box::default()));
         slot.get_or_init(|| self.lower(self.read(path)?)).as_ref()
     }
 
@@ -63,7 +62,7 @@ impl<'p> Project<'p> {
     }
 
     pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
-        let key = (from.source.path.clone(), specifier.to_owned());
+        let key = (from.source.path.clone().into_os_string(), specifier.to_owned());
         let found = self.resolved.get(&key).unwrap_or_else(|| {
             let path = lang::of(from.language).resolve(&self.layout, from, specifier);
             self.resolved.insert(key, Box::new(path))

@@ -97,7 +97,7 @@ impl<'a> Machine<'a> {
     }
 
     fn module_at(&self, path: &Path) -> Option<&'a Module> {
-        if path == self.file.source.path {
+        if path.as_os_str() == self.file.source.path.as_os_str() {
             Some(self.file)
         } else {
             self.project.module(path)

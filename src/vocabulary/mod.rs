@@ -5,6 +5,7 @@
 
 mod word;
 
+use std::cell::RefCell;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use compact_str::CompactString;
@@ -19,14 +20,17 @@ use crate::lower::{Grammar, parse};
 /// No name in any vocabulary is longer.
 const LONGEST_NAME: usize = 200;
 
+/// The pattern that matches a name in each position.
+type Patterns = [Option<u16>; Position::COUNT];
+type Known = FxHashMap<CompactString, Patterns>;
+
 pub struct Vocabulary {
     grammar: &'static Grammar,
     queries: &'static str,
     /// What must stand before and after a name for it to parse.
     surroundings: (&'static str, &'static str),
     compiled: OnceLock<Compiled>,
-    /// For each name, the pattern that matches it in each position.
-    known: RwLock<FxHashMap<CompactString, [Option<u16>; Position::COUNT]>>,
+    known: RwLock<Known>,
 }
 
 struct Compiled {
@@ -63,19 +67,14 @@ impl Vocabulary {
         if name.is_empty() || name.len() > LONGEST_NAME {
             return None;
         }
-        let cached = self
-            .known
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(name)
-            .copied();
-        let patterns = cached.unwrap_or_else(|| {
-            let patterns = self.patterns_matching(name).unwrap_or_default();
-            self.known
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(name.into(), patterns);
-            patterns
+        // Nearly every name is asked for again, and a lock shared by all threads would be hot.
+        thread_local!(static SEEN: RefCell<FxHashMap<usize, Known>> = RefCell::default());
+        let patterns = SEEN.with_borrow_mut(|seen| {
+            let known = seen.entry(std::ptr::from_ref(self).addr()).or_default();
+            match known.get(name) {
+                Some(patterns) => *patterns,
+                None => *known.entry(name.into()).or_insert(self.shared_patterns(name)),
+            }
         });
         Some(&self.compiled().words[usize::from(patterns[position as usize]?)])
     }
@@ -84,13 +83,22 @@ impl Vocabulary {
         self.word(position, name).map(|word| word.role)
     }
 
+    fn shared_patterns(&self, name: &str) -> Patterns {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+        known.unwrap_or_else(|| {
+            let patterns = self.patterns_matching(name).unwrap_or_default();
+            self.known.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), patterns);
+            patterns
+        })
+    }
+
     fn compiled(&self) -> &Compiled {
         self.compiled.get_or_init(|| {
             compile(self.grammar, self.queries).expect("the embedded queries are tested")
         })
     }
 
-    fn patterns_matching(&self, name: &str) -> Option<[Option<u16>; Position::COUNT]> {
+    fn patterns_matching(&self, name: &str) -> Option<Patterns> {
         let Compiled {
             query, positions, ..
         } = self.compiled();
