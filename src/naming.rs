@@ -8,7 +8,7 @@ pub fn words(name: &str) -> impl Iterator<Item = CompactString> {
     std::iter::from_fn(move || {
         let mut previous = characters.find(|character| character.is_alphabetic())?;
         let mut word = CompactString::default();
- word.push(previous.to_ascii_lowercase());
+        word.push(previous.to_ascii_lowercase());
         while let Some(next) = characters.next_if(|next| {
             next.is_alphabetic() && !(next.is_uppercase() && previous.is_lowercase())
         }) {
@@ -36,7 +36,10 @@ fn has_stem(name: &str, stems: &[&str]) -> bool {
 /// Says that it asserts, wherever it is defined.
 pub fn is_assertion(name: &str) -> bool {
     // This is asked of every call, and nearly always the answer is no.
-    let may_be = name.as_bytes().windows(5).any(|part| part.eq_ignore_ascii_case(b"ssert") || part.eq_ignore_ascii_case(b"xpect"));
+    let may_be = name
+        .as_bytes()
+        .windows(5)
+        .any(|part| part.eq_ignore_ascii_case(b"ssert") || part.eq_ignore_ascii_case(b"xpect"));
     may_be && (has_any(name, &["assert", "asserts"]) || starts_with_any(name, &["expect"]))
 }
 
@@ -90,7 +93,7 @@ pub fn makes_a_value(name: &str) -> bool {
 }
 
 pub fn is_search(name: &str) -> bool {
-    has_any(name, &["matches", "lookup", "find"])
+    has_any(name, &["matches", "lookup", "find", "recall", "retrieve"])
         || starts_with_any(
             name,
             &[
@@ -180,6 +183,11 @@ pub fn is_about_sameness(name: &str) -> bool {
 /// Says that the type of the result is the very thing under test.
 pub fn is_about_conversion(name: &str) -> bool {
     has_stem(name, &["coerc", "cast", "conver"])
+}
+
+/// Says that not being refused is the very thing under test.
+pub fn is_about_acceptance(name: &str) -> bool {
+    has_stem(name, &["accept", "allow", "permit"])
 }
 
 pub fn is_constant(name: &str) -> bool {

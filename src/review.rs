@@ -123,7 +123,7 @@ impl<'a> Review<'a> {
             );
             let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
             has_silent_check = has_silent_check
-                || checks.iter().all(is_weak) && self.has_silent_check(machine, trace);
+                || checks.iter().all(is_weak) && self.has_silent_check(machine, trace, &test.names);
         }
         let expects_type_error = Comments::of_test(machine.file, test.site.span, test.start)
             .spans
@@ -149,7 +149,12 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn has_silent_check(&self, machine: &mut Machine<'a>, trace: &Trace<'a>) -> bool {
+    fn has_silent_check(
+        &self,
+        machine: &mut Machine<'a>,
+        trace: &Trace<'a>,
+        titles: &[String],
+    ) -> bool {
         let mut calls = trace
             .calls
             .iter()
@@ -164,6 +169,7 @@ impl<'a> Review<'a> {
                     machine,
                     each.call,
                     from_end == 0 && trace.checks.is_empty(),
+                    titles,
                 )
             })
     }

@@ -66,3 +66,6 @@
 ((_) @function (#any-of? @function "Some") (#set! role "variant") (#set! relation "exists"))
 ((_) @function (#any-of? @function "Ok") (#set! role "variant") (#set! relation "ok"))
 ((_) @function (#any-of? @function "Err") (#set! role "variant") (#set! relation "err"))
+
+; A time limit is a bound.
+((_) @function (#match? @function "time::timeout(_at)?$") (#set! relation "refusal"))

@@ -34,3 +34,4 @@
     "onFirstCall" "onSecondCall")
   (#set! role "transparent"))
 ((_) @double (#any-of? @double "mockRestore" "restore") (#set! role "restore"))
+((_) @function (#any-of? @function "Promise.reject") (#set! role "raises"))

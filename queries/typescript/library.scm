@@ -34,7 +34,7 @@
   (#set! role "object"))
 ((_) @function
   (#any-of? @function "isNaN" "isFinite" "Number.isNaN" "Number.isFinite" "Number.isInteger"
-    "Number.MAX_SAFE_INTEGER" "NaN" "Infinity" "path.isAbsolute" "Promise.reject")
+    "Number.MAX_SAFE_INTEGER" "NaN" "Infinity" "path.isAbsolute" )
   (#set! role "pure"))
 ((_) @function (#match? @function "^Math\\.") (#set! role "object"))
 ((_) @function (#any-of? @function "JSON.parse") (#set! role "parser"))

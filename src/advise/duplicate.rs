@@ -119,7 +119,7 @@ fn spelling<'f>(test: &Test, function: &'f Function) -> String {
     };
     let parameters = function.parameters.iter().map(|each| &each.pattern);
     parameters
-        .chain([&function.body])
+        .chain([&*function.body])
         .for_each(|part| part.walk(&mut visit));
     let comments = module.comments_in(test.body).iter().copied();
     pieces.extend(

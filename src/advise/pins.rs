@@ -42,7 +42,7 @@ impl Pins {
         };
         let in_function = |function: &&Function| {
             let parameters = function.parameters.iter().map(|each| &each.pattern);
-            let mut parts = (function.decorators.iter().chain(parameters)).chain([&function.body]);
+            let mut parts = (function.decorators.iter().chain(parameters)).chain([&*function.body]);
             parts.any(|part| part.any(pins))
         };
         let (language, project) = (machine.language, machine.project);

@@ -2,7 +2,7 @@
 
 use super::{Classifier, Judgement};
 use crate::ids::Reason;
-use crate::ir::{Expr, Kind, Operator};
+use crate::ir::{Expr, Function, Kind, Operator};
 use crate::naming;
 use crate::trace::value::{Form, V};
 use crate::trace::{Answer, has_effects, is_straight, results};
@@ -17,6 +17,7 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
         if is_formula(expected)
+            && self.uses_an_input(call, expected)
             && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
             return Some(Judgement::weak(
@@ -39,11 +40,47 @@ impl<'a> Classifier<'_, 'a> {
                     .map(|each| each.site),
             ));
         }
-        let (forwarded, function) = self.machine.unfold(actual)?;
+        let (function, text) = self.definition_of(call)?;
         let always_forwards =
-            is_straight(&function.body) && !has_effects(function) && !is_given(actual, forwarded);
-        (always_forwards && self.same(forwarded, expected))
+            text.contains(other.name()?) && is_straight(&function.body) && !has_effects(function);
+        let (forwarded, _) = always_forwards.then(|| self.machine.unfold(actual))??;
+        (!is_given(actual, forwarded) && self.same(forwarded, expected))
             .then(|| Judgement::weak(Reason::Recomputed, call.name(), Some(forwarded.site)))
+    }
+
+    /// The called function and its text.
+    fn definition_of(&mut self, call: V<'a>) -> Option<(&'a Function, &'a str)> {
+        let Form::Call { callee, .. } = call.form else {
+            return None;
+        };
+        let Form::Closure {
+            function, frame, ..
+        } = self.machine.function_of(callee)?.form
+        else {
+            return None;
+        };
+        Some((function, frame.site(function.span).text()))
+    }
+
+    /// A retyped formula takes the call's inputs; asking that first spares reading most functions.
+    fn uses_an_input(&mut self, call: V<'a>, expected: V<'a>) -> bool {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.form
+        else {
+            return false;
+        };
+        let is_input = |classifier: &mut Self, part: V<'a>| {
+            arguments.iter().any(|each| {
+                matches!(
+                    each.value.peeled().form,
+                    Form::Record { .. } | Form::List(_)
+                ) || classifier.same(each.value, part)
+            })
+        };
+        let has_state = matches!(callee.form, Form::Member { .. })
+            && arguments.iter().all(|each| each.value.is_scalar());
+        has_state || arguments.is_empty() || expected.any(&mut |part| is_input(self, part))
     }
 
     /// The function of a call, if getting the same answer twice from it shows nothing.
@@ -102,7 +139,7 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Where a function chooses among several ways to build its answer, naming one shows the choice.
     fn has_one_formula(&mut self, call: V<'a>) -> bool {
-        let Some((_, function)) = self.machine.unfold(call) else {
+        let Some((function, _)) = self.definition_of(call) else {
             return false;
         };
         let is_fixed = |result: &&Expr| {

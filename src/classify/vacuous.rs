@@ -202,7 +202,10 @@ impl<'a> Classifier<'_, 'a> {
 
     pub(super) fn membership(&mut self, subject: V<'a>) -> Judgement<'a> {
         // A member that project code put on the test's own object is an effect.
-        match is_filled_by_project(subject) {
+        // And a key of the project's own table is a lookup with content.
+        match is_filled_by_project(subject)
+            || matches!(subject.peeled().form, Form::Constant { .. })
+        {
             true => Judgement::independent(false),
             false => Judgement::weak(Reason::ExistenceOnly, subject.name(), None),
         }
@@ -212,7 +215,9 @@ impl<'a> Classifier<'_, 'a> {
     pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
         if subject.is_search()
             || is_filled_by_project(subject)
-            || self.validators.accepts(self.machine, subject, true)
+            || self
+                .validators
+                .accepts(self.machine, subject, true, self.names)
         {
             return Judgement::independent(false);
         }

@@ -56,7 +56,13 @@ impl<'a> Validators<'a> {
 
     /// Whether this is a call of a validator. A call that also changes something counts only
     /// when it `is_the_point`: earlier in a test, it merely sets the scene.
-    pub fn accepts(&self, machine: &mut Machine<'a>, call: V<'a>, is_the_point: bool) -> bool {
+    pub fn accepts(
+        &self,
+        machine: &mut Machine<'a>,
+        call: V<'a>,
+        is_the_point: bool,
+        titles: &[String],
+    ) -> bool {
         let (Form::Call { callee, .. }, Some(name)) = (call.peeled().form, call.name()) else {
             return false;
         };
@@ -65,8 +71,17 @@ impl<'a> Validators<'a> {
             let is_own_class = machine.side_of(callee) == Side::Test && !self.rejecting.is_empty();
             return is_the_point && (is_own_class || self.rejecting.contains(name));
         }
+        // A schema's `parse` gives back what it was given.
+        let is_schema = matches!(callee.form, Form::Member { .. })
+            && name.starts_with("parse")
+            && !machine.language.is_statically_typed();
         self.rejecting.contains(name)
             && (naming::is_validator(name)
+                || is_the_point
+                    && (is_schema
+                        || titles
+                            .last()
+                            .is_some_and(|title| naming::is_about_acceptance(title)))
                 || match machine.function_of(callee).map(|function| function.form) {
                     Some(Form::Closure { function, .. }) => {
                         machine.answer_of(callee) == Answer::Nothing

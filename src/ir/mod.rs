@@ -1,5 +1,6 @@
 //! The language-neutral form of a source file. Plain data: no syntax tree outlives lowering.
 
+mod body;
 mod namespace;
 mod walk;
 
@@ -8,6 +9,7 @@ use std::sync::OnceLock;
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
+pub use body::Body;
 pub use namespace::{Namespace, Space};
 
 use crate::ids::LanguageId;
@@ -23,6 +25,8 @@ pub struct Module {
     pub comments: Vec<Span>,
     /// Stretches that do not parse.
     pub errors: Vec<Span>,
+    /// What the bodies that are not lowered yet may assign to.
+    pub assigned_in_bodies: Vec<Name>,
     pub reassigned: OnceLock<FxHashSet<Name>>,
 }
 
@@ -153,7 +157,7 @@ pub struct Function {
     /// The declared return type.
     pub annotation: Option<Span>,
     /// Its value is the result of a call that meets no `return`.
-    pub body: Expr,
+    pub body: Body,
     /// Compiled only for tests.
     pub test_only: bool,
 }
@@ -330,10 +334,22 @@ impl Bind {
 }
 
 impl Module {
+    pub fn empty(source: Source, language: LanguageId) -> Self {
+        Module {
+            source,
+            language,
+            root: Default::default(),
+            comments: Default::default(),
+            errors: Default::default(),
+            assigned_in_bodies: Default::default(),
+            reassigned: Default::default(),
+        }
+    }
+
     /// Whether any code in the file assigns to a variable of this name, or to a part of it.
     pub fn reassigns(&self, name: &str) -> bool {
         let names = self.reassigned.get_or_init(|| {
-            let mut names = FxHashSet::default();
+            let mut names: FxHashSet<_> = self.assigned_in_bodies.iter().cloned().collect();
             for statement in &self.root.statements {
                 statement.walk(&mut |part| {
                     if let Kind::Bind(bind) = &part.kind
@@ -341,9 +357,9 @@ impl Module {
                             || !matches!(bind.target.kind, Kind::Name(_)))
                     {
                         names.extend(bind.target.root_name().map(Name::from));
-                    }
-                    true
-                });
+ }
+ !matches!(&part.kind, Kind::Function(function) if matches!(function.body, Body::Deferred(_)))
+ });
             }
             names
         });

@@ -12,7 +12,7 @@ use regex::Regex;
 use crate::ids::LanguageId;
 use crate::ir::Module;
 use crate::limits::Limit;
-use crate::lower::Grammar;
+use crate::lower::{Grammar, Scan};
 use crate::project::Layout;
 use crate::source::Span;
 use crate::vocabulary::Vocabulary;
@@ -46,6 +46,11 @@ pub trait Language: Sync {
     /// A quick look that spares parsing a file of implementation.
     fn holds_no_test(&self, _text: &str) -> bool {
         false
+    }
+
+    /// The bodies of functions, where they can be found without parsing.
+    fn scan(&self, _text: &str) -> Option<Scan> {
+        None
     }
 
     /// Refuses text that the grammar cannot survive.

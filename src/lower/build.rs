@@ -205,3 +205,8 @@ pub fn splice(statement: Expr, statements: &mut Vec<Expr>) {
         _ => statements.push(statement),
     }
 }
+
+/// Stands for a check that the compiler makes.
+pub fn type_level_check(span: Span) -> Expr {
+    Kind::Assert(Box::new(Kind::Unknown(Box::default()).at(span))).at(span)
+}

@@ -3,10 +3,12 @@
 pub mod build;
 mod grammar;
 mod imports;
+mod outline;
 mod recover;
 mod walker;
 
 pub use grammar::{Grammar, Shape, parse};
+pub use outline::{Scan, lower_outline};
 pub use recover::{Outline, Stub};
 pub use walker::Lowerer;
 
@@ -39,12 +41,10 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
         return Err(limit.to_string());
     }
     Ok(Module {
-        language: language.id(),
         root: Namespace::new(statements, lowerer.test_only),
         comments: as_written(&lowerer.comments, &parsed.text, &source),
         errors: parsed.errors(),
-        reassigned: Default::default(),
-        source,
+        ..Module::empty(source, language.id())
     })
 }
 

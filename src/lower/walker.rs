@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree, TreeCursor};
 
+use super::outline::Cuts;
 use super::{Grammar, Shape, build, imports, parse};
-use crate::ir::{BindMode, Block, Expr, Kind, Name, Operator};
+use crate::ir::{BindMode, Block, Body, Expr, Kind, Name, Operator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
 
@@ -17,6 +18,7 @@ pub struct Lowerer<'t> {
     cursor: TreeCursor<'t>,
     /// Where `source` starts in the file, when it is a re-parsed piece of it.
     shift: i64,
+    pub(super) cuts: Cuts<'t>,
     depth: usize,
     /// What may still be spent, in bytes parsed again. Some code is read more than once at each
     /// level of its nesting, which would otherwise take exponential time.
@@ -39,6 +41,7 @@ impl<'t> Lowerer<'t> {
             source,
             cursor: tree.walk(),
             shift: 0,
+            cuts: Cuts::default(),
             depth: 0,
             budget: 8 * source.len() + (1 << 20),
             passed: None,
@@ -76,8 +79,30 @@ impl<'t> Lowerer<'t> {
         result
     }
 
+    /// Like [`Self::reparse`], for a piece that is lowered long after the rest of its file.
+    pub(super) fn piece<R>(
+        grammar: &'static Grammar,
+        text: &str,
+        (anchor, origin): (usize, u32),
+        read: impl for<'u> FnOnce(&mut Lowerer<'u>, Node<'u>) -> Option<R>,
+    ) -> Option<R> {
+        let tree = parse(grammar.language(), text).filter(|tree| !tree.root_node().has_error())?;
+        let mut lowerer = Lowerer::new(grammar, text, &tree);
+        lowerer.shift = i64::from(origin) - anchor as i64;
+        read(&mut lowerer, tree.root_node()).filter(|_| lowerer.passed.is_none())
+    }
+
+    /// The body of a function, which an outline leaves for later.
+    pub fn body(&mut self, function: Node<'t>) -> Body {
+        let cut = function
+            .child_by_field_name("body")
+            .and_then(|body| self.cuts.body_in(body.byte_range(), self.grammar));
+        cut.unwrap_or_else(|| Body::Lowered(self.field(function, "body")))
+    }
+
     pub fn span(&self, node: Node) -> Span {
-        let shifted = |offset: usize| (offset as i64 + self.shift).max(0) as u32;
+        let shifted =
+            |offset: usize| (self.cuts.original(offset) as i64 + self.shift).max(0) as u32;
         Span {
             start: shifted(node.start_byte()),
             end: shifted(node.end_byte()),

@@ -59,8 +59,8 @@ pub struct Layout<'p> {
     pub files: &'p dyn Files,
     pub options: &'p Options,
     entries: Memo<Entry>,
- projects: Memo<bool>,
- sides: Memo<Side>,
+    projects: Memo<bool>,
+    sides: Memo<Side>,
     manifests: FrozenMap<PathBuf, Box<Option<Value>>>,
     matching: FrozenMap<PathBuf, Vec<PathBuf>>,
 }
@@ -77,19 +77,21 @@ impl<'p> Layout<'p> {
         Layout {
             files,
             options,
-            entries: Memo::default(), projects: Memo::default(), sides: Memo::default(),
+            entries: Memo::default(),
+            projects: Memo::default(),
+            sides: Memo::default(),
             manifests: FrozenMap::new(),
             matching: FrozenMap::new(),
         }
     }
 
     fn entry(&self, path: &Path) -> Entry {
-self.entries.get(path, || match self.files.is_file(path) {
- true => Entry::File,
- false if self.files.is_dir(path) => Entry::Folder,
- false => Entry::Missing,
-})
-}
+        self.entries.get(path, || match self.files.is_file(path) {
+            true => Entry::File,
+            false if self.files.is_dir(path) => Entry::Folder,
+            false => Entry::Missing,
+        })
+    }
 
     pub fn is_file(&self, path: &Path) -> bool {
         self.entry(path) == Entry::File
@@ -137,7 +139,13 @@ self.entries.get(path, || match self.files.is_file(path) {
     }
 
     fn is_project(&self, folder: &Path) -> bool {
-        self.projects.get(folder, || self.is_repository(folder) || !self.is_test_folder(folder) && MANIFESTS.iter().any(|name| self.is_file(&folder.join(name))))
+        self.projects.get(folder, || {
+            self.is_repository(folder)
+                || !self.is_test_folder(folder)
+                    && MANIFESTS
+                        .iter()
+                        .any(|name| self.is_file(&folder.join(name)))
+        })
     }
 
     /// The nearest folder with a manifest, or the repository's root.
@@ -180,10 +188,10 @@ self.entries.get(path, || match self.files.is_file(path) {
     }
 
     pub fn side(&self, path: &Path) -> Side {
- self.sides.get(path, || self.side_by_path(path))
- }
+        self.sides.get(path, || self.side_by_path(path))
+    }
 
- fn side_by_path(&self, path: &Path) -> Side {
+    fn side_by_path(&self, path: &Path) -> Side {
         let inside = self.within_project(path);
         let name = inside.file_name().unwrap_or_default().to_string_lossy();
         let named = &self.options.implementation;

@@ -17,10 +17,18 @@ impl<T> Default for Memo<T> {
 
 impl<T: Copy> Memo<T> {
     pub fn get(&self, path: &Path, work_out: impl FnOnce() -> T) -> T {
-        let known = self.0.read().unwrap_or_else(PoisonError::into_inner).get(path.as_os_str()).copied();
+        let known = self
+            .0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(path.as_os_str())
+            .copied();
         known.unwrap_or_else(|| {
             let answer = work_out();
-            self.0.write().unwrap_or_else(PoisonError::into_inner).insert(path.into(), answer);
+            self.0
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(path.into(), answer);
             answer
         })
     }

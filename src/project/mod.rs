@@ -12,7 +12,7 @@ use elsa::sync::FrozenMap;
 pub use layout::{Layout, Side};
 
 use crate::ids::LanguageId;
-use crate::ir::{Module, Namespace};
+use crate::ir::Module;
 use crate::limits::Limit;
 use crate::source::{Source, decode, display_path};
 use crate::verdict::{Warning, WarningKind};
@@ -40,29 +40,33 @@ impl<'p> Project<'p> {
 
     /// The shared module of a file. Lowering never touches another file, so it cannot deadlock.
     pub fn module(&self, path: &Path) -> Option<&Module> {
-        let slot = self.modules.get(path.as_os_str()).unwrap_or_else(|| self.modules.insert(path.into(), Box::default()));
-        slot.get_or_init(|| self.lower(self.read(path)?)).as_ref()
+        let slot = self
+            .modules
+            .get(path.as_os_str())
+            .unwrap_or_else(|| self.modules.insert(path.into(), Box::default()));
+        let lower = || match (self.read(path)?, lang::of_path(path)) {
+            (source, Some(language)) if self.layout.side(path) == Side::Implementation => {
+                lower::lower_outline(language, source).map_or_else(|whole| self.lower(whole), Some)
+            }
+            (source, _) => self.lower(source),
+        };
+        slot.get_or_init(lower).as_ref()
     }
 
     /// An empty module for a folder that is a package without a file of its own.
     pub fn folder(&self, path: &Path, language: LanguageId) -> &Module {
         self.folders.get(path).unwrap_or_else(|| {
             let source = Source::new(path.to_owned(), self.shown(path), String::new());
-            let (comments, errors, reassigned) = Default::default();
-            let module = Module {
-                source,
-                language,
-                root: Namespace::default(),
-                comments,
-                errors,
-                reassigned,
-            };
+            let module = Module::empty(source, language);
             self.folders.insert(path.to_owned(), Box::new(module))
         })
     }
 
     pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
-        let key = (from.source.path.clone().into_os_string(), specifier.to_owned());
+        let key = (
+            from.source.path.clone().into_os_string(),
+            specifier.to_owned(),
+        );
         let found = self.resolved.get(&key).unwrap_or_else(|| {
             let path = lang::of(from.language).resolve(&self.layout, from, specifier);
             self.resolved.insert(key, Box::new(path))

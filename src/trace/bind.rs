@@ -19,6 +19,7 @@ impl<'a> Machine<'a> {
         let value = match &bind.value {
             Some(expr) => self.eval(expr, frame),
             None => {
+                self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();
                 // `type check = Expect<Equal<A, B>>`
                 if bind
                     .annotation

@@ -238,6 +238,12 @@ impl<'a> Machine<'a> {
     }
 
     fn call_unknown(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        // A fake that answers its callback with an error.
+        let is_error = |each: &Argument<'a>| {
+            matches!(each.value.form, Form::Call { tick: 0, .. })
+                && each.value.name().is_some_and(naming::is_error)
+        };
+        self.trace.arranged_failure |= self.in_callback() && arguments.iter().any(is_error);
         let is_unused = self.statement == site.span;
         let name = callee.name().unwrap_or_default();
         let may_check = match callee.form {
@@ -563,10 +569,11 @@ impl<'a> Machine<'a> {
         if self.side_of(class) == Side::Implementation || self.phase == Phase::Reading {
             return self.run_project_code(class, arguments, None, site);
         }
-        let is_own = self
-            .ancestors(class)
-            .iter()
-            .all(|each| self.side_of(each) == Side::Test && !self.is_decorated(each));
+        let is_own = self.ancestors(class).iter().all(|each| {
+            self.side_of(each) == Side::Test
+                && !self.is_decorated(each)
+                && !self.has_descriptors(each)
+        });
         let object = self.make(
             Form::Instance(class),
             if is_own { Origin::Own } else { Origin::Project },
@@ -591,6 +598,26 @@ impl<'a> Machine<'a> {
             self.escape(object);
         }
         object
+    }
+
+    /// Whether reading or setting a field may run code that the class was given.
+    fn has_descriptors(&self, class: V<'a>) -> bool {
+        let Form::Class { class, .. } = class.form else {
+            return false;
+        };
+        class.body.binds().any(|bind| match bind.function() {
+            Some(method) => method
+                .decorators
+                .iter()
+                .any(|each| self.decorator_role(each).is_none()),
+            None => {
+                !self.language.registers_tests()
+                    && bind
+                        .value
+                        .iter()
+                        .any(|value| matches!(value.kind, Kind::Call(_)))
+            }
+        })
     }
 
     fn tuple_struct(&mut self, class: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {

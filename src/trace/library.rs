@@ -43,6 +43,11 @@ impl<'a> Machine<'a> {
                 self.check_unfollowed(site);
                 self.run_project_code(callee, arguments, None, site)
             }
+            Role::Raises => {
+                self.trace.arranged_failure = true;
+                self.failed_itself = true;
+                self.op(Operator::Combine, &operands, site)
+            }
             Role::Recording => self.make(
                 Form::Pattern(Relation::Snapshot, false),
                 Origin::Project,

@@ -20,9 +20,17 @@ impl<'a> Machine<'a> {
         let word = self.vocabulary.word(Position::Macro, name);
         // A project's own `assert_ok!` says more than the vocabulary's; `assert_eq!` is never worth a search.
         let definition = match word {
-            Some(_) => frame
-                .chain()
-                .find_map(|scope| self.local_macro(scope, name)),
+            Some(_) => frame.chain().find_map(|scope| {
+                let is_imported = scope
+                    .namespace
+                    .is_some_and(|namespace| namespace.definition(Space::Values, name).is_some());
+                let imported = is_imported
+                    .then(|| self.global(scope, name, Space::Values))
+                    .flatten();
+                imported
+                    .filter(|value| matches!(value.form, Form::Macro { .. }))
+                    .or_else(|| self.local_macro(scope, name))
+            }),
             None => self.find_macro(call, frame),
         };
         if let Some(definition) = definition

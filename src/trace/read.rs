@@ -270,9 +270,10 @@ impl<'a> Machine<'a> {
             } if let Some(class) = self.deriving_default(callee) => {
                 return Some(self.own(Form::Pattern(Relation::Empty, false), class.site));
             }
+            // With arguments, only a struct's constructor function is seen through.
             Form::Call {
                 callee, arguments, ..
-            } => {
+            } if arguments.is_empty() || self.language.is_statically_typed() => {
                 let Form::Closure {
                     function, receiver, ..
                 } = self.function_of(callee)?.form

@@ -73,7 +73,9 @@ impl Vocabulary {
             let known = seen.entry(std::ptr::from_ref(self).addr()).or_default();
             match known.get(name) {
                 Some(patterns) => *patterns,
-                None => *known.entry(name.into()).or_insert(self.shared_patterns(name)),
+                None => *known
+                    .entry(name.into())
+                    .or_insert(self.shared_patterns(name)),
             }
         });
         Some(&self.compiled().words[usize::from(patterns[position as usize]?)])
@@ -84,10 +86,18 @@ impl Vocabulary {
     }
 
     fn shared_patterns(&self, name: &str) -> Patterns {
-        let known = self.known.read().unwrap_or_else(PoisonError::into_inner).get(name).copied();
+        let known = self
+            .known
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+            .copied();
         known.unwrap_or_else(|| {
             let patterns = self.patterns_matching(name).unwrap_or_default();
-            self.known.write().unwrap_or_else(PoisonError::into_inner).insert(name.into(), patterns);
+            self.known
+                .write()
+                .unwrap_or_else(PoisonError::into_inner)
+                .insert(name.into(), patterns);
             patterns
         })
     }

@@ -1,5 +1,6 @@
 //! Python.
 
+mod outline;
 mod repair;
 mod resolve;
 mod syntax;
@@ -12,7 +13,7 @@ use super::Language;
 use crate::ids::LanguageId;
 use crate::ir::Module;
 use crate::limits::Limit;
-use crate::lower::{Grammar, Outline, Stub};
+use crate::lower::{Grammar, Outline, Scan, Stub};
 use crate::project::Layout;
 use crate::source::Span;
 use crate::vocabulary::Vocabulary;
@@ -82,6 +83,10 @@ impl Language for Python {
     fn may_hold_tests<'p>(&self, path: &'p Path, _: &dyn Fn() -> &'p Path) -> bool {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         name.starts_with("test") || name.ends_with("_test.py")
+    }
+
+    fn scan(&self, text: &str) -> Option<Scan> {
+        outline::scan(text)
     }
 
     fn precheck(&self, text: &str) -> Result<(), Limit> {

@@ -305,7 +305,7 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>
         .filter_map(|each| parameter(lowerer, each))
         .collect();
     let outer_names = std::mem::take(&mut lowerer.outer_names);
-    let body = lowerer.field(node, "body");
+    let body = lowerer.body(node);
     lowerer.outer_names = outer_names;
     Kind::Function(Box::new(Function {
         name: lowerer.field_text(node, "name").into(),

@@ -2,9 +2,9 @@
 
 use tree_sitter::Node;
 
-use super::{macros, syntax};
+use super::macros;
 use crate::ir::{
-    Bind, BindMode, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
+    Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
 use crate::lower::{Lowerer, build};
 
@@ -195,7 +195,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
         && !is_method
         && matches!(&body.kind, Kind::Block(block) if block.statements.is_empty())
     {
-        body = syntax::type_level_check(body.span);
+        body = build::type_level_check(body.span);
     }
     Kind::Function(Box::new(Function {
         name: lowerer
@@ -211,7 +211,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
         },
         parameters,
         annotation: lowerer.field_span(node, "return_type"),
-        body,
+        body: Body::Lowered(body),
         test_only: lowerer.test_only,
     }))
 }

@@ -247,11 +247,6 @@ fn expression_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     }
 }
 
-/// Stands for a check that the compiler makes.
-pub fn type_level_check(span: Span) -> Expr {
-    Kind::Assert(Box::new(Kind::Unknown(Box::default()).at(span))).at(span)
-}
-
 fn let_declaration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
     let (pattern, annotation) = (
@@ -275,7 +270,7 @@ fn let_declaration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             build::sequence(
                 [dropped]
                     .into_iter()
-                    .chain(annotation.map(|_| type_level_check(span)))
+                    .chain(annotation.map(|_| build::type_level_check(span)))
                     .collect(),
             )
         }

@@ -4,8 +4,8 @@ use tree_sitter::Node;
 
 use super::exports::export_statement;
 use crate::ir::{
-    Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop, Namespace,
-    Operator, Parameter, Receiver, Record, THIS, Try,
+    Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
+    Namespace, Operator, Parameter, Receiver, Record, THIS, Try,
 };
 use crate::lower::{Lowerer, Shape, build};
 use crate::source::Span;
@@ -124,6 +124,13 @@ fn expression_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let inner = lowerer.first(node);
     match inner.kind {
         Kind::Bind(_) => inner.kind,
+        _ if node
+            .named_child(0)
+            .is_some_and(|first| first.kind() == "satisfies_expression") =>
+        {
+            let checked = build::type_level_check(inner.span);
+            build::sequence(vec![inner, checked])
+        }
         _ => Kind::Discard(Box::new(inner)),
     }
 }
@@ -303,7 +310,7 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         },
         parameters: parameters.into(),
         annotation: lowerer.field_span(node, "return_type"),
-        body,
+        body: Body::Lowered(body),
         test_only: false,
     }))
 }

@@ -1,0 +1,113 @@
+//! Lowers a file of implementation without the bodies of its functions.
+//!
+//! Tests reach most of a project's files but read few of its functions. So each body is replaced
+//! by a placeholder before parsing, and is parsed alone if it is ever read.
+
+use std::sync::LazyLock;
+
+use super::{Grammar, Lowerer, parse};
+use crate::ir::{Body, Kind, Module, Name, Namespace};
+use crate::lang::Language;
+use crate::source::{Source, Span};
+
+const PLACEHOLDER: &str = "0";
+
+/// What a scan of the text, much cheaper than a parse, has found.
+#[derive(Default)]
+pub struct Scan {
+    /// The statements of each outermost function, in order.
+    pub bodies: Vec<Span>,
+    pub comments: Vec<Span>,
+    /// The outer variables that the bodies may assign to, wholly or in part.
+    pub assigned: Vec<Name>,
+    /// What must stand before a body for it to parse alone.
+    pub opening: &'static str,
+}
+
+/// The bodies that were cut out of the text being lowered.
+#[derive(Default)]
+pub struct Cuts<'t> {
+    text: &'t str,
+    opening: &'static str,
+    /// Where each placeholder stands, and the body that it replaces.
+    placeholders: Vec<(usize, Span)>,
+}
+
+/// Gives the source back when it has to be lowered whole.
+pub fn lower_outline(language: &dyn Language, source: Source) -> Result<Module, Source> {
+    match outline_of(language, &source) {
+        Some((root, scan)) => Ok(Module {
+            root,
+            comments: scan.comments,
+            assigned_in_bodies: scan.assigned,
+            ..Module::empty(source, language.id())
+        }),
+        None => Err(source),
+    }
+}
+
+fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Scan)> {
+    let scan = language.scan(&source.text)?;
+    language.precheck(&source.text).ok()?;
+    let text = language.repair(&source.text);
+    let (mut short, mut placeholders, mut copied) = (String::new(), Vec::new(), 0);
+    for &body in &scan.bodies {
+        short.push_str(text.get(copied..body.start as usize)?);
+        placeholders.push((short.len(), body));
+        short.push_str(PLACEHOLDER);
+        copied = body.end as usize;
+    }
+    short.push_str(text.get(copied..)?);
+    let grammar = language.grammar(&source.path);
+    let tree = parse(grammar.language(), &short).filter(|tree| !tree.root_node().has_error())?;
+    let mut lowerer = Lowerer::new(grammar, &short, &tree);
+    lowerer.cuts = Cuts {
+        text: &text,
+        opening: scan.opening,
+        placeholders,
+    };
+    let statements = (grammar.top_level)(&mut lowerer, tree.root_node());
+    lowerer
+        .passed
+        .is_none()
+        .then(|| (Namespace::new(statements, false), scan))
+}
+
+impl Cuts<'_> {
+    /// Where an offset of the shortened text lies in the file.
+    pub fn original(&self, offset: usize) -> usize {
+        match self.placeholders[..self.placeholders.partition_point(|(at, _)| *at < offset)].last()
+        {
+            Some((at, body)) => body.end as usize + offset - at - PLACEHOLDER.len(),
+            None => offset,
+        }
+    }
+
+    /// The body whose placeholder lies in this stretch of the shortened text.
+    pub fn body_in(
+        &self,
+        stretch: std::ops::Range<usize>,
+        grammar: &'static Grammar,
+    ) -> Option<Body> {
+        let place = self
+            .placeholders
+            .partition_point(|(at, _)| *at < stretch.start);
+        let &(_, span) = self
+            .placeholders
+            .get(place)
+            .filter(|(at, _)| stretch.contains(at))?;
+        let line_start = self
+            .text
+            .get(..span.start as usize)?
+            .rfind('\n')
+            .map_or(0, |at| at + 1);
+        let code = [self.opening, self.text.get(line_start..span.end as usize)?].concat();
+        let anchor = (self.opening.len(), line_start as u32);
+        Some(Body::Deferred(LazyLock::new(Box::new(move || {
+            let body = Lowerer::piece(grammar, &code, anchor, |lowerer, root| {
+                Some(lowerer.field(root.named_child(0)?, "body"))
+            });
+            body.unwrap_or(Kind::Unknown(Box::default()).at(span))
+        }))))
+    }
+}
