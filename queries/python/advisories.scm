@@ -40,3 +40,4 @@
   (#set! role "call-record"))
 
 ((_) @advisory (#any-of? @advisory "assert_type" "typing.assert_type") (#set! role "static"))
+((_) @advisory (#any-of? @advisory "suppress") (#set! role "swallows"))

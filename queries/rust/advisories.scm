@@ -13,3 +13,5 @@
   (#set! role "instant"))
 ((_) @advisory (#any-of? @advisory "TZ") (#set! role "pins-zone"))
 ((_) @advisory (#any-of? @advisory "LANG" "LC_ALL") (#set! role "pins-locale"))
+
+((_) @advisory (#any-of? @advisory "catch_unwind") (#set! role "swallows"))

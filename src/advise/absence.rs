@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Advice, Row, affirmed, quoted, word};
+use super::{Advice, Row, affirmed, function_of, parameter_names, quoted, word};
 use crate::ids::Status;
-use crate::ir::{Operator, Receiver};
+use crate::ir::{Kind, Operator};
 use crate::review::Traced;
 use crate::trace::value::{Argument, Form, Site, V, address};
-use crate::trace::{Check, Fate, Machine, Trace};
-use crate::vocabulary::{Relation, Role};
+use crate::trace::{Check, Fate, Machine, Test, Trace};
+use crate::vocabulary::{Position, Relation, Role};
 
 #[derive(Default)]
 pub(super) struct Spies {
@@ -23,8 +23,8 @@ enum Target {
     Parameter(String),
     /// Set-up that several tests share made it here.
     Made(usize, u32, String),
-    /// A name that the test gives it, for a spy whose way to the implementation was not seen.
-    Named(String),
+    /// A name that the test gives it, and whether its way to the implementation was seen.
+    Named(String, bool),
 }
 
 impl Spies {
@@ -48,13 +48,16 @@ impl Spies {
         let &(_, check, spy) = silent.first()?;
         let called = self.called.get_or_insert_with(|| called(machine, tests));
         for (trace, _, spy) in silent {
-            let mut targets = targets(machine, test, trace, spy);
-            let has_door =
-                |each: &Target| matches!(each, Target::Patched(_) | Target::Parameter(_));
-            if targets.iter().any(has_door) {
-                targets.retain(|target| !matches!(target, Target::Named(_)));
-            }
-            if targets.is_empty() || targets.iter().any(|target| called.contains(target)) {
+            let targets = targets(machine, test, trace, spy);
+            // Names decide only where one of the two ways was not seen.
+            let is_called = |target: &Target| match target {
+                Target::Named(name, is_seen) => {
+                    called.contains(&Target::Named(name.clone(), false))
+                        || !is_seen && called.contains(&Target::Named(name.clone(), true))
+                }
+                _ => called.contains(target),
+            };
+            if targets.is_empty() || targets.iter().any(is_called) {
                 return None;
             }
         }
@@ -69,9 +72,13 @@ impl Spies {
 fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target> {
     let mut called = FxHashSet::default();
     let scored = tests.iter().filter(|test| test.status == Status::Scored);
-    for (test, trace) in
-        scored.flat_map(|each| each.traces.iter().map(|trace| (each.test.site, trace)))
+    for (traced, trace) in
+        scored.flat_map(|each| each.traces.iter().map(move |trace| (each, trace)))
     {
+        let test = traced.test.site;
+        if (trace.checks.iter()).any(|check| uncalled(machine, check.claim).is_none()) {
+            called.extend(stubbed(machine, &traced.test));
+        }
         machine.begin_reading();
         let mut spies = Vec::new();
         for check in trace.checks.iter().filter(|check| check.fate == Fate::Live) {
@@ -101,6 +108,31 @@ fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Targ
         }
     }
     called
+}
+
+/// A test that gives a spy an answer and checks the outcome shows it called.
+fn stubbed(machine: &Machine, test: &Test) -> Vec<Target> {
+    let mut names = Vec::new();
+    if let Some(function) = function_of(test) {
+        function.body.walk(&mut |part| {
+            if let Kind::Member(member) = &part.kind
+                && let Some(Role::Returns | Role::Raises) =
+                    machine.vocabulary.role(Position::Double, &member.1)
+            {
+                // `vi.mocked(spy)`
+                let spy = match member.0.as_decorator() {
+                    (_, [only]) => &only.value,
+                    _ => &member.0,
+                };
+                names.extend(spy.last_name());
+            }
+            true
+        });
+    }
+    names
+        .into_iter()
+        .map(|name| Target::Named(name.to_owned(), false))
+        .collect()
 }
 
 /// The `with(...)` of `expect_send().with(...).never()`.
@@ -173,12 +205,7 @@ fn targets<'a>(
     trace: &Trace<'a>,
     spy: V<'a>,
 ) -> Vec<Target> {
-    let names = last_name(spy).into_iter().flat_map(|name| {
-        let uses = test.text().match_indices(name);
-        uses.filter_map(|(place, _)| name_given(&test.text()[..place]))
-            .chain([name])
-    });
-    let mut targets: Vec<_> = names.map(|name| Target::Named(name.to_owned())).collect();
+    let mut targets = Vec::new();
     let mut members = String::new();
     for double in spy.with_parents() {
         let Form::Mock(mock) = double.form else {
@@ -192,13 +219,46 @@ fn targets<'a>(
             let path = format!("{}.{}{members}", label(owner), mock.name);
             targets.push(Target::Patched(path));
         }
-        if mock.parent.is_none() && !targets.is_empty() {
+        if mock.parent.is_none() {
             let Site { module, span } = double.site;
             targets.push(Target::Made(address(module), span.start, members.clone()));
         }
         members = format!(".{}{members}", mock.name);
     }
+    let is_seen = targets
+        .iter()
+        .any(|target| !matches!(target, Target::Made(..)));
+    let names = names(test.text(), spy);
+    if !is_seen && names.is_empty() {
+        return Vec::new();
+    }
+    targets.extend(
+        names
+            .into_iter()
+            .map(|name| Target::Named(name.to_owned(), is_seen)),
+    );
     targets
+}
+
+/// What a spy is called in the code of a test, with the keys under which it is handed over.
+fn names<'a>(code: &'a str, spy: V<'a>) -> Vec<&'a str> {
+    let Some(own) = last_name(spy) else {
+        return Vec::new();
+    };
+    let uses = || code.match_indices(own).map(|(place, _)| &code[..place]);
+    // In `setattr(gateway, "send", spy)` the member says more than the variable.
+    let replaced = uses().find_map(|before| {
+        last_word(
+            before
+                .trim_end()
+                .strip_suffix(',')?
+                .strip_suffix(['"', '\''])?,
+        )
+    });
+    uses()
+        .filter_map(name_given)
+        .chain([replaced.unwrap_or(own)])
+        .collect()
 }
 
 /// The name of a spy's member, or else of the variable or key that it was made for.
@@ -215,8 +275,12 @@ fn name_given(code: &str) -> Option<&str> {
         .trim_end_matches('{')
         .trim_end()
         .strip_suffix(['=', ':'])?;
-    let mut names = (code.trim_end()).rsplit(|each: char| !each.is_alphanumeric() && each != '_');
-    names.next().filter(|name| !name.is_empty())
+    last_word(code.trim_end())
+}
+
+fn last_word(code: &str) -> Option<&str> {
+    let mut words = code.rsplit(|each: char| !each.is_alphanumeric() && each != '_');
+    words.next().filter(|word| !word.is_empty())
 }
 
 /// A name for a patched owner that is the same in every test.
@@ -238,16 +302,7 @@ fn parameter_given<'a>(machine: &mut Machine<'a>, call: V<'a>, double: V<'a>) ->
     };
     let holds = |(place, each): (usize, &Argument<'a>)| Some((place, keys_to(each.value, double)?));
     let (place, keys) = arguments.iter().enumerate().find_map(holds)?;
-    let name = arguments[place].name.or_else(|| {
-        let Form::Closure {
-            function, receiver, ..
-        } = machine.function_of(callee)?.form
-        else {
-            return None;
-        };
-        let own = usize::from(receiver.is_some() && function.receiver == Receiver::FirstParameter);
-        function.parameters.get(place + own)?.name()
-    });
+    let name = (arguments[place].name).or_else(|| *parameter_names(machine, callee).get(place)?);
     Some(match name {
         Some(name) => format!("{name}{keys}"),
         None => format!("{}#{place}{keys}", callee.name()?),

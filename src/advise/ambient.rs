@@ -39,7 +39,10 @@ impl Readers {
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         for row in rows {
-            for check in row.independent() {
+            for check in row
+                .independent()
+                .filter(|check| !takes_any_digits(check.claim))
+            {
                 let Some((call, reading)) = self.behind(machine, check.claim, check.claim, None)
                 else {
                     continue;
@@ -122,6 +125,14 @@ impl Readers {
         };
         flow.reading(result, field)
     }
+}
+
+/// A pattern such as `\d{2}:\d{2}` fits whatever the machine supplies.
+fn takes_any_digits(claim: V) -> bool {
+    claim.any(&mut |part| {
+        part.text()
+            .is_some_and(|text| text.contains("\\d") || text.contains("[0-9]"))
+    })
 }
 
 fn names_a_reader(machine: &Machine, function: &Function) -> bool {

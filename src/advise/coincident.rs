@@ -1,11 +1,11 @@
 //! `coincident-data`: ids that equal their positions, so that reading either gives the answer.
 
-use super::{Advice, Row, affirmed, quoted};
-use crate::ir::{Kind, Operator, Receiver};
+use super::{Advice, Row, affirmed, parameter_names, quoted};
+use crate::ir::{Kind, Operator};
 use crate::naming;
 use crate::trace::value::{Argument, Form, V, positional};
 use crate::trace::{Machine, fold};
-use crate::vocabulary::{Position, Relation, Role};
+use crate::vocabulary::{Relation, Role};
 
 /// Fewer records than this coincide too easily to be worth a note.
 const FEWEST: usize = 3;
@@ -240,32 +240,6 @@ fn identifiers<'a>(machine: &mut Machine<'a>, record: V<'a>) -> Vec<(&'a str, V<
     };
     fields.retain(|(name, _)| is_identifier(name));
     fields
-}
-
-/// Of a function, of a constructor, or else the fields that a class declares.
-fn parameter_names<'a>(machine: &mut Machine<'a>, callee: V<'a>) -> Vec<Option<&'a str>> {
-    let (function, is_bound) = match machine.function_of(callee).unwrap_or(callee).form {
-        Form::Closure {
-            function, receiver, ..
-        } => (function, receiver.is_some()),
-        Form::Class { class, .. } => {
-            let constructor =
-                (class.body.binds().filter_map(|bind| bind.function())).find(|each| {
-                    machine.vocabulary.role(Position::Definition, &each.name)
-                        == Some(Role::Constructor)
-                });
-            let Some(constructor) = constructor else {
-                let fields = class.body.binds().filter(|bind| bind.annotation.is_some());
-                return fields.map(|bind| bind.target.last_name()).collect();
-            };
-            (constructor, true)
-        }
-        _ => return Vec::new(),
-    };
-    let own = usize::from(is_bound && function.receiver == Receiver::FirstParameter);
-    (function.parameters.iter().skip(own))
-        .map(|parameter| parameter.name())
-        .collect()
 }
 
 fn is_identifier(name: &str) -> bool {

@@ -73,11 +73,9 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
     /// A guard of this check that the test can pass without entering.
     fn open_guard(&mut self, check: &Check<'a>) -> Option<Guard<'a>> {
         // `if a: if b: fail()` is one assertion about `a and b`.
-        let counts = |guard: &Guard| {
-            !check.is_tripwire
-                || guard.kind == GuardKind::Loop
-                    && subject(check.claim).any(&mut |part| matches!(part.form, Form::Item(_)))
-        };
+        let counts_loops = check.is_tripwire && self.is_result(check.claim);
+        let counts =
+            |guard: &Guard| !check.is_tripwire || counts_loops && guard.kind == GuardKind::Loop;
         let mut guards = check.guards.iter().copied().filter(counts);
         guards.find(|guard| self.is_open(*guard))
     }

@@ -6,7 +6,7 @@ use super::{Advice, function_of, quoted, role};
 use crate::classify::Judgement;
 use crate::flag::Judged;
 use crate::ids::Reason;
-use crate::ir::{Expr, Kind, With};
+use crate::ir::{Argument, Expr, Kind, Operator, With};
 use crate::naming;
 use crate::trace::value::{Form, Site, V, address};
 use crate::trace::{Check, Fate, GuardKind, Machine, Test};
@@ -17,7 +17,7 @@ pub(super) fn advise<'a>(
     test: &Test<'a>,
     judged: &Judged<'_, 'a>,
 ) -> Option<Advice<'a>> {
-    never_failing(test, judged).or_else(|| never_running(machine, test))
+    never_failing(test, judged).or_else(|| dead_as_written(machine, test))
 }
 
 fn never_failing<'a>(test: &Test<'a>, judged: &Judged<'_, 'a>) -> Option<Advice<'a>> {
@@ -53,45 +53,57 @@ fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
         || !check.claim.is_own() || !check.claim.any(&mut |part| !check.site.contains(part.site));
     let weakness = judgement.weakness?;
     Some(match (check.fate, weakness.reason) {
-        (Fate::Inert, _) if check.site.place().is_some() && !only_reads() => {
-            "this reads like a check but asserts nothing".to_owned()
-        }
-        (Fate::Swallowed, _) if is_own && is_deliberate => {
-            "a handler swallows the failure of this check".to_owned()
-        }
+        (Fate::Inert, _) if check.site.place().is_some() && !only_reads() => INERT.to_owned(),
+        (Fate::Swallowed, _) if is_own && is_deliberate => SWALLOWED.to_owned(),
         (Fate::Unreachable, _) if !check.unfollowed => NEVER_REACHED.to_owned(),
         (Fate::Live, Reason::CannotFail) if is_own && is_deliberate && is_evident() => {
             "this check cannot fail".to_owned()
         }
-        (Fate::Live, Reason::SelfComparison) if is_own && !shows_an_alias(check.claim) => format!(
-            "both sides call {} with the same inputs",
-            quoted(weakness.subject, "the same function")
-        ),
+        (Fate::Live, Reason::SelfComparison) if is_own && !is_spelt_two_ways(test, check.claim) => {
+            format!(
+                "both sides call {} with the same inputs",
+                quoted(weakness.subject, "the same function")
+            )
+        }
         _ => return None,
     })
 }
 
-/// `core.f(x) == f(x)` shows that two names lead to one function.
-fn shows_an_alias(claim: V) -> bool {
+/// `core.f(x) == f(x)` or `f([1]) == f((1,))` shows that two spellings mean the same.
+fn is_spelt_two_ways(test: &Test, claim: V) -> bool {
     let Form::Claim(_, [left, right, ..]) = claim.form else {
         return false;
     };
-    let [left, right] = [left, right].map(|side| side.peeled().site.text().split_once('('));
-    left.zip(right)
-        .is_some_and(|(left, right)| left.0 != right.0)
+    let sites = [left, right].map(|side| side.peeled().site);
+    let [left, right] = sites.map(|site| site.text().chars().filter(|each| !each.is_whitespace()));
+    sites.iter().all(|site| test.site.contains(*site)) && left.ne(right)
 }
 
+const INERT: &str = "this reads like a check but asserts nothing";
+const SWALLOWED: &str = "a handler swallows the failure of this check";
 const NEVER_REACHED: &str = "this check is never reached";
 
-/// Checks that the tracer skips or takes for live, and that the syntax alone shows never to run.
-fn never_running<'a>(machine: &Machine<'a>, test: &Test<'a>) -> Option<Advice<'a>> {
+/// Checks that the tracer skips or takes for live, and that the syntax alone shows to be dead.
+fn dead_as_written<'a>(machine: &Machine<'a>, test: &Test<'a>) -> Option<Advice<'a>> {
     let mut found = None;
     function_of(test)?.body.any(|part| {
         found = match &part.kind {
-            Kind::With(with) => after_failure(machine, with).map(|check| {
-                let message = "this check stands after the expected failure, so it never runs";
-                (check, message)
-            }),
+            Kind::With(with) => after_failure(machine, with)
+                .map(|check| {
+                    let message = "this check stands after the expected failure, so it never runs";
+                    (check, message)
+                })
+                .or_else(|| suppressed(machine, &with.context, &with.body)),
+            Kind::Discard(inner) => match &inner.kind {
+                // `let _ = ...`
+                Kind::Op(Operator::Cast, dropped) => {
+                    dropped.first().and_then(|call| left_unused(machine, call))
+                }
+                _ => left_unused(machine, inner),
+            },
+            Kind::Block(block) => (block.statements.windows(2))
+                .find(|pair| leaves(&pair[0]) && asserts(&pair[1]))
+                .map(|pair| (&pair[1], NEVER_REACHED)),
             Kind::Branch(branch) => (branch.arms.iter())
                 .filter(|(condition, _)| matches!(condition.kind, Kind::Bool(false)))
                 .find_map(|(_, body)| statements(body).iter().find(|each| asserts(each)))
@@ -131,6 +143,51 @@ fn after_failure<'e>(machine: &Machine, with: &'e With) -> Option<&'e Expr> {
         && !last.any(runs_code)
         && !raises_it_itself;
     is_dead.then_some(last)
+}
+
+/// An assertion under `suppress(AssertionError)`.
+fn suppressed<'e>(
+    machine: &Machine,
+    context: &Expr,
+    body: &'e Expr,
+) -> Option<(&'e Expr, &'static str)> {
+    let (callee, classes) = context.as_decorator();
+    let is_broad = |class: &Argument| {
+        matches!(
+            class.value.last_name(),
+            Some("AssertionError" | "Exception" | "BaseException")
+        )
+    };
+    let swallows =
+        classes.iter().any(is_broad) && role(machine, callee.last_name()?) == Some(Role::Swallows);
+    let check = statements(body)
+        .iter()
+        .find(|each| swallows && asserts(each))?;
+    Some((check, SWALLOWED))
+}
+
+/// `raises(Error)` outside `with`, or an assertion in a `catch_unwind` whose outcome is dropped.
+fn left_unused<'e>(machine: &Machine, call: &'e Expr) -> Option<(&'e Expr, &'static str)> {
+    let (callee, arguments) = call.as_decorator();
+    let mut in_order = arguments.iter().filter(|each| each.name.is_none());
+    let (Some(only), None) = (in_order.next(), in_order.next()) else {
+        return None;
+    };
+    match (role(machine, callee.last_name()?)?, &only.value.kind) {
+        (Role::Aborts, Kind::Name(_) | Kind::Member(_)) => Some((call, INERT)),
+        (Role::Swallows, Kind::Function(action)) => {
+            let check = statements(&action.body).iter().find(|each| asserts(each))?;
+            Some((check, SWALLOWED))
+        }
+        _ => None,
+    }
+}
+
+fn leaves(statement: &Expr) -> bool {
+    match &statement.kind {
+        Kind::Discard(inner) => leaves(inner),
+        kind => matches!(kind, Kind::Jump | Kind::Return(_) | Kind::Raise(_)),
+    }
 }
 
 fn statements(body: &Expr) -> &[Expr] {

@@ -17,7 +17,7 @@ use strum::IntoEnumIterator;
 use crate::classify::{Judgement, Validators};
 use crate::flag::Judged;
 use crate::ids::Advisory;
-use crate::ir::{Function, Operator};
+use crate::ir::{Function, Operator, Receiver};
 use crate::review::Traced;
 use crate::trace::value::{Form, Site, V};
 use crate::trace::{Check, Definition, Machine, Test, Trace};
@@ -172,6 +172,32 @@ fn function_of<'a>(test: &Test<'a>) -> Option<&'a Function> {
         ..function.span
     });
     test.site.contains(start).then_some(function)
+}
+
+/// Of a function, of a constructor, or else the fields that a class declares.
+fn parameter_names<'a>(machine: &mut Machine<'a>, callee: V<'a>) -> Vec<Option<&'a str>> {
+    let (function, is_bound) = match machine.function_of(callee).unwrap_or(callee).form {
+        Form::Closure {
+            function, receiver, ..
+        } => (function, receiver.is_some()),
+        Form::Class { class, .. } => {
+            let constructor =
+                (class.body.binds().filter_map(|bind| bind.function())).find(|each| {
+                    machine.vocabulary.role(Position::Definition, &each.name)
+                        == Some(Role::Constructor)
+                });
+            let Some(constructor) = constructor else {
+                let fields = class.body.binds().filter(|bind| bind.annotation.is_some());
+                return fields.map(|bind| bind.target.last_name()).collect();
+            };
+            (constructor, true)
+        }
+        _ => return Vec::new(),
+    };
+    let own = usize::from(is_bound && function.receiver == Receiver::FirstParameter);
+    (function.parameters.iter().skip(own))
+        .map(|parameter| parameter.name())
+        .collect()
 }
 
 /// A claim without its negations, and whether it must then hold.

@@ -197,6 +197,8 @@ pub enum Role {
     Later,
     /// A check that the compiler makes.
     Static,
+    /// Catches the failure of the code that it is given.
+    Swallows,
     /// A block that ends at the failure which it expects.
     Aborts,
     /// A member of a spy that records its calls; if `negated`, that there were none.
