@@ -247,14 +247,7 @@ fn names<'a>(code: &'a str, spy: V<'a>) -> Vec<&'a str> {
     };
     let uses = || code.match_indices(own).map(|(place, _)| &code[..place]);
     // In `setattr(gateway, "send", spy)` the member says more than the variable.
-    let replaced = uses().find_map(|before| {
-        last_word(
-            before
-                .trim_end()
-                .strip_suffix(',')?
-                .strip_suffix(['"', '\''])?,
-        )
-    });
+    let replaced = uses().find_map(text_argument);
     uses()
         .filter_map(name_given)
         .chain([replaced.unwrap_or(own)])
@@ -276,6 +269,14 @@ fn name_given(code: &str) -> Option<&str> {
         .trim_end()
         .strip_suffix(['=', ':'])?;
     last_word(code.trim_end())
+}
+
+/// The last word of the text in `("text", ` or `, "text", ` at the end of some code.
+fn text_argument(code: &str) -> Option<&str> {
+    const QUOTES: [char; 2] = ['"', '\''];
+    let code = code.trim_end().strip_suffix(',')?.strip_suffix(QUOTES)?;
+    let (before, text) = code.rsplit_once(QUOTES)?;
+    last_word(text).filter(|_| before.trim_end().ends_with(['(', ',']))
 }
 
 fn last_word(code: &str) -> Option<&str> {
