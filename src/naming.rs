@@ -154,27 +154,18 @@ pub fn is_about_sameness(name: &str) -> bool {
         "checksum",
         "fingerprint",
         "seed",
-        "determin",
-        "idempot",
         "singleton",
         "equal",
         "ident",
-        "reproduc",
         "clone",
         "cop",
         "reflex",
         "intern",
         "reus",
-        "stable",
-        "stabil",
         "mutat",
         "immutab",
         "unchanged",
         "instance",
-        "twice",
-        "repeat",
-        "stateless",
-        "pure",
         "compar",
     ];
     has_stem(name, &stems) || has_any(name, &["eq", "key", "id", "ids", "ptr", "cmp", "ord"])
@@ -188,6 +179,11 @@ pub fn is_about_conversion(name: &str) -> bool {
 /// Says that not being refused is the very thing under test.
 pub fn is_about_acceptance(name: &str) -> bool {
     has_stem(name, &["accept", "allow", "permit"])
+}
+
+/// Whether code draws on something that could well give another answer the next time.
+pub fn may_vary(code: &str) -> bool {
+ has_stem(code, &["rand", "seed", "shuffle", "hash", "sha", "digest", "uuid", "cach", "memo"])
 }
 
 pub fn is_constant(name: &str) -> bool {

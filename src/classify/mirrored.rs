@@ -107,14 +107,11 @@ impl<'a> Classifier<'_, 'a> {
         if relation == Relation::Identical && self.machine.answer_of(callee) != Answer::Plain {
             return None;
         }
-        match self.machine.function_of(callee) {
-            Some(definition) if let Form::Closure { function, .. } = definition.form => {
-                (!has_effects(function) && function.decorators.is_empty()
-                    || self.machine.language.is_statically_typed() && !has_effects(function))
-                .then_some(Some(definition))
-            }
-            _ => matches!(callee.form, Form::Outside(_)).then_some(None),
-        }
+let Some((function, code)) = self.definition_of(call) else {
+            return matches!(callee.form, Form::Outside(_)).then_some(None);
+        };
+        let is_wrapped = !function.decorators.is_empty() && !self.machine.language.is_statically_typed();
+        (!is_wrapped && !has_effects(function) && !naming::may_vary(code)).then(|| self.machine.function_of(callee))
     }
 
     /// Two objects that are built alike show that they compare equal.
