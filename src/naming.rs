@@ -183,7 +183,12 @@ pub fn is_about_acceptance(name: &str) -> bool {
 
 /// Whether code draws on something that could well give another answer the next time.
 pub fn may_vary(code: &str) -> bool {
- has_stem(code, &["rand", "seed", "shuffle", "hash", "sha", "digest", "uuid", "cach", "memo"])
+    has_stem(
+        code,
+        &[
+            "rand", "seed", "shuffle", "hash", "sha", "digest", "uuid", "cach", "memo",
+        ],
+    )
 }
 
 pub fn is_constant(name: &str) -> bool {

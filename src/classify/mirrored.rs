@@ -107,11 +107,13 @@ impl<'a> Classifier<'_, 'a> {
         if relation == Relation::Identical && self.machine.answer_of(callee) != Answer::Plain {
             return None;
         }
-let Some((function, code)) = self.definition_of(call) else {
+        let Some((function, code)) = self.definition_of(call) else {
             return matches!(callee.form, Form::Outside(_)).then_some(None);
         };
-        let is_wrapped = !function.decorators.is_empty() && !self.machine.language.is_statically_typed();
-        (!is_wrapped && !has_effects(function) && !naming::may_vary(code)).then(|| self.machine.function_of(callee))
+        let is_wrapped =
+            !function.decorators.is_empty() && !self.machine.language.is_statically_typed();
+        (!is_wrapped && !has_effects(function) && !naming::may_vary(code))
+            .then(|| self.machine.function_of(callee))
     }
 
     /// Two objects that are built alike show that they compare equal.

@@ -4,6 +4,7 @@ mod golden;
 mod mirrored;
 mod negative;
 mod sameness;
+mod types;
 mod vacuous;
 mod validators;
 

@@ -2,10 +2,10 @@
 
 use super::{Classifier, Judgement, negative};
 use crate::ids::Reason;
-use crate::ir::{Expr, Kind, Operator};
+use crate::ir::Operator;
 use crate::naming;
 use crate::trace::value::{Form, Origin, V};
-use crate::trace::{Answer, fold, results};
+use crate::trace::{Answer, fold};
 use crate::vocabulary::{Position, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -260,113 +260,6 @@ impl<'a> Classifier<'_, 'a> {
             _ => Judgement::independent(true),
         }
     }
-
-    pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
-        let is_error = negative::is_error(subject)
-            || types
-                .iter()
-                .any(|class| class.name().is_some_and(naming::is_error));
-        let class = types
-            .first()
-            .filter(|class| !class.is_own() && !class.is_scalar());
-        let is_chosen = match class {
-            Some(class) => self.chooses_type(subject, class),
-            None => self.gives_several_kinds(subject),
-        };
-        if is_error
-            || is_chosen
-            || self
-                .names
-                .last()
-                .is_some_and(|name| naming::is_about_conversion(name))
-            || is_presence_the_answer(subject)
-        {
-            return Judgement::independent(is_error);
-        }
-        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
-    }
-
-    /// Whether the code under test may have chosen this class among several.
-    fn chooses_type(&mut self, subject: V<'a>, class: V<'a>) -> bool {
-        let callee = match subject.peeled().form {
-            Form::Class { .. } | Form::Closure { .. } | Form::Namespace(_) => return false,
-            Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
-            Form::Call { callee, .. } => callee,
-            _ => {
-                let held = self.machine.settle(subject);
-                return !matches!(held.form, Form::Instance(made) | Form::Call { callee: made, .. } if made.identity() == class.identity());
-            }
-        };
-        let Some(Form::Closure {
-            function, frame, ..
-        }) = self
-            .machine
-            .function_of(callee)
-            .map(|function| function.form)
-        else {
-            return match callee.form {
-                // A class with its own allocator may give an object of any class.
-                Form::Class { .. } => {
-                    callee.identity() != class.identity() || self.machine.allocates_itself(callee)
-                }
-                Form::Outside(name) => {
-                    self.machine.vocabulary.role(Position::Function, name) != Some(Role::Run)
-                }
-                _ => true,
-            };
-        };
-        if let Some(annotation) = function.annotation {
-            return !frame
-                .site(annotation)
-                .text()
-                .split(|each: char| !each.is_alphanumeric() && each != '_')
-                .any(|name| Some(name) == class.name())
-                || frame.site(annotation).text().contains('|');
-        }
-        let makes_that_class = |result: &&Expr| matches!(&result.kind, Kind::Call(call) if call.callee.last_name() == class.name());
-        !results(function).iter().all(makes_that_class)
-    }
-
-    /// Whether a function gives, say, text on one path and a list on another.
-    fn gives_several_kinds(&mut self, subject: V<'a>) -> bool {
-        let Form::Call { callee, .. } = subject.peeled().form else {
-            return false;
-        };
-        let Some(Form::Closure {
-            function, frame, ..
-        }) = self
-            .machine
-            .function_of(callee)
-            .map(|function| function.form)
-        else {
-            return false;
-        };
-        if let Some(annotation) = function.annotation {
-            let text = frame.site(annotation).text();
-            let text = text
-                .trim_start_matches([':', ' '])
-                .trim_start_matches("Promise<");
-            let outermost = text.split(['[', '<', '{']).next().unwrap_or(text);
-            return outermost
-                .split('|')
-                .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
-                .count()
-                > 1
-                || outermost == "Union";
-        }
-        let mut kinds = results(function)
-            .into_iter()
-            .map(|result| &result.kind)
-            .filter(|kind| {
-                matches!(
-                    kind,
-                    Kind::Text(_) | Kind::Number(_) | Kind::List(_) | Kind::Record(_)
-                )
-            });
-        kinds.next().is_some_and(|first| {
-            kinds.any(|other| std::mem::discriminant(other) != std::mem::discriminant(first))
-        })
-    }
 }
 
 /// The project function in whose place a double stands.
@@ -382,7 +275,7 @@ fn replaced_function<'a>(double: V<'a>) -> Option<V<'a>> {
 }
 
 /// Whether being there at all is what the code under test had to achieve.
-fn is_presence_the_answer(subject: V) -> bool {
+pub(super) fn is_presence_the_answer(subject: V) -> bool {
     let is_lookup = match subject.peeled().form {
         Form::Call {
             role: Some(Role::Pure),

@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Phase};
 use super::value::{Form, Frame, Origin, Site, V, address};
-use crate::ir::{Call, ClassKind, Kind, Module, Space};
+use crate::ir::{Call, Kind, Module, Space};
 use crate::project::Side;
 use crate::source::{Source, Span, decode};
 use crate::vocabulary::{Position, Role};
@@ -233,81 +233,5 @@ impl<'a> Machine<'a> {
             }
         }
         None
-    }
-
-    /// A method that test-side code adds to a type. Types are not inferred, so it goes by name.
-    pub(super) fn test_side_method(
-        &mut self,
-        name: &'a str,
-        frame: &'a Frame<'a>,
-    ) -> Option<V<'a>> {
-        if !self.language.is_statically_typed() {
-            return None;
-        }
-        for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
-            for &block in self.method_sources(scope) {
-                if let Form::Class { class, .. } = block.form
-                    && class.body.definition(Space::Values, name).and_then(|bind| bind.function()).is_some_and(|method| {
-                        method.body.any(|part| matches!(&part.kind, Kind::Call(call) if call.callee.last_name().is_some_and(|name| naming::may_assert(name) || name == "panic")))
-                    })
-                {
-                    return self.class_member(block, name, 0).filter(|method| self.side_of(method) != Side::Implementation);
-                }
-            }
-        }
-        None
-    }
-
-    fn method_sources(&mut self, scope: &'a Frame<'a>) -> &'a [V<'a>] {
-        if let Some(known) = self.method_sources.get(&address(scope)) {
-            return known;
-        }
-        let mut homes = vec![scope];
-        if let (Some(namespace), Side::Test) = (scope.namespace, scope.side) {
-            let mut sources: Vec<_> = namespace
-                .globs()
-                .filter_map(|glob| self.glob(glob, scope))
-                .collect();
-            for bind in namespace.binds().filter(|bind| {
-                matches!(
-                    bind.value.as_ref().map(|value| &value.kind),
-                    Some(Kind::Path(_) | Kind::Import(_))
-                )
-            }) {
-                sources.extend(bind.value.as_ref().map(|value| self.eval(value, scope)));
-            }
-            homes.extend(sources.iter().filter_map(|source| match source.form {
-                Form::Namespace(frame)
-                | Form::Class { frame, .. }
-                | Form::Closure { frame, .. }
-                    if frame.side == Side::Test =>
-                {
-                    Some(frame)
-                }
-                _ => None,
-            }));
-        }
-        homes.dedup_by_key(|home| address(*home));
-        let mut blocks = Vec::new();
-        for frame in homes {
-            let Some(namespace) = frame.namespace else {
-                continue;
-            };
-            let traits = namespace
-                .binds()
-                .filter_map(|bind| match &bind.value.as_ref()?.kind {
-                    Kind::Class(class) if class.kind == ClassKind::Class => Some(&**class),
-                    _ => None,
-                });
-            blocks.extend(
-                namespace
-                    .extensions()
-                    .chain(traits)
-                    .map(|class| self.own(Form::Class { class, frame }, frame.site(class.span))),
-            );
-        }
-        let blocks = self.slice(&blocks);
-        self.method_sources.insert(address(scope), blocks);
-        blocks
     }
 }
