@@ -29,14 +29,21 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
         let variance = r"[<,]\s*(in out|in|out) [A-Z]";
         Regex::new(&[export_type, deferred, attributes, variance].join("|")).expect("is valid")
     });
+    static AMPERSANDS: LazyLock<Regex> = LazyLock::new(|| Regex::new("&+").expect("is valid"));
     let mut mended = overwrite(text, &MODIFIERS, " ").into_owned().into_bytes();
     // JSX may hold `&` only as the start of an entity; `|` is valid wherever `&` is.
     let mut done = 0;
     for error in errors {
-        let start = done.max(error.start as usize);
-        done = done.max(error.end as usize);
-        let stretch = mended.get_mut(start..done).unwrap_or_default();
-        (stretch.iter_mut().filter(|byte| **byte == b'&')).for_each(|byte| *byte = b'|');
+        let (start, end) = (error.start as usize, (error.end as usize).max(done));
+        let line_start = text.get(done..start).and_then(|before| before.rfind('\n'));
+        let from = done + line_start.unwrap_or(0);
+        done = end + text.get(end..)?.find('\n').unwrap_or(text.len() - end);
+        for found in AMPERSANDS.find_iter(text.get(from..done)?) {
+            let at = from + found.start();
+            if found.as_str() == "&" || at == start {
+                mended[at..at + found.len()].fill(b'|');
+            }
+        }
     }
     String::from_utf8(mended).ok()
 }

@@ -1,0 +1,7 @@
+//! Runs the real binary on files that are oddly saved, broken, extreme or mangled.
+
+mod limits;
+mod project;
+mod properties;
+mod saved;
+mod syntax;
