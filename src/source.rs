@@ -155,13 +155,20 @@ impl Source {
     pub fn place(&self, span: Span) -> Place {
         let line = self.line(span.start);
         let whole = self.line_span(line);
-        let width = |start, end| self.slice(Span { start, end }).chars().count();
-        let column = width(whole.start, span.start) + 1;
+        let before = Span {
+            end: span.start,
+            ..whole
+        };
+        let column = self.slice(before).chars().count() + 1;
+        let marked = Span {
+            end: span.end.min(whole.end),
+            ..span
+        };
         Place {
             path: self.shown.clone(),
             line,
             column,
-            end_column: column + width(span.start, span.end.min(whole.end)).max(1),
+            end_column: column + self.slice(marked).trim_end().chars().count().max(1),
             text: self
                 .slice(whole)
                 .chars()

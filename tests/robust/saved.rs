@@ -9,10 +9,11 @@ fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn marks_encodings_and_line_endings_change_nothing() {
-    let ways: [fn(&str) -> Vec<u8>; 5] = [
+    let ways: [fn(&str) -> Vec<u8>; 6] = [
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
+        |text| text.replace('\n', " \n").into(),
         |text| utf16(&text.replace('\n', "\r\n"), u16::to_le_bytes),
         |text| utf16(text, u16::to_be_bytes),
     ];

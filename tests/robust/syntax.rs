@@ -55,7 +55,11 @@ fn jsx_may_hold_a_bare_ampersand() {
 #[test]
 fn what_parses_without_an_error_is_also_read_rightly() {
     let cases = [
-        (TypeScript, "expect(-f<number>(1)).toBe(-f(1))", "mirror"),
+        (
+            TypeScript,
+            "expect(typeof f<A>(1)).toBe('number')",
+            "mirror",
+        ),
         (Python, "type(m).x=f(20)\n    assert m.x == 41", "scored"),
         (
             Rust,
