@@ -9,7 +9,9 @@ ALWAYS = {"Cargo", "__init__", "conftest", "index", "lib", "mod", "package", "ts
 def pack(project: Path, first: Path, files: list[Path]) -> bytes:
     text = first.read_bytes()
     reached = [
-        file for file in files if file != first and (file.stem in ALWAYS or file.stem.encode() in text)
+        file
+        for file in files
+        if file != first and (file.stem in ALWAYS or file.stem.encode() in text)
     ]
     return b"".join(
         b"\f%s\n%s" % (file.relative_to(project).as_posix().encode(), file.read_bytes())
