@@ -250,6 +250,11 @@ fn read_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Dat
                 .and_then(Datum::regex_literal)
                 .unwrap_or(Datum::Unknown)
         }
+        // `Array(3).fill(item)`
+        Form::Op(Operator::Combine, [list, item]) if list.name() == Some("Array") => {
+            let operands = [inner(machine, list), inner(machine, item)];
+            operations::apply(Term::Fill, &operands, language)
+        }
         Form::Op(Operator::Combine, [item, count]) if is_repetition(value.site.text()) => {
             let operands = [
                 Datum::List([inner(machine, item)].into()),

@@ -279,7 +279,12 @@ pub fn meet(
 ) -> Vec<Meeting> {
     let (open, is_sure) = wanted.candidates(signatures, ends, expectation.is_returned);
     let one = |(at, signature): (usize, &Signature)| {
-        let is_expected = expectation.fails && open.contains(&at);
+        let is_told = || {
+            matches!(ends.certain(), Some(End::Exit(_)))
+                || signature.message_fit(&wanted.messages) == Fit::Yes
+        };
+        let is_expected =
+            open.contains(&at) && (expectation.fails || expectation.may_fail && is_told());
         // A failure that the test neither expects nor survives did not happen.
         let may_go_unseen = match signature.is_returned {
             true => !expectation.succeeds,
@@ -298,7 +303,7 @@ pub fn meet(
             Meeting::Doubt(Doubt::Opaque)
         } else if is_unread[at] {
             Meeting::Doubt(Doubt::Unreadable)
-        } else if expectation.fails {
+        } else if expectation.fails || expectation.may_fail && !open.contains(&at) {
             if is_sure {
                 Meeting::Misses
             } else {

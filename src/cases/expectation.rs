@@ -1,15 +1,19 @@
 //! What a test expects of one call.
 
+use rustc_hash::FxHashMap;
+
 use super::terms::{Term, term};
 use crate::ids::LanguageId;
 use crate::ir::Operator;
-use crate::trace::value::{Form, V};
-use crate::trace::{Fate, GuardKind, Invocation, Trace};
+use crate::trace::value::{Form, V, address};
+use crate::trace::{Check, Fate, Invocation, Trace};
 use crate::vocabulary::{Position, Relation};
 
 #[derive(Default)]
 pub struct Expectation<'a> {
     pub fails: bool,
+    /// A failure is expected of an expression of which the call is only a part.
+    pub may_fail: bool,
     /// The failure is looked for in the call's value, as `is_err()` does.
     pub is_returned: bool,
     /// A check says that it does not fail.
@@ -31,49 +35,82 @@ pub struct Expectation<'a> {
 struct Reader<'a> {
     call: V<'a>,
     language: LanguageId,
-    /// The failure of a `with raises(...) as error` block is this call's.
-    owns_unnamed_failure: bool,
     found: Expectation<'a>,
 }
 
-/// `place` is that of the invocation among the trace's calls.
-pub fn of<'a>(trace: &Trace<'a>, place: usize, language: LanguageId) -> Expectation<'a> {
-    let Invocation {
-        call, attempted, ..
-    } = trace.calls[place];
-    let found = Expectation {
-        is_attempted: attempted,
-        ..Default::default()
-    };
-    let mut reader = Reader {
-        call,
-        language,
-        owns_unnamed_failure: false,
-        found,
-    };
-    for check in trace
-        .checks
-        .iter()
-        .filter(|it| it.fate == Fate::Live && it.calls_before > place)
-    {
-        reader.found.is_followed = true;
-        if let Form::Claim(Relation::Fails, [subject, ..]) = check.claim.form {
-            reader.owns_unnamed_failure = reader.is_call(subject);
+/// The live checks of one trace, by the calls that they are about.
+pub struct Checks<'t, 'a> {
+    trace: &'t Trace<'a>,
+    language: LanguageId,
+    by_call: FxHashMap<usize, Vec<&'t Check<'a>>>,
+    calls_before_last: usize,
+}
+
+impl<'t, 'a> Checks<'t, 'a> {
+    pub fn of(trace: &'t Trace<'a>, language: LanguageId) -> Self {
+        let mut checks = Checks {
+            trace,
+            language,
+            by_call: FxHashMap::default(),
+            calls_before_last: 0,
+        };
+        let mut last_failed = None;
+        for check in trace.checks.iter().filter(|it| it.fate == Fate::Live) {
+            checks.calls_before_last = checks.calls_before_last.max(check.calls_before);
+            if let Form::Claim(Relation::Fails, [subject, ..]) = check.claim.form {
+                last_failed = Some(*subject);
+            }
+            let conditions = check.guards.iter().map(|guard| guard.condition);
+            for value in conditions.chain([check.claim]) {
+                value.any(&mut |part| {
+                    let call = match part.form {
+                        Form::Call { tick: 1.., .. } => Some(part),
+                        _ => last_failed.filter(|_| is_unnamed_failure(part)),
+                    };
+                    if let Some(about) =
+                        call.map(|it| checks.by_call.entry(address(it)).or_default())
+                        && !about.last().is_some_and(|last| std::ptr::eq(*last, check))
+                    {
+                        about.push(check);
+                    }
+                    false
+                });
+            }
         }
-        let guarded = check
-            .guards
-            .iter()
-            .any(|guard| reader.is_in(guard.condition));
-        if guarded || reader.is_in(check.claim) || reader.has_failure(check.claim) {
-            reader.found.is_checked = true;
-            reader.found.is_loose |= check
+        checks
+    }
+
+    /// `place` is that of the invocation among the trace's calls.
+    pub fn expectation(&self, place: usize) -> Expectation<'a> {
+        let Invocation {
+            call, attempted, ..
+        } = self.trace.calls[place];
+        let found = Expectation {
+            is_attempted: attempted,
+            is_followed: self.calls_before_last > place,
+            ..Default::default()
+        };
+        let mut reader = Reader {
+            call,
+            language: self.language,
+            found,
+        };
+        for check in self.by_call.get(&address(call)).into_iter().flatten() {
+            let is_guarded = check
                 .guards
                 .iter()
-                .any(|it| it.kind != GuardKind::Handler && !guarded);
+                .any(|guard| reader.is_in(guard.condition));
+            reader.found.is_checked = true;
+            reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
             reader.claim(check.claim, true);
         }
+        reader.found
     }
-    reader.found
+}
+
+/// The `error` of `with raises(...) as error`, which is bound before the block has run.
+fn is_unnamed_failure(value: V) -> bool {
+    matches!(value.form, Form::Failure(subject) if matches!(subject.form, Form::Unknown))
 }
 
 impl<'a> Reader<'a> {
@@ -104,8 +141,7 @@ impl<'a> Reader<'a> {
     fn has_failure(&self, value: V<'a>) -> bool {
         value.any(&mut |part| match part.form {
             Form::Failure(subject) => {
-                self.is_call(subject)
-                    || self.owns_unnamed_failure && matches!(subject.form, Form::Unknown)
+                self.is_call(subject) || self.found.fails && is_unnamed_failure(part)
             }
             _ => false,
         })
@@ -126,6 +162,12 @@ impl<'a> Reader<'a> {
             }
             Form::Claim(Relation::Fails, [subject, expected @ ..]) if self.is_call(subject) => {
                 self.outcome(holds, false);
+                expected.iter().for_each(|it| self.hints(it));
+            }
+            Form::Claim(Relation::Fails, [_, expected @ ..])
+                if holds && self.found.is_attempted =>
+            {
+                self.found.may_fail = true;
                 expected.iter().for_each(|it| self.hints(it));
             }
             Form::Claim(relation @ (Relation::Ok | Relation::Err), [subject])

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::expectation::{self, Expectation};
+use super::expectation::Checks;
 use super::function::Study;
 use super::model::{Case, Doubt, Meeting, Subject, Witness};
 use super::reach::{CONVERSIONS, Mention, Roots};
@@ -39,6 +39,7 @@ struct Gatherer<'m, 'a> {
 struct Use<'u, 'a> {
     test: &'u Witness,
     trace: &'u Trace<'a>,
+    checks: &'u Checks<'u, 'a>,
     place: usize,
 }
 
@@ -65,7 +66,18 @@ pub fn gather(machine: &mut Machine) -> Gathered {
             .iter()
             .filter(|_| traced.status == Status::Scored)
         {
-            (0..trace.calls.len()).for_each(|place| gatherer.call(&Use { test, trace, place }));
+            if trace.incomplete {
+                gatherer.roots.mention_all(traced.test.site.text());
+            }
+            let checks = &Checks::of(trace, verdict.language);
+            for place in 0..trace.calls.len() {
+                gatherer.call(&Use {
+                    test,
+                    trace,
+                    checks,
+                    place,
+                });
+            }
         }
     }
     let Gatherer {
@@ -78,11 +90,7 @@ pub fn gather(machine: &mut Machine) -> Gathered {
     }
 }
 
-impl<'a> Use<'_, 'a> {
-    fn expectation(&self, language: LanguageId) -> Expectation<'a> {
-        expectation::of(self.trace, self.place, language)
-    }
-
+impl Use<'_, '_> {
     fn note(&self, cases: &mut [Case], meetings: Vec<Meeting>) {
         for (case, meeting) in cases.iter_mut().zip(meetings) {
             case.note(meeting, self.test);
@@ -168,7 +176,7 @@ impl<'a> Gatherer<'_, 'a> {
 
     fn function(&mut self, usage: &Use<'_, 'a>, callee: V<'a>, call: Invoked<'a>) {
         let site = call.frame.site(call.function.span);
-        let (key, language) = (address(call.function), site.module.language);
+        let key = address(call.function);
         if site.place().is_none() {
             return;
         }
@@ -193,7 +201,13 @@ impl<'a> Gatherer<'_, 'a> {
             .get_mut(&key)
             .filter(|it| !it.cases.is_empty())
         {
-            let expectation = usage.expectation(language);
+            let mut expectation = usage.checks.expectation(usage.place);
+            // Building such a class may give an object of another, whose method then runs.
+            let class = call
+                .receiver
+                .flatten()
+                .and_then(|it| self.machine.class_of(it));
+            expectation.is_loose |= class.is_some_and(|it| self.machine.allocates_itself(it));
             let (row, meetings) =
                 study.meet(self.machine, call, &expectation, usage.trace.generated);
             usage.note(&mut subject.cases, meetings);
@@ -218,7 +232,7 @@ impl<'a> Gatherer<'_, 'a> {
             return false;
         };
         let language = self.machine.file.language;
-        let meetings = schema.meet(&input, &usage.expectation(language), language);
+        let meetings = schema.meet(&input, &usage.checks.expectation(usage.place), language);
         for (part, meetings) in schema.parts.iter().zip(meetings) {
             let layout = &self.machine.project.layout;
             if layout.side(&part.site.module.source.path) == Side::Implementation

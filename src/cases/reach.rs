@@ -61,6 +61,17 @@ impl Roots {
         };
     }
 
+    /// Code that was not followed to its end may call whatever it names.
+    pub fn mention_all(&mut self, code: &str) {
+        for word in code
+            .split(|it: char| !it.is_alphanumeric() && it != '_')
+            .filter(|it| !it.is_empty())
+        {
+            self.mention(Mention::Method(word));
+            self.mention(Mention::Anywhere(word));
+        }
+    }
+
     pub fn absorb(&mut self, mut other: Roots) {
         self.entered.append(&mut other.entered);
         self.names.append(&mut other.names);

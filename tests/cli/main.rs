@@ -1,6 +1,7 @@
 //! Runs the real binary on temporary projects and git repositories.
 
 mod baseline;
+mod cases;
 mod config;
 mod discovery;
 mod hook;

@@ -24,7 +24,7 @@ struct Entry<'l> {
     function: &'l str,
     kind: CaseKind,
     disposition: Disposition,
-    message: String,
+    covered_when: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     test: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +59,7 @@ pub fn render(listing: &Listing) -> Result<String> {
             function: &subject.title,
             kind: case.kind,
             disposition: case.disposition(),
-            message: format!("a test {}", case.demand),
+            covered_when: format!("a test {}", case.demand),
             test: test
                 .filter(|_| is_covered)
                 .map(|it| json!({"path": it.place.path, "line": it.place.line, "name": it.name})),

@@ -143,7 +143,7 @@ impl<'a> Schema<'a> {
 impl Part<'_> {
     pub fn cases(&self) -> Vec<Case> {
         let case = |field: &Field| {
-            let demand = format!("has a bad `{}` rejected", field.path.join("."));
+            let demand = format!("expects a bad `{}` to be rejected", field.path.join("."));
             let bug = field.rules.iter().find_map(|rule| rule.bug.clone());
             let mut case = Case::new(CaseKind::Field, field.site, demand, bug);
             if field.rules.iter().all(|rule| rule.term == Term::Custom) {

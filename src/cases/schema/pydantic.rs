@@ -63,11 +63,9 @@ pub fn read<'a>(machine: &mut Machine<'a>, model: V<'a>) -> Option<Schema<'a>> {
 /// A validator constrains the fields of its own class and of those that extend it. A base keeps
 /// the same cases whichever class it is read for, so there it only makes the verdict unsure.
 fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
-    for decorator in class
-        .body
-        .binds()
-        .filter_map(Bind::function)
-        .flat_map(|it| &it.decorators)
+    let methods = class.body.binds().filter_map(Bind::function);
+    for (method, decorator) in
+        methods.flat_map(|it| it.decorators.iter().map(move |each| (it, each)))
     {
         let (name, arguments) = decorator.as_decorator();
         match term(
@@ -86,6 +84,11 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
                     || says("wrap")
                     || says("plain")
                     || arguments.iter().any(|it| it.name.as_deref() == Some("pre"));
+                // One that runs first and raises nothing only tidies the value.
+                let may_reject = !runs_first
+                    || method
+                        .body
+                        .any(|it| matches!(it.kind, Kind::Raise(_) | Kind::Assert(_)));
                 for (at, part) in schema.parts.iter_mut().enumerate() {
                     for field in part
                         .fields
@@ -93,7 +96,7 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
                         .filter(|it| says("*") || says(it.site.text()))
                     {
                         field.is_transformed |= runs_first || at > place;
-                        if at <= place {
+                        if at <= place && may_reject {
                             field.add(Term::Custom, Datum::Unknown, None);
                         }
                     }
