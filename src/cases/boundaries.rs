@@ -34,7 +34,7 @@ pub fn describe<'a>(
         text(comparison.measured.span),
         quote(text(comparison.span))
     );
-    let bug = off_by_one(comparison, &limit, frame);
+    let bug = off_by_one(comparison, frame);
     let mut case = Case::new(
         CaseKind::Boundary,
         frame.site(comparison.span),
@@ -100,24 +100,16 @@ pub fn tells_apart(
     }
 }
 
-fn off_by_one(comparison: &Comparison, limit: &Datum, frame: &Frame) -> Option<Bug> {
+fn off_by_one(comparison: &Comparison, frame: &Frame) -> Option<Bug> {
     let (old, new) = (
         spelling(comparison.operator),
         spelling(nudged(comparison.operator)?),
     );
     let gap = frame.site(comparison.gap).text();
     (gap.trim_matches(|it: char| it.is_whitespace() || "()\\".contains(it)) == old).then_some(())?;
-    // rustc warns of `unsigned >= 0`, which fails a build that denies warnings.
-    let is_limit_first = comparison.limit.span.start < comparison.measured.span.start;
-    let is_futile = matches!(
-        (new, is_limit_first),
-        (">=" | "<", false) | ("<=" | ">", true)
-    );
-    // And it reads `x as u8 < 5` as the start of a generic type.
+    // rustc reads `x as u8 < 5` as the start of a generic type.
     let opens_generic = new == "<" && frame.site(comparison.span).text().contains(" as ");
-    if frame.module.language == LanguageId::Rust
-        && (is_futile && limit.number() == Some(0.0) || opens_generic)
-    {
+    if frame.module.language == LanguageId::Rust && opens_generic {
         return None;
     }
     let start = comparison.gap.start + gap.find(old)? as u32;

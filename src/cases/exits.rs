@@ -1,14 +1,15 @@
-//! Error exits: which one a test expects, and the bug of a guard that is gone.
+//! Error exits, and which one a test expects.
 
 use super::datum::{self, Datum};
 use super::expectation::Expectation;
+use super::guards;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
 use super::operations::finds;
 use super::outline::Exit;
 use super::terms::{Term, term};
 use super::walk::{End, Ends};
-use crate::ids::{CaseKind, LanguageId};
-use crate::ir::{Expr, Kind, Operator};
+use crate::ids::CaseKind;
+use crate::ir::{Expr, Function, Kind};
 use crate::naming;
 use crate::trace::Machine;
 use crate::trace::value::{Form, Frame, V};
@@ -21,7 +22,7 @@ const TELLING_LENGTH: usize = 6;
 pub struct Signature<'a> {
     /// Its type with that type's bases, or its variants.
     types: Vec<&'a str>,
-    /// Those that the project defines.
+    /// Those that the project defines, and that the functions which it calls do not name.
     own_types: Vec<&'a str>,
     /// The fixed stretches of its message.
     texts: Vec<String>,
@@ -44,6 +45,7 @@ pub fn describe<'a>(
     machine: &mut Machine<'a>,
     exit: &Exit<'a>,
     frame: &'a Frame<'a>,
+    callees: &[&Function],
 ) -> (Case, Signature<'a>) {
     let language = machine.file.language;
     let mut signature = Signature {
@@ -52,13 +54,22 @@ pub fn describe<'a>(
         texts: Vec::new(),
         is_literal: true,
         is_returned: exit.is_returned,
-        is_opaque: exit.is_handled || exit.condition.is_some_and(|it| is_opaque(it, frame)),
-        bug: guard_gone(exit, frame, language),
+        is_opaque: exit.is_handled
+            || exit
+                .condition
+                .is_some_and(|it| guards::is_opaque(it, frame)),
+        bug: guards::gone(exit, frame, language),
     };
     exit.error
         .iter()
         .for_each(|error| signature.read(machine, error, frame));
     signature.is_literal &= signature.texts.len() == 1;
+    let is_named = |name: &str| {
+        callees
+            .iter()
+            .any(|it| it.body.any(|part| part.last_name() == Some(name)))
+    };
+    signature.own_types.retain(|name| !is_named(name));
     let site = frame.site(exit.expr.span);
     let demand = format!("expects {}", quote(site.text().trim_end_matches(';')));
     (
@@ -152,7 +163,8 @@ impl<'a> Signature<'a> {
     fn message_fit(&self, expected: &[Datum]) -> Fit {
         let fits = |wanted: &Datum, own: &str| match wanted {
             Datum::Text(wanted) => {
-                let is_telling = own.trim().len() >= TELLING_LENGTH;
+                let is_phrase = own.contains(' ') || own.len() * 2 >= wanted.len();
+                let is_telling = is_phrase && own.trim().len() >= TELLING_LENGTH;
                 wanted.len() > 2 && (own.contains(&**wanted) || finds(wanted, own) == Some(true))
                     || is_telling && wanted.contains(own.trim())
             }
@@ -318,95 +330,4 @@ pub fn meet(
         }
     };
     signatures.iter().enumerate().map(one).collect()
-}
-
-fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
-    let language = frame.module.language;
-    condition.any(|part| match &part.kind {
-        Kind::Call(call) if call.macro_input.is_none() => {
-            let method = match &call.callee.kind {
-                Kind::Member(member) => term(language, Position::Method, &member.1),
-                _ => None,
-            };
-            let spelling = frame.module.source.slice(call.callee.span);
-            let is_variant = language == LanguageId::Rust
-                && call
-                    .callee
-                    .last_name()
-                    .is_some_and(|it| it.starts_with(char::is_uppercase));
-            !is_variant
-                && method
-                    .or_else(|| term(language, Position::Function, spelling))
-                    .is_none()
-        }
-        _ => false,
-    })
-}
-
-/// The condition is still evaluated, so that no variable becomes unused and no effect is lost.
-fn guard_gone(exit: &Exit, frame: &Frame, language: LanguageId) -> Option<Bug> {
-    let condition = exit.condition.filter(|_| !exit.is_handled)?;
-    let source = &frame.module.source;
-    let is_typed = source
-        .path
-        .extension()
-        .is_some_and(|it| it.to_string_lossy().contains("ts"));
-    if binds(condition) || is_typed && may_narrow(condition) {
-        return None;
-    }
-    let text = source.slice(condition.span);
-    let replacement = match (language, exit.taken_when?) {
-        (LanguageId::Python, _) => format!("({text}) and False"),
-        (LanguageId::Typescript, _) => format!("({text} && false)"),
-        (LanguageId::Rust, true) => format!("({text}) && false"),
-        (LanguageId::Rust, false) => format!("({text}) || true"),
-    };
-    let shown = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    let shown = shown
-        .filter(|_| language == LanguageId::Typescript)
-        .unwrap_or(text);
-    let description = format!("the guard {} is gone", quote(shown));
-    Some(Bug {
-        span: condition.span,
-        replacement,
-        description,
-    })
-}
-
-/// Whether it binds a name, or is a pattern or the label of a `case` and so no expression.
-fn binds(condition: &Expr) -> bool {
-    let mut found = false;
-    condition.walk(&mut |part| {
-        found |= match &part.kind {
-            Kind::Name(name) => name == "<subject>",
-            Kind::Bind(bind) => !bind
-                .target
-                .last_name()
-                .is_some_and(|it| it.starts_with('<')),
-            kind => matches!(kind, Kind::Matches(_)),
-        };
-        !matches!(&part.kind, Kind::Call(call) if call.macro_input.is_some())
-    });
-    found || matches!(&condition.kind, Kind::Unknown(parts) if parts.is_empty())
-}
-
-/// Whether TypeScript may learn a type from it, on which later code relies.
-fn may_narrow(condition: &Expr) -> bool {
-    match &condition.kind {
-        Kind::Op(Operator::And | Operator::Or | Operator::Not, parts) => {
-            parts.iter().any(may_narrow)
-        }
-        Kind::Op(Operator::Equal | Operator::NotEqual, parts) => {
-            !parts.iter().any(|it| matches!(it.kind, Kind::Number(_)))
-        }
-        Kind::Op(operator, _) => super::outline::nudged(*operator).is_none(),
-        Kind::Member(member) => member.1 != "length",
-        Kind::Call(call) => {
-            let name = call.callee.last_name().unwrap_or_default();
-            let is_numeric =
-                matches!(&call.callee.kind, Kind::Member(it) if it.0.last_name() == Some("Number"));
-            !is_numeric && term(LanguageId::Typescript, Position::Method, name).is_none()
-        }
-        _ => true,
-    }
 }

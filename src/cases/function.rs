@@ -1,5 +1,7 @@
 //! The cases of one function, and what each call means for them.
 
+use rustc_hash::FxHashSet;
+
 use super::boundaries::{self, Boundary};
 use super::covering::KnownRow;
 use super::datum::Datum;
@@ -9,7 +11,7 @@ use super::model::{Case, Doubt, Finite, Meeting};
 use super::outline::{Exit, Outline};
 use super::pairs::Pairs;
 use super::walk::{Invoked, Walk};
-use crate::ir::Kind;
+use crate::ir::{Function, Kind, Module};
 use crate::trace::{Answer, Machine, has_effects};
 
 /// Its cases are the exits, then the boundaries, then the pairs.
@@ -18,8 +20,7 @@ pub struct Study<'a> {
     signatures: Vec<Signature<'a>>,
     boundaries: Vec<Boundary<'a>>,
     pairs: Pairs<'a>,
-    /// What it does shows elsewhere than in its result.
-    acts: bool,
+    gives_nothing: bool,
 }
 
 impl<'a> Study<'a> {
@@ -28,10 +29,11 @@ impl<'a> Study<'a> {
             function, frame, ..
         } = call;
         let outline = Outline::of(function, machine.file.language);
+        let callees = callees(function, frame.module);
         let exits = outline
             .exits
             .iter()
-            .map(|exit| exits::describe(machine, exit, frame));
+            .map(|exit| exits::describe(machine, exit, frame, &callees));
         let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
         let mut boundaries = Vec::new();
         for comparison in outline.comparisons.iter().enumerate() {
@@ -43,14 +45,14 @@ impl<'a> Study<'a> {
         }
         let pairs = Pairs::of(machine, function, frame);
         cases.extend(pairs.cases(frame.site(function.span)));
-        let acts = answer == Answer::Nothing || call.receiver.is_some() || has_effects(function);
+
         (
             Study {
                 outline,
                 signatures,
                 boundaries,
                 pairs,
-                acts,
+                gives_nothing: answer == Answer::Nothing,
             },
             cases,
         )
@@ -87,11 +89,15 @@ impl<'a> Study<'a> {
         let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
         let ends = walk.finish();
 
+        // What such a call does shows elsewhere than in its result.
+        let may_change_input =
+            has_effects(call.function) && call.arguments.iter().any(|it| !it.value.is_scalar());
+        let acts = self.gives_nothing || call.receiver.is_some() || may_change_input;
         let mut meetings = exits::meet(&self.signatures, &ends, expectation, &wanted, &unread);
         for (boundary, missed) in self.boundaries.iter().zip(missed) {
             meetings.push(missed.unwrap_or_else(|| {
                 if !(expectation.is_checked
-                    || self.acts && (expectation.is_followed || !expectation.is_attempted))
+                    || acts && (expectation.is_followed || !expectation.is_attempted))
                 {
                     return Meeting::Brushes;
                 }
@@ -114,4 +120,28 @@ impl<'a> Study<'a> {
         }
         (row, meetings)
     }
+}
+
+/// The other functions of its file that a function calls, going by their names.
+fn callees<'a>(function: &'a Function, module: &'a Module) -> Vec<&'a Function> {
+    let mut names = FxHashSet::default();
+    function.body.walk(&mut |part| {
+        if let Kind::Call(call) = &part.kind {
+            names.extend(call.callee.last_name());
+        }
+        true
+    });
+    let mut found = Vec::new();
+    for statement in &module.root.statements {
+        statement.walk(&mut |part| {
+            let Kind::Function(other) = &part.kind else {
+                return true;
+            };
+            if names.contains(other.name.as_str()) && other.span != function.span {
+                found.push(&**other);
+            }
+            false
+        });
+    }
+    found
 }

@@ -118,8 +118,11 @@ impl<'a> Gatherer<'_, 'a> {
             .for_each(|argument| self.hand_over(argument.value));
         let is_validation = self.validation(usage, callee, arguments);
         let (closure, is_built) = match callee.form {
-            Form::Class { class, frame } => {
-                self.roots.enter(frame.site(class.span), false);
+            Form::Class { .. } => {
+                let lineage = self.machine.lineage(callee);
+                lineage
+                    .into_iter()
+                    .for_each(|class| self.enter(class, false));
                 (self.machine.constructor_of(callee), true)
             }
             _ => (self.machine.function_of(callee), false),
@@ -236,7 +239,8 @@ impl<'a> Gatherer<'_, 'a> {
         for (part, meetings) in schema.parts.iter().zip(meetings) {
             let layout = &self.machine.project.layout;
             if layout.side(&part.site.module.source.path) == Side::Implementation
-                && self.machine.side_of(definition) == Side::Implementation
+                && (language != LanguageId::Rust
+                    || self.machine.side_of(definition) == Side::Implementation)
             {
                 let key = part.site.text().as_ptr().addr();
                 let subject = self

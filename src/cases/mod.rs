@@ -11,6 +11,7 @@ mod expectation;
 mod finite;
 mod function;
 mod gather;
+mod guards;
 mod model;
 mod operations;
 mod outline;

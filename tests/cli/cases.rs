@@ -221,3 +221,38 @@ fn strength_three_proposes_the_missing_triples() {
     );
     assert_eq!(run.code, 0);
 }
+
+#[test]
+fn no_catch_is_predicted_where_a_callee_raises_the_same_type() {
+    let project = Project::new();
+    let source = "\
+class BadCode(Exception):
+    pass
+
+
+def digits(code):
+    if not code.isdigit():
+        raise BadCode(code)
+    return int(code)
+
+
+def parse(code):
+    if code == '':
+        raise BadCode(code)
+    return digits(code)
+";
+    let test = "\
+import pytest
+from codes import BadCode, parse
+
+
+def test_a_code_is_needed():
+    with pytest.raises(BadCode):
+        parse('')
+";
+    project.write("src/codes.py", source);
+    project.write("tests/test_codes.py", test);
+    let report = project.audit("cases --patches bugs").json();
+    assert_eq!(report["cases"][0]["disposition"], "covered");
+    assert_eq!(report["cases"][0]["prediction"], Value::Null);
+}

@@ -286,6 +286,13 @@ impl<'m> Index<'m> {
                         _ => found.extend([Mention::Method(&member.1)]),
                     }
                 }
+                // Reading its own constant builds no object of the class.
+                Kind::Member(member)
+                    if member.0.last_name() == Some(own_class)
+                        && naming::is_constant(&member.1) =>
+                {
+                    return false;
+                }
                 Kind::Member(member) if !is_rust => {
                     found.insert(Mention::Method(&member.1));
                     if may_be_module(&member.0, &locals) {
@@ -351,7 +358,12 @@ fn locals(code: &Expr) -> FxHashSet<&str> {
         let patterns: Vec<_> = match &part.kind {
             Kind::Function(function) => function.parameters.iter().map(|it| &it.pattern).collect(),
             Kind::Loop(repeat) => repeat.item.iter().collect(),
-            Kind::Bind(bind) if matches!(bind.target.kind, Kind::Name(_) | Kind::List(_)) => {
+            Kind::Bind(bind)
+                if matches!(
+                    bind.target.kind,
+                    Kind::Name(_) | Kind::List(_) | Kind::Record(_)
+                ) =>
+            {
                 let imports = bind
                     .value
                     .as_ref()

@@ -114,7 +114,10 @@ fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) ->
         return None;
     }
     let parsed = machine.parse_type(text, frame);
-    let field = Field::new(vec![name], frame.site(bind.target.span));
+    let field = Field {
+        is_coerced: true,
+        ..Field::new(vec![name], frame.site(bind.target.span))
+    };
     let mut reader = Reader {
         machine,
         field,

@@ -19,6 +19,8 @@ pub struct Field<'a> {
     pub is_required: bool,
     pub is_nullable: bool,
     pub is_trimmed: bool,
+    /// A text is taken for the number that it spells.
+    pub is_coerced: bool,
     /// The rules see another value than the one that was given.
     pub is_transformed: bool,
 }
@@ -57,6 +59,7 @@ impl<'a> Field<'a> {
             is_required: true,
             is_nullable: false,
             is_trimmed: false,
+            is_coerced: false,
             is_transformed: false,
         }
     }
@@ -100,9 +103,7 @@ impl<'a> Field<'a> {
             }
             (Datum::Unknown | Datum::Object(_), _) => return Verdict::Unread,
             _ if self.is_transformed => return Verdict::Unsure,
-            (Datum::Text(text), Some(Term::Whole | Term::Number))
-                if language == LanguageId::Python =>
-            {
+            (Datum::Text(text), Some(Term::Whole | Term::Number)) if self.is_coerced => {
                 text.trim().parse().map_or(value.clone(), Datum::Number)
             }
             (Datum::Text(text), _) if self.is_trimmed => Datum::text(text.trim()),

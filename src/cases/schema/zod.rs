@@ -141,7 +141,8 @@ fn add_fields<'a>(
         let mut field = Field::new([path, &[name]].concat(), object.frame.site(*span));
         let links = chain(machine, value, object.frame, 0).unwrap_or_default();
         let is_coerced = object.frame.site(value.span).text().contains(".coerce.");
-        (field.is_required, field.is_transformed) = (!links.is_empty(), is_coerced);
+        (field.is_required, field.is_coerced) = (!links.is_empty(), is_coerced);
+        field.is_transformed = is_coerced && links.first().is_some_and(|it| it.name != "number");
         for (place, link) in links.iter().enumerate() {
             match term(Typescript, Position::Definition, link.name).filter(|_| place == 0) {
                 Some(Term::Fields) if link.within.is_none() => {
