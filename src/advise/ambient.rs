@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::pins::Pins;
 use super::{Advice, Row, affirmed, quoted, role, word};
-use crate::ir::{Expr, Function, Kind, Operator};
+use crate::ir::Operator;
 use crate::trace::value::{Argument, Form, Site, V, address, positional};
 use crate::trace::{Machine, Test, fold};
 use crate::vocabulary::Role;
@@ -116,7 +116,7 @@ impl Readers {
             return None;
         };
         let is_candidate = (self.candidates.entry(address(function)))
-            .or_insert_with(|| names_a_reader(machine, function));
+            .or_insert_with(|| names_a_reader(machine, frame.site(function.span).text()));
         let (result, _) = machine.unfold(is_candidate.then_some(call)?)?;
         let flow = Flow {
             machine,
@@ -135,21 +135,18 @@ fn takes_any_digits(claim: V) -> bool {
     })
 }
 
-fn names_a_reader(machine: &Machine, function: &Function) -> bool {
-    let may_read = |name: &str| {
-        matches!(
-            role(machine, name),
-            Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
-        )
-    };
-    let calls_one = |callee: &Expr| match &callee.kind {
-        Kind::Member(member) => {
-            may_read(&member.1) || matches!(&member.0.kind, Kind::Name(name) if may_read(name))
-        }
-        Kind::Path(names) => names.iter().any(|name| may_read(name)),
-        _ => callee.last_name().is_some_and(may_read),
-    };
-    (function.body).any(|part| matches!(&part.kind, Kind::Call(call) if calls_one(&call.callee)))
+/// Asked of the text, since the function may not have been parsed yet.
+fn names_a_reader(machine: &Machine, code: &str) -> bool {
+    let is_other = |character: char| !character.is_alphanumeric() && character != '_';
+    let pieces = code.split_inclusive(is_other);
+    pieces
+        .filter_map(|piece| piece.strip_suffix(['(', '.', ':']))
+        .any(|name| {
+            matches!(
+                role(machine, name),
+                Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
+            )
+        })
 }
 
 /// Follows what a function gives back to where it came from.

@@ -54,9 +54,7 @@ fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
 
 #[test]
 fn every_example_shows_its_finding_before_the_repair_and_not_after() {
-    // The audit raises no advisory yet.
-    let raised = Topic::all().filter(|topic| !matches!(topic, Topic::Advisory(_)));
-    let misleading = raised.filter(|topic| {
+    let misleading = Topic::all().filter(|topic| {
         let example = topic.entry().example;
         let shows = |tests| reported(example.implementation, tests).contains(&topic.id());
         !shows(example.before) || shows(example.after)

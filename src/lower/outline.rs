@@ -15,7 +15,7 @@ const PLACEHOLDER: &str = "0";
 /// What a scan of the text, much cheaper than a parse, has found.
 #[derive(Default)]
 pub struct Scan {
-    /// The statements of each outermost function, in order.
+    /// The statements of each outermost function, and other text that need not be parsed, in order.
     pub bodies: Vec<Span>,
     pub comments: Vec<Span>,
     /// The outer variables that the bodies may assign to, wholly or in part.

@@ -233,11 +233,10 @@ impl<'a> Machine<'a> {
                     || title.is_none_or(|title| !title.is_title()) =>
             {
                 // `test.skip()` with no title skips whatever is around it.
-                if skipped
-                    && values
-                        .first()
-                        .is_none_or(|condition| fold::truth(condition) == Some(true))
-                {
+                let is_certain = values
+                    .first()
+                    .is_none_or(|condition| fold::truth(condition) == Some(true));
+                if skipped && is_certain {
                     self.skip_surroundings();
                 }
             }

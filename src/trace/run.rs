@@ -31,10 +31,8 @@ impl<'a> Machine<'a> {
             };
             let incomplete =
                 self.trace.incomplete || traces.len() + rows.len() > limits::TABLE_ROWS + 1;
-            for place in 0..rows
-                .len()
-                .min((limits::TABLE_ROWS + 1).saturating_sub(traces.len()))
-            {
+            let room = (limits::TABLE_ROWS + 1).saturating_sub(traces.len());
+            for (place, row) in rows.iter().enumerate().take(room) {
                 // The first run keeps what building the table did, such as calling the project.
                 let calls = if place == 0 {
                     None
@@ -46,7 +44,7 @@ impl<'a> Machine<'a> {
                 if let Some(call) = calls {
                     self.start(Phase::Setup);
                     self.trace.calls.extend(call.filter(|call| {
-                        call.in_setup && rows[place].iter().any(|cell| !cell.value.is_own())
+                        call.in_setup && row.iter().any(|cell| !cell.value.is_own())
                     }));
                 }
                 match definition {
@@ -54,10 +52,8 @@ impl<'a> Machine<'a> {
                         function,
                         frame,
                         class,
-                    } => self.run_function(function, frame, *class, &rows[place]),
-                    Definition::Registered(registered) => {
-                        self.run_registered(registered, &rows[place])
-                    }
+                    } => self.run_function(function, frame, *class, row),
+                    Definition::Registered(registered) => self.run_registered(registered, row),
                 }
                 self.finish();
                 self.trace.incomplete |= incomplete;

@@ -1,7 +1,8 @@
 //! What the names of frameworks and standard libraries mean, as the queries say.
 //!
 //! A query sees only spelling, and `from pytest import raises as boom` changes the spelling. So
-//! a name is first resolved, and the queries then run on that name parsed alone, once a name.
+//! a name is first resolved, and the queries then run on an identifier that is given that name
+//! as its text, once a name.
 
 mod word;
 
@@ -11,7 +12,7 @@ use std::sync::{OnceLock, PoisonError, RwLock};
 use compact_str::CompactString;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use strum::EnumCount;
-use tree_sitter::{Query, QueryCursor, QueryProperty, StreamingIterator};
+use tree_sitter::{Node, Query, QueryCursor, QueryProperty, StreamingIterator, Tree};
 
 pub use word::{Position, Relation, Role, Word};
 
@@ -27,14 +28,15 @@ type Known = FxHashMap<CompactString, Patterns>;
 pub struct Vocabulary {
     grammar: &'static Grammar,
     queries: &'static str,
-    /// What must stand before and after a name for it to parse.
-    surroundings: (&'static str, &'static str),
+
     compiled: OnceLock<Compiled>,
     known: RwLock<Known>,
 }
 
 struct Compiled {
     query: Query,
+    /// A lone identifier, for the query to run on.
+    identifier: Tree,
     /// By pattern.
     words: Vec<Word>,
     /// By capture.
@@ -42,16 +44,11 @@ struct Compiled {
 }
 
 impl Vocabulary {
-    pub const fn new(
-        grammar: &'static Grammar,
-        queries: &'static str,
-        surroundings: (&'static str, &'static str),
-    ) -> Self {
+    pub const fn new(grammar: &'static Grammar, queries: &'static str) -> Self {
         let known = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
         Vocabulary {
             grammar,
             queries,
-            surroundings,
             compiled: OnceLock::new(),
             known,
         }
@@ -59,7 +56,7 @@ impl Vocabulary {
 
     /// Other queries for the same language, which only some commands need compiled.
     pub fn with_queries(&self, queries: &'static str) -> Self {
-        Vocabulary::new(self.grammar, queries, self.surroundings)
+        Vocabulary::new(self.grammar, queries)
     }
 
     /// The first pattern that matches wins.
@@ -93,7 +90,7 @@ impl Vocabulary {
             .get(name)
             .copied();
         known.unwrap_or_else(|| {
-            let patterns = self.patterns_matching(name).unwrap_or_default();
+            let patterns = self.patterns_matching(name);
             self.known
                 .write()
                 .unwrap_or_else(PoisonError::into_inner)
@@ -108,32 +105,18 @@ impl Vocabulary {
         })
     }
 
-    fn patterns_matching(&self, name: &str) -> Option<Patterns> {
+    fn patterns_matching(&self, name: &str) -> Patterns {
         let Compiled {
-            query, positions, ..
+            query,
+            positions,
+            identifier,
+            ..
         } = self.compiled();
-        let (before, after) = self.surroundings;
-        let mut patterns = [None; Position::COUNT];
-        // What is no expression, such as `not` or `@jest/globals`, is parsed as a string.
-        let (code, tree, start) = ["", "\""].into_iter().find_map(|quote| {
-            let code = format!("{before}{quote}{name}{quote}{after}");
-            let (tree, start) = (
-                parse(self.grammar.language(), &code)?,
-                before.len() + quote.len(),
-            );
-            let range = start..start + name.len();
-            let node = tree
-                .root_node()
-                .named_descendant_for_byte_range(range.start, range.end)?;
-            (node.byte_range() == range && !node.is_error()).then_some((code, tree, start))
-        })?;
-        let node = tree
-            .root_node()
-            .named_descendant_for_byte_range(start, start + name.len())?;
+        let mut patterns = Patterns::default();
+        let root = identifier.root_node();
+        let node = root.named_descendant_for_byte_range(0, 1).unwrap_or(root);
         let mut cursor = QueryCursor::new();
-        let mut matches = cursor
-            .set_max_start_depth(Some(0))
-            .matches(query, node, code.as_bytes());
+        let mut matches = cursor.matches(query, node, |_: Node| std::iter::once(name));
         while let Some(found) = matches.next() {
             for capture in found.captures() {
                 let first = &mut patterns[positions[capture.index as usize] as usize];
@@ -141,7 +124,7 @@ impl Vocabulary {
                 *first = Some(first.map_or(pattern, |earlier: u16| earlier.min(pattern)));
             }
         }
-        Some(patterns)
+        patterns
     }
 }
 
@@ -156,8 +139,10 @@ fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
             None => word_of(query.property_settings(pattern)),
         })
         .collect::<Result<_, _>>()?;
+    let identifier = parse(grammar.language(), "x;").ok_or("the grammar does not load")?;
     Ok(Compiled {
         query,
+        identifier,
         words,
         positions,
     })

@@ -54,7 +54,6 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/python/library.scm"),
         include_str!("../../../queries/python/advisories.scm"),
     ),
-    ("", ""),
 );
 
 impl Language for Python {

@@ -22,6 +22,10 @@ pub fn scan(text: &str) -> Option<Scan> {
         let code = text.get(header.code.start as usize..header.code.end as usize)?;
         let opens_function =
             (code.starts_with("def ") || code.starts_with("async def ")) && code.ends_with(':');
+        // Docstrings are the bulk of what is left.
+        if code.trim_start_matches('r').starts_with("\"\"\"") && code.ends_with("\"\"\"") {
+            outline.bodies.push(header.code);
+        }
         let length = below
             .iter()
             .take_while(|line| opens_function && line.indentation > header.indentation)

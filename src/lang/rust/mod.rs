@@ -55,7 +55,6 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/rust/library.scm"),
         include_str!("../../../queries/rust/advisories.scm"),
     ),
-    ("fn f(){", "}"),
 );
 
 impl Language for Rust {

@@ -73,7 +73,6 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
         include_str!("../../../queries/typescript/library.scm"),
         include_str!("../../../queries/typescript/advisories.scm"),
     ),
-    ("", ";"),
 );
 
 impl Language for TypeScript {
