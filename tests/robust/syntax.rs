@@ -20,6 +20,7 @@ fn modern_statements_neither_lose_nor_accuse_a_test() {
         (TypeScript, "await original<typeof import(\n'x'\n)>()"),
         (TypeScript, "let a = b as import('x').Y[]"),
         (TypeScript, "interface A<T, in U, out V, in out W> {}"),
+        (TypeScript, "g<<T extends number>(a: T) => T>()"),
         (TypeScript, "done: { break done }"),
         (Rust, "let a = (str![[r#\"a\"#]], str!(\"a\"));"),
         (Rust, "let a = try!(b);"),

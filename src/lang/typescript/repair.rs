@@ -27,7 +27,18 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
         let deferred = r"import (defer) \*";
         let attributes = r#"from ["'][^"'\n]*["'] (with \{[^{}\n]*\})"#;
         let variance = r"[<,]\s*(in out|in|out) [A-Z]";
-        Regex::new(&[export_type, deferred, attributes, variance].join("|")).expect("is valid")
+        let generic_argument = r"\w<(<[A-Z][^<>\n]*>)\(";
+        Regex::new(
+            &[
+                export_type,
+                deferred,
+                attributes,
+                variance,
+                generic_argument,
+            ]
+            .join("|"),
+        )
+        .expect("is valid")
     });
     static AMPERSANDS: LazyLock<Regex> = LazyLock::new(|| Regex::new("&+").expect("is valid"));
     let mut mended = overwrite(text, &MODIFIERS, " ").into_owned().into_bytes();
