@@ -127,7 +127,13 @@ impl<'m> Index<'m> {
                 );
                 Standing::Named
             }
-            _ if class.is_some() => {
+            _ if let Some(class) = class => {
+                // In the body of a class, a plain name may be one of its methods.
+                for place in 0..mentions.len() {
+                    if let Mention::Plain(method) = mentions[place] {
+                        mentions.push(Mention::Qualified(&class.name, method));
+                    }
+                }
                 let is_validated = self.module.language == LanguageId::Python
                     || bind
                         .decorators
