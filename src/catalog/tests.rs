@@ -54,7 +54,9 @@ fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
 
 #[test]
 fn every_example_shows_its_finding_before_the_repair_and_not_after() {
-    let misleading = Topic::all().filter(|topic| {
+    // The examples of cases are tested through the `cases` command.
+    let findings = Topic::all().filter(|topic| !matches!(topic, Topic::Case(_)));
+    let misleading = findings.filter(|topic| {
         let example = topic.entry().example;
         let shows = |tests| reported(example.implementation, tests).contains(&topic.id());
         !shows(example.before) || shows(example.after)

@@ -256,3 +256,36 @@ def test_a_code_is_needed():
     assert_eq!(report["cases"][0]["disposition"], "covered");
     assert_eq!(report["cases"][0]["prediction"], Value::Null);
 }
+
+#[test]
+fn each_explained_example_needs_a_decision_until_it_is_repaired() {
+    for kind in ["error-exit", "boundary", "field", "pair"] {
+        let project = Project::new();
+        let page = project.run(&format!("explain {kind}")).stdout;
+        let code = |heading: &str| {
+            let lines = page.lines().skip_while(|line| *line != heading).skip(2);
+            let block = lines.map_while(|line| line.strip_prefix("    "));
+            block.collect::<Vec<_>>().join("\n") + "\n"
+        };
+        let source = format!(
+            "from pydantic import BaseModel, Field\n{}",
+            code("Implementation:")
+        );
+        project.write("src/shop.py", source);
+        let open_cases = |tests: String| {
+            project.write(
+                "tests/test_shop.py",
+                format!("import pytest\nfrom shop import *\n{tests}"),
+            );
+            project.audit("cases").json()["summary"]["needs_decision"]
+                .as_u64()
+                .unwrap()
+        };
+        let before = open_cases(code("Before:"));
+        assert_eq!(
+            open_cases(code("Before:") + &code("After:")) + 1,
+            before,
+            "{kind}"
+        );
+    }
+}
