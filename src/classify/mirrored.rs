@@ -31,6 +31,10 @@ impl<'a> Classifier<'_, 'a> {
             return None;
         }
         if self.same(actual, expected) {
+            // Two names for one function show that one is an alias of the other.
+            let spelling = |each: V<'a>| each.site.text().split('(').next();
+            let is_method = matches!(call.form, Form::Call { callee, .. } if matches!(callee.form, Form::Member { .. }));
+            (is_method || spelling(call) == spelling(other)).then_some(())?;
             let definition = self.repeatable_function(relation, call)?;
             return Some(Judgement::weak(
                 Reason::SelfComparison,

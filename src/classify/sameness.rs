@@ -60,7 +60,11 @@ impl<'a> Classifier<'_, 'a> {
             (Form::Claim(one, these), Form::Claim(other, those)) => {
                 one == other && self.same_each(these, those, fuel)
             }
-            (Form::List(these), Form::List(those)) => self.same_each(these, those, fuel),
+            // A tuple is no list, and only its bracket tells.
+            (Form::List(these), Form::List(those)) => {
+                left.site.text().starts_with('(') == right.site.text().starts_with('(')
+                    && self.same_each(these, those, fuel)
+            }
             (Form::Variant(one, this), Form::Variant(other, that)) => {
                 one == other && self.same_within(this, that, fuel)
             }

@@ -294,6 +294,16 @@ impl Expr {
         }
     }
 
+    /// The part of a pattern that binds this name.
+    pub fn named(&self, name: &str) -> Option<&Expr> {
+        let mut found = None;
+        self.any(|part| {
+            found = Some(part).filter(|part| matches!(&part.kind, Kind::Name(own) if own == name));
+            found.is_some()
+        });
+        found
+    }
+
     /// The variable at the start of `a.b[c].d()`.
     pub fn root_name(&self) -> Option<&str> {
         match &self.kind {

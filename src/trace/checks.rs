@@ -294,7 +294,9 @@ impl<'a> Machine<'a> {
             (Kind::Member(member), Form::Mock(_)) => {
                 self.vocabulary.role(Position::Double, &member.1) == Some(Role::ReceiverCheck)
             }
-            (Kind::Op(operator, _), _) => is_comparison(*operator) && self.attempts.is_empty(),
+            (Kind::Op(operator, _), _) => {
+                is_comparison(*operator) && self.attempts.is_empty() && !self.in_callback()
+            }
             (Kind::Call(call), _) if call.macro_input.is_some() => {
                 self.vocabulary
                     .role(Position::Macro, call.callee.last_name().unwrap_or_default())

@@ -3,7 +3,6 @@
 use super::machine::Machine;
 use super::value::{Form, Frame, V, address};
 use crate::ir::{ClassKind, Kind, Space};
-use crate::naming;
 use crate::project::Side;
 
 impl<'a> Machine<'a> {
@@ -18,12 +17,15 @@ impl<'a> Machine<'a> {
         }
         for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
             for &block in self.method_sources(scope) {
-                if let Form::Class { class, .. } = block.form
-                    && class.body.definition(Space::Values, name).and_then(|bind| bind.function()).is_some_and(|method| {
-                        method.body.any(|part| matches!(&part.kind, Kind::Call(call) if call.callee.last_name().is_some_and(|name| naming::may_assert(name) || name == "panic")))
-                    })
+                if let Form::Class { class, frame } = block.form
+                    && let Some(bind) = class.body.definition(Space::Values, name)
+                    && bind
+                        .function()
+                        .is_some_and(|method| may_check(frame.site(method.span).text()))
                 {
-                    return self.class_member(block, name, 0).filter(|method| self.side_of(method) != Side::Implementation);
+                    return self
+                        .class_member(block, name, 0)
+                        .filter(|method| self.side_of(method) != Side::Implementation);
                 }
             }
         }
@@ -82,4 +84,11 @@ impl<'a> Machine<'a> {
         self.method_sources.insert(address(scope), blocks);
         blocks
     }
+}
+
+/// Asked of the text, because this is asked at every call of a method with that name.
+fn may_check(code: &str) -> bool {
+    ["assert", "panic!", "check", "verify"]
+        .iter()
+        .any(|sign| code.contains(sign))
 }

@@ -280,7 +280,10 @@ impl<'a> Value<'a> {
             Form::Closure { function, .. } => address(function),
             Form::Class { class, .. } => address(class),
             Form::Namespace(frame) => address(frame),
-            Form::Constant { bind, .. } => address(bind),
+            // One statement may unpack several names.
+            Form::Constant { bind, name, .. } => {
+                bind.target.named(name).map_or(address(bind), address)
+            }
             Form::Outside(name) => name.as_ptr().addr(),
             Form::Changed(inner) => inner.identity(),
             _ => address(self),
