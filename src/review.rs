@@ -111,6 +111,7 @@ impl<'a> Review<'a> {
             machine.begin_reading();
             let mut classifier = Classifier {
                 machine,
+                is_cleared: false,
                 trace,
                 validators: &self.validators,
                 names: &test.names,

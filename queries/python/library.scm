@@ -60,7 +60,7 @@
     "re.finditer")
   (#set! role "search"))
 ((_) @function
-  (#any-of? @function "json.loads" "ast.parse" "yaml.safe_load" "tomllib.loads" "uuid.UUID"
+  (#any-of? @function "json.loads" "ast.parse" "compile" "yaml.safe_load" "tomllib.loads" "uuid.UUID"
     "datetime.datetime.fromisoformat" "datetime.datetime.strptime")
   (#set! role "parser"))
 ((_) @function

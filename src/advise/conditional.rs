@@ -32,6 +32,7 @@ pub(super) fn advise<'a>(
     for &row in rows {
         let classifier = Classifier {
             machine,
+            is_cleared: false,
             trace: row.trace,
             validators,
             names: &test.names,

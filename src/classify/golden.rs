@@ -23,6 +23,15 @@ impl<'a> Classifier<'_, 'a> {
         {
             return Some(Judgement::weak(Reason::Snapshot, actual.name(), None));
         }
+        // A false default must still not pass for a negative case.
+        if self.is_cleared
+            && !matches!(expected.form, Form::Bool(false) | Form::Text(_))
+            && !actual
+                .name()
+                .is_some_and(|name| naming::is_status(name) || naming::is_error(name))
+        {
+            return None;
+        }
         self.declared(actual, expected)
             .or_else(|| self.copied_number(actual, expected))
     }

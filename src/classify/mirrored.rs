@@ -16,7 +16,8 @@ impl<'a> Classifier<'_, 'a> {
         expected: V<'a>,
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
-        if is_formula(expected)
+        if !self.is_cleared
+            && is_formula(expected)
             && self.uses_an_input(call, expected)
             && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
@@ -44,7 +45,7 @@ impl<'a> Classifier<'_, 'a> {
                     .map(|each| each.site),
             ));
         }
-        let (function, text) = self.definition_of(call)?;
+        let (function, text) = self.definition_of(Some(call).filter(|_| !self.is_cleared)?)?;
         let always_forwards =
             text.contains(other.name()?) && is_straight(&function.body) && !has_effects(function);
         let (forwarded, _) = always_forwards.then(|| self.machine.unfold(actual))??;
@@ -82,9 +83,19 @@ impl<'a> Classifier<'_, 'a> {
                 ) || classifier.same(each.value, part)
             })
         };
-        let has_state = matches!(callee.form, Form::Member { .. })
-            && arguments.iter().all(|each| each.value.is_scalar());
-        has_state || arguments.is_empty() || expected.any(&mut |part| is_input(self, part))
+        let is_object = |owner: V<'a>| {
+            matches!(
+                owner.peeled().form,
+                Form::Call { role: None, .. } | Form::Record { .. } | Form::Constant { .. }
+            )
+        };
+        let has_state = match callee.form {
+            Form::Member { owner, .. } => {
+                is_object(owner) && arguments.iter().all(|each| each.value.is_scalar())
+            }
+            _ => arguments.is_empty(),
+        };
+        has_state || expected.any(&mut |part| is_input(self, part))
     }
 
     /// The function of a call, if getting the same answer twice from it shows nothing.

@@ -42,6 +42,8 @@ pub struct Classifier<'c, 'a> {
     pub validators: &'c Validators<'a>,
     /// The names of the test and of the suites around it.
     pub names: &'c [String],
+    /// The test has an independent check that always runs, so no formula can change its verdict.
+    pub is_cleared: bool,
 }
 
 impl<'a> Judgement<'a> {
@@ -96,9 +98,9 @@ impl<'a> Classifier<'_, 'a> {
             return Judgement::vacuous(Reason::CannotFail);
         }
         let mut judgement = self.claim(check.claim, true);
-        let is_all_written_here = !check.claim.any(&mut |part| !check.site.contains(part.site));
+        let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
         if judgement.reason() == Some(Reason::NoImplementation)
-            && is_all_written_here
+            && is_all_written_here()
             && fold::truth(check.claim).is_some()
         {
             judgement = Judgement::vacuous(Reason::CannotFail);
@@ -115,14 +117,9 @@ impl<'a> Classifier<'_, 'a> {
             });
         let is_timed = is_timed
             || judgement.reason() == Some(Reason::NoImplementation) && self.may_have_changed(check);
-        let is_ignored = |reason| {
-            self.machine
-                .project
-                .layout
-                .options
-                .ignored_reasons
-                .contains(&reason)
-        };
+        let ignored = &self.machine.project.layout.options.ignored_reasons;
+        let is_ignored = |reason| ignored.contains(&reason);
+        self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
         match judgement.reason() {
             Some(reason) if is_ignored(reason) || is_timed && reason != Reason::ExistenceOnly => {
                 Judgement::independent(judgement.negative)

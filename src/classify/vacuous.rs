@@ -213,7 +213,9 @@ impl<'a> Classifier<'_, 'a> {
 
     /// The claim that a call does not fail.
     pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
+        // With no call of the project in it, what must not fail is an outside use of its result.
         if subject.is_search()
+            || matches!(subject.form, Form::Unknown)
             || is_filled_by_project(subject)
             || self
                 .validators

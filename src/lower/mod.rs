@@ -23,7 +23,7 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
     let is_noise =
         |character: &char| matches!(*character, '\0'..='\x08' | char::REPLACEMENT_CHARACTER);
     if source.text.contains('\0')
-        && source.text.chars().filter(is_noise).count() * 50 > source.text.len()
+        && source.text.chars().filter(is_noise).count() * 50 > source.text.len().max(800)
     {
         return Err("it is binary, not text".to_owned());
     }

@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use compact_str::CompactString;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use strum::EnumCount;
 use tree_sitter::{Node, Query, QueryCursor, QueryProperty, StreamingIterator, Tree};
 
@@ -35,12 +35,15 @@ pub struct Vocabulary {
 
 struct Compiled {
     query: Query,
+    /// Only the patterns with a regular expression, each with its place in `query`.
+    open_query: Query,
+    open_patterns: Vec<u16>,
+    /// Every string in the queries. A name that is none of them can match only an open pattern.
+    listed: FxHashSet<CompactString>,
     /// A lone identifier, for the query to run on.
     identifier: Tree,
     /// By pattern.
     words: Vec<Word>,
-    /// By capture.
-    positions: Vec<Position>,
 }
 
 impl Vocabulary {
@@ -108,10 +111,14 @@ impl Vocabulary {
     fn patterns_matching(&self, name: &str) -> Patterns {
         let Compiled {
             query,
-            positions,
+            open_query,
+            open_patterns,
+            listed,
             identifier,
             ..
         } = self.compiled();
+        let is_listed = listed.contains(name);
+        let query = if is_listed { query } else { open_query };
         let mut patterns = Patterns::default();
         let root = identifier.root_node();
         let node = root.named_descendant_for_byte_range(0, 1).unwrap_or(root);
@@ -119,8 +126,17 @@ impl Vocabulary {
         let mut matches = cursor.matches(query, node, |_: Node| std::iter::once(name));
         while let Some(found) = matches.next() {
             for capture in found.captures() {
-                let first = &mut patterns[positions[capture.index as usize] as usize];
-                let pattern = found.pattern_index as u16;
+                let Ok(position) =
+                    query.capture_names()[capture.index as usize].parse::<Position>()
+                else {
+                    continue;
+                };
+                let first = &mut patterns[position as usize];
+                let pattern = if is_listed {
+                    found.pattern_index as u16
+                } else {
+                    open_patterns[found.pattern_index]
+                };
                 *first = Some(first.map_or(pattern, |earlier: u16| earlier.min(pattern)));
             }
         }
@@ -130,9 +146,26 @@ impl Vocabulary {
 
 fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
     let query = Query::new(grammar.language(), queries).map_err(|error| error.to_string())?;
-    let positions = (query.capture_names().iter())
-        .map(|name| name.parse().map_err(|_| format!("unknown capture @{name}")))
-        .collect::<Result<_, _>>()?;
+    if let Some(name) = query
+        .capture_names()
+        .iter()
+        .find(|name| name.parse::<Position>().is_err())
+    {
+        return Err(format!("unknown capture @{name}"));
+    }
+    let text_of = |pattern: usize| {
+        &queries[query.start_byte_for_pattern(pattern)..query.end_byte_for_pattern(pattern)]
+    };
+    let open_patterns: Vec<_> = (0..query.pattern_count() as u16)
+        .filter(|&pattern| text_of(pattern.into()).contains("#match?"))
+        .collect();
+    let open_text: String = open_patterns
+        .iter()
+        .map(|&pattern| text_of(pattern.into()))
+        .collect();
+    let open_query =
+        Query::new(grammar.language(), &open_text).map_err(|error| error.to_string())?;
+    let listed = queries.split('"').map(CompactString::from).collect();
     let words = (0..query.pattern_count())
         .map(|pattern| match query.general_predicates(pattern).first() {
             Some(predicate) => Err(format!("unknown predicate #{}", predicate.operator)),
@@ -142,9 +175,11 @@ fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
     let identifier = parse(grammar.language(), "x;").ok_or("the grammar does not load")?;
     Ok(Compiled {
         query,
+        open_query,
+        open_patterns,
+        listed,
         identifier,
         words,
-        positions,
     })
 }
 
