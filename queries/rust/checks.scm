@@ -39,7 +39,7 @@
 
 ; expect-test and snapbox.
 ((_) @macro (#any-of? @macro "expect" "str" "st_") (#set! role "pure"))
-((_) @macro (#any-of? @macro "expect_file" "file") (#set! role "recording"))
+((_) @macro (#any-of? @macro "expect_file") (#set! role "recording"))
 ((_) @method
   (#any-of? @method "assert_eq" "assert_debug_eq")
   (#set! role "receiver-check") (#set! relation "equal"))
@@ -69,3 +69,6 @@
 
 ; A time limit is a bound.
 ((_) @function (#match? @function "time::timeout(_at)?$") (#set! relation "refusal"))
+
+; A message has to arrive.
+((_) @method (#any-of? @method "recv" "recv_timeout" "blocking_recv") (#set! relation "other"))

@@ -12,7 +12,7 @@
 ((_) @macro (#any-of? @macro "vec") (#set! role "collection"))
 ((_) @macro (#any-of? @macro "format" "format_args" "concat") (#set! role "format"))
 ((_) @macro
-  (#any-of? @macro "json" "env" "stringify" "line" "cfg" "anyhow" "indoc")
+  (#any-of? @macro "json" "env" "stringify" "line" "file" "cfg" "anyhow" "indoc")
   (#set! role "pure"))
 ((_) @macro (#any-of? @macro "tr_") (#set! role "unwrap"))
 ((_) @macro (#any-of? @macro "include_str" "include_bytes" "write" "writeln") (#set! role "run"))

@@ -110,6 +110,14 @@ impl<'a> Machine<'a> {
     /// Runs a function as code that is not entered might: perhaps, and with any arguments.
     pub(super) fn call_back(&mut self, function: V<'a>) -> V<'a> {
         let site = function.site;
+        // A function that gives an object holding itself would be handed over without end.
+        if self.guards.iter().any(|guard| {
+            guard.kind == GuardKind::Callback
+                && guard.site.contains(site)
+                && site.contains(guard.site)
+        }) {
+            return self.unknown(site);
+        }
         let anything = Argument {
             name: None,
             value: self.unknown(site),
