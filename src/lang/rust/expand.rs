@@ -2,19 +2,9 @@
 //! is simply the tokens up to whatever the rule expects next.
 
 use rustc_hash::FxHashMap;
-use tree_sitter::Node;
 
-use super::GRAMMAR;
+use super::tokens::{Token, tokenise};
 use crate::limits;
-use crate::lower::parse;
-
-const MOST_DEPTH: usize = 64;
-
-/// One token, or a bracketed group of them.
-struct Token<'t> {
-    text: &'t str,
-    inner: Option<Vec<Token<'t>>>,
-}
 
 enum Capture {
     Text(String),
@@ -62,49 +52,6 @@ pub fn expand(definition: &str, input: &str) -> Option<String> {
         (used == input.len()).then(|| transcribe(rule[1], &mut current, &mut code, fuel))??;
         Some(code)
     })
-}
-
-/// The tokens inside one bracketed group.
-fn tokenise(group: &str) -> Option<Vec<Token<'_>>> {
-    // In an invocation the grammar reads `$` as a plain token, so rules and inputs look alike.
-    let code = format!("m!{group};").replace('$', "#");
-    let tree = parse(GRAMMAR.language(), &code)?;
-    let invocation = tree.root_node().named_child(0)?.named_child(0)?;
-    tokens_of(invocation.child(2)?, group, 0)
-}
-
-fn tokens_of<'t>(tree: Node, group: &'t str, depth: usize) -> Option<Vec<Token<'t>>> {
-    let children: Vec<_> = tree
-        .children(&mut tree.walk())
-        .filter(|child| !child.is_extra())
-        .collect();
-    let mut tokens: Vec<Token> = Vec::new();
-    let mut previous_start = 0;
-    for child in children
-        .get(1..children.len().checked_sub(1)?)
-        .filter(|_| depth < MOST_DEPTH)?
-    {
-        let (start, end) = (
-            child.start_byte().checked_sub(2)?,
-            child.end_byte().checked_sub(2)?,
-        );
-        match tokens.last_mut() {
-            // A lifetime is one token.
-            Some(last) if last.text == "'" => last.text = group.get(previous_start..end)?,
-            _ if child.kind() == "token_tree" => {
-                tokens.push(Token {
-                    text: group.get(start..end)?,
-                    inner: Some(tokens_of(*child, group, depth + 1)?),
-                });
-            }
-            _ => tokens.push(Token {
-                text: group.get(start..end)?,
-                inner: None,
-            }),
-        }
-        previous_start = start;
-    }
-    Some(tokens)
 }
 
 fn repetition<'r, 't>(rule: &'r [Token<'t>]) -> Option<Repetition<'r, 't>> {

@@ -5,6 +5,7 @@ mod items;
 mod macros;
 mod resolve;
 mod syntax;
+mod tokens;
 
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, OnceLock};
