@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::config::{Ignorable, MinFlags, Percent, parse_identifier};
+use crate::config::{Ignorable, MinFlags, Percent, parse_deniable};
 use crate::ids::Advisory;
 use crate::report::Format;
 
@@ -29,7 +29,7 @@ pub enum Command {
     /// List the error exits, boundaries, schema fields and pairs of values that no test meets
     #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
     Cases(CasesArgs),
-    /// Explain a flag, reason or advisory, with code before and after the repair
+    /// Explain a flag, reason, advisory or kind of case, with code before and after the repair
     Explain {
         /// Leave it out to list them all
         id: Option<String>,
@@ -147,7 +147,7 @@ pub struct VerdictArgs {
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub ignore: Vec<Ignorable>,
     /// Fail the gate on an advisory; repeatable
-    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = parse_identifier::<Advisory>)]
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = parse_deniable)]
     pub deny: Vec<Advisory>,
 }
 

@@ -7,7 +7,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs};
 use crate::gate::baseline::{self, Update};
-use crate::settings::{Settings, current_dir};
+use crate::settings::{Gate, Settings, current_dir};
 use crate::{cases, catalog, gate, hook, output, report};
 
 const GATE_FAILED: u8 = 1;
@@ -49,6 +49,11 @@ pub fn run() -> ExitCode {
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
     let settings = Settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
+    if args.gate.max_ratio.is_some() && !matches!(settings.gate, Gate::Ratio(_)) {
+        output::say(
+            "warning: --max-ratio has no effect with --since, --staged or --baseline, which fail on any new mirror",
+        );
+    }
     let outcome = gate::judge(&settings)?;
     let strictness = gate::heed_warnings(&settings, &outcome.audit);
     output::deliver(&args.output, |format, style| {

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use strum::IntoEnumIterator;
 
-use crate::ids::{Advisory, Reason};
+use crate::ids::{Advisory, Flag, Reason};
 use crate::source::{Disk, Files, decode, display_path};
 
 const OWN_FILE: &str = "mirror-audit.toml";
@@ -121,8 +121,13 @@ fn unknown(kind: &str, name: &str, known: impl Iterator<Item = impl Display>) ->
     }
 }
 
-pub fn parse_identifier<T: FromStr + IntoEnumIterator + Display>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|_| unknown("id", text, T::iter()))
+pub fn parse_deniable(text: &str) -> Result<Advisory, String> {
+    text.parse().map_err(|_| {
+        if text.parse::<Flag>().is_ok() || text.parse::<Reason>().is_ok() {
+            return format!("`{text}` already counts towards a mirror; only an advisory is denied");
+        }
+        unknown("advisory", text, Advisory::iter())
+    })
 }
 
 /// Something that can be switched off.
@@ -140,6 +145,14 @@ impl FromStr for Ignorable {
         let reason = text.parse().map(Ignorable::Reason);
         let either = reason.or_else(|_| text.parse().map(Ignorable::Advisory));
         either.map_err(|_| {
+            if let Ok(flag) = text.parse::<Flag>() {
+                let reasons = Reason::iter().filter(|reason| reason.flag() == flag);
+                let reasons: Vec<_> = reasons.map(<&str>::from).collect();
+                return format!(
+                    "`{flag}` is a flag; name its reasons instead: {}",
+                    reasons.join(", ")
+                );
+            }
             let reasons = Reason::iter().map(<&str>::from);
             let advisories = Advisory::iter().map(<&str>::from);
             unknown("reason or advisory", text, reasons.chain(advisories))

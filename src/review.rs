@@ -163,13 +163,17 @@ impl<'a> Review<'a> {
             .filter(|each| !each.in_setup)
             .enumerate()
             .peekable();
+        let ends_with_a_call = trace
+            .checks
+            .iter()
+            .all(|check| check.calls_before < trace.calls.len());
         let only_compiles = trace.declares_types && calls.peek().is_none();
         only_compiles
             || calls.any(|(from_end, each)| {
                 self.validators.accepts(
                     machine,
                     each.call,
-                    from_end == 0 && trace.checks.is_empty(),
+                    from_end == 0 && ends_with_a_call,
                     titles,
                 )
             })
@@ -288,7 +292,7 @@ fn warnings(module: &Module, tests: &[Verdict], used_waivers: &[Span]) -> Vec<Wa
             warning(
                 test.place.line,
                 WarningKind::Unparsed,
-                "this test does not parse, so it is not scored; fix its syntax",
+                "this test does not parse, so it is not scored; if its syntax is valid, it is newer than the grammar",
             )
         })
         .collect();

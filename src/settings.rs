@@ -38,7 +38,11 @@ impl Settings {
         gate: &GateArgs,
         verdict: &VerdictArgs,
     ) -> Result<Self> {
-        let mut paths = existing(&scope.paths, current_dir, "check the path")?;
+        let mut paths = existing(
+            &scope.paths,
+            current_dir,
+            "check the path, or see --help for the commands",
+        )?;
         let start = common_folder(&paths).unwrap_or(current_dir);
         let (config, file) = configuration(scope.config.as_deref(), start, current_dir)?;
         let config_dir = file.parent().unwrap_or(current_dir);

@@ -117,7 +117,7 @@ impl Repository {
             ),
             None => bail!(
                 "git knows no commit called `{reference}`\n\
-                 Check the spelling, or run `git fetch` and name the remote branch, such as origin/main."
+                 Run `git fetch`, and pick a name from `git branch --all`, such as origin/main."
             ),
             Some(_) => bail!(
                 "`{reference}` and HEAD share no history\n\

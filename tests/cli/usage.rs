@@ -51,6 +51,11 @@ fn bad_options_name_the_cause_and_the_remedy() {
             "--ignore snapshots",
             ["--ignore", "did you mean `snapshot`"],
         ),
+        ("--deny snapshot", ["already counts", "only an advisory"]),
+        (
+            "--ignore self-grading",
+            ["is a flag", "stamp, copied-literal, snapshot"],
+        ),
         ("--since main --baseline b", ["--since", "cannot be used"]),
         ("--exclude [z-a]", ["--exclude", "range"]),
     ] {
@@ -128,4 +133,13 @@ fn bash_completes_inside_a_subcommand() {
                      _mirror__audit mirror-audit p baseline; echo $COMPREPLY";
     let output = project.command("bash", "-c").arg(press_tab).output();
     assert_eq!(output.unwrap().stdout, b"prune\n");
+}
+
+#[test]
+fn a_limit_that_the_gate_does_not_use_is_pointed_out() {
+    let project = one_mirror_in(4);
+    assert_eq!(project.run("baseline write b.jsonl").code, 0);
+    let run = project.run("--baseline b.jsonl --max-ratio 0");
+    assert_eq!(run.code, 0);
+    assert!(run.stderr.contains("--max-ratio has no effect"));
 }
