@@ -173,7 +173,8 @@ pub fn is_about_sameness(name: &str) -> bool {
 
 /// Says that the type of the result is the very thing under test.
 pub fn is_about_conversion(name: &str) -> bool {
-    has_stem(name, &["coerc", "cast", "conver"])
+    has_stem(name, &["coerc", "cast", "conver", "encod", "decod"])
+        || has_any(name, &["bytes", "binary", "unicode"])
 }
 
 /// Says that not being refused is the very thing under test.

@@ -88,3 +88,8 @@
   (#any-of? @property "size" "shape" "__name__" "__doc__" "__version__")
   (#set! role "object"))
 ((_) @method (#any-of? @method "update") (#set! role "merge"))
+; Fields that are no boolean in anybody's code.
+((_) @property
+  (#any-of? @property "id" "name" "title" "description" "label" "version" "timestamp" "created_at"
+    "updated_at")
+  (#set! role "object"))

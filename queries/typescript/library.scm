@@ -15,7 +15,8 @@
   (#any-of? @function "Array" "Map" "Set" "WeakMap" "Object")
   (#set! role "collection"))
 ((_) @function
-  (#any-of? @function "Promise.resolve" "Promise.all" "Promise.race" "Object.freeze")
+  (#any-of? @function "Promise.resolve" "Promise.all" "Promise.race" "Object.freeze"
+    "util.promisify")
   (#set! role "transparent"))
 ((_) @function (#any-of? @function "Promise") (#set! role "promise"))
 ((_) @function
@@ -67,3 +68,12 @@
     "delete" "clear")
   (#set! role "mutator"))
 ((_) @function (#match? @function "\\.parse(Sync|Expression)?$") (#set! role "parser") (#set! relation "other"))
+((_) @function
+  (#any-of? @function "child_process.exec" "child_process.execSync" "child_process.execFile"
+    "child_process.execFileSync" "execa.execa" "execa.execaSync" "execa.execaNode")
+  (#set! role "program"))
+; Fields that are no boolean in anybody's code.
+((_) @property
+  (#any-of? @property "id" "name" "title" "description" "label" "version" "timestamp" "createdAt"
+    "updatedAt")
+  (#set! role "object"))

@@ -18,6 +18,7 @@ impl<'a> Classifier<'_, 'a> {
         let call = answering_call(actual)?;
         if !self.is_cleared
             && is_formula(expected)
+            && !spells_out_a_record(expected)
             && self.uses_an_input(call, expected)
             && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
@@ -244,6 +245,17 @@ pub(super) fn is_given(call: V, result: V) -> bool {
 fn is_arithmetic(value: V) -> bool {
     use Operator::{Add, Divide, FloorDivide, Multiply, Power, Remainder, Subtract};
     value.any(&mut |part| matches!(part.form, Form::Op(Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power, operands) if operands.iter().all(|each| each.text().is_none())))
+}
+
+/// Keys that are written out are a table, even inside `json!` or `JSON.stringify`.
+fn spells_out_a_record(expected: V) -> bool {
+    !is_arithmetic(expected)
+        && expected.any(&mut |part| {
+            matches!(
+                part.form,
+                Form::Record { .. } | Form::Op(Operator::Combine, _)
+            ) && expected.site.contains(part.site)
+        })
 }
 
 fn is_formula(value: V) -> bool {

@@ -201,6 +201,9 @@ impl<'a> Classifier<'_, 'a> {
             (Relation::Type, &[subject, ref types @ ..]) if holds => {
                 self.type_check(subject, types)
             }
+            (Relation::HasMember, &[_, name, ..]) if holds && self.is_mark(name.text()) => {
+                Judgement::independent(false)
+            }
             (Relation::HasMember, &[subject, ..]) if holds => self.membership(subject),
             (Relation::Snapshot, &[subject, ..]) => Judgement {
                 negative: negative::is_error(subject),

@@ -3,7 +3,7 @@
 use super::vacuous::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
 use crate::ids::Reason;
-use crate::ir::{Expr, Kind};
+use crate::ir::{Expr, Kind, Parameter};
 use crate::naming;
 use crate::trace::results;
 use crate::trace::value::{Form, V};
@@ -29,6 +29,7 @@ impl<'a> Classifier<'_, 'a> {
                 .last()
                 .is_some_and(|name| naming::is_about_conversion(name))
             || is_presence_the_answer(subject)
+            || class.is_some() && self.may_find_nothing(subject)
         {
             return Judgement::independent(is_error);
         }
@@ -56,7 +57,11 @@ impl<'a> Classifier<'_, 'a> {
             return match callee.form {
                 // A class with its own allocator may give an object of any class.
                 Form::Class { .. } => {
-                    callee.identity() != class.identity() || self.machine.allocates_itself(callee)
+                    let ancestors = self.machine.ancestors(callee);
+                    ancestors
+                        .iter()
+                        .all(|each| each.identity() != class.identity())
+                        || self.machine.allocates_itself(callee)
                 }
                 Form::Outside(name) => {
                     self.machine.vocabulary.role(Position::Function, name) != Some(Role::Run)
@@ -64,6 +69,18 @@ impl<'a> Classifier<'_, 'a> {
                 _ => true,
             };
         };
+        let on_that_class = matches!(callee.form, Form::Closure { class: Some(own), .. } if own.identity() == class.identity());
+        let makes_that_class = |result: &&Expr| match &result.kind {
+            Kind::Call(call) => {
+                let maker = call.callee.last_name();
+                let own = function.parameters.first().and_then(Parameter::name);
+                maker == class.name() || on_that_class && maker == own
+            }
+            _ => false,
+        };
+        if results(function).iter().all(makes_that_class) {
+            return false;
+        }
         if let Some(annotation) = function.annotation {
             return !frame
                 .site(annotation)
@@ -72,8 +89,7 @@ impl<'a> Classifier<'_, 'a> {
                 .any(|name| Some(name) == class.name())
                 || frame.site(annotation).text().contains('|');
         }
-        let makes_that_class = |result: &&Expr| matches!(&result.kind, Kind::Call(call) if call.callee.last_name() == class.name());
-        !results(function).iter().all(makes_that_class)
+        true
     }
 
     /// Whether a function gives, say, text on one path and a list on another.
@@ -101,7 +117,7 @@ impl<'a> Classifier<'_, 'a> {
                 .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
                 .count()
                 > 1
-                || outermost == "Union";
+                || matches!(outermost, "Union" | "Any");
         }
         let mut kinds = results(function)
             .into_iter()

@@ -4,7 +4,7 @@ use super::{Classifier, Judgement, negative};
 use crate::ids::Reason;
 use crate::ir::Operator;
 use crate::naming;
-use crate::trace::value::{Form, Origin, V};
+use crate::trace::value::{Form, Mock, Origin, V};
 use crate::trace::{Answer, fold};
 use crate::vocabulary::{Position, Relation, Role};
 
@@ -18,6 +18,19 @@ impl<'a> Classifier<'_, 'a> {
         if let Form::Claim(Relation::Called | Relation::CallCount, [double, ..]) = claim.form {
             return (matches!(double.form, Form::Mock(_)) && !self.may_be_called(double))
                 .then(|| Judgement::vacuous(Reason::NoImplementation));
+        }
+        if let Form::Claim(Relation::Exists, [double]) = claim.form
+            && matches!(
+                double.form,
+                Form::Mock(Mock {
+                    parent: None,
+                    installed_on: None,
+                    ..
+                })
+            )
+            && holds
+        {
+            return Some(Judgement::vacuous(Reason::NoImplementation));
         }
         let is_settled = fold::truth(claim) == Some(holds);
         if !claim.is_own() {
@@ -193,11 +206,38 @@ impl<'a> Classifier<'_, 'a> {
         };
         if negative::is_error(subject)
             || is_presence_the_answer(subject)
+            || self.may_find_nothing(subject)
+            || self.is_mark(subject.name())
             || self.validators.decides_presence(subject)
         {
             return Judgement::independent(negative::is_error(subject));
         }
         Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    /// Whether a member is there only if project code has run one of the test's callbacks.
+    pub(super) fn is_mark(&self, name: Option<&str>) -> bool {
+        name.is_some_and(|name| self.trace.marks.contains(&name))
+    }
+
+    /// Whether this is a lookup by the project that could have come back empty-handed.
+    pub(super) fn may_find_nothing(&mut self, subject: V<'a>) -> bool {
+        match subject.peeled().form {
+            Form::Call {
+                role: Some(Role::Pure),
+                callee,
+                ..
+            } if let Form::Member { owner, .. } = callee.form => self.may_find_nothing(owner),
+            Form::Call {
+                callee,
+                arguments: arguments @ [_, ..],
+                ..
+            } if callee.name().is_some_and(naming::is_search) => {
+                let names_its_target = arguments.iter().any(|each| each.value.is_scalar());
+                names_its_target || !self.machine.always_makes_something(callee)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn membership(&mut self, subject: V<'a>) -> Judgement<'a> {
@@ -285,9 +325,7 @@ pub(super) fn is_presence_the_answer(subject: V) -> bool {
             ..
         } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),
         Form::Index { key, .. } => key.number().is_none(),
-        Form::Call {
-            callee, arguments, ..
-        } => !arguments.is_empty() && callee.name().is_some_and(naming::is_search),
+
         Form::Member { owner, .. } | Form::Item(owner) => owner.is_search(),
         _ => false,
     };

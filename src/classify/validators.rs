@@ -2,12 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::ir::Operator;
+use crate::ir::{Expr, Function, Kind, Operator};
 use crate::naming;
 use crate::project::Side;
 use crate::trace::value::{Form, V};
-use crate::trace::{Answer, Machine, Trace, has_effects};
-use crate::vocabulary::Relation;
+use crate::trace::{Answer, Machine, Trace, has_effects, results};
+use crate::vocabulary::{Relation, Role};
 
 /// The functions that some test in the file expects to reject something.
 #[derive(Default)]
@@ -66,6 +66,13 @@ impl<'a> Validators<'a> {
         let (Form::Call { callee, .. }, Some(name)) = (call.peeled().form, call.name()) else {
             return false;
         };
+        if let Form::Call {
+            role: Some(Role::Program),
+            ..
+        } = call.peeled().form
+        {
+            return is_the_point;
+        }
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.
             let is_own_class = machine.side_of(callee) == Side::Test && !self.rejecting.is_empty();
@@ -86,6 +93,7 @@ impl<'a> Validators<'a> {
                     Some(Form::Closure { function, .. }) => {
                         machine.answer_of(callee) == Answer::Nothing
                             && (is_the_point || !has_effects(function))
+                            || is_the_point && only_wraps_its_input(function)
                     }
                     _ => is_the_point,
                 })
@@ -98,4 +106,39 @@ impl<'a> Validators<'a> {
                 .name()
                 .is_some_and(|name| self.declining.contains(name) && !naming::makes_a_value(name))
     }
+}
+
+/// Whether a function's success adds nothing to what it was given, as in `Ok(Self(value))`.
+fn only_wraps_its_input(function: &Function) -> bool {
+    fn is_wrapped(expr: &Expr, function: &Function) -> bool {
+        match &expr.kind {
+            Kind::Name(name) => function
+                .parameters
+                .iter()
+                .any(|each| each.name() == Some(name)),
+            Kind::Record(record) => {
+                matches!(&record.entries[..], [(_, only)] if is_wrapped(only, function))
+            }
+            Kind::Call(call) => match (&call.callee.kind, &call.arguments[..]) {
+                (Kind::Member(member), []) => {
+                    member.1.contains("to") && is_wrapped(&member.0, function)
+                }
+                (Kind::Name(maker), [only]) => {
+                    maker.starts_with(char::is_uppercase) && is_wrapped(&only.value, function)
+                }
+                _ => false,
+            },
+            _ => false,
+        }
+    }
+    let is_refusal = |result: &&Expr| {
+        result
+            .as_decorator()
+            .0
+            .last_name()
+            .is_some_and(naming::is_error)
+    };
+    let mut successes = results(function);
+    successes.retain(|result| !is_refusal(result));
+    !successes.is_empty() && successes.iter().all(|result| is_wrapped(result, function))
 }

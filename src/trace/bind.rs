@@ -17,7 +17,22 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let value = match &bind.value {
-            Some(expr) => self.eval(expr, frame),
+            Some(expr) => {
+                // `let _: Box<dyn Port> = adapter;` is there for the compiler.
+                let is_unused = matches!(&bind.target.kind, Kind::Nothing)
+                    || bind
+                        .target
+                        .last_name()
+                        .is_some_and(|name| name.starts_with('_'));
+                if is_unused
+                    && bind.annotation.is_some()
+                    && self.phase == Phase::Body
+                    && matches!(expr.kind, Kind::Name(_) | Kind::Path(_))
+                {
+                    self.check_other(Relation::Other, site);
+                }
+                self.eval(expr, frame)
+            }
             None => {
                 self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();
                 // `type check = Expect<Equal<A, B>>`
@@ -45,6 +60,12 @@ impl<'a> Machine<'a> {
         let site = frame.site(target.span);
         match &target.kind {
             Kind::Name(name) if mode == BindMode::Assign => {
+                let is_signal = self.awaits_project && value.is_scalar();
+                let value = if is_signal {
+                    self.changed(value)
+                } else {
+                    value
+                };
                 self.set_variable(self.holder(name, frame), name, value)
             }
             // In `let (found, error) = ...` only the name says which part reports a failure.
@@ -145,6 +166,9 @@ impl<'a> Machine<'a> {
                 .is_some()
         {
             return;
+        }
+        if self.in_callback() && matches!(owner.form, Form::Unknown) {
+            self.trace.marks.push(name);
         }
         if !self.guards.is_empty() {
             value = self.either(&[value], &self.conditions_since(0), value.site);

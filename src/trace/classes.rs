@@ -95,7 +95,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The bases of a class, and theirs, nearest first. Those outside the project are included.
-    pub(super) fn ancestors(&mut self, class: V<'a>) -> Vec<V<'a>> {
+    pub fn ancestors(&mut self, class: V<'a>) -> Vec<V<'a>> {
         let mut found = vec![class];
         let mut next = 0;
         while let Some(&current) = found.get(next).filter(|_| next < limits::HELPER_DEPTH) {

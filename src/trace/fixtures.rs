@@ -111,7 +111,11 @@ impl<'a> Machine<'a> {
         for frame in fixtures.frames.clone().into_iter().rev() {
             for function in self.hooks_of(frame.namespace) {
                 if role == Role::Setup && self.is_automatic(function) {
+                    let before = self.trace.checks.len();
                     self.fixture(&function.name, fixtures, site);
+                    if !std::ptr::eq(frame.module, self.file) {
+                        self.drop_preconditions(before);
+                    }
                 } else if std::ptr::eq(frame.module, self.file)
                     && self.vocabulary.role(Position::Definition, &function.name) == Some(role)
                 {
@@ -151,6 +155,13 @@ impl<'a> Machine<'a> {
                 self.call(method, &[anything], site);
             }
         }
+    }
+
+    /// What is checked before every test of a folder says nothing of any one of them.
+    fn drop_preconditions(&mut self, first: usize) {
+        let mut checks = self.trace.checks.split_off(first);
+        checks.retain(|check| check.deferred || check.is_in_callback());
+        self.trace.checks.append(&mut checks);
     }
 
     /// The functions of a namespace that a runner may call unasked.

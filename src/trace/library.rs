@@ -86,11 +86,18 @@ impl<'a> Machine<'a> {
             {
                 first
             }
-            Role::Into if operands.len() == 1 => self.make(
-                Form::Op(Operator::Cast, self.slice(&[first])),
-                first.origin.max(Origin::Named),
-                site,
-            ),
+            // The project may have written the conversion of one of its own values.
+            Role::Into
+                if operands.len() == 1
+                    && (first.is_own()
+                        || matches!(first.form, Form::Constant { class: None, .. })) =>
+            {
+                self.make(
+                    Form::Op(Operator::Cast, self.slice(&[first])),
+                    first.origin.max(Origin::Named),
+                    site,
+                )
+            }
             // `.expect(2)` is no message for a panic but the calls that a mock server requires.
             Role::Unwrap
                 if operands.get(1).is_some_and(|count| {
@@ -129,7 +136,10 @@ impl<'a> Machine<'a> {
                     spread: receiver.is_none(),
                 };
                 let checks = self.trace.checks.len();
+                let awaits_project = receiver.is_some_and(|promise| !promise.is_own());
+                let outer = std::mem::replace(&mut self.awaits_project, awaits_project);
                 let result = self.call(action, &[anything], site);
+                self.awaits_project = outer;
                 // Waiting for a condition fails when it never comes.
                 if word.relation.is_some() && self.trace.checks.len() == checks {
                     self.check_other(relation, site);
@@ -148,8 +158,13 @@ impl<'a> Machine<'a> {
                 if let (Some(promise), Some(handler)) =
                     (receiver, positional(arguments).next()) =>
             {
-                let condition = self.claim(Relation::Fails, &[promise], false, site);
-                let error = Argument::positional(self.failure_of(promise, site));
+                // After `.then(...)` the value is the callback's, but the failure may be the project's.
+                let failing = match self.trace.calls.last() {
+                    Some(last) if promise.is_own() && !last.in_setup => last.call,
+                    _ => promise,
+                };
+                let condition = self.claim(Relation::Fails, &[failing], false, site);
+                let error = Argument::positional(self.failure_of(failing, site));
                 let handled = self.guarded(
                     Guard {
                         kind: GuardKind::Handler,
@@ -170,6 +185,7 @@ impl<'a> Machine<'a> {
                 self.mutate(first, operands.get(1..).unwrap_or_default(), site);
                 self.op(Operator::Combine, &operands, site)
             }
+            Role::Program => self.run_project_code(callee, arguments, Some(word.role), site),
             Role::Write => {
                 if !self.guards.is_empty() {
                     self.trace.recorded.extend(&operands);

@@ -95,6 +95,8 @@ pub struct Machine<'a> {
     pub(super) attempts: Vec<usize>,
     /// Test-side code or a double has failed inside the innermost attempt.
     pub(super) failed_itself: bool,
+    /// The running code waited for a promise that the project has to settle.
+    pub(super) awaits_project: bool,
     pub(super) finalisers: Vec<V<'a>>,
     /// The functions written in the test that have not run yet.
     pub(super) written: Vec<V<'a>>,
@@ -139,6 +141,7 @@ impl<'a> Machine<'a> {
             statement: Span::default(),
             attempts: Vec::new(),
             failed_itself: false,
+            awaits_project: false,
             finalisers: Vec::new(),
             written: Vec::new(),
             tick: 0,

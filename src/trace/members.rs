@@ -3,7 +3,7 @@
 use super::fold;
 use super::machine::{Machine, Phase};
 use super::store::Key;
-use super::value::{Form, Frame, Origin, Site, V};
+use super::value::{Form, Frame, Origin, Site, V, Value};
 use crate::ir::{DEFAULT_EXPORT, Function, Operator, Space};
 use crate::project::Side;
 use crate::vocabulary::{Position, Role};
@@ -76,6 +76,12 @@ impl<'a> Machine<'a> {
         }
         match owner.form {
             Form::Record { class, .. } => match owner.entry(name) {
+                Some(Value {
+                    form: Form::Closure { function, .. },
+                    ..
+                }) if self.has_decorator(function, Role::Getter) => {
+                    Some(self.read_getter(self.bound_to(owner.entry(name)?, owner), site))
+                }
                 Some(value) => Some(self.taken_from(owner, value)),
                 None => self.bound_member(class?, owner, name, site),
             },
@@ -140,6 +146,16 @@ impl<'a> Machine<'a> {
                     .map(|members| self.either(&members, conditions, site))
             }
             _ => None,
+        }
+    }
+
+    /// A getter of an object literal shows variables that callbacks may have changed.
+    fn read_getter(&mut self, getter: V<'a>, site: Site<'a>) -> V<'a> {
+        let value = self.call(getter, &[], site);
+        if self.trace.calls.is_empty() {
+            value
+        } else {
+            self.changed(value)
         }
     }
 

@@ -56,6 +56,8 @@ pub struct Trace<'a> {
     pub incomplete: bool,
     /// The doubles that the test called itself.
     pub called_doubles: Vec<V<'a>>,
+    /// The members that the test's callbacks put on what they are given.
+    pub marks: Vec<&'a str>,
     /// Values that are written to a file only on some condition.
     pub recorded: Vec<V<'a>>,
     /// The test-side functions that ran: set-up, fixtures, helpers and the test itself.
@@ -82,6 +84,14 @@ pub struct Check<'a> {
     pub calls_before: usize,
     /// It fails when it is reached, so it claims that its innermost guard does not hold.
     pub is_tripwire: bool,
+}
+
+impl Check<'_> {
+    pub fn is_in_callback(&self) -> bool {
+        self.guards
+            .iter()
+            .any(|guard| guard.kind == GuardKind::Callback)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

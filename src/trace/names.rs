@@ -312,7 +312,8 @@ impl<'a> Machine<'a> {
                 .calls
                 .iter()
                 .all(|call| call.in_setup && self.store.has(ENVIRONMENT)),
-            Some(Role::Run | Role::Recording | Role::Done | Role::Unfollowed) | None => false,
+            Some(Role::Run | Role::Program | Role::Recording | Role::Done | Role::Unfollowed)
+            | None => false,
             Some(_) => true,
         };
         self.make(

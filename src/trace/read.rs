@@ -128,6 +128,24 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether every result of a function is an object that it builds on the spot.
+    pub fn always_makes_something(&mut self, callee: V<'a>) -> bool {
+        let Some(Form::Closure { function, .. }) = self.function_of(callee).map(|found| found.form)
+        else {
+            return false;
+        };
+        let is_made = |result: &&Expr| match &result.kind {
+            Kind::Record(_) => true,
+            Kind::Call(call) => call.callee.last_name().is_some_and(|name| {
+                name.starts_with("create")
+                    || name.starts_with(char::is_uppercase) && !self.language.is_statically_typed()
+            }),
+            _ => false,
+        };
+        let results = results(function);
+        !results.is_empty() && results.iter().all(is_made)
+    }
+
     fn answer_of_body(&self, function: &'a Function) -> Answer {
         let answers: Vec<_> = results(function)
             .into_iter()

@@ -5,7 +5,7 @@ use super::fixtures::Fixtures;
 use super::machine::{Machine, Phase};
 use super::register::Registered;
 use super::value::{Argument, Form, Frame, V, named};
-use super::{Check, GuardKind, Trace};
+use super::{Check, Trace};
 use crate::ir::{Expr, Function, Receiver};
 use crate::limits;
 use crate::project::Side;
@@ -71,10 +71,7 @@ impl<'a> Machine<'a> {
             matches!(check.claim.form, Form::Claim(Relation::Other, _))
                 && !check.unfollowed
                 && !check.deferred
-                && check
-                    .guards
-                    .iter()
-                    .all(|guard| guard.kind != GuardKind::Callback)
+                && !check.is_in_callback()
         };
         self.trace.checks.retain(|check| !waits(check));
     }

@@ -117,6 +117,8 @@ pub enum Role {
 
     /// Code under test, whatever its name suggests.
     Run,
+    /// Starts a program and fails if it does, which is a check when it is a test's last call.
+    Program,
     /// Has no effect on its arguments and gives nothing to check.
     Inert,
     /// Computes a value from its operands and nothing else.
