@@ -26,10 +26,10 @@ impl Judged<'_, '_> {
 
     fn has_negative_case(&self) -> bool {
         self.checks.iter().any(|(_, judgement)| judgement.negative)
-            || self.traces.iter().any(|trace| {
-                trace.generated
-                    || trace.arranged_failure && trace.calls.iter().any(|call| !call.in_setup)
-            })
+            || self
+                .traces
+                .iter()
+                .any(|trace| trace.generated || trace.arranged_failure && trace.has_body_call())
     }
 
     /// The check that shows a flag best: the first that stands in the test itself.

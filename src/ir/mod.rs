@@ -358,6 +358,10 @@ impl Module {
 
     /// Whether any code in the file assigns to a variable of this name, or to a part of it.
     pub fn reassigns(&self, name: &str) -> bool {
+        let is_deferred = |part: &Expr| match &part.kind {
+            Kind::Function(function) => matches!(function.body, Body::Deferred(_)),
+            _ => false,
+        };
         let names = self.reassigned.get_or_init(|| {
             let mut names: FxHashSet<_> = self.assigned_in_bodies.iter().cloned().collect();
             for statement in &self.root.statements {
@@ -367,9 +371,9 @@ impl Module {
                             || !matches!(bind.target.kind, Kind::Name(_)))
                     {
                         names.extend(bind.target.root_name().map(Name::from));
- }
- !matches!(&part.kind, Kind::Function(function) if matches!(function.body, Body::Deferred(_)))
- });
+                    }
+                    !is_deferred(part)
+                });
             }
             names
         });

@@ -92,6 +92,15 @@ impl Grammar {
 
 /// None when the time limit is passed.
 pub fn parse(language: &Language, text: &str) -> Option<Tree> {
+    parse_until(language, text, |_| false)
+}
+
+/// None at the first error, since recovering from one costs many times a clean parse.
+pub fn parse_valid(language: &Language, text: &str) -> Option<Tree> {
+    parse_until(language, text, ParseState::has_error).filter(|tree| !tree.root_node().has_error())
+}
+
+fn parse_until(language: &Language, text: &str, gives_up: fn(&ParseState) -> bool) -> Option<Tree> {
     thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
     PARSER.with_borrow_mut(|parser| {
         if parser
@@ -102,7 +111,7 @@ pub fn parse(language: &Language, text: &str) -> Option<Tree> {
         }
         parser.reset();
         let deadline = Instant::now() + Duration::from_secs(limits::PARSE_SECONDS);
-        let mut in_time = |_: &ParseState| match Instant::now() < deadline {
+        let mut in_time = |state: &ParseState| match !gives_up(state) && Instant::now() < deadline {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
         };

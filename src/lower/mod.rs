@@ -7,7 +7,7 @@ mod outline;
 mod recover;
 mod walker;
 
-pub use grammar::{Grammar, Shape, parse};
+pub use grammar::{Grammar, Shape, parse, parse_valid};
 pub use outline::{Scan, lower_outline};
 pub use recover::{Outline, Stub};
 pub use walker::Lowerer;

@@ -5,12 +5,10 @@
 
 use std::sync::LazyLock;
 
-use super::{Grammar, Lowerer, parse};
+use super::{Grammar, Lowerer, build, parse_valid};
 use crate::ir::{Body, Kind, Module, Name, Namespace};
 use crate::lang::Language;
 use crate::source::{Source, Span};
-
-const PLACEHOLDER: &str = "0";
 
 /// What a scan of the text, much cheaper than a parse, has found.
 #[derive(Default)]
@@ -22,6 +20,8 @@ pub struct Scan {
     pub assigned: Vec<Name>,
     /// What must stand before a body for it to parse alone.
     pub opening: &'static str,
+    /// What stands in the place of a body.
+    pub placeholder: &'static str,
 }
 
 /// The bodies that were cut out of the text being lowered.
@@ -29,6 +29,7 @@ pub struct Scan {
 pub struct Cuts<'t> {
     text: &'t str,
     opening: &'static str,
+    placeholder_length: usize,
     /// Where each placeholder stands, and the body that it replaces.
     placeholders: Vec<(usize, Span)>,
 }
@@ -49,21 +50,27 @@ pub fn lower_outline(language: &dyn Language, source: Source) -> Result<Module, 
 fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Scan)> {
     let scan = language.scan(&source.text)?;
     language.precheck(&source.text).ok()?;
-    let text = language.repair(&source.text);
+    let mut text = language.repair(&source.text).into_owned().into_bytes();
+    for comment in &scan.comments {
+        text.get_mut(comment.start as usize..comment.end as usize)?
+            .fill(b' ');
+    }
+    let text = String::from_utf8(text).ok()?;
     let (mut short, mut placeholders, mut copied) = (String::new(), Vec::new(), 0);
     for &body in &scan.bodies {
         short.push_str(text.get(copied..body.start as usize)?);
         placeholders.push((short.len(), body));
-        short.push_str(PLACEHOLDER);
+        short.push_str(scan.placeholder);
         copied = body.end as usize;
     }
     short.push_str(text.get(copied..)?);
     let grammar = language.grammar(&source.path);
-    let tree = parse(grammar.language(), &short).filter(|tree| !tree.root_node().has_error())?;
+    let tree = parse_valid(grammar.language(), &short)?;
     let mut lowerer = Lowerer::new(grammar, &short, &tree);
     lowerer.cuts = Cuts {
         text: &text,
         opening: scan.opening,
+        placeholder_length: scan.placeholder.len(),
         placeholders,
     };
     let statements = (grammar.top_level)(&mut lowerer, tree.root_node());
@@ -78,7 +85,9 @@ impl Cuts<'_> {
     pub fn original(&self, offset: usize) -> usize {
         match self.placeholders[..self.placeholders.partition_point(|(at, _)| *at < offset)].last()
         {
-            Some((at, body)) => body.end as usize + offset - at - PLACEHOLDER.len(),
+            Some((at, body)) => {
+                body.end as usize + (offset - at).saturating_sub(self.placeholder_length)
+            }
             None => offset,
         }
     }
@@ -96,18 +105,20 @@ impl Cuts<'_> {
             .placeholders
             .get(place)
             .filter(|(at, _)| stretch.contains(at))?;
-        let line_start = self
+        let indented = self
             .text
             .get(..span.start as usize)?
-            .rfind('\n')
-            .map_or(0, |at| at + 1);
-        let code = [self.opening, self.text.get(line_start..span.end as usize)?].concat();
-        let anchor = (self.opening.len(), line_start as u32);
+            .trim_end_matches([' ', '\t'])
+            .len();
+        let code = [self.opening, self.text.get(indented..span.end as usize)?].concat();
+        let anchor = (self.opening.len(), indented as u32);
         Some(Body::Deferred(LazyLock::new(Box::new(move || {
             let body = Lowerer::piece(grammar, &code, anchor, |lowerer, root| {
                 Some(lowerer.field(root.named_child(0)?, "body"))
             });
-            body.unwrap_or(Kind::Unknown(Box::default()).at(span))
+            // What does not parse may check anything and give anything.
+            let unknown = || Kind::Unknown([build::type_level_check(span)].into()).at(span);
+            body.unwrap_or_else(unknown)
         }))))
     }
 }

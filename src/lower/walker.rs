@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree, TreeCursor};
 
 use super::outline::Cuts;
-use super::{Grammar, Shape, build, imports, parse};
+use super::{Grammar, Shape, build, imports, parse_valid};
 use crate::ir::{BindMode, Block, Body, Expr, Kind, Name, Operator};
 use crate::limits::{self, Limit};
 use crate::source::Span;
@@ -61,10 +61,7 @@ impl<'t> Lowerer<'t> {
         read: impl for<'u> FnOnce(&mut Lowerer<'u>, Node<'u>) -> Option<R>,
     ) -> Option<R> {
         self.spend(text.len() + 4 * NODE_COST)?;
-        let tree = parse(self.grammar.language(), text)?;
-        if tree.root_node().has_error() {
-            return None;
-        }
+        let tree = parse_valid(self.grammar.language(), text)?;
         let mut inner = Lowerer::new(self.grammar, text, &tree);
         inner.shift = i64::from(origin) - anchor as i64;
         // A piece nested in pieces is parsed once for each, so each counts as many levels.
@@ -86,7 +83,7 @@ impl<'t> Lowerer<'t> {
         (anchor, origin): (usize, u32),
         read: impl for<'u> FnOnce(&mut Lowerer<'u>, Node<'u>) -> Option<R>,
     ) -> Option<R> {
-        let tree = parse(grammar.language(), text).filter(|tree| !tree.root_node().has_error())?;
+        let tree = parse_valid(grammar.language(), text)?;
         let mut lowerer = Lowerer::new(grammar, text, &tree);
         lowerer.shift = i64::from(origin) - anchor as i64;
         read(&mut lowerer, tree.root_node()).filter(|_| lowerer.passed.is_none())
@@ -96,6 +93,7 @@ impl<'t> Lowerer<'t> {
     pub fn body(&mut self, function: Node<'t>) -> Body {
         let cut = function
             .child_by_field_name("body")
+            .filter(|_| function.child_by_field_name("name").is_some())
             .and_then(|body| self.cuts.body_in(body.byte_range(), self.grammar));
         cut.unwrap_or_else(|| Body::Lowered(self.field(function, "body")))
     }

@@ -24,6 +24,9 @@ pub struct Project<'p> {
     folders: FrozenMap<PathBuf, Box<Module>>,
     /// By the importing file and the specifier.
     resolved: FrozenMap<(OsString, String), Box<Option<PathBuf>>>,
+    /// By the using file and the name.
+    libraries: FrozenMap<(OsString, String), Box<Option<PathBuf>>>,
+    parents: FrozenMap<OsString, Box<Option<(PathBuf, String)>>>,
     refusals: Mutex<Vec<Warning>>,
 }
 
@@ -34,6 +37,8 @@ impl<'p> Project<'p> {
             modules: FrozenMap::new(),
             folders: FrozenMap::new(),
             resolved: FrozenMap::new(),
+            libraries: FrozenMap::new(),
+            parents: FrozenMap::new(),
             refusals: Mutex::default(),
         }
     }
@@ -72,6 +77,27 @@ impl<'p> Project<'p> {
             self.resolved.insert(key, Box::new(path))
         });
         found.as_deref()
+    }
+
+    /// The project's library that a name stands for without any import.
+    pub fn library(&self, from: &Module, name: &str) -> Option<&Path> {
+        let path = &from.source.path;
+        let key = (path.clone().into_os_string(), name.to_owned());
+        let found = self.libraries.get(&key).unwrap_or_else(|| {
+            let root = lang::of(from.language).library(&self.layout, path, name);
+            self.libraries.insert(key, Box::new(root))
+        });
+        found.as_deref()
+    }
+
+    /// The file that declares this one as a module, with the name that it gives it.
+    pub fn parent(&self, module: &Module) -> Option<&(PathBuf, String)> {
+        let path = &module.source.path;
+        let found = self.parents.get(path.as_os_str()).unwrap_or_else(|| {
+            let parent = lang::of(module.language).parent_module(&self.layout, path);
+            self.parents.insert(path.into(), Box::new(parent))
+        });
+        found.as_ref()
     }
 
     pub fn read(&self, path: &Path) -> Option<Source> {

@@ -392,7 +392,7 @@ impl<'a> Machine<'a> {
                 ),
                 _ => call,
             };
-            self.trace.calls.push(Invocation {
+            self.trace.add_call(Invocation {
                 call: recorded,
                 in_setup: self.phase != Phase::Body,
                 attempted: !self.attempts.is_empty() || self.in_callback(),

@@ -180,7 +180,7 @@ impl<'a> Machine<'a> {
                 .filter(|operand| operand.is_closure())
                 .for_each(|operand| self.escape(operand));
             // Only a matcher is known to be about its operands and nothing else.
-            if !is_matcher || self.trace.calls.iter().any(|call| !call.in_setup) {
+            if !is_matcher || self.trace.has_body_call() {
                 operands.push(self.unknown(site));
             }
         }

@@ -29,7 +29,7 @@ impl<'a> Machine<'a> {
             | Form::Record { class: Some(_), .. }
             | Form::Namespace(_) => self.make(form, Origin::Project, site),
             // It may be inherited from a prototype that the project has changed.
-            Form::Record { .. } if self.trace.calls.iter().any(|call| !call.in_setup) => {
+            Form::Record { .. } if self.trace.has_body_call() => {
                 self.make(form, Origin::Project, site)
             }
             Form::Constant { .. } | Form::Member { .. } if owner.origin == Origin::Named => {

@@ -45,6 +45,8 @@ pub struct Trace<'a> {
     pub checks: Vec<Check<'a>>,
     /// Every call that may have run project code, in order.
     pub calls: Vec<Invocation<'a>>,
+    /// Where to look first for a call made after set-up, which can make thousands.
+    first_body_call: usize,
     pub skipped: bool,
     /// Its inputs are generated.
     pub generated: bool,
@@ -64,6 +66,23 @@ pub struct Trace<'a> {
     pub entered: Vec<&'a crate::ir::Function>,
     /// Tests declared while this one ran; if there are any, they are the tests.
     pub subtests: Vec<Subtest<'a>>,
+}
+
+impl<'a> Trace<'a> {
+    fn add_call(&mut self, call: Invocation<'a>) {
+        if !self.has_body_call() {
+            self.first_body_call = self.calls.len();
+        }
+        self.calls.push(call);
+    }
+
+    /// Whether the test itself, and not only its set-up, may have run project code.
+    pub fn has_body_call(&self) -> bool {
+        self.calls
+            .iter()
+            .skip(self.first_body_call)
+            .any(|call| !call.in_setup)
+    }
 }
 
 #[derive(Clone)]

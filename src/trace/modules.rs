@@ -43,13 +43,11 @@ impl<'a> Machine<'a> {
 
     fn is_declared_for_tests(&self, module: &'a Module, depth: usize) -> bool {
         let declared = || {
-            let (path, name) = self
-                .language
-                .parent_module(&self.project.layout, &module.source.path)?;
+            let (path, name) = self.project.parent(module)?;
             let parent = self
-                .module_at(&path)
+                .module_at(path)
                 .filter(|_| depth < limits::HELPER_DEPTH)?;
-            let declaration = parent.root.definition(Space::Modules, &name);
+            let declaration = parent.root.definition(Space::Modules, name);
             Some(
                 declaration.is_some_and(|bind| bind.test_only)
                     || self.is_declared_for_tests(parent, depth + 1),
@@ -107,10 +105,8 @@ impl<'a> Machine<'a> {
             .filter(|each| each.namespace.is_some() && !each.is_expansion());
         let own = modules.next()?;
         modules.next().or_else(|| {
-            let (path, _) = self
-                .language
-                .parent_module(&self.project.layout, &own.module.source.path)?;
-            self.frame_at(&path)
+            let (path, _) = self.project.parent(own.module)?;
+            self.frame_at(path)
         })
     }
 

@@ -280,10 +280,8 @@ impl<'a> Machine<'a> {
                 return value;
             }
         }
-        let library = self
-            .language
-            .library(&self.project.layout, &frame.module.source.path, name);
-        match library.and_then(|path| self.frame_at(&path)) {
+        let library = self.project.library(frame.module, name);
+        match library.and_then(|path| self.frame_at(path)) {
             Some(root) => self.namespace(root, site),
             None => self.outside(name, site),
         }
@@ -307,11 +305,10 @@ impl<'a> Machine<'a> {
             kept
         });
         let is_own = match role {
-            Some(Role::Environment) => self
-                .trace
-                .calls
-                .iter()
-                .all(|call| call.in_setup && self.store.has(ENVIRONMENT)),
+            Some(Role::Environment) => {
+                self.trace.calls.is_empty()
+                    || !self.trace.has_body_call() && self.store.has(ENVIRONMENT)
+            }
             Some(Role::Run | Role::Program | Role::Recording | Role::Done | Role::Unfollowed)
             | None => false,
             Some(_) => true,
@@ -338,11 +335,8 @@ impl<'a> Machine<'a> {
         } = value.form
         {
             // A lower-case global is likely to be state; any call may have changed it.
-            escaped |= self
-                .trace
-                .calls
-                .iter()
-                .any(|call| !call.in_setup || !naming::is_constant(name));
+            escaped |= self.trace.has_body_call()
+                || !self.trace.calls.is_empty() && !naming::is_constant(name);
         }
         if escaped && self.phase != Phase::Reading {
             self.changed(value)

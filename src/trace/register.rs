@@ -401,6 +401,7 @@ impl<'a> Machine<'a> {
         (self.guards, self.test) = (guards, test);
         let trace = std::mem::replace(&mut self.trace, outer);
         self.trace.calls.clone_from(&trace.calls);
+        self.trace.first_body_call = 0;
         let title = title
             .filter(|title| site.contains(title.site))
             .map_or_else(|| first_argument(site), title_text);

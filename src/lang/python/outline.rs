@@ -14,6 +14,7 @@ struct Line {
 pub fn scan(text: &str) -> Option<Scan> {
     let mut outline = Scan {
         opening: "def f():\n",
+        placeholder: "0",
         ..Scan::default()
     };
     let lines = logical_lines(text.as_bytes(), &mut outline.comments)?;

@@ -182,7 +182,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
             .collect(),
         None => Box::default(),
     };
-    let mut body = lowerer.field(node, "body");
+    let mut body = lowerer.body(node);
     let signature = lowerer.field_text(node, "parameters");
     let has_bounds = node.child_by_field_name("type_parameters").is_some()
         || signature.contains("impl ")
@@ -193,9 +193,10 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
     // `fn is_send<T: Send>() {}` exists only to be compiled.
     if has_bounds
         && !is_method
-        && matches!(&body.kind, Kind::Block(block) if block.statements.is_empty())
+        && let Body::Lowered(empty) = &mut body
+        && matches!(&empty.kind, Kind::Block(block) if block.statements.is_empty())
     {
-        body = build::type_level_check(body.span);
+        *empty = build::type_level_check(empty.span);
     }
     Kind::Function(Box::new(Function {
         name: lowerer
@@ -211,7 +212,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
         },
         parameters,
         annotation: lowerer.field_span(node, "return_type"),
-        body: Body::Lowered(body),
+        body,
         test_only: lowerer.test_only,
     }))
 }

@@ -3,6 +3,7 @@
 mod expand;
 mod items;
 mod macros;
+mod outline;
 mod resolve;
 mod syntax;
 mod tokens;
@@ -15,7 +16,7 @@ use regex::Regex;
 use super::{Language, overwrite};
 use crate::ids::LanguageId;
 use crate::ir::Module;
-use crate::lower::{Grammar, Outline, Stub};
+use crate::lower::{Grammar, Outline, Scan, Stub};
 use crate::project::Layout;
 use crate::source::Span;
 use crate::vocabulary::Vocabulary;
@@ -100,6 +101,10 @@ impl Language for Rust {
             "#[bench",
         ];
         !signs.iter().any(|sign| text.contains(sign))
+    }
+
+    fn scan(&self, text: &str) -> Option<Scan> {
+        outline::scan(text)
     }
 
     /// `str!` and `try!` become `st_!` and `tr_!`, which is how the queries know them.

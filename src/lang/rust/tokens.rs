@@ -48,7 +48,7 @@ fn group(text: &str, depth: usize) -> Option<(Vec<Token<'_>>, usize)> {
     }
 }
 
-fn token_length(text: &str) -> Option<usize> {
+pub fn token_length(text: &str) -> Option<usize> {
     let word = word_length(text);
     let (prefix, after) = text.split_at(word);
     let hashes = after.len() - after.trim_start_matches('#').len();
