@@ -94,7 +94,7 @@ impl<'a> Machine<'a> {
             return;
         }
         self.store.set(once, class);
-        for name in self.method_names(class) {
+        for name in self.overriding_methods(class) {
             let is_runner_method =
                 self.vocabulary.role(Position::Definition, name) == Some(Role::Test);
             if let Some(method) = self.class_member(class, name, 0).filter(|method| {
@@ -105,6 +105,23 @@ impl<'a> Machine<'a> {
                 self.call_back(self.bound_to(method, object));
             }
         }
+    }
+
+    /// The methods that code which does not know the class can call: with static types, a trait's.
+    fn overriding_methods(&mut self, class: V<'a>) -> Vec<&'a str> {
+        let mut names = self.method_names(class);
+        if let Form::Class { class, frame } = class.form
+            && self.language.is_statically_typed()
+        {
+            let mut blocks = self.parts_of(class, frame);
+            blocks.retain(|(block, _)| !block.bases.is_empty());
+            names.retain(|name| {
+                blocks
+                    .iter()
+                    .any(|(block, _)| block.body.definition(Space::Values, name).is_some())
+            });
+        }
+        names
     }
 
     /// Runs a function as code that is not entered might: perhaps, and with any arguments.

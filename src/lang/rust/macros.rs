@@ -9,6 +9,8 @@ use crate::lower::{Lowerer, build};
 use crate::source::Span;
 use crate::vocabulary::{Position, Role};
 
+const ITEM_WORDS: [&str; 6] = ["fn", "impl", "mod", "use", "struct", "pub"];
+
 pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let callee = lowerer.field(node, "macro");
     let Some(tree) = lowerer
@@ -33,6 +35,14 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         }
         Some((_, true)) if let Some(fits) = pattern_test(lowerer, &tokens) => {
             vec![build::positional(fits)]
+        }
+        // Items are no arguments; they are read if the macro is expanded.
+        None if tokens
+            .iter()
+            .any(|token| ITEM_WORDS.contains(&token.kind())) =>
+        {
+            note_comments(lowerer, tree);
+            Vec::new()
         }
         _ => arguments(lowerer, &tokens),
     };
@@ -79,6 +89,18 @@ fn inside<'t>(lowerer: &mut Lowerer<'t>, tree: Node<'t>) -> Vec<Node<'t>> {
         .get(1..tokens.len().saturating_sub(1))
         .unwrap_or_default()
         .to_vec()
+}
+
+fn note_comments<'t>(lowerer: &mut Lowerer<'t>, tree: Node<'t>) {
+    let mut trees = vec![tree];
+    while let Some(tree) = trees.pop() {
+        trees.extend(
+            lowerer
+                .parts(tree)
+                .into_iter()
+                .filter(|part| part.kind() == "token_tree"),
+        );
+    }
 }
 
 /// The text of a run of tokens, and where it starts in the file.
