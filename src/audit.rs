@@ -120,15 +120,7 @@ pub fn is_source(path: &Path) -> bool {
 
 /// Whether a test runner would look for tests in this file.
 pub fn may_hold_tests(files: &dyn Files, path: &Path) -> bool {
-    let options = Options::default();
-    let layout = Layout::new(files, &options);
-    lang::of_path(path)
-        .is_some_and(|language| language.may_hold_tests(path, &|| layout.within_project(path)))
-}
-
-/// Whether the file is test-side by its path: a test, helper or fixture.
-pub fn is_test_side(files: &dyn Files, path: &Path) -> bool {
-    is_source(path) && Layout::new(files, &Options::default()).side(path) != Side::Implementation
+    Layout::new(files, &Options::default()).may_hold_tests(path)
 }
 
 /// The folder of the nearest project manifest or repository root above `path`.

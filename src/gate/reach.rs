@@ -10,48 +10,71 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::source::{Files, decode};
+use crate::project::Layout;
+use crate::source::decode;
 
 /// Files that stand for their folder: it imports under the folder's name, or serves all below it.
 const FOLDER_STEMS: [&str; 5] = ["conftest", "__init__", "mod", "main", "index"];
 
 /// What can stand between the start of an import and the name of the file that it imports.
-const IMPORT_OPENINGS: [&str; 5] = [
+const IMPORT_OPENINGS: [&str; 3] = [
     r"^[ \t]*(?:from|import)[ \t](?:[^\n(]|\\\n)*(?:\([^)]*)?",
     r"^pytest_plugins[^\])]*",
     r#"(?:from|import|require|include!|#\[path =)\s*\(?\s*['"][^'"\n]*"#,
-    r"mod ",
-    r"(?:crate|super)::[\w:{},*\s]*",
 ];
+
+/// Likewise, for imports that cannot leave their crate.
+const CRATE_OPENINGS: [&str; 2] = [r"mod ", r"(?:crate|super)::[\w:{},*\s]*"];
 
 /// Those of `candidates` that may use one of `changed`, directly or through one another.
 pub fn users(
-    files: &dyn Files,
+    layout: &Layout,
     changed: &[PathBuf],
     candidates: Vec<PathBuf>,
 ) -> Result<Vec<PathBuf>> {
+    let files = layout.files;
     let mut unreached = candidates;
     let mut users = Vec::new();
+    let has_macros = changed.iter().any(|path| {
+        files
+            .read(path)
+            .map_or(true, |bytes| decode(&bytes).contains("macro_rules!"))
+    });
     let mut latest = changed.to_vec();
     while !latest.is_empty() && !unreached.is_empty() {
         let folders: BTreeSet<_> = latest.iter().map(|path| folder_served(path)).collect();
         let names: BTreeSet<_> = latest.iter().filter_map(|path| import_name(path)).collect();
-        let import = import_of(names)?;
+        let crates: BTreeSet<_> = latest.iter().map(|path| source_folder(path)).collect();
+        let from_afar = import_of(&IMPORT_OPENINGS, &names)?;
+        let from_its_crate = import_of(&CRATE_OPENINGS, &names)?;
+        let mention = import_of(&[""], &names)?;
+        let imports = |path: &Path, text: &[u8]| {
+            mention.is_match(text)
+                && (from_afar.is_match(text)
+                    || crates.contains(&source_folder(path)) && from_its_crate.is_match(text))
+        };
         let is_user = |path: &PathBuf| {
             path.ancestors().any(|folder| folders.contains(folder))
                 || files
                     .read(path)
-                    .is_ok_and(|bytes| import.is_match(decode(&bytes).as_bytes()))
+                    .is_ok_and(|bytes| imports(path, decode(&bytes).as_bytes()))
         };
         (latest, unreached) = unreached.into_par_iter().partition(is_user);
         users.extend_from_slice(&latest);
+        // Implementation passes on nothing of a helper but its macros.
+        latest.retain(|path| has_macros || layout.is_test_side(path));
     }
     Ok(users)
 }
 
-fn import_of(names: BTreeSet<&str>) -> Result<Regex> {
-    let names: Vec<_> = names.into_iter().map(regex::escape).collect();
-    let (openings, names) = (IMPORT_OPENINGS.join("|"), names.join("|"));
+/// Tells a package's library from its integration tests, whose files often have the same names.
+fn source_folder(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.ends_with("src"))
+}
+
+fn import_of(openings: &[&str], names: &BTreeSet<&str>) -> Result<Regex> {
+    let names: Vec<_> = names.iter().copied().map(regex::escape).collect();
+    let (openings, names) = (openings.join("|"), names.join("|"));
     let pattern = format!(r"(?m-u)(?:{openings})\b{{start-half}}(?u:{names})\b{{end-half}}");
     Ok(RegexBuilder::new(&pattern).size_limit(usize::MAX).build()?)
 }
@@ -79,7 +102,10 @@ mod tests {
     use super::*;
 
     fn imports_kit(text: &str) -> bool {
-        import_of(["kit"].into()).unwrap().is_match(text.as_bytes())
+        let openings = [&IMPORT_OPENINGS[..], &CRATE_OPENINGS].concat();
+        import_of(&openings, &["kit"].into())
+            .unwrap()
+            .is_match(text.as_bytes())
     }
 
     #[test]

@@ -15,6 +15,7 @@ use crate::discover::Scope;
 use crate::git::{Changes, Repository, Side};
 use crate::ids::{Advisory, Status};
 use crate::outcome::{Departure, DepartureKind, Outcome, Rule};
+use crate::project::Layout;
 use crate::settings::Settings;
 use crate::source::Files;
 use crate::verdict::{Audit, Verdict};
@@ -165,8 +166,10 @@ fn affected_files(
         audit::is_source(path) && (in_scope(path) || in_project(path)) && changes.text_differs(path)
     });
     let asked_for = |path: &Path| edited.is_none_or(|edited| edited == path);
+    let unconfigured = audit::Options::default();
+    let layout = Layout::new(after, &unconfigured);
     let mut helpers = changed.clone();
-    helpers.retain(|path| asked_for(path) && audit::is_test_side(after, path));
+    helpers.retain(|path| asked_for(path) && layout.is_test_side(path));
     let (mut inside, mut outside): (BTreeSet<_>, BTreeSet<_>) = changed
         .into_iter()
         .partition(|path| asked_for(path) && in_scope(path));
@@ -175,12 +178,12 @@ fn affected_files(
     if !helpers.is_empty() {
         // A Rust file can be implementation and hold tests too.
         let is_test_code =
-            |path: &PathBuf| audit::may_hold_tests(after, path) || audit::is_test_side(after, path);
+            |path: &PathBuf| layout.may_hold_tests(path) || layout.is_test_side(path);
         let others = repository.tracked_files()?.into_par_iter();
         let others = others
             .filter(|path| !inside.contains(path) && is_test_code(path))
             .collect();
-        let users = reach::users(after, &helpers, others)?;
+        let users = reach::users(&layout, &helpers, others)?;
         inside.extend(users.into_iter().filter(|path| in_scope(path)));
     }
     if inside.is_empty() {

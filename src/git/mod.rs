@@ -133,16 +133,19 @@ impl Repository {
     pub fn changes(&self, base: &str, side: Side) -> Result<Changes> {
         let blobs = Arc::new(Blobs::start(self.git())?);
         let over = |below, overlay| Arc::new(Snapshot::new(below, overlay, blobs.clone()));
-        let untracked = self.listed(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let mut overlay: Overlay = untracked.into_iter().map(|path| (path, None)).collect();
+        let (untracked, on_disk) = rayon::join(
+            || self.listed(&["ls-files", "-z", "--others", "--exclude-standard"]),
+            || match side {
+                Side::WorkingTree => self.earlier_blobs("diff-index", &[base]),
+                Side::Index => self.earlier_blobs("diff-files", &[]),
+            },
+        );
+        let mut overlay: Overlay = untracked?.into_iter().map(|path| (path, None)).collect();
+        overlay.extend(on_disk?);
         let mut after: Arc<dyn Files + Send> = Arc::new(Disk);
-        match side {
-            Side::WorkingTree => overlay.extend(self.earlier_blobs("diff-index", &[base])?),
-            Side::Index => {
-                overlay.extend(self.earlier_blobs("diff-files", &[])?);
-                after = over(after, overlay);
-                overlay = self.earlier_blobs("diff-index", &["--cached", base])?;
-            }
+        if matches!(side, Side::Index) {
+            after = over(after, overlay);
+            overlay = self.earlier_blobs("diff-index", &["--cached", base])?;
         }
         Ok(Changes {
             suspects: overlay.keys().cloned().collect(),

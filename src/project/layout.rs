@@ -187,6 +187,17 @@ impl<'p> Layout<'p> {
             .is_some_and(|name| TEST_FOLDERS.iter().any(|known| name == *known))
     }
 
+    /// Whether a test runner would look for tests in this file.
+    pub fn may_hold_tests(&self, path: &Path) -> bool {
+        lang::of_path(path)
+            .is_some_and(|language| language.may_hold_tests(path, &|| self.within_project(path)))
+    }
+
+    /// Whether this is source code that is a test, helper or fixture by its path.
+    pub fn is_test_side(&self, path: &Path) -> bool {
+        lang::of_path(path).is_some() && self.side(path) != Side::Implementation
+    }
+
     pub fn side(&self, path: &Path) -> Side {
         self.sides.get(path, || self.side_by_path(path))
     }
