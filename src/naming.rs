@@ -103,6 +103,10 @@ pub fn is_search(name: &str) -> bool {
         )
 }
 
+pub fn is_detector(name: &str) -> bool {
+    is_validator(name) || has_any(name, &["scan", "detect", "lint", "audit"])
+}
+
 pub fn is_error(name: &str) -> bool {
     has_any(
         name,
@@ -175,6 +179,32 @@ pub fn is_about_sameness(name: &str) -> bool {
 pub fn is_about_conversion(name: &str) -> bool {
     has_stem(name, &["coerc", "cast", "conver", "encod", "decod"])
         || has_any(name, &["bytes", "binary", "unicode"])
+}
+
+/// Says that passing the compiler is the very thing under test.
+pub fn is_about_compiling(name: &str) -> bool {
+    has_any(
+        name,
+        &[
+            "compile",
+            "compiles",
+            "typecheck",
+            "typechecks",
+            "typing",
+            "typings",
+            "infer",
+            "infers",
+            "inferred",
+            "assignable",
+            "implement",
+            "implements",
+        ],
+    )
+}
+
+/// Names a file of type-level tests, such as `types.test.ts`.
+pub fn is_about_types(file_name: &str) -> bool {
+    file_name.contains(".test.") && has_any(file_name, &["type", "types", "typescript", "typings"])
 }
 
 /// Says that not being refused is the very thing under test.

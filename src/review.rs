@@ -7,6 +7,7 @@ use crate::digest;
 use crate::flag::{self, Judged};
 use crate::ids::Status;
 use crate::ir::Module;
+use crate::naming;
 use crate::source::Span;
 use crate::trace::value::Site;
 use crate::trace::{Machine, Test, Trace};
@@ -167,7 +168,17 @@ impl<'a> Review<'a> {
             .checks
             .iter()
             .all(|check| check.calls_before < trace.calls.len());
-        let only_compiles = trace.declares_types && calls.peek().is_none();
+        let path = &machine.file.source.path;
+        let says_so = || {
+            titles
+                .last()
+                .is_some_and(|title| naming::is_about_compiling(title))
+                || path
+                    .file_name()
+                    .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
+        };
+        let only_compiles = trace.declares_types && calls.peek().is_none()
+            || trace.checks.is_empty() && machine.language.is_type_checked(path) && says_so();
         only_compiles
             || calls.any(|(from_end, each)| {
                 self.validators.accepts(

@@ -115,3 +115,12 @@
 ((_) @function
   (#any-of? @function "math.isclose" "numpy.allclose" "numpy.isclose" "numpy.array_equal")
   (#set! role "predicate") (#set! relation "equal"))
+
+; Warnings that are turned into errors, and failures that a test sends.
+((_) @function
+  (#any-of? @function "warnings.simplefilter" "warnings.filterwarnings")
+  (#set! role "escalates") (#set! alias "error"))
+((_) @decorator
+  (#any-of? @decorator "filterwarnings")
+  (#set! role "escalates") (#set! alias "error"))
+((_) @method (#any-of? @method "set_exception" "errback" "throw") (#set! role "signals"))

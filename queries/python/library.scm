@@ -27,7 +27,7 @@
 ; Functions and methods that only compute. Any other outside call is code under test.
 ((_) @function
   (#any-of? @function "print" "pprint.pprint" "time.sleep" "asyncio.sleep" "warnings.warn"
-    "warnings.simplefilter" "warnings.filterwarnings" "warnings.catch_warnings" "logging.debug"
+    "warnings.catch_warnings" "logging.debug"
     "logging.info" "logging.warning" "logging.error" "sys.path.insert" "sys.path.append"
     "traceback.print_exc")
   (#set! role "inert"))
@@ -77,7 +77,8 @@
     "issubset")
   (#set! role "pure"))
 ((_) @method
-  (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter")
+  (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter"
+    "utcoffset")
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear" "sort"

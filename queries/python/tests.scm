@@ -23,7 +23,7 @@
 ((_) @decorator (#any-of? @decorator "given") (#set! role "generated"))
 ((_) @decorator
   (#any-of? @decorator "skipif" "skipIf" "skipUnless" "asyncio" "anyio" "trio" "slow" "timeout"
-    "filterwarnings" "django_db" "settings" "example" "unit" "integration")
+    "django_db" "settings" "example" "unit" "integration")
   (#set! role "transparent"))
 ((_) @function (#any-of? @function "pytest.skip" "pytest.xfail") (#set! role "skip"))
 ((_) @method (#any-of? @method "skipTest") (#set! role "skip"))

@@ -155,6 +155,9 @@
 ((_) @function
   (#match? @function "(^|\\.)(expectTypeOf|assertType|expectType|expectAssignable|expectError)$")
   (#set! relation "other"))
+((_) @function
+  (#match? @function "^(tsd|tstyche|expect-type|ts-expect|type-plus|spec\\.ts)\\.")
+  (#set! relation "other"))
 ((_) @comment (#any-of? @comment "@ts-expect-error") (#set! relation "other"))
 
 ; Testing Library and Playwright: `getBy`, `findBy` and `waitFor` fail when nothing is found.
@@ -179,3 +182,6 @@
   (#any-of? @function "Array.isArray")
   (#set! role "predicate") (#set! relation "type"))
 ((_) @function (#any-of? @function "Boolean") (#set! role "predicate") (#set! relation "truthy"))
+
+; Failures that a test sends.
+((_) @method (#any-of? @method "emit" "destroy" "abort") (#set! role "signals"))

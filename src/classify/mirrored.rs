@@ -38,6 +38,7 @@ impl<'a> Classifier<'_, 'a> {
             let is_method = matches!(call.form, Form::Call { callee, .. } if matches!(callee.form, Form::Member { .. }));
             (is_method || spelling(call) == spelling(other)).then_some(())?;
             let definition = self.repeatable_function(relation, call)?;
+            (!self.was_worked_on(call, other) && !self.was_worked_on(other, call)).then_some(())?;
             return Some(Judgement::weak(
                 Reason::SelfComparison,
                 call.name(),
@@ -52,6 +53,27 @@ impl<'a> Classifier<'_, 'a> {
         let (forwarded, _) = always_forwards.then(|| self.machine.unfold(actual))??;
         (!is_given(actual, forwarded) && self.same(forwarded, expected))
             .then(|| Judgement::weak(Reason::Recomputed, call.name(), Some(forwarded.site)))
+    }
+
+    /// Whether only one call is given an object that earlier calls may have changed.
+    fn was_worked_on(&self, call: V<'a>, other: V<'a>) -> bool {
+        let holds = |whole: V<'a>, wanted: V<'a>| whole.any(&mut |part| std::ptr::eq(part, wanted));
+        self.trace
+            .calls
+            .iter()
+            .any(|earlier| match earlier.call.form {
+                Form::Call { callee, .. }
+                    if let Form::Member { owner, .. }
+                    | Form::Closure {
+                        receiver: Some(owner),
+                        ..
+                    } = callee.form =>
+                {
+                    let object = owner.peeled();
+                    holds(call, object) && !holds(other, object) && !holds(call, earlier.call)
+                }
+                _ => false,
+            })
     }
 
     /// The called function and its text.

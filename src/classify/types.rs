@@ -11,7 +11,13 @@ use crate::vocabulary::{Position, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
-        let is_error = negative::is_error(subject)
+        // That `errors` is a list says nothing of what is in it.
+        let is_list_check = types.iter().all(|class| {
+            class.name().is_some_and(|name| {
+                self.machine.vocabulary.role(Position::Function, name) == Some(Role::Collection)
+            })
+        });
+        let is_error = negative::is_error(subject) && !is_list_check
             || types
                 .iter()
                 .any(|class| class.name().is_some_and(naming::is_error));
@@ -20,14 +26,25 @@ impl<'a> Classifier<'_, 'a> {
             .filter(|class| !class.is_own() && !class.is_scalar());
         let is_chosen = match class {
             Some(class) => self.chooses_type(subject, class),
-            None => self.gives_several_kinds(subject),
+            // The project had to load the test's own class and put it there.
+            None if types
+                .iter()
+                .any(|class| matches!(class.form, Form::Class { .. })) =>
+            {
+                matches!(
+                    subject.peeled().form,
+                    Form::Member { .. } | Form::Index { .. }
+                )
+            }
+            None => self.gives_several_kinds(subject, types),
         };
         if is_error
             || is_chosen
-            || self
-                .names
-                .last()
-                .is_some_and(|name| naming::is_about_conversion(name))
+            || class.is_none()
+                && self
+                    .names
+                    .last()
+                    .is_some_and(|name| naming::is_about_conversion(name))
             || is_presence_the_answer(subject)
             || class.is_some() && self.may_find_nothing(subject)
         {
@@ -93,7 +110,7 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     /// Whether a function gives, say, text on one path and a list on another.
-    fn gives_several_kinds(&mut self, subject: V<'a>) -> bool {
+    fn gives_several_kinds(&mut self, subject: V<'a>, types: &[V<'a>]) -> bool {
         let Form::Call { callee, .. } = subject.peeled().form else {
             return false;
         };
@@ -112,11 +129,24 @@ impl<'a> Classifier<'_, 'a> {
                 .trim_start_matches([':', ' '])
                 .trim_start_matches("Promise<");
             let outermost = text.split(['[', '<', '{']).next().unwrap_or(text);
-            return outermost
-                .split('|')
-                .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
-                .count()
-                > 1
+            // A declared type that the test contradicts is that of a method which was overridden.
+            let is_builtin = |name: &str| {
+                self.machine
+                    .vocabulary
+                    .word(Position::Function, name)
+                    .is_some()
+            };
+            let is_contradicted = is_builtin(outermost)
+                && types
+                    .iter()
+                    .all(|class| matches!(class.form, Form::Outside(name) if name != outermost))
+                && !types.is_empty();
+            return is_contradicted
+                || outermost
+                    .split('|')
+                    .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
+                    .count()
+                    > 1
                 || matches!(outermost, "Union" | "Any");
         }
         let mut kinds = results(function)

@@ -43,6 +43,11 @@ pub trait Language: Sync {
         false
     }
 
+    /// Whether a compiler checks the types in this file.
+    fn is_type_checked(&self, _path: &Path) -> bool {
+        self.is_statically_typed()
+    }
+
     /// A quick look that spares parsing a file of implementation.
     fn holds_no_test(&self, _text: &str) -> bool {
         false

@@ -238,11 +238,8 @@ impl<'a> Machine<'a> {
 
     fn call_unknown(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
         // A fake that answers its callback with an error.
-        let is_error = |each: &Argument<'a>| {
-            matches!(each.value.form, Form::Call { tick: 0, .. })
-                && each.value.name().is_some_and(naming::is_error)
-        };
-        self.trace.arranged_failure |= self.in_callback() && arguments.iter().any(is_error);
+        self.trace.arranged_failure |=
+            self.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
         let is_unused = self.statement == site.span;
         let name = callee.name().unwrap_or_default();
         let may_check = match callee.form {

@@ -8,6 +8,9 @@ use crate::limits;
 use crate::source::Span;
 use crate::vocabulary::{Position, Role};
 
+/// Classes that are traced for one inherited test.
+const MOST_HEIRS: usize = 4;
+
 pub struct Test<'a> {
     /// Classes, suites and modules, outermost first, and then its own name.
     pub names: Vec<String>,
@@ -20,6 +23,24 @@ pub struct Test<'a> {
     pub skipped: bool,
     /// Each way in which it is run. A declaration inside a loop has several.
     pub definitions: Vec<Definition<'a>>,
+}
+
+impl<'a> Test<'a> {
+    /// A subclass may fill in the hook that does the checking.
+    fn inherit(&mut self, heir: V<'a>) {
+        if let Some(&Definition::Function {
+            function, frame, ..
+        }) = self.definitions.first()
+            && self.definitions.len() < MOST_HEIRS
+        {
+            let class = Some(heir);
+            self.definitions.push(Definition::Function {
+                function,
+                frame,
+                class,
+            });
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -98,7 +119,7 @@ impl<'a> Machine<'a> {
                 _ => {}
             }
         }
-        // A mixin's tests count once, as run by the first class that inherits them.
+        // An inherited test counts once, and is run by each class that inherits it.
         for (mixin, class) in mixins {
             let Form::Class {
                 class: definition,
@@ -107,10 +128,13 @@ impl<'a> Machine<'a> {
             else {
                 continue;
             };
-            if !tests
-                .iter()
-                .any(|test| frame.site(definition.span).contains(test.site))
-            {
+            let mut inherited = tests
+                .iter_mut()
+                .filter(|test| frame.site(definition.span).contains(test.site))
+                .peekable();
+            if inherited.peek().is_some() {
+                inherited.for_each(|test| test.inherit(class));
+            } else {
                 self.collect_class(mixin, class, frame, &around, tests);
             }
         }

@@ -53,6 +53,15 @@ impl<'a> Machine<'a> {
                 Origin::Project,
                 site,
             ),
+            Role::Escalates => {
+                self.escalate(word, first, site);
+                self.unknown(site)
+            }
+            Role::Signals => {
+                self.trace.arranged_failure |=
+                    positional(arguments).any(|each| each.is_new_error());
+                self.run_project_code(callee, arguments, None, site)
+            }
             Role::Inert => {
                 self.notice_environment(first);
                 self.unknown(site)
@@ -219,6 +228,14 @@ impl<'a> Machine<'a> {
             | Role::Data => self.library_call(callee, arguments, word.role, site),
             Role::Mock | Role::Patch | Role::Spy => self.new_mock(arguments, site),
             _ => self.run_project_code(callee, arguments, None, site),
+        }
+    }
+
+    pub(super) fn escalate(&mut self, word: &Word, action: V<'a>, site: Site<'a>) {
+        if let (Some(action), Some(alias)) = (action.text(), &word.alias)
+            && action.starts_with(&**alias)
+        {
+            self.check_other(Relation::Other, site);
         }
     }
 

@@ -9,7 +9,7 @@ use super::{Check, Trace};
 use crate::ir::{Expr, Function, Receiver};
 use crate::limits;
 use crate::project::Side;
-use crate::vocabulary::{Relation, Role};
+use crate::vocabulary::{Position, Relation, Role};
 
 /// What a table gives to one run: values by parameter name, or in order.
 pub(super) type Row<'a> = Vec<Argument<'a>>;
@@ -231,6 +231,7 @@ impl<'a> Machine<'a> {
         };
         let test = self.own(form, site);
         self.begin_body();
+        self.apply_warning_filters(function, class, frame);
         if let Some(expected) = expected_failure {
             let subject = self.attempt(site, |machine| machine.enter(test, &arguments, site));
             let operands: Vec<_> = [subject]
@@ -253,6 +254,26 @@ impl<'a> Machine<'a> {
         }
         self.phase = Phase::Setup;
         self.run_hooks(Role::Teardown, &mut fixtures);
+    }
+
+    fn apply_warning_filters(
+        &mut self,
+        function: &'a Function,
+        class: Option<V<'a>>,
+        frame: &'a Frame<'a>,
+    ) {
+        for decorator in self.decorators(function, class) {
+            let (callee, given) = decorator.as_decorator();
+            let word = self
+                .vocabulary
+                .word(Position::Decorator, callee.last_name().unwrap_or_default());
+            if let (Some(word), [action, ..]) =
+                (word.filter(|word| word.role == Role::Escalates), given)
+            {
+                let action = self.eval(&action.value, frame);
+                self.escalate(word, action, self.test);
+            }
+        }
     }
 
     /// `patch(target)` passes its double to the test; `patch(target, new)` does not.

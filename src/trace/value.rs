@@ -301,6 +301,12 @@ impl<'a> Value<'a> {
         )
     }
 
+    /// An error that the test has just made.
+    pub fn is_new_error(&self) -> bool {
+        matches!(self.form, Form::Call { tick: 0, .. })
+            && self.name().is_some_and(crate::naming::is_error)
+    }
+
     pub fn is_closure(&self) -> bool {
         matches!(self.form, Form::Closure { .. })
     }

@@ -87,6 +87,10 @@ pub enum Role {
     Pattern,
     /// Fails the test when it is reached.
     Fail,
+    /// Turns warnings into failures when its first argument starts with `alias`.
+    Escalates,
+    /// Makes its receiver fail when it is given an error.
+    Signals,
     /// Must be called for the test to end.
     Done,
     /// A recording that the tooling rewrites from a run.

@@ -22,7 +22,19 @@ pub fn module(layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf
     let found = targets
         .clone()
         .find_map(|target| source_at(layout, &target).filter(|file| file != path));
-    found.or_else(|| targets.find(|target| is_namespace_package(layout, target)))
+    // A package may be on the path itself. A bare name would mistake its `json.py` for Python's.
+    let from_inside = || {
+        let above = layout
+            .folders_above(path)
+            .into_iter()
+            .filter(|_| dotted.contains('.'));
+        above
+            .map(|folder| folder.join(&relative))
+            .find_map(|target| source_at(layout, &target))
+    };
+    found
+        .or_else(|| targets.find(|target| is_namespace_package(layout, target)))
+        .or_else(from_inside)
 }
 
 pub fn submodule(layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {

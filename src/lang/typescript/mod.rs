@@ -128,6 +128,11 @@ impl Language for TypeScript {
             .any(|ending| stem.ends_with(ending))
     }
 
+    fn is_type_checked(&self, path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|ending| ending.to_string_lossy().contains("ts"))
+    }
+
     fn repair<'t>(&self, text: &'t str) -> Cow<'t, str> {
         repair::without_import_types(text)
     }

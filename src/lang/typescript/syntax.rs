@@ -8,6 +8,7 @@ use crate::ir::{
     Namespace, Operator, Parameter, Receiver, Record, THIS, Try,
 };
 use crate::lower::{Lowerer, Shape, build};
+use crate::naming;
 use crate::source::Span;
 
 pub fn shape_of(kind: &str) -> Shape {
@@ -170,12 +171,30 @@ fn declarator<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     ) = (&target.kind, &mut value)
     {
         function.name.clone_from(name);
+        if lowerer
+            .field_text(node, "type")
+            .trim_start_matches([':', ' '])
+            .starts_with('<')
+        {
+            check_by_signature(function);
+        }
     }
     let binding = build::binding(target, value, BindMode::Declare);
     Kind::Bind(Box::new(Bind {
         annotation: lowerer.field_span(node, "type"),
         ..binding
     }))
+}
+
+/// `function assertEqual<A, B extends A>() {}` does its work in the compiler.
+fn check_by_signature(function: &mut Function) {
+    let is_empty = match &function.body.kind {
+        Kind::Block(block) => block.statements.is_empty(),
+        kind => matches!(kind, Kind::Name(_)),
+    };
+    if is_empty && naming::is_type_assertion(&function.name) {
+        function.body = Body::Lowered(build::type_level_check(function.body.span));
+    }
 }
 
 fn type_alias<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -296,7 +315,7 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             .tokens(node)
             .iter()
             .any(|token| matches!(token.kind(), "get" | "set"));
-    Kind::Function(Box::new(Function {
+    let mut function = Function {
         name: name.into(),
         span,
         decorators: is_getter
@@ -312,7 +331,11 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         annotation: lowerer.field_span(node, "return_type"),
         body: Body::Lowered(body),
         test_only: false,
-    }))
+    };
+    if node.child_by_field_name("type_parameters").is_some() {
+        check_by_signature(&mut function);
+    }
+    Kind::Function(Box::new(function))
 }
 
 fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Parameter {
