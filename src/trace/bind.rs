@@ -310,6 +310,11 @@ impl<'a> Machine<'a> {
         let Form::List(items) = collection.form else {
             return None;
         };
+        // Loops within loops multiply, so a test that has run long reads each further one once.
+        if self.steps > crate::limits::STEPS_PER_TEST / 4 && self.phase != Phase::Collecting {
+            self.trace.incomplete = true;
+            return None;
+        }
         self.trace.incomplete |= items.len() > crate::limits::TABLE_ROWS;
         fold::length(collection).filter(|&length| length > 0 || !self.is_deferred())?;
         let (head, tail) = items.split_at(items.len().min(crate::limits::TABLE_ROWS));
