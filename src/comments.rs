@@ -132,7 +132,14 @@ impl<'m> Comments<'m> {
             previous = Some((line, text));
             let is_placed = line == self.line
                 || stands_alone(self.module, comment) && !(is_header && line < self.line);
-            is_placed && !continues_prose && is_stamp(text, line <= self.line + 1)
+            // `// Auto` above code that uses `Mode::Auto` is a heading.
+            let is_heading = || {
+                text.eq_ignore_ascii_case("auto")
+                    && line > self.line
+                    && naming::words(source.slice(source.line_span(line + 1)))
+                        .any(|word| word == "auto")
+            };
+            is_placed && !continues_prose && !is_heading() && is_stamp(text, line <= self.line + 1)
         })
     }
 }

@@ -4,14 +4,22 @@ use compact_str::CompactString;
 
 /// The lower-case words of `snake_case`, `camelCase` or a sentence.
 pub fn words(name: &str) -> impl Iterator<Item = CompactString> {
-    let mut characters = name.chars().peekable();
+    let mut characters = name.chars();
     std::iter::from_fn(move || {
         let mut previous = characters.find(|character| character.is_alphabetic())?;
         let mut word = CompactString::default();
         word.push(previous.to_ascii_lowercase());
-        while let Some(next) = characters.next_if(|next| {
-            next.is_alphabetic() && !(next.is_uppercase() && previous.is_lowercase())
-        }) {
+        loop {
+            let mut ahead = characters.clone();
+            let Some(next) = ahead.next().filter(|next| next.is_alphabetic()) else {
+                break;
+            };
+            // In `OSError`, the last capital starts a word; in `IDs` it does not.
+            let mut lower_case = ahead.take(2).take_while(|after| after.is_lowercase());
+            if next.is_uppercase() && (previous.is_lowercase() || lower_case.nth(1).is_some()) {
+                break;
+            }
+            characters.next();
             word.push(next.to_ascii_lowercase());
             previous = next;
         }
@@ -104,7 +112,12 @@ pub fn is_search(name: &str) -> bool {
 }
 
 pub fn is_detector(name: &str) -> bool {
-    is_validator(name) || has_any(name, &["scan", "detect", "lint", "audit"])
+    has_any(
+        name,
+        &[
+            "check", "validate", "verify", "scan", "detect", "lint", "audit",
+        ],
+    )
 }
 
 pub fn is_error(name: &str) -> bool {
@@ -235,6 +248,10 @@ mod tests {
         assert_eq!(
             words("_parseHTTP2 status_code").collect::<Vec<_>>(),
             ["parse", "http", "status", "code"]
+        );
+        assert_eq!(
+            words("OSError IDs").collect::<Vec<_>>(),
+            ["os", "error", "ids"]
         );
     }
 

@@ -164,10 +164,11 @@ impl<'a> Review<'a> {
             .filter(|each| !each.in_setup)
             .enumerate()
             .peekable();
+        let last_call = trace.calls.iter().rposition(|each| !each.in_setup);
         let ends_with_a_call = trace
             .checks
             .iter()
-            .all(|check| check.calls_before < trace.calls.len());
+            .all(|check| Some(check.calls_before) <= last_call);
         let path = &machine.file.source.path;
         let says_so = || {
             titles

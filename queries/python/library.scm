@@ -14,7 +14,7 @@
   (#set! role "initialiser"))
 ((_) @decorator
   (#any-of? @decorator "dataclass" "define" "frozen" "BaseModel" "NamedTuple" "TypedDict" "ABC"
-    "Generic")
+    "Generic" "BaseSettings")
   (#set! role "data"))
 ((_) @decorator
   (#any-of? @decorator "staticmethod" "contextmanager" "asynccontextmanager" "wraps" "lru_cache"
@@ -81,7 +81,7 @@
     "utcoffset")
   (#set! role "search"))
 ((_) @method
-  (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear" "sort"
+  (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear"
     "reverse" "setdefault" "discard")
   (#set! role "mutator"))
 ((_) @method (#any-of? @method "write_text" "write_bytes" "write") (#set! role "write"))
@@ -94,3 +94,4 @@
   (#any-of? @property "id" "name" "title" "description" "label" "version" "timestamp" "created_at"
     "updated_at")
   (#set! role "object"))
+((_) @method (#any-of? @method "sort") (#set! role "reorders"))

@@ -65,5 +65,8 @@
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "push" "push_str" "insert" "extend" "extend_from_slice" "pop" "remove" "clear"
-    "sort" "sort_by" "sort_by_key" "reverse" "dedup" "retain" "truncate")
+    "sort" "reverse" "dedup" "truncate")
   (#set! role "mutator"))
+((_) @method
+  (#any-of? @method "sort_by" "sort_by_key" "sort_unstable_by" "dedup_by" "retain")
+  (#set! role "reorders"))

@@ -64,7 +64,7 @@
     "getElementById" "getAttribute")
   (#set! role "search"))
 ((_) @method
-  (#any-of? @method "push" "pop" "shift" "unshift" "splice" "sort" "reverse" "fill" "set" "add"
+  (#any-of? @method "push" "pop" "shift" "unshift" "splice" "reverse" "fill" "set" "add"
     "delete" "clear")
   (#set! role "mutator"))
 ((_) @function (#match? @function "\\.parse(Sync|Expression)?$") (#set! role "parser") (#set! relation "other"))
@@ -77,3 +77,4 @@
   (#any-of? @property "id" "name" "title" "description" "label" "version" "timestamp" "createdAt"
     "updatedAt")
   (#set! role "object"))
+((_) @method (#any-of? @method "sort") (#set! role "reorders"))

@@ -7,7 +7,7 @@ use crate::ir::{ClassKind, Operator};
 use crate::naming;
 use crate::trace::fold;
 use crate::trace::value::{Form, V};
-use crate::vocabulary::Relation;
+use crate::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn golden(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
@@ -42,12 +42,6 @@ impl<'a> Classifier<'_, 'a> {
             return None;
         }
         if let Form::Op(Operator::Length, [collection]) = actual.form {
-            let is_empty = |held: V| {
-                matches!(
-                    held.form,
-                    Form::List([]) | Form::Record { entries: [], .. } | Form::Text("")
-                ) || is_zero(held)
-            };
             return self.read_straight(collection, |_, held| {
                 expected.number() == Some(0.0) && is_empty(held)
             });
@@ -76,7 +70,9 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let held = self.machine.settle(actual);
         let is_predicate = matches!(actual.form, Form::Call { .. })
-            && (matches!(held.form, Form::Bool(_)) || is_zero(held));
+            && (matches!(held.form, Form::Bool(_)) || is_zero(held))
+            || answering_call(actual)
+                .is_some_and(|call| call.name().is_some_and(|name| name.starts_with("validate")));
         if std::ptr::eq(held, actual) || is_predicate || !is_expected(self, held) {
             return None;
         }
@@ -176,6 +172,13 @@ fn is_distinctive(number: f64) -> bool {
         || !((-1.0..=10.0).contains(&number) || number == 100.0 || number == 1000.0)
 }
 
+fn is_empty(held: V) -> bool {
+    matches!(
+        held.form,
+        Form::List([]) | Form::Record { entries: [], .. } | Form::Text("")
+    ) || is_zero(held)
+}
+
 /// The default of a type that derives one.
 fn is_zero(value: V) -> bool {
     matches!(value.form, Form::Pattern(Relation::Empty, false))
@@ -190,6 +193,13 @@ fn is_written_out(value: V) -> bool {
             entries,
         } => entries.iter().all(|(_, value)| is_written_out(value)),
         Form::Variant(_, inner) => is_written_out(inner),
+        // `Duration::from_secs(30)`
+        Form::Call {
+            callee,
+            arguments: [only],
+            role: Some(Role::Pure | Role::Object),
+            ..
+        } => matches!(callee.form, Form::Outside(_)) && only.value.is_scalar(),
         Form::Constant {
             class: Some(class), ..
         } => matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum),

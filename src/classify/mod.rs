@@ -116,7 +116,9 @@ impl<'a> Classifier<'_, 'a> {
                 _ => false,
             });
         let is_timed = is_timed
-            || judgement.reason() == Some(Reason::NoImplementation) && self.may_have_changed(check);
+            || judgement.reason() == Some(Reason::NoImplementation)
+                && (self.may_have_changed(check)
+                    || self.trace.runs_shared_logic && self.is_written_in_test(check));
         let ignored = &self.machine.project.layout.options.ignored_reasons;
         let is_ignored = |reason| ignored.contains(&reason);
         self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
@@ -126,6 +128,10 @@ impl<'a> Classifier<'_, 'a> {
             }
             _ => judgement,
         }
+    }
+
+    fn is_written_in_test(&self, check: &Check<'a>) -> bool {
+        std::ptr::eq(check.site.module, self.machine.file)
     }
 
     /// Whether project code ran between the making of the test's own data and its check. Data can

@@ -36,6 +36,14 @@ impl<'a> Classifier<'_, 'a> {
                     Form::Member { .. } | Form::Index { .. }
                 )
             }
+            // chai names a class by its tag.
+            None if types.iter().any(|tag| {
+                tag.text()
+                    .is_some_and(|tag| tag.starts_with(char::is_uppercase))
+            }) =>
+            {
+                true
+            }
             None => self.gives_several_kinds(subject, types),
         };
         if is_error

@@ -159,7 +159,10 @@ impl<'a> Classifier<'_, 'a> {
                     && !matches!(subject.form, Form::Op(Operator::Length, _)),
             );
         }
-        if self.machine.language.is_statically_typed() || !self.is_no_boolean(subject) {
+        if self.machine.language.is_statically_typed()
+            || is_findings(subject)
+            || !self.is_no_boolean(subject)
+        {
             return Judgement::independent(negative::is_error(subject));
         }
         self.existence(subject)
@@ -199,6 +202,9 @@ impl<'a> Classifier<'_, 'a> {
             // The size of an object that the test has worked on is its state.
             Form::Op(Operator::Length, [object]) if matches!(object.form, Form::Changed(inner) if matches!(inner.form, Form::Index { .. })) =>
             {
+                return Judgement::independent(false);
+            }
+            Form::Op(Operator::Length, [found]) if is_findings(found) => {
                 return Judgement::independent(false);
             }
             Form::Op(Operator::Length, [collection]) => collection,
@@ -325,11 +331,18 @@ pub(super) fn is_presence_the_answer(subject: V) -> bool {
             ..
         } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),
         Form::Index { key, .. } => key.number().is_none(),
+        Form::Op(Operator::BitAnd, _) => true,
 
         Form::Member { owner, .. } | Form::Item(owner) => owner.is_search(),
         _ => false,
     };
     is_lookup || subject.is_search() || is_filled_by_project(subject)
+}
+
+/// Any finding at all is the answer of a function that looks for faults.
+fn is_findings(value: V) -> bool {
+    matches!(value.peeled().form, Form::Call { .. })
+        && value.name().is_some_and(naming::is_detector)
 }
 
 /// A double's record, or a variable or collection of the test that project code has to fill.

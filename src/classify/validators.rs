@@ -42,31 +42,16 @@ impl<'a> Validators<'a> {
             {
                 self.declining.extend(subject.name())
             }
-            Form::Claim(Relation::Empty, [subject]) if holds => self.learn_empty(subject),
+
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {
                     if matches!(expected.form, Form::Variant(Relation::Err, _)) {
                         self.rejecting.extend(actual.name());
                     }
-                    match (actual.form, expected.form) {
-                        (_, Form::List([])) => self.learn_empty(actual),
-                        (Form::Op(Operator::Length, [found]), Form::Number(0.0)) => {
-                            self.learn_empty(found)
-                        }
-                        _ => {}
-                    }
                 }
             }
             _ => {}
-        }
-    }
-
-    /// A detector that finds nothing in one test decides something when it finds anything in another.
-    fn learn_empty(&mut self, found: V<'a>) {
-        if matches!(found.form, Form::Call { .. }) {
-            self.declining
-                .extend(found.name().filter(|name| naming::is_detector(name)));
         }
     }
 

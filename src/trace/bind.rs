@@ -31,7 +31,8 @@ impl<'a> Machine<'a> {
                 {
                     self.check_other(Relation::Other, site);
                 }
-                self.eval(expr, frame)
+                self.default_by_declaration(bind, frame)
+                    .unwrap_or_else(|| self.eval(expr, frame))
             }
             None => {
                 self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();

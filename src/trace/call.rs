@@ -35,7 +35,7 @@ impl<'a> Machine<'a> {
                 let arguments = self.eval_arguments(&call.arguments, frame);
                 if matches!(
                     self.vocabulary.role(Position::Method, name),
-                    Some(Role::Mutator | Role::Merge)
+                    Some(Role::Mutator | Role::Merge | Role::Reorders)
                 ) {
                     self.notice_mutation(owner, frame);
                 }
@@ -251,7 +251,10 @@ impl<'a> Machine<'a> {
             Form::Unknown => is_unused && !self.in_callback(),
             _ => {
                 naming::is_assertion(name)
-                    || is_unused && naming::may_assert(name) && self.function_of(callee).is_none()
+                    || is_unused
+                        && self.phase == Phase::Body
+                        && naming::may_assert(name)
+                        && self.function_of(callee).is_none()
             }
         };
         if may_check {
@@ -311,7 +314,7 @@ impl<'a> Machine<'a> {
             self.enter(self.bound_to(method, receiver), arguments, site);
         }
         match word {
-            Some(word) if !(word.role == Role::Predicate && self.function_of(callee).is_some()) => {
+            Some(word) if !self.is_project_word(word.role, callee, frame) => {
                 self.apply(word, callee, Some(receiver), arguments, site)
             }
             _ if self.is_test_case(receiver) => {
@@ -319,6 +322,23 @@ impl<'a> Machine<'a> {
                 self.run_project_code(callee, arguments, None, site)
             }
             _ => self.call_unknown(callee, arguments, site),
+        }
+    }
+
+    /// Whether a method that the vocabulary knows is, in this case, the project's own.
+    fn is_project_word(&mut self, role: Role, callee: V<'a>, frame: &'a Frame<'a>) -> bool {
+        match role {
+            Role::Predicate => self.function_of(callee).is_some(),
+            Role::Check => self
+                .function_of(callee)
+                .is_some_and(|method| self.side_of(method) == Side::Implementation),
+            Role::Pure => {
+                callee.is_own()
+                    && callee
+                        .name()
+                        .is_some_and(|name| self.is_project_extension(name, frame))
+            }
+            _ => false,
         }
     }
 

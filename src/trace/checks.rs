@@ -97,6 +97,9 @@ impl<'a> Machine<'a> {
         let is_assertion = error
             .name()
             .is_some_and(|name| name.starts_with("Assertion"));
+        let is_around_test = self.phase != Phase::Body;
+        let gives_up_retrying =
+            || is_around_test && error.any(&mut |part| matches!(part.form, Form::Failure(_)));
         if self.in_callback() && !is_assertion {
             self.trace.arranged_failure |= side == Side::Test;
         } else if self
@@ -111,7 +114,7 @@ impl<'a> Machine<'a> {
             .is_some_and(|name| self.vocabulary.role(Position::Decorator, name) == Some(Role::Skip))
         {
             self.skip();
-        } else if !(is_passed_on && in_handler) {
+        } else if !(is_passed_on && in_handler || gives_up_retrying()) {
             self.fail(site);
         }
         self.flow = Flow::Return;

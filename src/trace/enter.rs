@@ -1,6 +1,7 @@
 //! Enters test-side functions.
 
-use super::machine::{Activation, Flow, Machine};
+use super::machine::{Activation, Flow, Machine, Phase};
+use super::read::is_straight;
 use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address, positional};
 use crate::ir::{self, Gathers, OWN_CLASS, PARENT, Receiver, THIS};
@@ -85,6 +86,12 @@ impl<'a> Machine<'a> {
             side: self.side_of(callee),
             ..*self.frame(home)
         });
+        self.trace.runs_shared_logic = self.trace.runs_shared_logic
+            || self.phase == Phase::Body
+                && self.test.contains(site)
+                && !std::ptr::eq(home.module, self.file)
+                && !home.is_expansion()
+                && !is_straight(&function.body);
         let is_class_method = self.has_decorator(function, Role::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (

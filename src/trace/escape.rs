@@ -3,9 +3,10 @@
 
 use super::machine::{Machine, Phase};
 use super::store::Key;
-use super::value::{Argument, Form, V, address};
+use super::value::{Argument, Entry, Form, V, address};
 use super::{Guard, GuardKind};
 use crate::ir::Space;
+use crate::naming;
 use crate::project::Side;
 use crate::vocabulary::{Position, Relation, Role};
 
@@ -73,6 +74,8 @@ impl<'a> Machine<'a> {
                     .for_each(|field| self.escape(field));
             }
             Form::Record { class, entries } => {
+                self.trace.arranged_failure |=
+                    self.in_callback() && entries.iter().any(is_failing_exit);
                 class
                     .into_iter()
                     .for_each(|class| self.escape_methods(class, value));
@@ -154,4 +157,12 @@ impl<'a> Machine<'a> {
         self.attempts = attempts;
         result
     }
+}
+
+/// `returncode=1` in what a stand-in for a program answers.
+fn is_failing_exit((key, value): &Entry) -> bool {
+    value.number().is_some_and(|code| code != 0.0)
+        && key
+            .and_then(|key| key.text())
+            .is_some_and(naming::is_exit_code)
 }

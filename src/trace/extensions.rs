@@ -1,4 +1,4 @@
-//! Methods that test-side code adds to types whose values cannot be traced.
+//! Methods that traits and test-side code add to types whose values cannot be traced.
 
 use super::machine::Machine;
 use super::value::{Form, Frame, V, address};
@@ -18,6 +18,7 @@ impl<'a> Machine<'a> {
         for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
             for &block in self.method_sources(scope) {
                 if let Form::Class { class, frame } = block.form
+                    && (frame.side != Side::Implementation || class.kind != ClassKind::Class)
                     && let Some(bind) = class.body.definition(Space::Values, name)
                     && bind
                         .function()
@@ -32,11 +33,21 @@ impl<'a> Machine<'a> {
         None
     }
 
+    /// Whether a trait of the project, which may extend any outside type, has such a method.
+    pub(super) fn is_project_extension(&mut self, name: &str, frame: &'a Frame<'a>) -> bool {
+        let has_it = |block: &V| matches!(block.form, Form::Class { class, frame } if frame.side == Side::Implementation && class.kind == ClassKind::Class && class.body.definition(Space::Values, name).is_some());
+        self.language.is_statically_typed()
+            && frame
+                .chain()
+                .filter(|scope| scope.namespace.is_some())
+                .any(|scope| self.method_sources(scope).iter().any(has_it))
+    }
+
     fn method_sources(&mut self, scope: &'a Frame<'a>) -> &'a [V<'a>] {
         if let Some(known) = self.method_sources.get(&address(scope)) {
             return known;
         }
-        let mut homes = vec![scope];
+        let (mut homes, mut blocks) = (vec![scope], Vec::new());
         if let (Some(namespace), Side::Test) = (scope.namespace, scope.side) {
             let mut sources: Vec<_> = namespace
                 .globs()
@@ -50,6 +61,7 @@ impl<'a> Machine<'a> {
             }) {
                 sources.extend(bind.value.as_ref().map(|value| self.eval(value, scope)));
             }
+            blocks.extend(sources.iter().filter(|source| matches!(source.form, Form::Class { class, frame } if class.kind == ClassKind::Class && frame.side == Side::Implementation)));
             homes.extend(sources.iter().filter_map(|source| match source.form {
                 Form::Namespace(frame)
                 | Form::Class { frame, .. }
@@ -62,7 +74,6 @@ impl<'a> Machine<'a> {
             }));
         }
         homes.dedup_by_key(|home| address(*home));
-        let mut blocks = Vec::new();
         for frame in homes {
             let Some(namespace) = frame.namespace else {
                 continue;

@@ -6,6 +6,7 @@ use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address, named};
 use crate::ir::{Expr, Function, Gathers, Kind, Parameter, Space};
 use crate::limits;
+use crate::project::Side;
 use crate::vocabulary::{Position, Role};
 
 /// Where fixtures are looked for, nearest first.
@@ -157,10 +158,23 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// What is checked before every test of a folder says nothing of any one of them.
+    /// What is checked before every test of a folder says nothing of any one of them. Nor does a
+    /// guard after it that watches only the machine, such as one for stray files.
     fn drop_preconditions(&mut self, first: usize) {
         let mut checks = self.trace.checks.split_off(first);
-        checks.retain(|check| check.deferred || check.is_in_callback());
+        let watches_project = |part: V<'a>| match part.form {
+            Form::Mock(_) | Form::Constant { .. } | Form::Lost => true,
+            Form::Changed(inner) => inner.is_own(),
+            Form::Closure { .. } | Form::Class { .. } | Form::Namespace(_) => {
+                self.side_of(part) != Side::Test
+            }
+            Form::Outside(name) => name.starts_with("fixture."),
+            _ => false,
+        };
+        checks.retain(|check| {
+            check.is_in_callback()
+                || check.deferred && (check.unfollowed || check.claim.any(&mut { watches_project }))
+        });
         self.trace.checks.append(&mut checks);
     }
 

@@ -157,7 +157,11 @@ impl<'a> Machine<'a> {
                     .iter()
                     .filter(|other| other.is_closure() && !std::ptr::eq(**other, *action))
                     .for_each(|other| self.escape(other));
-                result
+                // Which callback gives the result is up to the promise.
+                match receiver.filter(|_| awaits_project && result.is_scalar()) {
+                    Some(promise) => self.either(&[result], &[promise], site),
+                    None => result,
+                }
             }
             Role::Invoke if receiver.is_none() && word.relation.is_none() => {
                 self.op(Operator::Combine, &operands, site)
@@ -193,6 +197,13 @@ impl<'a> Machine<'a> {
             {
                 self.mutate(first, operands.get(1..).unwrap_or_default(), site);
                 self.op(Operator::Combine, &operands, site)
+            }
+            Role::Reorders => {
+                let result = self.library_call(callee, arguments, Role::Pure, site);
+                if first.origin != Origin::Project {
+                    self.mutate(first, &[result], site);
+                }
+                result
             }
             Role::Program => self.run_project_code(callee, arguments, Some(word.role), site),
             Role::Write => {

@@ -9,6 +9,7 @@ mod checks;
 mod claim;
 mod classes;
 mod collect;
+mod defaults;
 mod doubles;
 mod enter;
 mod escape;
@@ -54,6 +55,8 @@ pub struct Trace<'a> {
     pub arranged_failure: bool,
     /// It defines types, which the compiler checks against the project's macros and traits.
     pub declares_types: bool,
+    /// It calls logic that another file defines among the tests, and may be the test of that.
+    pub runs_shared_logic: bool,
     /// Some rows of a table, or some steps, were not read.
     pub incomplete: bool,
     /// The doubles that the test called itself.

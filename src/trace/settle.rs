@@ -79,9 +79,7 @@ impl<'a> Machine<'a> {
                 callee,
                 arguments: [],
                 ..
-            } if let Some(class) = self.deriving_default(callee) => {
-                return Some(self.own(Form::Pattern(Relation::Empty, false), class.site));
-            }
+            } if let Some(default) = self.derived_default(callee) => default,
             // With arguments, only a struct's constructor function is seen through.
             Form::Call {
                 callee, arguments, ..
@@ -112,22 +110,6 @@ impl<'a> Machine<'a> {
             _ => return None,
         };
         Some(self.settle(next))
-    }
-
-    /// The struct of `Struct::default`, where no such function is written out.
-    fn deriving_default(&mut self, callee: V<'a>) -> Option<V<'a>> {
-        let Form::Member { owner, name, .. } = callee.form else {
-            return None;
-        };
-        let Form::Class { class, frame } = owner.form else {
-            return None;
-        };
-        let derives_it = class
-            .decorators
-            .iter()
-            .any(|each| frame.site(each.span).text().contains("Default"));
-        let is_default = self.vocabulary.role(Position::Definition, name) == Some(Role::Zero);
-        (is_default && derives_it && class.kind == ClassKind::Struct).then_some(owner)
     }
 
     /// Whether a class only declares its fields, and has no constructor of its own.
@@ -238,13 +220,12 @@ impl<'a> Machine<'a> {
             let declared = fields
                 .iter()
                 .rfind(|bind| bind.target.last_name() == Some(name))?;
-            let is_converted = !argument.value.is_scalar()
-                && matches!(
-                    argument.value.form,
-                    Form::Record { .. } | Form::List([_, ..])
-                )
-                && declared.annotation.is_some()
-                && ancestors.len() > 1;
+            let holds_objects = match argument.value.form {
+                Form::List(items) => items.iter().any(|item| !item.is_scalar()),
+                form => matches!(form, Form::Record { .. }),
+            };
+            let is_converted =
+                holds_objects && declared.annotation.is_some() && ancestors.len() > 1;
             let value = if is_converted {
                 self.unknown(class.site)
             } else {

@@ -166,6 +166,8 @@ pub enum Role {
     Catch,
     /// Changes its receiver.
     Mutator,
+    /// Changes its receiver, steered by the function that it is given.
+    Reorders,
     /// Changes its receiver by adding the entries of a record.
     Merge,
     /// Writes its last operand to a file.
