@@ -111,6 +111,10 @@ pub fn is_search(name: &str) -> bool {
         )
 }
 
+pub fn is_decoder(name: &str) -> bool {
+    name.ends_with("decode") || matches!(name, "from_utf8" | "fromstring")
+}
+
 pub fn is_detector(name: &str) -> bool {
     has_any(
         name,

@@ -95,3 +95,6 @@
     "updated_at")
   (#set! role "object"))
 ((_) @method (#any-of? @method "sort") (#set! role "reorders"))
+((_) @definition
+  (#any-of? @definition "__bool__" "__len__")
+  (#set! role "predicate") (#set! relation "truthy"))

@@ -42,8 +42,8 @@
 ((_) @method (#any-of? @method "abs") (#set! role "absolute"))
 ((_) @method (#any-of? @method "unwrap" "expect") (#set! role "unwrap"))
 ((_) @method
-  (#any-of? @method "as_ref" "as_mut" "as_deref" "as_str" "as_slice" "as_bytes" "iter" "into_iter"
-    "iter_mut" "copied" "cloned" "collect" "borrow" "borrow_mut" "lock" "to_vec")
+  (#any-of? @method "as_ref" "as_deref" "as_str" "as_slice" "as_bytes" "iter" "into_iter"
+    "copied" "cloned" "borrow" "borrow_mut" "lock" "to_vec")
   (#set! role "transparent"))
 ((_) @method (#any-of? @method "to_string" "to_owned" "clone" "into_owned") (#set! role "convert"))
 ((_) @method (#any-of? @method "into") (#set! role "into"))
@@ -70,3 +70,5 @@
 ((_) @method
   (#any-of? @method "sort_by" "sort_by_key" "sort_unstable_by" "dedup_by" "retain")
   (#set! role "reorders"))
+((_) @method (#any-of? @method "collect") (#set! role "collect"))
+((_) @method (#any-of? @method "iter_mut" "as_mut" "values_mut") (#set! role "lends"))

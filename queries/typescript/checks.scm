@@ -165,7 +165,9 @@
 ((_) @method
   (#match? @method "^(get|find)(All)?By[A-Z]|^waitFor(Selector|URL|Function|Response|Request|Event)?$")
   (#set! relation "other"))
-((_) @function (#match? @function "(^|\\.)query(All)?By[A-Z]") (#set! role "search"))
+((_) @function
+  (#match? @function "(^|\\.)query(All)?By[A-Z]")
+  (#set! role "search") (#set! relation "other"))
 ((_) @method (#match? @method "^query(All)?By[A-Z]") (#set! role "search"))
 ((_) @function
   (#match? @function "(^|\\.)(waitFor|waitUntil|waitForElementToBeRemoved)$")

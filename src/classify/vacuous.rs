@@ -341,8 +341,11 @@ pub(super) fn is_presence_the_answer(subject: V) -> bool {
 
 /// Any finding at all is the answer of a function that looks for faults.
 fn is_findings(value: V) -> bool {
-    matches!(value.peeled().form, Form::Call { .. })
-        && value.name().is_some_and(naming::is_detector)
+    match value.peeled().form {
+        Form::Call { .. } => value.name().is_some_and(naming::is_detector),
+        Form::Member { name, .. } => name.ends_with("matches"),
+        _ => false,
+    }
 }
 
 /// A double's record, or a variable or collection of the test that project code has to fill.

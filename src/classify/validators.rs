@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::ir::{Expr, Function, Kind, Operator};
 use crate::naming;
 use crate::project::Side;
-use crate::trace::value::{Form, V};
+use crate::trace::value::{Form, Origin, V};
 use crate::trace::{Answer, Machine, Trace, has_effects, results};
 use crate::vocabulary::{Relation, Role};
 
@@ -73,6 +73,14 @@ impl<'a> Validators<'a> {
         } = call.peeled().form
         {
             return is_the_point;
+        }
+        let is_given_a_result = || matches!(call.peeled().form, Form::Call { arguments, .. } if arguments.iter().any(|each| each.value.origin == Origin::Project));
+        if is_the_point
+            && matches!(callee.form, Form::Outside(_))
+            && naming::is_decoder(name)
+            && is_given_a_result()
+        {
+            return true;
         }
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.

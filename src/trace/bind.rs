@@ -31,8 +31,10 @@ impl<'a> Machine<'a> {
                 {
                     self.check_other(Relation::Other, site);
                 }
-                self.default_by_declaration(bind, frame)
-                    .unwrap_or_else(|| self.eval(expr, frame))
+                let value = self
+                    .default_by_declaration(bind, frame)
+                    .unwrap_or_else(|| self.eval(expr, frame));
+                self.converted_by_declaration(bind, value, frame, site)
             }
             None => {
                 self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();
@@ -49,6 +51,36 @@ impl<'a> Machine<'a> {
         };
         self.assign(&bind.target, value, bind.mode, frame);
         value
+    }
+
+    /// In `let ring: Ring = items.collect()`, the declared type's own code does the collecting.
+    fn converted_by_declaration(
+        &mut self,
+        bind: &'a Bind,
+        value: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let method = bind
+            .value
+            .as_ref()
+            .and_then(|expr| expr.as_decorator().0.last_name());
+        let collects = method.is_some_and(|name| {
+            self.vocabulary.role(Position::Method, name) == Some(Role::Collect)
+        });
+        match bind.annotation {
+            Some(declared)
+                if collects && self.is_project_type(frame.site(declared).text(), frame) =>
+            {
+                self.run_project_code(
+                    self.unknown(site),
+                    &[Argument::positional(value)],
+                    None,
+                    site,
+                )
+            }
+            _ => value,
+        }
     }
 
     pub(super) fn assign(
@@ -191,10 +223,12 @@ impl<'a> Machine<'a> {
             Form::Outside("") => self.store.set(Key::Attribute(GLOBALS, name), value),
             _ => {
                 // A setter may be project code.
-                if matches!(
-                    owner.peeled().form,
-                    Form::Call { .. } | Form::Member { .. } | Form::Constant { .. }
-                ) && self.phase != Phase::Reading
+                if !self.language.is_statically_typed()
+                    && matches!(
+                        owner.peeled().form,
+                        Form::Call { .. } | Form::Member { .. } | Form::Constant { .. }
+                    )
+                    && self.phase != Phase::Reading
                 {
                     self.escape(owner);
                 }

@@ -314,7 +314,7 @@ impl<'a> Machine<'a> {
             self.enter(self.bound_to(method, receiver), arguments, site);
         }
         match word {
-            Some(word) if !self.is_project_word(word.role, callee, frame) => {
+            Some(word) if !self.is_project_word(word.role, callee, frame, site) => {
                 self.apply(word, callee, Some(receiver), arguments, site)
             }
             _ if self.is_test_case(receiver) => {
@@ -326,8 +326,18 @@ impl<'a> Machine<'a> {
     }
 
     /// Whether a method that the vocabulary knows is, in this case, the project's own.
-    fn is_project_word(&mut self, role: Role, callee: V<'a>, frame: &'a Frame<'a>) -> bool {
+    fn is_project_word(
+        &mut self,
+        role: Role,
+        callee: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> bool {
         match role {
+            Role::Collect => site
+                .text()
+                .rsplit_once("collect::<")
+                .is_some_and(|(_, target)| self.is_project_type(target, frame)),
             Role::Predicate => self.function_of(callee).is_some(),
             Role::Check => self
                 .function_of(callee)
@@ -415,6 +425,7 @@ impl<'a> Machine<'a> {
                 attempted: !self.attempts.is_empty() || self.in_callback(),
             });
             match callee.form {
+                Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
                 Form::Member { owner, .. }
                 | Form::Closure {
                     receiver: Some(owner),

@@ -101,7 +101,7 @@ impl<'a> Machine<'a> {
         let gives_up_retrying =
             || is_around_test && error.any(&mut |part| matches!(part.form, Form::Failure(_)));
         if self.in_callback() && !is_assertion {
-            self.trace.arranged_failure |= side == Side::Test;
+            self.trace.arranged_failure |= side == Side::Test && self.is_failure_chosen(site);
         } else if self
             .attempts
             .last()
@@ -118,6 +118,22 @@ impl<'a> Machine<'a> {
             self.fail(site);
         }
         self.flow = Flow::Return;
+    }
+
+    /// A shared fake can fail in many ways, of which a test arranges only those that it switches on.
+    fn is_failure_chosen(&self, site: Site<'a>) -> bool {
+        let mut conditions = self
+            .guards
+            .iter()
+            .rev()
+            .take_while(|guard| guard.kind != GuardKind::Callback)
+            .peekable();
+        let is_chosen =
+            |part: V<'a>| self.test.contains(part.site) || matches!(part.form, Form::Bool(true));
+        self.phase == Phase::Body
+            || self.test.contains(site)
+            || conditions.peek().is_none()
+            || conditions.any(|guard| guard.condition.any(&mut { is_chosen }))
     }
 
     pub(super) fn skip(&mut self) {

@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
                 && self.test.contains(site)
                 && !std::ptr::eq(home.module, self.file)
                 && !home.is_expansion()
-                && !is_straight(&function.body);
+                && (receiver.is_some() || !is_straight(&function.body));
         let is_class_method = self.has_decorator(function, Role::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (

@@ -41,9 +41,8 @@ impl<'a> Machine<'a> {
             // Each closure has its own surroundings, so each is run.
             Form::Closure { .. } => address(value),
             Form::Outside(name) => {
-                if self.vocabulary.role(Position::Function, name) == Some(Role::Done)
-                    && self.phase == Phase::Body
-                {
+                let role = self.vocabulary.role(Position::Function, name);
+                if matches!(role, Some(Role::Done | Role::Fail)) && self.phase == Phase::Body {
                     self.check_other(
                         Relation::Other,
                         self.stack.last().map_or(value.site, |call| call.site),

@@ -114,6 +114,10 @@ impl<'a> Machine<'a> {
             Kind::Discard(inner) => {
                 let value = self.eval_unused(inner, frame);
                 self.notice_inert(inner, value, site);
+                // A module that is imported for its effects.
+                if self.phase == Phase::Body && matches!(value.form, Form::Namespace(_)) {
+                    self.run_project_code(value, &[], None, site);
+                }
             }
             Kind::Assert(condition) => {
                 let condition = self.eval(condition, frame);

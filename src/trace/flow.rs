@@ -252,6 +252,16 @@ impl<'a> Machine<'a> {
             true => self.eval(&attempt.body, frame),
             false => self.attempt(site, |machine| machine.eval(&attempt.body, frame)),
         };
+        let only_imports = || {
+            attempt
+                .body
+                .any(|part| matches!(part.kind, Kind::Import(_)))
+                && !attempt.body.any(|part| matches!(part.kind, Kind::Call(_)))
+        };
+        let subject = match subject.form {
+            Form::Unknown if only_imports() => self.outside("import", site),
+            _ => subject,
+        };
         let body_checks = first_check..self.trace.checks.len();
         let body_flow = std::mem::replace(&mut self.flow, Flow::Next);
         let mut flows = Vec::new();
@@ -378,6 +388,11 @@ impl<'a> Machine<'a> {
             Form::Instance(_) => self
                 .run_method(context, Role::Setup, site)
                 .unwrap_or(context),
+            // Entering and leaving run the object's own code.
+            Form::Call { role: None, .. } if !matches!(with.context.kind, Kind::Call(_)) => {
+                self.escape(context);
+                context
+            }
             _ => context,
         };
         if let Some(target) = &with.target {

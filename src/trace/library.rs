@@ -84,7 +84,18 @@ impl<'a> Machine<'a> {
             Role::Generated => self.run_property(&operands, site),
             Role::Length if operands.len() == 1 => self.length(first, site),
             Role::TypeOf if operands.len() == 1 => self.op(Operator::TypeOf, &operands, site),
-            Role::Transparent if !operands.is_empty() => first,
+            // Whether the project's constants are distinct is not the test's own data.
+            Role::Collect if first.origin == Origin::Named => {
+                self.op(Operator::Combine, &operands, site)
+            }
+            Role::Transparent | Role::Collect if !operands.is_empty() => first,
+            Role::Lends => {
+                self.escape(first);
+                self.changed(first)
+            }
+            Role::Search if word.relation.is_some() => {
+                self.run_project_code(callee, arguments, Some(word.role), site)
+            }
             Role::Convert
                 if operands.len() == 1
                     && first.is_own()

@@ -66,6 +66,10 @@ impl<'a> Machine<'a> {
             let is_stale = match owner.form {
                 Form::Mock(_) => self.is_exposed(owner) && !self.is_own_now(owner),
                 Form::Outside(_) => !self.trace.calls.is_empty(),
+                // With no setters, a field keeps its value until its object is handed over.
+                Form::Call { .. } if self.language.is_statically_typed() => {
+                    self.store.has(Key::Escaped(owner.identity()))
+                }
                 _ => !self.is_own_now(owner),
             };
             return Some(if is_stale && self.phase != Phase::Reading {
@@ -111,6 +115,11 @@ impl<'a> Machine<'a> {
                 Some(self.outside(&format!("{path}{}{name}", self.language.separator()), site))
             }
             Form::Lost => Some(owner),
+            // A method that the test has replaced on the class.
+            Form::Call { callee: class, .. } if matches!(class.form, Form::Class { .. }) => self
+                .store
+                .get(Key::Attribute(class.identity(), name))
+                .filter(|double| matches!(double.form, Form::Mock(_))),
             Form::Mock(_) => Some(self.double_member(owner, name, site)),
             Form::Declarer(declarer) => Some(self.modifier(declarer, name, site)),
             Form::Expectation { .. } => Some(self.matcher_property(owner, name, site)),

@@ -99,9 +99,17 @@ impl<'a> Machine<'a> {
         }
     }
 
+    pub(super) fn is_project_type(&mut self, annotation: &'a str, frame: &'a Frame<'a>) -> bool {
+        self.declared_class(annotation, frame, None)
+            .is_some_and(|class| self.side_of(class) == Side::Implementation)
+    }
+
     pub fn answer_of(&mut self, callee: V<'a>) -> Answer {
         if matches!(callee.form, Form::Class { .. }) {
-            return Answer::Object;
+            return match self.method_with_role(callee, Role::Predicate) {
+                Some(_) => Answer::Unknown,
+                None => Answer::Object,
+            };
         }
         let Some(Form::Closure {
             function, frame, ..
@@ -125,6 +133,28 @@ impl<'a> Machine<'a> {
             ["str" | "string" | "int" | "float" | "number"] => Answer::Plain,
             [name] if name.len() == 1 => Answer::Unknown,
             _ => Answer::Object,
+        }
+    }
+
+    /// Whether a method only gives one field of a fresh object, and so changes nothing.
+    pub(super) fn is_field_getter(&mut self, method: V<'a>) -> bool {
+        let Form::Member { owner, .. } = method.form else {
+            return false;
+        };
+        let is_fresh = self.language.is_statically_typed()
+            && matches!(owner.peeled().form, Form::Call { arguments: [], .. });
+        match is_fresh
+            .then(|| self.function_of(method))
+            .flatten()
+            .map(|found| found.form)
+        {
+            Some(Form::Closure {
+                function, frame, ..
+            }) => {
+                !frame.site(function.span).text().contains("mut")
+                    && matches!(&function.body.kind, Kind::Block(block) if matches!(&block.statements[..], [only] if matches!(only.kind, Kind::Member(_))))
+            }
+            _ => false,
         }
     }
 

@@ -66,9 +66,9 @@ impl<'a> Machine<'a> {
 
     fn begin_body(&mut self) {
         self.phase = Phase::Body;
-        // Set-up waits for servers and pages, which says nothing of what the test is about.
+        // Set-up waits for servers and gives up on broken tools, which says nothing of the test.
         let waits = |check: &Check| {
-            matches!(check.claim.form, Form::Claim(Relation::Other, _))
+            (check.is_tripwire || matches!(check.claim.form, Form::Claim(Relation::Other, _)))
                 && !check.unfollowed
                 && !check.deferred
                 && !check.is_in_callback()

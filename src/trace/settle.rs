@@ -80,6 +80,27 @@ impl<'a> Machine<'a> {
                 arguments: [],
                 ..
             } if let Some(default) = self.derived_default(callee) => default,
+            // `Duration::from_secs(30).as_secs()`
+            Form::Call {
+                callee,
+                arguments: [],
+                role: Some(Role::Pure),
+                ..
+            } if let Form::Member { owner, name } = callee.form
+                && let Some(unit) = name.strip_prefix("as_") =>
+            {
+                match self.settle(owner) {
+                    made if let Form::Call {
+                        arguments: [amount],
+                        ..
+                    } = made.form
+                        && made.name()?.strip_prefix("from_") == Some(unit) =>
+                    {
+                        amount.value
+                    }
+                    _ => return None,
+                }
+            }
             // With arguments, only a struct's constructor function is seen through.
             Form::Call {
                 callee, arguments, ..

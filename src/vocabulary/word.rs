@@ -144,6 +144,10 @@ pub enum Role {
     Promise,
     /// Gives its first operand.
     Transparent,
+    /// Gives its receiver's items in a collection of any type.
+    Collect,
+    /// Lends out what its receiver holds, to be changed.
+    Lends,
     /// Gives a copy of its first operand, or the same as text.
     Convert,
     /// Converts its operand to a type that may be the project's.
@@ -152,7 +156,8 @@ pub enum Role {
     Unwrap,
     /// Wraps a value as a success or failure, by `relation`.
     Variant,
-    /// Looks for content, so that finding something is an answer.
+    /// Looks for content, so that finding something is an answer. With a `relation`, it looks in
+    /// what the project has rendered.
     Search,
     /// An outside parser, which fails on a malformed input. With a `relation`, the type that
     /// it makes may be the project's.

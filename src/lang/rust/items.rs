@@ -7,12 +7,15 @@ use crate::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
 use crate::lower::{Lowerer, build};
+use crate::naming;
 
 /// The attributes before one item, field or parameter.
 #[derive(Default)]
 struct Attributes {
     decorators: Vec<Expr>,
     test_only: bool,
+    /// Compiled only under some `cfg`.
+    is_conditional: bool,
     /// The file named by `#[path = "..."]`.
     path: Option<String>,
 }
@@ -27,7 +30,10 @@ impl Attributes {
             .named_child(0)
             .map_or("", |name| lowerer.text(name))
         {
-            "cfg" => self.test_only |= is_test_condition(text),
+            "cfg" => {
+                self.test_only |= is_test_condition(text);
+                self.is_conditional = true;
+            }
             "path" => self.path = text.split('"').nth(1).map(str::to_owned),
             "doc" | "allow" | "expect" | "inline" | "must_use" | "cfg_attr" | "deprecated" => {}
             _ => self.decorators.push(macros::attribute(lowerer, attribute)),
@@ -102,6 +108,7 @@ fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -
             (lowerer.optional(node, "value"), BindMode::Declare)
         }
         "ERROR" => return build::sequence(statements(lowerer, node)),
+        _ if attributes.is_conditional => return under_condition(lowerer.expr(node)),
         _ => return lowerer.expr(node).kind,
     };
     let name = lowerer.field_text(node, "name").trim_start_matches("r#");
@@ -115,6 +122,15 @@ fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -
         test_only: lowerer.test_only,
         ..build::binding(target, value, mode)
     }))
+}
+
+/// `#[cfg(windows)] return;` leaves the rest to run elsewhere.
+fn under_condition(statement: Expr) -> Kind {
+    if !statement.any(|part| matches!(part.kind, Kind::Return(_))) {
+        return statement.kind;
+    }
+    let condition = Kind::Unknown(Box::default()).at(statement.span);
+    build::branch(vec![(condition, statement)], None)
 }
 
 fn module<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, path: Option<String>) -> Kind {
@@ -190,13 +206,23 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
     let is_method = parameters
         .first()
         .is_some_and(|first| first.name() == Some("self"));
-    // `fn is_send<T: Send>() {}` exists only to be compiled.
+    // `fn is_send<T: Send>() {}` exists only to be compiled, and so does a `check` that asserts nothing.
+    let is_named_check = || {
+        naming::is_type_assertion(lowerer.field_text(node, "name"))
+            && node.child_by_field_name("return_type").is_none()
+            && !lowerer.field_text(node, "body").contains("assert")
+    };
     if has_bounds
         && !is_method
-        && let Body::Lowered(empty) = &mut body
-        && matches!(&empty.kind, Kind::Block(block) if block.statements.is_empty())
+        && let Body::Lowered(lowered) = &mut body
+        && let Kind::Block(block) = &mut lowered.kind
+        && (block.statements.is_empty() || is_named_check())
     {
-        *empty = build::type_level_check(empty.span);
+        let rest = std::mem::take(&mut block.statements);
+        block.statements = [build::type_level_check(lowered.span)]
+            .into_iter()
+            .chain(rest)
+            .collect();
     }
     Kind::Function(Box::new(Function {
         name: lowerer

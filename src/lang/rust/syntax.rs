@@ -33,7 +33,7 @@ pub fn shape_of(kind: &str) -> Shape {
         | "async_block"
         | "ref_pattern"
         | "try_block" => Shape::Inner,
-        "reference_expression" => Shape::Field("value"),
+        "reference_expression" => Shape::Custom(reference),
         "generic_function" => Shape::Field("function"),
         "generic_type" | "generic_type_with_turbofish" | "reference_type" => Shape::Field("type"),
         "dynamic_type" => Shape::Field("trait"),
@@ -333,5 +333,23 @@ fn loop_expression<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     match node.kind() {
         "loop_expression" => left_by_break(repeat, lowerer.span(node)),
         _ => repeat,
+    }
+}
+
+/// Items that are lent out may be changed in ways that the collection does not show.
+fn reference<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
+    let value = lowerer.field(node, "value");
+    let lends_items = lowerer.text(node).starts_with("&mut ")
+        && (matches!(value.kind, Kind::Index(_))
+            || node.parent().is_some_and(|user| {
+                matches!(
+                    user.kind(),
+                    "for_expression" | "let_condition" | "match_expression"
+                )
+            }));
+    match value.kind {
+        Kind::Index(parts) if lends_items => Kind::Unknown(parts),
+        _ if lends_items => Kind::Unknown([value].into()),
+        kind => kind,
     }
 }
