@@ -263,7 +263,12 @@ impl<'a> Flow<'_, 'a> {
         arguments: &[Argument<'a>],
     ) -> Option<Setting> {
         // `with_timezone(&Local)`
-        let is_local = |each: &Argument| matches!(each.value.form, Form::Outside(name) if role(self.machine, name) == Some(Role::LocalZone));
+        let is_local = |each: &Argument| {
+            each.value
+                .outside_name()
+                .and_then(|name| role(self.machine, name))
+                == Some(Role::LocalZone)
+        };
         if arguments.iter().any(is_local) {
             return Some(Setting::Zone);
         }

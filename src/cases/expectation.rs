@@ -193,7 +193,10 @@ impl<'a> Reader<'a> {
                 self.hints(claim);
             }
             _ => {
-                let unwraps = |part: V<'a>| matches!(part.form, Form::Op(Operator::Unwrap, [it]) if self.is_call(it));
+                let unwraps = |part: V<'a>| match part.form {
+                    Form::Op(Operator::Unwrap, [it]) => self.is_call(it),
+                    _ => false,
+                };
                 self.found.succeeds |= claim.any(&mut { unwraps });
             }
         }

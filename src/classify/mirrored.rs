@@ -35,7 +35,10 @@ impl<'a> Classifier<'_, 'a> {
         if self.same(actual, expected) {
             // Two names for one function show that one is an alias of the other.
             let spelling = |each: V<'a>| each.site.text().split('(').next();
-            let is_method = matches!(call.form, Form::Call { callee, .. } if matches!(callee.form, Form::Member { .. }));
+            let is_method = match call.form {
+                Form::Call { callee, .. } => matches!(callee.form, Form::Member { .. }),
+                _ => false,
+            };
             (is_method || spelling(call) == spelling(other)).then_some(())?;
             let definition = self.repeatable_function(relation, call)?;
             (!self.was_worked_on(call, other) && !self.was_worked_on(other, call)).then_some(())?;
@@ -81,12 +84,7 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = call.form else {
             return None;
         };
-        let Form::Closure {
-            function, frame, ..
-        } = self.machine.function_of(callee)?.form
-        else {
-            return None;
-        };
+        let (function, frame) = self.machine.code_of(callee)?;
         Some((function, frame.site(function.span).text()))
     }
 
@@ -266,7 +264,13 @@ pub(super) fn is_given(call: V, result: V) -> bool {
 
 fn is_arithmetic(value: V) -> bool {
     use Operator::{Add, Divide, FloorDivide, Multiply, Power, Remainder, Subtract};
-    value.any(&mut |part| matches!(part.form, Form::Op(Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power, operands) if operands.iter().all(|each| each.text().is_none())))
+    value.any(&mut |part| match part.form {
+        Form::Op(
+            Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power,
+            operands,
+        ) => operands.iter().all(|each| each.text().is_none()),
+        _ => false,
+    })
 }
 
 /// Keys that are written out are a table, even inside `json!` or `JSON.stringify`.

@@ -3,6 +3,7 @@
 mod golden;
 mod mirrored;
 mod negative;
+mod presence;
 mod sameness;
 mod types;
 mod vacuous;
@@ -105,7 +106,7 @@ impl<'a> Classifier<'_, 'a> {
         {
             judgement = Judgement::vacuous(Reason::CannotFail);
         }
-        // What a callback, teardown or later round sees depends on when it runs, which is the project's doing.
+        // What a callback, teardown or later round sees depends on when the project runs it.
         let is_timed = check.deferred
             || check.guards.iter().any(|guard| match guard.kind {
                 GuardKind::Callback => true,

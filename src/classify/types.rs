@@ -1,6 +1,6 @@
 //! A check of a type is vacuous unless the code under test chooses among types.
 
-use super::vacuous::is_presence_the_answer;
+use super::presence::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
 use crate::ids::Reason;
 use crate::ir::{Expr, Kind, Parameter};
@@ -68,17 +68,15 @@ impl<'a> Classifier<'_, 'a> {
             Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
             Form::Call { callee, .. } => callee,
             _ => {
-                let held = self.machine.settle(subject);
-                return !matches!(held.form, Form::Instance(made) | Form::Call { callee: made, .. } if made.identity() == class.identity());
+                return match self.machine.settle(subject).form {
+                    Form::Instance(made) | Form::Call { callee: made, .. } => {
+                        made.identity() != class.identity()
+                    }
+                    _ => true,
+                };
             }
         };
-        let Some(Form::Closure {
-            function, frame, ..
-        }) = self
-            .machine
-            .function_of(callee)
-            .map(|function| function.form)
-        else {
+        let Some((function, frame)) = self.machine.code_of(callee) else {
             return match callee.form {
                 // A class with its own allocator may give an object of any class.
                 Form::Class { .. } => {
@@ -88,13 +86,15 @@ impl<'a> Classifier<'_, 'a> {
                         .all(|each| each.identity() != class.identity())
                         || self.machine.allocates_itself(callee)
                 }
-                Form::Outside(name) => {
-                    self.machine.vocabulary.role(Position::Function, name) != Some(Role::Run)
-                }
-                _ => true,
+                _ => self.machine.outside_role(callee) != Some(Role::Run),
             };
         };
-        let on_that_class = matches!(callee.form, Form::Closure { class: Some(own), .. } if own.identity() == class.identity());
+        let on_that_class = match callee.form {
+            Form::Closure { class: own, .. } => {
+                own.is_some_and(|own| own.identity() == class.identity())
+            }
+            _ => false,
+        };
         let makes_that_class = |result: &&Expr| match &result.kind {
             Kind::Call(call) => {
                 let maker = call.callee.last_name();
@@ -122,13 +122,7 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = subject.peeled().form else {
             return false;
         };
-        let Some(Form::Closure {
-            function, frame, ..
-        }) = self
-            .machine
-            .function_of(callee)
-            .map(|function| function.form)
-        else {
+        let Some((function, frame)) = self.machine.code_of(callee) else {
             return false;
         };
         if let Some(annotation) = function.annotation {

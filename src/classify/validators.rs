@@ -64,23 +64,25 @@ impl<'a> Validators<'a> {
         is_the_point: bool,
         titles: &[String],
     ) -> bool {
-        let (Form::Call { callee, .. }, Some(name)) = (call.peeled().form, call.name()) else {
+        let (
+            Form::Call {
+                callee,
+                arguments,
+                role,
+                ..
+            },
+            Some(name),
+        ) = (call.peeled().form, call.name())
+        else {
             return false;
         };
-        if let Form::Call {
-            role: Some(Role::Program),
-            ..
-        } = call.peeled().form
-        {
-            return is_the_point;
-        }
-        let is_given_a_result = || matches!(call.peeled().form, Form::Call { arguments, .. } if arguments.iter().any(|each| each.value.origin == Origin::Project));
-        if is_the_point
-            && matches!(callee.form, Form::Outside(_))
+        let decodes_a_result = callee.outside_name().is_some()
             && naming::is_decoder(name)
-            && is_given_a_result()
-        {
-            return true;
+            && arguments
+                .iter()
+                .any(|each| each.value.origin == Origin::Project);
+        if role == Some(Role::Program) || decodes_a_result {
+            return is_the_point;
         }
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.

@@ -1,9 +1,9 @@
 //! Calls: test-side code is entered, the vocabulary is applied, and the rest is code under test.
 
-use super::machine::{Activation, Machine, Phase};
+use super::machine::{Machine, Phase};
 use super::value::{Argument, Form, Frame, Origin, Site, V};
 use super::{Guard, GuardKind, Invocation};
-use crate::ir::{self, Expr, Kind, OWN_CLASS, PARENT};
+use crate::ir::{self, Expr, Kind, PARENT};
 use crate::naming;
 use crate::project::Side;
 use crate::vocabulary::{Position, Relation, Role};
@@ -123,7 +123,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A call from source, which may name a module to mock or a path to patch.
-    fn call_from(
+    pub(super) fn call_from(
         &mut self,
         callee: V<'a>,
         arguments: &[Argument<'a>],
@@ -236,7 +236,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_unknown(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+    pub(super) fn call_unknown(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
         // A fake that answers its callback with an error.
         self.trace.arranged_failure |=
             self.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
@@ -261,132 +266,6 @@ impl<'a> Machine<'a> {
             self.check_unfollowed(site);
         }
         self.run_project_code(callee, arguments, None, site)
-    }
-
-    pub(super) fn call_method(
-        &mut self,
-        receiver: V<'a>,
-        name: &'a str,
-        arguments: &[Argument<'a>],
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> V<'a> {
-        match receiver.form {
-            Form::Expectation { .. } => return self.call_matcher(receiver, name, arguments, site),
-            Form::Mock(_) if let Some(result) = self.configure(receiver, name, arguments, site) => {
-                return result;
-            }
-            _ => {}
-        }
-        let word = self.vocabulary.word(Position::Method, name);
-        let is_field =
-            self.language.is_statically_typed() && receiver.peeled().entry(name).is_some();
-        let known = match receiver.peeled().form {
-            Form::Record {
-                class: Some(class), ..
-            } if is_field => self.bound_member(class, receiver, name, site),
-            _ => self.known_member(receiver, name, site),
-        };
-        match known {
-            Some(callee)
-                if matches!(receiver.form, Form::Outside(_))
-                    && matches!(callee.form, Form::Outside(path) if self.vocabulary.word(Position::Function, path).is_none())
-                    && word.is_some() => {}
-            Some(callee) => return self.call_from(callee, arguments, frame, site),
-            None => {}
-        }
-        // A function that a set-up file has replaced is configured like any double.
-        if let Some(role @ (Role::Returns | Role::Raises | Role::Runs)) = self
-            .vocabulary
-            .role(Position::Double, name)
-            .filter(|_| word.is_none())
-        {
-            self.trace.arranged_failure |= role == Role::Raises;
-        }
-        let callee = self.unread_member(receiver, name, site);
-        let is_running =
-            |outer: &Activation| outer.function.is_some_and(|function| function.name == name);
-        if self.phase != Phase::Reading
-            && !self.in_callback()
-            && !self.stack.iter().any(is_running)
-            && let Some(method) = self.test_side_method(name, frame)
-        {
-            self.enter(self.bound_to(method, receiver), arguments, site);
-        }
-        match word {
-            Some(word) if !self.is_project_word(word.role, callee, frame, site) => {
-                self.apply(word, callee, Some(receiver), arguments, site)
-            }
-            _ if self.is_test_case(receiver) => {
-                self.check_unfollowed(site);
-                self.run_project_code(callee, arguments, None, site)
-            }
-            _ => self.call_unknown(callee, arguments, site),
-        }
-    }
-
-    /// Whether a method that the vocabulary knows is, in this case, the project's own.
-    fn is_project_word(
-        &mut self,
-        role: Role,
-        callee: V<'a>,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> bool {
-        match role {
-            Role::Collect => site
-                .text()
-                .rsplit_once("collect::<")
-                .is_some_and(|(_, target)| self.is_project_type(target, frame)),
-            Role::Predicate => self.function_of(callee).is_some(),
-            Role::Check => self
-                .function_of(callee)
-                .is_some_and(|method| self.side_of(method) == Side::Implementation),
-            Role::Pure => {
-                callee.is_own()
-                    && callee
-                        .name()
-                        .is_some_and(|name| self.is_project_extension(name, frame))
-            }
-            _ => false,
-        }
-    }
-
-    /// `super().name(...)`, `super.name(...)` or `super(...)`.
-    fn call_parent(
-        &mut self,
-        name: Option<&'a str>,
-        call: &'a ir::Call,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> V<'a> {
-        let arguments = self.eval_arguments(&call.arguments, frame);
-        let (class, object) = (
-            self.lookup(OWN_CLASS, frame, site),
-            self.lookup(PARENT, frame, site),
-        );
-        let bases = self.ancestors(class);
-        let method = bases.iter().skip(1).find_map(|base| match name {
-            Some(name) => self.class_member(base, name, 0),
-            None => self.method_with_role(base, Role::Constructor),
-        });
-        match method {
-            Some(method) if self.phase == Phase::Reading => {
-                self.enter(self.bound_to(method, object), &arguments, site)
-            }
-            Some(method) => self.call(self.bound_to(method, object), &arguments, site),
-            None if name
-                .is_some_and(|name| self.vocabulary.word(Position::Definition, name).is_some())
-                && self.is_test_case(object) =>
-            {
-                object
-            }
-            None => self.call_unknown(
-                self.unread_member(class, name.unwrap_or(PARENT), site),
-                &arguments,
-                site,
-            ),
-        }
     }
 
     /// A call that is not entered: it may run any of the project's code on what it is given.

@@ -1,9 +1,10 @@
 //! Finds the tests that a file defines, as its runner would.
 
 use super::machine::{Machine, Phase};
+use super::macro_tests::{after_name, place_in};
 use super::register::Registered;
 use super::value::{Form, Frame, Site, V};
-use crate::ir::{Bind, Call, ClassKind, Expr, Function, Kind, Space};
+use crate::ir::{Bind, ClassKind, Expr, Function, Kind, Space};
 use crate::limits;
 use crate::source::Span;
 use crate::vocabulary::{Position, Role};
@@ -56,14 +57,14 @@ pub enum Definition<'a> {
 
 /// What the namespaces around a definition say of it.
 #[derive(Clone, Default)]
-struct Surroundings<'a> {
-    names: Vec<String>,
-    skipped: bool,
+pub(super) struct Surroundings<'a> {
+    pub names: Vec<String>,
+    pub skipped: bool,
     /// The class that is run, for the methods of it and of its mixins.
-    class: Option<V<'a>>,
+    pub class: Option<V<'a>>,
     /// The macro invocation that the definitions come from.
-    invocation: Option<Site<'a>>,
-    depth: usize,
+    pub invocation: Option<Site<'a>>,
+    pub depth: usize,
 }
 
 impl<'a> Machine<'a> {
@@ -87,7 +88,7 @@ impl<'a> Machine<'a> {
             .role(Position::Decorator, decorator.as_decorator().0.last_name()?)
     }
 
-    fn collect_in(
+    pub(super) fn collect_in(
         &mut self,
         frame: &'a Frame<'a>,
         outer: &Surroundings<'a>,
@@ -211,8 +212,13 @@ impl<'a> Machine<'a> {
                 );
                 if self.is_suite(class) {
                     self.collect_class(class, class, frame, around, tests);
-                    let bases: Vec<_> = self.ancestors(class).into_iter().skip(1).collect();
-                    mixins.extend(bases.into_iter().filter(|base| matches!(base.form, Form::Class { frame: home, .. } if std::ptr::eq(home.module, frame.module))).map(|base| (base, class)));
+                    for base in self.ancestors(class).into_iter().skip(1) {
+                        if let Form::Class { frame: home, .. } = base.form
+                            && std::ptr::eq(home.module, frame.module)
+                        {
+                            mixins.push((base, class));
+                        }
+                    }
                 }
             }
             _ => {}
@@ -351,114 +357,5 @@ impl<'a> Machine<'a> {
                 class: around.class,
             }],
         }
-    }
-
-    fn collect_macro(
-        &mut self,
-        call: &'a Call,
-        span: Span,
-        frame: &'a Frame<'a>,
-        around: &Surroundings<'a>,
-        tests: &mut Vec<Test<'a>>,
-    ) {
-        let Some(input) = call.macro_input else {
-            return;
-        };
-        let Some(definition) = self.find_macro(call, frame) else {
-            return;
-        };
-        if let Some(expansion) = self.expand(call, definition, input, frame, false) {
-            let inner = self.keep(Frame {
-                parent: Some(frame),
-                namespace: Some(&expansion.root),
-                module: expansion,
-                ..*frame
-            });
-            let invocation = around.invocation.or(Some(frame.site(span)));
-            let first = tests.len();
-            self.collect_in(
-                inner,
-                &Surroundings {
-                    invocation,
-                    ..around.clone()
-                },
-                tests,
-            );
-            if let ([leading, _, ..], None) = (&mut tests[first..], around.invocation)
-                && !frame
-                    .site(Span {
-                        end: leading.site.span.start,
-                        ..span
-                    })
-                    .text()
-                    .ends_with("fn ")
-                && frame
-                    .site(Span {
-                        end: leading.site.span.start,
-                        ..span
-                    })
-                    .text()
-                    .contains(',')
-            {
-                // What stands before a list of names, such as shared data, goes with the first.
-                (leading.site.span.start, leading.start) = (span.start, span.start);
-            }
-            if let ([only], None) = (&mut tests[first..], around.invocation) {
-                only.site = frame.site(span);
-                (only.start, only.body) = (
-                    span.start,
-                    after_name(only.site, only.names.last().map_or("", String::as_str)),
-                );
-            }
-        }
-    }
-}
-
-fn find_word(text: &str, word: &str) -> Option<usize> {
-    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
-    let stands_alone = |&at: &usize| {
-        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
-    };
-    text.match_indices(word)
-        .map(|(at, _)| at)
-        .find(stands_alone)
-}
-
-/// The part of an invocation that declares one of several tests: from its name to the next
-/// line that is indented no further.
-fn place_in<'a>(invocation: Site<'a>, name: &str) -> Site<'a> {
-    let (text, source) = (invocation.text(), &invocation.module.source);
-    let Some(at) = find_word(text, name) else {
-        return invocation;
-    };
-    let start = invocation.span.start + at as u32;
-    let indentation = |line: usize| {
-        source
-            .slice(source.line_span(line))
-            .find(|character: char| !character.is_whitespace())
-    };
-    let (first, last) = (source.line(start), source.line(invocation.span.end));
-    let mut end = (first + 1..=last)
-        .find(|&line| indentation(line).is_some_and(|depth| Some(depth) <= indentation(first)))
-        .unwrap_or(last + 1);
-    let closes = source
-        .slice(source.line_span(end))
-        .trim_start()
-        .starts_with(['}', ')', ']']);
-    end -= usize::from(!(closes && indentation(end) == indentation(first)));
-    Site {
-        span: Span {
-            start,
-            end: source.line_span(end).end.min(invocation.span.end),
-        },
-        ..invocation
-    }
-}
-
-fn after_name(site: Site, name: &str) -> Span {
-    let skipped = find_word(site.text(), name).map_or(0, |at| at + name.len());
-    Span {
-        start: site.span.start + skipped as u32,
-        end: site.span.end,
     }
 }

@@ -310,7 +310,12 @@ impl<'a> Machine<'a> {
             self.finalisers.push(record);
         } else if class.is_some() {
             // Dropping it may run project code on the fakes that it holds.
-            let is_fake = |value: V| matches!(value.form, Form::Record { class: Some(class), .. } if self.side_of(class) == Side::Test);
+            let is_fake = |value: V| match value.form {
+                Form::Record { class, .. } => {
+                    class.is_some_and(|class| self.side_of(class) == Side::Test)
+                }
+                _ => false,
+            };
             let fakes: Vec<_> = entries
                 .iter()
                 .map(|entry| entry.1)

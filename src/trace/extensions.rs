@@ -2,7 +2,7 @@
 
 use super::machine::Machine;
 use super::value::{Form, Frame, V, address};
-use crate::ir::{ClassKind, Kind, Space};
+use crate::ir::{Class, ClassKind, Kind, Space};
 use crate::project::Side;
 
 impl<'a> Machine<'a> {
@@ -18,7 +18,7 @@ impl<'a> Machine<'a> {
         for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
             for &block in self.method_sources(scope) {
                 if let Form::Class { class, frame } = block.form
-                    && (frame.side != Side::Implementation || class.kind != ClassKind::Class)
+                    && project_trait(block).is_none()
                     && let Some(bind) = class.body.definition(Space::Values, name)
                     && bind
                         .function()
@@ -35,7 +35,10 @@ impl<'a> Machine<'a> {
 
     /// Whether a trait of the project, which may extend any outside type, has such a method.
     pub(super) fn is_project_extension(&mut self, name: &str, frame: &'a Frame<'a>) -> bool {
-        let has_it = |block: &V| matches!(block.form, Form::Class { class, frame } if frame.side == Side::Implementation && class.kind == ClassKind::Class && class.body.definition(Space::Values, name).is_some());
+        let has_it = |block: &V<'a>| {
+            project_trait(block)
+                .is_some_and(|class| class.body.definition(Space::Values, name).is_some())
+        };
         self.language.is_statically_typed()
             && frame
                 .chain()
@@ -61,7 +64,11 @@ impl<'a> Machine<'a> {
             }) {
                 sources.extend(bind.value.as_ref().map(|value| self.eval(value, scope)));
             }
-            blocks.extend(sources.iter().filter(|source| matches!(source.form, Form::Class { class, frame } if class.kind == ClassKind::Class && frame.side == Side::Implementation)));
+            blocks.extend(
+                sources
+                    .iter()
+                    .filter(|source| project_trait(source).is_some()),
+            );
             homes.extend(sources.iter().filter_map(|source| match source.form {
                 Form::Namespace(frame)
                 | Form::Class { frame, .. }
@@ -94,6 +101,15 @@ impl<'a> Machine<'a> {
         let blocks = self.slice(&blocks);
         self.method_sources.insert(address(scope), blocks);
         blocks
+    }
+}
+
+fn project_trait<'a>(block: V<'a>) -> Option<&'a Class> {
+    match block.form {
+        Form::Class { class, frame } if frame.side == Side::Implementation => {
+            Some(class).filter(|class| class.kind == ClassKind::Class)
+        }
+        _ => None,
     }
 }
 

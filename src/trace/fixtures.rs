@@ -237,7 +237,7 @@ impl<'a> Machine<'a> {
                 return self.unknown(site);
             }
             let unknown = self.outside(&format!("fixture.{name}"), site);
-            self.trace.skipped |= matches!(unknown.form, Form::Outside(path) if self.vocabulary.role(Position::Function, path) == Some(Role::Benchmark));
+            self.trace.skipped |= self.outside_role(unknown) == Some(Role::Benchmark);
             return unknown;
         };
         let key = Key::Attribute(address(function), "<fixture>");

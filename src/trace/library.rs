@@ -127,7 +127,7 @@ impl<'a> Machine<'a> {
                 self.check_other(Relation::Other, site);
                 self.run_project_code(callee, arguments, None, site)
             }
-            Role::Unwrap if !operands.is_empty() && !self.is_project_method(callee) => {
+            Role::Unwrap if !operands.is_empty() && !is_method_of_struct(callee) => {
                 self.unwrap(first, site)
             }
             Role::Variant => self.variant(relation, first, site),
@@ -259,10 +259,6 @@ impl<'a> Machine<'a> {
         {
             self.check_other(Relation::Other, site);
         }
-    }
-
-    fn is_project_method(&mut self, callee: V<'a>) -> bool {
-        matches!(callee.form, Form::Member { owner, .. } if matches!(owner.peeled().form, Form::Record { class: Some(_), .. }))
     }
 
     fn control(&mut self, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
@@ -465,5 +461,14 @@ impl<'a> Machine<'a> {
             .set(Key::Escaped(super::value::address(executor)), executor);
         self.call(executor, &[settle, settle], site);
         self.unknown(site)
+    }
+}
+
+fn is_method_of_struct(callee: V) -> bool {
+    match callee.form {
+        Form::Member { owner, .. } => {
+            matches!(owner.peeled().form, Form::Record { class: Some(_), .. })
+        }
+        _ => false,
     }
 }

@@ -44,6 +44,22 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// The function that a callee stands for, and where it is defined.
+    pub fn code_of(&mut self, callee: V<'a>) -> Option<(&'a Function, &'a Frame<'a>)> {
+        match self.function_of(callee)?.form {
+            Form::Closure {
+                function, frame, ..
+            } => Some((function, frame)),
+            _ => None,
+        }
+    }
+
+    /// What the vocabulary says of a function from outside the project.
+    pub fn outside_role(&self, value: V<'a>) -> Option<Role> {
+        self.vocabulary
+            .role(Position::Function, value.outside_name()?)
+    }
+
     /// The class of an object, where its constructor or a declared return type tells.
     pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
         let class = self.within_depth(|machine| match object.peeled().form {
@@ -111,10 +127,7 @@ impl<'a> Machine<'a> {
                 None => Answer::Object,
             };
         }
-        let Some(Form::Closure {
-            function, frame, ..
-        }) = self.function_of(callee).map(|function| function.form)
-        else {
+        let Some((function, frame)) = self.code_of(callee) else {
             return Answer::Unknown;
         };
         let Some(annotation) = function.annotation else {
@@ -143,25 +156,19 @@ impl<'a> Machine<'a> {
         };
         let is_fresh = self.language.is_statically_typed()
             && matches!(owner.peeled().form, Form::Call { arguments: [], .. });
-        match is_fresh
-            .then(|| self.function_of(method))
-            .flatten()
-            .map(|found| found.form)
-        {
-            Some(Form::Closure {
-                function, frame, ..
-            }) => {
-                !frame.site(function.span).text().contains("mut")
-                    && matches!(&function.body.kind, Kind::Block(block) if matches!(&block.statements[..], [only] if matches!(only.kind, Kind::Member(_))))
-            }
-            _ => false,
-        }
+        let Some((function, frame)) = is_fresh.then(|| self.code_of(method)).flatten() else {
+            return false;
+        };
+        let Kind::Block(block) = &function.body.kind else {
+            return false;
+        };
+        matches!(&block.statements[..], [only] if matches!(only.kind, Kind::Member(_)))
+            && !frame.site(function.span).text().contains("mut")
     }
 
     /// Whether every result of a function is an object that it builds on the spot.
     pub fn always_makes_something(&mut self, callee: V<'a>) -> bool {
-        let Some(Form::Closure { function, .. }) = self.function_of(callee).map(|found| found.form)
-        else {
+        let Some((function, _)) = self.code_of(callee) else {
             return false;
         };
         let is_made = |result: &&Expr| match &result.kind {

@@ -4,7 +4,7 @@ use super::machine::Machine;
 use super::read::{has_effects, is_straight};
 use super::store::Key;
 use super::value::{Argument, Form, Origin, V};
-use crate::ir::{Bind, ClassKind, Expr, Function, Kind, Operator};
+use crate::ir::{Bind, ClassKind, Expr, Function, Kind, Operator, THIS};
 use crate::vocabulary::{Position, Relation, Role};
 use crate::{limits, naming};
 
@@ -44,7 +44,9 @@ impl<'a> Machine<'a> {
                     matches!(held.form, Form::List([]) | Form::Record { entries: [], .. });
                 Some(held).filter(|_| !is_empty || class.is_some() || naming::is_constant(name))?
             }
-            Form::Changed(inner) if matches!(inner.form, Form::Constant { name, .. } if naming::is_constant(name)) =>
+            Form::Changed(inner)
+                if let Form::Constant { name, .. } = inner.form
+                    && naming::is_constant(name) =>
             {
                 return Some(self.settle(inner)).filter(|constant| constant.is_scalar());
             }
@@ -261,7 +263,8 @@ impl<'a> Machine<'a> {
 
 /// Whether a constructor calls one of its own methods, which may set any field.
 fn hands_itself_on(constructor: &Function) -> bool {
-    let is_itself = |expr: &Expr| matches!(&expr.kind, Kind::Name(name) if name == "self" || name == crate::ir::THIS);
+    let is_itself =
+        |expr: &Expr| matches!(&expr.kind, Kind::Name(name) if name == "self" || name == THIS);
     constructor.body.any(|part| match &part.kind {
         Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
             matches!(&call.callee.kind, Kind::Member(member) if is_itself(&member.0))

@@ -301,6 +301,14 @@ impl<'a> Value<'a> {
         )
     }
 
+    /// The full name of something outside the project.
+    pub fn outside_name(&self) -> Option<&'a str> {
+        match self.form {
+            Form::Outside(name) => Some(name),
+            _ => None,
+        }
+    }
+
     /// An error that the test has just made.
     pub fn is_new_error(&self) -> bool {
         matches!(self.form, Form::Call { tick: 0, .. })

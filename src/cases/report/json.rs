@@ -72,7 +72,14 @@ pub fn render(listing: &Listing) -> Result<String> {
         .subjects
         .iter()
         .filter(|it| !it.proposals.is_empty());
-    let proposals = proposing.map(|it| json!({"path": it.place.path, "line": it.place.line, "function": it.title, "calls": it.proposals}));
+    let proposals = proposing.map(|it| {
+        json!({
+            "path": it.place.path,
+            "line": it.place.line,
+            "function": it.title,
+            "calls": it.proposals,
+        })
+    });
     let warnings = listing
         .warnings
         .iter()

@@ -25,7 +25,11 @@ pub fn read<'a>(machine: &mut Machine<'a>, model: V<'a>) -> Option<Schema<'a>> {
         .iter()
         .map(|it| machine.meaning(it.as_decorator().0, frame))
         .collect();
-    let marks_a_schema = |it: &V| matches!(it.form, Form::Outside(path) if term(Python, Position::Function, path) == Some(Term::Schema));
+    let marks_a_schema = |it: &V| {
+        it.outside_name()
+            .and_then(|path| term(Python, Position::Function, path))
+            == Some(Term::Schema)
+    };
     lineage
         .iter()
         .chain(&decorators)

@@ -95,7 +95,10 @@ fn chain<'a>(
     let Kind::Call(call) = &expr.kind else {
         expr.last_name()?;
         return match machine.meaning(expr, frame) {
-            zod if matches!(zod.form, Form::Outside(path) if term(Typescript, Position::Module, path).is_some()) => {
+            zod if zod
+                .outside_name()
+                .is_some_and(|path| term(Typescript, Position::Module, path).is_some()) =>
+            {
                 Some(Vec::new())
             }
             constant => chain_of(machine, constant, depth),
