@@ -51,8 +51,8 @@
   (#set! role "object"))
 ((_) @function
   (#any-of? @function "any" "object" "Exception" "ValueError" "TypeError" "KeyError"
-    "RuntimeError" "OSError" "ConnectionError" "TimeoutError" "subprocess.TimeoutExpired" "subprocess.CalledProcessError" "datetime.datetime.now"
-    "datetime.timezone.utc" "time.time" "uuid.uuid4")
+    "RuntimeError" "OSError" "ConnectionError" "TimeoutError" "subprocess.TimeoutExpired"
+    "subprocess.CalledProcessError" "datetime.timezone.utc" "uuid.uuid4")
   (#set! role "pure"))
 ((_) @function (#match? @function "^math\\.") (#set! role "pure"))
 ((_) @function
@@ -98,3 +98,4 @@
 ((_) @definition
   (#any-of? @definition "__bool__" "__len__")
   (#set! role "predicate") (#set! relation "truthy"))
+((_) @function (#any-of? @function "time.time" "datetime.datetime.now") (#set! role "clock"))

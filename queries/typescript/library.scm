@@ -28,7 +28,7 @@
     "TypeError" "RangeError" "Function" "Uint8Array" "TextEncoder" "TextDecoder" "parseInt"
     "parseFloat" "encodeURIComponent" "decodeURIComponent" "btoa" "atob" "JSON.stringify"
     "Object.keys" "Object.values" "Object.entries" "Object.fromEntries" "Array.from"
-    "Buffer.from" "Buffer.byteLength" "Date.now" "Date.parse" "Number.parseInt"
+    "Buffer.from" "Buffer.byteLength"  "Date.parse" "Number.parseInt"
     "Number.parseFloat" "path.join" "path.resolve" "path.basename" "path.dirname" "path.extname"
     "path.normalize" "path.relative" "path.sep" "path.posix.join" "path.win32.join" "path.parse"
     "os.tmpdir" "os.homedir" "url.fileURLToPath" "__dirname")
@@ -78,3 +78,4 @@
     "updatedAt")
   (#set! role "object"))
 ((_) @method (#any-of? @method "sort") (#set! role "reorders"))
+((_) @function (#any-of? @function "Date.now") (#set! role "clock"))

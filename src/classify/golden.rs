@@ -87,8 +87,12 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = answering_call(actual)?.form else {
             return None;
         };
-        self.machine
-            .is_plain_record(callee)
+        let is_acceptance = self.validators.rejects(callee)
+            && self
+                .names
+                .last()
+                .is_some_and(|title| naming::is_about_acceptance(title));
+        (self.machine.is_plain_record(callee) && !is_acceptance)
             .then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 

@@ -39,6 +39,17 @@ impl<'a> Classifier<'_, 'a> {
                 || matches!(claim.form, Form::Claim(_, [subject, ..]) if is_code(subject));
             return (is_settled && !names_code).then(|| Judgement::vacuous(Reason::CannotFail));
         }
+        // The test passes, so a claim that looks false was made true in a way that was not traced.
+        if fold::truth(claim) == Some(!holds) && !self.trace.calls.is_empty() {
+            return Some(Judgement::independent(false));
+        }
+        // A helper that gives nothing may still fail, or reject, inside the project.
+        if matches!(claim.form, Form::Claim(Relation::Fails, _))
+            && holds
+            && self.trace.has_body_call()
+        {
+            return Some(Judgement::independent(true));
+        }
         if claim.any(&mut |part| matches!(part.form, Form::Mock(_)) && self.may_be_called(part)) {
             return matches!(claim.form, Form::Claim(..)).then_some(Judgement::independent(!holds));
         }
@@ -69,11 +80,23 @@ impl<'a> Classifier<'_, 'a> {
             .called_doubles
             .iter()
             .any(|called| std::ptr::eq(*called, double));
-        self.trace
-            .calls
-            .iter()
-            .skip(double.calls_before as usize)
-            .any(|call| !call.in_setup || !is_called_by_test)
+        // Merely reading a member of a project's object may reach a double that is installed.
+        let is_installed = double.with_parents().any(|each| {
+            matches!(
+                each.form,
+                Form::Mock(Mock {
+                    installed_on: Some(_),
+                    ..
+                })
+            )
+        });
+        let first = if is_installed && self.trace.called_doubles.is_empty() {
+            0
+        } else {
+            double.calls_before as usize
+        };
+        let mut since = self.trace.calls.iter().skip(first);
+        since.any(|call| !call.in_setup || !is_called_by_test)
     }
 
     /// One part is enough, so the whole is as weak as its weakest part.

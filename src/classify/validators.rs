@@ -110,6 +110,12 @@ impl<'a> Validators<'a> {
                 })
     }
 
+    pub fn rejects(&self, callee: V<'a>) -> bool {
+        callee
+            .name()
+            .is_some_and(|name| self.rejecting.contains(name))
+    }
+
     /// Whether giving something at all is this call's decision: the file also expects nothing from it.
     pub fn decides_presence(&self, call: V<'a>) -> bool {
         matches!(call.form, Form::Call { .. })

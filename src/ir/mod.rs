@@ -121,6 +121,8 @@ pub enum Operator {
     /// Rust's `?`.
     Unwrap,
     Cast,
+    /// A variable that is lent out to be changed.
+    Lend,
     /// A generator over its operand, which is truthy whatever it would give.
     Lazy,
     /// Data put together from the operands in a way that is not modelled.

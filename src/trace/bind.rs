@@ -130,6 +130,14 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// A number or text has no identity that could escape, so its variable is changed at once.
+    pub(super) fn lend(&mut self, variable: &'a Expr, value: V<'a>, frame: &'a Frame<'a>) -> V<'a> {
+        if value.is_scalar() && self.phase != Phase::Reading {
+            self.assign(variable, self.changed(value), BindMode::Assign, frame);
+        }
+        value
+    }
+
     /// The scope that declares a name, or the outermost one.
     fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
         let declares = |scope: &&Frame| {

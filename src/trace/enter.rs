@@ -86,12 +86,21 @@ impl<'a> Machine<'a> {
             side: self.side_of(callee),
             ..*self.frame(home)
         });
+        let is_in_title = || {
+            !function.name.is_empty()
+                && self
+                    .test
+                    .text()
+                    .lines()
+                    .next()
+                    .is_some_and(|title| title.contains(&*function.name))
+        };
         self.trace.runs_shared_logic = self.trace.runs_shared_logic
             || self.phase == Phase::Body
                 && self.test.contains(site)
                 && !std::ptr::eq(home.module, self.file)
                 && !home.is_expansion()
-                && (receiver.is_some() || !is_straight(&function.body));
+                && (receiver.is_some() || is_in_title() || !is_straight(&function.body));
         let is_class_method = self.has_decorator(function, Role::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (

@@ -173,6 +173,7 @@ impl<'a> Machine<'a> {
             (Operator::Cast, [inner]) => {
                 return self.holding(Form::Op(operator, self.slice(&[inner])), site);
             }
+            (Operator::Lend, [value]) => return self.lend(&operands[0], value, frame),
             (Operator::Not, [inner]) => return self.not(inner),
             (Operator::Equal | Operator::NotEqual, _) => {
                 (Relation::Equal, operator == Operator::NotEqual)

@@ -246,6 +246,7 @@ impl<'a> Machine<'a> {
             | Role::Every
             | Role::Transparent
             | Role::Environment
+            | Role::Clock
             | Role::TypeOf
             | Role::Data => self.library_call(callee, arguments, word.role, site),
             Role::Mock | Role::Patch | Role::Spy => self.new_mock(arguments, site),

@@ -305,6 +305,7 @@ impl<'a> Machine<'a> {
             kept
         });
         let is_own = match role {
+            Some(Role::Clock) => !self.trace.has_body_call(),
             Some(Role::Environment) => {
                 self.trace.calls.is_empty()
                     || !self.trace.has_body_call() && self.store.has(ENVIRONMENT)

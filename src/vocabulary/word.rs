@@ -179,6 +179,8 @@ pub enum Role {
     Write,
     /// Reads the process environment.
     Environment,
+    /// Reads the time, which passes while project code runs.
+    Clock,
     /// The method that builds an object, or a decorator that gives a method its class.
     Constructor,
     /// A method or decorator that runs code when an object is built or a field is set.

@@ -339,7 +339,8 @@ fn loop_expression<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 /// Items that are lent out may be changed in ways that the collection does not show.
 fn reference<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let value = lowerer.field(node, "value");
-    let lends_items = lowerer.text(node).starts_with("&mut ")
+    let is_mutable = lowerer.text(node).starts_with("&mut ");
+    let lends_items = is_mutable
         && (matches!(value.kind, Kind::Index(_))
             || node.parent().is_some_and(|user| {
                 matches!(
@@ -350,6 +351,7 @@ fn reference<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     match value.kind {
         Kind::Index(parts) if lends_items => Kind::Unknown(parts),
         _ if lends_items => Kind::Unknown([value].into()),
+        Kind::Name(_) if is_mutable => build::op(Operator::Lend, [value]),
         kind => kind,
     }
 }
