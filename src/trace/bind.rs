@@ -354,7 +354,7 @@ impl<'a> Machine<'a> {
             return None;
         };
         // Loops within loops multiply, so a test that has run long reads each further one once.
-        if self.steps > crate::limits::STEPS_PER_TEST / 4 && self.phase != Phase::Collecting {
+        if self.has_run_long() {
             self.trace.incomplete = true;
             return None;
         }

@@ -16,6 +16,11 @@ impl<'a> Machine<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
+        // A shipped test client can lead through a whole framework.
+        if self.has_run_long() {
+            self.check_unfollowed(site);
+            return self.run_project_code(callee, arguments, None, site);
+        }
         let result = self.enter(callee, arguments, site);
         let call = self.run_project_code(callee, arguments, None, site);
         match result.form {

@@ -177,6 +177,10 @@ impl<'a> Machine<'a> {
         self.steps >= limits::STEPS_PER_TEST
     }
 
+    pub(super) fn has_run_long(&self) -> bool {
+        self.steps > limits::STEPS_PER_TEST / 4 && self.phase != Phase::Collecting
+    }
+
     pub(super) fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arenas.values.alloc_slice_copy(items)
     }
