@@ -99,3 +99,6 @@
   (#any-of? @definition "__bool__" "__len__")
   (#set! role "predicate") (#set! relation "truthy"))
 ((_) @function (#any-of? @function "time.time" "datetime.datetime.now") (#set! role "clock"))
+((_) @function
+  (#any-of? @function "runpy.run_path" "runpy.run_module")
+  (#set! role "program"))

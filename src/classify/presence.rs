@@ -20,7 +20,16 @@ impl<'a> Classifier<'_, 'a> {
         } = subject.form
             && holds
         {
-            return self.claim(each_claim(each.value), true);
+            return match each_claim(each.value) {
+                // In `all(map(is_close, xs, ys))` the question is not written out.
+                items
+                    if matches!(items.form, Form::Call { .. })
+                        && std::ptr::eq(items, each.value) =>
+                {
+                    Judgement::independent(false)
+                }
+                asked => self.claim(asked, true),
+            };
         }
         if !holds {
             return Judgement::independent(

@@ -112,10 +112,12 @@ impl<'a> Machine<'a> {
         for frame in fixtures.frames.clone().into_iter().rev() {
             for function in self.hooks_of(frame.namespace) {
                 if role == Role::Setup && self.is_automatic(function) {
-                    let before = self.trace.checks.len();
+                    let (before, arranged) = (self.trace.checks.len(), self.trace.arranged_failure);
                     self.fixture(&function.name, fixtures, site);
                     if !std::ptr::eq(frame.module, self.file) {
                         self.drop_preconditions(before);
+                        // Blocking the network for a whole folder is no test's negative case.
+                        self.trace.arranged_failure = arranged;
                     }
                 } else if std::ptr::eq(frame.module, self.file)
                     && self.vocabulary.role(Position::Definition, &function.name) == Some(role)
