@@ -39,12 +39,9 @@ impl Readers {
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         for row in rows {
-            for check in row
-                .independent()
-                .filter(|check| !takes_any_digits(check.claim))
-            {
-                let Some((call, reading)) = self.behind(machine, check.claim, check.claim, None)
-                else {
+            for check in row.independent() {
+                let found = self.behind(machine, check.claim, check.claim, None);
+                let Some((call, reading)) = found.filter(|_| !takes_any_digits(check.claim)) else {
                     continue;
                 };
                 if self.pins.hold(machine, test, row.trace, reading) {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
+use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Query, Tree};
 
 use super::{Lowerer, Outline};
@@ -56,12 +57,20 @@ pub struct Grammar {
     pub imports: &'static str,
     /// Used only where the grammar has failed.
     pub outline: Outline,
-    pub compiled: OnceLock<(Language, Vec<Shape>)>,
+    pub compiled: OnceLock<Compiled>,
     pub compiled_imports: OnceLock<Query>,
 }
 
+pub struct Compiled {
+    language: Language,
+    /// By the id of a kind of node.
+    shapes: Vec<Shape>,
+    /// tree-sitter finds a field's id by comparing its name with every other.
+    fields: FxHashMap<Box<str>, u16>,
+}
+
 impl Grammar {
-    fn compiled(&self) -> &(Language, Vec<Shape>) {
+    fn compiled(&self) -> &Compiled {
         self.compiled.get_or_init(|| {
             let language = (self.load)();
             let shapes = (0..language.node_kind_count() as u16)
@@ -71,16 +80,27 @@ impl Grammar {
                         .map_or(Shape::Unknown, self.shape_of)
                 })
                 .collect();
-            (language, shapes)
+            let fields = (1..=language.field_count() as u16)
+                .filter_map(|id| Some((language.field_name_for_id(id)?.into(), id)))
+                .collect();
+            Compiled {
+                language,
+                shapes,
+                fields,
+            }
         })
     }
 
     pub fn language(&self) -> &Language {
-        &self.compiled().0
+        &self.compiled().language
     }
 
     pub fn shapes(&self) -> &[Shape] {
-        &self.compiled().1
+        &self.compiled().shapes
+    }
+
+    pub fn child<'t>(&self, node: Node<'t>, field: &str) -> Option<Node<'t>> {
+        node.child_by_field_id(*self.compiled().fields.get(field)?)
     }
 
     pub fn import_query(&self) -> &Query {

@@ -112,12 +112,13 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn field_text(&self, node: Node, field: &str) -> &'t str {
-        node.child_by_field_name(field)
+        self.grammar
+            .child(node, field)
             .map_or("", |part| self.text(part))
     }
 
     pub fn field_span(&self, node: Node, field: &str) -> Option<Span> {
-        node.child_by_field_name(field).map(|part| self.span(part))
+        self.grammar.child(node, field).map(|part| self.span(part))
     }
 
     /// Every child, punctuation included. Comments are noted and left out.
@@ -180,7 +181,7 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn optional(&mut self, node: Node<'t>, field: &str) -> Option<Expr> {
-        node.child_by_field_name(field).map(|part| self.expr(part))
+        self.grammar.child(node, field).map(|part| self.expr(part))
     }
 
     pub fn field(&mut self, node: Node<'t>, field: &str) -> Expr {
