@@ -129,6 +129,7 @@ fn arguments<'t>(lowerer: &mut Lowerer<'t>, tokens: &[Node<'t>]) -> Vec<Argument
     };
     let is_simple = |piece: &[Node]| piece.len() == 1 && piece[0].kind() != "token_tree";
     if !pieces().all(is_simple)
+        && !has_arm(tokens)
         && let Some(Expr {
             kind: Kind::Call(call),
             ..
@@ -146,6 +147,10 @@ fn arguments<'t>(lowerer: &mut Lowerer<'t>, tokens: &[Node<'t>]) -> Vec<Argument
             name: Some("inline".into()),
             value: one(lowerer, rest),
         },
+        // This has just failed to parse.
+        [first, _, ..] if piece.len() == tokens.len() => {
+            build::positional(loose_tokens(lowerer, piece).at(lowerer.span(*first)))
+        }
         _ => named(one(lowerer, piece)),
     };
     pieces().map(argument).collect()
@@ -169,13 +174,21 @@ fn named(value: Expr) -> Argument {
 fn one<'t>(lowerer: &mut Lowerer<'t>, tokens: &[Node<'t>]) -> Expr {
     match tokens {
         [only] if only.is_named() && only.kind() != "token_tree" => lowerer.expr(*only),
-        _ => expressions(lowerer, tokens, "(", ")").unwrap_or_else(|| {
-            let span = tokens
-                .first()
-                .map_or(Span::default(), |first| lowerer.span(*first));
-            loose_tokens(lowerer, tokens).at(span)
-        }),
+        _ => (!has_arm(tokens))
+            .then(|| expressions(lowerer, tokens, "(", ")"))
+            .flatten()
+            .unwrap_or_else(|| {
+                let span = tokens
+                    .first()
+                    .map_or(Span::default(), |first| lowerer.span(*first));
+                loose_tokens(lowerer, tokens).at(span)
+            }),
     }
+}
+
+/// `=>` outside brackets, as in `select!`, is in no expression.
+fn has_arm(tokens: &[Node]) -> bool {
+    tokens.iter().any(|token| token.kind() == "=>")
 }
 
 fn loose<'t>(lowerer: &mut Lowerer<'t>, tree: Node<'t>) -> Expr {
