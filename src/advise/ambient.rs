@@ -106,12 +106,7 @@ impl Readers {
         callee: V<'a>,
         field: Option<&'a str>,
     ) -> Option<Reading<'a>> {
-        let Form::Closure {
-            function, frame, ..
-        } = machine.function_of(callee)?.form
-        else {
-            return None;
-        };
+        let (function, frame) = machine.code_of(callee)?;
         let is_candidate = (self.candidates.entry(address(function)))
             .or_insert_with(|| names_a_reader(machine, frame.site(function.span).text()));
         let (result, _) = machine.unfold(is_candidate.then_some(call)?)?;

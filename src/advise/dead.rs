@@ -9,7 +9,7 @@ use crate::ids::Reason;
 use crate::ir::{Argument, Expr, Kind, Operator, With};
 use crate::naming;
 use crate::trace::value::{Form, Site, V, address};
-use crate::trace::{Check, Fate, GuardKind, Machine, Test};
+use crate::trace::{Check, Fate, Machine, Test};
 use crate::vocabulary::{Relation, Role};
 
 pub(super) fn advise<'a>(
@@ -44,10 +44,7 @@ fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
             Form::Claim(Relation::Other | Relation::Pass, _)
         );
     // A bare comparison in a callback subscribes to a value, or has its type checked.
-    let only_reads = || {
-        (check.guards.iter()).any(|guard| guard.kind == GuardKind::Callback)
-            && !naming::is_assertion(check.site.text())
-    };
+    let only_reads = || check.is_in_callback() && !naming::is_assertion(check.site.text());
     // A flag that the tracer knows may still be there to show that some line was reached.
     let is_evident =
         || !check.claim.is_own() || !check.claim.any(&mut |part| !check.site.contains(part.site));

@@ -65,13 +65,7 @@ impl<'a> Classifier<'_, 'a> {
             .calls
             .iter()
             .any(|earlier| match earlier.call.form {
-                Form::Call { callee, .. }
-                    if let Form::Member { owner, .. }
-                    | Form::Closure {
-                        receiver: Some(owner),
-                        ..
-                    } = callee.form =>
-                {
+                Form::Call { callee, .. } if let Some(owner) = callee.receiver() => {
                     let object = owner.peeled();
                     holds(call, object) && !holds(other, object) && !holds(call, earlier.call)
                 }

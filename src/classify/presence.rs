@@ -200,7 +200,6 @@ pub(super) fn is_presence_the_answer(subject: V) -> bool {
         } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),
         Form::Index { key, .. } => key.number().is_none(),
         Form::Op(Operator::BitAnd, _) => true,
-
         Form::Member { owner, .. } | Form::Item(owner) => owner.is_search(),
         _ => false,
     };

@@ -31,16 +31,17 @@ impl<'a> Classifier<'_, 'a> {
         {
             return Some(Judgement::vacuous(Reason::NoImplementation));
         }
-        let is_settled = fold::truth(claim) == Some(holds);
+        let truth = fold::truth(claim);
         if !claim.is_own() {
             let is_code =
                 |value: V| matches!(value.form, Form::Closure { .. } | Form::Class { .. });
             let names_code = is_code(claim)
                 || matches!(claim.form, Form::Claim(_, [subject, ..]) if is_code(subject));
-            return (is_settled && !names_code).then(|| Judgement::vacuous(Reason::CannotFail));
+            return (truth == Some(holds) && !names_code)
+                .then(|| Judgement::vacuous(Reason::CannotFail));
         }
         // The test passes, so a claim that looks false was made true in a way that was not traced.
-        if fold::truth(claim) == Some(!holds) && !self.trace.calls.is_empty() {
+        if truth == Some(!holds) && !self.trace.calls.is_empty() {
             return Some(Judgement::independent(false));
         }
         // A helper that gives nothing may still fail, or reject, inside the project.

@@ -42,7 +42,6 @@ impl<'a> Validators<'a> {
             {
                 self.declining.extend(subject.name())
             }
-
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {

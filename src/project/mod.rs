@@ -18,14 +18,15 @@ use crate::source::{Source, decode, display_path};
 use crate::verdict::{Warning, WarningKind};
 use crate::{lang, limits, lower};
 
+/// What a name leads to, by the file that uses it and the name.
+type Targets = FrozenMap<(OsString, String), Box<Option<PathBuf>>>;
+
 pub struct Project<'p> {
     pub layout: Layout<'p>,
     modules: FrozenMap<OsString, Box<OnceLock<Option<Module>>>>,
     folders: FrozenMap<PathBuf, Box<Module>>,
-    /// By the importing file and the specifier.
-    resolved: FrozenMap<(OsString, String), Box<Option<PathBuf>>>,
-    /// By the using file and the name.
-    libraries: FrozenMap<(OsString, String), Box<Option<PathBuf>>>,
+    resolved: Targets,
+    libraries: Targets,
     parents: FrozenMap<OsString, Box<Option<(PathBuf, String)>>>,
     refusals: Mutex<Vec<Warning>>,
 }
@@ -68,26 +69,16 @@ impl<'p> Project<'p> {
     }
 
     pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
-        let key = (
-            from.source.path.clone().into_os_string(),
-            specifier.to_owned(),
-        );
-        let found = self.resolved.get(&key).unwrap_or_else(|| {
-            let path = lang::of(from.language).resolve(&self.layout, from, specifier);
-            self.resolved.insert(key, Box::new(path))
-        });
-        found.as_deref()
+        remembered(&self.resolved, from, specifier, || {
+            lang::of(from.language).resolve(&self.layout, from, specifier)
+        })
     }
 
     /// The project's library that a name stands for without any import.
     pub fn library(&self, from: &Module, name: &str) -> Option<&Path> {
-        let path = &from.source.path;
-        let key = (path.clone().into_os_string(), name.to_owned());
-        let found = self.libraries.get(&key).unwrap_or_else(|| {
-            let root = lang::of(from.language).library(&self.layout, path, name);
-            self.libraries.insert(key, Box::new(root))
-        });
-        found.as_deref()
+        remembered(&self.libraries, from, name, || {
+            lang::of(from.language).library(&self.layout, &from.source.path, name)
+        })
     }
 
     /// The file that declares this one as a module, with the name that it gives it.
@@ -141,4 +132,17 @@ impl<'p> Project<'p> {
     fn shown(&self, path: &Path) -> String {
         display_path(path, &self.layout.options.current_dir)
     }
+}
+
+fn remembered<'m>(
+    known: &'m Targets,
+    from: &Module,
+    name: &str,
+    find: impl FnOnce() -> Option<PathBuf>,
+) -> Option<&'m Path> {
+    let key = (from.source.path.clone().into_os_string(), name.to_owned());
+    let found = known
+        .get(&key)
+        .unwrap_or_else(|| known.insert(key, Box::new(find())));
+    found.as_deref()
 }

@@ -61,26 +61,15 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> V<'a> {
-        let method = bind
-            .value
-            .as_ref()
-            .and_then(|expr| expr.as_decorator().0.last_name());
-        let collects = method.is_some_and(|name| {
-            self.vocabulary.role(Position::Method, name) == Some(Role::Collect)
-        });
-        match bind.annotation {
-            Some(declared)
-                if collects && self.is_project_type(frame.site(declared).text(), frame) =>
-            {
-                self.run_project_code(
-                    self.unknown(site),
-                    &[Argument::positional(value)],
-                    None,
-                    site,
-                )
-            }
-            _ => value,
+        if let (Some(declared), Some(expr)) = (bind.annotation, &bind.value)
+            && let Some(method) = expr.as_decorator().0.last_name()
+            && self.vocabulary.role(Position::Method, method) == Some(Role::Collect)
+            && self.is_project_type(frame.site(declared).text(), frame)
+        {
+            let items = Argument::positional(value);
+            return self.run_project_code(self.unknown(site), &[items], None, site);
         }
+        value
     }
 
     pub(super) fn assign(

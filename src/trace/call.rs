@@ -305,11 +305,7 @@ impl<'a> Machine<'a> {
             });
             match callee.form {
                 Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
-                Form::Member { owner, .. }
-                | Form::Closure {
-                    receiver: Some(owner),
-                    ..
-                } => self.escape(owner),
+                _ if let Some(owner) = callee.receiver() => self.escape(owner),
                 Form::Closure { .. } | Form::Outside(_) | Form::Class { .. } => {}
                 _ => self.escape(callee),
             }

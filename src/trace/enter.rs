@@ -91,21 +91,8 @@ impl<'a> Machine<'a> {
             side: self.side_of(callee),
             ..*self.frame(home)
         });
-        let is_in_title = || {
-            !function.name.is_empty()
-                && self
-                    .test
-                    .text()
-                    .lines()
-                    .next()
-                    .is_some_and(|title| title.contains(&*function.name))
-        };
         self.trace.runs_shared_logic = self.trace.runs_shared_logic
-            || self.phase == Phase::Body
-                && self.test.contains(site)
-                && !std::ptr::eq(home.module, self.file)
-                && !home.is_expansion()
-                && (receiver.is_some() || is_in_title() || !is_straight(&function.body));
+            || self.may_be_under_test(function, home, receiver.is_some(), site);
         let is_class_method = self.has_decorator(function, Role::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (
@@ -135,6 +122,25 @@ impl<'a> Machine<'a> {
             machine.bind_parameters(&function.parameters, &given, frame);
             machine.eval_unused(&function.body, frame)
         })
+    }
+
+    /// Whether the test calls a helper from another file that is more than a maker of data.
+    fn may_be_under_test(
+        &self,
+        helper: &ir::Function,
+        home: &Frame,
+        is_method: bool,
+        call: Site<'a>,
+    ) -> bool {
+        let is_in_title = || {
+            let title = self.test.text().lines().next().unwrap_or("");
+            !helper.name.is_empty() && title.contains(&*helper.name)
+        };
+        self.phase == Phase::Body
+            && self.test.contains(call)
+            && !std::ptr::eq(home.module, self.file)
+            && !home.is_expansion()
+            && (is_method || is_in_title() || !is_straight(&helper.body))
     }
 
     /// Runs a body on the stack, and gives what it returns or yields.

@@ -40,8 +40,8 @@ impl<'a> Machine<'a> {
             }
             // Each closure has its own surroundings, so each is run.
             Form::Closure { .. } => address(value),
-            Form::Outside(name) => {
-                let role = self.vocabulary.role(Position::Function, name);
+            Form::Outside(_) => {
+                let role = self.outside_role(value);
                 if matches!(role, Some(Role::Done | Role::Fail)) && self.phase == Phase::Body {
                     self.check_other(
                         Relation::Other,

@@ -1,7 +1,6 @@
 //! What each role in the vocabulary does when it is called.
 
 use super::machine::{Flow, Machine, Phase};
-use super::store::Key;
 use super::value::{Argument, Entry, Form, Origin, Site, V, named, positional};
 use super::{Guard, GuardKind};
 use crate::ir::Operator;
@@ -150,29 +149,7 @@ impl<'a> Machine<'a> {
             Role::Invoke
                 if let Some(action) = operands.iter().find(|operand| operand.is_closure()) =>
             {
-                let anything = Argument {
-                    name: None,
-                    value: receiver.unwrap_or(self.unknown(site)),
-                    spread: receiver.is_none(),
-                };
-                let checks = self.trace.checks.len();
-                let awaits_project = receiver.is_some_and(|promise| !promise.is_own());
-                let outer = std::mem::replace(&mut self.awaits_project, awaits_project);
-                let result = self.call(action, &[anything], site);
-                self.awaits_project = outer;
-                // Waiting for a condition fails when it never comes.
-                if word.relation.is_some() && self.trace.checks.len() == checks {
-                    self.check_other(relation, site);
-                }
-                operands
-                    .iter()
-                    .filter(|other| other.is_closure() && !std::ptr::eq(**other, *action))
-                    .for_each(|other| self.escape(other));
-                // Which callback gives the result is up to the promise.
-                match receiver.filter(|_| awaits_project && result.is_scalar()) {
-                    Some(promise) => self.either(&[result], &[promise], site),
-                    None => result,
-                }
+                self.invoke(word, action, receiver, &operands, site)
             }
             Role::Invoke if receiver.is_none() && word.relation.is_none() => {
                 self.op(Operator::Combine, &operands, site)
@@ -182,22 +159,7 @@ impl<'a> Machine<'a> {
                 if let (Some(promise), Some(handler)) =
                     (receiver, positional(arguments).next()) =>
             {
-                // After `.then(...)` the value is the callback's, but the failure may be the project's.
-                let failing = match self.trace.calls.last() {
-                    Some(last) if promise.is_own() && !last.in_setup => last.call,
-                    _ => promise,
-                };
-                let condition = self.claim(Relation::Fails, &[failing], false, site);
-                let error = Argument::positional(self.failure_of(failing, site));
-                let handled = self.guarded(
-                    Guard {
-                        kind: GuardKind::Handler,
-                        condition,
-                        site,
-                    },
-                    |machine| machine.call(handler, &[error], site),
-                );
-                self.either(&[promise, handled], &[condition], site)
+                self.catch(promise, handler, site)
             }
             Role::Mutator | Role::Merge
                 if first.origin != Origin::Project
@@ -379,55 +341,6 @@ impl<'a> Machine<'a> {
             .or(positional(arguments).next())
     }
 
-    fn variant(&mut self, relation: Relation, payload: V<'a>, site: Site<'a>) -> V<'a> {
-        if relation == Relation::Err && self.phase != Phase::Reading {
-            if self.in_callback() {
-                self.trace.arranged_failure = true;
-            } else if self.statement == site.span
-                && !self.guards.is_empty()
-                && !matches!(payload.form, Form::Failure(_))
-            {
-                self.fail(site);
-            }
-        }
-        self.holding(Form::Variant(relation, payload), site)
-    }
-
-    pub(super) fn unwrap(&mut self, value: V<'a>, site: Site<'a>) -> V<'a> {
-        if value.is_search() && !value.is_own() {
-            self.check(self.claim(Relation::Exists, &[value], false, site), site);
-        }
-        self.inside(value, site)
-    }
-
-    pub(super) fn inside(&self, value: V<'a>, site: Site<'a>) -> V<'a> {
-        match value.form {
-            Form::Variant(_, payload) => self.current(payload),
-            Form::ReadBack(inner) => match self.inside(inner, site) {
-                payload if payload.origin == Origin::Named => {
-                    self.holding(Form::ReadBack(payload), site)
-                }
-                payload => payload,
-            },
-            Form::Either {
-                options,
-                conditions,
-            } => {
-                let successes = options.iter().filter(|option| {
-                    !matches!(option.form, Form::Null | Form::Variant(Relation::Err, _))
-                });
-                let payloads: Vec<_> = successes.map(|option| self.inside(option, site)).collect();
-                if payloads.is_empty() {
-                    self.unknown(site)
-                } else {
-                    self.either(&payloads, conditions, site)
-                }
-            }
-            Form::Record { .. } | Form::Mock(_) | Form::Lost => value,
-            _ => self.holding(Form::Op(Operator::Unwrap, self.slice(&[value])), site),
-        }
-    }
-
     /// A property's function runs on any input, and fails when it answers false.
     fn run_property(&mut self, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
         self.trace.generated = true;
@@ -453,15 +366,6 @@ impl<'a> Machine<'a> {
         ) {
             self.check(answer, site);
         }
-    }
-
-    /// A promise that only a callback can settle is a spy that must be called.
-    fn promise(&mut self, executor: V<'a>, site: Site<'a>) -> V<'a> {
-        let settle = Argument::positional(self.outside("t", site));
-        self.store
-            .set(Key::Escaped(super::value::address(executor)), executor);
-        self.call(executor, &[settle, settle], site);
-        self.unknown(site)
     }
 }
 

@@ -301,6 +301,15 @@ impl<'a> Value<'a> {
         )
     }
 
+    /// The object on which a callee is a method.
+    pub fn receiver(&self) -> Option<V<'a>> {
+        match self.form {
+            Form::Member { owner, .. } => Some(owner),
+            Form::Closure { receiver, .. } => receiver,
+            _ => None,
+        }
+    }
+
     /// The full name of something outside the project.
     pub fn outside_name(&self) -> Option<&'a str> {
         match self.form {

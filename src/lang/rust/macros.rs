@@ -114,6 +114,10 @@ fn stretch<'t>(lowerer: &Lowerer<'t>, tokens: &[Node]) -> Option<(&'t str, u32)>
 
 /// The tokens parsed as an expression between two brackets.
 fn expressions(lowerer: &mut Lowerer, tokens: &[Node], open: &str, close: &str) -> Option<Expr> {
+    // `=>` outside brackets, as in `select!`, is in no expression.
+    if tokens.iter().any(|token| token.kind() == "=>") {
+        return None;
+    }
     let (text, origin) = stretch(lowerer, tokens).unwrap_or(("", 0));
     let code = format!("{open}{text}{close};");
     lowerer.reparse(&code, (open.len(), origin), |inner, root| {
@@ -129,7 +133,6 @@ fn arguments<'t>(lowerer: &mut Lowerer<'t>, tokens: &[Node<'t>]) -> Vec<Argument
     };
     let is_simple = |piece: &[Node]| piece.len() == 1 && piece[0].kind() != "token_tree";
     if !pieces().all(is_simple)
-        && !has_arm(tokens)
         && let Some(Expr {
             kind: Kind::Call(call),
             ..
@@ -174,21 +177,13 @@ fn named(value: Expr) -> Argument {
 fn one<'t>(lowerer: &mut Lowerer<'t>, tokens: &[Node<'t>]) -> Expr {
     match tokens {
         [only] if only.is_named() && only.kind() != "token_tree" => lowerer.expr(*only),
-        _ => (!has_arm(tokens))
-            .then(|| expressions(lowerer, tokens, "(", ")"))
-            .flatten()
-            .unwrap_or_else(|| {
-                let span = tokens
-                    .first()
-                    .map_or(Span::default(), |first| lowerer.span(*first));
-                loose_tokens(lowerer, tokens).at(span)
-            }),
+        _ => expressions(lowerer, tokens, "(", ")").unwrap_or_else(|| {
+            let span = tokens
+                .first()
+                .map_or(Span::default(), |first| lowerer.span(*first));
+            loose_tokens(lowerer, tokens).at(span)
+        }),
     }
-}
-
-/// `=>` outside brackets, as in `select!`, is in no expression.
-fn has_arm(tokens: &[Node]) -> bool {
-    tokens.iter().any(|token| token.kind() == "=>")
 }
 
 fn loose<'t>(lowerer: &mut Lowerer<'t>, tree: Node<'t>) -> Expr {
