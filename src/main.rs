@@ -1,3 +1,5 @@
+//! The `mirror-audit` command.
+
 use std::process::ExitCode;
 
 #[global_allocator]

@@ -8,11 +8,11 @@ use anyhow::Result;
 use super::baseline_file as file;
 use super::pairing::{Record, pair};
 use super::{Blame, audit_files, audit_scope, conclude, require_scored_test, unread_paths};
-use crate::ids::Status;
-use crate::outcome::{Outcome, Rule};
-use crate::settings::Settings;
-use crate::source::Disk;
-use crate::verdict::{Audit, Verdict};
+use crate::base::files::Disk;
+use crate::base::ids::Status;
+use crate::gate::outcome::{Outcome, Rule};
+use crate::gate::settings::Settings;
+use crate::rules::verdict::{Audit, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Update {

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use super::pairing::Record;
-use crate::output;
-use crate::source::{decode, display_path, normalise};
+use crate::base::files::{display_path, normalise, write_file};
+use crate::base::source::decode;
 
 const VERSION: u32 = 1;
 
@@ -86,7 +86,7 @@ pub fn write(path: &Path, current_dir: &Path, mut entries: Vec<Record>) -> Resul
         text += &(serde_json::to_string(entry)? + "\n");
     }
     let shown = display_path(path, current_dir);
-    output::write_file(path, &text).with_context(|| format!("cannot write the baseline {shown}"))
+    write_file(path, &text).with_context(|| format!("cannot write the baseline {shown}"))
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -2,8 +2,11 @@
 
 pub mod baseline;
 mod baseline_file;
+pub mod git;
+pub mod outcome;
 mod pairing;
 mod reach;
+pub mod settings;
 mod since;
 
 use std::collections::BTreeSet;
@@ -12,13 +15,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::git::Side;
-use crate::ids::{Advisory, Status};
-use crate::outcome::{Outcome, Rule};
-use crate::settings::{Gate, Settings};
-use crate::source::{Disk, Files, display_path};
-use crate::verdict::{Audit, Verdict, WarningKind};
-use crate::{audit, git, output};
+use crate::base::console;
+use crate::base::files::{Disk, Files, display_path, repository_root};
+use crate::base::ids::{Advisory, Status};
+use crate::base::options::Options;
+use crate::base::place::WarningKind;
+use crate::gate::git::Side;
+use crate::gate::outcome::{Outcome, Rule};
+use crate::gate::settings::{Gate, Settings};
+use crate::project;
+use crate::rules::audit;
+use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
 pub use since::uncommitted;
 
@@ -36,7 +43,7 @@ pub fn judge(settings: &Settings) -> Result<Outcome> {
 
 /// Prints the warnings, and fails on any of them in a strict run.
 pub fn heed_warnings(settings: &Settings, audit: &Audit) -> Result<()> {
-    output::warn(&audit.warnings);
+    console::warn(&audit.warnings);
     if settings.strict && !audit.warnings.is_empty() {
         bail!("a strict run allows no warning; mend or exclude the files named above");
     }
@@ -83,7 +90,7 @@ fn audit_scope(settings: &Settings) -> Audit {
     audit
 }
 
-fn audit_files(files: &dyn Files, test_files: &[PathBuf], options: &audit::Options) -> Audit {
+fn audit_files(files: &dyn Files, test_files: &[PathBuf], options: &Options) -> Audit {
     if test_files.is_empty() {
         return Audit::default();
     }
@@ -104,7 +111,7 @@ pub fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
     if audit.tests.iter().any(|test| test.status == Status::Scored) {
         return Ok(());
     }
-    output::warn(&audit.warnings);
+    console::warn(&audit.warnings);
     let paths = settings.scope.paths.iter().map(|path| settings.shown(path));
     let paths = paths.collect::<Vec<_>>().join(", ");
     match audit.tests.len() {
@@ -155,7 +162,7 @@ fn conclude(settings: &Settings, audit: Audit, blame: &[Blame], rule: Rule) -> O
 }
 
 pub fn repository_prefix(current_dir: &Path) -> String {
-    match git::root_of(current_dir) {
+    match repository_root(current_dir) {
         Some(root) if root != current_dir => display_path(current_dir, root) + "/",
         _ => String::new(),
     }
@@ -166,51 +173,10 @@ fn implementation(settings: &Settings, audit: &Audit) -> Vec<String> {
     let mut paths = settings.options.implementation.clone();
     if paths.is_empty() {
         let files: BTreeSet<_> = audit.tests.iter().map(|test| &test.place.path).collect();
-        let root = |file| audit::project_root(&Disk, &settings.absolute(file));
+        let root = |file| project::project_root(&Disk, &settings.absolute(file));
         paths = files.into_iter().filter_map(root).collect();
         paths.sort();
         paths.dedup_by(|inner, outer| inner.starts_with(outer));
     }
     paths.iter().map(|path| settings.shown(path)).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::cli::{GateArgs, ScopeArgs, VerdictArgs};
-    use crate::verdict::Note;
-
-    /// Whether a test with a dead check passes, given what is denied and what it had earlier.
-    fn passes(deny: &[Advisory], had: &[Advisory]) -> bool {
-        let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap();
-        std::fs::write(
-            root.join("test_a.py"),
-            "def test_a():\n    assert f() == 1\n",
-        )
-        .unwrap();
-        let (scope, gate, mut verdict) = <(ScopeArgs, GateArgs, VerdictArgs)>::default();
-        verdict.deny = deny.to_vec();
-        let settings = Settings::resolve(&root, &scope, &gate, &verdict).unwrap();
-        let mut audit = audit_scope(&settings);
-        let test = &mut audit.tests[0];
-        let mut earlier = Record::from(&*test);
-        earlier.advisories = had.to_vec();
-        test.advisories = vec![Note {
-            id: Advisory::DeadCheck,
-            place: test.place.clone(),
-            message: String::new(),
-            related: None,
-        }];
-        let blame = [Blame::beyond(test, Some(&earlier))];
-        conclude(&settings, audit, &blame, Rule::Ratio { max_percent: 0.0 }).passed
-    }
-
-    #[test]
-    fn an_advisory_fails_only_where_it_is_denied_and_new() {
-        use Advisory::{AbsenceOnly, DeadCheck};
-        assert!(passes(&[AbsenceOnly], &[]));
-        assert!(passes(&[DeadCheck], &[DeadCheck]));
-        assert!(!passes(&[DeadCheck], &[AbsenceOnly]));
-    }
 }

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::ids::Advisory;
-use crate::verdict::Verdict;
+use crate::base::ids::Advisory;
+use crate::rules::verdict::Verdict;
 
 /// What is remembered of a test. It is also a line of the baseline, so its fields are stable.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

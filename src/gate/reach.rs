@@ -10,8 +10,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::project::Layout;
-use crate::source::decode;
+use crate::base::source::decode;
+use crate::lang::layout::Layout;
 
 /// Files that stand for their folder: it imports under the folder's name, or serves all below it.
 const FOLDER_STEMS: [&str; 5] = ["conftest", "__init__", "mod", "main", "index"];

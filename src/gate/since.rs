@@ -10,15 +10,17 @@ use strum::IntoEnumIterator;
 
 use super::pairing::{Record, pair};
 use super::{Blame, audit_files, conclude, reach, unread_paths};
-use crate::audit;
-use crate::discover::Scope;
-use crate::git::{Changes, Repository, Side};
-use crate::ids::{Advisory, Status};
-use crate::outcome::{Departure, DepartureKind, Outcome, Rule};
-use crate::project::Layout;
-use crate::settings::Settings;
-use crate::source::Files;
-use crate::verdict::{Audit, Verdict};
+use crate::base::files::Files;
+use crate::base::ids::{Advisory, Status};
+use crate::base::options::Options;
+use crate::gate::git::{Changes, Repository, Side};
+use crate::gate::outcome::{Departure, DepartureKind, Outcome, Rule};
+use crate::gate::settings::Settings;
+use crate::lang::layout::Layout;
+use crate::project;
+use crate::project::discovery::Scope;
+use crate::rules::audit;
+use crate::rules::verdict::{Audit, Verdict};
 
 /// The working tree against its merge base with `reference`.
 pub fn since(settings: &Settings, reference: &str) -> Result<Outcome> {
@@ -87,7 +89,7 @@ fn compare(
     let tests_in = |files: &dyn Files| -> Vec<PathBuf> {
         let is_test = |path: &&PathBuf| {
             files.is_file(path)
-                && (settings.scope.names(path) || audit::may_hold_tests(files, path))
+                && (settings.scope.names(path) || project::may_hold_tests(files, path))
         };
         affected.iter().copied().filter(is_test).cloned().collect()
     };
@@ -140,7 +142,7 @@ fn compare(
 }
 
 /// The implementation may have had another name in another revision; then it is inferred.
-fn options_for(settings: &Settings, files: &dyn Files) -> audit::Options {
+fn options_for(settings: &Settings, files: &dyn Files) -> Options {
     let mut options = settings.options.clone();
     let exists = |path: &PathBuf| files.is_file(path) || files.is_dir(path);
     if !options.implementation.iter().all(exists) {
@@ -163,10 +165,12 @@ fn affected_files(
 
     let mut changed = changes.suspects.clone();
     changed.retain(|path| {
-        audit::is_source(path) && (in_scope(path) || in_project(path)) && changes.text_differs(path)
+        project::is_source(path)
+            && (in_scope(path) || in_project(path))
+            && changes.text_differs(path)
     });
     let asked_for = |path: &Path| edited.is_none_or(|edited| edited == path);
-    let unconfigured = audit::Options::default();
+    let unconfigured = Options::default();
     let layout = Layout::new(after, &unconfigured);
     let mut helpers = changed.clone();
     helpers.retain(|path| asked_for(path) && layout.is_test_side(path));

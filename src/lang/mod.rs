@@ -1,23 +1,29 @@
 //! What differs between languages. Everything past lowering sees only [`Language`].
 
+pub mod comments;
+pub mod digest;
+pub mod ir;
+pub mod layout;
+pub mod lower;
+mod packaging;
 mod python;
 mod rust;
 mod typescript;
+pub mod vocabulary;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use regex::Regex;
 
-use crate::ids::LanguageId;
-use crate::ir::Module;
-use crate::limits::Limit;
-use crate::lower::{Grammar, Scan};
-use crate::project::Layout;
-use crate::source::Span;
-use crate::vocabulary::Vocabulary;
+use crate::base::ids::LanguageId;
+use crate::base::limits::Limit;
+use crate::base::source::Span;
+use crate::lang::lower::{Grammar, Scan};
+use crate::lang::vocabulary::Vocabulary;
+use packaging::Packaging;
 
-pub trait Language: Sync {
+pub trait Language: Packaging + Sync {
     fn id(&self) -> LanguageId;
 
     fn extensions(&self) -> &'static [&'static str];
@@ -30,13 +36,6 @@ pub trait Language: Sync {
     fn separator(&self) -> &'static str {
         "."
     }
-
-    /// Whether a file with this name holds nothing but tests and their helpers.
-    fn is_test_file(&self, name: &str) -> bool;
-
-    /// Whether a runner would look for tests here. Finding the path from the project's root costs
-    /// look-ups on disk.
-    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool;
 
     /// Whether the tests in this file are only compiled, so that each is a type-level check.
     fn is_type_test(&self, _path: &Path) -> bool {
@@ -70,29 +69,6 @@ pub trait Language: Sync {
 
     /// Rewrites valid code that the grammar has rejected at `errors`, keeping every offset.
     fn mend(&self, _text: &str, _errors: &[Span]) -> Option<String> {
-        None
-    }
-
-    /// The file or folder that an import in `from` names, if the project holds it.
-    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
-
-    /// The file that stands for `name` inside a package, where files are members of folders.
-    fn submodule(&self, _layout: &Layout, _package: &Path, _name: &str) -> Option<PathBuf> {
-        None
-    }
-
-    /// Files whose fixtures a test in `path` may use without importing them, nearest first.
-    fn fixture_files(&self, _layout: &Layout, _path: &Path) -> Vec<PathBuf> {
-        Vec::new()
-    }
-
-    /// The file that declares `path` as a module, with the name that it gives it.
-    fn parent_module(&self, _layout: &Layout, _path: &Path) -> Option<(PathBuf, String)> {
-        None
-    }
-
-    /// The project's library that a name stands for without any import.
-    fn library(&self, _layout: &Layout, _from: &Path, _name: &str) -> Option<PathBuf> {
         None
     }
 

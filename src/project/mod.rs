@@ -1,7 +1,6 @@
 //! The files that tests reach, each lowered once and only when it is first needed.
 
-mod layout;
-mod memo;
+pub mod discovery;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -9,14 +8,15 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use elsa::sync::FrozenMap;
 
-pub use layout::{Layout, Side};
-
-use crate::ids::LanguageId;
-use crate::ir::Module;
-use crate::limits::Limit;
-use crate::source::{Source, decode, display_path};
-use crate::verdict::{Warning, WarningKind};
-use crate::{lang, limits, lower};
+use crate::base::files::{Files, display_path};
+use crate::base::ids::LanguageId;
+use crate::base::limits::{self, Limit};
+use crate::base::options::Options;
+use crate::base::place::{Warning, WarningKind};
+use crate::base::source::{Source, decode};
+use crate::lang::ir::Module;
+use crate::lang::layout::{Layout, Side};
+use crate::lang::{self, lower};
 
 /// What a name leads to, by the file that uses it and the name.
 type Targets = FrozenMap<(OsString, String), Box<Option<PathBuf>>>;
@@ -145,4 +145,21 @@ fn remembered<'m>(
         .get(&key)
         .unwrap_or_else(|| known.insert(key, Box::new(find())));
     found.as_deref()
+}
+
+/// Whether the file is in a language that can be audited.
+pub fn is_source(path: &Path) -> bool {
+    lang::of_path(path).is_some()
+}
+
+/// Whether a test runner would look for tests in this file.
+pub fn may_hold_tests(files: &dyn Files, path: &Path) -> bool {
+    Layout::new(files, &Options::default()).may_hold_tests(path)
+}
+
+/// The folder of the nearest project manifest or repository root above `path`.
+pub fn project_root(files: &dyn Files, path: &Path) -> Option<PathBuf> {
+    Layout::new(files, &Options::default())
+        .root(path)
+        .map(Path::to_owned)
 }

@@ -1,10 +1,10 @@
 //! Workflow commands that GitHub Actions shows as annotations.
 
 use super::diagnostic::{Diagnostic, Severity, from_root, position};
-use super::escape::inline;
 use super::problems;
 use super::summary::{Summary, departure_phrase};
-use crate::outcome::Outcome;
+use crate::base::escape::inline;
+use crate::gate::outcome::Outcome;
 
 /// GitHub shows only the first ten of each level, so the summary and the worst come first.
 pub fn render(outcome: &Outcome) -> String {

@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::diagnostic::{Severity, from_root};
-use super::{escape, problems};
-use crate::outcome::Outcome;
+use super::problems;
+use crate::base::escape;
+use crate::gate::outcome::Outcome;
 
 pub fn render(outcome: &Outcome) -> Result<String> {
     let entries = problems::current(outcome).map(|problem| {

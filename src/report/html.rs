@@ -9,14 +9,14 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 
 use super::diagnostic::{Label, Severity, position};
-use super::escape::{self, inline};
 use super::problems::{self, Kind, Problem, leading};
 use super::snippet;
 use super::summary::{CAVEAT, Counts, Summary, departure_phrase, ranked};
-use crate::catalog::Topic;
-use crate::ids::Status;
-use crate::outcome::{Outcome, Rule};
-use crate::verdict::Verdict;
+use crate::base::escape::{self, inline};
+use crate::base::ids::Status;
+use crate::gate::outcome::{Outcome, Rule};
+use crate::report::catalog::Topic;
+use crate::rules::verdict::Verdict;
 
 #[derive(Serialize)]
 struct Page {

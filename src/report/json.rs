@@ -3,11 +3,13 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::escape;
 use super::summary::Counts;
-use crate::ids::{Advisory, Flag, LanguageId, Reason, Status};
-use crate::outcome::{self, DepartureKind, Outcome, Rule};
-use crate::verdict::{self, Place, Verdict, WarningKind};
+use crate::base::escape;
+use crate::base::ids::{Advisory, Flag, LanguageId, Reason, Status};
+use crate::base::place;
+use crate::base::place::{Place, WarningKind};
+use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
+use crate::rules::verdict::Verdict;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -208,7 +210,7 @@ fn departure(departure: &outcome::Departure) -> Departure<'_> {
     }
 }
 
-fn warning(warning: &verdict::Warning) -> Warning<'_> {
+fn warning(warning: &place::Warning) -> Warning<'_> {
     Warning {
         path: &warning.path,
         line: warning.line,

@@ -6,13 +6,13 @@ use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::diagnostic::{Severity, position};
-use super::escape::{inline, plain};
 use super::problems::{self, Kind, Problem};
 use super::snippet;
 use super::summary::{Counts, Summary, departure_phrase};
-use crate::ids::Status;
-use crate::outcome::Outcome;
-use crate::verdict::Verdict;
+use crate::base::escape::{inline, plain};
+use crate::base::ids::Status;
+use crate::gate::outcome::Outcome;
+use crate::rules::verdict::Verdict;
 
 const TOOL: &str = env!("CARGO_PKG_NAME");
 

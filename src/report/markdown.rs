@@ -3,12 +3,12 @@
 use minijinja::HtmlEscape;
 
 use super::diagnostic::{Diagnostic, Severity, position};
-use super::escape::{fence, inline, markdown, markdown_code};
 use super::problems::{self, Kind};
 use super::snippet;
 use super::summary::{CAVEAT, Summary, departure_phrase};
-use crate::outcome::Outcome;
-use crate::verdict::Verdict;
+use crate::base::escape::{fence, inline, markdown, markdown_code};
+use crate::gate::outcome::Outcome;
+use crate::rules::verdict::Verdict;
 
 /// GitHub drops a larger step summary without a word.
 const MOST_BYTES: usize = 1 << 20;

@@ -1,26 +1,26 @@
 //! Renders an outcome. The same outcome gives the same bytes, and users' text stays text.
 
-pub(crate) mod diagnostic;
-pub(crate) mod escape;
+pub mod cases;
+pub mod catalog;
+mod diagnostic;
 mod github;
 mod gitlab;
 mod html;
 mod json;
 mod junit;
-pub(crate) mod markdown;
+mod markdown;
 mod problems;
-pub(crate) mod sarif;
-pub(crate) mod snippet;
-pub(crate) mod summary;
+mod sarif;
+mod snippet;
+mod summary;
 #[cfg(test)]
 mod tests;
-pub(crate) mod text;
+mod text;
 
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::outcome::Outcome;
-pub use escape::plain;
+use crate::gate::outcome::Outcome;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]

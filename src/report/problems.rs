@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::diagnostic::{Diagnostic, Label, Severity, fingerprint, from_root};
 use super::summary::{is_denied, mirrors_fail};
-use crate::catalog::Topic;
-use crate::ids::{Advisory, Reason};
-use crate::outcome::{Outcome, Rule};
-use crate::verdict::{Finding, Note, Verdict, Waiver};
+use crate::base::ids::{Advisory, Reason};
+use crate::gate::outcome::{Outcome, Rule};
+use crate::report::catalog::Topic;
+use crate::rules::verdict::{Finding, Note, Verdict, Waiver};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]

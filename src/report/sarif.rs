@@ -5,11 +5,12 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::diagnostic::{Diagnostic, Severity, from_root};
+use super::problems;
 use super::summary::{CAVEAT, Counts};
-use super::{escape, problems};
-use crate::catalog::{Entry, Topic};
-use crate::outcome::Outcome;
-use crate::verdict::{Place, Warning};
+use crate::base::escape;
+use crate::base::place::{Place, Warning};
+use crate::gate::outcome::Outcome;
+use crate::report::catalog::{Entry, Topic};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";

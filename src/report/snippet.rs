@@ -5,8 +5,8 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::diagnostic::{Diagnostic, Label, Severity};
-use super::escape::{self, inline};
-use crate::verdict::Place;
+use crate::base::escape::{self, inline};
+use crate::base::place::Place;
 
 /// No line of the result begins with users' text, and it has no closing line break.
 pub fn render(diagnostic: &Diagnostic, colour: bool) -> String {

@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::escape::plain;
 use super::problems::leading;
-use crate::ids::{Advisory, Flag, Status};
-use crate::outcome::{DepartureKind, Outcome, Rule};
-use crate::verdict::{Note, Verdict, WarningKind};
+use crate::base::escape::plain;
+use crate::base::ids::{Advisory, Flag, Status};
+use crate::base::place::WarningKind;
+use crate::gate::outcome::{DepartureKind, Outcome, Rule};
+use crate::rules::verdict::{Note, Verdict};
 
 pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
 

@@ -3,12 +3,12 @@
 use annotate_snippets::renderer::{AnsiColor, Style as Paint};
 
 use super::diagnostic::{Severity, position};
-use super::escape::plain;
 use super::problems::{self, Kind, flag_list};
 use super::summary::{CAVEAT, Summary, departure_phrase, is_short};
 use super::{Style, snippet};
-use crate::outcome::Outcome;
-use crate::verdict::Verdict;
+use crate::base::escape::plain;
+use crate::gate::outcome::Outcome;
+use crate::rules::verdict::Verdict;
 
 pub(super) fn render(outcome: &Outcome, style: Style) -> String {
     let mut report = String::new();

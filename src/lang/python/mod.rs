@@ -6,17 +6,15 @@ mod resolve;
 mod syntax;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::Language;
-use crate::ids::LanguageId;
-use crate::ir::Module;
-use crate::limits::Limit;
-use crate::lower::{Grammar, Outline, Scan, Stub};
-use crate::project::Layout;
-use crate::source::Span;
-use crate::vocabulary::Vocabulary;
+use crate::base::ids::LanguageId;
+use crate::base::limits::Limit;
+use crate::base::source::Span;
+use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::vocabulary::Vocabulary;
 
 pub struct Python;
 
@@ -73,17 +71,6 @@ impl Language for Python {
         &VOCABULARY
     }
 
-    fn is_test_file(&self, name: &str) -> bool {
-        name.starts_with("test_")
-            || name.ends_with("_test.py")
-            || matches!(name, "tests.py" | "conftest.py")
-    }
-
-    fn may_hold_tests<'p>(&self, path: &'p Path, _: &dyn Fn() -> &'p Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("test") || name.ends_with("_test.py")
-    }
-
     fn scan(&self, text: &str) -> Option<Scan> {
         outline::scan(text)
     }
@@ -98,21 +85,5 @@ impl Language for Python {
 
     fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
         repair::without_type_parameters(text)
-    }
-
-    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
-        resolve::module(layout, from, specifier)
-    }
-
-    fn submodule(&self, layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {
-        resolve::submodule(layout, package, name)
-    }
-
-    fn fixture_files(&self, layout: &Layout, path: &Path) -> Vec<PathBuf> {
-        let candidates = layout
-            .folders_above(path)
-            .into_iter()
-            .map(|up| up.join("conftest.py"));
-        candidates.filter(|file| layout.is_file(file)).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the bodies of Python's functions by their indentation, without parsing.
 
-use crate::lower::Scan;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::lang::lower::Scan;
 
 /// A statement with its continuation lines.
 struct Line {
@@ -146,7 +146,8 @@ mod tests {
     fn strings_brackets_and_comments_do_not_end_a_body() {
         let text = "class A:\n    def f(self):  # why\n        x = '''\ndef g():'''\n# note\n        return [\n1]\n    y = 2\n";
         let outline = scan(text).unwrap();
-        let slice = |span: &crate::source::Span| &text[span.start as usize..span.end as usize];
+        let slice =
+            |span: &crate::base::source::Span| &text[span.start as usize..span.end as usize];
         let bodies: Vec<_> = outline.bodies.iter().map(slice).collect();
         assert_eq!(
             bodies,

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::limits::{self, Limit};
+use crate::base::limits::{self, Limit};
 
 /// Comment lines in a row that are left apart.
 const SHORT_COMMENT: usize = 32;

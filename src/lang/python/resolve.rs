@@ -2,13 +2,44 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::ir::Module;
-use crate::project::Layout;
-use crate::source::normalise;
+use super::Python;
+use crate::base::files::normalise;
+use crate::lang::ir::Module;
+use crate::lang::layout::Layout;
+use crate::lang::packaging::Packaging;
 
 const PACKAGE_FILE: &str = "__init__.py";
 
-pub fn module(layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+impl Packaging for Python {
+    fn is_test_file(&self, name: &str) -> bool {
+        name.starts_with("test_")
+            || name.ends_with("_test.py")
+            || matches!(name, "tests.py" | "conftest.py")
+    }
+
+    fn may_hold_tests<'p>(&self, path: &'p Path, _: &dyn Fn() -> &'p Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with("test") || name.ends_with("_test.py")
+    }
+
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+        module(layout, from, specifier)
+    }
+
+    fn submodule(&self, layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {
+        submodule(layout, package, name)
+    }
+
+    fn fixture_files(&self, layout: &Layout, path: &Path) -> Vec<PathBuf> {
+        let candidates = layout
+            .folders_above(path)
+            .into_iter()
+            .map(|up| up.join("conftest.py"));
+        candidates.filter(|file| layout.is_file(file)).collect()
+    }
+}
+
+fn module(layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
     let dotted = specifier.trim_start_matches('.');
     let relative = dotted.replace('.', "/");
     let dots = specifier.len() - dotted.len();
@@ -37,7 +68,7 @@ pub fn module(layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf
         .or_else(from_inside)
 }
 
-pub fn submodule(layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {
+fn submodule(layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {
     let folder = if package.ends_with(PACKAGE_FILE) {
         package.parent()?
     } else {

@@ -2,11 +2,11 @@
 
 use tree_sitter::Node;
 
-use crate::ir::{
+use crate::lang::ir::{
     Argument, Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
     Namespace, Operator, Parameter, Receiver, Record, Try, With,
 };
-use crate::lower::{Lowerer, Shape, build};
+use crate::lang::lower::{Lowerer, Shape, build};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tokens::{Token, tokenise};
-use crate::limits;
+use crate::base::limits;
 
 enum Capture {
     Text(String),

@@ -3,11 +3,11 @@
 use tree_sitter::Node;
 
 use super::macros;
-use crate::ir::{
+use crate::base::naming;
+use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
-use crate::lower::{Lowerer, build};
-use crate::naming;
+use crate::lang::lower::{Lowerer, build};
 
 /// The attributes before one item, field or parameter.
 #[derive(Default)]

@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 use tree_sitter::Node;
 
 use super::{VOCABULARY, items, syntax};
-use crate::ir::{Argument, BindMode, Call, Expr, Kind, Operator};
-use crate::lower::{Lowerer, build};
-use crate::source::Span;
-use crate::vocabulary::{Position, Role};
+use crate::base::source::Span;
+use crate::lang::ir::{Argument, BindMode, Call, Expr, Kind, Operator};
+use crate::lang::lower::{Lowerer, build};
+use crate::lang::vocabulary::{Position, Role};
 
 const ITEM_WORDS: [&str; 6] = ["fn", "impl", "mod", "use", "struct", "pub"];
 

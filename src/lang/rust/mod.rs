@@ -8,18 +8,16 @@ mod resolve;
 mod syntax;
 mod tokens;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
 use super::{Language, overwrite};
-use crate::ids::LanguageId;
-use crate::ir::Module;
-use crate::lower::{Grammar, Outline, Scan, Stub};
-use crate::project::Layout;
-use crate::source::Span;
-use crate::vocabulary::Vocabulary;
+use crate::base::ids::LanguageId;
+use crate::base::source::Span;
+use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::vocabulary::Vocabulary;
 
 pub struct Rust;
 
@@ -80,14 +78,6 @@ impl Language for Rust {
         "::"
     }
 
-    fn is_test_file(&self, name: &str) -> bool {
-        name == "tests.rs"
-    }
-
-    fn may_hold_tests<'p>(&self, _: &'p Path, _: &dyn Fn() -> &'p Path) -> bool {
-        true
-    }
-
     fn holds_no_test(&self, text: &str) -> bool {
         let signs = [
             "#[test",
@@ -116,18 +106,6 @@ impl Language for Rust {
         let [reserved_macro, safe_item] = &*PATTERNS;
         let renamed = overwrite(text, reserved_macro, "_");
         Some(overwrite(&renamed, safe_item, " ").into_owned())
-    }
-
-    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
-        resolve::declared_module(layout, &from.source.path, specifier)
-    }
-
-    fn parent_module(&self, layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
-        resolve::parent_module(layout, path)
-    }
-
-    fn library(&self, layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
-        resolve::library(layout, from, name)
     }
 
     fn expand(&self, rules: &str, input: &str) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Finds the bodies of Rust's functions by their brackets, without parsing.
 
 use super::tokens::token_length;
-use crate::lower::Scan;
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::lang::lower::Scan;
 
 /// A body with fewer tokens costs more to parse alone than in its place.
 const FEWEST_TOKENS: usize = 8;

@@ -4,10 +4,36 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::project::Layout;
-use crate::source::{decode, normalise};
+use super::Rust;
+use crate::base::files::normalise;
+use crate::base::source::decode;
+use crate::lang::ir::Module;
+use crate::lang::layout::Layout;
+use crate::lang::packaging::Packaging;
 
 const MANIFEST: &str = "Cargo.toml";
+
+impl Packaging for Rust {
+    fn is_test_file(&self, name: &str) -> bool {
+        name == "tests.rs"
+    }
+
+    fn may_hold_tests<'p>(&self, _: &'p Path, _: &dyn Fn() -> &'p Path) -> bool {
+        true
+    }
+
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+        declared_module(layout, &from.source.path, specifier)
+    }
+
+    fn parent_module(&self, layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
+        parent_module(layout, path)
+    }
+
+    fn library(&self, layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
+        library(layout, from, name)
+    }
+}
 
 /// Cargo makes a crate of each file directly in these folders.
 fn is_target_folder(layout: &Layout, folder: &Path) -> bool {
@@ -19,7 +45,7 @@ fn is_target_folder(layout: &Layout, folder: &Path) -> bool {
 }
 
 /// The file of `mod name;`. The specifier is its path without an ending, or that of `#[path]`.
-pub fn declared_module(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
+fn declared_module(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
     let folder = from.parent()?;
     let candidates = if specifier.ends_with(".rs") {
         vec![normalise(&folder.join(specifier))]
@@ -38,7 +64,7 @@ pub fn declared_module(layout: &Layout, from: &Path, specifier: &str) -> Option<
         .find(|file| file != from && layout.is_file(file))
 }
 
-pub fn parent_module(layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
+fn parent_module(layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
     let module = match path.file_stem()?.to_str()? {
         "lib" | "main" => return None,
         "mod" => path.parent()?.to_owned(),
@@ -89,7 +115,7 @@ fn target_roots(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The root file of the crate of this name: the package's own, or one that it depends on by path.
-pub fn library(layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
+fn library(layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
     layout.folders_above(from).into_iter().find_map(|folder| {
         let manifest = layout.manifest(&folder.join(MANIFEST))?;
         let own_name = manifest["lib"]["name"]

@@ -3,9 +3,9 @@
 use tree_sitter::Node;
 
 use super::{items, macros};
-use crate::ir::{Bind, BindMode, Block, Expr, Kind, Loop, Name, Operator, Record};
-use crate::lower::{Lowerer, Shape, build};
-use crate::source::Span;
+use crate::base::source::Span;
+use crate::lang::ir::{Bind, BindMode, Block, Expr, Kind, Loop, Name, Operator, Record};
+use crate::lang::lower::{Lowerer, Shape, build};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {

@@ -2,8 +2,8 @@
 
 use tree_sitter::Node;
 
-use crate::ir::{BindMode, DEFAULT_EXPORT, Expr, Kind, Name};
-use crate::lower::{Lowerer, build};
+use crate::lang::ir::{BindMode, DEFAULT_EXPORT, Expr, Kind, Name};
+use crate::lang::lower::{Lowerer, build};
 
 pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);

@@ -6,22 +6,18 @@ mod resolve;
 mod syntax;
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use super::Language;
-use crate::ids::LanguageId;
-use crate::ir::Module;
-use crate::lower::{Grammar, Outline, Stub};
-use crate::project::Layout;
-use crate::source::Span;
-use crate::vocabulary::Vocabulary;
+use crate::base::ids::LanguageId;
+use crate::base::source::Span;
+use crate::lang::lower::{Grammar, Outline, Stub};
+use crate::lang::vocabulary::Vocabulary;
 
 pub struct TypeScript;
 
 const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
-
-const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec"];
 
 const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
     Grammar {
@@ -95,32 +91,6 @@ impl Language for TypeScript {
         &VOCABULARY
     }
 
-    fn is_test_file(&self, name: &str) -> bool {
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let endings = [
-            ".test", ".spec", "_test", "_spec", "-test", ".test-d", ".spec-d", ".bench",
-        ];
-        endings.iter().any(|ending| stem.ends_with(ending))
-    }
-
-    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let is_in = |path: &Path, names: &[&str]| {
-            path.parent()
-                .into_iter()
-                .flatten()
-                .any(|folder| names.iter().any(|name| folder == *name))
-        };
-        self.is_test_file(&name)
-            || matches!(&*stem, "test" | "spec")
-            || stem.starts_with("test-")
-            || is_in(path, TEST_FOLDERS)
-                && is_in(within_project(), TEST_FOLDERS)
-                && !is_in(within_project(), &["fixture", "fixtures", "__fixtures__"])
-                && !stem.ends_with(".d")
-    }
-
     fn is_type_test(&self, path: &Path) -> bool {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         ["-d", ".typetest", ".types.test", ".types.spec"]
@@ -139,10 +109,6 @@ impl Language for TypeScript {
 
     fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
         repair::mend(text, errors)
-    }
-
-    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
-        resolve::module(layout, &from.source.path, specifier)
     }
 
     fn registers_tests(&self) -> bool {

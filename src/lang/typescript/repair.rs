@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::base::source::Span;
 use crate::lang::overwrite;
-use crate::source::Span;
 
 /// `f<typeof import('x')>(y)` would be read as a comparison, with no error.
 pub fn without_import_types(text: &str) -> Cow<'_, str> {

@@ -5,13 +5,50 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::EXTENSIONS;
-use crate::project::Layout;
-use crate::source::normalise;
+use super::TypeScript;
+use crate::base::files::normalise;
+use crate::lang::ir::Module;
+use crate::lang::layout::Layout;
+use crate::lang::packaging::Packaging;
 
 /// Folders of compiled output, whose sources are looked for in `src`.
 const BUILT: [&str; 4] = ["dist", "build", "lib", "out"];
 
-pub fn module(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
+const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec"];
+
+impl Packaging for TypeScript {
+    fn is_test_file(&self, name: &str) -> bool {
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let endings = [
+            ".test", ".spec", "_test", "_spec", "-test", ".test-d", ".spec-d", ".bench",
+        ];
+        endings.iter().any(|ending| stem.ends_with(ending))
+    }
+
+    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let is_in = |path: &Path, names: &[&str]| {
+            path.parent()
+                .into_iter()
+                .flatten()
+                .any(|folder| names.iter().any(|name| folder == *name))
+        };
+        self.is_test_file(&name)
+            || matches!(&*stem, "test" | "spec")
+            || stem.starts_with("test-")
+            || is_in(path, TEST_FOLDERS)
+                && is_in(within_project(), TEST_FOLDERS)
+                && !is_in(within_project(), &["fixture", "fixtures", "__fixtures__"])
+                && !stem.ends_with(".d")
+    }
+
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+        module(layout, &from.source.path, specifier)
+    }
+}
+
+fn module(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
     if specifier.starts_with('.') {
         let target = normalise(&from.parent()?.join(specifier));
         return source_at(layout, &target).or_else(|| unbuilt(layout, &target));

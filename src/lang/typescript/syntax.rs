@@ -3,13 +3,13 @@
 use tree_sitter::Node;
 
 use super::exports::export_statement;
-use crate::ir::{
+use crate::base::naming;
+use crate::base::source::Span;
+use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
     Namespace, Operator, Parameter, Receiver, Record, THIS, Try,
 };
-use crate::lower::{Lowerer, Shape, build};
-use crate::naming;
-use crate::source::Span;
+use crate::lang::lower::{Lowerer, Shape, build};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {

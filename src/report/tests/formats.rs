@@ -1,3 +1,5 @@
+//! What each machine-read format promises.
+
 use serde_json::json;
 
 use super::*;

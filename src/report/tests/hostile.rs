@@ -1,9 +1,11 @@
+//! Users' text stays text in every format.
+
 use clap::ValueEnum;
 use proptest::prelude::*;
 
 use super::*;
-use crate::outcome::{Departure, DepartureKind};
-use crate::report::{escape, plain};
+use crate::base::escape::{self, plain};
+use crate::gate::outcome::{Departure, DepartureKind};
 
 const HOSTILE: &str = "::error::a\n::stop-commands::b\r##[error]c ##vso[d] \x1b[2J\u{9b}\u{202e}\
                        \0\u{ffff}</details><script>alert(1)</script>]]>\"'``` [x](y) {0} @team";

@@ -7,9 +7,10 @@ mod text;
 use serde_json::Value;
 
 use super::{Format, Style, render};
-use crate::ids::{Advisory, LanguageId, Reason, Status};
-use crate::outcome::{Outcome, Rule};
-use crate::verdict::{Audit, Finding, Note, Place, Verdict, Waiver, Warning, WarningKind};
+use crate::base::ids::{Advisory, LanguageId, Reason, Status};
+use crate::base::place::{Place, Warning, WarningKind};
+use crate::gate::outcome::{Outcome, Rule};
+use crate::rules::verdict::{Audit, Finding, Note, Verdict, Waiver};
 
 const TESTS: &str = "tests/test_price.py";
 

@@ -1,5 +1,7 @@
+//! The wording of the text report.
+
 use super::*;
-use crate::outcome::{Departure, DepartureKind};
+use crate::gate::outcome::{Departure, DepartureKind};
 
 const VERBOSE: Style = Style {
     colour: false,

@@ -1,0 +1,182 @@
+//! The command line as typed. Help and completions come from this one definition.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::app::config::{Ignorable, MinFlags, Percent, parse_deniable};
+use crate::base::ids::Advisory;
+use crate::report::Format;
+
+/// Finds tests that only mirror the code they test, without running them
+#[derive(Parser)]
+#[command(
+    name = "mirror-audit",
+    version,
+    args_conflicts_with_subcommands = true,
+    disable_help_subcommand = true,
+    after_help = "Exit status: 0 the gate passed, 1 the gate failed, 2 bad input."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub audit: AuditArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List the error exits, boundaries, schema fields and pairs of values that no test meets
+    #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
+    Cases(CasesArgs),
+    /// Explain a flag, reason, advisory or kind of case, with code before and after the repair
+    Explain {
+        /// Leave it out to list them all
+        id: Option<String>,
+    },
+    /// Record today's mirrors, so that only new ones fail the gate
+    #[command(subcommand)]
+    Baseline(BaselineCommand),
+    /// Hand a coding agent the mirrors that are new since HEAD; reads the hook's JSON on standard input
+    Hook,
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum BaselineCommand {
+    /// Accept every mirror under PATH, creating FILE if need be
+    Write(BaselineArgs),
+    /// Drop the entries whose mirror is gone, and accept nothing new
+    Prune(BaselineArgs),
+}
+
+#[derive(Args)]
+pub struct BaselineArgs {
+    /// The baseline, such as mirror-baseline.jsonl
+    #[arg(value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+}
+
+#[derive(Args)]
+pub struct AuditArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub gate: GateArgs,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(
+    mut_arg("format", |it| it.hide_possible_values(true).help("What goes to standard output: text, json, sarif or markdown")),
+    mut_arg("verbose", |it| it.help("Also list the cases that need no decision")),
+)]
+pub struct CasesArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// List only the functions and schemas that changed since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
+    /// Propose calls that cover all pairs (2) or all triples (3) of values
+    #[arg(long, value_name = "N", default_value = "2", value_parser = clap::value_parser!(u8).range(2..=3))]
+    pub strength: u8,
+    /// Write each bug that a case implies into DIR, as a patch with a prediction
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub patches: Option<PathBuf>,
+    /// Exit 2 on any warning, such as a file that could not be read
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// Which files are read.
+#[derive(Args, Default)]
+pub struct ScopeArgs {
+    /// Test files, or folders to search for them [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// A file or folder of implementation; repeatable [default: the rest of the project]
+    #[arg(long = "impl", value_name = "PATH")]
+    pub implementation: Vec<PathBuf>,
+    /// Leave out what matches this .gitignore-style pattern; repeatable
+    #[arg(long, value_name = "PATTERN")]
+    pub exclude: Vec<String>,
+    /// Read this configuration instead of the nearest mirror-audit.toml or pyproject.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+}
+
+/// What a run answers for.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Gate")]
+pub struct GateArgs {
+    /// Fail above this mirror-ratio [default: 20]
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true)]
+    pub max_ratio: Option<Percent>,
+    /// Fail only on mirrors that are new since the merge base with REF
+    #[arg(long, value_name = "REF", group = "reference")]
+    pub since: Option<String>,
+    /// Fail only on mirrors that the staged changes would add to HEAD
+    #[arg(long, group = "reference")]
+    pub staged: bool,
+    /// Fail only on mirrors that FILE does not list
+    #[arg(long, value_name = "FILE", group = "reference", value_hint = ValueHint::FilePath)]
+    pub baseline: Option<PathBuf>,
+    /// Exit 2 on any warning, such as a file that could not be audited
+    #[arg(long)]
+    pub strict: bool,
+}
+
+/// What counts as a finding.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Findings")]
+pub struct VerdictArgs {
+    /// Flags that make a test a mirror, from 1 to 4 [default: 2]
+    #[arg(long, value_name = "N")]
+    pub min_flags: Option<MinFlags>,
+    /// Switch off a reason or advisory; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub ignore: Vec<Ignorable>,
+    /// Fail the gate on an advisory; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = parse_deniable)]
+    pub deny: Vec<Advisory>,
+}
+
+/// Where the results go.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// What goes to standard output
+    #[arg(long, value_name = "FORMAT", default_value = "text")]
+    pub format: Format,
+    /// Also write a report to FILE, whether or not the gate passes; repeatable
+    #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_report)]
+    pub reports: Vec<(Format, PathBuf)>,
+    /// Also list tests with too few flags to be mirrors, and advisories
+    #[arg(long, short)]
+    pub verbose: bool,
+}
+
+fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("give a format and a file, such as sarif=mirror-audit.sarif")?;
+    let format = <Format as ValueEnum>::from_str(format, false).map_err(|_| {
+        let known = Format::value_variants()
+            .iter()
+            .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()));
+        let known = known.collect::<Vec<_>>().join(", ");
+        format!("`{format}` is no format; choose from {known}")
+    })?;
+    Ok((format, file.into()))
+}

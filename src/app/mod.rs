@@ -1,0 +1,121 @@
+//! Runs the command that was typed, and turns its result into an exit status.
+
+mod cases;
+mod cli;
+mod config;
+#[cfg(fuzzing)]
+pub mod fuzzing;
+mod hook;
+mod output;
+mod patches;
+mod settings;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::app::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs};
+use crate::app::settings::current_dir;
+use crate::base::console;
+use crate::gate::baseline::{self, Update};
+use crate::gate::settings::Gate;
+use crate::gate::{self};
+use crate::report::{self, catalog};
+
+const GATE_FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+/// An agent hears a hook only when it exits 2, so the hook's own failures must not.
+const HOOK_FINDINGS: u8 = 2;
+const HOOK_FAILED: u8 = 1;
+
+/// Runs `mirror-audit` on this process's arguments.
+pub fn run() -> ExitCode {
+    // Decided before parsing, since a mistyped hook command must not block an agent either.
+    let is_hook = std::env::args_os().nth(1).is_some_and(|it| it == "hook");
+    let failure = ExitCode::from(if is_hook { HOOK_FAILED } else { BAD_INPUT });
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return if usage.use_stderr() {
+                failure
+            } else {
+                ExitCode::SUCCESS
+            };
+        }
+    };
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    let result = match cli.command {
+        None => audit(&cli.audit),
+        Some(Command::Cases(args)) => list_cases(&args),
+        Some(Command::Explain { id }) => done(explain(id.as_deref())),
+        Some(Command::Baseline(command)) => done(update_baseline(&command)),
+        Some(Command::Hook) => agent_hook(),
+        Some(Command::Completions { shell }) => done(completions(shell)),
+    };
+    result.unwrap_or_else(|error| {
+        console::complain(&error);
+        failure
+    })
+}
+
+fn audit(args: &AuditArgs) -> Result<ExitCode> {
+    let settings = settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
+    if args.gate.max_ratio.is_some() && !matches!(settings.gate, Gate::Ratio(_)) {
+        console::say(
+            "warning: --max-ratio has no effect with --since, --staged or --baseline, which fail on any new mirror",
+        );
+    }
+    let outcome = gate::judge(&settings)?;
+    let strictness = gate::heed_warnings(&settings, &outcome.audit);
+    output::deliver(&args.output, |format, style| {
+        report::render(format, &outcome, style)
+    })?;
+    strictness?;
+    Ok(ExitCode::from(if outcome.passed { 0 } else { GATE_FAILED }))
+}
+
+fn list_cases(args: &CasesArgs) -> Result<ExitCode> {
+    let passed = cases::run(args)?;
+    Ok(ExitCode::from(if passed { 0 } else { GATE_FAILED }))
+}
+
+fn update_baseline(command: &BaselineCommand) -> Result<()> {
+    let (args, update) = match command {
+        BaselineCommand::Write(args) => (args, Update::Write),
+        BaselineCommand::Prune(args) => (args, Update::Prune),
+    };
+    let gate = GateArgs::default();
+    let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &args.verdict)?;
+    let file = settings.absolute(&args.file);
+    let tally = baseline::update(&settings, &file, update)?;
+    console::say(&format!(
+        "{}: {} added, {} removed, {} in all",
+        settings.shown(&file),
+        tally.added,
+        tally.removed,
+        tally.entries
+    ));
+    Ok(())
+}
+
+fn agent_hook() -> Result<ExitCode> {
+    let Some(findings) = hook::findings()? else {
+        return Ok(ExitCode::SUCCESS);
+    };
+    console::say(&findings);
+    Ok(ExitCode::from(HOOK_FINDINGS))
+}
+
+fn explain(id: Option<&str>) -> Result<()> {
+    console::print(&id.map_or_else(|| Ok(catalog::index()), catalog::explain)?)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "mirror-audit", &mut script);
+    // clap_complete's bash script spells a hyphenated name in two ways, and so loses subcommands.
+    let script = String::from_utf8_lossy(&script).replace("mirror__subcmd__audit", "mirror__audit");
+    console::print(&script)
+}

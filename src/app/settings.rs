@@ -1,0 +1,141 @@
+//! Joins the command line and the configuration file into settings. A flag replaces its key.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
+use crate::app::config::{self, Config, Ignorable};
+use crate::base::files::{display_path, normalise};
+use crate::base::options::Options;
+use crate::gate::settings::{Gate, Settings, common_folder};
+use crate::project::discovery::Scope;
+
+const DEFAULT_MAX_PERCENT: f64 = 20.0;
+const DEFAULT_MIN_FLAGS: usize = 2;
+
+/// `current_dir` must be absolute and free of symbolic links.
+pub fn resolve(
+    current_dir: &Path,
+    scope: &ScopeArgs,
+    gate: &GateArgs,
+    verdict: &VerdictArgs,
+) -> Result<Settings> {
+    let mut paths = existing(
+        &scope.paths,
+        current_dir,
+        "check the path, or see --help for the commands",
+    )?;
+    let start = common_folder(&paths).unwrap_or(current_dir);
+    let (config, file) = configuration(scope.config.as_deref(), start, current_dir)?;
+    let config_dir = file.parent().unwrap_or(current_dir);
+    let in_file = |key| format!("correct `{key}` in {}", display_path(&file, current_dir));
+
+    if paths.is_empty() {
+        paths = existing(&config.paths, config_dir, &in_file("paths"))?;
+        // From a subfolder, only that subfolder is meant.
+        if current_dir != config_dir && current_dir.starts_with(config_dir) {
+            paths.retain(|path| path.starts_with(current_dir));
+        }
+    }
+    if paths.is_empty() {
+        paths.push(current_dir.to_owned());
+    }
+    let implementation = match &scope.implementation[..] {
+        [] => existing(&config.implementation, config_dir, &in_file("impl"))?,
+        named => existing(named, current_dir, "correct --impl, or leave it out")?,
+    };
+    let excludes = match &scope.exclude[..] {
+        [] => excludes(&config.exclude, config_dir).with_context(|| in_file("exclude"))?,
+        named => excludes(named, current_dir).context("correct --exclude")?,
+    };
+
+    let mut options = Options {
+        current_dir: current_dir.to_owned(),
+        implementation,
+        min_flags: (verdict.min_flags.or(config.min_flags)).map_or(DEFAULT_MIN_FLAGS, |n| n.0),
+        assertion_functions: config.assertion_functions.clone(),
+        test_functions: config.test_functions.clone(),
+        ..Default::default()
+    };
+    for &ignored in flag_or_key(&verdict.ignore, &config.ignore) {
+        match ignored {
+            Ignorable::Reason(reason) => options.ignored_reasons.push(reason),
+            Ignorable::Advisory(id) if verdict.deny.contains(&id) => {}
+            Ignorable::Advisory(id) => options.ignored_advisories.push(id),
+        }
+    }
+    let mut denied = flag_or_key(&verdict.deny, &config.deny).to_vec();
+    denied.retain(|id| !options.ignored_advisories.contains(id));
+    denied.sort();
+    denied.dedup();
+
+    Ok(Settings {
+        scope: Scope::new(paths, excludes),
+        options,
+        gate: choose_gate(gate, current_dir, &config, config_dir),
+        denied,
+        strict: gate.strict || config.strict,
+    })
+}
+
+pub fn current_dir() -> Result<PathBuf> {
+    dunce::canonicalize(".").context("cannot read the current folder")
+}
+
+fn configuration(
+    named: Option<&Path>,
+    start: &Path,
+    current_dir: &Path,
+) -> Result<(Config, PathBuf)> {
+    let Some(named) = named else {
+        return Ok(config::find(start, current_dir)?.unwrap_or_default());
+    };
+    let file = normalise(&current_dir.join(named));
+    match config::read(&file, current_dir)? {
+        Some(config) => Ok((config, file)),
+        None => bail!("{} has no [tool.mirror-audit] table", named.display()),
+    }
+}
+
+fn choose_gate(flags: &GateArgs, current_dir: &Path, config: &Config, config_dir: &Path) -> Gate {
+    let baseline = |folder: &Path, file| Gate::Baseline(normalise(&folder.join(file)));
+    if let Some(reference) = &flags.since {
+        Gate::Since(reference.clone())
+    } else if flags.staged {
+        Gate::Staged
+    } else if let Some(file) = &flags.baseline {
+        baseline(current_dir, file)
+    } else if let Some(percent) = flags.max_ratio {
+        Gate::Ratio(percent.0)
+    } else if let Some(file) = &config.baseline {
+        baseline(config_dir, file)
+    } else {
+        Gate::Ratio(config.max_ratio.map_or(DEFAULT_MAX_PERCENT, |max| max.0))
+    }
+}
+
+fn flag_or_key<'a, T>(flag: &'a [T], key: &'a [T]) -> &'a [T] {
+    if flag.is_empty() { key } else { flag }
+}
+
+/// Real paths, so that one file has one name however it is reached.
+fn existing(paths: &[PathBuf], base: &Path, remedy: &str) -> Result<Vec<PathBuf>> {
+    let real = |path: &PathBuf| {
+        dunce::canonicalize(base.join(path)).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => anyhow!("{} does not exist; {remedy}", path.display()),
+            _ => anyhow!("cannot read {}: {error}; {remedy}", path.display()),
+        })
+    };
+    paths.iter().map(real).collect()
+}
+
+fn excludes(patterns: &[String], base: &Path) -> Result<Gitignore> {
+    let mut builder = GitignoreBuilder::new(base);
+    for pattern in patterns {
+        let anchored = pattern.strip_prefix('.').filter(|it| it.starts_with('/'));
+        builder.add_line(None, anchored.unwrap_or(pattern))?;
+    }
+    Ok(builder.build()?)
+}

@@ -1,0 +1,127 @@
+//! Reading and writing files, and spelling their paths.
+
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::limits;
+
+/// Where sources come from, so that a git revision or an in-memory tree can replace the disk.
+/// Every path is absolute.
+pub trait Files: Sync {
+    /// Reads at most one byte more than [`limits::FILE_BYTES`].
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+    fn is_file(&self, path: &Path) -> bool;
+    fn is_dir(&self, path: &Path) -> bool;
+    /// The entries of a folder, sorted; none if it cannot be read.
+    fn list(&self, folder: &Path) -> Vec<PathBuf>;
+}
+
+pub struct Disk;
+
+impl Files for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Opening a FIFO would block for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("not a regular file"));
+        }
+        let mut bytes = Vec::new();
+        fs::File::open(path)?
+            .take(limits::FILE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        path.is_file()
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        path.is_dir()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        walkdir::WalkDir::new(folder)
+            .min_depth(1)
+            .max_depth(1)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_map(|entry| Some(entry.ok()?.into_path()))
+            .collect()
+    }
+}
+
+/// Removes `.` and `..` without touching the disk.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir => {
+                clean.pop();
+            }
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// An absolute `path` as reports show it: relative to `base`, with `/`.
+pub fn display_path(path: &Path, base: &Path) -> String {
+    let shared = path
+        .components()
+        .zip(base.components())
+        .take_while(|(left, right)| left == right)
+        .count();
+    let up = base.components().skip(shared).map(|_| "..".into());
+    let down = path
+        .components()
+        .skip(shared)
+        .map(|part| part.as_os_str().to_string_lossy());
+    let parts: Vec<_> = up.chain(down).collect();
+    if parts.is_empty() {
+        ".".to_owned()
+    } else {
+        parts.join("/")
+    }
+}
+
+/// The root of the working tree that holds `path`.
+pub fn repository_root(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+/// Replaces a file whole or not at all.
+pub fn write_file(file: &Path, text: &str) -> Result<()> {
+    let present = fs::metadata(file).ok();
+    // A pipe or a device, such as /dev/stderr, cannot be replaced.
+    if present.as_ref().is_some_and(|it| !it.is_file())
+        || file.starts_with("/dev/fd")
+        || is_standard_stream(file)
+    {
+        let mut stream = fs::OpenOptions::new().append(true).open(file)?;
+        return Ok(stream.write_all(text.as_bytes())?);
+    }
+    let file = fs::canonicalize(file).or_else(|_| std::path::absolute(file))?;
+    let folder = file.parent().unwrap_or(&file);
+    if !folder.is_dir() {
+        bail!("its folder does not exist; create it first");
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut draft = builder.tempfile_in(folder)?;
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    if let Some(present) = present {
+        draft.as_file().set_permissions(present.permissions())?;
+    }
+    draft.as_file().sync_all()?;
+    draft.persist(&file).map_err(|failure| failure.error)?;
+    Ok(())
+}
+
+fn is_standard_stream(file: &Path) -> bool {
+    file == Path::new("/dev/stdout") || file == Path::new("/dev/stderr")
+}

@@ -1,0 +1,12 @@
+//! What every other folder shares: source text, places, files, limits and identifiers.
+
+pub mod console;
+pub mod escape;
+pub mod files;
+pub mod ids;
+pub mod limits;
+pub mod memo;
+pub mod naming;
+pub mod options;
+pub mod place;
+pub mod source;

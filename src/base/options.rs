@@ -1,0 +1,21 @@
+//! The settings on which a verdict depends.
+
+use std::path::PathBuf;
+
+use super::ids::{Advisory, Reason};
+
+/// What decides a verdict, apart from the sources. Every path is absolute and normalised.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Reported paths are relative to this folder.
+    pub current_dir: PathBuf,
+    /// Empty means the rest of the project that holds each test.
+    pub implementation: Vec<PathBuf>,
+    pub min_flags: usize,
+    pub ignored_reasons: Vec<Reason>,
+    pub ignored_advisories: Vec<Advisory>,
+    /// Further functions, methods or macros that count as an independent check.
+    pub assertion_functions: Vec<String>,
+    /// Further functions, decorators or attributes that declare a test.
+    pub test_functions: Vec<String>,
+}

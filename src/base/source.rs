@@ -1,0 +1,98 @@
+//! Source text: how it is decoded, and positions in it.
+
+use std::path::PathBuf;
+
+use crate::base::limits;
+use crate::base::place::Place;
+
+/// Text as people save it (BOM, UTF-16, stray bytes, any line ending) with `\n` line endings.
+pub fn decode(bytes: &[u8]) -> String {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text.into_owned()
+    }
+}
+
+/// A range of bytes in a decoded source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+pub struct Source {
+    pub path: PathBuf,
+    /// The path as reports show it.
+    pub shown: String,
+    pub text: String,
+    line_starts: Vec<u32>,
+}
+
+impl Source {
+    pub fn new(path: PathBuf, shown: String, text: String) -> Self {
+        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let line_starts = std::iter::once(0).chain(breaks).collect();
+        Source {
+            path,
+            shown,
+            text,
+            line_starts,
+        }
+    }
+
+    pub fn slice(&self, span: Span) -> &str {
+        self.text
+            .get(span.start as usize..span.end as usize)
+            .unwrap_or("")
+    }
+
+    /// The line, counted from 1, that holds this byte.
+    pub fn line(&self, offset: u32) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line, without its line break.
+    pub fn line_span(&self, line: usize) -> Span {
+        let length = self.text.len() as u32;
+        let start = self.line_starts.get(line.saturating_sub(1));
+        let end = self.line_starts.get(line).map(|next| next - 1);
+        Span {
+            start: start.copied().unwrap_or(length),
+            end: end.unwrap_or(length),
+        }
+    }
+
+    /// The first line of a span, ready for a report.
+    pub fn place(&self, span: Span) -> Place {
+        let line = self.line(span.start);
+        let whole = self.line_span(line);
+        let before = Span {
+            end: span.start,
+            ..whole
+        };
+        let column = self.slice(before).chars().count() + 1;
+        let marked = Span {
+            end: span.end.min(whole.end),
+            ..span
+        };
+        Place {
+            path: self.shown.clone(),
+            line,
+            column,
+            end_column: column + self.slice(marked).trim_end().chars().count().max(1),
+            text: self
+                .slice(whole)
+                .chars()
+                .take(limits::QUOTED_CHARS)
+                .collect(),
+        }
+    }
+}

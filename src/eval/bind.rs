@@ -1,0 +1,362 @@
+//! Assignments and parameters.
+
+use super::machine::{Machine, Phase};
+use super::names::{ENVIRONMENT, GLOBALS};
+use super::store::Key;
+use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
+use super::{GuardKind, fold};
+use crate::base::naming;
+use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Operator, Parameter, Space};
+use crate::lang::vocabulary::{Position, Relation, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval_bind(
+        &mut self,
+        bind: &'a Bind,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let value = match &bind.value {
+            Some(expr) => {
+                // `let _: Box<dyn Port> = adapter;` is there for the compiler.
+                let is_unused = matches!(&bind.target.kind, Kind::Nothing)
+                    || bind
+                        .target
+                        .last_name()
+                        .is_some_and(|name| name.starts_with('_'));
+                if is_unused
+                    && bind.annotation.is_some()
+                    && self.phase == Phase::Body
+                    && matches!(expr.kind, Kind::Name(_) | Kind::Path(_))
+                {
+                    self.check_other(Relation::Other, site);
+                }
+                let value = self
+                    .default_by_declaration(bind, frame)
+                    .unwrap_or_else(|| self.eval(expr, frame));
+                self.converted_by_declaration(bind, value, frame, site)
+            }
+            None => {
+                self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();
+                // `type check = Expect<Equal<A, B>>`
+                if bind
+                    .annotation
+                    .and_then(|span| frame.site(span).text().split_once('<'))
+                    .is_some_and(|(name, _)| naming::is_type_assertion(name))
+                {
+                    self.check_other(Relation::Other, site);
+                }
+                self.unknown(site)
+            }
+        };
+        self.assign(&bind.target, value, bind.mode, frame);
+        value
+    }
+
+    /// In `let ring: Ring = items.collect()`, the declared type's own code does the collecting.
+    fn converted_by_declaration(
+        &mut self,
+        bind: &'a Bind,
+        value: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        if let (Some(declared), Some(expr)) = (bind.annotation, &bind.value)
+            && let Some(method) = expr.as_decorator().0.last_name()
+            && self.vocabulary.role(Position::Method, method) == Some(Role::Collect)
+            && self.is_project_type(frame.site(declared).text(), frame)
+        {
+            let items = Argument::positional(value);
+            return self.run_project_code(self.unknown(site), &[items], None, site);
+        }
+        value
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        target: &'a Expr,
+        value: V<'a>,
+        mode: BindMode,
+        frame: &'a Frame<'a>,
+    ) {
+        let site = frame.site(target.span);
+        match &target.kind {
+            Kind::Name(name) if mode == BindMode::Assign => {
+                let is_signal = self.awaits_project && value.is_scalar();
+                let value = if is_signal {
+                    self.changed(value)
+                } else {
+                    value
+                };
+                self.set_variable(self.holder(name, frame), name, value)
+            }
+            // In `let (found, error) = ...` only the name says which part reports a failure.
+            Kind::Name(name)
+                if matches!(value.form, Form::Index { key, .. } if key.number().is_some())
+                    && naming::is_error(name) =>
+            {
+                self.set_variable(frame, name, self.holding(Form::Failure(value), site));
+            }
+            Kind::Name(name) => self.set_variable(frame, name, value),
+            Kind::Member(member) => {
+                let owner = self.eval(&member.0, frame);
+                self.notice_mutation(&member.0, frame);
+                self.set_member(owner, &member.1, value, site);
+            }
+            Kind::Index(parts) => {
+                let (owner, key) = (self.eval(&parts[0], frame), self.eval(&parts[1], frame));
+                self.notice_mutation(&parts[0], frame);
+                match key.text() {
+                    Some(name) => self.set_member(owner, name, value, site),
+                    None => self.mutate(owner, &[key, value], site),
+                }
+            }
+            _ => {
+                self.for_each_piece(target, value, frame, &mut |machine, piece, part| {
+                    machine.assign(piece, part, mode, frame)
+                });
+            }
+        }
+    }
+
+    /// A number or text has no identity that could escape, so its variable is changed at once.
+    pub(super) fn lend(&mut self, variable: &'a Expr, value: V<'a>, frame: &'a Frame<'a>) -> V<'a> {
+        if value.is_scalar() && self.phase != Phase::Reading {
+            self.assign(variable, self.changed(value), BindMode::Assign, frame);
+        }
+        value
+    }
+
+    /// The scope that declares a name, or the outermost one.
+    fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+        let declares = |scope: &&Frame| {
+            self.store.has(Key::Variable(address(*scope), name))
+                || scope
+                    .namespace
+                    .is_some_and(|namespace| namespace.definition(Space::Values, name).is_some())
+        };
+        frame
+            .chain()
+            .find(declares)
+            .or(frame.chain().last())
+            .unwrap_or(frame)
+    }
+
+    pub(super) fn set_variable(&mut self, scope: &'a Frame<'a>, name: &'a str, mut value: V<'a>) {
+        let key = Key::Variable(address(scope), name);
+        if self.guards.len() > scope.guard_depth {
+            self.mark_volatile(scope, name, value);
+            let conditions = self.conditions_since(scope.guard_depth);
+            let is_unset = |earlier: &V| matches!(earlier.form, Form::Unknown);
+            if let Some(earlier) = self
+                .store
+                .get(key)
+                .filter(|earlier| !is_unset(earlier) || value.is_own())
+            {
+                value = self.either(&[value, earlier], &conditions, value.site);
+            }
+        }
+        self.store.set(key, value);
+    }
+
+    fn mark_volatile(&mut self, scope: &'a Frame<'a>, name: &'a str, value: V<'a>) {
+        if self
+            .guards
+            .iter()
+            .skip(scope.guard_depth)
+            .any(|guard| guard.kind == GuardKind::Callback)
+        {
+            self.store.set(Key::Volatile(address(scope), name), value);
+        }
+    }
+
+    /// A callback that changes `calls` will change whatever `calls` holds when it runs.
+    pub(super) fn notice_mutation(&mut self, target: &'a Expr, frame: &'a Frame<'a>) {
+        if let Some(name) = target.root_name().filter(|_| self.in_callback()) {
+            self.mark_volatile(
+                self.holder(name, frame),
+                name,
+                self.unknown(frame.site(target.span)),
+            );
+        }
+    }
+
+    pub(super) fn set_member(
+        &mut self,
+        owner: V<'a>,
+        name: &'a str,
+        mut value: V<'a>,
+        site: Site<'a>,
+    ) {
+        self.tick += 1;
+        self.notice_environment(owner);
+        if matches!(owner.form, Form::Mock(_))
+            && self
+                .configure(owner, name, &[Argument::positional(value)], site)
+                .is_some()
+        {
+            return;
+        }
+        if self.in_callback() && matches!(owner.form, Form::Unknown) {
+            self.trace.marks.push(name);
+        }
+        if !self.guards.is_empty() {
+            value = self.either(&[value], &self.conditions_since(0), value.site);
+        }
+        if !self.is_own_now(owner) || matches!(owner.form, Form::Mock(_) | Form::Outside(_)) {
+            self.escape(value);
+        }
+        match owner.peeled().form {
+            Form::Record { class, entries } => {
+                let entry: Entry = (Some(self.own(Form::Text(name), site)), value);
+                let others = entries
+                    .iter()
+                    .copied()
+                    .filter(|(key, _)| key.and_then(|key| key.text()) != Some(name));
+                let updated = self.record(class, &others.chain([entry]).collect::<Vec<_>>(), site);
+                self.replace(owner.peeled(), updated);
+            }
+            Form::List(_) => self.mutate(owner, &[value], site),
+            Form::Outside("") => self.store.set(Key::Attribute(GLOBALS, name), value),
+            _ => {
+                // A setter may be project code.
+                if !self.language.is_statically_typed()
+                    && matches!(
+                        owner.peeled().form,
+                        Form::Call { .. } | Form::Member { .. } | Form::Constant { .. }
+                    )
+                    && self.phase != Phase::Reading
+                {
+                    self.escape(owner);
+                }
+                self.store
+                    .set(Key::Attribute(owner.identity(), name), value);
+            }
+        }
+    }
+
+    /// Once the test has set the environment, what set-up code did to it no longer matters.
+    pub(super) fn notice_environment(&mut self, changed: V<'a>) {
+        if let Form::Outside(name) = changed.form
+            && self.vocabulary.role(Position::Function, name) == Some(Role::Environment)
+            && self.phase == Phase::Body
+        {
+            self.store.set(ENVIRONMENT, changed);
+        }
+    }
+
+    /// Notes that a collection has taken in these values, in a way that is not modelled.
+    pub(super) fn mutate(&mut self, owner: V<'a>, added: &[V<'a>], site: Site<'a>) {
+        self.tick += 1;
+        if owner.origin == Origin::Project {
+            added
+                .iter()
+                .chain([&owner])
+                .for_each(|value| self.escape(value));
+        } else {
+            let parts = [&[owner], added, &self.conditions_since(0)].concat();
+            self.replace(owner, self.op(Operator::Combine, &parts, site));
+        }
+    }
+
+    /// Every name for the first version of a value now leads to the latest.
+    pub(super) fn replace(&mut self, old: V<'a>, new: V<'a>) {
+        let first = self
+            .store
+            .get(Key::FirstVersion(old.identity()))
+            .unwrap_or(old);
+        if self.store.has(Key::Escaped(old.identity())) {
+            self.store.set(Key::Escaped(new.identity()), new);
+        }
+        self.store.set(Key::FirstVersion(new.identity()), first);
+        self.store.set(Key::Version(first.identity()), new);
+    }
+
+    pub(super) fn bind_parameters(
+        &mut self,
+        parameters: &'a [Parameter],
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+    ) {
+        let mut in_order = arguments
+            .iter()
+            .filter(|argument| argument.name.is_none() && !argument.spread);
+        let is_open = arguments.iter().any(|argument| argument.spread);
+        for parameter in parameters {
+            let site = frame.site(parameter.pattern.span);
+            let value = match parameter.gathers {
+                Gathers::One => {
+                    let by_name = || {
+                        arguments.iter().find(|argument| {
+                            argument.name.is_some() && argument.name == parameter.name()
+                        })
+                    };
+                    let given = by_name()
+                        .or_else(|| in_order.next())
+                        .map(|argument| argument.value);
+                    match (given, &parameter.default) {
+                        (Some(value), _) => value,
+                        _ if is_open => self.unknown(site),
+                        (None, Some(default)) => self.eval(default, frame),
+                        (None, None) if self.language.registers_tests() => {
+                            self.own(Form::Null, site)
+                        }
+                        (None, None) => self.unknown(site),
+                    }
+                }
+                _ if is_open => self.make(
+                    Form::Op(
+                        Operator::Combine,
+                        self.slice(&positional(arguments).collect::<Vec<_>>()),
+                    ),
+                    Origin::Project,
+                    site,
+                ),
+                Gathers::Positional => self.list(
+                    &in_order
+                        .by_ref()
+                        .map(|argument| argument.value)
+                        .collect::<Vec<_>>(),
+                    site,
+                ),
+                Gathers::Named => {
+                    let is_left =
+                        |name: &&str| parameters.iter().all(|each| each.name() != Some(name));
+                    let entries: Vec<Entry> = (arguments.iter())
+                        .filter_map(|argument| {
+                            Some((
+                                Some(self.own(Form::Text(argument.name.filter(is_left)?), site)),
+                                argument.value,
+                            ))
+                        })
+                        .collect();
+                    self.record(None, &entries, site)
+                }
+            };
+            self.assign(&parameter.pattern, value, BindMode::Declare, frame);
+        }
+    }
+
+    /// The items of a collection, when it is written out and short enough to read one by one.
+    pub(super) fn rows_of(&mut self, collection: V<'a>) -> Option<Vec<V<'a>>> {
+        let Form::List(items) = collection.form else {
+            return None;
+        };
+        // Loops within loops multiply, so a test that has run long reads each further one once.
+        if self.has_run_long() {
+            self.trace.incomplete = true;
+            return None;
+        }
+        self.trace.incomplete |= items.len() > crate::base::limits::TABLE_ROWS;
+        fold::length(collection).filter(|&length| length > 0 || !self.is_deferred())?;
+        let (head, tail) = items.split_at(items.len().min(crate::base::limits::TABLE_ROWS));
+        let rest = (!tail.is_empty())
+            .then(|| self.item_of(self.list(tail, collection.site), collection.site));
+        Some(
+            head.iter()
+                .map(|item| self.current(item))
+                .chain(rest)
+                .collect(),
+        )
+    }
+}

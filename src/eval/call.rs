@@ -1,0 +1,322 @@
+//! Calls: test-side code is entered, the vocabulary is applied, and the rest is code under test.
+
+use super::machine::{Machine, Phase};
+use super::value::{Argument, Form, Frame, Origin, Site, V};
+use super::{Guard, GuardKind, Invocation};
+use crate::base::naming;
+use crate::lang::ir::{self, Expr, Kind, PARENT};
+use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Relation, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn eval_call(
+        &mut self,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        if let Some(result) = self.configured_call(call, frame, site) {
+            return result;
+        }
+        if let Some(input) = call.macro_input {
+            return self.invoke_macro(call, input, frame, site);
+        }
+        let callee = match &call.callee.kind {
+            Kind::Await(inner) => inner,
+            _ => &call.callee,
+        };
+        match &callee.kind {
+            Kind::Member(member) => {
+                let (owner, name) = (&member.0, member.1.as_str());
+                if is_parent(owner) {
+                    return self.call_parent(Some(name), call, frame, site);
+                }
+                let receiver = self.eval(owner, frame);
+                let arguments = self.eval_arguments(&call.arguments, frame);
+                if matches!(
+                    self.vocabulary.role(Position::Method, name),
+                    Some(Role::Mutator | Role::Merge | Role::Reorders)
+                ) {
+                    self.notice_mutation(owner, frame);
+                }
+                self.call_method(receiver, name, &arguments, frame, site)
+            }
+            Kind::Name(name) if name == PARENT => self.call_parent(None, call, frame, site),
+            _ => {
+                let callee = self.eval(callee, frame);
+                let arguments = self.eval_arguments(&call.arguments, frame);
+                self.call_from(callee, &arguments, frame, site)
+            }
+        }
+    }
+
+    /// A function that the configuration names as an assertion or as declaring a test.
+    fn configured_call(
+        &mut self,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let options = self.project.layout.options;
+        let is_test = self.language.registers_tests()
+            && self.is_listed(&options.test_functions, &call.callee, frame.module);
+        if !is_test && !self.is_listed(&options.assertion_functions, &call.callee, frame.module) {
+            return None;
+        }
+        let arguments = self.eval_arguments(&call.arguments, frame);
+        if is_test {
+            let declarer = self.declarer(Role::Test, false, site);
+            return Some(self.call(declarer, &arguments, site));
+        }
+        self.check_other(Relation::Other, site);
+        Some(self.run_project_code(self.unknown(site), &arguments, None, site))
+    }
+
+    pub(super) fn is_listed(&self, names: &[String], callee: &Expr, module: &ir::Module) -> bool {
+        let mut names = names.iter().map(|name| name.trim_end_matches('!'));
+        names.any(|name| {
+            Some(name) == callee.last_name() || name == module.source.slice(callee.span)
+        })
+    }
+
+    pub(super) fn eval_arguments(
+        &mut self,
+        arguments: &'a [ir::Argument],
+        frame: &'a Frame<'a>,
+    ) -> Vec<Argument<'a>> {
+        let mut values = Vec::with_capacity(arguments.len());
+        for argument in arguments {
+            let (value, spread) = (
+                self.eval(&argument.value, frame),
+                matches!(argument.value.kind, Kind::Spread(_)),
+            );
+            match value.form {
+                Form::List(items) if spread => values.extend(
+                    items
+                        .iter()
+                        .map(|item| Argument::positional(self.current(item))),
+                ),
+                Form::Record { entries, .. }
+                    if spread
+                        && entries
+                            .iter()
+                            .all(|(key, _)| key.and_then(|key| key.text()).is_some()) =>
+                {
+                    for &(key, value) in entries {
+                        let name = key.and_then(|key| key.text());
+                        values.retain(|earlier: &Argument| earlier.name != name);
+                        values.push(Argument {
+                            name,
+                            value: self.current(value),
+                            spread: false,
+                        });
+                    }
+                }
+                _ => values.push(Argument {
+                    name: argument.name.as_deref(),
+                    value,
+                    spread,
+                }),
+            }
+        }
+        values
+    }
+
+    /// A call from source, which may name a module to mock or a path to patch.
+    pub(super) fn call_from(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let word = match callee.form {
+            Form::Outside(name) => self.vocabulary.word(Position::Function, name),
+            _ => None,
+        };
+        word.and_then(|word| self.make_double(word.role, arguments, frame, site))
+            .unwrap_or_else(|| self.call(callee, arguments, site))
+    }
+
+    pub(super) fn call(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let result = self.within_depth(|machine| machine.dispatch(callee, arguments, site));
+        result.unwrap_or_else(|| self.unknown(site))
+    }
+
+    fn dispatch(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        match callee.form {
+            Form::Closure { function, .. } => match self.side_of(callee) {
+                Side::Test => self.enter(callee, arguments, site),
+                Side::Kit if self.phase != Phase::Reading => {
+                    self.enter_kit(callee, arguments, site)
+                }
+                // A function written inside the one being read.
+                _ if self.phase == Phase::Reading && function.name.is_empty() => {
+                    self.enter(callee, arguments, site)
+                }
+                _ => {
+                    if naming::is_assertion(&function.name) {
+                        self.check_unfollowed(site);
+                    }
+                    self.run_project_code(callee, arguments, None, site)
+                }
+            },
+            Form::Class { .. } => self.construct(callee, arguments, site),
+            Form::Constant {
+                class: Some(_),
+                bind,
+                ..
+            } if bind.value.is_none() && self.language.is_statically_typed() => {
+                self.tuple_struct(callee, arguments, site)
+            }
+            Form::Namespace(_) => match self.member(callee, ir::DEFAULT_EXPORT, site) {
+                default if default.identity() == callee.identity() => {
+                    self.run_project_code(callee, arguments, None, site)
+                }
+                default => self.call(default, arguments, site),
+            },
+            Form::Outside(name) => match self.vocabulary.word(Position::Function, name) {
+                Some(word) => self.apply(word, callee, None, arguments, site),
+                None => self.call_unknown(callee, arguments, site),
+            },
+            Form::Mock(mock) => self.call_double(callee, mock, arguments, site),
+            Form::Declarer(declarer) => self.declare(declarer, arguments, site),
+            Form::Expectation { matched: false, .. } => {
+                self.call_matcher(callee, "", arguments, site)
+            }
+            Form::Expectation { .. } => callee,
+            Form::Member { owner, name, .. } if matches!(owner.form, Form::Expectation { .. }) => {
+                self.call_matcher(owner, name, arguments, site)
+            }
+            Form::Member { owner, name, .. }
+                if matches!(owner.peeled().form, Form::Instance(_)) =>
+            {
+                let frame = self.file_frame(self.file);
+                self.call_method(owner, name, arguments, frame, site)
+            }
+            Form::Either {
+                options,
+                conditions,
+            } if options.len() <= 4 => {
+                let guard = Guard {
+                    kind: GuardKind::Arm { index: 0, count: 1 },
+                    condition: callee,
+                    site,
+                };
+                let callable = options.iter().filter(|option| !option.is_scalar());
+                let results: Vec<_> = callable
+                    .map(|option| {
+                        self.guarded(guard, |machine| machine.call(option, arguments, site))
+                    })
+                    .collect();
+                if results.is_empty() {
+                    self.call_unknown(callee, arguments, site)
+                } else {
+                    self.either(&results, conditions, site)
+                }
+            }
+            Form::Stubbed { value, .. } | Form::ReadBack(value) => {
+                self.call(value, arguments, site)
+            }
+            Form::Changed(inner) if matches!(inner.form, Form::Either { .. }) => {
+                self.call(inner, arguments, site);
+                self.call_unknown(callee, arguments, site)
+            }
+            Form::Lost => {
+                self.check_unfollowed(site);
+                self.run_project_code(callee, arguments, None, site);
+                callee
+            }
+            _ => self.call_unknown(callee, arguments, site),
+        }
+    }
+
+    pub(super) fn call_unknown(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        // A fake that answers its callback with an error.
+        self.trace.arranged_failure |=
+            self.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
+        let is_unused = self.statement == site.span;
+        let name = callee.name().unwrap_or_default();
+        let may_check = match callee.form {
+            Form::Outside(path) => {
+                naming::may_assert(name)
+                    || is_unused && naming::is_test_kit(&path[..path.len() - name.len()])
+            }
+            // A parameter that was never given, or one of several test-side functions.
+            Form::Unknown => is_unused && !self.in_callback(),
+            _ => {
+                naming::is_assertion(name)
+                    || is_unused
+                        && self.phase == Phase::Body
+                        && naming::may_assert(name)
+                        && self.function_of(callee).is_none()
+            }
+        };
+        if may_check {
+            self.check_unfollowed(site);
+        }
+        self.run_project_code(callee, arguments, None, site)
+    }
+
+    /// A call that is not entered: it may run any of the project's code on what it is given.
+    pub(super) fn run_project_code(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        role: Option<Role>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        self.tick += 1;
+        let form = Form::Call {
+            callee,
+            arguments: self.slice(arguments),
+            tick: self.tick,
+            role,
+        };
+        let call = self.make(form, Origin::Project, site);
+        if self.phase != Phase::Reading {
+            let recorded = match call.form {
+                Form::Unknown => self.make(
+                    Form::Call {
+                        callee: call,
+                        arguments: &[],
+                        tick: self.tick,
+                        role,
+                    },
+                    Origin::Project,
+                    site,
+                ),
+                _ => call,
+            };
+            self.trace.add_call(Invocation {
+                call: recorded,
+                in_setup: self.phase != Phase::Body,
+                attempted: !self.attempts.is_empty() || self.in_callback(),
+            });
+            match callee.form {
+                Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
+                _ if let Some(owner) = callee.receiver() => self.escape(owner),
+                Form::Closure { .. } | Form::Outside(_) | Form::Class { .. } => {}
+                _ => self.escape(callee),
+            }
+            arguments
+                .iter()
+                .for_each(|argument| self.escape(argument.value));
+        }
+        call
+    }
+}
+
+fn is_parent(owner: &Expr) -> bool {
+    matches!(&owner.as_decorator().0.kind, Kind::Name(name) if name == PARENT)
+}

@@ -1,0 +1,92 @@
+//! The defaults that a compiler derives, which no function spells out.
+
+use super::machine::Machine;
+use super::value::{Entry, Form, Frame, Origin, Site, V};
+use crate::lang::ir::{Bind, ClassKind, Expr, Kind};
+use crate::lang::vocabulary::{Position, Relation, Role};
+
+impl<'a> Machine<'a> {
+    /// What `Type::default` gives, where no such function is written out.
+    pub(super) fn derived_default(&mut self, callee: V<'a>) -> Option<V<'a>> {
+        let name = callee.name().filter(|name| self.names_the_default(name))?;
+        let owner = match callee.form {
+            Form::Outside(_) => return Some(self.zero(callee.site)),
+            Form::Member { owner, .. } => owner,
+            _ => return None,
+        };
+        let Form::Class { class, frame } = owner.form else {
+            return None;
+        };
+        let derives_it = |each: &Expr| frame.site(each.span).text().contains("Default");
+        class.decorators.iter().any(derives_it).then_some(())?;
+        if class.kind == ClassKind::Enum {
+            let is_marked = |variant: &&Bind| {
+                variant
+                    .decorators
+                    .iter()
+                    .any(|mark| mark.last_name() == Some(name))
+            };
+            let variant = class.body.binds().find(is_marked)?;
+            return self.class_member(owner, variant.target.last_name()?, 0);
+        }
+        let zero = self.zero(owner.site);
+        let mut entries: Vec<Entry> = vec![(None, zero)];
+        for field in class.body.binds() {
+            if let (Some(key), Some(default)) = (
+                field.target.last_name(),
+                self.declared_default(field, name, frame),
+            ) {
+                entries.push((Some(self.own(Form::Text(key), owner.site)), default));
+            }
+        }
+        Some(match entries.len() {
+            1 => zero,
+            _ => self.record(Some(owner), &entries, owner.site),
+        })
+    }
+
+    /// In `let value: Type = Default::default()`, only the declaration names the type.
+    pub(super) fn default_by_declaration(
+        &mut self,
+        bind: &'a Bind,
+        frame: &'a Frame<'a>,
+    ) -> Option<V<'a>> {
+        let Kind::Call(call) = &bind.value.as_ref()?.kind else {
+            return None;
+        };
+        match &call.callee.kind {
+            Kind::Path(path)
+                if let [_, name] = &path[..]
+                    && self.names_the_default(name) =>
+            {
+                self.declared_default(bind, name, frame)
+            }
+            _ => None,
+        }
+    }
+
+    /// A call of the default of the project's type that a field or variable is declared with.
+    fn declared_default(
+        &mut self,
+        bind: &'a Bind,
+        name: &'a str,
+        frame: &'a Frame<'a>,
+    ) -> Option<V<'a>> {
+        let site = frame.site(bind.annotation?);
+        let class = self.declared_class(
+            Some(site.text()).filter(|text| !text.contains(['<', '[', '(']))?,
+            frame,
+            None,
+        )?;
+        let callee = self.member(class, name, site);
+        Some(self.call(callee, &[], site))
+    }
+
+    fn names_the_default(&self, name: &str) -> bool {
+        self.vocabulary.role(Position::Definition, name) == Some(Role::Zero)
+    }
+
+    fn zero(&self, site: Site<'a>) -> V<'a> {
+        self.make(Form::Pattern(Relation::Empty, false), Origin::Own, site)
+    }
+}

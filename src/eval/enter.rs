@@ -1,0 +1,190 @@
+//! Enters test-side functions.
+
+use super::machine::{Activation, Flow, Machine, Phase};
+use super::read::is_straight;
+use super::store::Key;
+use super::value::{Argument, Form, Frame, Site, V, address, positional};
+use crate::base::limits;
+use crate::lang::ir::{self, Gathers, OWN_CLASS, PARENT, Receiver, THIS};
+use crate::lang::vocabulary::Role;
+
+impl<'a> Machine<'a> {
+    /// Code that may be a helper or the thing under test counts as both.
+    pub(super) fn enter_kit(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        // A shipped test client can lead through a whole framework.
+        if self.has_run_long() {
+            self.check_unfollowed(site);
+            return self.run_project_code(callee, arguments, None, site);
+        }
+        let result = self.enter(callee, arguments, site);
+        let call = self.run_project_code(callee, arguments, None, site);
+        match result.form {
+            Form::Instance(_) | Form::Record { class: Some(_), .. } => self.changed(result),
+            Form::Closure { .. }
+            | Form::Declarer(_)
+            | Form::ExpectedFailure(_)
+            | Form::Expectation { .. } => result,
+            _ => call,
+        }
+    }
+
+    pub(super) fn enter(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Form::Closure {
+            function,
+            frame: home,
+            receiver,
+            class,
+        } = callee.form
+        else {
+            return self.call(callee, arguments, site);
+        };
+        if let Some(place) = self
+            .written
+            .iter()
+            .rev()
+            .take(64)
+            .position(|each| each.identity() == callee.identity())
+        {
+            self.written.remove(self.written.len() - 1 - place);
+        }
+        // A recursive helper shows all its checks in its first rounds.
+        if self
+            .stack
+            .iter()
+            .filter(|outer| {
+                outer
+                    .function
+                    .is_some_and(|running| std::ptr::eq(running, function))
+            })
+            .count()
+            >= 2
+        {
+            arguments
+                .iter()
+                .for_each(|argument| self.escape(argument.value));
+            return self.unknown(site);
+        }
+        if self.stack.len() >= limits::HELPER_DEPTH {
+            self.pass(limits::Limit::HelperDepth);
+            self.check_unfollowed(site);
+            return self.unknown(site);
+        }
+        if home
+            .module
+            .errors
+            .iter()
+            .any(|error| function.span.contains(*error))
+        {
+            self.check_unfollowed(site);
+        }
+        let frame = self.keep(Frame {
+            side: self.side_of(callee),
+            ..*self.frame(home)
+        });
+        self.trace.runs_shared_logic = self.trace.runs_shared_logic
+            || self.may_be_under_test(function, home, receiver.is_some(), site);
+        let is_class_method = self.has_decorator(function, Role::Constructor);
+        let mut given = Vec::with_capacity(arguments.len() + 1);
+        match (
+            function.receiver,
+            receiver.or(class.filter(|_| is_class_method)),
+        ) {
+            (Receiver::FirstParameter, Some(object)) => given.push(Argument::positional(object)),
+            (Receiver::Implicit, object) => {
+                let object = object.or(class).unwrap_or_else(|| self.outside("t", site));
+                self.store.set(Key::Variable(address(frame), THIS), object);
+            }
+            _ => {}
+        }
+        if let Some(class) = class {
+            self.store
+                .set(Key::Variable(address(frame), OWN_CLASS), class);
+            self.store.set(
+                Key::Variable(address(frame), PARENT),
+                receiver.unwrap_or(class),
+            );
+        }
+        given.extend(arguments);
+        let title = positional(arguments).next().filter(|first| {
+            first.is_title() && positional(arguments).any(|each| each.is_closure())
+        });
+        self.activate(Some(function), title, site, |machine| {
+            machine.bind_parameters(&function.parameters, &given, frame);
+            machine.eval_unused(&function.body, frame)
+        })
+    }
+
+    /// Whether the test calls a helper from another file that is more than a maker of data.
+    fn may_be_under_test(
+        &self,
+        helper: &ir::Function,
+        home: &Frame,
+        is_method: bool,
+        call: Site<'a>,
+    ) -> bool {
+        let is_in_title = || {
+            let title = self.test.text().lines().next().unwrap_or("");
+            !helper.name.is_empty() && title.contains(&*helper.name)
+        };
+        self.phase == Phase::Body
+            && self.test.contains(call)
+            && !std::ptr::eq(home.module, self.file)
+            && !home.is_expansion()
+            && (is_method || is_in_title() || !is_straight(&helper.body))
+    }
+
+    /// Runs a body on the stack, and gives what it returns or yields.
+    pub(super) fn activate(
+        &mut self,
+        function: Option<&'a ir::Function>,
+        title: Option<V<'a>>,
+        site: Site<'a>,
+        run: impl FnOnce(&mut Self) -> V<'a>,
+    ) -> V<'a> {
+        let guard_depth = self.guards.len();
+        self.trace.entered.extend(function);
+        self.stack.push(Activation {
+            function,
+            site,
+            title,
+            guard_depth,
+            results: Vec::new(),
+            conditions: Vec::new(),
+            yielded: false,
+        });
+        let outer = std::mem::replace(&mut self.flow, Flow::Next);
+        let last = run(self);
+        let ran_to_the_end = std::mem::replace(&mut self.flow, outer) == Flow::Next;
+        let Some(mut done) = self.stack.pop() else {
+            return last;
+        };
+        if ran_to_the_end && !done.yielded {
+            done.results.push(last);
+        }
+        let provides = function.is_some_and(|function| {
+            !function.decorators.is_empty()
+                || function
+                    .parameters
+                    .iter()
+                    .any(|each| each.gathers != Gathers::One)
+        });
+        if done.yielded && !provides {
+            return self.op(
+                ir::Operator::Combine,
+                &[done.results, done.conditions].concat(),
+                site,
+            );
+        }
+        self.either(&done.results, &done.conditions, site)
+    }
+}

@@ -1,0 +1,346 @@
+//! Reads the members and items of values.
+
+use super::fold;
+use super::machine::{Machine, Phase};
+use super::store::Key;
+use super::value::{Form, Frame, Origin, Site, V, Value};
+use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
+use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn member(&mut self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+        if let Some(found) = self.known_member(owner, name, site) {
+            return found;
+        }
+        match self.vocabulary.role(Position::Property, name) {
+            Some(Role::Length) => self.length(owner, site),
+            Some(Role::Subject) => self.expectation(owner, site),
+            _ => self.unread_member(owner, name, site),
+        }
+    }
+
+    pub(super) fn unread_member(&self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+        let form = Form::Member { owner, name };
+        match owner.form {
+            // A member that a test-side class does not define comes from a base or a macro.
+            Form::Instance(_)
+            | Form::Class { .. }
+            | Form::Record { class: Some(_), .. }
+            | Form::Namespace(_) => self.make(form, Origin::Project, site),
+            // It may be inherited from a prototype that the project has changed.
+            Form::Record { .. } if self.trace.has_body_call() => {
+                self.make(form, Origin::Project, site)
+            }
+            Form::Constant { .. } | Form::Member { .. } if owner.origin == Origin::Named => {
+                self.make(form, Origin::Named, site)
+            }
+            _ => self.computed(form, site),
+        }
+    }
+
+    pub(super) fn length(&self, owner: V<'a>, site: Site<'a>) -> V<'a> {
+        let form = Form::Op(Operator::Length, self.slice(&[owner]));
+        match owner.form {
+            Form::List(_) => self.own(form, site),
+            Form::ReadBack(inner) if matches!(inner.form, Form::List(_)) => self.own(form, site),
+            _ => self.computed(form, site),
+        }
+    }
+
+    /// A member whose value the tracer can tell.
+    pub(super) fn known_member(
+        &mut self,
+        owner: V<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        // An import at the top of a file was bound before any test patched its module.
+        let sees_patches = self.in_progress.is_empty() || !matches!(owner.form, Form::Namespace(_));
+        if let Some(value) = self
+            .store
+            .get(Key::Attribute(owner.identity(), name))
+            .filter(|_| sees_patches)
+        {
+            let value = self.current(value);
+            let is_stale = match owner.form {
+                Form::Mock(_) => self.is_exposed(owner) && !self.is_own_now(owner),
+                Form::Outside(_) => !self.trace.calls.is_empty(),
+                // With no setters, a field keeps its value until its object is handed over.
+                Form::Call { .. } if self.language.is_statically_typed() => {
+                    self.store.has(Key::Escaped(owner.identity()))
+                }
+                _ => !self.is_own_now(owner),
+            };
+            return Some(if is_stale && self.phase != Phase::Reading {
+                self.changed(value)
+            } else {
+                value
+            });
+        }
+        match owner.form {
+            Form::Record { class, .. } => match owner.entry(name) {
+                Some(Value {
+                    form: Form::Closure { function, .. },
+                    ..
+                }) if self.has_decorator(function, Role::Getter) => {
+                    Some(self.read_getter(self.bound_to(owner.entry(name)?, owner), site))
+                }
+                Some(value) => Some(self.taken_from(owner, value)),
+                None => self.bound_member(class?, owner, name, site),
+            },
+            Form::List(items) => {
+                Some(self.taken_from(owner, items.get(name.parse::<usize>().ok()?)?))
+            }
+            Form::Instance(class) => self.bound_member(class, owner, name, site),
+            Form::Class { .. } => {
+                let found = self.class_member(owner, name, 0)?;
+                Some(if owner.origin == Origin::Project {
+                    self.changed(found)
+                } else {
+                    found
+                })
+            }
+            Form::Namespace(frame) => self.export(owner, frame, name, site),
+            Form::Outside("") => {
+                Some(self.global_name(if name == DEFAULT_EXPORT { "test" } else { name }, site))
+            }
+            Form::Outside(_) if name == DEFAULT_EXPORT && !self.language.is_statically_typed() => {
+                Some(owner)
+            }
+            Form::Outside(path)
+                if path.len() < 200
+                    && self.vocabulary.role(Position::Property, name) != Some(Role::Length) =>
+            {
+                Some(self.outside(&format!("{path}{}{name}", self.language.separator()), site))
+            }
+            Form::Lost => Some(owner),
+            // A method that the test has replaced on the class.
+            Form::Call { callee: class, .. } if matches!(class.form, Form::Class { .. }) => self
+                .store
+                .get(Key::Attribute(class.identity(), name))
+                .filter(|double| matches!(double.form, Form::Mock(_))),
+            Form::Mock(_) => Some(self.double_member(owner, name, site)),
+            Form::Declarer(declarer) => Some(self.modifier(declarer, name, site)),
+            Form::Expectation { .. } => Some(self.matcher_property(owner, name, site)),
+            Form::Changed(inner) => {
+                let keeps_members = matches!(
+                    inner.form,
+                    Form::Record { .. } | Form::Instance(_) | Form::List(_) | Form::Either { .. }
+                );
+                let value =
+                    self.known_member(Some(inner).filter(|_| keeps_members)?, name, site)?;
+                Some(match value.form {
+                    Form::Closure {
+                        receiver: Some(_), ..
+                    } => self.bound_to(value, owner),
+                    _ => self.changed(value),
+                })
+            }
+            Form::ReadBack(inner) | Form::Stubbed { value: inner, .. } => {
+                self.known_member(inner, name, site)
+            }
+            Form::Either {
+                options,
+                conditions,
+            } if options.len() <= 4 => {
+                let real = options
+                    .iter()
+                    .filter(|option| !matches!(option.form, Form::Null | Form::Variant(..)));
+                let members: Option<Vec<_>> = real
+                    .map(|option| self.known_member(option, name, site))
+                    .collect();
+                members
+                    .filter(|members| !members.is_empty())
+                    .map(|members| self.either(&members, conditions, site))
+            }
+            _ => None,
+        }
+    }
+
+    /// A getter of an object literal shows variables that callbacks may have changed.
+    fn read_getter(&mut self, getter: V<'a>, site: Site<'a>) -> V<'a> {
+        let value = self.call(getter, &[], site);
+        if self.trace.calls.is_empty() {
+            value
+        } else {
+            self.changed(value)
+        }
+    }
+
+    fn taken_from(&self, owner: V<'a>, value: V<'a>) -> V<'a> {
+        let value = self.current(value);
+        match value.form {
+            Form::Closure {
+                receiver: None,
+                function,
+                ..
+            } if function.receiver == crate::lang::ir::Receiver::Implicit => {
+                self.bound_to(value, owner)
+            }
+            Form::Closure { .. } | Form::Class { .. } | Form::Namespace(_) | Form::ReadBack(_) => {
+                value
+            }
+            _ if value.origin == Origin::Named && self.phase != Phase::Reading => {
+                self.holding(Form::ReadBack(value), value.site)
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn bound_to(&self, method: V<'a>, object: V<'a>) -> V<'a> {
+        match method.form {
+            Form::Closure {
+                function,
+                frame,
+                class,
+                ..
+            } => self.make(
+                Form::Closure {
+                    function,
+                    frame,
+                    receiver: Some(object),
+                    class,
+                },
+                method.origin,
+                method.site,
+            ),
+            _ => method,
+        }
+    }
+
+    pub(super) fn bound_member(
+        &mut self,
+        class: V<'a>,
+        object: V<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let found = self.class_member(class, name, 0)?;
+        match found.form {
+            Form::Closure { function, .. } if self.has_decorator(function, Role::Getter) => {
+                let getter = self.bound_to(found, object);
+                let value =
+                    (self.side_of(getter) == Side::Test).then(|| self.call(getter, &[], site))?;
+                Some(if object.is_own() {
+                    value
+                } else {
+                    self.changed(value)
+                })
+            }
+            Form::Closure { .. } => Some(self.bound_to(found, object)),
+            // A field of a struct, or one that only a constructor sets.
+            Form::Constant { bind, .. } if bind.value.is_none() => None,
+            _ if object.is_own() => Some(found),
+            _ => Some(self.changed(found)),
+        }
+    }
+
+    pub(super) fn has_decorator(&self, function: &Function, role: Role) -> bool {
+        function
+            .decorators
+            .iter()
+            .any(|decorator| self.decorator_role(decorator) == Some(role))
+    }
+
+    fn export(
+        &mut self,
+        owner: V<'a>,
+        frame: &'a Frame<'a>,
+        name: &'a str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let spaces = [Space::Values, Space::Modules, Space::Macros];
+        if let Some(found) = spaces
+            .into_iter()
+            .find_map(|space| self.global(frame, name, space))
+        {
+            return Some(found);
+        }
+        if let Some(path) =
+            self.language
+                .submodule(&self.project.layout, &frame.module.source.path, name)
+        {
+            return Some(self.package(&path, site));
+        }
+        if name == DEFAULT_EXPORT {
+            return Some(owner);
+        }
+        if let Some(default) = self
+            .global(frame, DEFAULT_EXPORT, Space::Values)
+            .filter(|default| default.identity() != owner.identity())
+        {
+            return self.within_depth(|machine| machine.member(default, name, site));
+        }
+        if let Some(found) = self.exported_macro(frame, name) {
+            return Some(found);
+        }
+        // `export * from "vitest"` in a test's own support file.
+        for glob in frame.namespace?.globs() {
+            if let Some(source) = self
+                .glob(glob, frame)
+                .filter(|source| matches!(source.form, Form::Outside(_)))
+            {
+                return Some(self.member(source, name, site));
+            }
+        }
+        (frame.side == Side::Test).then(|| self.make(Form::Lost, Origin::Project, site))
+    }
+
+    pub(super) fn index(&mut self, owner: V<'a>, key: V<'a>, site: Site<'a>) -> V<'a> {
+        let position = fold::number(key).filter(|number| number.fract() == 0.0);
+        let found = match (owner.form, key.text(), position) {
+            (Form::List(items), _, Some(position)) => {
+                let position = if position < 0.0 {
+                    position + items.len() as f64
+                } else {
+                    position
+                };
+                items
+                    .get(position as usize)
+                    .map(|item| self.taken_from(owner, item))
+            }
+            (Form::ReadBack(inner), ..) => return self.index(inner, key, site),
+            (
+                Form::Record { .. } | Form::Namespace(_) | Form::Changed(_) | Form::Instance(_),
+                Some(name),
+                _,
+            ) if self.language.registers_tests()
+                || matches!(owner.peeled().form, Form::Record { .. }) =>
+            {
+                self.known_member(owner, name, site)
+            }
+            _ => None,
+        };
+        found.unwrap_or_else(|| {
+            let form = Form::Index { owner, key };
+            let is_named = owner.origin == Origin::Named
+                && key.origin <= Origin::Named
+                && !matches!(owner.form, Form::Record { .. });
+            if is_named {
+                self.make(form, Origin::Named, site)
+            } else {
+                self.computed(form, site)
+            }
+        })
+    }
+
+    pub(super) fn item_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
+        self.computed(Form::Item(collection), site)
+    }
+
+    pub fn side_of(&self, value: V<'a>) -> Side {
+        match value.form {
+            // Written among the implementation, it may be kept only so that it stays tested.
+            Form::Closure {
+                function, frame, ..
+            } if function.test_only && frame.side != Side::Test => Side::Kit,
+            Form::Class { class, .. } if class.body.test_only => Side::Test,
+            Form::Closure { frame, .. }
+            | Form::Class { frame, .. }
+            | Form::Macro { frame, .. }
+            | Form::Namespace(frame) => frame.side,
+            _ => Side::Implementation,
+        }
+    }
+}

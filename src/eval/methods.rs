@@ -1,0 +1,136 @@
+//! Calls of methods, whose meaning depends on what is known of the receiver.
+
+use super::machine::{Activation, Machine, Phase};
+use super::value::{Argument, Form, Frame, Site, V};
+use crate::lang::ir::{self, OWN_CLASS, PARENT};
+use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Role};
+
+impl<'a> Machine<'a> {
+    pub(super) fn call_method(
+        &mut self,
+        receiver: V<'a>,
+        name: &'a str,
+        arguments: &[Argument<'a>],
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        match receiver.form {
+            Form::Expectation { .. } => return self.call_matcher(receiver, name, arguments, site),
+            Form::Mock(_) if let Some(result) = self.configure(receiver, name, arguments, site) => {
+                return result;
+            }
+            _ => {}
+        }
+        let word = self.vocabulary.word(Position::Method, name);
+        let is_field =
+            self.language.is_statically_typed() && receiver.peeled().entry(name).is_some();
+        let known = match receiver.peeled().form {
+            Form::Record {
+                class: Some(class), ..
+            } if is_field => self.bound_member(class, receiver, name, site),
+            _ => self.known_member(receiver, name, site),
+        };
+        match known {
+            Some(callee)
+                if matches!(receiver.form, Form::Outside(_))
+                    && callee.outside_name().is_some()
+                    && self.outside_role(callee).is_none()
+                    && word.is_some() => {}
+            Some(callee) => return self.call_from(callee, arguments, frame, site),
+            None => {}
+        }
+        // A function that a set-up file has replaced is configured like any double.
+        if let Some(role @ (Role::Returns | Role::Raises | Role::Runs)) = self
+            .vocabulary
+            .role(Position::Double, name)
+            .filter(|_| word.is_none())
+        {
+            self.trace.arranged_failure |= role == Role::Raises;
+        }
+        let callee = self.unread_member(receiver, name, site);
+        let is_running =
+            |outer: &Activation| outer.function.is_some_and(|function| function.name == name);
+        if self.phase != Phase::Reading
+            && !self.in_callback()
+            && !self.stack.iter().any(is_running)
+            && let Some(method) = self.test_side_method(name, frame)
+        {
+            self.enter(self.bound_to(method, receiver), arguments, site);
+        }
+        match word {
+            Some(word) if !self.is_project_word(word.role, callee, frame, site) => {
+                self.apply(word, callee, Some(receiver), arguments, site)
+            }
+            _ if self.is_test_case(receiver) => {
+                self.check_unfollowed(site);
+                self.run_project_code(callee, arguments, None, site)
+            }
+            _ => self.call_unknown(callee, arguments, site),
+        }
+    }
+
+    /// Whether a method that the vocabulary knows is, in this case, the project's own.
+    fn is_project_word(
+        &mut self,
+        role: Role,
+        callee: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> bool {
+        match role {
+            Role::Collect => site
+                .text()
+                .rsplit_once("collect::<")
+                .is_some_and(|(_, target)| self.is_project_type(target, frame)),
+            Role::Predicate => self.function_of(callee).is_some(),
+            Role::Check => self
+                .function_of(callee)
+                .is_some_and(|method| self.side_of(method) == Side::Implementation),
+            Role::Pure => {
+                callee.is_own()
+                    && callee
+                        .name()
+                        .is_some_and(|name| self.is_project_extension(name, frame))
+            }
+            _ => false,
+        }
+    }
+
+    /// `super().name(...)`, `super.name(...)` or `super(...)`.
+    pub(super) fn call_parent(
+        &mut self,
+        name: Option<&'a str>,
+        call: &'a ir::Call,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let arguments = self.eval_arguments(&call.arguments, frame);
+        let (class, object) = (
+            self.lookup(OWN_CLASS, frame, site),
+            self.lookup(PARENT, frame, site),
+        );
+        let bases = self.ancestors(class);
+        let method = bases.iter().skip(1).find_map(|base| match name {
+            Some(name) => self.class_member(base, name, 0),
+            None => self.method_with_role(base, Role::Constructor),
+        });
+        match method {
+            Some(method) if self.phase == Phase::Reading => {
+                self.enter(self.bound_to(method, object), &arguments, site)
+            }
+            Some(method) => self.call(self.bound_to(method, object), &arguments, site),
+            None if name
+                .is_some_and(|name| self.vocabulary.word(Position::Definition, name).is_some())
+                && self.is_test_case(object) =>
+            {
+                object
+            }
+            None => self.call_unknown(
+                self.unread_member(class, name.unwrap_or(PARENT), site),
+                &arguments,
+                site,
+            ),
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Identifies a test by its body. Baselines store this, so it must never change.
+
+use sha2::{Digest, Sha256};
+
+use crate::base::source::Span;
+use crate::lang::ir::Module;
+
+/// Ignores comments, white space, the kind of quotes, semicolons and trailing commas.
+pub fn body_digest(module: &Module, body: Span) -> String {
+    let mut code = Vec::with_capacity(body.end.saturating_sub(body.start) as usize);
+    let mut start = body.start;
+    for comment in module.comments_in(body).iter().chain([&Span {
+        start: body.end,
+        end: body.end,
+    }]) {
+        for byte in module
+            .source
+            .slice(Span {
+                start,
+                end: comment.start,
+            })
+            .bytes()
+        {
+            match byte {
+                b';' => {}
+                b'\'' | b'`' => code.push(b'"'),
+                b')' | b']' | b'}' => {
+                    code.pop_if(|last| *last == b',');
+                    code.push(byte);
+                }
+                _ if byte.is_ascii_whitespace() => {}
+                _ => code.push(byte),
+            }
+        }
+        start = comment.end;
+    }
+    Sha256::digest(&code)[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}

@@ -1,0 +1,38 @@
+//! How a language lays its code out in files: which hold tests, and what an import names.
+
+use std::path::{Path, PathBuf};
+
+use super::ir::Module;
+use super::layout::Layout;
+
+pub trait Packaging {
+    /// Whether a file with this name holds nothing but tests and their helpers.
+    fn is_test_file(&self, name: &str) -> bool;
+
+    /// Whether a runner would look for tests here. Finding the path from the project's root costs
+    /// look-ups on disk.
+    fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool;
+
+    /// The file or folder that an import in `from` names, if the project holds it.
+    fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
+
+    /// The file that stands for `name` inside a package, where files are members of folders.
+    fn submodule(&self, _layout: &Layout, _package: &Path, _name: &str) -> Option<PathBuf> {
+        None
+    }
+
+    /// Files whose fixtures a test in `path` may use without importing them, nearest first.
+    fn fixture_files(&self, _layout: &Layout, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// The file that declares `path` as a module, with the name that it gives it.
+    fn parent_module(&self, _layout: &Layout, _path: &Path) -> Option<(PathBuf, String)> {
+        None
+    }
+
+    /// The project's library that a name stands for without any import.
+    fn library(&self, _layout: &Layout, _from: &Path, _name: &str) -> Option<PathBuf> {
+        None
+    }
+}

@@ -1,0 +1,319 @@
+//! `ambient-state`: a checked result comes straight from the machine's time zone or locale.
+
+use rustc_hash::FxHashMap;
+
+use super::pins::Pins;
+use super::{Advice, Row, affirmed, quoted, role, word};
+use crate::eval::value::{Argument, Form, Site, V, address, positional};
+use crate::eval::{Machine, Test, fold};
+use crate::lang::ir::Operator;
+use crate::lang::vocabulary::Role;
+
+#[derive(Default)]
+pub(super) struct Readers {
+    /// By function, whether it is worth reading: that costs far more than a look at its names.
+    candidates: FxHashMap<usize, bool>,
+    pins: Pins,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Setting {
+    Zone,
+    Locale,
+}
+
+/// A call that reads a setting of the machine.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub setting: Setting,
+    /// The full name of a function, or that of a method.
+    pub name: &'a str,
+    call: V<'a>,
+}
+
+impl Readers {
+    pub(super) fn advise<'a>(
+        &mut self,
+        machine: &mut Machine<'a>,
+        test: &Test<'a>,
+        rows: &[Row<'_, 'a>],
+    ) -> Option<Advice<'a>> {
+        for row in rows {
+            for check in row.independent() {
+                let found = self.behind(machine, check.claim, check.claim, None);
+                let Some((call, reading)) = found.filter(|_| !takes_any_digits(check.claim)) else {
+                    continue;
+                };
+                if self.pins.hold(machine, test, row.trace, reading) {
+                    return None;
+                }
+                let setting = match reading.setting {
+                    Setting::Zone => "time zone",
+                    Setting::Locale => "locale",
+                };
+                let message = format!(
+                    "{} reads the machine's {setting}, which the test does not pin",
+                    quoted(call.name(), "the code")
+                );
+                return Some(Advice {
+                    related: Some(reading.call.site),
+                    ..Advice::at(check.anchor, message)
+                });
+            }
+        }
+        None
+    }
+
+    /// A call of the implementation in a checked value, whose result or `field` is such a reading.
+    fn behind<'a>(
+        &mut self,
+        machine: &mut Machine<'a>,
+        claim: V<'a>,
+        value: V<'a>,
+        field: Option<&'a str>,
+    ) -> Option<(V<'a>, Reading<'a>)> {
+        let mut inside = |inner, field| self.behind(machine, claim, inner, field);
+        match value.peeled().form {
+            _ if value.is_own() => None,
+            Form::Member { owner, name } => inside(owner, Some(name)),
+            Form::Index { owner, key } => inside(owner, key.text()),
+            Form::Op(Operator::Length | Operator::TypeOf, _) => None,
+            Form::Claim(_, parts) | Form::Op(_, parts) | Form::List(parts) => {
+                parts.iter().find_map(|part| inside(part, None))
+            }
+            Form::Call {
+                callee,
+                arguments,
+                role,
+                ..
+            } => match (callee.form, role) {
+                (Form::Outside(_), Some(_)) => inside(positional(arguments).next()?, None),
+                (Form::Member { owner, .. }, Some(Role::Search)) => {
+                    inside(owner, positional(arguments).next()?.text())
+                }
+                (Form::Member { owner, .. }, Some(_)) => inside(owner, None),
+                _ => Some((value, self.read_by(machine, claim, value, callee, field)?)),
+            },
+            _ => None,
+        }
+    }
+
+    fn read_by<'a>(
+        &mut self,
+        machine: &mut Machine<'a>,
+        claim: V<'a>,
+        call: V<'a>,
+        callee: V<'a>,
+        field: Option<&'a str>,
+    ) -> Option<Reading<'a>> {
+        let (function, frame) = machine.code_of(callee)?;
+        let is_candidate = (self.candidates.entry(address(function)))
+            .or_insert_with(|| names_a_reader(machine, frame.site(function.span).text()));
+        let (result, _) = machine.unfold(is_candidate.then_some(call)?)?;
+        let flow = Flow {
+            machine,
+            function: frame.site(function.span),
+            claim,
+        };
+        flow.reading(result, field)
+    }
+}
+
+/// A pattern such as `\d{2}:\d{2}` fits whatever the machine supplies.
+fn takes_any_digits(claim: V) -> bool {
+    claim.any(&mut |part| {
+        part.text()
+            .is_some_and(|text| text.contains("\\d") || text.contains("[0-9]"))
+    })
+}
+
+/// Asked of the text, since the function may not have been parsed yet.
+fn names_a_reader(machine: &Machine, code: &str) -> bool {
+    let is_other = |character: char| !character.is_alphanumeric() && character != '_';
+    let pieces = code.split_inclusive(is_other);
+    pieces
+        .filter_map(|piece| piece.strip_suffix(['(', '.', ':']))
+        .any(|name| {
+            matches!(
+                role(machine, name),
+                Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
+            )
+        })
+}
+
+/// Follows what a function gives back to where it came from.
+struct Flow<'m, 'a> {
+    machine: &'m Machine<'a>,
+    function: Site<'a>,
+    /// What the test claims of the result.
+    claim: V<'a>,
+}
+
+impl<'a> Flow<'_, 'a> {
+    fn reading(&self, value: V<'a>, field: Option<&str>) -> Option<Reading<'a>> {
+        let whole = |part: V<'a>| self.reading(part, None);
+        let value = value.peeled();
+        match value.form {
+            Form::Record { entries, .. } => match field {
+                Some(name) => whole(value.entry(name)?),
+                None => (entries.iter())
+                    .filter(|(key, _)| key.is_some_and(|key| self.is_in_claim(key)))
+                    .find_map(|(_, part)| whole(part)),
+            },
+            // `now or datetime.now()`: the test has passed its own clock.
+            Form::Op(Operator::Or | Operator::Coalesce, [given, ..])
+                if !self.function.contains(given.site) =>
+            {
+                None
+            }
+            Form::Op(_, parts) | Form::Claim(_, parts) | Form::List(parts) => {
+                parts.iter().copied().find_map(whole)
+            }
+            Form::Variant(_, inner) => self.reading(inner, field),
+            Form::Member { owner, name } => self.reading(owner, Some(name)),
+            Form::Index { owner, key } => whole(key).or_else(|| self.reading(owner, key.text())),
+            Form::Either {
+                options,
+                conditions,
+            } => (conditions
+                .iter()
+                .copied()
+                .filter(|each| is_comparison(each))
+                .find_map(whole))
+            .or_else(|| self.on_every_path(options, field)),
+            Form::Call {
+                callee, arguments, ..
+            } if self.function.contains(value.site) => self.call(value, callee, arguments, field),
+            _ => None,
+        }
+    }
+
+    fn is_in_claim(&self, literal: V) -> bool {
+        (self.claim).any(&mut |part| fold::equal(part, literal) == Some(true))
+    }
+
+    /// A path that gives a literal is not the one taken, unless the test expects that literal.
+    fn on_every_path(&self, options: &[V<'a>], field: Option<&str>) -> Option<Reading<'a>> {
+        let is_expected = |literal: V| {
+            self.is_in_claim(literal)
+                || literal.text().is_none()
+                    && literal.number().is_none()
+                    && !matches!(self.claim.form, Form::Claim(_, [_, _, ..]))
+        };
+        let mut readings = (options.iter())
+            .filter(|option| !option.is_scalar() || is_expected(option))
+            .map(|option| self.reading(option, field));
+        let first = readings.next()?;
+        first.filter(|_| readings.all(|other| other.is_some()))
+    }
+
+    fn call(
+        &self,
+        call: V<'a>,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        field: Option<&str>,
+    ) -> Option<Reading<'a>> {
+        let (name, receiver) = match callee.peeled().form {
+            Form::Outside(name) => (name, None),
+            Form::Member { owner, name } => (name, Some(owner)),
+            Form::Class { .. } => {
+                let is_checked = |each: &&Argument| field.is_none() || each.name == field;
+                let mut checked = arguments.iter().filter(is_checked);
+                return checked.find_map(|each| self.reading(each.value, None));
+            }
+            _ => return None,
+        };
+        if let Some(setting) = self.setting_read(name, receiver, arguments) {
+            return Some(Reading {
+                setting,
+                name,
+                call,
+            });
+        }
+        // A reader that is given a zone converts to it.
+        if matches!(
+            role(self.machine, name),
+            Some(Role::Instant | Role::LocalZone)
+        ) || arguments
+            .iter()
+            .any(|each| each.value.name() == Some("Utc"))
+        {
+            return None;
+        }
+        // What other code of the project makes of an argument is not known.
+        let only_computes =
+            receiver.is_none() || matches!(call.form, Form::Call { role: Some(_), .. });
+        let passed = (arguments.iter().map(|each| each.value)).filter(|_| only_computes);
+        (receiver.into_iter().chain(passed)).find_map(|part| self.reading(part, None))
+    }
+
+    fn setting_read(
+        &self,
+        name: &str,
+        receiver: Option<V<'a>>,
+        arguments: &[Argument<'a>],
+    ) -> Option<Setting> {
+        // `with_timezone(&Local)`
+        let is_local = |each: &Argument| {
+            each.value
+                .outside_name()
+                .and_then(|name| role(self.machine, name))
+                == Some(Role::LocalZone)
+        };
+        if arguments.iter().any(is_local) {
+            return Some(Setting::Zone);
+        }
+        let word = word(self.machine, name)?;
+        let given = |place: usize| {
+            let is_blank = |value: V| matches!(value.form, Form::Null | Form::List([]));
+            let is_default = |value: V| value.text() == Some("default");
+            (arguments.get(place).map(|each| each.value))
+                .filter(|value| !is_blank(value) && !is_default(value))
+        };
+        let alias = word.alias.as_deref();
+        let is_open = alias.and_then(|place| given(place.parse().ok()?)).is_none();
+        let lacks_zone = given(1).is_none_or(|options| {
+            matches!(options.form, Form::Record { entries, .. } if entries.iter().all(|(key, _)| {
+                key.is_some_and(|key| key.text() != alias)
+            }))
+        });
+        let reads_back =
+            receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.machine, part)));
+        match word.role {
+            Role::LocalZone if is_open && !reads_back => Some(Setting::Zone),
+            Role::LocalLocale if is_open => Some(Setting::Locale),
+            Role::LocalFormat if lacks_zone && !reads_back => Some(Setting::Zone),
+            Role::LocalFormat if given(0).is_none() => Some(Setting::Locale),
+            _ => None,
+        }
+    }
+}
+
+/// The collection of a loop is a condition too, and says little of what comes out.
+fn is_comparison(condition: V) -> bool {
+    matches!(
+        affirmed(condition).0.form,
+        Form::Claim(..) | Form::Op(Operator::And | Operator::Or, _)
+    )
+}
+
+/// `new Date(2024, 2, 7)` or `new Date("2024-03-07T12:00")` has the same parts in every zone.
+fn is_local_date(machine: &Machine, value: V) -> bool {
+    let Form::Call {
+        callee, arguments, ..
+    } = value.form
+    else {
+        return false;
+    };
+    matches!(callee.form, Form::Outside(name) if role(machine, name) == Some(Role::LocalDate))
+        && match arguments {
+            [only] => only.value.text().is_some_and(is_local_time),
+            _ => arguments.len() > 1,
+        }
+}
+
+pub(super) fn is_local_time(text: &str) -> bool {
+    text.split_once(['T', ' '])
+        .is_some_and(|(_, time)| time.contains(':') && !time.contains(['Z', '+', '-', 'G', 'U']))
+}

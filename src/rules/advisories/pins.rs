@@ -1,0 +1,139 @@
+//! Whether a test, its set-up or its project's configuration fixes the time zone or locale.
+
+use std::cell::OnceCell;
+
+use super::ambient::{Reading, Setting, is_local_time};
+use super::role;
+use crate::base::source::{Span, decode};
+use crate::eval::{Machine, Test, Trace};
+use crate::lang::ir::{Call, Expr, Function, Kind, Module};
+use crate::lang::vocabulary::Role;
+
+#[derive(Default)]
+pub(super) struct Pins {
+    /// What the runner's configuration pins for every test of the file.
+    configured: OnceCell<Vec<Role>>,
+}
+
+/// No word that pins a setting is longer.
+const LONGEST_PIN: usize = 16;
+
+impl Pins {
+    pub(super) fn hold(
+        &self,
+        machine: &Machine,
+        test: &Test,
+        trace: &Trace,
+        reading: Reading,
+    ) -> bool {
+        let wanted = match reading.setting {
+            Setting::Zone => Role::PinsZone,
+            Setting::Locale => Role::PinsLocale,
+        };
+        let is_pin = |name: &str| name.len() <= LONGEST_PIN && role(machine, name) == Some(wanted);
+        let pins = |part: &Expr| match &part.kind {
+            Kind::Text(text) => is_pin(text),
+            Kind::Call(call) => {
+                replaces(machine, call, reading)
+                    || wanted == Role::PinsZone && sets_local_clock(machine, call)
+                    || (call.arguments.iter()).any(|each| each.name.as_deref().is_some_and(is_pin))
+            }
+            _ => part.last_name().is_some_and(is_pin),
+        };
+        let in_function = |function: &&Function| {
+            let parameters = function.parameters.iter().map(|each| &each.pattern);
+            let mut parts = (function.decorators.iter().chain(parameters)).chain([&*function.body]);
+            parts.any(|part| part.any(pins))
+        };
+        let (language, project) = (machine.language, machine.project);
+        let fixture_files = language.fixture_files(&project.layout, &machine.file.source.path);
+        let mut shared = fixture_files.iter().filter_map(|path| project.module(path));
+        trace.entered.iter().any(in_function)
+            || on_loading(machine.file, Some(test.site.span), pins)
+            || shared.any(|module| on_loading(module, None, pins))
+            || (self.configured.get_or_init(|| configured(machine))).contains(&wanted)
+    }
+}
+
+/// Whether `pins` holds in what runs as a file loads, or in a class or suite around the test.
+fn on_loading(module: &Module, test: Option<Span>, pins: impl Fn(&Expr) -> bool) -> bool {
+    let mut found = false;
+    let mut visit = |part: &Expr| {
+        let is_entered = match &part.kind {
+            Kind::Function(_) | Kind::Class(_) | Kind::Namespace(_) => {
+                test.is_some_and(|test| part.span.contains(test))
+            }
+            // An import pins nothing.
+            Kind::Bind(bind) => !(bind.value.iter()).any(|value| {
+                matches!(value.kind, Kind::Path(_))
+                    || value.any(|source| matches!(source.kind, Kind::Import(_)))
+            }),
+            _ => true,
+        };
+        found = found || pins(part);
+        is_entered && !found
+    };
+    (module.root.statements.iter()).for_each(|statement| statement.walk(&mut visit));
+    found
+}
+
+/// `patch("loans.datetime")` or `spyOn(Date.prototype, "getHours")`.
+fn replaces(machine: &Machine, call: &Call, reading: Reading) -> bool {
+    let names_reader = |target: &str| {
+        let last = target.rsplit('.').next();
+        reading.name.split('.').any(|part| Some(part) == last)
+    };
+    call.callee.last_name().and_then(|name| role(machine, name)) == Some(Role::Patch)
+        && (call.arguments.iter())
+            .any(|each| matches!(&each.value.kind, Kind::Text(target) if names_reader(target)))
+}
+
+/// A date that is made from local parts reads back the same in every zone.
+fn sets_local_clock(machine: &Machine, call: &Call) -> bool {
+    call.callee.last_name().and_then(|name| role(machine, name)) == Some(Role::LocalDate)
+        && match &call.arguments[..] {
+            [only] => matches!(&only.value.kind, Kind::Text(text) if is_local_time(text)),
+            parts => parts.len() > 1,
+        }
+}
+
+fn configured(machine: &Machine) -> Vec<Role> {
+    let layout = &machine.project.layout;
+    let mut roles = Vec::new();
+    for folder in layout.folders_above(&machine.file.source.path) {
+        let files = layout.files.list(folder).into_iter();
+        let files = files.filter(|path| {
+            (path.file_name().and_then(|name| name.to_str())).is_some_and(is_configuration)
+        });
+        for path in files.chain([folder.join(".cargo/config.toml")]) {
+            let text = decode(&layout.files.read(&path).unwrap_or_default());
+            let words = text.split(|each: char| !each.is_ascii_alphabetic() && each != '_');
+            let variables = words.filter(|word| {
+                (2..=LONGEST_PIN).contains(&word.len()) && !word.contains(char::is_lowercase)
+            });
+            roles.extend(variables.filter_map(|name| role(machine, name)));
+        }
+    }
+    roles
+}
+
+fn is_configuration(name: &str) -> bool {
+    const FILES: [&str; 6] = [
+        "package.json",
+        "pyproject.toml",
+        "pytest.ini",
+        "tox.ini",
+        ".env.test",
+        "settings.py",
+    ];
+    const OPENINGS: [&str; 7] = [
+        "vitest.",
+        "vite.config",
+        "jest.",
+        ".mocharc",
+        "setup",
+        "global-setup",
+        "globalSetup",
+    ];
+    FILES.contains(&name) || OPENINGS.iter().any(|opening| name.starts_with(opening))
+}

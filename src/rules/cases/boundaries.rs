@@ -1,0 +1,136 @@
+//! Boundaries: whether a call stands on one, and the bug of a comparison that is off by one.
+
+use super::datum::Datum;
+use super::expectation::Expectation;
+use super::model::{Bug, Case, Doubt, Meeting, quote};
+use super::outline::{Comparison, nudged};
+use super::walk::{End, Ends, Walk};
+use crate::base::ids::{CaseKind, LanguageId};
+use crate::base::source::Span;
+use crate::eval::value::Frame;
+use crate::lang::ir::Operator;
+
+pub struct Boundary<'a> {
+    /// Its index among the outline's comparisons.
+    pub comparison: usize,
+    limit: Datum<'a>,
+    pub bug: Option<Bug>,
+}
+
+/// None if the parameter is compared with something that varies.
+pub fn describe<'a>(
+    mut walk: Walk<'_, 'a>,
+    (index, comparison): (usize, &Comparison<'a>),
+    frame: &'a Frame<'a>,
+) -> Option<(Case, Boundary<'a>)> {
+    walk.is_constant(comparison.limit).then_some(())?;
+    let limit = walk.constant(comparison.limit);
+    let text = |span| frame.site(span).text();
+    let value = limit
+        .number()
+        .map_or(text(comparison.limit.span).to_owned(), |it| it.to_string());
+    let demand = format!(
+        "passes {} = {value}, where {} turns",
+        text(comparison.measured.span),
+        quote(text(comparison.span))
+    );
+    let bug = off_by_one(comparison, frame);
+    let mut case = Case::new(
+        CaseKind::Boundary,
+        frame.site(comparison.span),
+        demand,
+        bug.clone(),
+    );
+    if comparison.is_reassigned {
+        case.suspect(Doubt::Reassigned);
+    } else if !matches!(limit, Datum::Number(_) | Datum::Text(_)) {
+        case.suspect(Doubt::Opaque);
+    }
+    Some((
+        case,
+        Boundary {
+            comparison: index,
+            limit,
+            bug,
+        },
+    ))
+}
+
+impl<'a> Boundary<'a> {
+    /// The verdict on a call that does not stand on the boundary, or may not.
+    pub fn missed_by(
+        &self,
+        walk: &mut Walk<'_, 'a>,
+        comparison: &Comparison<'a>,
+    ) -> Option<Meeting> {
+        let is_absent = matches!(walk.variable(comparison.parameter), Some(Datum::Null));
+        match walk.value(comparison.measured).equals(&self.limit) {
+            _ if is_absent || comparison.is_reassigned => Some(Meeting::Misses),
+            Some(true) => None,
+            Some(false) => Some(Meeting::Misses),
+            None => Some(Meeting::Doubt(Doubt::Unreadable)),
+        }
+    }
+}
+
+/// Whether a test that passes with the first ends is sure to fail with the second.
+pub fn tells_apart(
+    (before, after): (&Ends, &Ends),
+    expectation: &Expectation,
+    is_returned: impl Fn(usize) -> bool,
+    singles_out: impl Fn(usize) -> bool,
+) -> bool {
+    match (before.certain(), after.certain()) {
+        _ if expectation.is_loose => false,
+        (Some(End::Exit(exit)), _) if expectation.fails => {
+            let cannot_fail = after
+                .possible
+                .iter()
+                .all(|end| matches!(end, End::Return(it) if !it.is_unknown()))
+                && !after.may_fail_elsewhere;
+            !after.may_take(*exit) && (singles_out(*exit) || cannot_fail)
+        }
+        (_, Some(End::Exit(exit))) if !expectation.fails && !before.may_take(*exit) => {
+            expectation.succeeds || !is_returned(*exit) && !expectation.is_attempted
+        }
+        (Some(End::Return(before)), Some(End::Return(after))) => {
+            expectation.is_exact && before.equals(after) == Some(false)
+        }
+        _ => false,
+    }
+}
+
+fn off_by_one(comparison: &Comparison, frame: &Frame) -> Option<Bug> {
+    let (old, new) = (
+        spelling(comparison.operator),
+        spelling(nudged(comparison.operator)?),
+    );
+    let gap = frame.site(comparison.gap).text();
+    (gap.trim_matches(|it: char| it.is_whitespace() || "()\\".contains(it)) == old).then_some(())?;
+    // rustc reads `x as u8 < 5` as the start of a generic type.
+    let opens_generic = new == "<" && frame.site(comparison.span).text().contains(" as ");
+    if frame.module.language == LanguageId::Rust && opens_generic {
+        return None;
+    }
+    let start = comparison.gap.start + gap.find(old)? as u32;
+    Some(Bug {
+        span: Span {
+            start,
+            end: start + old.len() as u32,
+        },
+        replacement: new.to_owned(),
+        description: format!(
+            "`{old}` becomes `{new}` in {}",
+            quote(frame.site(comparison.span).text())
+        ),
+    })
+}
+
+fn spelling(operator: Operator) -> &'static str {
+    match operator {
+        Operator::Less => "<",
+        Operator::LessEqual => "<=",
+        Operator::Greater => ">",
+        _ => ">=",
+    }
+}

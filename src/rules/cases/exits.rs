@@ -1,0 +1,333 @@
+//! Error exits, and which one a test expects.
+
+use super::datum::{self, Datum};
+use super::expectation::Expectation;
+use super::guards;
+use super::model::{Bug, Case, Doubt, Meeting, quote};
+use super::operations::finds;
+use super::outline::Exit;
+use super::terms::{Term, term};
+use super::walk::{End, Ends};
+use crate::base::ids::CaseKind;
+use crate::base::naming;
+use crate::eval::Machine;
+use crate::eval::value::{Form, Frame, V};
+use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::vocabulary::Position;
+
+/// A shorter stretch of a message could belong to any.
+const TELLING_LENGTH: usize = 6;
+
+/// What a test could know an exit by.
+pub struct Signature<'a> {
+    /// Its type with that type's bases, or its variants.
+    types: Vec<&'a str>,
+    /// Those that the project defines, and that the functions which it calls do not name.
+    own_types: Vec<&'a str>,
+    /// The fixed stretches of its message.
+    texts: Vec<String>,
+    /// The message has no other part.
+    is_literal: bool,
+    is_returned: bool,
+    /// Its guard calls something that cannot be worked out, or its own function catches it.
+    is_opaque: bool,
+    bug: Option<Bug>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    No,
+    Maybe,
+    Yes,
+}
+
+pub fn describe<'a>(
+    machine: &mut Machine<'a>,
+    exit: &Exit<'a>,
+    frame: &'a Frame<'a>,
+    callees: &[&Function],
+) -> (Case, Signature<'a>) {
+    let language = machine.file.language;
+    let mut signature = Signature {
+        types: Vec::new(),
+        own_types: Vec::new(),
+        texts: Vec::new(),
+        is_literal: true,
+        is_returned: exit.is_returned,
+        is_opaque: exit.is_handled
+            || exit
+                .condition
+                .is_some_and(|it| guards::is_opaque(it, frame)),
+        bug: guards::gone(exit, frame, language),
+    };
+    exit.error
+        .iter()
+        .for_each(|error| signature.read(machine, error, frame));
+    signature.is_literal &= signature.texts.len() == 1;
+    let is_named = |name: &str| {
+        callees
+            .iter()
+            .any(|it| it.body.any(|part| part.last_name() == Some(name)))
+    };
+    signature.own_types.retain(|name| !is_named(name));
+    let site = frame.site(exit.expr.span);
+    let demand = format!("expects {}", quote(site.text().trim_end_matches(';')));
+    (
+        Case::new(CaseKind::ErrorExit, site, demand, signature.bug.clone()),
+        signature,
+    )
+}
+
+impl<'a> Signature<'a> {
+    fn read(&mut self, machine: &mut Machine<'a>, error: &'a Expr, frame: &'a Frame<'a>) {
+        let name = error.last_name().unwrap_or_default();
+        match &error.kind {
+            Kind::Text(text) => self.add_text(text),
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_)
+                if name.starts_with(char::is_uppercase) =>
+            {
+                let meaning = machine.meaning(error, frame);
+                match datum::read(machine, meaning) {
+                    Datum::Text(text) => self.add_text(&text),
+                    _ if naming::is_constant(name) && matches!(error.kind, Kind::Name(_)) => {
+                        self.is_literal = false
+                    }
+                    _ => self.add_type(machine, name, meaning),
+                }
+            }
+            Kind::Name(_) | Kind::Member(_) => self.is_literal = false,
+            Kind::Call(call) => {
+                match &call.callee.kind {
+                    _ if call.macro_input.is_some() => {}
+                    Kind::Member(member) if !member.1.starts_with(char::is_uppercase) => {
+                        self.read(machine, &member.0, frame);
+                    }
+                    _ => self.read(machine, &call.callee, frame),
+                }
+                call.arguments
+                    .iter()
+                    .for_each(|it| self.read(machine, &it.value, frame));
+            }
+            Kind::Record(record) => {
+                let parts = record
+                    .class
+                    .iter()
+                    .chain(record.entries.iter().map(|it| &it.1));
+                parts.for_each(|part| self.read(machine, part, frame));
+            }
+            _ => error.for_each_part(&mut |part| self.read(machine, part, frame)),
+        }
+    }
+
+    fn add_type(&mut self, machine: &mut Machine<'a>, name: &'a str, meaning: V<'a>) {
+        self.types.push(name);
+        let is_foreign = matches!(meaning.form, Form::Outside(path) if !path.starts_with("Self"));
+        if !is_foreign {
+            // A type of the project's may word its message in any way.
+            self.is_literal = false;
+            self.own_types.push(name);
+        }
+        self.types.extend(
+            machine
+                .lineage(meaning)
+                .into_iter()
+                .filter_map(|base| base.name()),
+        );
+    }
+
+    /// Leaves out the holes of a template.
+    fn add_text(&mut self, text: &str) {
+        let after_hole = |(place, piece): (usize, &str)| match place {
+            0 => piece.to_owned(),
+            _ => piece.split_once('}').map_or(piece, |it| it.1).to_owned(),
+        };
+        let marked = ["%s", "%r", "%d"]
+            .iter()
+            .fold(text.to_owned(), |text, hole| text.replace(hole, "{}"));
+        self.is_literal &= !marked.contains('{');
+        let pieces = marked.split('{').enumerate().map(after_hole);
+        self.texts
+            .extend(pieces.filter(|piece| !piece.trim().is_empty()));
+    }
+
+    fn type_fit(&self, expected: &[&str]) -> Fit {
+        if expected.iter().any(|name| self.types.contains(name)) {
+            Fit::Yes
+        } else if expected.is_empty() || self.types.is_empty() {
+            Fit::Maybe
+        } else {
+            Fit::No
+        }
+    }
+
+    fn message_fit(&self, expected: &[Datum]) -> Fit {
+        let fits = |wanted: &Datum, own: &str| match wanted {
+            Datum::Text(wanted) => {
+                let is_phrase = own.contains(' ') || own.len() * 2 >= wanted.len();
+                let is_telling = is_phrase && own.trim().len() >= TELLING_LENGTH;
+                wanted.len() > 2 && (own.contains(&**wanted) || finds(wanted, own) == Some(true))
+                    || is_telling && wanted.contains(own.trim())
+            }
+            Datum::Regex(pattern) => finds(pattern, own) == Some(true),
+            _ => false,
+        };
+        let joined = self.texts.concat();
+        let mut texts = self
+            .texts
+            .iter()
+            .chain([&joined])
+            .filter(|it| !it.is_empty());
+        if texts.any(|own| expected.iter().any(|wanted| fits(wanted, own))) {
+            Fit::Yes
+        } else if self.is_literal && !expected.is_empty() {
+            Fit::No
+        } else {
+            Fit::Maybe
+        }
+    }
+}
+
+/// The types and the messages that a test expects.
+pub struct Wanted<'a> {
+    types: Vec<&'a str>,
+    messages: Vec<Datum<'a>>,
+}
+
+impl<'a> Wanted<'a> {
+    pub fn of(machine: &mut Machine<'a>, expectation: &Expectation<'a>) -> Self {
+        let language = machine.file.language;
+        let mut wanted = Wanted {
+            types: Vec::new(),
+            messages: Vec::new(),
+        };
+        for &hint in &expectation.hints {
+            match (datum::read(machine, hint), hint.name()) {
+                (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
+                (_, Some(name))
+                    if name.starts_with(char::is_uppercase)
+                        && term(language, Position::Definition, name) != Some(Term::AnyError) =>
+                {
+                    wanted.types.push(name);
+                }
+                _ => {}
+            }
+        }
+        wanted
+    }
+
+    /// Whether no other exit, and no code that the function calls, would satisfy the test.
+    pub fn singles_out(&self, signatures: &[Signature], exit: usize) -> bool {
+        let is_only = |fit: &dyn Fn(&Signature) -> Fit| {
+            (signatures.iter().enumerate()).all(|(at, it)| (fit(it) == Fit::Yes) == (at == exit))
+        };
+        let is_own = self
+            .types
+            .iter()
+            .any(|name| signatures[exit].own_types.contains(name));
+        is_only(&|it| it.message_fit(&self.messages))
+            || is_own && is_only(&|it| it.type_fit(&self.types))
+    }
+
+    /// The exits that may be the expected one, and whether that is sure of the only one.
+    fn candidates(
+        &self,
+        signatures: &[Signature],
+        ends: &Ends,
+        is_returned: bool,
+    ) -> (Vec<usize>, bool) {
+        let fit = |at: usize| {
+            (
+                signatures[at].message_fit(&self.messages),
+                signatures[at].type_fit(&self.types),
+            )
+        };
+        let mut open: Vec<_> = (0..signatures.len())
+            .filter(|&at| ends.may_take(at))
+            .collect();
+        open.retain(|&at| signatures[at].is_returned || !is_returned);
+        if let (Some(End::Exit(_)), &[only]) = (ends.certain(), &open[..]) {
+            let (message, kind) = fit(only);
+            let may_be_another = ends.may_fail_elsewhere && (message == Fit::No || kind == Fit::No);
+            return (open, !may_be_another);
+        }
+        open.retain(|&at| fit(at).0 != Fit::No && fit(at).1 != Fit::No);
+        for is_told in [
+            |(message, _)| message == Fit::Yes,
+            |(_, kind): (Fit, Fit)| kind == Fit::Yes,
+        ] {
+            if open.iter().any(|&at| is_told(fit(at))) {
+                open.retain(|&at| is_told(fit(at)));
+            }
+        }
+        let is_sure = match open[..] {
+            [only] => {
+                let has_rival = if is_returned {
+                    ends.may_pass_on
+                } else {
+                    ends.may_fail_elsewhere
+                };
+                let (message, kind) = fit(only);
+                message == Fit::Yes
+                    || kind == Fit::Yes
+                        && (self.messages.is_empty()
+                            || !has_rival
+                            || signatures[only].texts.is_empty())
+                    || !has_rival
+            }
+            _ => false,
+        };
+        (open, is_sure)
+    }
+}
+
+/// What one call means for each exit. `is_unread` tells the exits whose guard uses an input
+/// that could not be read.
+pub fn meet(
+    signatures: &[Signature],
+    ends: &Ends,
+    expectation: &Expectation,
+    wanted: &Wanted,
+    is_unread: &[bool],
+) -> Vec<Meeting> {
+    let (open, is_sure) = wanted.candidates(signatures, ends, expectation.is_returned);
+    let one = |(at, signature): (usize, &Signature)| {
+        let is_told = || {
+            matches!(ends.certain(), Some(End::Exit(_)))
+                || signature.message_fit(&wanted.messages) == Fit::Yes
+        };
+        let is_expected =
+            open.contains(&at) && (expectation.fails || expectation.may_fail && is_told());
+        // A failure that the test neither expects nor survives did not happen.
+        let may_go_unseen = match signature.is_returned {
+            true => !expectation.succeeds,
+            false => expectation.is_attempted && !expectation.succeeds,
+        };
+        if is_expected && is_sure {
+            let is_caught = !expectation.is_loose
+                && !expectation.succeeds
+                && wanted.singles_out(signatures, at);
+            Meeting::Meets(signature.bug.clone().filter(|_| is_caught))
+        } else if is_expected {
+            Meeting::Doubt(Doubt::Ambiguous)
+        } else if !ends.may_take(at) {
+            Meeting::Misses
+        } else if signature.is_opaque {
+            Meeting::Doubt(Doubt::Opaque)
+        } else if is_unread[at] {
+            Meeting::Doubt(Doubt::Unreadable)
+        } else if expectation.fails || expectation.may_fail && !open.contains(&at) {
+            if is_sure {
+                Meeting::Misses
+            } else {
+                Meeting::Brushes
+            }
+        } else if !may_go_unseen {
+            Meeting::Misses
+        } else if expectation.is_checked || expectation.is_attempted {
+            Meeting::Doubt(Doubt::Ambiguous)
+        } else {
+            Meeting::Brushes
+        }
+    };
+    signatures.iter().enumerate().map(one).collect()
+}

@@ -1,0 +1,253 @@
+//! What a test expects of one call.
+
+use rustc_hash::FxHashMap;
+
+use super::terms::{Term, term};
+use crate::base::ids::LanguageId;
+use crate::eval::value::{Form, V, address};
+use crate::eval::{Check, Fate, Invocation, Trace};
+use crate::lang::ir::Operator;
+use crate::lang::vocabulary::{Position, Relation};
+
+#[derive(Default)]
+pub struct Expectation<'a> {
+    pub fails: bool,
+    /// A failure is expected of an expression of which the call is only a part.
+    pub may_fail: bool,
+    /// The failure is looked for in the call's value, as `is_err()` does.
+    pub is_returned: bool,
+    /// A check says that it does not fail.
+    pub succeeds: bool,
+    /// If it raises, the test may still pass.
+    pub is_attempted: bool,
+    /// A check depends on its result.
+    pub is_checked: bool,
+    /// A check comes after it.
+    pub is_followed: bool,
+    /// A check pins its whole result.
+    pub is_exact: bool,
+    /// Some check on it may not run, or accepts other outcomes too.
+    pub is_loose: bool,
+    /// What the checks say about the failure: types, variants and texts.
+    pub hints: Vec<V<'a>>,
+}
+
+struct Reader<'a> {
+    call: V<'a>,
+    language: LanguageId,
+    found: Expectation<'a>,
+}
+
+/// The live checks of one trace, by the calls that they are about.
+pub struct Checks<'t, 'a> {
+    trace: &'t Trace<'a>,
+    language: LanguageId,
+    by_call: FxHashMap<usize, Vec<&'t Check<'a>>>,
+    calls_before_last: usize,
+}
+
+impl<'t, 'a> Checks<'t, 'a> {
+    pub fn of(trace: &'t Trace<'a>, language: LanguageId) -> Self {
+        let mut checks = Checks {
+            trace,
+            language,
+            by_call: FxHashMap::default(),
+            calls_before_last: 0,
+        };
+        let mut last_failed = None;
+        for check in trace.checks.iter().filter(|it| it.fate == Fate::Live) {
+            checks.calls_before_last = checks.calls_before_last.max(check.calls_before);
+            if let Form::Claim(Relation::Fails, [subject, ..]) = check.claim.form {
+                last_failed = Some(*subject);
+            }
+            let conditions = check.guards.iter().map(|guard| guard.condition);
+            for value in conditions.chain([check.claim]) {
+                value.any(&mut |part| {
+                    let call = match part.form {
+                        Form::Call { tick: 1.., .. } => Some(part),
+                        _ => last_failed.filter(|_| is_unnamed_failure(part)),
+                    };
+                    if let Some(about) =
+                        call.map(|it| checks.by_call.entry(address(it)).or_default())
+                        && !about.last().is_some_and(|last| std::ptr::eq(*last, check))
+                    {
+                        about.push(check);
+                    }
+                    false
+                });
+            }
+        }
+        checks
+    }
+
+    /// `place` is that of the invocation among the trace's calls.
+    pub fn expectation(&self, place: usize) -> Expectation<'a> {
+        let Invocation {
+            call, attempted, ..
+        } = self.trace.calls[place];
+        let found = Expectation {
+            is_attempted: attempted,
+            is_followed: self.calls_before_last > place,
+            ..Default::default()
+        };
+        let mut reader = Reader {
+            call,
+            language: self.language,
+            found,
+        };
+        for check in self.by_call.get(&address(call)).into_iter().flatten() {
+            let is_guarded = check
+                .guards
+                .iter()
+                .any(|guard| reader.is_in(guard.condition));
+            reader.found.is_checked = true;
+            reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
+            reader.claim(check.claim, true);
+        }
+        reader.found
+    }
+}
+
+/// The `error` of `with raises(...) as error`, which is bound before the block has run.
+fn is_unnamed_failure(value: V) -> bool {
+    matches!(value.form, Form::Failure(subject) if matches!(subject.form, Form::Unknown))
+}
+
+impl<'a> Reader<'a> {
+    fn is_call(&self, value: V<'a>) -> bool {
+        match value.form {
+            Form::Changed(inner) | Form::ReadBack(inner) | Form::Op(Operator::Cast, &[inner]) => {
+                self.is_call(inner)
+            }
+            _ => std::ptr::eq(value, self.call),
+        }
+    }
+
+    fn is_in(&self, value: V<'a>) -> bool {
+        value.any(&mut |part| std::ptr::eq(part, self.call))
+    }
+
+    fn is_member(&self, value: V<'a>, wanted: Term) -> bool {
+        let (owner, name, position) = match value.peeled().form {
+            Form::Member { owner, name } => (owner, name, Position::Property),
+            Form::Call { callee, .. } if let Form::Member { owner, name } = callee.form => {
+                (owner, name, Position::Method)
+            }
+            _ => return false,
+        };
+        self.is_call(owner) && term(self.language, position, name) == Some(wanted)
+    }
+
+    fn has_failure(&self, value: V<'a>) -> bool {
+        value.any(&mut |part| match part.form {
+            Form::Failure(subject) => {
+                self.is_call(subject) || self.found.fails && is_unnamed_failure(part)
+            }
+            _ => false,
+        })
+    }
+
+    fn outcome(&mut self, fails: bool, is_returned: bool) {
+        self.found.fails |= fails;
+        self.found.succeeds |= !fails;
+        self.found.is_returned |= fails && is_returned;
+    }
+
+    fn claim(&mut self, claim: V<'a>, holds: bool) {
+        match claim.form {
+            Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
+            Form::Op(operator @ (Operator::And | Operator::Or), parts) => {
+                self.found.is_loose |= (operator == Operator::And) != holds;
+                parts.iter().for_each(|part| self.claim(part, holds));
+            }
+            Form::Claim(Relation::Fails, [subject, expected @ ..]) if self.is_call(subject) => {
+                self.outcome(holds, false);
+                expected.iter().for_each(|it| self.hints(it));
+            }
+            Form::Claim(Relation::Fails, [_, expected @ ..])
+                if holds && self.found.is_attempted =>
+            {
+                self.found.may_fail = true;
+                expected.iter().for_each(|it| self.hints(it));
+            }
+            Form::Claim(relation @ (Relation::Ok | Relation::Err), [subject])
+                if self.is_call(subject) =>
+            {
+                self.outcome((relation == Relation::Err) == holds, true);
+            }
+            Form::Claim(Relation::Exists, [subject]) if self.is_member(subject, Term::Failure) => {
+                self.outcome(holds, true);
+            }
+            Form::Claim(Relation::Equal | Relation::Identical, [left, right, ..])
+                if self.equality(left, right, holds) || self.equality(right, left, holds) => {}
+            _ if self.is_member(claim, Term::Success) => self.outcome(!holds, true),
+            _ if self.is_call(claim) => self.found.is_exact = true,
+            _ if self.has_failure(claim) => {
+                self.found.fails = true;
+                if holds {
+                    self.hints(claim);
+                }
+            }
+            _ if claim.any(&mut |part| self.is_member(part, Term::Failure)) => {
+                self.outcome(holds, true);
+                self.hints(claim);
+            }
+            _ => {
+                let unwraps = |part: V<'a>| match part.form {
+                    Form::Op(Operator::Unwrap, [it]) => self.is_call(it),
+                    _ => false,
+                };
+                self.found.succeeds |= claim.any(&mut { unwraps });
+            }
+        }
+    }
+
+    /// Says whether the comparison was understood.
+    fn equality(&mut self, actual: V<'a>, expected: V<'a>, holds: bool) -> bool {
+        if let (true, Form::Bool(truth)) = (self.is_member(actual, Term::Success), expected.form) {
+            self.outcome(truth != holds, true);
+            return true;
+        }
+        if !holds || !std::ptr::eq(actual.peeled(), self.call) {
+            return false;
+        }
+        match expected.peeled().form {
+            Form::Variant(Relation::Err, error) => {
+                self.outcome(true, true);
+                self.hints(error);
+            }
+            form => {
+                self.found.succeeds |= matches!(form, Form::Variant(..)) || !self.is_call(actual);
+                self.found.is_exact |=
+                    !expected.any(&mut |part| matches!(part.form, Form::Call { tick: 1.., .. }));
+            }
+        }
+        true
+    }
+
+    /// Collects what a value says apart from the call and its arguments.
+    fn hints(&mut self, value: V<'a>) {
+        match value.form {
+            _ if std::ptr::eq(value, self.call) => {}
+            Form::Text(_) | Form::Class { .. } | Form::Outside(_) | Form::Constant { .. } => {
+                self.found.hints.push(value)
+            }
+            Form::Op(Operator::Combine, [only]) if only.text().is_some() => {
+                self.found.hints.push(value)
+            }
+            form => {
+                if let Form::Record {
+                    class: Some(class), ..
+                } = form
+                {
+                    self.hints(class);
+                }
+                match form {
+                    // Keys, such as `message` in `{ message: "..." }`, say nothing.
+                    Form::Record { entries, .. } => entries.iter().for_each(|it| self.hints(it.1)),
+                    _ => form.for_each_part(|part| self.hints(part)),
+                }
+            }
+        }
+    }
+}

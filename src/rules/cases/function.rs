@@ -1,0 +1,147 @@
+//! The cases of one function, and what each call means for them.
+
+use rustc_hash::FxHashSet;
+
+use super::boundaries::{self, Boundary};
+use super::covering::KnownRow;
+use super::datum::Datum;
+use super::exits::{self, Signature, Wanted};
+use super::expectation::Expectation;
+use super::model::{Case, Doubt, Finite, Meeting};
+use super::outline::{Exit, Outline};
+use super::pairs::Pairs;
+use super::walk::{Invoked, Walk};
+use crate::eval::{Answer, Machine, has_effects};
+use crate::lang::ir::{Function, Kind, Module};
+
+/// Its cases are the exits, then the boundaries, then the pairs.
+pub struct Study<'a> {
+    outline: Outline<'a>,
+    signatures: Vec<Signature<'a>>,
+    boundaries: Vec<Boundary<'a>>,
+    pairs: Pairs<'a>,
+    gives_nothing: bool,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(machine: &mut Machine<'a>, call: Invoked<'a>, answer: Answer) -> (Self, Vec<Case>) {
+        let Invoked {
+            function, frame, ..
+        } = call;
+        let outline = Outline::of(function, machine.file.language);
+        let callees = callees(function, frame.module);
+        let exits = outline
+            .exits
+            .iter()
+            .map(|exit| exits::describe(machine, exit, frame, &callees));
+        let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
+        let mut boundaries = Vec::new();
+        for comparison in outline.comparisons.iter().enumerate() {
+            let walk = Walk::new(machine, &outline, call);
+            if let Some((case, boundary)) = boundaries::describe(walk, comparison, frame) {
+                cases.push(case);
+                boundaries.push(boundary);
+            }
+        }
+        let pairs = Pairs::of(machine, function, frame);
+        cases.extend(pairs.cases(frame.site(function.span)));
+
+        (
+            Study {
+                outline,
+                signatures,
+                boundaries,
+                pairs,
+                gives_nothing: answer == Answer::Nothing,
+            },
+            cases,
+        )
+    }
+
+    pub fn finite(&self) -> Vec<Finite> {
+        self.pairs.finite()
+    }
+
+    pub fn meet(
+        &self,
+        machine: &mut Machine<'a>,
+        call: Invoked<'a>,
+        expectation: &Expectation<'a>,
+        is_generated: bool,
+    ) -> (KnownRow, Vec<Meeting>) {
+        let outline = &self.outline;
+        let wanted = Wanted::of(machine, expectation);
+        let mut walk = Walk::new(machine, outline, call);
+        let is_unread = |name: &str| {
+            !matches!(name, "self" | "cls") && walk.variable(name).is_some_and(Datum::is_unknown)
+        };
+        let is_generated = is_generated && outline.parameters.iter().any(|name| is_unread(name));
+        let uses_unread = |exit: &Exit| {
+            let is_input = |name: &str| outline.parameters.contains(&name) && is_unread(name);
+            exit.condition.is_some_and(|it| {
+                it.any(|part| matches!(&part.kind, Kind::Name(name) if is_input(name)))
+            })
+        };
+        let unread: Vec<_> = outline.exits.iter().map(uses_unread).collect();
+        let (row, pairs) = self.pairs.meet(&walk);
+        let missed =
+            |it: &Boundary<'a>| it.missed_by(&mut walk, &outline.comparisons[it.comparison]);
+        let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
+        let ends = walk.finish();
+
+        // What such a call does shows elsewhere than in its result.
+        let may_change_input =
+            has_effects(call.function) && call.arguments.iter().any(|it| !it.value.is_scalar());
+        let acts = self.gives_nothing || call.receiver.is_some() || may_change_input;
+        let mut meetings = exits::meet(&self.signatures, &ends, expectation, &wanted, &unread);
+        for (boundary, missed) in self.boundaries.iter().zip(missed) {
+            meetings.push(missed.unwrap_or_else(|| {
+                if !(expectation.is_checked
+                    || acts && (expectation.is_followed || !expectation.is_attempted))
+                {
+                    return Meeting::Brushes;
+                }
+                let mut walk = Walk::new(machine, outline, call);
+                walk.nudged = Some(outline.comparisons[boundary.comparison].expr);
+                let is_caught = boundaries::tells_apart(
+                    (&ends, &walk.finish()),
+                    expectation,
+                    |exit| outline.exits[exit].is_returned,
+                    |exit| wanted.singles_out(&self.signatures, exit),
+                );
+                Meeting::Meets(boundary.bug.clone().filter(|_| is_caught))
+            }));
+        }
+        meetings.extend(pairs);
+        for meeting in meetings.iter_mut().filter(|_| is_generated) {
+            if !matches!(meeting, Meeting::Meets(_)) {
+                *meeting = Meeting::Doubt(Doubt::Generated);
+            }
+        }
+        (row, meetings)
+    }
+}
+
+/// The other functions of its file that a function calls, going by their names.
+fn callees<'a>(function: &'a Function, module: &'a Module) -> Vec<&'a Function> {
+    let mut names = FxHashSet::default();
+    function.body.walk(&mut |part| {
+        if let Kind::Call(call) = &part.kind {
+            names.extend(call.callee.last_name());
+        }
+        true
+    });
+    let mut found = Vec::new();
+    for statement in &module.root.statements {
+        statement.walk(&mut |part| {
+            let Kind::Function(other) = &part.kind else {
+                return true;
+            };
+            if names.contains(other.name.as_str()) && other.span != function.span {
+                found.push(&**other);
+            }
+            false
+        });
+    }
+    found
+}

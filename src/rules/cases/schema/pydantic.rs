@@ -1,0 +1,278 @@
+//! pydantic's models.
+
+use super::rule::{Field, with_comma, with_name};
+use super::{Part, Schema};
+use crate::base::ids::LanguageId::Python;
+use crate::base::source::Span;
+use crate::eval::Machine;
+use crate::eval::value::{Form, Frame, V};
+use crate::lang::ir::{Bind, Call, Class, Expr, Kind, Operator};
+use crate::lang::vocabulary::Position;
+use crate::rules::cases::datum::{self, Datum};
+use crate::rules::cases::finite;
+use crate::rules::cases::terms::{Term, term};
+
+/// Aliases of types followed for one field.
+const ALIASES: usize = 8;
+
+pub fn read<'a>(machine: &mut Machine<'a>, model: V<'a>) -> Option<Schema<'a>> {
+    let Form::Class { class, frame } = model.form else {
+        return None;
+    };
+    let lineage = machine.lineage(model);
+    let decorators: Vec<_> = class
+        .decorators
+        .iter()
+        .map(|it| machine.meaning(it.as_decorator().0, frame))
+        .collect();
+    let marks_a_schema = |it: &V| {
+        it.outside_name()
+            .and_then(|path| term(Python, Position::Function, path))
+            == Some(Term::Schema)
+    };
+    lineage
+        .iter()
+        .chain(&decorators)
+        .any(marks_a_schema)
+        .then_some(())?;
+
+    let mut schema = Schema {
+        parts: Vec::new(),
+        is_refined: false,
+    };
+    let mut classes = Vec::new();
+    for ancestor in lineage {
+        let Form::Class { class, frame } = ancestor.form else {
+            continue;
+        };
+        let fields = class
+            .body
+            .binds()
+            .filter_map(|bind| field(machine, bind, frame))
+            .collect();
+        schema.parts.push(Part {
+            name: &class.name,
+            site: frame.site(class.span),
+            fields,
+        });
+        classes.push(class);
+    }
+    classes
+        .iter()
+        .enumerate()
+        .for_each(|(at, class)| add_validators(&mut schema, class, at));
+    Some(schema)
+}
+
+/// A validator constrains the fields of its own class and of those that extend it. A base keeps
+/// the same cases whichever class it is read for, so there it only makes the verdict unsure.
+fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
+    let methods = class.body.binds().filter_map(Bind::function);
+    for (method, decorator) in
+        methods.flat_map(|it| it.decorators.iter().map(move |each| (it, each)))
+    {
+        let (name, arguments) = decorator.as_decorator();
+        match term(
+            Python,
+            Position::Decorator,
+            name.last_name().unwrap_or_default(),
+        ) {
+            Some(Term::Refine) => schema.is_refined = true,
+            Some(Term::Custom) => {
+                let says = |wanted: &str| {
+                    arguments
+                        .iter()
+                        .any(|it| matches!(&it.value.kind, Kind::Text(text) if text == wanted))
+                };
+                let runs_first = says("before")
+                    || says("wrap")
+                    || says("plain")
+                    || arguments.iter().any(|it| it.name.as_deref() == Some("pre"));
+                // One that runs first and raises nothing only tidies the value.
+                let may_reject = !runs_first
+                    || method
+                        .body
+                        .any(|it| matches!(it.kind, Kind::Raise(_) | Kind::Assert(_)));
+                for (at, part) in schema.parts.iter_mut().enumerate() {
+                    for field in part
+                        .fields
+                        .iter_mut()
+                        .filter(|it| says("*") || says(it.site.text()))
+                    {
+                        field.is_transformed |= runs_first || at > place;
+                        if at <= place && may_reject {
+                            field.add(Term::Custom, Datum::Unknown, None);
+                        }
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
+    let (name, annotation) = (bind.target.last_name()?, bind.annotation?);
+    let text = frame.site(annotation).text();
+    if name.starts_with('_') || name == "model_config" || text.contains("ClassVar") {
+        return None;
+    }
+    let parsed = machine.parse_type(text, frame);
+    let field = Field {
+        is_coerced: true,
+        ..Field::new(vec![name], frame.site(bind.target.span))
+    };
+    let mut reader = Reader {
+        machine,
+        field,
+        aliases: 0,
+    };
+    if let Some(parsed) = parsed {
+        reader.annotation(parsed, frame, Some(annotation.start.saturating_sub(1)));
+    }
+    match bind.value.as_ref().map(|value| &value.kind) {
+        Some(Kind::Call(call)) if kind_of(&call.callee) == Some(Term::Constraints) => {
+            let default = call.arguments.iter().find(|it| it.name.is_none());
+            reader.field.is_required =
+                default.is_none_or(|it| matches!(it.value.kind, Kind::Nothing));
+            reader.constraints(call, frame, Some(0));
+        }
+        Some(_) => reader.field.is_required = false,
+        None => {}
+    }
+    Some(reader.field)
+}
+
+fn kind_of(expr: &Expr) -> Option<Term> {
+    term(Python, Position::Definition, expr.last_name()?)
+}
+
+/// Each `shift` moves the spans of an expression to their place in the field's own file; there is
+/// none for an alias, which other fields may share.
+struct Reader<'m, 'a> {
+    machine: &'m mut Machine<'a>,
+    field: Field<'a>,
+    aliases: usize,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn annotation(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, shift: Option<u32>) {
+        let plain = kind_of(expr)
+            .filter(|it| matches!(it, Term::Text | Term::Whole | Term::Number | Term::Boolean));
+        let named_rule = expr
+            .last_name()
+            .and_then(|name| term(Python, Position::Modifier, name));
+        match &expr.kind {
+            _ if plain.is_some() => self.field.kind = plain,
+            Kind::Null => self.field.is_nullable = true,
+            Kind::Op(Operator::BitOr, options)
+                if options.iter().any(|it| matches!(it.kind, Kind::Null)) =>
+            {
+                options
+                    .iter()
+                    .for_each(|option| self.annotation(option, frame, shift));
+            }
+            Kind::Index(parts) if kind_of(&parts[0]) == Some(Term::Optional) => {
+                self.field.is_nullable = true;
+                self.annotation(&parts[1], frame, shift);
+            }
+            Kind::Index(parts)
+                if let (Some(Term::Annotated), Kind::List(items)) =
+                    (kind_of(&parts[0]), &parts[1].kind) =>
+            {
+                items
+                    .iter()
+                    .for_each(|item| self.annotation(item, frame, shift));
+            }
+            Kind::Call(call) if kind_of(&call.callee) == Some(Term::Constraints) => {
+                self.constraints(call, frame, shift)
+            }
+            Kind::Call(call) => {
+                let name = call.callee.last_name().unwrap_or_default();
+                if let Some(rule) = term(Python, Position::Modifier, name) {
+                    let operand = call
+                        .arguments
+                        .first()
+                        .map_or(Datum::Unknown, |it| self.constant(&it.value, frame));
+                    self.field.is_transformed |= rule == Term::Custom && !name.starts_with("After");
+                    self.field.add(rule, operand, None);
+                }
+            }
+            _ if let Some(rule) = named_rule => {
+                let name = expr.last_name().unwrap_or_default();
+                let plain = [("Int", "int"), ("Float", "float"), ("Str", "str")];
+                let plain = plain.into_iter().find(|(ending, _)| name.ends_with(ending));
+                let bug = plain.zip(shift).map(|((_, plain), by)| {
+                    self.field.dropping(name, shifted(expr.span, by), plain)
+                });
+                self.field.kind =
+                    plain.and_then(|(_, plain)| term(Python, Position::Definition, plain));
+                self.field.add(rule, Datum::Unknown, bug);
+            }
+            _ if let Some(values) = finite::of_type(self.machine, expr, frame) => {
+                let is_literal = matches!(expr.kind, Kind::Index(_))
+                    && values.iter().all(|it| matches!(it.1, Datum::Text(_)));
+                let bug = shift.filter(|_| is_literal).map(|by| {
+                    let span = shifted(expr.span, by);
+                    self.field.dropping(frame.site(span).text(), span, "str")
+                });
+                self.field.allow_only(values, bug);
+            }
+            Kind::Name(_) if self.aliases < ALIASES => {
+                self.aliases += 1;
+                if let Form::Constant { bind, frame, .. } = self.machine.meaning(expr, frame).form {
+                    bind.value
+                        .iter()
+                        .for_each(|alias| self.annotation(alias, frame, None));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn constraints(&mut self, call: &'a Call, frame: &'a Frame<'a>, shift: Option<u32>) {
+        let source = &frame.module.source;
+        for argument in &call.arguments {
+            let Some(name) = argument.name.as_deref() else {
+                continue;
+            };
+            match (term(Python, Position::Modifier, name), &argument.value.kind) {
+                (Some(Term::Default), kind) => {
+                    self.field.is_required = matches!(kind, Kind::Nothing)
+                }
+                // An input may then use either name.
+                (Some(Term::Rename), kind) => {
+                    self.field.is_required = false;
+                    if let Kind::Text(alias) = kind {
+                        self.field.path = vec![alias];
+                    }
+                }
+                (Some(Term::Transform), _) => self.field.is_transformed = true,
+                (None, _) | (_, Kind::Null) => {}
+                (Some(rule), _) => {
+                    let whole = shift.and_then(|by| {
+                        with_name(&source.text, name, shifted(argument.value.span, by))
+                    });
+                    let bug = whole.map(|span| {
+                        self.field
+                            .dropping(source.slice(span), with_comma(&source.text, span), "")
+                    });
+                    let operand = self.constant(&argument.value, frame);
+                    self.field.add(rule, operand, bug);
+                }
+            }
+        }
+    }
+
+    fn constant(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Datum<'a> {
+        let value = self.machine.meaning(expr, frame);
+        datum::read(self.machine, value)
+    }
+}
+
+fn shifted(span: Span, by: u32) -> Span {
+    Span {
+        start: span.start + by,
+        end: span.end + by,
+    }
+}

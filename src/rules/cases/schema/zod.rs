@@ -1,0 +1,212 @@
+//! zod's objects.
+
+use super::rule::Field;
+use super::{Part, Schema};
+use crate::base::ids::LanguageId::Typescript;
+use crate::base::source::Span;
+use crate::eval::Machine;
+use crate::eval::value::{Form, Frame, Site, V};
+use crate::lang::ir::{Expr, Kind};
+use crate::lang::vocabulary::Position;
+use crate::rules::cases::datum::{self, Datum};
+use crate::rules::cases::finite;
+use crate::rules::cases::terms::{Term, term};
+
+/// Schemas that are built on one another, or objects within one another.
+const DEPTH: usize = 8;
+
+/// One call in a chain such as `z.string().min(2)`.
+struct Link<'a> {
+    name: &'a str,
+    argument: Option<&'a Expr>,
+    frame: &'a Frame<'a>,
+    /// From the end of the link before it.
+    span: Span,
+    /// The constant that it is written in, unless it stands where the chain was asked for.
+    within: Option<(&'a str, Site<'a>)>,
+}
+
+pub fn read<'a>(machine: &mut Machine<'a>, constant: V<'a>) -> Option<Schema<'a>> {
+    let mut schema = Schema {
+        parts: Vec::new(),
+        is_refined: false,
+    };
+    for (place, link) in chain_of(machine, constant, 0)?.into_iter().enumerate() {
+        let position = if place == 0 {
+            Position::Definition
+        } else {
+            Position::Modifier
+        };
+        match term(Typescript, position, link.name)? {
+            Term::Fields => {
+                let (name, site) = link.within?;
+                if schema
+                    .parts
+                    .first()
+                    .is_none_or(|part| part.site.span != site.span)
+                {
+                    schema.parts.insert(
+                        0,
+                        Part {
+                            name,
+                            site,
+                            fields: Vec::new(),
+                        },
+                    );
+                }
+                let mut fields = Vec::new();
+                add_fields(machine, &link, &[], &mut fields);
+                schema.parts[0].fields.splice(..0, fields);
+            }
+            Term::Custom if place > 0 => schema.is_refined = true,
+            Term::Same | Term::Optional if place > 0 => {}
+            _ if link.name == "transform" => {}
+            _ => return None,
+        }
+    }
+    Some(schema)
+}
+
+fn chain_of<'a>(machine: &mut Machine<'a>, constant: V<'a>, depth: usize) -> Option<Vec<Link<'a>>> {
+    let (
+        Form::Constant {
+            name, bind, frame, ..
+        },
+        0..DEPTH,
+    ) = (constant.peeled().form, depth)
+    else {
+        return None;
+    };
+    let value = bind.value.as_ref()?;
+    let mut links = chain(machine, value, frame, depth + 1)?;
+    for link in &mut links {
+        link.within.get_or_insert((name, frame.site(value.span)));
+    }
+    Some(links)
+}
+
+/// The calls from `z` outwards, through any constants on the way.
+fn chain<'a>(
+    machine: &mut Machine<'a>,
+    expr: &'a Expr,
+    frame: &'a Frame<'a>,
+    depth: usize,
+) -> Option<Vec<Link<'a>>> {
+    let Kind::Call(call) = &expr.kind else {
+        expr.last_name()?;
+        return match machine.meaning(expr, frame) {
+            zod if zod
+                .outside_name()
+                .is_some_and(|path| term(Typescript, Position::Module, path).is_some()) =>
+            {
+                Some(Vec::new())
+            }
+            constant => chain_of(machine, constant, depth),
+        };
+    };
+    let Kind::Member(member) = &call.callee.kind else {
+        return None;
+    };
+    let mut links = chain(machine, &member.0, frame, depth)?;
+    let span = Span {
+        start: member.0.span.end,
+        end: expr.span.end,
+    };
+    let argument = call.arguments.first().map(|it| &it.value);
+    links.push(Link {
+        name: &member.1,
+        argument,
+        frame,
+        span,
+        within: None,
+    });
+    Some(links)
+}
+
+fn add_fields<'a>(
+    machine: &mut Machine<'a>,
+    object: &Link<'a>,
+    path: &[&'a str],
+    fields: &mut Vec<Field<'a>>,
+) {
+    let (Some(Kind::Record(shape)), 0..DEPTH) = (object.argument.map(|it| &it.kind), path.len())
+    else {
+        return;
+    };
+    for (key, value) in &shape.entries {
+        let Some(Expr {
+            kind: Kind::Text(name),
+            span,
+        }) = key
+        else {
+            continue;
+        };
+        let mut field = Field::new([path, &[name]].concat(), object.frame.site(*span));
+        let links = chain(machine, value, object.frame, 0).unwrap_or_default();
+        let is_coerced = object.frame.site(value.span).text().contains(".coerce.");
+        (field.is_required, field.is_coerced) = (!links.is_empty(), is_coerced);
+        field.is_transformed = is_coerced && links.first().is_some_and(|it| it.name != "number");
+        for (place, link) in links.iter().enumerate() {
+            match term(Typescript, Position::Definition, link.name).filter(|_| place == 0) {
+                Some(Term::Fields) if link.within.is_none() => {
+                    add_fields(machine, link, &field.path, fields)
+                }
+                Some(Term::Literal) => allow(machine, &mut field, link),
+                Some(kind) => field.kind = Some(kind),
+                None => constrain(machine, &mut field, link, place == 0),
+            }
+        }
+        fields.push(field);
+    }
+}
+
+/// Dropping an enum would widen the inferred type, on which other code may rely, so it has no bug.
+fn allow<'a>(machine: &mut Machine<'a>, field: &mut Field<'a>, link: &Link<'a>) {
+    let Some(argument) = link.argument else {
+        return;
+    };
+    let value = machine.meaning(argument, link.frame);
+    match (finite::of_enum(machine, value), datum::read(machine, value)) {
+        (Some(members), _) => field.allow_only(members, None),
+        (None, list @ Datum::List(_)) => field.add(Term::Literal, list, None),
+        (None, Datum::Record(entries)) => {
+            field.add(
+                Term::Literal,
+                Datum::List(entries.iter().map(|it| it.1.clone()).collect()),
+                None,
+            );
+        }
+        (None, only) => field.add(Term::Literal, Datum::List([only].into()), None),
+    }
+}
+
+fn constrain<'a>(
+    machine: &mut Machine<'a>,
+    field: &mut Field<'a>,
+    link: &Link<'a>,
+    is_first: bool,
+) {
+    match term(Typescript, Position::Modifier, link.name) {
+        Some(Term::Optional) => (field.is_required, field.is_nullable) = (false, true),
+        Some(Term::Trim) => field.is_trimmed = true,
+        Some(Term::Transform) => {
+            field.is_transformed |= link.name != "transform" || field.rules.is_empty()
+        }
+        Some(Term::Same | Term::Fields) => {}
+        None => field.is_required &= !is_first,
+        Some(rule) => {
+            let value = link
+                .argument
+                .filter(|_| rule != Term::Custom)
+                .map(|it| machine.meaning(it, link.frame));
+            let operand = value.map_or(Datum::Unknown, |value| datum::read(machine, value));
+            let text = link.frame.site(link.span).text().trim_start();
+            let is_droppable = link.within.is_none()
+                && !is_first
+                && text.starts_with('.')
+                && rule != Term::NotEmpty;
+            let bug = is_droppable.then(|| field.dropping(text, link.span, ""));
+            field.add(rule, operand, bug);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What the names in `queries/*/cases.scm` mean.
+
+use std::sync::LazyLock;
+
+use strum::EnumString;
+
+use crate::base::ids::LanguageId;
+use crate::lang;
+use crate::lang::vocabulary::{Position, Vocabulary};
+
+/// Spelt in kebab case in the queries. Constraints of a schema stand in the `@modifier` position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Term {
+    // Error exits, and how a test reads a failure.
+    Bail,
+    Ensure,
+    Panic,
+    Success,
+    Failure,
+    /// A type of error so broad that it tells no exit from another.
+    AnyError,
+
+    // Operations.
+    Same,
+    Length,
+    Characters,
+    Absolute,
+    Least,
+    Greatest,
+    Floor,
+    Ceiling,
+    Range,
+    Sized,
+    Fill,
+    Repeat,
+    Trim,
+    Lower,
+    Upper,
+    Split,
+    Contains,
+    StartsWith,
+    EndsWith,
+    Regex,
+    Search,
+    MatchStart,
+    MatchWhole,
+    Exists,
+    IsNull,
+    IsEmpty,
+    IsA,
+    IsList,
+    IsWhole,
+    IsFinite,
+    IsNan,
+    IsDigits,
+    IsLetters,
+    IsAlphanumeric,
+
+    /// Starts a process, which may run any of the project's programs.
+    Spawn,
+    /// Calls a conversion that a trait defines.
+    Convert,
+
+    // Types.
+    Boolean,
+    Text,
+    Whole,
+    Number,
+    List,
+    Literal,
+    Optional,
+    Union,
+    Annotated,
+
+    // Schemas.
+    Schema,
+    Fields,
+    Validate,
+    ValidateText,
+    /// Its arguments are constraints.
+    Constraints,
+    Default,
+    Rename,
+    /// Changes the value before or after it is checked.
+    Transform,
+    /// A constraint on one field that cannot be worked out.
+    Custom,
+    /// A constraint on all fields together.
+    Refine,
+    Above,
+    AtLeast,
+    Below,
+    AtMost,
+    Positive,
+    Negative,
+    NotNegative,
+    NotPositive,
+    MinLength,
+    MaxLength,
+    NotEmpty,
+    MultipleOf,
+    Pattern,
+    Email,
+    Url,
+    Uuid,
+}
+
+const QUERIES: [(LanguageId, &str); 3] = [
+    (
+        LanguageId::Python,
+        include_str!("../../../queries/python/cases.scm"),
+    ),
+    (
+        LanguageId::Typescript,
+        include_str!("../../../queries/typescript/cases.scm"),
+    ),
+    (
+        LanguageId::Rust,
+        include_str!("../../../queries/rust/cases.scm"),
+    ),
+];
+
+static VOCABULARIES: LazyLock<[Vocabulary; 3]> =
+    LazyLock::new(|| QUERIES.map(|(id, queries)| lang::of(id).vocabulary().with_queries(queries)));
+
+pub fn term(language: LanguageId, position: Position, name: &str) -> Option<Term> {
+    let word = VOCABULARIES[language as usize].word(position, name)?;
+    word.alias.as_deref()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_alias_is_a_term() {
+        let texts = QUERIES
+            .iter()
+            .flat_map(|(_, text)| text.split("alias \"").skip(1));
+        let aliases = texts.filter_map(|rest| rest.split('"').next());
+        let unknown: Vec<_> = aliases.filter(|it| it.parse::<Term>().is_err()).collect();
+        assert_eq!(unknown, Vec::<&str>::new());
+    }
+}

@@ -1,0 +1,212 @@
+//! Checks whose expected value was copied from the code or from a run.
+
+use super::mirrored::{answering_call, is_given, without_wrapper};
+use super::{Classifier, Judgement};
+use crate::base::ids::Reason;
+use crate::base::naming;
+use crate::eval::fold;
+use crate::eval::value::{Form, V};
+use crate::lang::ir::{ClassKind, Operator};
+use crate::lang::vocabulary::{Relation, Role};
+
+impl<'a> Classifier<'_, 'a> {
+    pub(super) fn golden(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
+        let is_recorded = |value: V<'a>| {
+            self.trace
+                .recorded
+                .iter()
+                .any(|written| std::ptr::eq(written.peeled(), value.peeled()))
+        };
+        if !actual.is_own()
+            && is_recorded(actual)
+            && matches!(expected.peeled().form, Form::Call { .. })
+        {
+            return Some(Judgement::weak(Reason::Snapshot, actual.name(), None));
+        }
+        // A false default must still not pass for a negative case.
+        if self.is_cleared
+            && !matches!(expected.form, Form::Bool(false) | Form::Text(_))
+            && !actual
+                .name()
+                .is_some_and(|name| naming::is_status(name) || naming::is_error(name))
+        {
+            return None;
+        }
+        self.declared(actual, expected)
+            .or_else(|| self.copied_number(actual, expected))
+    }
+
+    /// A constant, default or enum value that is read straight back and typed again.
+    pub(super) fn declared(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
+        if !is_written_out(expected) || is_written_out(actual) && !expected.is_own() {
+            return None;
+        }
+        if let Form::Op(Operator::Length, [collection]) = actual.form {
+            return self.read_straight(collection, |_, held| {
+                expected.number() == Some(0.0) && is_empty(held)
+            });
+        }
+        self.read_straight(actual, |classifier, held| {
+            classifier.is_same_literal(held, expected)
+        })
+    }
+
+    pub(super) fn declared_absence(&mut self, subject: V<'a>) -> Option<Judgement<'a>> {
+        self.read_straight(subject, |_, held| {
+            matches!(held.form, Form::Null) || is_zero(held)
+        })
+    }
+
+    pub(super) fn declared_truth(&mut self, subject: V<'a>, holds: bool) -> Option<Judgement<'a>> {
+        self.read_straight(subject, |_, held| {
+            matches!(held.form, Form::Bool(truth) if truth == holds) || !holds && is_zero(held)
+        })
+    }
+
+    fn read_straight(
+        &mut self,
+        actual: V<'a>,
+        is_expected: impl FnOnce(&mut Self, V<'a>) -> bool,
+    ) -> Option<Judgement<'a>> {
+        let held = self.machine.settle(actual);
+        let is_predicate = matches!(actual.form, Form::Call { .. })
+            && (matches!(held.form, Form::Bool(_)) || is_zero(held))
+            || answering_call(actual)
+                .is_some_and(|call| call.name().is_some_and(|name| name.starts_with("validate")));
+        if std::ptr::eq(held, actual) || is_predicate || !is_expected(self, held) {
+            return None;
+        }
+        if !held.any(&mut |part| is_given(actual, part)) {
+            return Some(Judgement::weak(
+                Reason::CopiedLiteral,
+                actual.name(),
+                Some(held.site),
+            ));
+        }
+        // A constructor that someone wrote could mix its arguments up; a declared record cannot.
+        let Form::Call { callee, .. } = answering_call(actual)?.form else {
+            return None;
+        };
+        let is_acceptance = self.validators.rejects(callee)
+            && self
+                .names
+                .last()
+                .is_some_and(|title| naming::is_about_acceptance(title));
+        (self.machine.is_plain_record(callee) && !is_acceptance)
+            .then(|| Judgement::vacuous(Reason::NoImplementation))
+    }
+
+    fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {
+        let (held, expected) = (self.machine.settle(held), self.machine.settle(expected));
+        match (held.form, expected.form) {
+            _ if is_zero(held) => {
+                matches!(
+                    expected.form,
+                    Form::Null | Form::Bool(false) | Form::Text("") | Form::List([])
+                ) || expected.number() == Some(0.0)
+            }
+            (
+                Form::List([])
+                | Form::Record {
+                    entries: [],
+                    class: None,
+                },
+                Form::List([])
+                | Form::Record {
+                    entries: [],
+                    class: None,
+                },
+            ) => true,
+            (Form::List(these), Form::List(those)) => {
+                these.len() == those.len()
+                    && these
+                        .iter()
+                        .zip(those)
+                        .all(|(this, that)| self.is_same_literal(this, that))
+            }
+            (Form::Variant(one, this), Form::Variant(other, that)) => {
+                one == other && self.is_same_literal(this, that)
+            }
+            (
+                Form::Record { class: None, .. },
+                Form::Record {
+                    class: None,
+                    entries,
+                },
+            ) => entries.iter().all(|&(key, that)| {
+                key.and_then(|key| held.entry(key.text()?))
+                    .is_some_and(|this| self.is_same_literal(this, that))
+            }),
+            // A number that is worked out in one place and written out in the other was not copied.
+            _ => self.same(held, expected),
+        }
+    }
+
+    /// A distinctive number that the called function gives as it stands.
+    fn copied_number(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
+        let number = without_wrapper(expected)
+            .number()
+            .filter(|&number| is_distinctive(number))?;
+        let call = answering_call(actual)?;
+        let is_code = [actual, call]
+            .iter()
+            .any(|each| each.name().is_some_and(naming::is_status));
+        if is_code {
+            return None;
+        }
+        let mut results = self
+            .results_of(actual)
+            .into_iter()
+            .map(|result| self.machine.settle(result));
+        let literal = results.find(|result| result.number() == Some(number))?;
+        let mut calls = self.trace.calls.iter();
+        if calls.any(|each| each.call.any(&mut |part| part.number() == Some(number))) {
+            return None;
+        }
+        Some(Judgement::weak(
+            Reason::CopiedLiteral,
+            call.name(),
+            Some(literal.site),
+        ))
+    }
+}
+
+fn is_distinctive(number: f64) -> bool {
+    number.fract() != 0.0
+        || !((-1.0..=10.0).contains(&number) || number == 100.0 || number == 1000.0)
+}
+
+fn is_empty(held: V) -> bool {
+    matches!(
+        held.form,
+        Form::List([]) | Form::Record { entries: [], .. } | Form::Text("")
+    ) || is_zero(held)
+}
+
+/// The default of a type that derives one.
+fn is_zero(value: V) -> bool {
+    matches!(value.form, Form::Pattern(Relation::Empty, false))
+}
+
+/// A literal, or a member of an enum.
+fn is_written_out(value: V) -> bool {
+    match value.form {
+        Form::List(items) => items.iter().all(|item| is_written_out(item)),
+        Form::Record {
+            class: None,
+            entries,
+        } => entries.iter().all(|(_, value)| is_written_out(value)),
+        Form::Variant(_, inner) => is_written_out(inner),
+        // `Duration::from_secs(30)`
+        Form::Call {
+            callee,
+            arguments: [only],
+            role: Some(Role::Pure | Role::Object),
+            ..
+        } => matches!(callee.form, Form::Outside(_)) && only.value.is_scalar(),
+        Form::Constant {
+            class: Some(class), ..
+        } => matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum),
+        _ => value.is_scalar() || fold::number(value).is_some(),
+    }
+}

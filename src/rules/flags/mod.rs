@@ -1,0 +1,253 @@
+//! Gives each check its class: independent, or weak for one of the reasons.
+
+mod golden;
+mod mirrored;
+mod negative;
+mod presence;
+pub mod raise;
+mod sameness;
+mod types;
+mod vacuous;
+mod validators;
+
+pub use validators::Validators;
+
+use crate::base::ids::Reason;
+use crate::base::naming;
+use crate::eval::value::{Form, Site, V};
+use crate::eval::{Check, Fate, GuardKind, Machine, Trace, fold};
+use crate::lang::ir::Operator;
+use crate::lang::vocabulary::Relation;
+
+/// What one check is worth.
+#[derive(Clone, Copy)]
+pub struct Judgement<'a> {
+    /// None for an independent check.
+    pub weakness: Option<Weakness<'a>>,
+    /// It is a negative case.
+    pub negative: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Weakness<'a> {
+    pub reason: Reason,
+    /// The function or constant that the check is about.
+    pub subject: Option<&'a str>,
+    /// The line of the implementation that it repeats.
+    pub implementation: Option<Site<'a>>,
+}
+
+/// Judges the checks of one run of one test.
+pub struct Classifier<'c, 'a> {
+    pub machine: &'c mut Machine<'a>,
+    pub trace: &'c Trace<'a>,
+    pub validators: &'c Validators<'a>,
+    /// The names of the test and of the suites around it.
+    pub names: &'c [String],
+    /// The test has an independent check that always runs, so no formula can change its verdict.
+    pub is_cleared: bool,
+}
+
+impl<'a> Judgement<'a> {
+    pub const fn independent(negative: bool) -> Self {
+        Judgement {
+            weakness: None,
+            negative,
+        }
+    }
+
+    fn weak(reason: Reason, subject: Option<&'a str>, implementation: Option<Site<'a>>) -> Self {
+        Judgement {
+            weakness: Some(Weakness {
+                reason,
+                subject,
+                implementation,
+            }),
+            negative: false,
+        }
+    }
+
+    fn vacuous(reason: Reason) -> Self {
+        Judgement::weak(reason, None, None)
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        self.weakness.map(|weakness| weakness.reason)
+    }
+
+    pub fn is_vacuous(&self) -> bool {
+        matches!(
+            self.reason(),
+            Some(Reason::ExistenceOnly | Reason::CannotFail | Reason::NoImplementation)
+        )
+    }
+
+    /// How much it tells, to compare the parts of one check.
+    fn strength(&self) -> u8 {
+        match self.reason() {
+            Some(Reason::CannotFail) => 0,
+            Some(Reason::NoImplementation) => 1,
+            Some(Reason::ExistenceOnly) => 2,
+            Some(_) => 3,
+            None => 4 + u8::from(self.negative),
+        }
+    }
+}
+
+impl<'a> Classifier<'_, 'a> {
+    pub fn judge(&mut self, check: &Check<'a>) -> Judgement<'a> {
+        if check.fate != Fate::Live {
+            return Judgement::vacuous(Reason::CannotFail);
+        }
+        let mut judgement = self.claim(check.claim, true);
+        let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
+        if judgement.reason() == Some(Reason::NoImplementation)
+            && is_all_written_here()
+            && fold::truth(check.claim).is_some()
+        {
+            judgement = Judgement::vacuous(Reason::CannotFail);
+        }
+        // What a callback, teardown or later round sees depends on when the project runs it.
+        let is_timed = check.deferred
+            || check.guards.iter().any(|guard| match guard.kind {
+                GuardKind::Callback => true,
+                GuardKind::Loop => {
+                    !guard.condition.is_own()
+                        && judgement.reason() == Some(Reason::NoImplementation)
+                }
+                _ => false,
+            });
+        let is_timed = is_timed
+            || judgement.reason() == Some(Reason::NoImplementation)
+                && (self.may_have_changed(check)
+                    || self.trace.runs_shared_logic && self.is_written_in_test(check));
+        let ignored = &self.machine.project.layout.options.ignored_reasons;
+        let is_ignored = |reason| ignored.contains(&reason);
+        self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
+        match judgement.reason() {
+            Some(reason) if is_ignored(reason) || is_timed && reason != Reason::ExistenceOnly => {
+                Judgement::independent(judgement.negative)
+            }
+            _ => judgement,
+        }
+    }
+
+    fn is_written_in_test(&self, check: &Check<'a>) -> bool {
+        std::ptr::eq(check.site.module, self.machine.file)
+    }
+
+    /// Whether project code ran between the making of the test's own data and its check. Data can
+    /// be shared in more ways than are traced.
+    fn may_have_changed(&self, check: &Check<'a>) -> bool {
+        let since = self
+            .trace
+            .calls
+            .get(check.claim.calls_before as usize..check.calls_before)
+            .unwrap_or_default();
+        let could_reach_it = |call: V| match call.form {
+            Form::Call {
+                callee, arguments, ..
+            } => {
+                matches!(callee.form, Form::Member { .. } | Form::Unknown)
+                    || arguments.iter().any(|each| !each.value.is_scalar())
+            }
+            _ => true,
+        };
+        check.claim.is_own()
+            && since
+                .iter()
+                .any(|each| !each.in_setup && could_reach_it(each.call))
+    }
+
+    /// Judges the claim that a condition holds or, if not `holds`, that it does not.
+    fn claim(&mut self, claim: V<'a>, holds: bool) -> Judgement<'a> {
+        if let Some(judgement) = self.without_implementation(claim, holds) {
+            return judgement;
+        }
+        match claim.form {
+            Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
+            Form::Op(operator @ (Operator::And | Operator::Or), parts)
+                if (operator == Operator::And) == holds =>
+            {
+                let judged: Vec<_> = parts.iter().map(|part| self.claim(part, holds)).collect();
+                judged
+                    .into_iter()
+                    .max_by_key(Judgement::strength)
+                    .unwrap_or(Judgement::independent(false))
+            }
+            Form::Op(Operator::And | Operator::Or, parts) => self.alternatives(parts, holds),
+            Form::Claim(relation, operands) => self.relation(relation, operands, holds),
+            _ => self.truthiness(claim, holds),
+        }
+    }
+
+    fn relation(
+        &mut self,
+        relation: Relation,
+        operands: &'a [V<'a>],
+        holds: bool,
+    ) -> Judgement<'a> {
+        match (relation, operands) {
+            (Relation::Equal | Relation::Identical, &[left, right, ..]) => {
+                self.equality(relation, left, right, holds)
+            }
+            (
+                Relation::Less | Relation::LessEqual | Relation::Greater | Relation::GreaterEqual,
+                &[left, right],
+            ) => self.bound(relation, left, right, holds),
+            (Relation::Exists, &[subject]) if holds => self.existence(subject),
+            (Relation::Exists, &[subject]) => self
+                .declared_absence(subject)
+                .unwrap_or(Judgement::independent(!negative::is_error(subject))),
+            (Relation::Ok, &[subject]) if holds => self.acceptance(subject),
+            (Relation::Fails, &[_, refusal, ..])
+                if !holds && refusal.name().is_some_and(naming::is_validator) =>
+            {
+                Judgement::independent(false)
+            }
+            (Relation::Err | Relation::Fails, &[subject, ..]) if !holds => self.acceptance(subject),
+            (Relation::Type, &[subject, ref types @ ..]) if holds => {
+                self.type_check(subject, types)
+            }
+            (Relation::HasMember, &[_, name, ..]) if holds && self.is_mark(name.text()) => {
+                Judgement::independent(false)
+            }
+            (Relation::HasMember, &[subject, ..]) if holds => self.membership(subject),
+            (Relation::Snapshot, &[subject, ..]) => Judgement {
+                negative: negative::is_error(subject),
+                ..Judgement::weak(Reason::Snapshot, subject.name(), None)
+            },
+            (Relation::Variant, &[subject, variant])
+                if holds && let Some(golden) = self.declared(subject, variant) =>
+            {
+                golden
+            }
+            _ => Judgement::independent(negative::of_relation(relation, operands, holds)),
+        }
+    }
+
+    fn equality(
+        &mut self,
+        relation: Relation,
+        left: V<'a>,
+        right: V<'a>,
+        holds: bool,
+    ) -> Judgement<'a> {
+        for (actual, expected) in [(left, right), (right, left)] {
+            let weak = match holds {
+                true => (self.read_back(actual, expected))
+                    .or_else(|| self.mirrored(relation, actual, expected))
+                    .or_else(|| self.golden(actual, expected)),
+                false => self.non_emptiness(actual, expected),
+            };
+            if let Some(judgement) = weak {
+                return judgement;
+            }
+        }
+        Judgement::independent(negative::of_relation(
+            Relation::Equal,
+            &[left, right],
+            holds,
+        ))
+    }
+}

@@ -1,0 +1,153 @@
+//! The four flags, from a test's judged checks.
+
+use crate::base::ids::{Flag, Reason};
+use crate::base::place::Place;
+use crate::eval::value::Site;
+use crate::eval::{Check, Fate, Trace};
+use crate::rules::flags::{Judgement, Weakness};
+use crate::rules::verdict::Finding;
+
+/// Everything that is known of one test, over all its rows.
+pub struct Judged<'j, 'a> {
+    pub site: Site<'a>,
+    pub traces: &'j [Trace<'a>],
+    pub checks: Vec<(&'j Check<'a>, Judgement<'a>)>,
+    /// It calls a validator, whose silence is an answer, or expects an error from the compiler.
+    pub has_silent_check: bool,
+}
+
+impl Judged<'_, '_> {
+    pub fn has_independent_check(&self) -> bool {
+        self.has_silent_check
+            || self
+                .checks
+                .iter()
+                .any(|(_, judgement)| judgement.weakness.is_none())
+    }
+
+    fn has_negative_case(&self) -> bool {
+        self.checks.iter().any(|(_, judgement)| judgement.negative)
+            || self
+                .traces
+                .iter()
+                .any(|trace| trace.generated || trace.arranged_failure && trace.has_body_call())
+    }
+
+    /// The check that shows a flag best: the first that stands in the test itself.
+    fn weak_check(&self, flag: Flag) -> Option<Finding> {
+        let candidates = self
+            .checks
+            .iter()
+            .filter_map(|(check, judgement)| Some((*check, judgement.weakness?)));
+        let fitting = candidates.filter(|(_, weakness)| weakness.reason.flag() == flag);
+        let (check, weakness) =
+            fitting.min_by_key(|(check, _)| check.anchor.span == self.site.span)?;
+        Some(Finding {
+            reason: weakness.reason,
+            place: check.anchor.place()?,
+            message: message(weakness, check.fate),
+            helper: check
+                .site
+                .place()
+                .filter(|_| !self.site.contains(check.site)),
+            implementation: weakness.implementation.and_then(Site::place),
+        })
+    }
+}
+
+pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<Finding> {
+    let plain = |reason, place| {
+        let message = message(
+            Weakness {
+                reason,
+                subject: None,
+                implementation: None,
+            },
+            Fate::Live,
+        );
+        Finding {
+            reason,
+            place,
+            message,
+            helper: None,
+            implementation: None,
+        }
+    };
+    let is_weak = !test.has_independent_check();
+    let weak_check = |flag| test.weak_check(flag).filter(|_| is_weak);
+    let is_vacuous = is_weak
+        && test
+            .checks
+            .iter()
+            .all(|(_, judgement)| judgement.is_vacuous());
+    [
+        (!test.has_negative_case()).then(|| plain(Reason::HappyPath, place.clone())),
+        weak_check(Flag::AssertMirrorsImpl),
+        is_vacuous.then(|| {
+            weak_check(Flag::NoRealAssert).unwrap_or_else(|| plain(Reason::NoCheck, place.clone()))
+        }),
+        stamp
+            .map(|stamp| plain(Reason::Stamp, stamp))
+            .or_else(|| weak_check(Flag::SelfGrading)),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+fn message(weakness: Weakness, fate: Fate) -> String {
+    let is_name = |name: &&str| {
+        !name.is_empty()
+            && name.len() <= 60
+            && name
+                .chars()
+                .all(|each| each.is_alphanumeric() || each == '_')
+    };
+    let or = |otherwise: &str| {
+        weakness
+            .subject
+            .filter(is_name)
+            .map_or(otherwise.to_owned(), |name| format!("`{name}`"))
+    };
+    match (weakness.reason, fate) {
+        (Reason::HappyPath, _) => "no failure, refusal or bound is expected".to_owned(),
+        (Reason::SelfComparison, _) => format!(
+            "both sides call {} with the same inputs",
+            or("the same function")
+        ),
+        (Reason::Recomputed, _) => format!(
+            "the expected value is the very call that {} forwards to",
+            or("the function")
+        ),
+        (Reason::RetypedFormula, _) => format!(
+            "the expected value is the formula of {} typed again",
+            or("the function")
+        ),
+        (Reason::StubEcho, _) => format!(
+            "{} is stubbed, and the stub's own value is checked",
+            or("the function under test")
+        ),
+        (Reason::NoCheck, _) => "nothing is checked".to_owned(),
+        (Reason::ExistenceOnly, _) => format!(
+            "nearly any wrong answer from {} would pass this",
+            or("the code")
+        ),
+        (Reason::CannotFail, Fate::Swallowed) => {
+            "a handler swallows the failure of this check".to_owned()
+        }
+        (Reason::CannotFail, Fate::Unreachable) => "this check is never reached".to_owned(),
+        (Reason::CannotFail, Fate::Inert) => {
+            "this reads like a check but asserts nothing".to_owned()
+        }
+        (Reason::CannotFail, Fate::Live) => "this check cannot fail".to_owned(),
+        (Reason::NoImplementation, _) => {
+            "no project code lies between the test's own data and this check".to_owned()
+        }
+        (Reason::Stamp, _) => "a comment says that this test was generated".to_owned(),
+        (Reason::CopiedLiteral, _) => format!(
+            "the expected value is copied from the source of {}",
+            or("the implementation")
+        ),
+        (Reason::Snapshot, _) => "the expected value is a recording of an earlier run".to_owned(),
+    }
+}

@@ -1,0 +1,167 @@
+//! A check of a type is vacuous unless the code under test chooses among types.
+
+use super::presence::is_presence_the_answer;
+use super::{Classifier, Judgement, negative};
+use crate::base::ids::Reason;
+use crate::base::naming;
+use crate::eval::results;
+use crate::eval::value::{Form, V};
+use crate::lang::ir::{Expr, Kind, Parameter};
+use crate::lang::vocabulary::{Position, Role};
+
+impl<'a> Classifier<'_, 'a> {
+    pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
+        // That `errors` is a list says nothing of what is in it.
+        let is_list_check = types.iter().all(|class| {
+            class.name().is_some_and(|name| {
+                self.machine.vocabulary.role(Position::Function, name) == Some(Role::Collection)
+            })
+        });
+        let is_error = negative::is_error(subject) && !is_list_check
+            || types
+                .iter()
+                .any(|class| class.name().is_some_and(naming::is_error));
+        let class = types
+            .first()
+            .filter(|class| !class.is_own() && !class.is_scalar());
+        let is_chosen = match class {
+            Some(class) => self.chooses_type(subject, class),
+            // The project had to load the test's own class and put it there.
+            None if types
+                .iter()
+                .any(|class| matches!(class.form, Form::Class { .. })) =>
+            {
+                matches!(
+                    subject.peeled().form,
+                    Form::Member { .. } | Form::Index { .. }
+                )
+            }
+            // chai names a class by its tag.
+            None if types.iter().any(|tag| {
+                tag.text()
+                    .is_some_and(|tag| tag.starts_with(char::is_uppercase))
+            }) =>
+            {
+                true
+            }
+            None => self.gives_several_kinds(subject, types),
+        };
+        if is_error
+            || is_chosen
+            || class.is_none()
+                && self
+                    .names
+                    .last()
+                    .is_some_and(|name| naming::is_about_conversion(name))
+            || is_presence_the_answer(subject)
+            || class.is_some() && self.may_find_nothing(subject)
+        {
+            return Judgement::independent(is_error);
+        }
+        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    /// Whether the code under test may have chosen this class among several.
+    fn chooses_type(&mut self, subject: V<'a>, class: V<'a>) -> bool {
+        let callee = match subject.peeled().form {
+            Form::Class { .. } | Form::Closure { .. } | Form::Namespace(_) => return false,
+            Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
+            Form::Call { callee, .. } => callee,
+            _ => {
+                return match self.machine.settle(subject).form {
+                    Form::Instance(made) | Form::Call { callee: made, .. } => {
+                        made.identity() != class.identity()
+                    }
+                    _ => true,
+                };
+            }
+        };
+        let Some((function, frame)) = self.machine.code_of(callee) else {
+            return match callee.form {
+                // A class with its own allocator may give an object of any class.
+                Form::Class { .. } => {
+                    let ancestors = self.machine.ancestors(callee);
+                    ancestors
+                        .iter()
+                        .all(|each| each.identity() != class.identity())
+                        || self.machine.allocates_itself(callee)
+                }
+                _ => self.machine.outside_role(callee) != Some(Role::Run),
+            };
+        };
+        let on_that_class = match callee.form {
+            Form::Closure { class: own, .. } => {
+                own.is_some_and(|own| own.identity() == class.identity())
+            }
+            _ => false,
+        };
+        let makes_that_class = |result: &&Expr| match &result.kind {
+            Kind::Call(call) => {
+                let maker = call.callee.last_name();
+                let own = function.parameters.first().and_then(Parameter::name);
+                maker == class.name() || on_that_class && maker == own
+            }
+            _ => false,
+        };
+        if results(function).iter().all(makes_that_class) {
+            return false;
+        }
+        if let Some(annotation) = function.annotation {
+            return !frame
+                .site(annotation)
+                .text()
+                .split(|each: char| !each.is_alphanumeric() && each != '_')
+                .any(|name| Some(name) == class.name())
+                || frame.site(annotation).text().contains('|');
+        }
+        true
+    }
+
+    /// Whether a function gives, say, text on one path and a list on another.
+    fn gives_several_kinds(&mut self, subject: V<'a>, types: &[V<'a>]) -> bool {
+        let Form::Call { callee, .. } = subject.peeled().form else {
+            return false;
+        };
+        let Some((function, frame)) = self.machine.code_of(callee) else {
+            return false;
+        };
+        if let Some(annotation) = function.annotation {
+            let text = frame.site(annotation).text();
+            let text = text
+                .trim_start_matches([':', ' '])
+                .trim_start_matches("Promise<");
+            let outermost = text.split(['[', '<', '{']).next().unwrap_or(text);
+            // A declared type that the test contradicts is that of a method which was overridden.
+            let is_builtin = |name: &str| {
+                self.machine
+                    .vocabulary
+                    .word(Position::Function, name)
+                    .is_some()
+            };
+            let is_contradicted = is_builtin(outermost)
+                && types
+                    .iter()
+                    .all(|class| matches!(class.form, Form::Outside(name) if name != outermost))
+                && !types.is_empty();
+            return is_contradicted
+                || outermost
+                    .split('|')
+                    .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
+                    .count()
+                    > 1
+                || matches!(outermost, "Union" | "Any");
+        }
+        let mut kinds = results(function)
+            .into_iter()
+            .map(|result| &result.kind)
+            .filter(|kind| {
+                matches!(
+                    kind,
+                    Kind::Text(_) | Kind::Number(_) | Kind::List(_) | Kind::Record(_)
+                )
+            });
+        kinds.next().is_some_and(|first| {
+            kinds.any(|other| std::mem::discriminant(other) != std::mem::discriminant(first))
+        })
+    }
+}

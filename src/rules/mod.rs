@@ -1,0 +1,8 @@
+//! The rules: each goes from the traces of tests to findings.
+
+mod advisories;
+pub mod audit;
+pub mod cases;
+mod flags;
+mod review;
+pub mod verdict;

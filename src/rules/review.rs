@@ -1,0 +1,341 @@
+//! Takes one file from its tests to their verdicts.
+
+use crate::base::ids::Status;
+use crate::base::naming;
+use crate::base::place::{Warning, WarningKind};
+use crate::base::source::Span;
+use crate::eval::value::Site;
+use crate::eval::{Machine, Test, Trace};
+use crate::lang::comments::{self, Comments};
+use crate::lang::digest;
+use crate::lang::ir::Module;
+use crate::lang::vocabulary::Position;
+use crate::rules::advisories::Adviser;
+use crate::rules::flags::raise::{self, Judged};
+use crate::rules::flags::{Classifier, Judgement, Validators};
+use crate::rules::verdict::{Audit, Verdict, Waiver};
+
+/// A test with what each of its rows does.
+pub struct Traced<'a> {
+    pub test: Test<'a>,
+    pub status: Status,
+    pub traces: Vec<Trace<'a>>,
+}
+
+/// The tests of one file, traced and ready to be judged.
+pub struct Review<'a> {
+    pub tests: Vec<Traced<'a>>,
+    validators: Validators<'a>,
+}
+
+impl<'a> Review<'a> {
+    pub fn new(machine: &mut Machine<'a>) -> Self {
+        let mut review = Review {
+            tests: Vec::new(),
+            validators: Validators::default(),
+        };
+        for mut test in machine.collect() {
+            test.site.span = comments::without_trailing(machine.file, test.site.span);
+            test.body.end = test.site.span.end;
+            let overlaps = |error: &Span| {
+                error.start <= test.site.span.end
+                    && test.start <= error.end
+                    && !error.contains(test.site.span)
+            };
+            let is_broken = machine.file.errors.iter().any(overlaps);
+            let traces = if test.skipped || is_broken {
+                Vec::new()
+            } else {
+                machine.run(&test)
+            };
+            review.add(test, traces, is_broken);
+        }
+        review
+            .tests
+            .sort_by_key(|traced| traced.test.site.span.start);
+        review
+    }
+
+    /// Where a test declares others as it runs, those are the tests.
+    fn add(&mut self, test: Test<'a>, mut traces: Vec<Trace<'a>>, is_broken: bool) {
+        traces.iter().for_each(|trace| self.validators.learn(trace));
+        let mut subtests: Vec<_> = traces
+            .iter_mut()
+            .flat_map(|trace| std::mem::take(&mut trace.subtests))
+            .collect();
+        if subtests.is_empty() {
+            let is_skipped = test.skipped || traces.iter().all(|trace| trace.skipped);
+            let status = match (is_broken, is_skipped) {
+                (true, _) => Status::Unparsed,
+                (false, true) => Status::Skipped,
+                (false, false) => Status::Scored,
+            };
+            self.tests.push(Traced {
+                test,
+                status,
+                traces,
+            });
+            return;
+        }
+        subtests.sort_by_key(|subtest| subtest.site.span);
+        while let Some(last) = subtests.last() {
+            let (site, names) = (
+                last.site,
+                [&test.names[..], std::slice::from_ref(&last.title)].concat(),
+            );
+            let rows = subtests
+                .split_off(subtests.partition_point(|subtest| subtest.site.span < site.span));
+            let body = Span {
+                start: site.span.start + site.text().find(',').unwrap_or(0) as u32,
+                end: site.span.end,
+            };
+            let inner = Test {
+                names,
+                site,
+                start: site.span.start,
+                body,
+                skipped: false,
+                definitions: Vec::new(),
+            };
+            self.add(
+                inner,
+                rows.into_iter().map(|subtest| subtest.trace).collect(),
+                false,
+            );
+        }
+    }
+
+    pub fn judge<'j>(&self, machine: &mut Machine<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
+        let Traced { test, traces, .. } = traced;
+        let mut checks = Vec::new();
+        let mut has_silent_check = false;
+        for trace in traces {
+            machine.begin_reading();
+            let mut classifier = Classifier {
+                machine,
+                is_cleared: false,
+                trace,
+                validators: &self.validators,
+                names: &test.names,
+            };
+            checks.extend(
+                trace
+                    .checks
+                    .iter()
+                    .map(|check| (check, classifier.judge(check))),
+            );
+            let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
+            has_silent_check = has_silent_check
+                || checks.iter().all(is_weak) && self.has_silent_check(machine, trace, &test.names);
+        }
+        let expects_type_error = Comments::of_test(machine.file, test.site.span, test.start)
+            .spans
+            .iter()
+            .any(|&comment| {
+                let directive = comments::content(machine.file, comment)
+                    .split([' ', ':'])
+                    .next()
+                    .unwrap_or("");
+                directive.starts_with('@')
+                    && machine
+                        .vocabulary
+                        .word(Position::Comment, directive)
+                        .is_some()
+            });
+        Judged {
+            site: test.site,
+            traces,
+            checks,
+            has_silent_check: has_silent_check
+                || expects_type_error
+                || machine.language.is_type_test(&machine.file.source.path),
+        }
+    }
+
+    fn has_silent_check(
+        &self,
+        machine: &mut Machine<'a>,
+        trace: &Trace<'a>,
+        titles: &[String],
+    ) -> bool {
+        let mut calls = trace
+            .calls
+            .iter()
+            .rev()
+            .filter(|each| !each.in_setup)
+            .enumerate()
+            .peekable();
+        let last_call = trace.calls.iter().rposition(|each| !each.in_setup);
+        let ends_with_a_call = trace
+            .checks
+            .iter()
+            .all(|check| Some(check.calls_before) <= last_call);
+        let path = &machine.file.source.path;
+        let says_so = || {
+            titles
+                .last()
+                .is_some_and(|title| naming::is_about_compiling(title))
+                || path
+                    .file_name()
+                    .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
+        };
+        let only_compiles = trace.declares_types && calls.peek().is_none()
+            || trace.checks.is_empty() && machine.language.is_type_checked(path) && says_so();
+        only_compiles
+            || calls.any(|(from_end, each)| {
+                self.validators.accepts(
+                    machine,
+                    each.call,
+                    from_end == 0 && ends_with_a_call,
+                    titles,
+                )
+            })
+    }
+
+    /// The verdict on each test, in the order of `tests`.
+    pub fn verdicts(&self, machine: &mut Machine<'a>) -> Audit {
+        let module = machine.file;
+        let options = machine.project.layout.options;
+        let mut audit = Audit::default();
+        let mut used_waivers = Vec::new();
+        let mut adviser = Adviser::new(&self.tests, &self.validators);
+        for (index, traced) in self.tests.iter().enumerate() {
+            let Traced { test, status, .. } = traced;
+            let mut verdict = unjudged(
+                module,
+                test.names.join("::"),
+                test.site.span,
+                test.body,
+                *status,
+            );
+            let comments = Comments::of_test(module, test.site.span, test.start);
+            used_waivers.extend(comments.waivers().map(|(comment, _)| comment));
+            if *status == Status::Scored {
+                let judged = self.judge(machine, traced);
+                verdict.flags = raise::flags(
+                    &judged,
+                    &verdict.place,
+                    comments.stamp().map(|stamp| module.source.place(stamp)),
+                );
+                verdict
+                    .flags
+                    .retain(|finding| !options.ignored_reasons.contains(&finding.reason));
+                verdict.mirror = verdict.flags.len() >= options.min_flags;
+                let mut independent = judged
+                    .checks
+                    .iter()
+                    .filter(|(_, judgement)| judgement.weakness.is_none())
+                    .peekable();
+                verdict.unfollowed =
+                    independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
+                if !verdict.mirror {
+                    verdict.advisories = adviser.notes(machine, index, &judged);
+                }
+                if let Some((comment, reason)) =
+                    comments.waivers().find(|(_, reason)| !reason.is_empty())
+                {
+                    waive(
+                        &mut verdict,
+                        reason,
+                        Site {
+                            module,
+                            span: comment,
+                        },
+                    );
+                }
+            }
+            audit.tests.push(verdict);
+        }
+        used_waivers.sort_unstable();
+        audit.warnings = warnings(module, &audit.tests, &used_waivers);
+        let passed = machine.passed_limits.iter();
+        audit.warnings.extend(passed.map(|(start, limit)| Warning {
+            path: module.source.shown.clone(),
+            line: module.source.line(*start),
+            message: format!("the code here was followed only in part: {limit}"),
+            kind: WarningKind::Limit,
+        }));
+        audit
+    }
+}
+
+fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Status) -> Verdict {
+    Verdict {
+        name,
+        language: module.language,
+        place: module.source.place(span),
+        end_line: module.source.line(span.end),
+        status,
+        mirror: false,
+        flags: Vec::new(),
+        advisories: Vec::new(),
+        waiver: None,
+        unfollowed: false,
+        body_digest: digest::body_digest(module, body),
+    }
+}
+
+fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
+    let stale = !verdict.mirror && verdict.advisories.is_empty();
+    verdict.waiver = Some(Waiver {
+        reason: reason.to_owned(),
+        place: comment.module.source.place(comment.span),
+        stale,
+    });
+    verdict.advisories.clear();
+    if std::mem::take(&mut verdict.mirror) {
+        verdict.status = Status::Allowed;
+    }
+}
+
+fn warnings(module: &Module, tests: &[Verdict], used_waivers: &[Span]) -> Vec<Warning> {
+    let source = &module.source;
+    let warning = |line, kind, message: &str| Warning {
+        path: source.shown.clone(),
+        line,
+        message: message.to_owned(),
+        kind,
+    };
+    let unparsed: Vec<_> = tests
+        .iter()
+        .filter(|test| test.status == Status::Unparsed)
+        .collect();
+    let mut warnings: Vec<_> = (unparsed.iter())
+        .map(|test| {
+            warning(
+                test.place.line,
+                WarningKind::Unparsed,
+                "this test does not parse, so it is not scored; if its syntax is valid, it is newer than the grammar",
+            )
+        })
+        .collect();
+    let mut error_lines = module.errors.iter().map(|error| source.line(error.start));
+    if let Some(line) = error_lines.find(|line| {
+        !unparsed
+            .iter()
+            .any(|test| (test.place.line..=test.end_line).contains(line))
+    }) {
+        warnings.push(warning(
+            line,
+            WarningKind::Unparsed,
+            "the code here does not parse; the rest of the file is audited",
+        ));
+    }
+    for &comment in &module.comments {
+        let message = match comments::directive(module, comment, "allow") {
+            Some("") => {
+                "this waiver is ignored because it gives no reason; write `mirror-audit: allow <reason>`"
+            }
+            Some(_) if used_waivers.binary_search(&comment).is_err() => {
+                "this waiver stands on no test; put it directly above or inside one"
+            }
+            _ => continue,
+        };
+        warnings.push(warning(
+            source.line(comment.start),
+            WarningKind::Comment,
+            message,
+        ));
+    }
+    warnings
+}

@@ -1,0 +1,66 @@
+//! What an audit found. Plain data: the gate and every report read only this.
+
+use crate::base::ids::{Advisory, LanguageId, Reason, Status};
+use crate::base::place::{Place, Warning};
+
+#[derive(Clone, Debug, Default)]
+pub struct Audit {
+    /// Every test found, in path and line order.
+    pub tests: Vec<Verdict>,
+    /// Whatever was not audited, and comments that could not be used, in path and line order.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// Classes, suites and modules come first, joined by `::`.
+    pub name: String,
+    pub language: LanguageId,
+    /// The line that declares the test.
+    pub place: Place,
+    pub end_line: usize,
+    pub status: Status,
+    /// Only a scored test is a mirror.
+    pub mirror: bool,
+    /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
+    pub flags: Vec<Finding>,
+    pub advisories: Vec<Note>,
+    pub waiver: Option<Waiver>,
+    /// Something that could not be followed was counted as an independent check.
+    pub unfollowed: bool,
+    /// A digest of the body without its name, comments and layout; a moved or renamed test keeps it.
+    pub body_digest: String,
+}
+
+/// One flag on one test.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub reason: Reason,
+    /// The offending line, always inside the test or on its stamp.
+    pub place: Place,
+    /// One plain clause, which may name a function but quotes no source.
+    pub message: String,
+    /// The check itself, when it stands in a helper.
+    pub helper: Option<Place>,
+    /// The implementation line that the test mirrors.
+    pub implementation: Option<Place>,
+}
+
+/// One advisory on one test.
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub id: Advisory,
+    pub place: Place,
+    pub message: String,
+    /// The implementation line or earlier test that the note is about.
+    pub related: Option<Place>,
+}
+
+/// A `mirror-audit: allow <reason>` comment. It makes a mirror `allowed` and drops advisories.
+#[derive(Clone, Debug)]
+pub struct Waiver {
+    pub reason: String,
+    pub place: Place,
+    /// The test is no mirror and has no advisory, so the comment waives nothing.
+    pub stale: bool,
+}
