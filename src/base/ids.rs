@@ -41,6 +41,25 @@ identifiers! {
 }
 
 identifiers! {
+    /// Whether a reviewer should send a mirror back. The worst comes first.
+    MirrorKind { Hollow, Smoke, Pin }
+}
+
+identifiers! {
+    /// What a change does to the tests.
+    Change {
+        CheckRemoved,
+        CheckLoosened,
+        ExpectationChanged,
+        TestRemoved,
+        TestDisabled,
+        WaiverAdded,
+        GateChanged,
+        UntestedFunction,
+    }
+}
+
+identifiers! {
     CaseKind { ErrorExit, Boundary, Field, Pair }
 }
 

@@ -267,6 +267,8 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         end_line: module.source.line(span.end),
         status,
         mirror: false,
+        kind: None,
+        witness: None,
         flags: Vec::new(),
         advisories: Vec::new(),
         waiver: None,

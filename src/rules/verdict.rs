@@ -1,6 +1,6 @@
 //! What an audit found. Plain data: the gate and every report read only this.
 
-use crate::base::ids::{Advisory, LanguageId, Reason, Status};
+use crate::base::ids::{Advisory, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,10 @@ pub struct Verdict {
     pub status: Status,
     /// Only a scored test is a mirror.
     pub mirror: bool,
+    /// Every mirror has one, and no other test.
+    pub kind: Option<MirrorKind>,
+    /// For a hollow mirror, a wrong behaviour under which it still passes, as one sentence.
+    pub witness: Option<String>,
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
     pub flags: Vec<Finding>,
     pub advisories: Vec<Note>,

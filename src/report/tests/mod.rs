@@ -36,6 +36,8 @@ fn sound(name: &str, line: usize) -> Verdict {
         flags: Vec::new(),
         advisories: Vec::new(),
         waiver: None,
+        kind: None,
+        witness: None,
         unfollowed: false,
         body_digest: String::new(),
     }
