@@ -7,6 +7,7 @@ mod discovery;
 mod hook;
 mod output;
 mod project;
+mod released;
 mod since;
 #[cfg(unix)]
 mod untrusted;

@@ -39,15 +39,34 @@ pub struct Project {
 }
 
 impl Project {
-    /// An implementation, with no tests and no repository.
-    pub fn new() -> Self {
+    fn empty() -> Self {
         let folder = TempDir::new().unwrap();
         let home = dunce::canonicalize(folder.path()).unwrap();
-        let project = Project {
+        Project {
             root: home.join("my shop"),
             home,
             _folder: folder,
-        };
+        }
+    }
+
+    /// A copy of a folder under `fixtures/`.
+    pub fn from_fixture(name: &str) -> Self {
+        let project = Project::empty();
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures");
+        let fixture = fixtures.join(name);
+        for entry in walkdir::WalkDir::new(&fixture) {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let inner = path.strip_prefix(&fixture).unwrap().to_str().unwrap();
+                project.write(inner, fs::read(&path).unwrap());
+            }
+        }
+        project
+    }
+
+    /// An implementation, with no tests and no repository.
+    pub fn new() -> Self {
+        let project = Project::empty();
         project.write("pyproject.toml", "[project]\nname = \"shop\"\n");
         project.write("src/price.py", IMPLEMENTATION);
         project

@@ -259,3 +259,15 @@ fn a_reference_that_cannot_be_used_says_what_to_do() {
     project.commit();
     project.run(SINCE).assert_refused(&["share no history"]);
 }
+
+#[test]
+fn an_advisory_fails_only_where_it_is_denied_and_new() {
+    let project = Project::with_history();
+    project.append(TESTS, "    discount(90, 50) == 45\n");
+    assert_eq!(project.run("--since HEAD --deny absence-only").code, 0);
+    assert_eq!(project.run("--since HEAD --deny dead-check").code, 1);
+    project.commit();
+    project.replace(TESTS, "(90, 50) == 45", "(92, 50) == 46");
+    assert_eq!(project.run("--since HEAD --deny dead-check").code, 0);
+    assert_eq!(project.run("--since main --deny dead-check").code, 1);
+}
