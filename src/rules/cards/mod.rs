@@ -1,0 +1,1 @@
+//! Cards: the cases that requirements imply, judged one cell at a time.
