@@ -1,4 +1,4 @@
-//! What the comments on and in a test say: stamps, waivers and type-level expectations.
+//! What the comments on and in a test say: stamps, waivers, claimed contracts and type-level expectations.
 
 use crate::base::naming;
 use crate::base::source::Span;
@@ -27,7 +27,11 @@ pub fn content(module: &Module, comment: Span) -> &str {
 
 /// The reason, perhaps empty, of a comment such as `mirror-audit: allow <reason>`.
 pub fn directive<'m>(module: &'m Module, comment: Span, verb: &str) -> Option<&'m str> {
-    let (before, rest) = content(module, comment).split_once(DIRECTIVE)?;
+    directive_in(content(module, comment), verb)
+}
+
+fn directive_in<'t>(text: &'t str, verb: &str) -> Option<&'t str> {
+    let (before, rest) = text.split_once(DIRECTIVE)?;
     // Another tool's directive may come first; prose about this one may not.
     let starts_a_comment =
         before.trim_end().is_empty() || before.trim_end().ends_with(['#', '/', '*']);
@@ -43,6 +47,37 @@ pub fn directive<'m>(module: &'m Module, comment: Span, verb: &str) -> Option<&'
             .trim_start_matches([' ', '\t', ':', '-'])
             .trim_end(),
     )
+}
+
+/// The contracts that a `mirror-audit: covers O1, scroll/O2` comment names, if it is one.
+pub fn covers(module: &Module, comment: Span) -> Option<Vec<&str>> {
+    let lines = content(module, comment).lines();
+    let lists = lines.filter_map(|line| directive_in(line, "covers"));
+    lists
+        .map(contract_names)
+        .reduce(|all, more| [all, more].concat())
+}
+
+/// The names that open `list`; a remark may follow them.
+fn contract_names(list: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for item in list
+        .split([',', '，', '、'])
+        .flat_map(|it| it.split(" and "))
+    {
+        for (index, word) in item.split_whitespace().enumerate() {
+            if index > 0
+                && !(word.starts_with(char::is_alphabetic) && word.contains(char::is_numeric))
+            {
+                return names;
+            }
+            names.push(word.trim_matches(['(', ')', '`', '.', ':', ';']));
+            if word.ends_with([')', '.', ':', ';']) {
+                return names;
+            }
+        }
+    }
+    names
 }
 
 pub fn stands_alone(module: &Module, comment: Span) -> bool {
@@ -114,6 +149,14 @@ impl<'m> Comments<'m> {
         self.spans
             .iter()
             .filter_map(|&comment| Some((comment, directive(self.module, comment, "allow")?)))
+    }
+
+    /// Each contract of a card that the test claims, with the comment that names it.
+    pub fn contracts(&self) -> impl Iterator<Item = (Span, &'m str)> {
+        self.spans.iter().flat_map(|&comment| {
+            let names = covers(self.module, comment).into_iter().flatten();
+            names.map(move |name| (comment, name))
+        })
     }
 
     /// A comment that says that this very test was generated.

@@ -2,6 +2,7 @@
 
 mod advisories;
 pub mod audit;
+pub mod cards;
 pub mod cases;
 mod flags;
 mod review;

@@ -197,7 +197,7 @@ impl<'a> Review<'a> {
         let module = machine.file;
         let options = machine.project.layout.options;
         let mut audit = Audit::default();
-        let mut used_waivers = Vec::new();
+        let mut used_comments = Vec::new();
         let mut adviser = Adviser::new(&self.tests, &self.validators);
         for (index, traced) in self.tests.iter().enumerate() {
             let Traced { test, status, .. } = traced;
@@ -209,7 +209,12 @@ impl<'a> Review<'a> {
                 *status,
             );
             let comments = Comments::of_test(module, test.site.span, test.start);
-            used_waivers.extend(comments.waivers().map(|(comment, _)| comment));
+            used_comments.extend(comments.waivers().map(|(comment, _)| comment));
+            for (comment, name) in comments.contracts() {
+                used_comments.push(comment);
+                (verdict.covers).push((name.to_owned(), module.source.place(comment)));
+            }
+            verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {
                 let judged = self.judge(machine, traced);
                 verdict.flags = raise::flags(
@@ -246,8 +251,8 @@ impl<'a> Review<'a> {
             }
             audit.tests.push(verdict);
         }
-        used_waivers.sort_unstable();
-        audit.warnings = warnings(module, &audit.tests, &used_waivers);
+        used_comments.sort_unstable();
+        audit.warnings = warnings(module, &audit.tests, &used_comments);
         let passed = machine.passed_limits.iter();
         audit.warnings.extend(passed.map(|(start, limit)| Warning {
             path: module.source.shown.clone(),
@@ -274,6 +279,8 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         waiver: None,
         unfollowed: false,
         body_digest: digest::body_digest(module, body),
+        covers: Vec::new(),
+        generated: false,
     }
 }
 
@@ -290,7 +297,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
     }
 }
 
-fn warnings(module: &Module, tests: &[Verdict], used_waivers: &[Span]) -> Vec<Warning> {
+fn warnings(module: &Module, tests: &[Verdict], used_comments: &[Span]) -> Vec<Warning> {
     let source = &module.source;
     let warning = |line, kind, message: &str| Warning {
         path: source.shown.clone(),
@@ -328,8 +335,13 @@ fn warnings(module: &Module, tests: &[Verdict], used_waivers: &[Span]) -> Vec<Wa
             Some("") => {
                 "this waiver is ignored because it gives no reason; write `mirror-audit: allow <reason>`"
             }
-            Some(_) if used_waivers.binary_search(&comment).is_err() => {
+            Some(_) if used_comments.binary_search(&comment).is_err() => {
                 "this waiver stands on no test; put it directly above or inside one"
+            }
+            _ if comments::covers(module, comment).is_some()
+                && used_comments.binary_search(&comment).is_err() =>
+            {
+                "this comment claims nothing; put `mirror-audit: covers <id>` directly above or inside a test"
             }
             _ => continue,
         };

@@ -34,6 +34,10 @@ pub struct Verdict {
     pub unfollowed: bool,
     /// A digest of the body without its name, comments and layout; a moved or renamed test keeps it.
     pub body_digest: String,
+    /// The contracts that its `mirror-audit: covers` comments name, each with its comment.
+    pub covers: Vec<(String, Place)>,
+    /// It runs on generated inputs.
+    pub generated: bool,
 }
 
 /// One flag on one test.
