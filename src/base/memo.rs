@@ -1,35 +1,201 @@
-//! Remembers a small answer for each path.
+//! Remembers answers about files, each with a record of what it rested on.
+//!
+//! Every look at a file is noted in the record that its thread has open. A remembered answer notes
+//! its own record as one shared part, so a record does not depend on who asked first, and a
+//! repeated question costs the same however much lies behind it.
 
-use std::ffi::OsString;
-use std::path::Path;
-use std::sync::{PoisonError, RwLock};
+use std::cell::RefCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
-/// Keyed by the path's bytes: hashing a `Path` parses it, which costs more than the look-up.
-pub struct Memo<T>(RwLock<FxHashMap<OsString, T>>);
+use super::files::Files;
 
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Memo(RwLock::default())
+/// One thing that was seen of one path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Fact {
+    pub path: PathBuf,
+    pub seen: Seen,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Seen {
+    File,
+    Folder,
+    Missing,
+    /// A digest of the file's bytes, if it could be read.
+    Content(Option<u128>),
+    /// A digest of the names in the folder.
+    Listing(u128),
+}
+
+impl Seen {
+    fn entry(files: &dyn Files, path: &Path) -> Self {
+        match files.is_file(path) {
+            true => Seen::File,
+            false if files.is_dir(path) => Seen::Folder,
+            false => Seen::Missing,
+        }
+    }
+
+    fn content(read: &io::Result<Vec<u8>>) -> Self {
+        Seen::Content(read.as_deref().ok().map(xxh3_128))
+    }
+
+    fn listing(entries: &[PathBuf]) -> Self {
+        let names = entries.iter().filter_map(|entry| entry.file_name());
+        let names: Vec<_> = names.map(|name| name.as_encoded_bytes()).collect();
+        Seen::Listing(xxh3_128(&names.join(&b'/')))
     }
 }
 
-impl<T: Copy> Memo<T> {
-    pub fn get(&self, path: &Path, work_out: impl FnOnce() -> T) -> T {
-        let known = self
-            .0
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(path.as_os_str())
-            .copied();
-        known.unwrap_or_else(|| {
-            let answer = work_out();
-            self.0
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(path.into(), answer);
-            answer
+impl Fact {
+    /// Whether the same would be seen in `files`. Nothing is parsed.
+    pub fn holds(&self, files: &dyn Files) -> bool {
+        self.seen
+            == match self.seen {
+                Seen::File | Seen::Folder | Seen::Missing => Seen::entry(files, &self.path),
+                Seen::Content(_) => Seen::content(&files.read(&self.path)),
+                Seen::Listing(_) => Seen::listing(&files.list(&self.path)),
+            }
+    }
+}
+
+/// The facts that an answer rested on.
+#[derive(Clone, Debug)]
+pub struct Record(Arc<Part>);
+
+#[derive(Debug)]
+enum Part {
+    Fact(Fact),
+    All(Box<[Record]>),
+}
+
+thread_local! {
+    /// The records being made, innermost last, each with its parts by address.
+    static OPEN: RefCell<Vec<FxHashMap<usize, Record>>> = RefCell::default();
+}
+
+impl Record {
+    /// Records all that `work` looks at on this thread.
+    pub fn of<T>(work: impl FnOnce() -> T) -> (T, Record) {
+        let depth = OPEN.with_borrow_mut(|open| {
+            open.push(FxHashMap::default());
+            open.len() - 1
+        });
+        let answer = work();
+        // A panic that `work` caught has left inner records open.
+        let parts: Box<[_]> = OPEN.with_borrow_mut(|open| {
+            (open.drain(depth..).flat_map(|it| it.into_values())).collect()
+        });
+        match &*parts {
+            [only] => (answer, only.clone()),
+            _ => (answer, Record(Arc::new(Part::All(parts)))),
+        }
+    }
+
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    fn note(&self) {
+        OPEN.with_borrow_mut(|open| {
+            if let Some(parts) = open.last_mut() {
+                parts.entry(self.address()).or_insert_with(|| self.clone());
+            }
+        });
+    }
+
+    /// Tells of any number of records whether they hold a fact that passes `test`. A part that they
+    /// share is tried once.
+    pub fn any<'r>(mut test: impl FnMut(&'r Fact) -> bool) -> impl FnMut(&'r Record) -> bool {
+        let mut known = FxHashMap::default();
+        move |record| record.search(&mut test, &mut known)
+    }
+
+    fn search<'r>(
+        &'r self,
+        test: &mut impl FnMut(&'r Fact) -> bool,
+        known: &mut FxHashMap<usize, bool>,
+    ) -> bool {
+        known.get(&self.address()).copied().unwrap_or_else(|| {
+            let found = match &*self.0 {
+                Part::Fact(fact) => test(fact),
+                Part::All(parts) => parts.iter().any(|part| part.search(test, known)),
+            };
+            known.insert(self.address(), found);
+            found
         })
+    }
+
+    /// Sorted, and each fact once.
+    pub fn facts(&self) -> Vec<&Fact> {
+        let mut facts = Vec::new();
+        Record::any(|fact| {
+            facts.push(fact);
+            false
+        })(self);
+        facts.sort();
+        facts.dedup();
+        facts
+    }
+}
+
+/// Files that note each look in the open record.
+#[derive(Clone, Copy)]
+pub struct Recorded<'f>(pub &'f dyn Files);
+
+impl Recorded<'_> {
+    pub fn entry(&self, path: &Path) -> Seen {
+        note(path, Seen::entry(self.0, path))
+    }
+
+    pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let read = self.0.read(path);
+        note(path, Seen::content(&read));
+        read
+    }
+
+    pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = self.0.list(folder);
+        note(folder, Seen::listing(&entries));
+        entries
+    }
+}
+
+fn note(path: &Path, seen: Seen) -> Seen {
+    let path = path.to_owned();
+    Record(Arc::new(Part::Fact(Fact { path, seen }))).note();
+    seen
+}
+
+/// Answers by path, each worked out once. Working one out must not ask for that same answer.
+pub struct Memo<T>(FrozenMap<u128, Box<OnceLock<(T, Record)>>>);
+
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Memo(FrozenMap::new())
+    }
+}
+
+impl<T> Memo<T> {
+    pub fn get(&self, path: &Path, work_out: impl FnOnce() -> T) -> &T {
+        self.named(path, "", work_out)
+    }
+
+    /// One of several answers about a path.
+    pub fn named(&self, path: &Path, name: &str, work_out: impl FnOnce() -> T) -> &T {
+        // A digest needs no copy of the path, and hashing a `Path` would parse it.
+        let seed = xxh3_64(name.as_bytes());
+        let key = xxh3_128_with_seed(path.as_os_str().as_encoded_bytes(), seed);
+        let slot = (self.0.get(&key)).unwrap_or_else(|| self.0.insert(key, Box::default()));
+        let (answer, record) = slot.get_or_init(|| Record::of(work_out));
+        record.note();
+        answer
     }
 }

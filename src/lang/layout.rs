@@ -2,37 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use elsa::sync::FrozenMap;
 use globset::Glob;
 use serde_json::Value;
 
 use crate::base::files::Files;
-use crate::base::memo::Memo;
+use crate::base::memo::{Memo, Recorded, Seen};
 use crate::base::options::Options;
 use crate::base::source::decode;
 use crate::base::{limits, naming};
 use crate::lang;
 
-const MANIFESTS: [&str; 7] = [
-    "Cargo.toml",
-    "package.json",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "pytest.ini",
-    "deno.json",
-];
-const TEST_FOLDERS: [&str; 9] = [
-    "test",
-    "tests",
-    "__tests__",
-    "__mocks__",
-    "spec",
-    "specs",
-    "e2e",
-    "cypress",
-    "benches",
-];
+const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const KIT_WORDS: [&str; 10] = [
     "test",
     "tests",
@@ -58,71 +38,60 @@ pub enum Side {
 }
 
 pub struct Layout<'p> {
-    pub files: &'p dyn Files,
+    pub files: Recorded<'p>,
     pub options: &'p Options,
-    entries: Memo<Entry>,
+    entries: Memo<Seen>,
     projects: Memo<bool>,
+    above: Memo<usize>,
     sides: Memo<Side>,
-    manifests: FrozenMap<PathBuf, Box<Option<Value>>>,
-    matching: FrozenMap<PathBuf, Vec<PathBuf>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Entry {
-    File,
-    Folder,
-    Missing,
+    manifests: Memo<Option<Value>>,
+    matching: Memo<Vec<PathBuf>>,
 }
 
 impl<'p> Layout<'p> {
     pub fn new(files: &'p dyn Files, options: &'p Options) -> Self {
         Layout {
-            files,
+            files: Recorded(files),
             options,
             entries: Memo::default(),
             projects: Memo::default(),
+            above: Memo::default(),
             sides: Memo::default(),
-            manifests: FrozenMap::new(),
-            matching: FrozenMap::new(),
+            manifests: Memo::default(),
+            matching: Memo::default(),
         }
     }
 
-    fn entry(&self, path: &Path) -> Entry {
-        self.entries.get(path, || match self.files.is_file(path) {
-            true => Entry::File,
-            false if self.files.is_dir(path) => Entry::Folder,
-            false => Entry::Missing,
-        })
+    fn entry(&self, path: &Path) -> Seen {
+        *self.entries.get(path, || self.files.entry(path))
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
-        self.entry(path) == Entry::File
+        self.entry(path) == Seen::File
     }
 
     pub fn is_dir(&self, path: &Path) -> bool {
-        self.entry(path) == Entry::Folder
+        self.entry(path) == Seen::Folder
     }
 
     /// A TOML or JSON file, comments allowed. One that does not parse resolves nothing.
     pub fn manifest(&self, path: &Path) -> Option<&Value> {
-        let parsed = self.manifests.get(path).unwrap_or_else(|| {
+        let parsed = self.manifests.get(path, || {
             let text = self.files.read(path).ok().map(|bytes| decode(&bytes));
-            let value = text.and_then(|text| match path.extension()?.to_str()? {
+            text.and_then(|text| match path.extension()?.to_str()? {
                 "toml" => toml::from_str(&text).ok(),
                 _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
                 _ => json5::from_str(&text).ok(),
-            });
-            self.manifests.insert(path.to_owned(), Box::new(value))
+            })
         });
         parsed.as_ref()
     }
 
     /// The folders under `base` that a workspace pattern such as `packages/*` names.
     pub fn folders_matching(&self, base: &Path, pattern: &str) -> Vec<PathBuf> {
-        let key = base.join(pattern);
-        let found = self.matching.get(&key).unwrap_or_else(|| {
+        let found = self.matching.named(base, pattern, || {
             let parts = pattern.split('/').filter(|part| !matches!(*part, "" | "."));
-            let folders = parts.take(4).fold(vec![base.to_owned()], |folders, part| {
+            parts.take(4).fold(vec![base.to_owned()], |folders, part| {
                 let Ok(glob) = Glob::new(part).map(|glob| glob.compile_matcher()) else {
                     return Vec::new();
                 };
@@ -130,23 +99,21 @@ impl<'p> Layout<'p> {
                 entries
                     .filter(|entry| entry.file_name().is_some_and(|name| glob.is_match(name)))
                     .collect()
-            });
-            self.matching.insert(key, folders)
+            })
         });
         found.to_vec()
     }
 
     fn is_repository(&self, folder: &Path) -> bool {
-        self.entry(&folder.join(".git")) != Entry::Missing
+        self.entry(&folder.join(".git")) != Seen::Missing
     }
 
     fn is_project(&self, folder: &Path) -> bool {
-        self.projects.get(folder, || {
+        *self.projects.get(folder, || {
+            let mut manifests = lang::ALL.iter().flat_map(|language| language.manifests());
             self.is_repository(folder)
                 || !self.is_test_folder(folder)
-                    && MANIFESTS
-                        .iter()
-                        .any(|name| self.is_file(&folder.join(name)))
+                    && manifests.any(|name| self.is_file(&folder.join(name)))
         })
     }
 
@@ -158,22 +125,17 @@ impl<'p> Layout<'p> {
 
     /// The folders that hold a file, nearest first, up to the outermost root of its repository.
     pub fn folders_above<'f>(&self, path: &'f Path) -> Vec<&'f Path> {
-        let mut folders: Vec<_> = path.ancestors().skip(1).collect();
-        let outermost = (folders.iter().position(|folder| self.is_repository(folder)))
-            .or_else(|| folders.iter().rposition(|folder| self.is_project(folder)))
-            .or_else(|| {
-                folders
-                    .iter()
-                    .position(|folder| self.is_test_folder(folder))
-                    .map(|tests| tests + 1)
-            })
-            .or_else(|| {
-                folders
-                    .iter()
-                    .position(|folder| *folder == self.options.current_dir)
-            });
-        folders.truncate(outermost.map_or(2, |place| place + 1));
-        folders
+        let folders = path.ancestors().skip(1);
+        let count = self.above.get(path.parent().unwrap_or(path), || {
+            let folders: Vec<_> = folders.clone().collect();
+            let first = |test: &dyn Fn(&Path) -> bool| folders.iter().position(|it| test(it));
+            first(&|folder| self.is_repository(folder))
+                .or_else(|| folders.iter().rposition(|folder| self.is_project(folder)))
+                .or_else(|| first(&|folder| self.is_test_folder(folder)).map(|tests| tests + 1))
+                .or_else(|| first(&|folder| folder == self.options.current_dir))
+                .map_or(2, |outermost| outermost + 1)
+        });
+        folders.take(*count).collect()
     }
 
     /// The path from the project's root, so that the folders around a project mean nothing.
@@ -184,9 +146,18 @@ impl<'p> Layout<'p> {
     }
 
     pub fn is_test_folder(&self, folder: &Path) -> bool {
-        folder
-            .file_name()
-            .is_some_and(|name| TEST_FOLDERS.iter().any(|known| name == *known))
+        let name = folder.file_name().unwrap_or_default();
+        let further = lang::ALL.iter().flat_map(|it| it.test_folders());
+        TEST_FOLDERS.iter().chain(further).any(|it| name == *it)
+    }
+
+    /// Whether a build tool writes this folder. Away from its manifest, `build` is an ordinary name.
+    pub fn is_built(&self, folder: &Path) -> bool {
+        let mut built = lang::ALL.iter().flat_map(|it| it.built_folders());
+        built.any(|(name, manifests)| {
+            folder.ends_with(name)
+                && (manifests.iter()).any(|manifest| self.is_file(&folder.with_file_name(manifest)))
+        })
     }
 
     /// Whether a test runner would look for tests in this file.
@@ -201,7 +172,10 @@ impl<'p> Layout<'p> {
     }
 
     pub fn side(&self, path: &Path) -> Side {
-        self.sides.get(path, || self.side_by_path(path))
+        *self.sides.get(path, || {
+            let decided = lang::of_path(path).and_then(|language| language.side(self, path));
+            decided.unwrap_or_else(|| self.side_by_path(path))
+        })
     }
 
     fn side_by_path(&self, path: &Path) -> Side {

@@ -3,9 +3,34 @@
 use std::path::{Path, PathBuf};
 
 use super::ir::Module;
-use super::layout::Layout;
+use super::layout::{Layout, Side};
 
 pub trait Packaging {
+    /// The files that make their folder the root of a project.
+    fn manifests(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Folders of test-side code, besides `test` and `tests`. They count in every language.
+    fn test_folders(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Folders of built output, each with the manifests beside which it is that.
+    fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
+        &[]
+    }
+
+    /// Whose code a file is, where the language knows better than the words in its path.
+    fn side(&self, _layout: &Layout, _path: &Path) -> Option<Side> {
+        None
+    }
+
+    /// Whether a file of tests is also a module that other files see, so that it must be kept.
+    fn shares_test_files(&self) -> bool {
+        false
+    }
+
     /// Whether a file with this name holds nothing but tests and their helpers.
     fn is_test_file(&self, name: &str) -> bool;
 

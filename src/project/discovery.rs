@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::{is_source, may_hold_tests};
 use crate::base::files::{Disk, Files, display_path, repository_root};
+use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
+use crate::lang::layout::Layout;
 
 const FOREIGN_NAMES: [&str; 8] = [
     "node_modules",
@@ -182,17 +184,11 @@ impl Scope {
     }
 }
 
-/// Whether a folder holds installed or built code. `build` and its like are output only beside
-/// a manifest; anywhere else they are ordinary names.
+/// Whether a folder holds installed or built code.
 fn is_foreign(folder: &Path, name: &str) -> bool {
-    let manifests: &[&str] = match name {
-        "target" => &["Cargo.toml"],
-        "build" | "dist" => &["package.json", "pyproject.toml", "setup.py", "setup.cfg"],
-        _ => &[],
-    };
     FOREIGN_NAMES.contains(&name)
         || name.ends_with(".egg")
-        || (manifests.iter()).any(|manifest| folder.with_file_name(manifest).exists())
+        || Layout::new(&Disk, &Options::default()).is_built(folder)
         || (FOREIGN_MARKERS.iter()).any(|marker| folder.join(marker).exists())
 }
 

@@ -1,16 +1,17 @@
 //! The files that tests reach, each lowered once and only when it is first needed.
 
 pub mod discovery;
+mod driver;
+#[cfg(test)]
+mod tests;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
-
-use elsa::sync::FrozenMap;
+use std::sync::{Mutex, PoisonError};
 
 use crate::base::files::{Files, display_path};
 use crate::base::ids::LanguageId;
 use crate::base::limits::{self, Limit};
+use crate::base::memo::Memo;
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
 use crate::base::source::{Source, decode};
@@ -18,16 +19,13 @@ use crate::lang::ir::Module;
 use crate::lang::layout::{Layout, Side};
 use crate::lang::{self, lower};
 
-/// What a name leads to, by the file that uses it and the name.
-type Targets = FrozenMap<(OsString, String), Box<Option<PathBuf>>>;
-
 pub struct Project<'p> {
     pub layout: Layout<'p>,
-    modules: FrozenMap<OsString, Box<OnceLock<Option<Module>>>>,
-    folders: FrozenMap<PathBuf, Box<Module>>,
-    resolved: Targets,
-    libraries: Targets,
-    parents: FrozenMap<OsString, Box<Option<(PathBuf, String)>>>,
+    modules: Memo<Option<Module>>,
+    folders: Memo<Module>,
+    resolved: Memo<Option<PathBuf>>,
+    libraries: Memo<Option<PathBuf>>,
+    parents: Memo<Option<(PathBuf, String)>>,
     refusals: Mutex<Vec<Warning>>,
 }
 
@@ -35,60 +33,51 @@ impl<'p> Project<'p> {
     pub fn new(layout: Layout<'p>) -> Self {
         Project {
             layout,
-            modules: FrozenMap::new(),
-            folders: FrozenMap::new(),
-            resolved: FrozenMap::new(),
-            libraries: FrozenMap::new(),
-            parents: FrozenMap::new(),
+            modules: Memo::default(),
+            folders: Memo::default(),
+            resolved: Memo::default(),
+            libraries: Memo::default(),
+            parents: Memo::default(),
             refusals: Mutex::default(),
         }
     }
 
     /// The shared module of a file. Lowering never touches another file, so it cannot deadlock.
     pub fn module(&self, path: &Path) -> Option<&Module> {
-        let slot = self
-            .modules
-            .get(path.as_os_str())
-            .unwrap_or_else(|| self.modules.insert(path.into(), Box::default()));
         let lower = || match (self.read(path)?, lang::of_path(path)) {
             (source, Some(language)) if self.layout.side(path) == Side::Implementation => {
                 lower::lower_outline(language, source).map_or_else(|whole| self.lower(whole), Some)
             }
             (source, _) => self.lower(source),
         };
-        slot.get_or_init(lower).as_ref()
+        self.modules.get(path, lower).as_ref()
     }
 
     /// An empty module for a folder that is a package without a file of its own.
     pub fn folder(&self, path: &Path, language: LanguageId) -> &Module {
-        self.folders.get(path).unwrap_or_else(|| {
+        self.folders.get(path, || {
             let source = Source::new(path.to_owned(), self.shown(path), String::new());
-            let module = Module::empty(source, language);
-            self.folders.insert(path.to_owned(), Box::new(module))
+            Module::empty(source, language)
         })
     }
 
     pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
-        remembered(&self.resolved, from, specifier, || {
-            lang::of(from.language).resolve(&self.layout, from, specifier)
-        })
+        let find = || lang::of(from.language).resolve(&self.layout, from, specifier);
+        (self.resolved.named(&from.source.path, specifier, find)).as_deref()
     }
 
     /// The project's library that a name stands for without any import.
     pub fn library(&self, from: &Module, name: &str) -> Option<&Path> {
-        remembered(&self.libraries, from, name, || {
-            lang::of(from.language).library(&self.layout, &from.source.path, name)
-        })
+        let path = &from.source.path;
+        let find = || lang::of(from.language).library(&self.layout, path, name);
+        self.libraries.named(path, name, find).as_deref()
     }
 
     /// The file that declares this one as a module, with the name that it gives it.
     pub fn parent(&self, module: &Module) -> Option<&(PathBuf, String)> {
         let path = &module.source.path;
-        let found = self.parents.get(path.as_os_str()).unwrap_or_else(|| {
-            let parent = lang::of(module.language).parent_module(&self.layout, path);
-            self.parents.insert(path.into(), Box::new(parent))
-        });
-        found.as_ref()
+        let find = || lang::of(module.language).parent_module(&self.layout, path);
+        self.parents.get(path, find).as_ref()
     }
 
     pub fn read(&self, path: &Path) -> Option<Source> {
@@ -132,19 +121,6 @@ impl<'p> Project<'p> {
     fn shown(&self, path: &Path) -> String {
         display_path(path, &self.layout.options.current_dir)
     }
-}
-
-fn remembered<'m>(
-    known: &'m Targets,
-    from: &Module,
-    name: &str,
-    find: impl FnOnce() -> Option<PathBuf>,
-) -> Option<&'m Path> {
-    let key = (from.source.path.clone().into_os_string(), name.to_owned());
-    let found = known
-        .get(&key)
-        .unwrap_or_else(|| known.insert(key, Box::new(find())));
-    found.as_deref()
 }
 
 /// Whether the file is in a language that can be audited.

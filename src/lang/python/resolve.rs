@@ -11,6 +11,15 @@ use crate::lang::packaging::Packaging;
 const PACKAGE_FILE: &str = "__init__.py";
 
 impl Packaging for Python {
+    fn manifests(&self) -> &'static [&'static str] {
+        &["pyproject.toml", "setup.py", "setup.cfg", "pytest.ini"]
+    }
+
+    fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
+        const BUILDERS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg"];
+        &[("build", BUILDERS), ("dist", BUILDERS)]
+    }
+
     fn is_test_file(&self, name: &str) -> bool {
         name.starts_with("test_")
             || name.ends_with("_test.py")

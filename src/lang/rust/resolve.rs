@@ -14,6 +14,22 @@ use crate::lang::packaging::Packaging;
 const MANIFEST: &str = "Cargo.toml";
 
 impl Packaging for Rust {
+    fn manifests(&self) -> &'static [&'static str] {
+        &[MANIFEST]
+    }
+
+    fn test_folders(&self) -> &'static [&'static str] {
+        &["benches"]
+    }
+
+    fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
+        &[("target", &[MANIFEST])]
+    }
+
+    fn shares_test_files(&self) -> bool {
+        true
+    }
+
     fn is_test_file(&self, name: &str) -> bool {
         name == "tests.rs"
     }

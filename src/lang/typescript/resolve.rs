@@ -17,6 +17,18 @@ const BUILT: [&str; 4] = ["dist", "build", "lib", "out"];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec"];
 
 impl Packaging for TypeScript {
+    fn manifests(&self) -> &'static [&'static str] {
+        &["package.json", "deno.json"]
+    }
+
+    fn test_folders(&self) -> &'static [&'static str] {
+        &["__tests__", "__mocks__", "spec", "specs", "e2e", "cypress"]
+    }
+
+    fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
+        &[("build", &["package.json"]), ("dist", &["package.json"])]
+    }
+
     fn is_test_file(&self, name: &str) -> bool {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let endings = [

@@ -1,0 +1,59 @@
+//! Works through test files in parallel, and records what the work on each rested on.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::Project;
+use crate::base::limits;
+use crate::base::memo::Record;
+use crate::lang;
+use crate::lang::ir::Module;
+use crate::lang::layout::Side;
+
+impl Project<'_> {
+    /// One result and one record a file, in their order. A file that is refused, or that plainly
+    /// holds no test, has no result.
+    pub fn each_test_file<R: Send>(
+        &self,
+        paths: &[PathBuf],
+        file_done: &(dyn Fn() + Sync),
+        work: impl Fn(&Module) -> R + Sync,
+    ) -> (Vec<Option<R>>, Vec<Record>) {
+        let refuse = |path: &Path, cause: &str| {
+            self.refuse(path, cause);
+            None
+        };
+        let one_file = |path: &PathBuf| {
+            let result = catch_unwind(AssertUnwindSafe(|| self.with_test_module(path, &work)));
+            file_done();
+            let cause = "mirror-audit failed on it, which is a bug worth reporting";
+            result.unwrap_or_else(|_| refuse(path, cause))
+        };
+        let each = paths.par_iter().with_max_len(1);
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
+        match pool.build() {
+            Ok(pool) => pool.install(|| each.map(|path| Record::of(|| one_file(path))).unzip()),
+            Err(error) => {
+                let cause = format!("no thread could be started: {error}");
+                let refused = |path: &PathBuf| Record::of(|| refuse(path, &cause));
+                paths.iter().map(refused).unzip()
+            }
+        }
+    }
+
+    /// A file of nothing but tests is dropped once it is audited; one that others see is kept.
+    fn with_test_module<R>(&self, path: &Path, work: impl FnOnce(&Module) -> R) -> Option<R> {
+        let source = self.read(path)?;
+        match lang::of_path(path) {
+            Some(language)
+                if language.holds_no_test(&source.text) && self.layout.side(path) != Side::Test =>
+            {
+                None
+            }
+            Some(language) if language.shares_test_files() => self.module(path).map(work),
+            _ => self.lower(source).as_ref().map(work),
+        }
+    }
+}
