@@ -10,6 +10,7 @@ mod lang;
 mod project;
 mod report;
 mod rules;
+mod runners;
 
 #[cfg(fuzzing)]
 pub use app::fuzzing;

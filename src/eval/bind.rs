@@ -1,15 +1,15 @@
 //! Assignments and parameters.
 
-use super::machine::{Machine, Phase};
 use super::names::{ENVIRONMENT, GLOBALS};
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
+use super::{Evaluator, Phase};
 use super::{GuardKind, fold};
 use crate::base::naming;
-use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Operator, Parameter, Space};
+use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Parameter, Space};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn eval_bind(
         &mut self,
         bind: &'a Bind,
@@ -41,8 +41,7 @@ impl<'a> Machine<'a> {
                 // `type check = Expect<Equal<A, B>>`
                 if bind
                     .annotation
-                    .and_then(|span| frame.site(span).text().split_once('<'))
-                    .is_some_and(|(name, _)| naming::is_type_assertion(name))
+                    .is_some_and(|span| frame.module.declared_type(span).is_assertion())
                 {
                     self.check_other(Relation::Other, site);
                 }
@@ -64,7 +63,7 @@ impl<'a> Machine<'a> {
         if let (Some(declared), Some(expr)) = (bind.annotation, &bind.value)
             && let Some(method) = expr.as_decorator().0.last_name()
             && self.vocabulary.role(Position::Method, method) == Some(Role::Collect)
-            && self.is_project_type(frame.site(declared).text(), frame)
+            && self.is_project_type(frame.module.declared_type(declared), frame)
         {
             let items = Argument::positional(value);
             return self.run_project_code(self.unknown(site), &[items], None, site);
@@ -82,7 +81,7 @@ impl<'a> Machine<'a> {
         let site = frame.site(target.span);
         match &target.kind {
             Kind::Name(name) if mode == BindMode::Assign => {
-                let is_signal = self.awaits_project && value.is_scalar();
+                let is_signal = self.control.awaits_project && value.is_scalar();
                 let value = if is_signal {
                     self.changed(value)
                 } else {
@@ -112,8 +111,8 @@ impl<'a> Machine<'a> {
                 }
             }
             _ => {
-                self.for_each_piece(target, value, frame, &mut |machine, piece, part| {
-                    machine.assign(piece, part, mode, frame)
+                self.for_each_piece(target, value, frame, &mut |ev, piece, part| {
+                    ev.assign(piece, part, mode, frame)
                 });
             }
         }
@@ -144,9 +143,9 @@ impl<'a> Machine<'a> {
 
     pub(super) fn set_variable(&mut self, scope: &'a Frame<'a>, name: &'a str, mut value: V<'a>) {
         let key = Key::Variable(address(scope), name);
-        if self.guards.len() > scope.guard_depth {
+        if self.control.guards.len() > scope.guard_depth {
             self.mark_volatile(scope, name, value);
-            let conditions = self.conditions_since(scope.guard_depth);
+            let conditions = self.control.conditions_since(scope.guard_depth);
             let is_unset = |earlier: &V| matches!(earlier.form, Form::Unknown);
             if let Some(earlier) = self
                 .store
@@ -161,6 +160,7 @@ impl<'a> Machine<'a> {
 
     fn mark_volatile(&mut self, scope: &'a Frame<'a>, name: &'a str, value: V<'a>) {
         if self
+            .control
             .guards
             .iter()
             .skip(scope.guard_depth)
@@ -172,7 +172,7 @@ impl<'a> Machine<'a> {
 
     /// A callback that changes `calls` will change whatever `calls` holds when it runs.
     pub(super) fn notice_mutation(&mut self, target: &'a Expr, frame: &'a Frame<'a>) {
-        if let Some(name) = target.root_name().filter(|_| self.in_callback()) {
+        if let Some(name) = target.root_name().filter(|_| self.control.in_callback()) {
             self.mark_volatile(
                 self.holder(name, frame),
                 name,
@@ -181,29 +181,24 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn set_member(
-        &mut self,
-        owner: V<'a>,
-        name: &'a str,
-        mut value: V<'a>,
-        site: Site<'a>,
-    ) {
+    pub fn set_member(&mut self, owner: V<'a>, name: &'a str, mut value: V<'a>, site: Site<'a>) {
         self.tick += 1;
         self.notice_environment(owner);
         if matches!(owner.form, Form::Mock(_))
             && self
-                .configure(owner, name, &[Argument::positional(value)], site)
+                .framework()
+                .call_method(self, owner, name, &[Argument::positional(value)], site)
                 .is_some()
         {
             return;
         }
-        if self.in_callback() && matches!(owner.form, Form::Unknown) {
-            self.trace.marks.push(name);
+        if self.control.in_callback() && matches!(owner.form, Form::Unknown) {
+            self.trace.callback_members.push(name);
         }
-        if !self.guards.is_empty() {
-            value = self.either(&[value], &self.conditions_since(0), value.site);
+        if !self.control.guards.is_empty() {
+            value = self.either(&[value], &self.control.conditions_since(0), value.site);
         }
-        if !self.is_own_now(owner) || matches!(owner.form, Form::Mock(_) | Form::Outside(_)) {
+        if !self.is_own_now(owner) || matches!(owner.form, Form::Mock(_) | Form::External(_)) {
             self.escape(value);
         }
         match owner.peeled().form {
@@ -217,10 +212,10 @@ impl<'a> Machine<'a> {
                 self.replace(owner.peeled(), updated);
             }
             Form::List(_) => self.mutate(owner, &[value], site),
-            Form::Outside("") => self.store.set(Key::Attribute(GLOBALS, name), value),
+            Form::External("") => self.store.set(Key::Attribute(GLOBALS, name), value),
             _ => {
                 // A setter may be project code.
-                if !self.language.is_statically_typed()
+                if self.semantics.has_accessors
                     && matches!(
                         owner.peeled().form,
                         Form::Call { .. } | Form::Member { .. } | Form::Constant { .. }
@@ -229,15 +224,14 @@ impl<'a> Machine<'a> {
                 {
                     self.escape(owner);
                 }
-                self.store
-                    .set(Key::Attribute(owner.identity(), name), value);
+                self.store.set(owner.attribute(name), value);
             }
         }
     }
 
     /// Once the test has set the environment, what set-up code did to it no longer matters.
     pub(super) fn notice_environment(&mut self, changed: V<'a>) {
-        if let Form::Outside(name) = changed.form
+        if let Form::External(name) = changed.form
             && self.vocabulary.role(Position::Function, name) == Some(Role::Environment)
             && self.phase == Phase::Body
         {
@@ -254,8 +248,8 @@ impl<'a> Machine<'a> {
                 .chain([&owner])
                 .for_each(|value| self.escape(value));
         } else {
-            let parts = [&[owner], added, &self.conditions_since(0)].concat();
-            self.replace(owner, self.op(Operator::Combine, &parts, site));
+            let parts = [&[owner], added, &self.control.conditions_since(0)].concat();
+            self.replace(owner, self.combined(&parts, site));
         }
     }
 
@@ -265,8 +259,8 @@ impl<'a> Machine<'a> {
             .store
             .get(Key::FirstVersion(old.identity()))
             .unwrap_or(old);
-        if self.store.has(Key::Escaped(old.identity())) {
-            self.store.set(Key::Escaped(new.identity()), new);
+        if self.store.has_escaped(old) {
+            self.store.mark_escaped(new);
         }
         self.store.set(Key::FirstVersion(new.identity()), first);
         self.store.set(Key::Version(first.identity()), new);
@@ -298,20 +292,15 @@ impl<'a> Machine<'a> {
                         (Some(value), _) => value,
                         _ if is_open => self.unknown(site),
                         (None, Some(default)) => self.eval(default, frame),
-                        (None, None) if self.language.registers_tests() => {
+                        (None, None) if self.semantics.arguments_are_loose => {
                             self.own(Form::Null, site)
                         }
                         (None, None) => self.unknown(site),
                     }
                 }
-                _ if is_open => self.make(
-                    Form::Op(
-                        Operator::Combine,
-                        self.slice(&positional(arguments).collect::<Vec<_>>()),
-                    ),
-                    Origin::Project,
-                    site,
-                ),
+                _ if is_open => {
+                    self.mixed_by_project(&positional(arguments).collect::<Vec<_>>(), site)
+                }
                 Gathers::Positional => self.list(
                     &in_order
                         .by_ref()
@@ -338,7 +327,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The items of a collection, when it is written out and short enough to read one by one.
-    pub(super) fn rows_of(&mut self, collection: V<'a>) -> Option<Vec<V<'a>>> {
+    pub fn rows_of(&mut self, collection: V<'a>) -> Option<Vec<V<'a>>> {
         let Form::List(items) = collection.form else {
             return None;
         };
@@ -348,7 +337,7 @@ impl<'a> Machine<'a> {
             return None;
         }
         self.trace.incomplete |= items.len() > crate::base::limits::TABLE_ROWS;
-        fold::length(collection).filter(|&length| length > 0 || !self.is_deferred())?;
+        fold::length(collection).filter(|&length| length > 0 || !self.control.is_deferred())?;
         let (head, tail) = items.split_at(items.len().min(crate::base::limits::TABLE_ROWS));
         let rest = (!tail.is_empty())
             .then(|| self.item_of(self.list(tail, collection.site), collection.site));

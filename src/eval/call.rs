@@ -1,21 +1,21 @@
 //! Calls: test-side code is entered, the vocabulary is applied, and the rest is code under test.
 
-use super::machine::{Machine, Phase};
 use super::value::{Argument, Form, Frame, Origin, Site, V};
+use super::{Evaluator, Phase};
 use super::{Guard, GuardKind, Invocation};
 use crate::base::naming;
 use crate::lang::ir::{self, Expr, Kind, PARENT};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{Position, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn eval_call(
         &mut self,
         call: &'a ir::Call,
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> V<'a> {
-        if let Some(result) = self.configured_call(call, frame, site) {
+        if let Some(result) = self.framework().configured_call(self, call, frame, site) {
             return result;
         }
         if let Some(input) = call.macro_input {
@@ -50,36 +50,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A function that the configuration names as an assertion or as declaring a test.
-    fn configured_call(
-        &mut self,
-        call: &'a ir::Call,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> Option<V<'a>> {
-        let options = self.project.layout.options;
-        let is_test = self.language.registers_tests()
-            && self.is_listed(&options.test_functions, &call.callee, frame.module);
-        if !is_test && !self.is_listed(&options.assertion_functions, &call.callee, frame.module) {
-            return None;
-        }
-        let arguments = self.eval_arguments(&call.arguments, frame);
-        if is_test {
-            let declarer = self.declarer(Role::Test, false, site);
-            return Some(self.call(declarer, &arguments, site));
-        }
-        self.check_other(Relation::Other, site);
-        Some(self.run_project_code(self.unknown(site), &arguments, None, site))
-    }
-
-    pub(super) fn is_listed(&self, names: &[String], callee: &Expr, module: &ir::Module) -> bool {
-        let mut names = names.iter().map(|name| name.trim_end_matches('!'));
-        names.any(|name| {
-            Some(name) == callee.last_name() || name == module.source.slice(callee.span)
-        })
-    }
-
-    pub(super) fn eval_arguments(
+    pub fn eval_arguments(
         &mut self,
         arguments: &'a [ir::Argument],
         frame: &'a Frame<'a>,
@@ -105,11 +76,7 @@ impl<'a> Machine<'a> {
                     for &(key, value) in entries {
                         let name = key.and_then(|key| key.text());
                         values.retain(|earlier: &Argument| earlier.name != name);
-                        values.push(Argument {
-                            name,
-                            value: self.current(value),
-                            spread: false,
-                        });
+                        values.push(Argument::new(name, self.current(value)));
                     }
                 }
                 _ => values.push(Argument {
@@ -131,20 +98,18 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let word = match callee.form {
-            Form::Outside(name) => self.vocabulary.word(Position::Function, name),
+            Form::External(name) => self.vocabulary.word(Position::Function, name),
             _ => None,
         };
-        word.and_then(|word| self.make_double(word.role, arguments, frame, site))
-            .unwrap_or_else(|| self.call(callee, arguments, site))
+        word.and_then(|word| {
+            self.framework()
+                .replace(self, word.role, arguments, frame, site)
+        })
+        .unwrap_or_else(|| self.call(callee, arguments, site))
     }
 
-    pub(super) fn call(
-        &mut self,
-        callee: V<'a>,
-        arguments: &[Argument<'a>],
-        site: Site<'a>,
-    ) -> V<'a> {
-        let result = self.within_depth(|machine| machine.dispatch(callee, arguments, site));
+    pub fn call(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let result = self.within_depth(|ev| ev.dispatch(callee, arguments, site));
         result.unwrap_or_else(|| self.unknown(site))
     }
 
@@ -171,7 +136,7 @@ impl<'a> Machine<'a> {
                 class: Some(_),
                 bind,
                 ..
-            } if bind.value.is_none() && self.language.is_statically_typed() => {
+            } if bind.value.is_none() && self.semantics.builds_by_functions => {
                 self.tuple_struct(callee, arguments, site)
             }
             Form::Namespace(_) => match self.member(callee, ir::DEFAULT_EXPORT, site) {
@@ -180,21 +145,16 @@ impl<'a> Machine<'a> {
                 }
                 default => self.call(default, arguments, site),
             },
-            Form::Outside(name) => match self.vocabulary.word(Position::Function, name) {
+            Form::External(name) => match self.vocabulary.word(Position::Function, name) {
                 Some(word) => self.apply(word, callee, None, arguments, site),
                 None => self.call_unknown(callee, arguments, site),
             },
-            Form::Mock(mock) => self.call_double(callee, mock, arguments, site),
-            Form::Declarer(declarer) => self.declare(declarer, arguments, site),
-            Form::Expectation { matched: false, .. } => {
-                self.call_matcher(callee, "", arguments, site)
+            Form::Mock(_) | Form::Declarer(_) | Form::Expectation { .. } => {
+                self.framework().call(self, callee, arguments, site)
             }
-            Form::Expectation { .. } => callee,
-            Form::Member { owner, name, .. } if matches!(owner.form, Form::Expectation { .. }) => {
-                self.call_matcher(owner, name, arguments, site)
-            }
-            Form::Member { owner, name, .. }
-                if matches!(owner.peeled().form, Form::Instance(_)) =>
+            Form::Member { owner, name }
+                if matches!(owner.form, Form::Expectation { .. })
+                    || matches!(owner.peeled().form, Form::Instance(_)) =>
             {
                 let frame = self.file_frame(self.file);
                 self.call_method(owner, name, arguments, frame, site)
@@ -203,16 +163,10 @@ impl<'a> Machine<'a> {
                 options,
                 conditions,
             } if options.len() <= 4 => {
-                let guard = Guard {
-                    kind: GuardKind::Arm { index: 0, count: 1 },
-                    condition: callee,
-                    site,
-                };
+                let guard = Guard::new(GuardKind::Arm { index: 0, count: 1 }, callee, site);
                 let callable = options.iter().filter(|option| !option.is_scalar());
                 let results: Vec<_> = callable
-                    .map(|option| {
-                        self.guarded(guard, |machine| machine.call(option, arguments, site))
-                    })
+                    .map(|option| self.guarded(guard, |ev| ev.call(option, arguments, site)))
                     .collect();
                 if results.is_empty() {
                     self.call_unknown(callee, arguments, site)
@@ -227,7 +181,7 @@ impl<'a> Machine<'a> {
                 self.call(inner, arguments, site);
                 self.call_unknown(callee, arguments, site)
             }
-            Form::Lost => {
+            Form::Unfollowed => {
                 self.check_unfollowed(site);
                 self.run_project_code(callee, arguments, None, site);
                 callee
@@ -244,16 +198,16 @@ impl<'a> Machine<'a> {
     ) -> V<'a> {
         // A fake that answers its callback with an error.
         self.trace.arranged_failure |=
-            self.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
-        let is_unused = self.statement == site.span;
+            self.control.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
+        let is_unused = self.control.statement == site.span;
         let name = callee.name().unwrap_or_default();
         let may_check = match callee.form {
-            Form::Outside(path) => {
+            Form::External(path) => {
                 naming::may_assert(name)
                     || is_unused && naming::is_test_kit(&path[..path.len() - name.len()])
             }
             // A parameter that was never given, or one of several test-side functions.
-            Form::Unknown => is_unused && !self.in_callback(),
+            Form::Unknown => is_unused && !self.control.in_callback(),
             _ => {
                 naming::is_assertion(name)
                     || is_unused
@@ -269,7 +223,7 @@ impl<'a> Machine<'a> {
     }
 
     /// A call that is not entered: it may run any of the project's code on what it is given.
-    pub(super) fn run_project_code(
+    pub fn run_project_code(
         &mut self,
         callee: V<'a>,
         arguments: &[Argument<'a>],
@@ -301,12 +255,12 @@ impl<'a> Machine<'a> {
             self.trace.add_call(Invocation {
                 call: recorded,
                 in_setup: self.phase != Phase::Body,
-                attempted: !self.attempts.is_empty() || self.in_callback(),
+                attempted: !self.control.attempts.is_empty() || self.control.in_callback(),
             });
             match callee.form {
                 Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
                 _ if let Some(owner) = callee.receiver() => self.escape(owner),
-                Form::Closure { .. } | Form::Outside(_) | Form::Class { .. } => {}
+                Form::Closure { .. } | Form::External(_) | Form::Class { .. } => {}
                 _ => self.escape(callee),
             }
             arguments

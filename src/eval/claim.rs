@@ -1,11 +1,11 @@
 //! Gives every way of saying a thing one form, so that each rule is written once.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::value::{Form, Origin, Site, V};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn not(&self, claim: V<'a>) -> V<'a> {
         match claim.form {
             Form::Op(Operator::Not, [inner])
@@ -20,7 +20,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn claim(
+    pub fn claim(
         &self,
         relation: Relation,
         operands: &[V<'a>],
@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
                 }
                 (
                     Form::Op(Operator::TypeOf, [inner]),
-                    Form::Text(_) | Form::Class { .. } | Form::Outside(_),
+                    Form::Text(_) | Form::Class { .. } | Form::External(_),
                 ) if !matches!(inner.form, Form::Class { .. }) || expected.text().is_some() => {
                     return self.claim(Relation::Type, &[inner, expected], false, site);
                 }
@@ -166,7 +166,7 @@ impl<'a> Machine<'a> {
 
     fn is_recording(&self, value: V<'a>) -> bool {
         match value.form {
-            Form::Outside(name) => {
+            Form::External(name) => {
                 self.vocabulary.role(Position::Function, name) == Some(Role::Recording)
             }
             _ => false,

@@ -1,22 +1,17 @@
 //! Classes: their members, their bases, and building their objects.
 
-use super::machine::{Machine, Phase};
 use super::names::is_item_or_alias;
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
+use super::{Evaluator, Phase};
 use crate::base::limits;
 use crate::lang::ir::{Bind, Class, ClassKind, Kind, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// A member of a class, of the blocks that extend it, or of its bases.
-    pub(super) fn class_member(
-        &mut self,
-        owner: V<'a>,
-        name: &'a str,
-        depth: usize,
-    ) -> Option<V<'a>> {
+    pub fn class_member(&mut self, owner: V<'a>, name: &'a str, depth: usize) -> Option<V<'a>> {
         let (class, frame) = match owner.peeled().form {
             Form::Class { class, frame } if depth < limits::HELPER_DEPTH => (class, frame),
             Form::Constant {
@@ -25,8 +20,8 @@ impl<'a> Machine<'a> {
             } => return self.class_member(enumeration, name, depth + 1),
             _ => return None,
         };
-        self.steps += 1;
-        if self.is_exhausted() {
+        self.budget.steps += 1;
+        if self.budget.is_exhausted() {
             return None;
         }
         if let Some(patched) = self.store.get(Key::Attribute(address(class), name)) {
@@ -125,7 +120,7 @@ impl<'a> Machine<'a> {
         let site = frame.site(bind.target.span);
         if let Some(function) = bind.function() {
             let is_wrapped = frame.side == Side::Test
-                && !self.language.is_statically_typed()
+                && self.semantics.definitions_run
                 && function
                     .decorators
                     .iter()
@@ -189,7 +184,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Where the expressions in a class's body look for names.
-    pub(super) fn class_scope(&self, owner: V<'a>, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+    pub fn class_scope(&self, owner: V<'a>, frame: &'a Frame<'a>) -> &'a Frame<'a> {
         match owner.form {
             Form::Class { class, .. } => self.keep(Frame {
                 parent: Some(frame),
@@ -222,7 +217,7 @@ impl<'a> Machine<'a> {
             if is_own { Origin::Own } else { Origin::Project },
             site,
         );
-        self.finalisers.push(object);
+        self.leftovers.finalisers.push(object);
         match self.method_with_role(class, Role::Constructor) {
             Some(constructor) => {
                 self.call(self.bound_to(constructor, object), arguments, site);
@@ -254,7 +249,7 @@ impl<'a> Machine<'a> {
                 .iter()
                 .any(|each| self.decorator_role(each).is_none()),
             None => {
-                !self.language.registers_tests()
+                self.semantics.has_descriptors
                     && bind
                         .value
                         .iter()
@@ -279,7 +274,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The first method of a class or its bases whose name has this role.
-    pub(super) fn method_with_role(&mut self, class: V<'a>, role: Role) -> Option<V<'a>> {
+    pub fn method_with_role(&mut self, class: V<'a>, role: Role) -> Option<V<'a>> {
         self.methods_with_role(class, role).into_iter().next()
     }
 
@@ -312,12 +307,7 @@ impl<'a> Machine<'a> {
         names
     }
 
-    pub(super) fn run_method(
-        &mut self,
-        object: V<'a>,
-        role: Role,
-        site: Site<'a>,
-    ) -> Option<V<'a>> {
+    pub fn run_method(&mut self, object: V<'a>, role: Role, site: Site<'a>) -> Option<V<'a>> {
         let (Form::Instance(class)
         | Form::Record {
             class: Some(class), ..
@@ -328,11 +318,7 @@ impl<'a> Machine<'a> {
         let method = self
             .method_with_role(class, role)
             .filter(|method| self.side_of(method) != Side::Implementation)?;
-        let anything = Argument {
-            name: None,
-            value: self.unknown(site),
-            spread: true,
-        };
+        let anything = self.any_arguments(site);
         Some(self.enter(self.bound_to(method, object), &[anything], site))
     }
 }

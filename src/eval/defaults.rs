@@ -1,23 +1,28 @@
 //! The defaults that a compiler derives, which no function spells out.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::value::{Entry, Form, Frame, Origin, Site, V};
 use crate::lang::ir::{Bind, ClassKind, Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// What `Type::default` gives, where no such function is written out.
     pub(super) fn derived_default(&mut self, callee: V<'a>) -> Option<V<'a>> {
         let name = callee.name().filter(|name| self.names_the_default(name))?;
         let owner = match callee.form {
-            Form::Outside(_) => return Some(self.zero(callee.site)),
+            Form::External(_) => return Some(self.zero(callee.site)),
             Form::Member { owner, .. } => owner,
             _ => return None,
         };
         let Form::Class { class, frame } = owner.form else {
             return None;
         };
-        let derives_it = |each: &Expr| frame.site(each.span).text().contains("Default");
+        let derives_it = |each: &Expr| {
+            each.any(|part| {
+                part.last_name()
+                    .is_some_and(|name| name.contains("Default"))
+            })
+        };
         class.decorators.iter().any(derives_it).then_some(())?;
         if class.kind == ClassKind::Enum {
             let is_marked = |variant: &&Bind| {
@@ -73,11 +78,8 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
     ) -> Option<V<'a>> {
         let site = frame.site(bind.annotation?);
-        let class = self.declared_class(
-            Some(site.text()).filter(|text| !text.contains(['<', '[', '(']))?,
-            frame,
-            None,
-        )?;
+        let declared = Some(frame.module.declared_type(site.span)).filter(|it| it.is_bare())?;
+        let class = self.declared_class(declared, frame, None)?;
         let callee = self.member(class, name, site);
         Some(self.call(callee, &[], site))
     }

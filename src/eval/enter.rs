@@ -1,14 +1,14 @@
 //! Enters test-side functions.
 
-use super::machine::{Activation, Flow, Machine, Phase};
-use super::read::is_straight;
+use super::state::Activation;
 use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address, positional};
+use super::{Evaluator, Flow, Phase};
 use crate::base::limits;
-use crate::lang::ir::{self, Gathers, OWN_CLASS, PARENT, Receiver, THIS};
+use crate::lang::ir::{self, Gathers, OWN_CLASS, PARENT, Receiver, THIS, is_straight};
 use crate::lang::vocabulary::Role;
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// Code that may be a helper or the thing under test counts as both.
     pub(super) fn enter_kit(
         &mut self,
@@ -33,12 +33,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn enter(
-        &mut self,
-        callee: V<'a>,
-        arguments: &[Argument<'a>],
-        site: Site<'a>,
-    ) -> V<'a> {
+    pub fn enter(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
         let Form::Closure {
             function,
             frame: home,
@@ -49,16 +44,20 @@ impl<'a> Machine<'a> {
             return self.call(callee, arguments, site);
         };
         if let Some(place) = self
-            .written
+            .leftovers
+            .uncalled
             .iter()
             .rev()
             .take(64)
             .position(|each| each.identity() == callee.identity())
         {
-            self.written.remove(self.written.len() - 1 - place);
+            self.leftovers
+                .uncalled
+                .remove(self.leftovers.uncalled.len() - 1 - place);
         }
         // A recursive helper shows all its checks in its first rounds.
         if self
+            .control
             .stack
             .iter()
             .filter(|outer| {
@@ -74,8 +73,8 @@ impl<'a> Machine<'a> {
                 .for_each(|argument| self.escape(argument.value));
             return self.unknown(site);
         }
-        if self.stack.len() >= limits::HELPER_DEPTH {
-            self.pass(limits::Limit::HelperDepth);
+        if self.control.stack.len() >= limits::HELPER_DEPTH {
+            self.exceed(limits::Limit::HelperDepth);
             self.check_unfollowed(site);
             return self.unknown(site);
         }
@@ -101,7 +100,7 @@ impl<'a> Machine<'a> {
         ) {
             (Receiver::FirstParameter, Some(object)) => given.push(Argument::positional(object)),
             (Receiver::Implicit, object) => {
-                let object = object.or(class).unwrap_or_else(|| self.outside("t", site));
+                let object = object.or(class).unwrap_or_else(|| self.external("t", site));
                 self.store.set(Key::Variable(address(frame), THIS), object);
             }
             _ => {}
@@ -118,9 +117,9 @@ impl<'a> Machine<'a> {
         let title = positional(arguments).next().filter(|first| {
             first.is_title() && positional(arguments).any(|each| each.is_closure())
         });
-        self.activate(Some(function), title, site, |machine| {
-            machine.bind_parameters(&function.parameters, &given, frame);
-            machine.eval_unused(&function.body, frame)
+        self.activate(Some(function), title, site, |ev| {
+            ev.bind_parameters(&function.parameters, &given, frame);
+            ev.eval_unused(&function.body, frame)
         })
     }
 
@@ -133,8 +132,11 @@ impl<'a> Machine<'a> {
         call: Site<'a>,
     ) -> bool {
         let is_in_title = || {
-            let title = self.test.text().lines().next().unwrap_or("");
-            !helper.name.is_empty() && title.contains(&*helper.name)
+            !helper.name.is_empty()
+                && self
+                    .test
+                    .module
+                    .heading_mentions(self.test.span, &helper.name)
         };
         self.phase == Phase::Body
             && self.test.contains(call)
@@ -151,9 +153,9 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
         run: impl FnOnce(&mut Self) -> V<'a>,
     ) -> V<'a> {
-        let guard_depth = self.guards.len();
+        let guard_depth = self.control.guards.len();
         self.trace.entered.extend(function);
-        self.stack.push(Activation {
+        self.control.stack.push(Activation {
             function,
             site,
             title,
@@ -162,10 +164,10 @@ impl<'a> Machine<'a> {
             conditions: Vec::new(),
             yielded: false,
         });
-        let outer = std::mem::replace(&mut self.flow, Flow::Next);
+        let outer = std::mem::replace(&mut self.control.flow, Flow::Next);
         let last = run(self);
-        let ran_to_the_end = std::mem::replace(&mut self.flow, outer) == Flow::Next;
-        let Some(mut done) = self.stack.pop() else {
+        let ran_to_the_end = std::mem::replace(&mut self.control.flow, outer) == Flow::Next;
+        let Some(mut done) = self.control.stack.pop() else {
             return last;
         };
         if ran_to_the_end && !done.yielded {
@@ -179,11 +181,7 @@ impl<'a> Machine<'a> {
                     .any(|each| each.gathers != Gathers::One)
         });
         if done.yielded && !provides {
-            return self.op(
-                ir::Operator::Combine,
-                &[done.results, done.conditions].concat(),
-                site,
-            );
+            return self.combined(&[done.results, done.conditions].concat(), site);
         }
         self.either(&done.results, &done.conditions, site)
     }

@@ -1,23 +1,23 @@
 //! What follows when the test hands something to code that is not entered: collections may
 //! change, doubles may be called, and functions may run with any arguments.
 
-use super::machine::{Machine, Phase};
 use super::store::Key;
-use super::value::{Argument, Entry, Form, V, address};
+use super::value::{Entry, Form, V, address};
+use super::{Evaluator, Phase};
 use super::{Guard, GuardKind};
 use crate::base::naming;
 use crate::lang::ir::Space;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
-    pub(super) fn escape(&mut self, value: V<'a>) {
+impl<'a> Evaluator<'a> {
+    pub fn escape(&mut self, value: V<'a>) {
         let value = value
             .text()
             .and_then(|text| self.named_by(text))
             .unwrap_or(value);
         if !value.is_scalar() && self.phase != Phase::Reading {
-            self.within_depth(|machine| machine.escape_object(value));
+            self.within_depth(|ev| ev.escape_object(value));
         }
     }
 
@@ -40,12 +40,15 @@ impl<'a> Machine<'a> {
             }
             // Each closure has its own surroundings, so each is run.
             Form::Closure { .. } => address(value),
-            Form::Outside(_) => {
-                let role = self.outside_role(value);
+            Form::External(_) => {
+                let role = self.external_role(value);
                 if matches!(role, Some(Role::Done | Role::Fail)) && self.phase == Phase::Body {
                     self.check_other(
                         Relation::Other,
-                        self.stack.last().map_or(value.site, |call| call.site),
+                        self.control
+                            .stack
+                            .last()
+                            .map_or(value.site, |call| call.site),
                     );
                 }
                 return;
@@ -74,7 +77,7 @@ impl<'a> Machine<'a> {
             }
             Form::Record { class, entries } => {
                 self.trace.arranged_failure |=
-                    self.in_callback() && entries.iter().any(is_failing_exit);
+                    self.control.in_callback() && entries.iter().any(is_failing_exit);
                 class
                     .into_iter()
                     .for_each(|class| self.escape_methods(class, value));
@@ -91,7 +94,7 @@ impl<'a> Machine<'a> {
 
     fn escape_methods(&mut self, class: V<'a>, object: V<'a>) {
         // Every change makes a new version of an object, and its methods would change it again.
-        let once = Key::Attribute(class.identity(), "<escaped>");
+        let once = class.attribute("<escaped>");
         if self.side_of(class) == Side::Implementation || self.store.is_fresh(once) {
             return;
         }
@@ -113,7 +116,7 @@ impl<'a> Machine<'a> {
     fn overriding_methods(&mut self, class: V<'a>) -> Vec<&'a str> {
         let mut names = self.method_names(class);
         if let Form::Class { class, frame } = class.form
-            && self.language.is_statically_typed()
+            && self.semantics.dispatches_by_interface
         {
             let mut blocks = self.parts_of(class, frame);
             blocks.retain(|(block, _)| !block.bases.is_empty());
@@ -127,34 +130,33 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs a function as code that is not entered might: perhaps, and with any arguments.
-    pub(super) fn call_back(&mut self, function: V<'a>) -> V<'a> {
+    pub fn call_back(&mut self, function: V<'a>) -> V<'a> {
         let site = function.site;
         // A function that gives an object holding itself would be handed over without end.
-        if self.guards.iter().any(|guard| {
+        if self.control.guards.iter().any(|guard| {
             guard.kind == GuardKind::Callback
                 && guard.site.contains(site)
                 && site.contains(guard.site)
         }) {
             return self.unknown(site);
         }
-        let anything = Argument {
-            name: None,
-            value: self.unknown(site),
-            spread: true,
-        };
-        let attempts = std::mem::take(&mut self.attempts);
-        let guard = Guard {
-            kind: GuardKind::Callback,
-            condition: anything.value,
-            site,
-        };
-        let result = self.guarded(guard, |machine| {
-            let result = machine.enter(function, &[anything], site);
-            machine.escape(result);
+        let anything = self.any_arguments(site);
+        let attempts = std::mem::take(&mut self.control.attempts);
+        let guard = Guard::new(GuardKind::Callback, anything.value, site);
+        let result = self.guarded(guard, |ev| {
+            let result = ev.enter(function, &[anything], site);
+            ev.escape(result);
             result
         });
-        self.attempts = attempts;
+        self.control.attempts = attempts;
         result
+    }
+
+    /// Whether project code can reach a double.
+    pub fn is_exposed(&self, double: V<'a>) -> bool {
+        double
+            .with_parents()
+            .any(|each| self.store.has_escaped(each))
     }
 }
 

@@ -1,18 +1,18 @@
 //! Methods that traits and test-side code add to types whose values cannot be traced.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::value::{Form, Frame, V, address};
 use crate::lang::ir::{Class, ClassKind, Kind, Space};
 use crate::lang::layout::Side;
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// A method that test-side code adds to a type. Types are not inferred, so it goes by name.
     pub(super) fn test_side_method(
         &mut self,
         name: &'a str,
         frame: &'a Frame<'a>,
     ) -> Option<V<'a>> {
-        if !self.language.is_statically_typed() {
+        if !self.semantics.has_extension_methods {
             return None;
         }
         for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
@@ -22,7 +22,7 @@ impl<'a> Machine<'a> {
                     && let Some(bind) = class.body.definition(Space::Values, name)
                     && bind
                         .function()
-                        .is_some_and(|method| may_check(frame.site(method.span).text()))
+                        .is_some_and(|method| frame.module.may_check(method))
                 {
                     return self
                         .class_member(block, name, 0)
@@ -39,7 +39,7 @@ impl<'a> Machine<'a> {
             project_trait(block)
                 .is_some_and(|class| class.body.definition(Space::Values, name).is_some())
         };
-        self.language.is_statically_typed()
+        self.semantics.has_extension_methods
             && frame
                 .chain()
                 .filter(|scope| scope.namespace.is_some())
@@ -47,7 +47,7 @@ impl<'a> Machine<'a> {
     }
 
     fn method_sources(&mut self, scope: &'a Frame<'a>) -> &'a [V<'a>] {
-        if let Some(known) = self.method_sources.get(&address(scope)) {
+        if let Some(known) = self.names.method_sources.get(&address(scope)) {
             return known;
         }
         let (mut homes, mut blocks) = (vec![scope], Vec::new());
@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
             let traits = namespace
                 .binds()
                 .filter_map(|bind| match &bind.value.as_ref()?.kind {
-                    Kind::Class(class) if class.kind == ClassKind::Class => Some(&**class),
+                    Kind::Class(class) if class.kind == ClassKind::Interface => Some(&**class),
                     _ => None,
                 });
             blocks.extend(
@@ -99,7 +99,7 @@ impl<'a> Machine<'a> {
             );
         }
         let blocks = self.slice(&blocks);
-        self.method_sources.insert(address(scope), blocks);
+        self.names.method_sources.insert(address(scope), blocks);
         blocks
     }
 }
@@ -107,15 +107,8 @@ impl<'a> Machine<'a> {
 fn project_trait<'a>(block: V<'a>) -> Option<&'a Class> {
     match block.form {
         Form::Class { class, frame } if frame.side == Side::Implementation => {
-            Some(class).filter(|class| class.kind == ClassKind::Class)
+            Some(class).filter(|class| class.kind == ClassKind::Interface)
         }
         _ => None,
     }
-}
-
-/// Asked of the text, because this is asked at every call of a method with that name.
-fn may_check(code: &str) -> bool {
-    ["assert", "panic!", "check", "verify"]
-        .iter()
-        .any(|sign| code.contains(sign))
 }

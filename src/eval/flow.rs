@@ -1,15 +1,15 @@
 //! Blocks, branches, loops and handlers. Where the path is not certain, every path is traced.
 
-use super::machine::{Flow, Machine};
 use super::names::is_hoisted;
 use super::value::{Form, Frame, Site, V};
+use super::{Evaluator, Flow};
 use super::{Fate, Guard, GuardKind};
 use crate::lang::ir::{
     BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Try, With,
 };
 use crate::lang::vocabulary::{Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn eval_block(
         &mut self,
         block: &'a Block,
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
         {
             self.bring_in_functions(statement, frame);
             last = Some(self.eval_unused(statement, frame));
-            if self.flow != Flow::Next {
+            if self.control.flow != Flow::Next {
                 if matches!(statement.kind, Kind::Return(_)) {
                     self.unreachable(&block.statements[place + 1..], frame);
                 }
@@ -67,33 +67,22 @@ impl<'a> Machine<'a> {
     }
 
     fn unreachable(&mut self, statements: &'a [Expr], frame: &'a Frame<'a>) {
-        let (flow, fate, calls) = (self.flow, self.fate, self.trace.calls.len());
+        let (flow, fate, calls) = (self.control.flow, self.control.fate, self.trace.calls.len());
         let results = self
+            .control
             .stack
             .last()
             .map_or(0, |activation| activation.results.len());
-        self.fate = Fate::Unreachable;
+        self.control.fate = Fate::Unreachable;
         for statement in statements {
-            self.flow = Flow::Next;
+            self.control.flow = Flow::Next;
             self.eval_unused(statement, frame);
         }
         self.trace.calls.truncate(calls);
-        if let Some(activation) = self.stack.last_mut() {
+        if let Some(activation) = self.control.stack.last_mut() {
             activation.results.truncate(results);
         }
-        (self.flow, self.fate) = (flow, fate);
-    }
-
-    /// Notes a result of the running function.
-    pub(super) fn give(&mut self, result: V<'a>) {
-        let Some(depth) = self.stack.last().map(|activation| activation.guard_depth) else {
-            return;
-        };
-        let conditions = self.conditions_since(depth);
-        if let Some(activation) = self.stack.last_mut() {
-            activation.results.push(result);
-            activation.conditions.extend(conditions);
-        }
+        (self.control.flow, self.control.fate) = (flow, fate);
     }
 
     pub(super) fn eval_branch(
@@ -115,17 +104,17 @@ impl<'a> Machine<'a> {
                 }
                 None => {}
             }
-            let guard = Guard {
-                kind: GuardKind::Arm {
+            let guard = Guard::new(
+                GuardKind::Arm {
                     index: open.len(),
                     count,
                 },
                 condition,
                 site,
-            };
-            let value = self.guarded(guard, |machine| machine.eval_unused(body, frame));
-            options.extend((self.flow == Flow::Next).then_some(value));
-            flows.push(std::mem::replace(&mut self.flow, Flow::Next));
+            );
+            let value = self.guarded(guard, |ev| ev.eval_unused(body, frame));
+            options.extend((self.control.flow == Flow::Next).then_some(value));
+            flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
             open.push(condition);
         }
         let Some(last) = last else {
@@ -139,18 +128,18 @@ impl<'a> Machine<'a> {
         } else {
             self.op(Operator::Or, &open, site)
         });
-        let guard = Guard {
-            kind: GuardKind::Arm {
+        let guard = Guard::new(
+            GuardKind::Arm {
                 index: count - 1,
                 count,
             },
             condition,
             site,
-        };
-        let value = self.guarded(guard, |machine| machine.eval_unused(last, frame));
-        options.extend((self.flow == Flow::Next).then_some(value));
-        if flows.iter().any(|flow| *flow != self.flow) {
-            self.flow = Flow::Next;
+        );
+        let value = self.guarded(guard, |ev| ev.eval_unused(last, frame));
+        options.extend((self.control.flow == Flow::Next).then_some(value));
+        if flows.iter().any(|flow| *flow != self.control.flow) {
+            self.control.flow = Flow::Next;
         }
         // A match that gives a helper or fails still gives that helper.
         match options[..] {
@@ -175,16 +164,12 @@ impl<'a> Machine<'a> {
         // Only the variable of a Python `for` statement outlives its loop.
         let is_scoped =
             repeat.collects || matches!(&repeat.body.kind, Kind::Block(block) if block.scoped);
-        let round = |machine: &mut Self, item: V<'a>| {
-            let scope = if is_scoped {
-                machine.frame(frame)
-            } else {
-                frame
-            };
+        let round = |ev: &mut Self, item: V<'a>| {
+            let scope = if is_scoped { ev.frame(frame) } else { frame };
             if let Some(pattern) = &repeat.item {
-                machine.assign(pattern, item, BindMode::Declare, scope);
+                ev.assign(pattern, item, BindMode::Declare, scope);
             }
-            machine.eval_unused(&repeat.body, scope)
+            ev.eval_unused(&repeat.body, scope)
         };
         let values = self.for_each_item(over, repeat.item.is_some(), site, round);
         let is_flat = !matches!(repeat.body.kind, Kind::Branch(_) | Kind::Loop(_));
@@ -192,7 +177,7 @@ impl<'a> Machine<'a> {
             (false, _) => self.own(Form::Null, site),
             (true, Ok(values)) if is_flat => self.list(&values, site),
             (true, Ok(values) | Err(values)) => {
-                let made = self.op(Operator::Combine, &[&[over], &values[..]].concat(), site);
+                let made = self.combined(&[&[over], &values[..]].concat(), site);
                 if is_flat {
                     made
                 } else {
@@ -219,25 +204,20 @@ impl<'a> Machine<'a> {
             let mut values = Vec::new();
             for row in rows {
                 values.push(round(self, row));
-                if self.flow == Flow::Return {
+                if self.control.flow == Flow::Return {
                     break;
                 }
-                self.flow = Flow::Next;
+                self.control.flow = Flow::Next;
             }
             return Ok(values);
         }
         let is_empty = matches!(over.form, Form::List([]));
         let condition = if is_empty { self.changed(over) } else { over };
         let item = self.item_of(condition, site);
-        let value = self.guarded(
-            Guard {
-                kind: GuardKind::Loop,
-                condition,
-                site,
-            },
-            |machine| round(machine, item),
-        );
-        self.flow = Flow::Next;
+        let value = self.guarded(Guard::new(GuardKind::Loop, condition, site), |ev| {
+            round(ev, item)
+        });
+        self.control.flow = Flow::Next;
         Err(vec![value])
     }
 
@@ -250,7 +230,7 @@ impl<'a> Machine<'a> {
         let first_check = self.trace.checks.len();
         let subject = match attempt.handlers.is_empty() {
             true => self.eval(&attempt.body, frame),
-            false => self.attempt(site, |machine| machine.eval(&attempt.body, frame)),
+            false => self.attempt(site, |ev| ev.eval(&attempt.body, frame)),
         };
         let only_imports = || {
             attempt
@@ -259,16 +239,16 @@ impl<'a> Machine<'a> {
                 && !attempt.body.any(|part| matches!(part.kind, Kind::Call(_)))
         };
         let subject = match subject.form {
-            Form::Unknown if only_imports() => self.outside("import", site),
+            Form::Unknown if only_imports() => self.external("import", site),
             _ => subject,
         };
         let body_checks = first_check..self.trace.checks.len();
-        let body_flow = std::mem::replace(&mut self.flow, Flow::Next);
+        let body_flow = std::mem::replace(&mut self.control.flow, Flow::Next);
         let mut flows = Vec::new();
         for handler in &attempt.handlers {
             let before = self.trace.checks.len();
             let raises = self.eval_handler(handler, subject, frame, site);
-            flows.push(std::mem::replace(&mut self.flow, Flow::Next));
+            flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
             if !raises && self.trace.checks.len() == before && self.catches_assertions(handler) {
                 self.trace.checks[body_checks.clone()]
                     .iter_mut()
@@ -277,19 +257,15 @@ impl<'a> Machine<'a> {
         }
         if let Some(otherwise) = &attempt.otherwise {
             let condition = self.claim(Relation::Fails, &[subject], true, site);
-            let guard = Guard {
-                kind: GuardKind::Arm { index: 0, count: 2 },
-                condition,
-                site,
-            };
-            self.guarded(guard, |machine| machine.eval(otherwise, frame));
-            self.flow = Flow::Next;
+            let guard = Guard::new(GuardKind::Arm { index: 0, count: 2 }, condition, site);
+            self.guarded(guard, |ev| ev.eval(otherwise, frame));
+            self.control.flow = Flow::Next;
         }
         if let Some(finally) = &attempt.finally {
             self.eval(finally, frame);
         }
         if flows.iter().all(|flow| *flow == body_flow) {
-            self.flow = body_flow;
+            self.control.flow = body_flow;
         }
         self.own(Form::Null, site)
     }
@@ -309,19 +285,12 @@ impl<'a> Machine<'a> {
         let operands: Vec<_> = [subject].into_iter().chain(expected).collect();
         let condition = self.claim(Relation::Fails, &operands, false, site);
         let skipped = self.trace.skipped;
-        self.guarded(
-            Guard {
-                kind: GuardKind::Handler,
-                condition,
-                site,
-            },
-            |machine| {
-                if let Some(error) = &handler.error {
-                    machine.bind_fresh(error, machine.failure_of(subject, site), frame);
-                }
-                machine.eval(&handler.body, frame);
-            },
-        );
+        self.guarded(Guard::new(GuardKind::Handler, condition, site), |ev| {
+            if let Some(error) = &handler.error {
+                ev.bind_fresh(error, ev.failure_of(subject, site), frame);
+            }
+            ev.eval(&handler.body, frame);
+        });
         self.trace.skipped = skipped;
         // Keeping the error for later, or leaving a retry loop, is no swallowing either.
         handler.body.any(|part| {
@@ -333,9 +302,9 @@ impl<'a> Machine<'a> {
     }
 
     fn bind_fresh(&mut self, target: &'a Expr, value: V<'a>, frame: &'a Frame<'a>) {
-        let guards = std::mem::take(&mut self.guards);
+        let guards = std::mem::take(&mut self.control.guards);
         self.assign(target, value, BindMode::Declare, frame);
-        self.guards = guards;
+        self.control.guards = guards;
     }
 
     fn catches_assertions(&self, handler: &'a Handler) -> bool {
@@ -352,19 +321,15 @@ impl<'a> Machine<'a> {
     }
 
     /// Runs code that is allowed to fail, and gives what would have failed: its last call.
-    pub(super) fn attempt(
-        &mut self,
-        site: Site<'a>,
-        run: impl FnOnce(&mut Self) -> V<'a>,
-    ) -> V<'a> {
+    pub fn attempt(&mut self, site: Site<'a>, run: impl FnOnce(&mut Self) -> V<'a>) -> V<'a> {
         let (calls, failed_itself) = (
             self.trace.calls.len(),
-            std::mem::take(&mut self.failed_itself),
+            std::mem::take(&mut self.control.failed_itself),
         );
-        self.attempts.push(calls);
+        self.control.attempts.push(calls);
         run(self);
-        self.attempts.pop();
-        let is_own = std::mem::replace(&mut self.failed_itself, failed_itself);
+        self.control.attempts.pop();
+        let is_own = std::mem::replace(&mut self.control.failed_itself, failed_itself);
         match self.last_call_since(calls) {
             Some(call) => call,
             None if is_own => self.own(Form::Op(Operator::Combine, &[]), site),
@@ -399,14 +364,14 @@ impl<'a> Machine<'a> {
             self.bind_fresh(target, entered, frame);
         }
         if let Form::ExpectedFailure(index) = context.form {
-            let subject = self.attempt(site, |machine| machine.eval(&with.body, frame));
+            let subject = self.attempt(site, |ev| ev.eval(&with.body, frame));
             self.name_subject(index, subject);
-            self.flow = Flow::Next;
+            self.control.flow = Flow::Next;
         } else {
             self.eval(&with.body, frame);
         }
-        if !self.is_deferred() {
-            self.restore(context);
+        if !self.control.is_deferred() {
+            self.framework().leave(self, context);
         }
         self.own(Form::Null, site)
     }

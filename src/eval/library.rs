@@ -1,13 +1,12 @@
-//! What each role in the vocabulary does when it is called.
+//! What the functions of standard libraries do when they are called.
 
-use super::machine::{Flow, Machine, Phase};
+use super::Evaluator;
 use super::value::{Argument, Entry, Form, Origin, Site, V, named, positional};
 use super::{Guard, GuardKind};
 use crate::lang::ir::Operator;
-use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role, Word};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn apply(
         &mut self,
         word: &Word,
@@ -16,6 +15,12 @@ impl<'a> Machine<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
+        if let Some(result) = self
+            .framework()
+            .apply(self, word, callee, receiver, arguments, site)
+        {
+            return result;
+        }
         let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
         let first = operands
             .first()
@@ -23,39 +28,7 @@ impl<'a> Machine<'a> {
             .unwrap_or_else(|| self.own(Form::Null, site));
         let relation = word.relation.unwrap_or(Relation::Other);
         match word.role {
-            Role::Check => self.assert_word(
-                word,
-                false,
-                positional(arguments).collect(),
-                arguments,
-                site,
-            ),
-            Role::ReceiverCheck => self.assert_word(word, false, operands, arguments, site),
-            Role::Subject => self.expectation(first, site),
             Role::Predicate => self.claim(relation, &operands, word.negated, site),
-            Role::Pattern => self.own(Form::Pattern(relation, word.negated), site),
-            Role::Fail | Role::Skip | Role::Done | Role::Provide => {
-                self.control(word.role, arguments, site);
-                self.own(Form::Null, site)
-            }
-            Role::Unfollowed => {
-                self.check_unfollowed(site);
-                self.run_project_code(callee, arguments, None, site)
-            }
-            Role::Raises => {
-                self.trace.arranged_failure = true;
-                self.failed_itself = true;
-                self.op(Operator::Combine, &operands, site)
-            }
-            Role::Recording => self.make(
-                Form::Pattern(Relation::Snapshot, false),
-                Origin::Project,
-                site,
-            ),
-            Role::Escalates => {
-                self.escalate(word, first, site);
-                self.unknown(site)
-            }
             Role::Signals => {
                 self.trace.arranged_failure |=
                     positional(arguments).any(|each| each.is_new_error());
@@ -73,20 +46,16 @@ impl<'a> Machine<'a> {
                     },
                     Form::Record { entries: added, .. },
                 ] = operands.iter().map(|each| each.form).collect::<Vec<_>>()[..]
-                    && self.guards.is_empty() =>
+                    && self.control.guards.is_empty() =>
             {
                 let merged = self.record(None, &[entries, added].concat(), site);
                 self.replace(first, merged);
                 merged
             }
-            Role::Row => self.list(&operands, site),
-            Role::Generated => self.run_property(&operands, site),
             Role::Length if operands.len() == 1 => self.length(first, site),
             Role::TypeOf if operands.len() == 1 => self.op(Operator::TypeOf, &operands, site),
             // Whether the project's constants are distinct is not the test's own data.
-            Role::Collect if first.origin == Origin::Named => {
-                self.op(Operator::Combine, &operands, site)
-            }
+            Role::Collect if first.origin == Origin::Named => self.combined(&operands, site),
             Role::Transparent | Role::Collect if !operands.is_empty() => first,
             Role::Lends => {
                 self.escape(first);
@@ -152,7 +121,7 @@ impl<'a> Machine<'a> {
                 self.invoke(word, action, receiver, &operands, site)
             }
             Role::Invoke if receiver.is_none() && word.relation.is_none() => {
-                self.op(Operator::Combine, &operands, site)
+                self.combined(&operands, site)
             }
             Role::Promise if first.is_closure() => self.promise(first, site),
             Role::Catch
@@ -169,7 +138,7 @@ impl<'a> Machine<'a> {
                     ) =>
             {
                 self.mutate(first, operands.get(1..).unwrap_or_default(), site);
-                self.op(Operator::Combine, &operands, site)
+                self.combined(&operands, site)
             }
             Role::Reorders => {
                 let result = self.library_call(callee, arguments, Role::Pure, site);
@@ -180,7 +149,7 @@ impl<'a> Machine<'a> {
             }
             Role::Program => self.run_project_code(callee, arguments, Some(word.role), site),
             Role::Write => {
-                if !self.guards.is_empty() {
+                if !self.control.guards.is_empty() {
                     self.trace.recorded.extend(&operands);
                 }
                 self.run_project_code(callee, arguments, Some(word.role), site)
@@ -211,45 +180,7 @@ impl<'a> Machine<'a> {
             | Role::Clock
             | Role::TypeOf
             | Role::Data => self.library_call(callee, arguments, word.role, site),
-            Role::Mock | Role::Patch | Role::Spy => self.new_mock(arguments, site),
             _ => self.run_project_code(callee, arguments, None, site),
-        }
-    }
-
-    pub(super) fn escalate(&mut self, word: &Word, action: V<'a>, site: Site<'a>) {
-        if let (Some(action), Some(alias)) = (action.text(), &word.alias)
-            && action.starts_with(&**alias)
-        {
-            self.check_other(Relation::Other, site);
-        }
-    }
-
-    fn control(&mut self, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
-        let first = positional(arguments).next();
-        match role {
-            Role::Skip if first.is_none_or(|reason| reason.is_title()) => self.skip(),
-            Role::Fail => {
-                // A panic inside a fake is a failure that the test arranges, or a guard.
-                self.failed_itself = true;
-                self.fail(site);
-                self.flow = Flow::Return;
-            }
-            // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
-            Role::Done if self.phase != Phase::Body => {}
-            Role::Done if self.in_callback() => self.check_other(Relation::Other, site),
-            Role::Done
-                if first.is_some_and(|error| !error.is_scalar()) && !self.guards.is_empty() =>
-            {
-                self.fail(site)
-            }
-            Role::Provide => {
-                first.into_iter().for_each(|value| self.give(value));
-                self.stack
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|fixture| fixture.yielded = true);
-            }
-            _ => {}
         }
     }
 
@@ -276,14 +207,10 @@ impl<'a> Machine<'a> {
             .filter(|argument| argument.value.is_closure() && !may_be_project)
         {
             let item = source.map_or(self.unknown(site), |source| self.item_of(source, site));
-            let guard = Guard {
-                kind: GuardKind::Loop,
-                condition: source.unwrap_or(item),
-                site,
-            };
+            let guard = Guard::new(GuardKind::Loop, source.unwrap_or(item), site);
             let action = argument.value;
-            argument.value = self.guarded(guard, |machine| {
-                machine.call(action, &[Argument::positional(item); 3], site)
+            argument.value = self.guarded(guard, |ev| {
+                ev.call(action, &[Argument::positional(item); 3], site)
             });
         }
         if receiver.is_some_and(|owner| !self.is_own_now(owner)) {
@@ -301,18 +228,18 @@ impl<'a> Machine<'a> {
     }
 
     fn each(&mut self, over: V<'a>, action: V<'a>, site: Site<'a>) -> V<'a> {
-        let place = Argument::positional(self.op(Operator::Combine, &[], site));
-        let round = |machine: &mut Self, item| {
-            machine.call(
+        let place = Argument::positional(self.combined(&[], site));
+        let round = |ev: &mut Self, item| {
+            ev.call(
                 action,
                 &[Argument::positional(item), place]
-                    [..1 + usize::from(machine.language.registers_tests())],
+                    [..1 + usize::from(ev.semantics.arguments_are_loose)],
                 site,
             )
         };
         match self.for_each_item(over, true, site, round) {
             Ok(values) => self.list(&values, site),
-            Err(values) => self.op(Operator::Combine, &[&[over], &values[..]].concat(), site),
+            Err(values) => self.combined(&[&[over], &values[..]].concat(), site),
         }
     }
 
@@ -339,33 +266,6 @@ impl<'a> Machine<'a> {
         let made = named(arguments, "default_factory").map(|factory| self.call(factory, &[], site));
         made.or(named(arguments, "default"))
             .or(positional(arguments).next())
-    }
-
-    /// A property's function runs on any input, and fails when it answers false.
-    fn run_property(&mut self, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
-        self.trace.generated = true;
-        if let Some(property) = operands
-            .iter()
-            .rfind(|operand| operand.is_closure() && self.side_of(operand) == Side::Test)
-        {
-            let anything = Argument {
-                name: None,
-                value: self.unknown(site),
-                spread: true,
-            };
-            let answer = self.enter(property, &[anything], site);
-            self.check_answer(answer, site);
-        }
-        self.unknown(site)
-    }
-
-    pub(super) fn check_answer(&mut self, answer: V<'a>, site: Site<'a>) {
-        if !matches!(
-            answer.form,
-            Form::Null | Form::Expectation { .. } | Form::Variant(..) | Form::List([])
-        ) {
-            self.check(answer, site);
-        }
     }
 }
 

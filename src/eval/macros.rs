@@ -1,7 +1,7 @@
 //! Macros: those of the vocabulary, and the project's own, which are expanded.
 
-use super::machine::{Machine, Phase};
-use super::value::{Form, Frame, Origin, Site, V, address};
+use super::value::{Form, Frame, Site, V, address};
+use super::{Evaluator, Phase};
 use crate::base::source::{Source, Span, decode};
 use crate::base::{limits, naming};
 use crate::lang::ir::{Call, Kind, Module, Space};
@@ -9,7 +9,7 @@ use crate::lang::layout::Side;
 use crate::lang::lower;
 use crate::lang::vocabulary::{Position, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn invoke_macro(
         &mut self,
         call: &'a Call,
@@ -40,7 +40,7 @@ impl<'a> Machine<'a> {
             return result;
         }
         let arguments = self.eval_arguments(&call.arguments, frame);
-        let callee = self.outside(name, site);
+        let callee = self.external(name, site);
         match word {
             Some(word)
                 if definition.is_none()
@@ -49,7 +49,7 @@ impl<'a> Machine<'a> {
                 self.apply(word, self.own(callee.form, site), None, &arguments, site)
             }
             _ => {
-                if self.statement == site.span || naming::may_assert(name) {
+                if self.control.statement == site.span || naming::may_assert(name) {
                     self.check_unfollowed(site);
                 }
                 self.run_project_code(callee, &arguments, None, site)
@@ -65,7 +65,8 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        let is_followed = self.stack.len() < limits::HELPER_DEPTH && self.phase != Phase::Reading;
+        let is_followed =
+            self.control.stack.len() < limits::HELPER_DEPTH && self.phase != Phase::Reading;
         let expansion = self.expand(
             call,
             Some(definition).filter(|_| is_followed)?,
@@ -78,23 +79,16 @@ impl<'a> Machine<'a> {
             ..*self.frame(frame)
         });
         let body = expansion.root.statements.first()?;
-        let result = self.activate(None, None, site, |machine| machine.eval_unused(body, scope));
+        let result = self.activate(None, None, site, |ev| ev.eval_unused(body, scope));
         if self.side_of(definition) == Side::Test {
             return Some(result);
         }
         let called = self.run_project_code(self.unknown(site), &[], None, site);
-        Some(self.make(
-            Form::Op(
-                crate::lang::ir::Operator::Combine,
-                self.slice(&[called, result]),
-            ),
-            Origin::Project,
-            site,
-        ))
+        Some(self.mixed_by_project(&[called, result], site))
     }
 
     /// The code of one invocation, as a module that stands in no file.
-    pub(super) fn expand(
+    pub fn expand(
         &mut self,
         call: &'a Call,
         definition: V<'a>,
@@ -102,22 +96,22 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
         as_block: bool,
     ) -> Option<&'a Module> {
-        if let Some(known) = self.expansions.get(&address(call)) {
+        if let Some(known) = self.names.expansions.get(&address(call)) {
             return *known;
         }
         let Form::Macro { rules, frame: home } = definition.form else {
             return None;
         };
         let (rules, input) = (home.site(rules).text(), frame.site(input).text());
-        if self.expanded_bytes > limits::EXPANSION_BYTES {
-            self.pass(limits::Limit::Expansion);
+        if self.budget.expanded_bytes > limits::EXPANSION_BYTES {
+            self.exceed(limits::Limit::Expansion);
             return None;
         }
         // Even the smallest expansion takes three parses.
-        self.expanded_bytes += 128 + (rules.len() + input.len()) / 8;
+        self.budget.expanded_bytes += 128 + (rules.len() + input.len()) / 8;
         let module = self.language.expand(rules, input).and_then(|code| {
-            self.expanded_bytes += code.len();
-            self.steps += code.len() as u32 / 8;
+            self.budget.expanded_bytes += code.len();
+            self.budget.steps += code.len() as u32 / 8;
             let code = if as_block {
                 format!("{{{code}}}")
             } else {
@@ -129,7 +123,7 @@ impl<'a> Machine<'a> {
                 .filter(|module| module.errors.is_empty())
         });
         let module = module.map(|module| &*self.arenas.expansions.alloc(module));
-        self.expansions.insert(address(call), module);
+        self.names.expansions.insert(address(call), module);
         module
     }
 
@@ -144,7 +138,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Looks in the scopes around the call, then in the modules above, then all through the crate.
-    pub(super) fn find_macro(&mut self, call: &'a Call, frame: &'a Frame<'a>) -> Option<V<'a>> {
+    pub fn find_macro(&mut self, call: &'a Call, frame: &'a Frame<'a>) -> Option<V<'a>> {
         let name = call.callee.last_name()?;
         let named = frame
             .chain()
@@ -174,13 +168,13 @@ impl<'a> Machine<'a> {
             Space::Macros,
             self.keep_text(&format!("{name}!")),
         );
-        let found = match self.definitions.get(&key) {
+        let found = match self.names.definitions.get(&key) {
             Some(known) => *known,
             None => {
                 let found = self
                     .macro_below(scope, name, 0)
                     .and_then(|home| self.definition(home, name, Space::Macros));
-                self.definitions.insert(key, found);
+                self.names.definitions.insert(key, found);
                 found
             }
         };

@@ -1,15 +1,14 @@
 //! Reads the members and items of values.
 
 use super::fold;
-use super::machine::{Machine, Phase};
-use super::store::Key;
 use super::value::{Form, Frame, Origin, Site, V, Value};
+use super::{Evaluator, Phase};
 use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
-impl<'a> Machine<'a> {
-    pub(super) fn member(&mut self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+impl<'a> Evaluator<'a> {
+    pub fn member(&mut self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
         if let Some(found) = self.known_member(owner, name, site) {
             return found;
         }
@@ -48,7 +47,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    /// A member whose value the tracer can tell.
+    /// A member whose value the evaluator can tell.
     pub(super) fn known_member(
         &mut self,
         owner: V<'a>,
@@ -56,20 +55,19 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> Option<V<'a>> {
         // An import at the top of a file was bound before any test patched its module.
-        let sees_patches = self.in_progress.is_empty() || !matches!(owner.form, Form::Namespace(_));
+        let sees_patches =
+            self.names.in_progress.is_empty() || !matches!(owner.form, Form::Namespace(_));
         if let Some(value) = self
             .store
-            .get(Key::Attribute(owner.identity(), name))
+            .get(owner.attribute(name))
             .filter(|_| sees_patches)
         {
             let value = self.current(value);
             let is_stale = match owner.form {
                 Form::Mock(_) => self.is_exposed(owner) && !self.is_own_now(owner),
-                Form::Outside(_) => !self.trace.calls.is_empty(),
+                Form::External(_) => !self.trace.calls.is_empty(),
                 // With no setters, a field keeps its value until its object is handed over.
-                Form::Call { .. } if self.language.is_statically_typed() => {
-                    self.store.has(Key::Escaped(owner.identity()))
-                }
+                Form::Call { .. } if !self.semantics.has_accessors => self.store.has_escaped(owner),
                 _ => !self.is_own_now(owner),
             };
             return Some(if is_stale && self.phase != Phase::Reading {
@@ -102,27 +100,27 @@ impl<'a> Machine<'a> {
                 })
             }
             Form::Namespace(frame) => self.export(owner, frame, name, site),
-            Form::Outside("") => {
+            Form::External("") => {
                 Some(self.global_name(if name == DEFAULT_EXPORT { "test" } else { name }, site))
             }
-            Form::Outside(_) if name == DEFAULT_EXPORT && !self.language.is_statically_typed() => {
+            Form::External(_) if name == DEFAULT_EXPORT && self.semantics.modules_are_objects => {
                 Some(owner)
             }
-            Form::Outside(path)
+            Form::External(path)
                 if path.len() < 200
                     && self.vocabulary.role(Position::Property, name) != Some(Role::Length) =>
             {
-                Some(self.outside(&format!("{path}{}{name}", self.language.separator()), site))
+                Some(self.external(&format!("{path}{}{name}", self.semantics.separator), site))
             }
-            Form::Lost => Some(owner),
+            Form::Unfollowed => Some(owner),
             // A method that the test has replaced on the class.
             Form::Call { callee: class, .. } if matches!(class.form, Form::Class { .. }) => self
                 .store
-                .get(Key::Attribute(class.identity(), name))
+                .get(class.attribute(name))
                 .filter(|double| matches!(double.form, Form::Mock(_))),
-            Form::Mock(_) => Some(self.double_member(owner, name, site)),
-            Form::Declarer(declarer) => Some(self.modifier(declarer, name, site)),
-            Form::Expectation { .. } => Some(self.matcher_property(owner, name, site)),
+            Form::Mock(_) | Form::Declarer(_) | Form::Expectation { .. } => {
+                Some(self.framework().member(self, owner, name, site))
+            }
             Form::Changed(inner) => {
                 let keeps_members = matches!(
                     inner.form,
@@ -188,7 +186,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn bound_to(&self, method: V<'a>, object: V<'a>) -> V<'a> {
+    pub fn bound_to(&self, method: V<'a>, object: V<'a>) -> V<'a> {
         match method.form {
             Form::Closure {
                 function,
@@ -236,7 +234,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn has_decorator(&self, function: &Function, role: Role) -> bool {
+    pub fn has_decorator(&self, function: &Function, role: Role) -> bool {
         function
             .decorators
             .iter()
@@ -270,7 +268,7 @@ impl<'a> Machine<'a> {
             .global(frame, DEFAULT_EXPORT, Space::Values)
             .filter(|default| default.identity() != owner.identity())
         {
-            return self.within_depth(|machine| machine.member(default, name, site));
+            return self.within_depth(|ev| ev.member(default, name, site));
         }
         if let Some(found) = self.exported_macro(frame, name) {
             return Some(found);
@@ -279,15 +277,15 @@ impl<'a> Machine<'a> {
         for glob in frame.namespace?.globs() {
             if let Some(source) = self
                 .glob(glob, frame)
-                .filter(|source| matches!(source.form, Form::Outside(_)))
+                .filter(|source| matches!(source.form, Form::External(_)))
             {
                 return Some(self.member(source, name, site));
             }
         }
-        (frame.side == Side::Test).then(|| self.make(Form::Lost, Origin::Project, site))
+        (frame.side == Side::Test).then(|| self.make(Form::Unfollowed, Origin::Project, site))
     }
 
-    pub(super) fn index(&mut self, owner: V<'a>, key: V<'a>, site: Site<'a>) -> V<'a> {
+    pub fn index(&mut self, owner: V<'a>, key: V<'a>, site: Site<'a>) -> V<'a> {
         let position = fold::number(key).filter(|number| number.fract() == 0.0);
         let found = match (owner.form, key.text(), position) {
             (Form::List(items), _, Some(position)) => {
@@ -305,7 +303,7 @@ impl<'a> Machine<'a> {
                 Form::Record { .. } | Form::Namespace(_) | Form::Changed(_) | Form::Instance(_),
                 Some(name),
                 _,
-            ) if self.language.registers_tests()
+            ) if self.semantics.items_are_members
                 || matches!(owner.peeled().form, Form::Record { .. }) =>
             {
                 self.known_member(owner, name, site)
@@ -325,7 +323,7 @@ impl<'a> Machine<'a> {
         })
     }
 
-    pub(super) fn item_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
+    pub fn item_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
         self.computed(Form::Item(collection), site)
     }
 
@@ -342,5 +340,10 @@ impl<'a> Machine<'a> {
             | Form::Namespace(frame) => frame.side,
             _ => Side::Implementation,
         }
+    }
+
+    pub fn decorator_role(&self, decorator: &crate::lang::ir::Expr) -> Option<Role> {
+        self.vocabulary
+            .role(Position::Decorator, decorator.as_decorator().0.last_name()?)
     }
 }

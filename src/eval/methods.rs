@@ -1,12 +1,13 @@
 //! Calls of methods, whose meaning depends on what is known of the receiver.
 
-use super::machine::{Activation, Machine, Phase};
+use super::state::Activation;
 use super::value::{Argument, Form, Frame, Site, V};
+use super::{Evaluator, Phase};
 use crate::lang::ir::{self, OWN_CLASS, PARENT};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn call_method(
         &mut self,
         receiver: V<'a>,
@@ -15,16 +16,15 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> V<'a> {
-        match receiver.form {
-            Form::Expectation { .. } => return self.call_matcher(receiver, name, arguments, site),
-            Form::Mock(_) if let Some(result) = self.configure(receiver, name, arguments, site) => {
-                return result;
-            }
-            _ => {}
+        if let Some(result) = self
+            .framework()
+            .call_method(self, receiver, name, arguments, site)
+        {
+            return result;
         }
         let word = self.vocabulary.word(Position::Method, name);
         let is_field =
-            self.language.is_statically_typed() && receiver.peeled().entry(name).is_some();
+            self.semantics.fields_apart_from_methods && receiver.peeled().entry(name).is_some();
         let known = match receiver.peeled().form {
             Form::Record {
                 class: Some(class), ..
@@ -33,9 +33,9 @@ impl<'a> Machine<'a> {
         };
         match known {
             Some(callee)
-                if matches!(receiver.form, Form::Outside(_))
-                    && callee.outside_name().is_some()
-                    && self.outside_role(callee).is_none()
+                if matches!(receiver.form, Form::External(_))
+                    && callee.external_name().is_some()
+                    && self.external_role(callee).is_none()
                     && word.is_some() => {}
             Some(callee) => return self.call_from(callee, arguments, frame, site),
             None => {}
@@ -52,8 +52,8 @@ impl<'a> Machine<'a> {
         let is_running =
             |outer: &Activation| outer.function.is_some_and(|function| function.name == name);
         if self.phase != Phase::Reading
-            && !self.in_callback()
-            && !self.stack.iter().any(is_running)
+            && !self.control.in_callback()
+            && !self.control.stack.iter().any(is_running)
             && let Some(method) = self.test_side_method(name, frame)
         {
             self.enter(self.bound_to(method, receiver), arguments, site);
@@ -79,10 +79,9 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> bool {
         match role {
-            Role::Collect => site
-                .text()
-                .rsplit_once("collect::<")
-                .is_some_and(|(_, target)| self.is_project_type(target, frame)),
+            Role::Collect => (callee.name())
+                .and_then(|name| site.module.type_argument(site.span, name))
+                .is_some_and(|target| self.is_project_type(target, frame)),
             Role::Predicate => self.function_of(callee).is_some(),
             Role::Check => self
                 .function_of(callee)
@@ -132,5 +131,11 @@ impl<'a> Machine<'a> {
                 site,
             ),
         }
+    }
+
+    /// Whether this is the object on which the running test is a method.
+    pub(super) fn is_test_case(&self, object: V<'a>) -> bool {
+        self.test_case
+            .is_some_and(|case| case.identity() == object.identity())
     }
 }

@@ -1,168 +1,42 @@
-//! Follows each test through its variables, helpers and fixtures, and lists what it checks.
+//! The symbolic evaluator: values, calls and flow. It knows no test framework.
 //!
-//! Test-side code is entered and evaluated symbolically. A call of the implementation is not
-//! entered: it stays a symbolic value, which [`Machine::settle`] and its kin can read later.
+//! Test-side code is entered and evaluated. A call of the implementation is not entered: it stays
+//! a symbolic value, which the [`Reader`] can look into later.
 
+mod answers;
 mod bind;
 mod call;
+mod callees;
 mod checks;
 mod claim;
 mod classes;
-mod collect;
+mod constants;
 mod defaults;
-mod doubles;
 mod enter;
 mod escape;
-mod eval;
-mod expectations;
+mod evaluator;
+mod expressions;
 mod extensions;
-mod fixtures;
 mod flow;
 pub mod fold;
-mod inspect;
+mod framework;
 mod library;
-mod machine;
-mod macro_tests;
 mod macros;
 mod members;
 mod methods;
 mod modules;
-mod names;
-mod outcomes;
+pub mod names;
 mod patterns;
 mod promises;
-mod read;
-mod register;
-mod rows;
-mod run;
-mod settle;
-mod store;
+mod reader;
+mod state;
+pub mod store;
+mod trace;
 pub mod value;
+mod variants;
 
-pub use collect::{Definition, Test};
-pub use machine::{Arenas, Machine};
-pub use read::{Answer, has_effects, is_straight, results};
-use value::{Site, V};
-
-/// What one run of a test does. A table gives a run for each row.
-#[derive(Default)]
-pub struct Trace<'a> {
-    pub checks: Vec<Check<'a>>,
-    /// Every call that may have run project code, in order.
-    pub calls: Vec<Invocation<'a>>,
-    /// Where to look first for a call made after set-up, which can make thousands.
-    first_body_call: usize,
-    pub skipped: bool,
-    /// Its inputs are generated.
-    pub generated: bool,
-    /// A collaborator was made to fail.
-    pub arranged_failure: bool,
-    /// It defines types, which the compiler checks against the project's macros and traits.
-    pub declares_types: bool,
-    /// It calls logic that another file defines among the tests, and may be the test of that.
-    pub runs_shared_logic: bool,
-    /// Some rows of a table, or some steps, were not read.
-    pub incomplete: bool,
-    /// The doubles that the test called itself.
-    pub called_doubles: Vec<V<'a>>,
-    /// The members that the test's callbacks put on what they are given.
-    pub marks: Vec<&'a str>,
-    /// Values that are written to a file only on some condition.
-    pub recorded: Vec<V<'a>>,
-    /// The test-side functions that ran: set-up, fixtures, helpers and the test itself.
-    pub entered: Vec<&'a crate::lang::ir::Function>,
-    /// Tests declared while this one ran; if there are any, they are the tests.
-    pub subtests: Vec<Subtest<'a>>,
-}
-
-impl<'a> Trace<'a> {
-    fn add_call(&mut self, call: Invocation<'a>) {
-        if !self.has_body_call() {
-            self.first_body_call = self.calls.len();
-        }
-        self.calls.push(call);
-    }
-
-    /// Whether the test itself, and not only its set-up, may have run project code.
-    pub fn has_body_call(&self) -> bool {
-        self.calls
-            .iter()
-            .skip(self.first_body_call)
-            .any(|call| !call.in_setup)
-    }
-}
-
-#[derive(Clone)]
-pub struct Check<'a> {
-    /// What must hold for the test to pass.
-    pub claim: V<'a>,
-    pub site: Site<'a>,
-    /// The line in the test itself that leads to it.
-    pub anchor: Site<'a>,
-    pub fate: Fate,
-    /// What must happen for it to run, outermost first.
-    pub guards: Vec<Guard<'a>>,
-    /// It stands for a call that could not be followed.
-    pub unfollowed: bool,
-    /// It runs at another time than it was traced, so its operands may have changed.
-    pub deferred: bool,
-    /// How many of the trace's calls come before it.
-    pub calls_before: usize,
-    /// It fails when it is reached, so it claims that its innermost guard does not hold.
-    pub is_tripwire: bool,
-}
-
-impl Check<'_> {
-    pub fn is_in_callback(&self) -> bool {
-        self.guards
-            .iter()
-            .any(|guard| guard.kind == GuardKind::Callback)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
-    Live,
-    /// A handler catches its failure and carries on.
-    Swallowed,
-    Unreachable,
-    /// It is written like a check but asserts nothing.
-    Inert,
-}
-
-#[derive(Clone, Copy)]
-pub struct Guard<'a> {
-    pub kind: GuardKind,
-    /// The condition, or the collection of a loop.
-    pub condition: V<'a>,
-    /// The whole statement, which the arms of one branch share.
-    pub site: Site<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GuardKind {
-    /// Arm `index` of `count`; a missing `else` counts as an arm.
-    Arm {
-        index: usize,
-        count: usize,
-    },
-    Loop,
-    Handler,
-    /// A function that was handed to code which may call it.
-    Callback,
-}
-
-#[derive(Clone, Copy)]
-pub struct Invocation<'a> {
-    /// Always a `Form::Call`.
-    pub call: V<'a>,
-    pub in_setup: bool,
-    /// If it fails, the test may go on.
-    pub attempted: bool,
-}
-
-pub struct Subtest<'a> {
-    pub title: String,
-    pub site: Site<'a>,
-    pub trace: Trace<'a>,
-}
+pub use evaluator::{Arenas, Evaluator};
+pub use framework::Framework;
+pub use reader::Reader;
+pub use state::{Flow, Phase};
+pub use trace::{Check, Fate, Guard, GuardKind, Invocation, Subtest, Trace};

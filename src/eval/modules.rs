@@ -1,6 +1,6 @@
 //! Files and modules: their frames, their parents, and imports of them.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::names::MOCKED_MODULES;
 use super::store::Key;
 use super::value::{Form, Frame, Origin, Site, V, address};
@@ -10,15 +10,14 @@ use crate::lang::layout::Side;
 use crate::lang::vocabulary::Position;
 use std::path::Path;
 
-impl<'a> Machine<'a> {
-    pub(super) fn file_frame(&mut self, module: &'a Module) -> &'a Frame<'a> {
-        if let Some(frame) = self.frames.get(&address(&module.root)) {
+impl<'a> Evaluator<'a> {
+    pub fn file_frame(&mut self, module: &'a Module) -> &'a Frame<'a> {
+        if let Some(frame) = self.names.frames.get(&address(&module.root)) {
             return frame;
         }
         let is_audited = std::ptr::eq(module, self.file);
         let mut side = self.project.layout.side(&module.source.path);
-        if is_audited && !self.language.is_statically_typed()
-            || self.is_declared_for_tests(module, 0)
+        if is_audited && !self.semantics.tests_beside_code || self.is_declared_for_tests(module, 0)
         {
             side = Side::Test;
         }
@@ -37,7 +36,7 @@ impl<'a> Machine<'a> {
             side,
             guard_depth: 0,
         });
-        self.frames.insert(address(&module.root), frame);
+        self.names.frames.insert(address(&module.root), frame);
         frame
     }
 
@@ -56,7 +55,7 @@ impl<'a> Machine<'a> {
         module.root.test_only || declared() == Some(true)
     }
 
-    pub(super) fn inner_frame(
+    pub fn inner_frame(
         &mut self,
         namespace: &'a Namespace,
         parent: &'a Frame<'a>,
@@ -77,7 +76,8 @@ impl<'a> Machine<'a> {
             return self.keep(frame);
         }
         let arena = &self.arenas.values;
-        self.frames
+        self.names
+            .frames
             .entry(address(namespace))
             .or_insert_with(|| arena.alloc(frame))
     }
@@ -90,7 +90,7 @@ impl<'a> Machine<'a> {
         }
     }
 
-    pub(super) fn frame_at(&mut self, path: &Path) -> Option<&'a Frame<'a>> {
+    pub fn frame_at(&mut self, path: &Path) -> Option<&'a Frame<'a>> {
         self.module_at(path).map(|module| self.file_frame(module))
     }
 
@@ -120,12 +120,7 @@ impl<'a> Machine<'a> {
         frame.chain().last().unwrap_or(frame)
     }
 
-    pub(super) fn import(
-        &mut self,
-        specifier: &'a str,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> V<'a> {
+    pub fn import(&mut self, specifier: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
         let path = self.project.resolve(frame.module, specifier);
         let mock =
             (frame.side == Side::Test).then(|| self.store.get(self.module_key(path, specifier)));
@@ -133,7 +128,7 @@ impl<'a> Machine<'a> {
             .unwrap_or_else(|| self.import_actual(specifier, frame, site))
     }
 
-    pub(super) fn module_key(&self, path: Option<&'a Path>, specifier: &'a str) -> Key<'a> {
+    pub fn module_key(&self, path: Option<&'a Path>, specifier: &'a str) -> Key<'a> {
         Key::Attribute(
             MOCKED_MODULES,
             path.and_then(Path::to_str)
@@ -141,7 +136,7 @@ impl<'a> Machine<'a> {
         )
     }
 
-    pub(super) fn import_actual(
+    pub fn import_actual(
         &mut self,
         specifier: &'a str,
         frame: &'a Frame<'a>,
@@ -149,18 +144,18 @@ impl<'a> Machine<'a> {
     ) -> V<'a> {
         let word = self.vocabulary.word(Position::Module, specifier);
         if let Some(alias) = word.and_then(|word| word.alias.as_deref()) {
-            return self.outside(alias, site);
+            return self.external(alias, site);
         }
         if let Some(path) = self.project.resolve(frame.module, specifier) {
             return self.package(path, site);
         }
         let is_beside = specifier.starts_with('.') && !specifier.starts_with("..")
-            || self.language.is_statically_typed();
+            || !self.semantics.modules_are_objects;
         let beside = frame.module.source.path.with_file_name("beside");
         if is_beside && self.project.layout.side(&beside) == Side::Test {
-            return self.make(Form::Lost, Origin::Project, site);
+            return self.make(Form::Unfollowed, Origin::Project, site);
         }
-        self.outside(specifier.trim_start_matches("node:"), site)
+        self.external(specifier.trim_start_matches("node:"), site)
     }
 
     /// A file, or a folder that stands for a package.
@@ -175,7 +170,7 @@ impl<'a> Machine<'a> {
                 self.namespace(frame, site)
             }
             None if self.project.layout.side(path) == Side::Implementation => self.unknown(site),
-            None => self.make(Form::Lost, Origin::Project, site),
+            None => self.make(Form::Unfollowed, Origin::Project, site),
         }
     }
 }

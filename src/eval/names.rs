@@ -1,10 +1,11 @@
 //! Resolves names as the language does: scopes, imports, globs and modules.
 
-use super::machine::{Flow, Machine, Phase};
 use super::store::Key;
+use super::value::Declarer;
 use super::value::{Form, Frame, Origin, Site, V, address};
+use super::{Evaluator, Flow, Phase};
 use crate::base::naming;
-use crate::lang::ir::{Bind, BindMode, Expr, Kind, Name, Operator, PARENT, Space};
+use crate::lang::ir::{Bind, BindMode, Expr, Kind, Name, PARENT, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
@@ -15,13 +16,13 @@ pub(super) const GLOBALS: usize = 1;
 pub(super) const ENVIRONMENT: Key = Key::Escaped(GLOBALS);
 
 #[derive(Clone, Copy)]
-pub(super) struct Definition<'a> {
+pub struct Definition<'a> {
     pub bind: &'a Bind,
     pub frame: &'a Frame<'a>,
 }
 
-impl<'a> Machine<'a> {
-    pub(super) fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
+impl<'a> Evaluator<'a> {
+    pub fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
         for scope in frame.chain() {
             if let Some(value) = self
                 .variable(scope, name)
@@ -37,7 +38,7 @@ impl<'a> Machine<'a> {
     pub(super) fn global_name(&mut self, name: &'a str, site: Site<'a>) -> V<'a> {
         match self.store.get(Key::Attribute(GLOBALS, name)) {
             Some(value) => self.changed(self.current(value)),
-            None => self.outside(name, site),
+            None => self.external(name, site),
         }
     }
 
@@ -63,14 +64,9 @@ impl<'a> Machine<'a> {
     }
 
     /// The value of a name that a namespace defines or brings in with a glob.
-    pub(super) fn global(
-        &mut self,
-        scope: &'a Frame<'a>,
-        name: &'a str,
-        space: Space,
-    ) -> Option<V<'a>> {
+    pub fn global(&mut self, scope: &'a Frame<'a>, name: &'a str, space: Space) -> Option<V<'a>> {
         let Definition { bind, frame } = self.definition(scope, name, space)?;
-        if let Some(value) = self.settled.get(&address(bind)) {
+        if let Some(value) = self.names.fixed.get(&address(bind)) {
             return Some(self.current(value));
         }
         if let Some(value) = self
@@ -79,7 +75,7 @@ impl<'a> Machine<'a> {
         {
             return Some(value);
         }
-        if self.in_progress.contains(&address(bind)) {
+        if self.names.in_progress.contains(&address(bind)) {
             return None;
         }
         let site = frame.site(bind.target.span);
@@ -104,21 +100,20 @@ impl<'a> Machine<'a> {
                 | Form::Class { .. }
                 | Form::Namespace(_)
                 | Form::Macro { .. }
-                | Form::Outside(_)
+                | Form::External(_)
         );
-        if is_item && is_fixed && matches!(bind.target.kind, Kind::Name(_)) && !self.is_exhausted()
+        if is_item
+            && is_fixed
+            && matches!(bind.target.kind, Kind::Name(_))
+            && !self.budget.is_exhausted()
         {
-            self.settled.insert(address(bind), value);
+            self.names.fixed.insert(address(bind), value);
             return Some(value);
         }
         if frame.is_rebound(name) && matches!(value.form, Form::Class { .. } | Form::Closure { .. })
         {
             // `f = wrap(f)`
-            return Some(self.make(
-                Form::Op(Operator::Combine, self.slice(&[value])),
-                Origin::Project,
-                site,
-            ));
+            return Some(self.mixed_by_project(&[value], site));
         }
         let is_stale = frame.is_rebound(name)
             || self.phase != Phase::Collecting && self.is_shared_state(name, value);
@@ -135,15 +130,15 @@ impl<'a> Machine<'a> {
         let Some(expr) = &bind.value else {
             return self.unknown(site);
         };
-        self.in_progress.push(address(bind));
+        self.names.in_progress.push(address(bind));
         let outer = (
-            std::mem::take(&mut self.guards),
-            std::mem::take(&mut self.attempts),
-            self.flow,
+            std::mem::take(&mut self.control.guards),
+            std::mem::take(&mut self.control.attempts),
+            self.control.flow,
             self.phase,
         );
         let checks = self.trace.checks.len();
-        self.flow = Flow::Next;
+        self.control.flow = Flow::Next;
         if self.phase == Phase::Body {
             self.phase = Phase::Setup;
         }
@@ -152,12 +147,17 @@ impl<'a> Machine<'a> {
             value = self.destructure_one(&bind.target, value, name, frame);
         }
         self.trace.checks.truncate(checks);
-        (self.guards, self.attempts, self.flow, self.phase) = outer;
-        self.in_progress.pop();
+        (
+            self.control.guards,
+            self.control.attempts,
+            self.control.flow,
+            self.phase,
+        ) = outer;
+        self.names.in_progress.pop();
         value
     }
 
-    pub(super) fn definition(
+    pub fn definition(
         &mut self,
         scope: &'a Frame<'a>,
         name: &'a str,
@@ -169,14 +169,14 @@ impl<'a> Machine<'a> {
         }
         namespace.globs().next()?;
         let key = (address(scope), space, name);
-        if let Some(known) = self.definitions.get(&key) {
+        if let Some(known) = self.names.definitions.get(&key) {
             return *known;
         }
-        let is_outermost = self.in_progress.is_empty();
+        let is_outermost = self.names.in_progress.is_empty();
         let found = self.through_globs(scope, name, space, &mut vec![address(scope)]);
         // A search that was cut short by a cycle must not be remembered as a miss.
-        if (found.is_some() || is_outermost) && !self.is_exhausted() {
-            self.definitions.insert(key, found);
+        if (found.is_some() || is_outermost) && !self.budget.is_exhausted() {
+            self.names.definitions.insert(key, found);
         }
         found
     }
@@ -209,17 +209,17 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn glob(&mut self, glob: &'a Expr, scope: &'a Frame<'a>) -> Option<V<'a>> {
-        if let Some(known) = self.settled.get(&address(glob)) {
+        if let Some(known) = self.names.fixed.get(&address(glob)) {
             return Some(known);
         }
-        if self.in_progress.contains(&address(glob)) {
+        if self.names.in_progress.contains(&address(glob)) {
             return None;
         }
-        self.in_progress.push(address(glob));
+        self.names.in_progress.push(address(glob));
         let source = self.eval(glob, scope);
-        self.in_progress.pop();
-        if !self.is_exhausted() {
-            self.settled.insert(address(glob), source);
+        self.names.in_progress.pop();
+        if !self.budget.is_exhausted() {
+            self.names.fixed.insert(address(glob), source);
         }
         Some(source)
     }
@@ -268,9 +268,9 @@ impl<'a> Machine<'a> {
                     value.form,
                     Form::Namespace(_)
                         | Form::Class { .. }
-                        | Form::Outside(_)
+                        | Form::External(_)
                         | Form::Member { .. }
-                        | Form::Lost
+                        | Form::Unfollowed
                 )
             };
             let found = (self.variable(scope, name).filter(holds_names))
@@ -283,25 +283,23 @@ impl<'a> Machine<'a> {
         let library = self.project.library(frame.module, name);
         match library.and_then(|path| self.frame_at(path)) {
             Some(root) => self.namespace(root, site),
-            None => self.outside(name, site),
+            None => self.external(name, site),
         }
     }
 
-    pub(super) fn outside(&mut self, name: &str, site: Site<'a>) -> V<'a> {
+    pub fn external(&mut self, name: &str, site: Site<'a>) -> V<'a> {
         let word = self.vocabulary.word(Position::Function, name);
         let name = word
             .filter(|word| word.role == Role::Alias)
             .and_then(|word| word.alias.as_deref())
             .unwrap_or(name);
         let role = self.vocabulary.role(Position::Function, name);
-        if let Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) =
-            role.filter(|_| self.language.registers_tests())
-        {
+        if let Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) = role {
             return self.declarer(role, word.is_some_and(|word| word.negated), site);
         }
-        let name = self.outside_names.get(name).copied().unwrap_or_else(|| {
+        let name = self.names.external.get(name).copied().unwrap_or_else(|| {
             let kept = self.keep_text(name);
-            self.outside_names.insert(kept);
+            self.names.external.insert(kept);
             kept
         });
         let is_own = match role {
@@ -315,20 +313,20 @@ impl<'a> Machine<'a> {
             Some(_) => true,
         };
         self.make(
-            Form::Outside(name),
+            Form::External(name),
             if is_own { Origin::Own } else { Origin::Project },
             site,
         )
     }
 
     /// A value as it is now, after whatever has changed it.
-    pub(super) fn current(&self, mut value: V<'a>) -> V<'a> {
+    pub fn current(&self, mut value: V<'a>) -> V<'a> {
         if value.is_scalar() {
             return value;
         }
-        let mut escaped = self.store.has(Key::Escaped(value.identity()));
+        let mut escaped = self.store.has_escaped(value);
         if let Some(latest) = self.store.get(Key::Version(value.identity())) {
-            escaped |= self.store.has(Key::Escaped(latest.identity()));
+            escaped |= self.store.has_escaped(latest);
             value = latest;
         }
         if let Form::Constant {
@@ -344,6 +342,19 @@ impl<'a> Machine<'a> {
         } else {
             value
         }
+    }
+
+    pub fn declarer(&self, role: Role, skipped: bool, site: Site<'a>) -> V<'a> {
+        self.own(
+            Form::Declarer(self.keep(Declarer {
+                role,
+                skipped,
+                pending: None,
+                table: None,
+                fixtures: None,
+            })),
+            site,
+        )
     }
 }
 

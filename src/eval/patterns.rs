@@ -1,12 +1,12 @@
 //! Takes values apart by patterns.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::store::Key;
 use super::value::{Form, Frame, Site, V, address};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// Visits each direct part of a pattern with the part of the value that it takes.
     pub(super) fn for_each_piece(
         &mut self,
@@ -32,7 +32,7 @@ impl<'a> Machine<'a> {
                 for (key, piece) in &record.entries {
                     let part = match key.as_ref().map(|key| &key.kind) {
                         Some(Kind::Text(name)) => self.field_or_null(value, name, site),
-                        _ => self.op(Operator::Combine, &[value], site),
+                        _ => self.combined(&[value], site),
                     };
                     visit(self, piece, part);
                 }
@@ -101,9 +101,9 @@ impl<'a> Machine<'a> {
             return self.destructure_one(piece, part, name, frame);
         }
         let mut found = value;
-        self.for_each_piece(pattern, value, frame, &mut |machine, piece, part| {
+        self.for_each_piece(pattern, value, frame, &mut |ev, piece, part| {
             if mentions(piece) {
-                found = machine.destructure_one(piece, part, name, frame);
+                found = ev.destructure_one(piece, part, name, frame);
             }
         });
         found
@@ -167,11 +167,11 @@ impl<'a> Machine<'a> {
                 variant
                     .map(|variant| self.claim(Relation::Variant, &[value, variant], false, site)),
             );
-            if matches!(&pattern.kind, Kind::List(_)) && site.text().starts_with('[') {
+            if matches!(&pattern.kind, Kind::List(_)) && site.module.is_slice_pattern(site.span) {
                 claims.push(self.claim(Relation::Other, &[value], false, site));
             }
-            self.for_each_piece(pattern, value, frame, &mut |machine, piece, part| {
-                claims.extend(machine.fit(piece, part, frame))
+            self.for_each_piece(pattern, value, frame, &mut |ev, piece, part| {
+                claims.extend(ev.fit(piece, part, frame))
             });
         }
         match claims[..] {
@@ -182,7 +182,7 @@ impl<'a> Machine<'a> {
     }
 
     fn wrapper_relation(&self, variant: V<'a>) -> Option<Relation> {
-        let Form::Outside(name) = variant.form else {
+        let Form::External(name) = variant.form else {
             return None;
         };
         self.vocabulary

@@ -1,12 +1,12 @@
 //! Functions that a promise, a timer or a thread runs for the test.
 
-use super::machine::Machine;
+use super::Evaluator;
 use super::store::Key;
 use super::value::{Argument, Site, V, address};
 use super::{Guard, GuardKind};
 use crate::lang::vocabulary::{Relation, Word};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// Runs `action` in its place, and any other function among the operands as a callback.
     pub(super) fn invoke(
         &mut self,
@@ -23,9 +23,9 @@ impl<'a> Machine<'a> {
         };
         let checks = self.trace.checks.len();
         let awaits_project = receiver.is_some_and(|promise| !promise.is_own());
-        let outer = std::mem::replace(&mut self.awaits_project, awaits_project);
+        let outer = std::mem::replace(&mut self.control.awaits_project, awaits_project);
         let result = self.call(action, &[anything], site);
-        self.awaits_project = outer;
+        self.control.awaits_project = outer;
         // Waiting for a condition fails when it never comes.
         if let Some(relation) = word.relation
             && self.trace.checks.len() == checks
@@ -51,20 +51,15 @@ impl<'a> Machine<'a> {
         };
         let condition = self.claim(Relation::Fails, &[failing], false, site);
         let error = Argument::positional(self.failure_of(failing, site));
-        let handled = self.guarded(
-            Guard {
-                kind: GuardKind::Handler,
-                condition,
-                site,
-            },
-            |machine| machine.call(handler, &[error], site),
-        );
+        let handled = self.guarded(Guard::new(GuardKind::Handler, condition, site), |ev| {
+            ev.call(handler, &[error], site)
+        });
         self.either(&[promise, handled], &[condition], site)
     }
 
     /// A promise that only a callback can settle is a spy that must be called.
     pub(super) fn promise(&mut self, executor: V<'a>, site: Site<'a>) -> V<'a> {
-        let settle = Argument::positional(self.outside("t", site));
+        let settle = Argument::positional(self.external("t", site));
         self.store.set(Key::Escaped(address(executor)), executor);
         self.call(executor, &[settle, settle], site);
         self.unknown(site)

@@ -41,6 +41,14 @@ impl<'a> Store<'a> {
         self.get(key).is_some()
     }
 
+    pub fn has_escaped(&self, value: V<'a>) -> bool {
+        self.has(Key::Escaped(value.identity()))
+    }
+
+    pub fn mark_escaped(&mut self, value: V<'a>) {
+        self.set(Key::Escaped(value.identity()), value);
+    }
+
     /// Whether the running test has set it.
     pub fn is_fresh(&self, key: Key<'a>) -> bool {
         self.current.contains_key(&key)

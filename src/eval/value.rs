@@ -1,5 +1,6 @@
-//! Symbolic values: what the tracer knows of an expression without running it.
+//! Symbolic values: what the evaluator knows of an expression without running it.
 
+use super::store::Key;
 use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::lang::ir::{Bind, Class, Function, Module, Namespace, Operator};
@@ -40,7 +41,7 @@ pub enum Form<'a> {
     /// Equal to nothing, not even another unknown.
     Unknown,
     /// Test-side, and it could not be followed.
-    Lost,
+    Unfollowed,
     List(&'a [V<'a>]),
     /// A later entry overrides an earlier one; one without a key is a spread that was not read.
     Record {
@@ -75,7 +76,7 @@ pub enum Form<'a> {
         class: Option<V<'a>>,
     },
     /// Something outside the project, by its full name.
-    Outside(&'a str),
+    External(&'a str),
 
     Member {
         owner: V<'a>,
@@ -209,12 +210,17 @@ impl<'a> Site<'a> {
 }
 
 impl<'a> Argument<'a> {
-    pub fn positional(value: V<'a>) -> Self {
+    pub fn new(name: Option<&'a str>, value: V<'a>) -> Self {
+        let spread = false;
         Argument {
-            name: None,
+            name,
             value,
-            spread: false,
+            spread,
         }
+    }
+
+    pub fn positional(value: V<'a>) -> Self {
+        Argument::new(None, value)
     }
 }
 
@@ -284,10 +290,15 @@ impl<'a> Value<'a> {
             Form::Constant { bind, name, .. } => {
                 bind.target.named(name).map_or(address(bind), address)
             }
-            Form::Outside(name) => name.as_ptr().addr(),
+            Form::External(name) => name.as_ptr().addr(),
             Form::Changed(inner) => inner.identity(),
             _ => address(self),
         }
+    }
+
+    /// Where the store keeps a member of this object.
+    pub fn attribute(&self, name: &'a str) -> Key<'a> {
+        Key::Attribute(self.identity(), name)
     }
 
     pub fn is_own(&self) -> bool {
@@ -311,9 +322,9 @@ impl<'a> Value<'a> {
     }
 
     /// The full name of something outside the project.
-    pub fn outside_name(&self) -> Option<&'a str> {
+    pub fn external_name(&self) -> Option<&'a str> {
         match self.form {
-            Form::Outside(name) => Some(name),
+            Form::External(name) => Some(name),
             _ => None,
         }
     }
@@ -366,7 +377,7 @@ impl<'a> Value<'a> {
             Form::Closure { function, .. } => Some(&function.name),
             Form::Class { class, .. } => Some(&class.name),
             Form::Constant { name, .. } | Form::Member { name, .. } => Some(name),
-            Form::Outside(path) => path.rsplit(['.', ':']).next(),
+            Form::External(path) => path.rsplit(['.', ':']).next(),
             Form::Index { key, .. } => key.text(),
             Form::Call { callee, .. } => callee.name(),
             Form::Mock(mock) => Some(mock.name),

@@ -8,6 +8,7 @@ pub mod lower;
 mod packaging;
 mod python;
 mod rust;
+pub mod semantics;
 mod typescript;
 pub mod vocabulary;
 
@@ -15,6 +16,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use regex::Regex;
+use semantics::Semantics;
 
 use crate::base::ids::LanguageId;
 use crate::base::limits::Limit;
@@ -30,12 +32,9 @@ pub trait Language: Packaging + Sync {
 
     fn grammar(&self, path: &Path) -> &'static Grammar;
 
-    fn vocabulary(&self) -> &'static Vocabulary;
+    fn semantics(&self) -> &'static Semantics;
 
-    /// What joins the parts of a qualified name.
-    fn separator(&self) -> &'static str {
-        "."
-    }
+    fn vocabulary(&self) -> &'static Vocabulary;
 
     /// Whether the tests in this file are only compiled, so that each is a type-level check.
     fn is_type_test(&self, _path: &Path) -> bool {
@@ -44,7 +43,7 @@ pub trait Language: Packaging + Sync {
 
     /// Whether a compiler checks the types in this file.
     fn is_type_checked(&self, _path: &Path) -> bool {
-        self.is_statically_typed()
+        self.semantics().checks_declarations
     }
 
     /// A quick look that spares parsing a file of implementation.
@@ -75,16 +74,6 @@ pub trait Language: Packaging + Sync {
     /// The code that a macro with these rules makes of an input.
     fn expand(&self, _rules: &str, _input: &str) -> Option<String> {
         None
-    }
-
-    /// Whether tests are declared by running calls such as `it(...)`, not by definitions.
-    fn registers_tests(&self) -> bool {
-        false
-    }
-
-    /// Whether a condition is always a boolean and a function without a return type gives nothing.
-    fn is_statically_typed(&self) -> bool {
-        false
     }
 }
 

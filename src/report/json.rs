@@ -6,8 +6,7 @@ use serde::Serialize;
 use super::summary::Counts;
 use crate::base::escape;
 use crate::base::ids::{Advisory, Flag, LanguageId, Reason, Status};
-use crate::base::place;
-use crate::base::place::{Place, WarningKind};
+use crate::base::place::{self, Place, WarningKind};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
 use crate::rules::verdict::Verdict;
 

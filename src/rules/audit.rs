@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use crate::base::files::Files;
 use crate::base::memo::Record;
 use crate::base::options::Options;
-use crate::eval::{Arenas, Machine};
+use crate::eval::{Arenas, Reader};
 use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
+use crate::runners;
 
 /// Audits each file whatever its name, in parallel, and calls `file_done` after each.
 pub fn audit(
@@ -29,8 +30,8 @@ pub fn audit_recorded(
     file_done: &(dyn Fn() + Sync),
 ) -> (Audit, Vec<Record>) {
     let project = Project::new(Layout::new(files, options));
-    let (parts, records) = trace_each(&project, test_files, file_done, |machine| {
-        Review::new(machine).verdicts(machine)
+    let (parts, records) = trace_each(&project, test_files, file_done, |review, reader| {
+        review.verdicts(reader)
     });
     let mut audit = Audit::default();
     for mut part in parts.into_iter().flatten() {
@@ -51,7 +52,7 @@ pub fn for_each_file<R: Send>(
     project: &Project,
     test_files: &[PathBuf],
     file_done: &(dyn Fn() + Sync),
-    work: impl Fn(&mut Machine) -> R + Sync,
+    work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
 ) -> Vec<R> {
     let (results, _) = trace_each(project, test_files, file_done, work);
     results.into_iter().flatten().collect()
@@ -61,9 +62,11 @@ fn trace_each<R: Send>(
     project: &Project,
     test_files: &[PathBuf],
     file_done: &(dyn Fn() + Sync),
-    work: impl Fn(&mut Machine) -> R + Sync,
+    work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
 ) -> (Vec<Option<R>>, Vec<Record>) {
     project.each_test_file(test_files, file_done, |module| {
-        work(&mut Machine::new(project, module, &Arenas::default()))
+        let arenas = Arenas::default();
+        let (tests, mut reader) = runners::trace(project, module, &arenas);
+        work(&Review::new(tests), &mut reader)
     })
 }

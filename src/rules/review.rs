@@ -5,7 +5,7 @@ use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
 use crate::base::source::Span;
 use crate::eval::value::Site;
-use crate::eval::{Machine, Test, Trace};
+use crate::eval::{Reader, Trace};
 use crate::lang::comments::{self, Comments};
 use crate::lang::digest;
 use crate::lang::ir::Module;
@@ -14,13 +14,7 @@ use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Judgement, Validators};
 use crate::rules::verdict::{Audit, Verdict, Waiver};
-
-/// A test with what each of its rows does.
-pub struct Traced<'a> {
-    pub test: Test<'a>,
-    pub status: Status,
-    pub traces: Vec<Trace<'a>>,
-}
+use crate::runners::Traced;
 
 /// The tests of one file, traced and ready to be judged.
 pub struct Review<'a> {
@@ -29,90 +23,22 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(machine: &mut Machine<'a>) -> Self {
-        let mut review = Review {
-            tests: Vec::new(),
-            validators: Validators::default(),
-        };
-        for mut test in machine.collect() {
-            test.site.span = comments::without_trailing(machine.file, test.site.span);
-            test.body.end = test.site.span.end;
-            let overlaps = |error: &Span| {
-                error.start <= test.site.span.end
-                    && test.start <= error.end
-                    && !error.contains(test.site.span)
-            };
-            let is_broken = machine.file.errors.iter().any(overlaps);
-            let traces = if test.skipped || is_broken {
-                Vec::new()
-            } else {
-                machine.run(&test)
-            };
-            review.add(test, traces, is_broken);
+    pub fn new(tests: Vec<Traced<'a>>) -> Self {
+        let mut validators = Validators::default();
+        for trace in tests.iter().flat_map(|test| &test.traces) {
+            validators.learn(trace);
         }
-        review
-            .tests
-            .sort_by_key(|traced| traced.test.site.span.start);
-        review
+        Review { tests, validators }
     }
 
-    /// Where a test declares others as it runs, those are the tests.
-    fn add(&mut self, test: Test<'a>, mut traces: Vec<Trace<'a>>, is_broken: bool) {
-        traces.iter().for_each(|trace| self.validators.learn(trace));
-        let mut subtests: Vec<_> = traces
-            .iter_mut()
-            .flat_map(|trace| std::mem::take(&mut trace.subtests))
-            .collect();
-        if subtests.is_empty() {
-            let is_skipped = test.skipped || traces.iter().all(|trace| trace.skipped);
-            let status = match (is_broken, is_skipped) {
-                (true, _) => Status::Unparsed,
-                (false, true) => Status::Skipped,
-                (false, false) => Status::Scored,
-            };
-            self.tests.push(Traced {
-                test,
-                status,
-                traces,
-            });
-            return;
-        }
-        subtests.sort_by_key(|subtest| subtest.site.span);
-        while let Some(last) = subtests.last() {
-            let (site, names) = (
-                last.site,
-                [&test.names[..], std::slice::from_ref(&last.title)].concat(),
-            );
-            let rows = subtests
-                .split_off(subtests.partition_point(|subtest| subtest.site.span < site.span));
-            let body = Span {
-                start: site.span.start + site.text().find(',').unwrap_or(0) as u32,
-                end: site.span.end,
-            };
-            let inner = Test {
-                names,
-                site,
-                start: site.span.start,
-                body,
-                skipped: false,
-                definitions: Vec::new(),
-            };
-            self.add(
-                inner,
-                rows.into_iter().map(|subtest| subtest.trace).collect(),
-                false,
-            );
-        }
-    }
-
-    pub fn judge<'j>(&self, machine: &mut Machine<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
+    pub fn judge<'j>(&self, reader: &mut Reader<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
         let Traced { test, traces, .. } = traced;
         let mut checks = Vec::new();
         let mut has_silent_check = false;
         for trace in traces {
-            machine.begin_reading();
+            reader.begin_reading();
             let mut classifier = Classifier {
-                machine,
+                reader,
                 is_cleared: false,
                 trace,
                 validators: &self.validators,
@@ -126,18 +52,18 @@ impl<'a> Review<'a> {
             );
             let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
             has_silent_check = has_silent_check
-                || checks.iter().all(is_weak) && self.has_silent_check(machine, trace, &test.names);
+                || checks.iter().all(is_weak) && self.has_silent_check(reader, trace, &test.names);
         }
-        let expects_type_error = Comments::of_test(machine.file, test.site.span, test.start)
+        let expects_type_error = Comments::of_test(reader.file, test.site.span, test.start)
             .spans
             .iter()
             .any(|&comment| {
-                let directive = comments::content(machine.file, comment)
+                let directive = comments::content(reader.file, comment)
                     .split([' ', ':'])
                     .next()
                     .unwrap_or("");
                 directive.starts_with('@')
-                    && machine
+                    && reader
                         .vocabulary
                         .word(Position::Comment, directive)
                         .is_some()
@@ -148,13 +74,13 @@ impl<'a> Review<'a> {
             checks,
             has_silent_check: has_silent_check
                 || expects_type_error
-                || machine.language.is_type_test(&machine.file.source.path),
+                || reader.language.is_type_test(&reader.file.source.path),
         }
     }
 
     fn has_silent_check(
         &self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         trace: &Trace<'a>,
         titles: &[String],
     ) -> bool {
@@ -170,7 +96,7 @@ impl<'a> Review<'a> {
             .checks
             .iter()
             .all(|check| Some(check.calls_before) <= last_call);
-        let path = &machine.file.source.path;
+        let path = &reader.file.source.path;
         let says_so = || {
             titles
                 .last()
@@ -180,11 +106,11 @@ impl<'a> Review<'a> {
                     .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
         };
         let only_compiles = trace.declares_types && calls.peek().is_none()
-            || trace.checks.is_empty() && machine.language.is_type_checked(path) && says_so();
+            || trace.checks.is_empty() && reader.language.is_type_checked(path) && says_so();
         only_compiles
             || calls.any(|(from_end, each)| {
                 self.validators.accepts(
-                    machine,
+                    reader,
                     each.call,
                     from_end == 0 && ends_with_a_call,
                     titles,
@@ -193,9 +119,9 @@ impl<'a> Review<'a> {
     }
 
     /// The verdict on each test, in the order of `tests`.
-    pub fn verdicts(&self, machine: &mut Machine<'a>) -> Audit {
-        let module = machine.file;
-        let options = machine.project.layout.options;
+    pub fn verdicts(&self, reader: &mut Reader<'a>) -> Audit {
+        let module = reader.file;
+        let options = reader.project.layout.options;
         let mut audit = Audit::default();
         let mut used_waivers = Vec::new();
         let mut adviser = Adviser::new(&self.tests, &self.validators);
@@ -211,7 +137,7 @@ impl<'a> Review<'a> {
             let comments = Comments::of_test(module, test.site.span, test.start);
             used_waivers.extend(comments.waivers().map(|(comment, _)| comment));
             if *status == Status::Scored {
-                let judged = self.judge(machine, traced);
+                let judged = self.judge(reader, traced);
                 verdict.flags = raise::flags(
                     &judged,
                     &verdict.place,
@@ -229,7 +155,7 @@ impl<'a> Review<'a> {
                 verdict.unfollowed =
                     independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
                 if !verdict.mirror {
-                    verdict.advisories = adviser.notes(machine, index, &judged);
+                    verdict.advisories = adviser.notes(reader, index, &judged);
                 }
                 if let Some((comment, reason)) =
                     comments.waivers().find(|(_, reason)| !reason.is_empty())
@@ -248,7 +174,7 @@ impl<'a> Review<'a> {
         }
         used_waivers.sort_unstable();
         audit.warnings = warnings(module, &audit.tests, &used_waivers);
-        let passed = machine.passed_limits.iter();
+        let passed = reader.exceeded_limits();
         audit.warnings.extend(passed.map(|(start, limit)| Warning {
             path: module.source.shown.clone(),
             line: module.source.line(*start),

@@ -1,7 +1,10 @@
 //! The language-neutral form of a source file. Plain data: no syntax tree outlives lowering.
 
 mod body;
+mod functions;
 mod namespace;
+mod spelling;
+mod types;
 mod walk;
 
 use std::sync::OnceLock;
@@ -10,7 +13,9 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 pub use body::Body;
+pub use functions::{has_effects, is_straight, results};
 pub use namespace::{Namespace, Space};
+pub use types::{Answer, Type};
 
 use crate::base::ids::LanguageId;
 use crate::base::source::{Source, Span};
@@ -212,6 +217,8 @@ pub enum ClassKind {
     /// Built by a literal, so no code runs.
     Struct,
     Enum,
+    /// A trait or interface: methods that other types take on.
+    Interface,
     /// More methods for the class of the same name: an `impl` block.
     Extension,
 }

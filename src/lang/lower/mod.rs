@@ -37,7 +37,7 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
 
     let mut lowerer = Lowerer::new(grammar, &parsed.text, &parsed.tree);
     let statements = (grammar.top_level)(&mut lowerer, parsed.tree.root_node());
-    if let Some(limit) = lowerer.passed {
+    if let Some(limit) = lowerer.exceeded {
         return Err(limit.to_string());
     }
     Ok(Module {

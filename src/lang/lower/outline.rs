@@ -75,7 +75,7 @@ fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Sc
     };
     let statements = (grammar.top_level)(&mut lowerer, tree.root_node());
     lowerer
-        .passed
+        .exceeded
         .is_none()
         .then(|| (Namespace::new(statements, false), scan))
 }

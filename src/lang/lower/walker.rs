@@ -24,7 +24,7 @@ pub struct Lowerer<'t> {
     /// level of its nesting, which would otherwise take exponential time.
     budget: usize,
     /// Once a limit is passed, nothing more is read.
-    pub passed: Option<Limit>,
+    pub exceeded: Option<Limit>,
     pub comments: Vec<Span>,
     /// The code being lowered is compiled only for tests.
     pub test_only: bool,
@@ -44,7 +44,7 @@ impl<'t> Lowerer<'t> {
             cuts: Cuts::default(),
             depth: 0,
             budget: 8 * source.len() + (1 << 20),
-            passed: None,
+            exceeded: None,
             comments: Vec::new(),
             test_only: false,
             modules: Vec::new(),
@@ -71,7 +71,7 @@ impl<'t> Lowerer<'t> {
         inner.modules.clone_from(&self.modules);
         let result = read(&mut inner, tree.root_node());
         self.budget = inner.budget;
-        self.passed = inner.passed;
+        self.exceeded = inner.exceeded;
         self.comments.append(&mut inner.comments);
         result
     }
@@ -86,7 +86,7 @@ impl<'t> Lowerer<'t> {
         let tree = parse_valid(grammar.language(), text)?;
         let mut lowerer = Lowerer::new(grammar, text, &tree);
         lowerer.shift = i64::from(origin) - anchor as i64;
-        read(&mut lowerer, tree.root_node()).filter(|_| lowerer.passed.is_none())
+        read(&mut lowerer, tree.root_node()).filter(|_| lowerer.exceeded.is_none())
     }
 
     /// The body of a function, which an outline leaves for later.
@@ -133,7 +133,7 @@ impl<'t> Lowerer<'t> {
 
     fn children_where(&mut self, node: Node<'t>, keep: fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
         let mut children = Vec::new();
-        if self.passed.is_some() {
+        if self.exceeded.is_some() {
             return children;
         }
         self.cursor.reset(node);
@@ -171,8 +171,8 @@ impl<'t> Lowerer<'t> {
     }
 
     fn require(&mut self, is_kept: bool, limit: Limit) -> Option<()> {
-        self.passed = self.passed.or((!is_kept).then_some(limit));
-        self.passed.is_none().then_some(())
+        self.exceeded = self.exceeded.or((!is_kept).then_some(limit));
+        self.exceeded.is_none().then_some(())
     }
 
     pub fn expr(&mut self, node: Node<'t>) -> Expr {

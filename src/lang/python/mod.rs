@@ -14,6 +14,7 @@ use crate::base::ids::LanguageId;
 use crate::base::limits::Limit;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::semantics::{Semantics, TestStyle};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct Python;
@@ -54,6 +55,26 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static SEMANTICS: Semantics = Semantics {
+    tests: TestStyle::Named,
+    separator: ".",
+    tests_beside_code: false,
+    definitions_run: true,
+    has_accessors: true,
+    has_descriptors: true,
+    fields_apart_from_methods: false,
+    items_are_members: false,
+    has_extension_methods: false,
+    dispatches_by_interface: false,
+    builds_by_functions: false,
+    modules_are_objects: true,
+    declares_results: false,
+    checks_declarations: false,
+    conditions_are_boolean: false,
+    arguments_are_loose: false,
+    async_starts_at_once: false,
+};
+
 impl Language for Python {
     fn id(&self) -> LanguageId {
         LanguageId::Python
@@ -65,6 +86,10 @@ impl Language for Python {
 
     fn grammar(&self, _path: &Path) -> &'static Grammar {
         &GRAMMAR
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &SEMANTICS
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {

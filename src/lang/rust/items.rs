@@ -94,7 +94,7 @@ fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -
             BindMode::Hoist,
         ),
         "trait_item" => (
-            Some(class(lowerer, node, ClassKind::Class, taken()).at(span)),
+            Some(class(lowerer, node, ClassKind::Interface, taken()).at(span)),
             BindMode::Hoist,
         ),
         "impl_item" => return class(lowerer, node, ClassKind::Extension, taken()),

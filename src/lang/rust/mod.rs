@@ -11,13 +11,14 @@ mod tokens;
 use std::path::Path;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::Regex;
-
-use super::{Language, overwrite};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::semantics::{Semantics, TestStyle};
 use crate::lang::vocabulary::Vocabulary;
+use regex::Regex;
+
+use super::{Language, overwrite};
 
 pub struct Rust;
 
@@ -57,6 +58,26 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static SEMANTICS: Semantics = Semantics {
+    tests: TestStyle::Marked,
+    separator: "::",
+    tests_beside_code: true,
+    definitions_run: false,
+    has_accessors: false,
+    has_descriptors: true,
+    fields_apart_from_methods: true,
+    items_are_members: false,
+    has_extension_methods: true,
+    dispatches_by_interface: true,
+    builds_by_functions: true,
+    modules_are_objects: false,
+    declares_results: true,
+    checks_declarations: true,
+    conditions_are_boolean: true,
+    arguments_are_loose: false,
+    async_starts_at_once: false,
+};
+
 impl Language for Rust {
     fn id(&self) -> LanguageId {
         LanguageId::Rust
@@ -70,12 +91,12 @@ impl Language for Rust {
         &GRAMMAR
     }
 
-    fn vocabulary(&self) -> &'static Vocabulary {
-        &VOCABULARY
+    fn semantics(&self) -> &'static Semantics {
+        &SEMANTICS
     }
 
-    fn separator(&self) -> &'static str {
-        "::"
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
     }
 
     fn holds_no_test(&self, text: &str) -> bool {
@@ -110,9 +131,5 @@ impl Language for Rust {
 
     fn expand(&self, rules: &str, input: &str) -> Option<String> {
         expand::expand(rules, input)
-    }
-
-    fn is_statically_typed(&self) -> bool {
-        true
     }
 }

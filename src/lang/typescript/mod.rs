@@ -13,6 +13,7 @@ use super::Language;
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Stub};
+use crate::lang::semantics::{Semantics, TestStyle};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct TypeScript;
@@ -71,6 +72,26 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static SEMANTICS: Semantics = Semantics {
+    tests: TestStyle::Registered,
+    separator: ".",
+    tests_beside_code: false,
+    definitions_run: true,
+    has_accessors: true,
+    has_descriptors: false,
+    fields_apart_from_methods: false,
+    items_are_members: true,
+    has_extension_methods: false,
+    dispatches_by_interface: false,
+    builds_by_functions: false,
+    modules_are_objects: true,
+    declares_results: false,
+    checks_declarations: false,
+    conditions_are_boolean: false,
+    arguments_are_loose: true,
+    async_starts_at_once: true,
+};
+
 impl Language for TypeScript {
     fn id(&self) -> LanguageId {
         LanguageId::Typescript
@@ -85,6 +106,10 @@ impl Language for TypeScript {
             Some("ts" | "mts" | "cts") => &PLAIN,
             _ => &TSX,
         }
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &SEMANTICS
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {
@@ -109,9 +134,5 @@ impl Language for TypeScript {
 
     fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
         repair::mend(text, errors)
-    }
-
-    fn registers_tests(&self) -> bool {
-        true
     }
 }

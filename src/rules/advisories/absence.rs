@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::{Advice, Row, affirmed, function_of, parameter_names, quoted, word};
 use crate::base::ids::Status;
 use crate::eval::value::{Argument, Form, Site, V, address};
-use crate::eval::{Check, Fate, Machine, Test, Trace};
+use crate::eval::{Check, Fate, Reader, Trace};
 use crate::lang::ir::{Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
-use crate::rules::review::Traced;
+use crate::runners::{Test, Traced};
 
 #[derive(Default)]
 pub(super) struct Spies {
@@ -30,7 +30,7 @@ enum Target {
 impl Spies {
     pub(super) fn advise<'a>(
         &mut self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         tests: &[Traced<'a>],
         test: Site<'a>,
         rows: &[Row<'_, 'a>],
@@ -38,17 +38,17 @@ impl Spies {
         let mut silent = Vec::new();
         for row in rows {
             for check in row.independent() {
-                match uncalled(machine, check.claim) {
+                match uncalled(reader, check.claim) {
                     Some(spy) => silent.push((row.trace, check, spy)),
-                    None if narrows_an_absence(machine, row.trace, check) => {}
+                    None if narrows_an_absence(reader, row.trace, check) => {}
                     None => return None,
                 }
             }
         }
         let &(_, check, spy) = silent.first()?;
-        let called = self.called.get_or_insert_with(|| called(machine, tests));
+        let called = self.called.get_or_insert_with(|| called(reader, tests));
         for (trace, _, spy) in silent {
-            let targets = targets(machine, test, trace, spy);
+            let targets = targets(reader, test, trace, spy);
             // Names decide only where one of the two ways was not seen.
             let is_called = |target: &Target| match target {
                 Target::Named(name, is_seen) => {
@@ -69,21 +69,20 @@ impl Spies {
     }
 }
 
-fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target> {
+fn called<'a>(reader: &mut Reader<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target> {
     let mut called = FxHashSet::default();
     let scored = tests.iter().filter(|test| test.status == Status::Scored);
     for (traced, trace) in
         scored.flat_map(|each| each.traces.iter().map(move |trace| (each, trace)))
     {
         let test = traced.test.site;
-        if (trace.checks.iter()).any(|check| uncalled(machine, check.claim).is_none()) {
-            called.extend(stubbed(machine, &traced.test));
+        if (trace.checks.iter()).any(|check| uncalled(reader, check.claim).is_none()) {
+            called.extend(stubbed(reader, &traced.test));
         }
-        machine.begin_reading();
+        reader.begin_reading();
         let mut spies = Vec::new();
         for check in trace.checks.iter().filter(|check| check.fate == Fate::Live) {
-            if uncalled(machine, check.claim).is_some() || narrows_an_absence(machine, trace, check)
-            {
+            if uncalled(reader, check.claim).is_some() || narrows_an_absence(reader, trace, check) {
                 continue;
             }
             check.claim.any(&mut |part| {
@@ -91,18 +90,18 @@ fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Targ
                     Form::Claim(Relation::Called | Relation::CallCount, [spy, ..]) => {
                         spies.push(spy.peeled());
                     }
-                    _ => spies.extend(recording_spy(machine, part).map(|(spy, _)| spy)),
+                    _ => spies.extend(recording_spy(reader, part).map(|(spy, _)| spy)),
                 }
                 false
             });
         }
         let mut seen = FxHashSet::default();
         for spy in spies.into_iter().filter(|spy| seen.insert(spy.identity())) {
-            called.extend(targets(machine, test, trace, spy));
+            called.extend(targets(reader, test, trace, spy));
             // Whatever gave the object was called too.
             for result in spy.with_parents().filter(|each| is_result(each)) {
                 if let Some((maker, _)) = owner_of(result) {
-                    called.extend(targets(machine, test, trace, maker));
+                    called.extend(targets(reader, test, trace, maker));
                 }
             }
         }
@@ -111,13 +110,13 @@ fn called<'a>(machine: &mut Machine<'a>, tests: &[Traced<'a>]) -> FxHashSet<Targ
 }
 
 /// A test that gives a spy an answer and checks the outcome shows it called.
-fn stubbed(machine: &Machine, test: &Test) -> Vec<Target> {
+fn stubbed(reader: &Reader, test: &Test) -> Vec<Target> {
     let mut names = Vec::new();
     if let Some(function) = function_of(test) {
         function.body.walk(&mut |part| {
             if let Kind::Member(member) = &part.kind
                 && let Some(Role::Returns | Role::Raises) =
-                    machine.vocabulary.role(Position::Double, &member.1)
+                    reader.vocabulary.role(Position::Double, &member.1)
             {
                 // `vi.mocked(spy)`
                 let spy = match member.0.as_decorator() {
@@ -136,22 +135,21 @@ fn stubbed(machine: &Machine, test: &Test) -> Vec<Target> {
 }
 
 /// The `with(...)` of `expect_send().with(...).never()`.
-fn narrows_an_absence(machine: &Machine, trace: &Trace, check: &Check) -> bool {
+fn narrows_an_absence(reader: &Reader, trace: &Trace, check: &Check) -> bool {
     let is_chained = |other: &Check| {
-        other.site.span.start == check.site.span.start && uncalled(machine, other.claim).is_some()
+        other.site.span.start == check.site.span.start && uncalled(reader, other.claim).is_some()
     };
-    machine.language.is_statically_typed()
-        && matches!(check.claim.form, Form::Claim(Relation::Called, _))
+    matches!(check.claim.form, Form::Claim(Relation::Called, _))
         && trace.checks.iter().any(is_chained)
 }
 
 /// The spy of which a claim says no more than that it was not called.
-fn uncalled<'a>(machine: &Machine, claim: V<'a>) -> Option<V<'a>> {
+fn uncalled<'a>(reader: &Reader, claim: V<'a>) -> Option<V<'a>> {
     let is_nothing = |value: V| {
         matches!(value.form, Form::Bool(false) | Form::List([])) || value.number() == Some(0.0)
     };
     let record = |value: V<'a>, is_set: bool| {
-        let (spy, says_uncalled) = recording_spy(machine, value)?;
+        let (spy, says_uncalled) = recording_spy(reader, value)?;
         (says_uncalled == is_set).then_some(spy)
     };
     let (claim, holds) = affirmed(claim);
@@ -175,14 +173,14 @@ fn uncalled<'a>(machine: &Machine, claim: V<'a>) -> Option<V<'a>> {
 
 /// The spy behind `spy.call_count` or `spy.mock.calls.length`, and whether that is set when it
 /// was not called.
-fn recording_spy<'a>(machine: &Machine, value: V<'a>) -> Option<(V<'a>, bool)> {
+fn recording_spy<'a>(reader: &Reader, value: V<'a>) -> Option<(V<'a>, bool)> {
     let value = value.peeled();
     let (owner, name) = match value.form {
-        Form::Op(Operator::Length, [calls]) => return recording_spy(machine, calls),
+        Form::Op(Operator::Length, [calls]) => return recording_spy(reader, calls),
         _ => owner_of(value)?,
     };
-    recording_spy(machine, owner).or_else(|| {
-        let record = word(machine, name).filter(|word| word.role == Role::CallRecord)?;
+    recording_spy(reader, owner).or_else(|| {
+        let record = word(reader, name).filter(|word| word.role == Role::CallRecord)?;
         matches!(owner.peeled().form, Form::Mock(_)).then_some((owner.peeled(), record.negated))
     })
 }
@@ -199,12 +197,7 @@ fn is_result(double: V) -> bool {
     owner_of(double).is_some_and(|(_, name)| name.starts_with('<'))
 }
 
-fn targets<'a>(
-    machine: &mut Machine<'a>,
-    test: Site,
-    trace: &Trace<'a>,
-    spy: V<'a>,
-) -> Vec<Target> {
+fn targets<'a>(reader: &mut Reader<'a>, test: Site, trace: &Trace<'a>, spy: V<'a>) -> Vec<Target> {
     let mut targets = Vec::new();
     let mut members = String::new();
     for double in spy.with_parents() {
@@ -212,7 +205,7 @@ fn targets<'a>(
             break;
         };
         let calls = trace.calls.iter().map(|each| each.call);
-        for parameter in calls.filter_map(|call| parameter_given(machine, call, double)) {
+        for parameter in calls.filter_map(|call| parameter_given(reader, call, double)) {
             targets.push(Target::Parameter(format!("{parameter}{members}")));
         }
         if let Some(owner) = mock.installed_on {
@@ -288,13 +281,13 @@ fn last_word(code: &str) -> Option<&str> {
 fn label(owner: V) -> String {
     match owner.peeled().form {
         Form::Namespace(frame) => frame.module.source.shown.clone(),
-        Form::Outside(path) => path.to_owned(),
+        Form::External(path) => path.to_owned(),
         _ => owner.name().unwrap_or_default().to_owned(),
     }
 }
 
 /// The parameter through which a call is handed a double, with the keys that lead to it.
-fn parameter_given<'a>(machine: &mut Machine<'a>, call: V<'a>, double: V<'a>) -> Option<String> {
+fn parameter_given<'a>(reader: &mut Reader<'a>, call: V<'a>, double: V<'a>) -> Option<String> {
     let Form::Call {
         callee, arguments, ..
     } = call.form
@@ -303,7 +296,7 @@ fn parameter_given<'a>(machine: &mut Machine<'a>, call: V<'a>, double: V<'a>) ->
     };
     let holds = |(place, each): (usize, &Argument<'a>)| Some((place, keys_to(each.value, double)?));
     let (place, keys) = arguments.iter().enumerate().find_map(holds)?;
-    let name = (arguments[place].name).or_else(|| *parameter_names(machine, callee).get(place)?);
+    let name = (arguments[place].name).or_else(|| *parameter_names(reader, callee).get(place)?);
     Some(match name {
         Some(name) => format!("{name}{keys}"),
         None => format!("{}#{place}{keys}", callee.name()?),

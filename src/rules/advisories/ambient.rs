@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::pins::Pins;
 use super::{Advice, Row, affirmed, quoted, role, word};
 use crate::eval::value::{Argument, Form, Site, V, address, positional};
-use crate::eval::{Machine, Test, fold};
+use crate::eval::{Reader, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Role;
+use crate::runners::Test;
 
 #[derive(Default)]
 pub(super) struct Readers {
@@ -34,17 +35,17 @@ pub(super) struct Reading<'a> {
 impl Readers {
     pub(super) fn advise<'a>(
         &mut self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         test: &Test<'a>,
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         for row in rows {
             for check in row.independent() {
-                let found = self.behind(machine, check.claim, check.claim, None);
+                let found = self.behind(reader, check.claim, check.claim, None);
                 let Some((call, reading)) = found.filter(|_| !takes_any_digits(check.claim)) else {
                     continue;
                 };
-                if self.pins.hold(machine, test, row.trace, reading) {
+                if self.pins.hold(reader, test, row.trace, reading) {
                     return None;
                 }
                 let setting = match reading.setting {
@@ -67,12 +68,12 @@ impl Readers {
     /// A call of the implementation in a checked value, whose result or `field` is such a reading.
     fn behind<'a>(
         &mut self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         claim: V<'a>,
         value: V<'a>,
         field: Option<&'a str>,
     ) -> Option<(V<'a>, Reading<'a>)> {
-        let mut inside = |inner, field| self.behind(machine, claim, inner, field);
+        let mut inside = |inner, field| self.behind(reader, claim, inner, field);
         match value.peeled().form {
             _ if value.is_own() => None,
             Form::Member { owner, name } => inside(owner, Some(name)),
@@ -87,12 +88,12 @@ impl Readers {
                 role,
                 ..
             } => match (callee.form, role) {
-                (Form::Outside(_), Some(_)) => inside(positional(arguments).next()?, None),
+                (Form::External(_), Some(_)) => inside(positional(arguments).next()?, None),
                 (Form::Member { owner, .. }, Some(Role::Search)) => {
                     inside(owner, positional(arguments).next()?.text())
                 }
                 (Form::Member { owner, .. }, Some(_)) => inside(owner, None),
-                _ => Some((value, self.read_by(machine, claim, value, callee, field)?)),
+                _ => Some((value, self.read_by(reader, claim, value, callee, field)?)),
             },
             _ => None,
         }
@@ -100,18 +101,18 @@ impl Readers {
 
     fn read_by<'a>(
         &mut self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         claim: V<'a>,
         call: V<'a>,
         callee: V<'a>,
         field: Option<&'a str>,
     ) -> Option<Reading<'a>> {
-        let (function, frame) = machine.code_of(callee)?;
+        let (function, frame) = reader.code_of(callee)?;
         let is_candidate = (self.candidates.entry(address(function)))
-            .or_insert_with(|| names_a_reader(machine, frame.site(function.span).text()));
-        let (result, _) = machine.unfold(is_candidate.then_some(call)?)?;
+            .or_insert_with(|| names_a_reader(reader, frame.site(function.span).text()));
+        let (result, _) = reader.unfold(is_candidate.then_some(call)?)?;
         let flow = Flow {
-            machine,
+            reader,
             function: frame.site(function.span),
             claim,
         };
@@ -128,14 +129,14 @@ fn takes_any_digits(claim: V) -> bool {
 }
 
 /// Asked of the text, since the function may not have been parsed yet.
-fn names_a_reader(machine: &Machine, code: &str) -> bool {
+fn names_a_reader(reader: &Reader, code: &str) -> bool {
     let is_other = |character: char| !character.is_alphanumeric() && character != '_';
     let pieces = code.split_inclusive(is_other);
     pieces
         .filter_map(|piece| piece.strip_suffix(['(', '.', ':']))
         .any(|name| {
             matches!(
-                role(machine, name),
+                role(reader, name),
                 Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
             )
         })
@@ -143,7 +144,7 @@ fn names_a_reader(machine: &Machine, code: &str) -> bool {
 
 /// Follows what a function gives back to where it came from.
 struct Flow<'m, 'a> {
-    machine: &'m Machine<'a>,
+    reader: &'m Reader<'a>,
     function: Site<'a>,
     /// What the test claims of the result.
     claim: V<'a>,
@@ -215,7 +216,7 @@ impl<'a> Flow<'_, 'a> {
         field: Option<&str>,
     ) -> Option<Reading<'a>> {
         let (name, receiver) = match callee.peeled().form {
-            Form::Outside(name) => (name, None),
+            Form::External(name) => (name, None),
             Form::Member { owner, name } => (name, Some(owner)),
             Form::Class { .. } => {
                 let is_checked = |each: &&Argument| field.is_none() || each.name == field;
@@ -233,7 +234,7 @@ impl<'a> Flow<'_, 'a> {
         }
         // A reader that is given a zone converts to it.
         if matches!(
-            role(self.machine, name),
+            role(self.reader, name),
             Some(Role::Instant | Role::LocalZone)
         ) || arguments
             .iter()
@@ -257,14 +258,14 @@ impl<'a> Flow<'_, 'a> {
         // `with_timezone(&Local)`
         let is_local = |each: &Argument| {
             each.value
-                .outside_name()
-                .and_then(|name| role(self.machine, name))
+                .external_name()
+                .and_then(|name| role(self.reader, name))
                 == Some(Role::LocalZone)
         };
         if arguments.iter().any(is_local) {
             return Some(Setting::Zone);
         }
-        let word = word(self.machine, name)?;
+        let word = word(self.reader, name)?;
         let given = |place: usize| {
             let is_blank = |value: V| matches!(value.form, Form::Null | Form::List([]));
             let is_default = |value: V| value.text() == Some("default");
@@ -279,7 +280,7 @@ impl<'a> Flow<'_, 'a> {
             }))
         });
         let reads_back =
-            receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.machine, part)));
+            receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.reader, part)));
         match word.role {
             Role::LocalZone if is_open && !reads_back => Some(Setting::Zone),
             Role::LocalLocale if is_open => Some(Setting::Locale),
@@ -299,14 +300,14 @@ fn is_comparison(condition: V) -> bool {
 }
 
 /// `new Date(2024, 2, 7)` or `new Date("2024-03-07T12:00")` has the same parts in every zone.
-fn is_local_date(machine: &Machine, value: V) -> bool {
+fn is_local_date(reader: &Reader, value: V) -> bool {
     let Form::Call {
         callee, arguments, ..
     } = value.form
     else {
         return false;
     };
-    matches!(callee.form, Form::Outside(name) if role(machine, name) == Some(Role::LocalDate))
+    matches!(callee.form, Form::External(name) if role(reader, name) == Some(Role::LocalDate))
         && match arguments {
             [only] => only.value.text().is_some_and(is_local_time),
             _ => arguments.len() > 1,

@@ -3,7 +3,7 @@
 use super::{Advice, Row, affirmed, parameter_names, quoted};
 use crate::base::naming;
 use crate::eval::value::{Argument, Form, V, positional};
-use crate::eval::{Machine, fold};
+use crate::eval::{Reader, fold};
 use crate::lang::ir::{Kind, Operator};
 use crate::lang::vocabulary::{Relation, Role};
 
@@ -22,7 +22,7 @@ struct Coincidence<'a> {
     records: V<'a>,
 }
 
-pub(super) fn advise<'a>(machine: &mut Machine<'a>, rows: &[Row<'_, 'a>]) -> Option<Advice<'a>> {
+pub(super) fn advise<'a>(reader: &mut Reader<'a>, rows: &[Row<'_, 'a>]) -> Option<Advice<'a>> {
     rows.iter().find_map(|row| {
         let mut expectations = row
             .independent()
@@ -30,11 +30,11 @@ pub(super) fn advise<'a>(machine: &mut Machine<'a>, rows: &[Row<'_, 'a>]) -> Opt
             .peekable();
         expectations.peek()?;
         let calls: Vec<_> = row.trace.calls.iter().map(|each| each.call).collect();
-        let found = coincidences(machine, &calls);
+        let found = coincidences(reader, &calls);
         expectations.find_map(|(check, (actual, expected))| {
             let coincidence = found.iter().find(|each| {
                 expected.iter().all(|number| each.numbers.contains(number))
-                    && gives_field(machine, actual, each.field)
+                    && gives_field(reader, actual, each.field)
             })?;
             let message = format!(
                 "each record's {} equals its position, so code that reads the position passes too",
@@ -85,14 +85,14 @@ fn numbers(value: V, found: &mut Vec<f64>) -> bool {
 }
 
 /// Among the lists that calls are given, and among calls that are each given one record.
-fn coincidences<'a>(machine: &mut Machine<'a>, calls: &[V<'a>]) -> Vec<Coincidence<'a>> {
+fn coincidences<'a>(reader: &mut Reader<'a>, calls: &[V<'a>]) -> Vec<Coincidence<'a>> {
     let (mut found, mut series) = (Vec::new(), Vec::<Vec<V>>::new());
     for &call in calls {
         let Form::Call { arguments, .. } = call.form else {
             continue;
         };
         for argument in arguments {
-            in_argument(machine, argument.value, 0, &mut found);
+            in_argument(reader, argument.value, 0, &mut found);
         }
         let record = match arguments {
             [only] if !only.value.is_scalar() => only.value,
@@ -120,30 +120,28 @@ fn coincidences<'a>(machine: &mut Machine<'a>, calls: &[V<'a>]) -> Vec<Coinciden
     found.extend(
         series
             .iter()
-            .filter_map(|records| among(machine, records, records[0])),
+            .filter_map(|records| among(reader, records, records[0])),
     );
     found
 }
 
 fn in_argument<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     value: V<'a>,
     depth: usize,
     found: &mut Vec<Coincidence<'a>>,
 ) {
     let value = value.peeled();
     match value.form {
-        Form::List(records) => found.extend(among(machine, records, value)),
-        Form::Op(Operator::Combine, &[over, record]) => {
-            found.extend(counted(machine, over, record))
-        }
+        Form::List(records) => found.extend(among(reader, records, value)),
+        Form::Op(Operator::Combine, &[over, record]) => found.extend(counted(reader, over, record)),
         Form::Call {
             callee,
             arguments: [record],
             role: Some(_),
             ..
         } if let Form::Member { owner, .. } = callee.form => {
-            found.extend(counted(machine, owner, record.value));
+            found.extend(counted(reader, owner, record.value));
         }
         Form::Record { entries, .. } if depth < 2 => {
             let keys = entries
@@ -151,24 +149,20 @@ fn in_argument<'a>(
                 .map(|(key, _)| key.and_then(|key| key.number()));
             found.extend(coincidence("key", keys, value));
             for (_, part) in entries {
-                in_argument(machine, part, depth + 1, found);
+                in_argument(reader, part, depth + 1, found);
             }
         }
         _ => {}
     }
 }
 
-fn among<'a>(
-    machine: &mut Machine<'a>,
-    records: &[V<'a>],
-    whole: V<'a>,
-) -> Option<Coincidence<'a>> {
+fn among<'a>(reader: &mut Reader<'a>, records: &[V<'a>], whole: V<'a>) -> Option<Coincidence<'a>> {
     if records.len() < FEWEST || !counts_from_zero(records[0]) {
         return None;
     }
-    let names = identifiers(machine, records[0]);
+    let names = identifiers(reader, records[0]);
     let fields: Vec<_> = (records.iter())
-        .map(|record| identifiers(machine, record))
+        .map(|record| identifiers(reader, record))
         .collect();
     names.into_iter().find_map(|(name, _)| {
         let ids =
@@ -178,7 +172,7 @@ fn among<'a>(
 }
 
 /// `[Hold(id=i) for i in range(5)]` or `(0..5).map(|id| Hold { id })`.
-fn counted<'a>(machine: &mut Machine<'a>, over: V<'a>, record: V<'a>) -> Option<Coincidence<'a>> {
+fn counted<'a>(reader: &mut Reader<'a>, over: V<'a>, record: V<'a>) -> Option<Coincidence<'a>> {
     let bounds: Vec<_> = match over.form {
         Form::Op(Operator::Range, bounds) => bounds.to_vec(),
         Form::Call { arguments, .. } if over.name() == Some("range") => {
@@ -192,7 +186,7 @@ fn counted<'a>(machine: &mut Machine<'a>, over: V<'a>, record: V<'a>) -> Option<
         _ => return None,
     };
     let is_counter = |id: V| matches!(id.peeled().form, Form::Item(own) if std::ptr::eq(own, over));
-    let (field, _) = (identifiers(machine, record).into_iter()).find(|(_, id)| is_counter(id))?;
+    let (field, _) = (identifiers(reader, record).into_iter()).find(|(_, id)| is_counter(id))?;
     let ids = (0..(count as u32).min(1000)).map(|id| Some(f64::from(id)));
     coincidence(field, ids, record)
 }
@@ -220,7 +214,7 @@ fn counts_from_zero(record: V) -> bool {
 }
 
 /// The fields of a record whose names say that they identify or rank it.
-fn identifiers<'a>(machine: &mut Machine<'a>, record: V<'a>) -> Vec<(&'a str, V<'a>)> {
+fn identifiers<'a>(reader: &mut Reader<'a>, record: V<'a>) -> Vec<(&'a str, V<'a>)> {
     let mut fields: Vec<_> = match record.peeled().form {
         Form::Record { entries, .. } => (entries.iter())
             .filter_map(|&(key, value)| Some((key?.text()?, value.peeled())))
@@ -230,7 +224,7 @@ fn identifiers<'a>(machine: &mut Machine<'a>, record: V<'a>) -> Vec<(&'a str, V<
         Form::Call {
             callee, arguments, ..
         } => {
-            let mut in_order = parameter_names(machine, callee).into_iter();
+            let mut in_order = parameter_names(reader, callee).into_iter();
             let named = |each: &Argument<'a>| {
                 Some((each.name.or_else(|| in_order.next()?)?, each.value.peeled()))
             };
@@ -249,17 +243,17 @@ fn is_identifier(name: &str) -> bool {
 }
 
 /// Whether the checked value is that field of the records, rather than a count that happens to fit.
-fn gives_field<'a>(machine: &mut Machine<'a>, actual: V<'a>, field: &str) -> bool {
+fn gives_field<'a>(reader: &mut Reader<'a>, actual: V<'a>, field: &str) -> bool {
     let is_it = |name: &str| name == field || is_identifier(name);
     match actual.peeled().form {
         _ if actual.is_own() => false,
         Form::Member { name, .. } => is_it(name),
         Form::Index { owner, key } => match key.text() {
             Some(name) => is_it(name),
-            None => gives_field(machine, owner, field),
+            None => gives_field(reader, owner, field),
         },
         Form::List([.., last]) | Form::Op(Operator::Combine | Operator::Lazy, [.., last]) => {
-            gives_field(machine, last, field)
+            gives_field(reader, last, field)
         }
         Form::Call {
             callee, arguments, ..
@@ -268,7 +262,7 @@ fn gives_field<'a>(machine: &mut Machine<'a>, actual: V<'a>, field: &str) -> boo
             if naming::words(name).any(|word| QUANTITIES.contains(&word.as_str())) {
                 return false;
             }
-            match machine.function_of(callee).map(|function| function.form) {
+            match reader.function_of(callee).map(|function| function.form) {
                 Some(Form::Closure { function, .. }) => {
                     let mut reads_it = false;
                     function.body.walk(&mut |part| {
@@ -286,7 +280,7 @@ fn gives_field<'a>(machine: &mut Machine<'a>, actual: V<'a>, field: &str) -> boo
                     let mut sources = positional(arguments).chain(receiver);
                     is_identifier(name)
                         || matches!(actual.peeled().form, Form::Call { role: Some(_), .. })
-                            && sources.any(|source| gives_field(machine, source, field))
+                            && sources.any(|source| gives_field(reader, source, field))
                 }
             }
         }

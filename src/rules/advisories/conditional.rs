@@ -3,17 +3,18 @@
 use super::{Advice, Row, affirmed, is_same_site, role};
 use crate::base::ids::Reason;
 use crate::eval::value::{Form, Site, V, positional};
-use crate::eval::{Check, Guard, GuardKind, Machine, Test};
+use crate::eval::{Check, Guard, GuardKind, Reader};
 use crate::lang::ir::Operator;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role};
 use crate::rules::flags::{Classifier, Validators};
+use crate::runners::Test;
 
 /// Guards that are weighed for one run of a test; with more, nothing is said.
 const GUARDS: usize = 64;
 
 pub(super) fn advise<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     validators: &Validators<'a>,
     test: &Test<'a>,
     rows: &[Row<'_, 'a>],
@@ -22,8 +23,7 @@ pub(super) fn advise<'a>(
         |row: &Row| row.trace.generated || row.independent().any(|check| check.guards.is_empty());
     // The compiler makes these, whatever runs.
     let is_static = |check: &Check| {
-        let name = check.site.text().split(['(', '<']).next();
-        name.and_then(|name| role(machine, name)) == Some(Role::Static)
+        role(reader, check.site.module.callee_spelling(check.site.span)) == Some(Role::Static)
     };
     if rows.iter().any(is_sure) || rows.iter().any(|row| row.independent().any(is_static)) {
         return None;
@@ -31,7 +31,7 @@ pub(super) fn advise<'a>(
     let mut first = None;
     for &row in rows {
         let classifier = Classifier {
-            machine,
+            reader,
             is_cleared: false,
             trace: row.trace,
             validators,
@@ -74,9 +74,10 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
     /// A guard of this check that the test can pass without entering.
     fn open_guard(&mut self, check: &Check<'a>) -> Option<Guard<'a>> {
         // `if a: if b: fail()` is one assertion about `a and b`.
-        let counts_loops = check.is_tripwire && self.is_result(check.claim);
-        let counts =
-            |guard: &Guard| !check.is_tripwire || counts_loops && guard.kind == GuardKind::Loop;
+        let counts_loops = check.fails_if_reached && self.is_result(check.claim);
+        let counts = |guard: &Guard| {
+            !check.fails_if_reached || counts_loops && guard.kind == GuardKind::Loop
+        };
         let mut guards = check.guards.iter().copied().filter(counts);
         guards.find(|guard| self.is_open(*guard))
     }
@@ -227,13 +228,13 @@ impl<'j, 'a> Guards<'_, 'j, 'a> {
                 ..
             } => match callee.peeled().form {
                 Form::Closure { .. } | Form::Class { .. } => {
-                    self.classifier.machine.side_of(callee.peeled()) == Side::Implementation
+                    self.classifier.reader.side_of(callee.peeled()) == Side::Implementation
                 }
-                Form::Outside(_) => {
+                Form::External(_) => {
                     role.is_some() && positional(arguments).any(|each| self.is_result(each))
                 }
                 Form::Member { owner, .. } => {
-                    self.is_result(owner) || self.classifier.machine.function_of(callee).is_some()
+                    self.is_result(owner) || self.classifier.reader.function_of(callee).is_some()
                 }
                 _ => self.is_result(callee),
             },
@@ -255,14 +256,14 @@ fn under(check: &Check, statement: Site) -> Option<GuardKind> {
 /// Whether a condition depends on more than the test's own data, which may have been left unread.
 fn is_beyond_the_test(condition: V) -> bool {
     condition.any(&mut |part| {
-        !part.is_own() && matches!(part.form, Form::Call { tick: 1.., .. } | Form::Outside(_))
+        !part.is_own() && matches!(part.form, Form::Call { tick: 1.., .. } | Form::External(_))
     })
 }
 
 fn is_code(value: V) -> bool {
     matches!(
         value.form,
-        Form::Closure { .. } | Form::Class { .. } | Form::Outside(_) | Form::Namespace(_)
+        Form::Closure { .. } | Form::Class { .. } | Form::External(_) | Form::Namespace(_)
     )
 }
 

@@ -6,18 +6,19 @@ use super::{Advice, function_of, quoted, role};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V, address};
-use crate::eval::{Check, Fate, Machine, Test};
+use crate::eval::{Check, Fate, Reader};
 use crate::lang::ir::{Argument, Expr, Kind, Operator, With};
 use crate::lang::vocabulary::{Relation, Role};
 use crate::rules::flags::Judgement;
 use crate::rules::flags::raise::Judged;
+use crate::runners::Test;
 
 pub(super) fn advise<'a>(
-    machine: &Machine<'a>,
+    reader: &Reader<'a>,
     test: &Test<'a>,
     judged: &Judged<'_, 'a>,
 ) -> Option<Advice<'a>> {
-    never_failing(test, judged).or_else(|| dead_as_written(machine, test))
+    never_failing(test, judged).or_else(|| dead_as_written(reader, test))
 }
 
 fn never_failing<'a>(test: &Test<'a>, judged: &Judged<'_, 'a>) -> Option<Advice<'a>> {
@@ -45,7 +46,7 @@ fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
         );
     // A bare comparison in a callback subscribes to a value, or has its type checked.
     let only_reads = || check.is_in_callback() && !naming::is_assertion(check.site.text());
-    // A flag that the tracer knows may still be there to show that some line was reached.
+    // A flag that the evaluator knows may still be there to show that some line was reached.
     let is_evident =
         || !check.claim.is_own() || !check.claim.any(&mut |part| !check.site.contains(part.site));
     let weakness = judgement.weakness?;
@@ -80,23 +81,23 @@ const INERT: &str = "this reads like a check but asserts nothing";
 const SWALLOWED: &str = "a handler swallows the failure of this check";
 const NEVER_REACHED: &str = "this check is never reached";
 
-/// Checks that the tracer skips or takes for live, and that the syntax alone shows to be dead.
-fn dead_as_written<'a>(machine: &Machine<'a>, test: &Test<'a>) -> Option<Advice<'a>> {
+/// Checks that the evaluator skips or takes for live, and that the syntax alone shows to be dead.
+fn dead_as_written<'a>(reader: &Reader<'a>, test: &Test<'a>) -> Option<Advice<'a>> {
     let mut found = None;
     function_of(test)?.body.any(|part| {
         found = match &part.kind {
-            Kind::With(with) => after_failure(machine, with)
+            Kind::With(with) => after_failure(reader, with)
                 .map(|check| {
                     let message = "this check stands after the expected failure, so it never runs";
                     (check, message)
                 })
-                .or_else(|| suppressed(machine, &with.context, &with.body)),
+                .or_else(|| suppressed(reader, &with.context, &with.body)),
             Kind::Discard(inner) => match &inner.kind {
                 // `let _ = ...`
                 Kind::Op(Operator::Cast, dropped) => {
-                    dropped.first().and_then(|call| left_unused(machine, call))
+                    dropped.first().and_then(|call| left_unused(reader, call))
                 }
-                _ => left_unused(machine, inner),
+                _ => left_unused(reader, inner),
             },
             Kind::Block(block) => (block.statements.windows(2))
                 .find(|pair| leaves(&pair[0]) && asserts(&pair[1]))
@@ -115,7 +116,7 @@ fn dead_as_written<'a>(machine: &Machine<'a>, test: &Test<'a>) -> Option<Advice<
 }
 
 /// The assertion that ends a `with raises(...)` block: were it reached, the test would fail anyway.
-fn after_failure<'e>(machine: &Machine, with: &'e With) -> Option<&'e Expr> {
+fn after_failure<'e>(reader: &Reader, with: &'e With) -> Option<&'e Expr> {
     let (context, expected) = with.context.as_decorator();
     let [earlier @ .., last] = statements(&with.body) else {
         return None;
@@ -135,7 +136,7 @@ fn after_failure<'e>(machine: &Machine, with: &'e With) -> Option<&'e Expr> {
         })
     });
     let is_dead = asserts(last)
-        && role(machine, context.last_name()?) == Some(Role::Aborts)
+        && role(reader, context.last_name()?) == Some(Role::Aborts)
         && earlier.last().is_some_and(|before| before.any(is_call))
         && !last.any(runs_code)
         && !raises_it_itself;
@@ -144,7 +145,7 @@ fn after_failure<'e>(machine: &Machine, with: &'e With) -> Option<&'e Expr> {
 
 /// An assertion under `suppress(AssertionError)`.
 fn suppressed<'e>(
-    machine: &Machine,
+    reader: &Reader,
     context: &Expr,
     body: &'e Expr,
 ) -> Option<(&'e Expr, &'static str)> {
@@ -156,7 +157,7 @@ fn suppressed<'e>(
         )
     };
     let swallows =
-        classes.iter().any(is_broad) && role(machine, callee.last_name()?) == Some(Role::Swallows);
+        classes.iter().any(is_broad) && role(reader, callee.last_name()?) == Some(Role::Swallows);
     let check = statements(body)
         .iter()
         .find(|each| swallows && asserts(each))?;
@@ -164,13 +165,13 @@ fn suppressed<'e>(
 }
 
 /// `raises(Error)` outside `with`, or an assertion in a `catch_unwind` whose outcome is dropped.
-fn left_unused<'e>(machine: &Machine, call: &'e Expr) -> Option<(&'e Expr, &'static str)> {
+fn left_unused<'e>(reader: &Reader, call: &'e Expr) -> Option<(&'e Expr, &'static str)> {
     let (callee, arguments) = call.as_decorator();
     let mut in_order = arguments.iter().filter(|each| each.name.is_none());
     let (Some(only), None) = (in_order.next(), in_order.next()) else {
         return None;
     };
-    match (role(machine, callee.last_name()?)?, &only.value.kind) {
+    match (role(reader, callee.last_name()?)?, &only.value.kind) {
         (Role::Aborts, Kind::Name(_) | Kind::Member(_)) => Some((call, INERT)),
         (Role::Swallows, Kind::Function(action)) => {
             let check = statements(&action.body).iter().find(|each| asserts(each))?;

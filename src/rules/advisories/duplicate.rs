@@ -8,9 +8,8 @@ use super::{Advice, function_of};
 use crate::base::ids::Status;
 use crate::base::source::Span;
 use crate::eval::value::address;
-use crate::eval::{Definition, Test};
 use crate::lang::ir::{Expr, Function, Kind, Module};
-use crate::rules::review::Traced;
+use crate::runners::{Definition, Test, Traced};
 
 /// For each test that repeats an earlier one, the place of the first.
 pub(super) fn originals(tests: &[Traced]) -> FxHashMap<usize, usize> {

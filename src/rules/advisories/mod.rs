@@ -16,13 +16,13 @@ use strum::IntoEnumIterator;
 
 use crate::base::ids::Advisory;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Definition, Machine, Test, Trace};
+use crate::eval::{Check, Reader, Trace};
 use crate::lang::ir::{Function, Operator, Receiver};
 use crate::lang::vocabulary::{Position, Role, Word};
 use crate::rules::flags::raise::Judged;
 use crate::rules::flags::{Judgement, Validators};
-use crate::rules::review::Traced;
 use crate::rules::verdict::Note;
+use crate::runners::{Definition, Test, Traced};
 
 /// Advises on the tests of one file, and keeps what they share.
 pub struct Adviser<'r, 'a> {
@@ -63,27 +63,27 @@ impl<'r, 'a> Adviser<'r, 'a> {
     /// At most one note an advisory, in the order of `Advisory`.
     pub fn notes(
         &mut self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         index: usize,
         judged: &Judged<'_, 'a>,
     ) -> Vec<Note> {
         let (tests, rows) = (self.tests, rows(judged));
         let test = &tests[index].test;
-        let ignored = &machine.project.layout.options.ignored_advisories;
-        machine.begin_reading();
+        let ignored = &reader.project.layout.options.ignored_advisories;
+        reader.begin_reading();
         let note = |id| {
             let advice = match id {
-                Advisory::DeadCheck => dead::advise(machine, test, judged)
-                    .or_else(|| self.awaiting.advise(machine, test, judged)),
+                Advisory::DeadCheck => dead::advise(reader, test, judged)
+                    .or_else(|| self.awaiting.advise(reader, test, judged)),
                 Advisory::ConditionalCheck | Advisory::AbsenceOnly if judged.has_silent_check => {
                     None
                 }
                 Advisory::ConditionalCheck => {
-                    conditional::advise(machine, self.validators, test, &rows)
+                    conditional::advise(reader, self.validators, test, &rows)
                 }
-                Advisory::AbsenceOnly => self.spies.advise(machine, tests, test.site, &rows),
-                Advisory::AmbientState => self.ambient.advise(machine, test, &rows),
-                Advisory::CoincidentData => coincident::advise(machine, &rows),
+                Advisory::AbsenceOnly => self.spies.advise(reader, tests, test.site, &rows),
+                Advisory::AmbientState => self.ambient.advise(reader, test, &rows),
+                Advisory::CoincidentData => coincident::advise(reader, &rows),
                 Advisory::DuplicateTest => {
                     let originals = self.originals.get_or_init(|| duplicate::originals(tests));
                     Some(duplicate::advice(
@@ -142,12 +142,12 @@ fn rows<'j, 'a>(judged: &'j Judged<'j, 'a>) -> Vec<Row<'j, 'a>> {
     judged.traces.iter().filter_map(row).collect()
 }
 
-fn word(machine: &Machine, name: &str) -> Option<&'static Word> {
-    machine.vocabulary.word(Position::Advisory, name)
+fn word(reader: &Reader, name: &str) -> Option<&'static Word> {
+    reader.vocabulary.word(Position::Advisory, name)
 }
 
-fn role(machine: &Machine, name: &str) -> Option<Role> {
-    word(machine, name).map(|word| word.role)
+fn role(reader: &Reader, name: &str) -> Option<Role> {
+    word(reader, name).map(|word| word.role)
 }
 
 fn is_same_site(one: Site, other: Site) -> bool {
@@ -175,15 +175,15 @@ fn function_of<'a>(test: &Test<'a>) -> Option<&'a Function> {
 }
 
 /// Of a function, of a constructor, or else the fields that a class declares.
-fn parameter_names<'a>(machine: &mut Machine<'a>, callee: V<'a>) -> Vec<Option<&'a str>> {
-    let (function, is_bound) = match machine.function_of(callee).unwrap_or(callee).form {
+fn parameter_names<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Vec<Option<&'a str>> {
+    let (function, is_bound) = match reader.function_of(callee).unwrap_or(callee).form {
         Form::Closure {
             function, receiver, ..
         } => (function, receiver.is_some()),
         Form::Class { class, .. } => {
             let constructor =
                 (class.body.binds().filter_map(|bind| bind.function())).find(|each| {
-                    machine.vocabulary.role(Position::Definition, &each.name)
+                    reader.vocabulary.role(Position::Definition, &each.name)
                         == Some(Role::Constructor)
                 });
             let Some(constructor) = constructor else {

@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use super::ambient::{Reading, Setting, is_local_time};
 use super::role;
 use crate::base::source::{Span, decode};
-use crate::eval::{Machine, Test, Trace};
+use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Call, Expr, Function, Kind, Module};
 use crate::lang::vocabulary::Role;
+use crate::runners::Test;
 
 #[derive(Default)]
 pub(super) struct Pins {
@@ -21,7 +22,7 @@ const LONGEST_PIN: usize = 16;
 impl Pins {
     pub(super) fn hold(
         &self,
-        machine: &Machine,
+        reader: &Reader,
         test: &Test,
         trace: &Trace,
         reading: Reading,
@@ -30,12 +31,12 @@ impl Pins {
             Setting::Zone => Role::PinsZone,
             Setting::Locale => Role::PinsLocale,
         };
-        let is_pin = |name: &str| name.len() <= LONGEST_PIN && role(machine, name) == Some(wanted);
+        let is_pin = |name: &str| name.len() <= LONGEST_PIN && role(reader, name) == Some(wanted);
         let pins = |part: &Expr| match &part.kind {
             Kind::Text(text) => is_pin(text),
             Kind::Call(call) => {
-                replaces(machine, call, reading)
-                    || wanted == Role::PinsZone && sets_local_clock(machine, call)
+                replaces(reader, call, reading)
+                    || wanted == Role::PinsZone && sets_local_clock(reader, call)
                     || (call.arguments.iter()).any(|each| each.name.as_deref().is_some_and(is_pin))
             }
             _ => part.last_name().is_some_and(is_pin),
@@ -45,13 +46,13 @@ impl Pins {
             let mut parts = (function.decorators.iter().chain(parameters)).chain([&*function.body]);
             parts.any(|part| part.any(pins))
         };
-        let (language, project) = (machine.language, machine.project);
-        let fixture_files = language.fixture_files(&project.layout, &machine.file.source.path);
+        let (language, project) = (reader.language, reader.project);
+        let fixture_files = language.fixture_files(&project.layout, &reader.file.source.path);
         let mut shared = fixture_files.iter().filter_map(|path| project.module(path));
         trace.entered.iter().any(in_function)
-            || on_loading(machine.file, Some(test.site.span), pins)
+            || on_loading(reader.file, Some(test.site.span), pins)
             || shared.any(|module| on_loading(module, None, pins))
-            || (self.configured.get_or_init(|| configured(machine))).contains(&wanted)
+            || (self.configured.get_or_init(|| configured(reader))).contains(&wanted)
     }
 }
 
@@ -78,29 +79,29 @@ fn on_loading(module: &Module, test: Option<Span>, pins: impl Fn(&Expr) -> bool)
 }
 
 /// `patch("loans.datetime")` or `spyOn(Date.prototype, "getHours")`.
-fn replaces(machine: &Machine, call: &Call, reading: Reading) -> bool {
+fn replaces(reader: &Reader, call: &Call, reading: Reading) -> bool {
     let names_reader = |target: &str| {
         let last = target.rsplit('.').next();
         reading.name.split('.').any(|part| Some(part) == last)
     };
-    call.callee.last_name().and_then(|name| role(machine, name)) == Some(Role::Patch)
+    call.callee.last_name().and_then(|name| role(reader, name)) == Some(Role::Patch)
         && (call.arguments.iter())
             .any(|each| matches!(&each.value.kind, Kind::Text(target) if names_reader(target)))
 }
 
 /// A date that is made from local parts reads back the same in every zone.
-fn sets_local_clock(machine: &Machine, call: &Call) -> bool {
-    call.callee.last_name().and_then(|name| role(machine, name)) == Some(Role::LocalDate)
+fn sets_local_clock(reader: &Reader, call: &Call) -> bool {
+    call.callee.last_name().and_then(|name| role(reader, name)) == Some(Role::LocalDate)
         && match &call.arguments[..] {
             [only] => matches!(&only.value.kind, Kind::Text(text) if is_local_time(text)),
             parts => parts.len() > 1,
         }
 }
 
-fn configured(machine: &Machine) -> Vec<Role> {
-    let layout = &machine.project.layout;
+fn configured(reader: &Reader) -> Vec<Role> {
+    let layout = &reader.project.layout;
     let mut roles = Vec::new();
-    for folder in layout.folders_above(&machine.file.source.path) {
+    for folder in layout.folders_above(&reader.file.source.path) {
         let files = layout.files.list(folder).into_iter();
         let files = files.filter(|path| {
             (path.file_name().and_then(|name| name.to_str())).is_some_and(is_configuration)
@@ -111,7 +112,7 @@ fn configured(machine: &Machine) -> Vec<Role> {
             let variables = words.filter(|word| {
                 (2..=LONGEST_PIN).contains(&word.len()) && !word.contains(char::is_lowercase)
             });
-            roles.extend(variables.filter_map(|name| role(machine, name)));
+            roles.extend(variables.filter_map(|name| role(reader, name)));
         }
     }
     roles

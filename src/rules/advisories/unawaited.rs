@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Advice, function_of, role, word};
 use crate::base::source::Span;
 use crate::eval::value::{Form, Site, address};
-use crate::eval::{Check, Machine, Test};
+use crate::eval::{Check, Reader};
 use crate::lang::ir::{Call, Expr, Function, Kind, Module, Name};
 use crate::lang::vocabulary::{Position, Relation, Role};
 use crate::rules::flags::raise::Judged;
+use crate::runners::Test;
 
 #[derive(Default)]
 pub(super) struct Awaiting {
@@ -31,7 +32,7 @@ const RUNNERS: [&str; 5] = [
 impl Awaiting {
     pub(super) fn advise<'a>(
         &mut self,
-        machine: &Machine<'a>,
+        reader: &Reader<'a>,
         test: &Test<'a>,
         judged: &Judged<'_, 'a>,
     ) -> Option<Advice<'a>> {
@@ -49,10 +50,10 @@ impl Awaiting {
             let from = |start| checks.partition_point(|check| check.anchor.span.start < start);
             let inside = &checks[from(part.span.start)..from(part.span.end)];
             let is_lost = !inside.is_empty()
-                && (self.calls_async_helper(machine, test, call, inside)
-                    || machine.language.registers_tests()
-                        && (self.is_pending(machine, call)
-                            || runs_too_late(machine, function, part, call, inside, &checks)));
+                && (self.calls_async_helper(reader, test, call, inside)
+                    || reader.semantics.async_starts_at_once
+                        && (self.is_pending(reader, call)
+                            || runs_too_late(reader, function, part, call, inside, &checks)));
             found = is_lost.then_some(part.span);
             is_lost
         });
@@ -65,11 +66,11 @@ impl Awaiting {
     }
 
     /// `expect(promise).rejects.toThrow()` or `assert.rejects(promise)`.
-    fn is_pending(&self, machine: &Machine, call: &Call) -> bool {
-        let runner = || *self.runner.get_or_init(|| runner(machine));
+    fn is_pending(&self, reader: &Reader, call: &Call) -> bool {
+        let runner = || *self.runner.get_or_init(|| runner(reader));
         let spelling = match &call.callee.kind {
             Kind::Member(member) if !matches!(member.0.kind, Kind::Name(_)) => "",
-            _ => machine.file.source.slice(call.callee.span),
+            _ => reader.file.source.slice(call.callee.span),
         };
         let mut names = vec![spelling];
         let mut link = &call.callee;
@@ -81,7 +82,7 @@ impl Awaiting {
         if !matches!(link.kind, Kind::Call(_)) {
             names.truncate(1);
         }
-        let mut words = names.into_iter().filter_map(|name| word(machine, name));
+        let mut words = names.into_iter().filter_map(|name| word(reader, name));
         words.any(|word| match (word.role, word.alias.as_deref()) {
             (Role::Pending, None) => true,
             (Role::Pending, waiting) => runner().is_some() && runner() != waiting,
@@ -92,7 +93,7 @@ impl Awaiting {
 
     fn calls_async_helper(
         &mut self,
-        machine: &Machine,
+        reader: &Reader,
         test: &Test,
         call: &Call,
         inside: &[&Check],
@@ -104,7 +105,7 @@ impl Awaiting {
         inside.iter().filter(is_elsewhere).any(|check| {
             let module = check.site.module;
             let functions = (self.async_functions.entry(address(module)))
-                .or_insert_with(|| async_functions(machine, module));
+                .or_insert_with(|| async_functions(reader, module));
             (functions.iter()).any(|(own, late)| own == name && ends_in(*late, check.site.span))
         })
     }
@@ -112,7 +113,7 @@ impl Awaiting {
 
 /// A callback of `then`, `setTimeout` or an async `forEach`, with nothing later that could wait.
 fn runs_too_late(
-    machine: &Machine,
+    reader: &Reader,
     test: &Function,
     statement: &Expr,
     call: &Call,
@@ -120,8 +121,8 @@ fn runs_too_late(
     all: &[&Check],
 ) -> bool {
     let name = call.callee.last_name().unwrap_or_default();
-    let is_later = role(machine, name) == Some(Role::Later);
-    let is_each = machine.vocabulary.role(Position::Method, name) == Some(Role::Each);
+    let is_later = role(reader, name) == Some(Role::Later);
+    let is_each = reader.vocabulary.role(Position::Method, name) == Some(Role::Each);
     let is_late = |argument: &crate::lang::ir::Argument| match &argument.value.kind {
         Kind::Function(callback) if is_later || is_each => {
             let late = if is_later {
@@ -130,7 +131,8 @@ fn runs_too_late(
                 after_first_await(callback)
             };
             late.is_some_and(|late| {
-                (inside.iter()).any(|check| !check.is_tripwire && ends_in(late, check.anchor.span))
+                (inside.iter())
+                    .any(|check| !check.fails_if_reached && ends_in(late, check.anchor.span))
             })
         }
         _ => false,
@@ -170,19 +172,17 @@ fn after_first_await(function: &Function) -> Option<Span> {
 }
 
 /// Each async function with the part of it that a bare call leaves undone.
-fn async_functions(machine: &Machine, module: &Module) -> Vec<(Name, Span)> {
+fn async_functions(reader: &Reader, module: &Module) -> Vec<(Name, Span)> {
     let mut found = Vec::new();
     let source = &module.source;
     let mut visit = |part: &Expr| {
         if let Kind::Bind(bind) = &part.kind
             && let (Some(function), Some(name)) = (bind.function(), bind.target.last_name())
         {
-            let line = source.slice(source.line_span(source.line(function.span.start)));
-            let is_async = line.split(' ').any(|word| word == "async");
             // A promise starts at once; a coroutine or future does not start at all.
-            let late = match machine.language.registers_tests() {
+            let late = match reader.semantics.async_starts_at_once {
                 true => after_first_await(function),
-                false => is_async.then_some(function.span),
+                false => module.is_async(function).then_some(function.span),
             };
             let is_plain = function.decorators.is_empty();
             found.extend(late.filter(|_| is_plain).map(|late| (name.into(), late)));
@@ -196,8 +196,8 @@ fn async_functions(machine: &Machine, module: &Module) -> Vec<(Name, Span)> {
 }
 
 /// The runner that the file imports or, failing that, the nearest manifest depends on.
-fn runner(machine: &Machine) -> Option<&'static str> {
-    let (layout, file) = (&machine.project.layout, machine.file);
+fn runner(reader: &Reader) -> Option<&'static str> {
+    let (layout, file) = (&reader.project.layout, reader.file);
     let is_imported = |name: &&str| {
         let imports = |part: &Expr| matches!(&part.kind, Kind::Import(own) if own == name);
         (file.root.statements.iter()).any(|statement| statement.any(imports))

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::operations;
 use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, V, positional};
 use crate::lang::ir::{ClassKind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -173,24 +173,24 @@ fn is_built(value: V) -> bool {
     }
 }
 
-pub fn read<'a>(machine: &mut Machine<'a>, value: V<'a>) -> Datum<'a> {
-    read_within(machine, value, DEPTH)
+pub fn read<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Datum<'a> {
+    read_within(reader, value, DEPTH)
 }
 
 /// The fields of a record, whatever its class and wherever it has been passed before.
-pub fn read_fields<'a>(machine: &mut Machine<'a>, value: V<'a>) -> Datum<'a> {
-    fields_within(machine, value, DEPTH)
+pub fn read_fields<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Datum<'a> {
+    fields_within(reader, value, DEPTH)
 }
 
-fn fields_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Datum<'a> {
-    let (Form::Record { entries, .. }, 1..) = (machine.settle(value.peeled()).form, depth) else {
+fn fields_within<'a>(reader: &mut Reader<'a>, value: V<'a>, depth: usize) -> Datum<'a> {
+    let (Form::Record { entries, .. }, 1..) = (reader.held(value.peeled()).form, depth) else {
         return Datum::Unknown;
     };
     let mut fields = Vec::new();
     for &(key, value) in entries {
-        match key.map(|key| read_within(machine, key, depth - 1)) {
-            Some(Datum::Text(name)) => fields.push((name, read_within(machine, value, depth - 1))),
-            None if let Datum::Record(spread) = fields_within(machine, value, depth - 1) => {
+        match key.map(|key| read_within(reader, key, depth - 1)) {
+            Some(Datum::Text(name)) => fields.push((name, read_within(reader, value, depth - 1))),
+            None if let Datum::Record(spread) = fields_within(reader, value, depth - 1) => {
                 fields.extend(spread.iter().cloned());
             }
             _ => return Datum::Unknown,
@@ -199,33 +199,33 @@ fn fields_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> D
     Datum::Record(fields.into())
 }
 
-fn read_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Datum<'a> {
+fn read_within<'a>(reader: &mut Reader<'a>, value: V<'a>, depth: usize) -> Datum<'a> {
     if depth == 0 {
         return Datum::Unknown;
     }
-    let language = machine.file.language;
-    let inner = |machine: &mut Machine<'a>, part| read_within(machine, part, depth - 1);
+    let language = reader.file.language;
+    let inner = |reader: &mut Reader<'a>, part| read_within(reader, part, depth - 1);
     match value.form {
         Form::Null => Datum::Null,
         Form::Bool(truth) => Datum::Bool(truth),
         Form::Number(number) => Datum::Number(number),
         Form::Text(text) => Datum::literal(text),
-        Form::List(items) => Datum::List(items.iter().map(|item| inner(machine, item)).collect()),
-        Form::Record { class: None, .. } => fields_within(machine, value, depth),
+        Form::List(items) => Datum::List(items.iter().map(|item| inner(reader, item)).collect()),
+        Form::Record { class: None, .. } => fields_within(reader, value, depth),
         Form::Variant(Relation::Exists | Relation::Ok, part)
         | Form::ReadBack(part)
-        | Form::Op(Operator::Cast, &[part]) => inner(machine, part),
+        | Form::Op(Operator::Cast, &[part]) => inner(reader, part),
         // Code that was handed a filled collection seldom changes it; an empty one it may fill.
         Form::Changed(part) => match part.form {
             Form::List([_, ..])
             | Form::Record {
                 class: None,
                 entries: [_, ..],
-            } => inner(machine, part),
+            } => inner(reader, part),
             Form::Constant { name, class, .. }
                 if class.is_some() || crate::base::naming::is_constant(name) =>
             {
-                inner(machine, part)
+                inner(reader, part)
             }
             _ if is_built(part) => Datum::Object(value),
             _ => Datum::Unknown,
@@ -235,11 +235,11 @@ fn read_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Dat
             bind,
             ..
         } if matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum) => {
-            let settled = bind.value.as_ref().map(|_| machine.settle(value));
+            let settled = bind.value.as_ref().map(|_| reader.held(value));
             let held = settled.filter(|held| held.is_scalar());
             Datum::Variant(
                 value,
-                held.map_or(Datum::Unknown, |held| inner(machine, held))
+                held.map_or(Datum::Unknown, |held| inner(reader, held))
                     .into(),
             )
         }
@@ -252,18 +252,18 @@ fn read_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Dat
         }
         // `Array(3).fill(item)`
         Form::Op(Operator::Combine, [list, item]) if list.name() == Some("Array") => {
-            let operands = [inner(machine, list), inner(machine, item)];
+            let operands = [inner(reader, list), inner(reader, item)];
             operations::apply(Term::Fill, &operands, language)
         }
         Form::Op(Operator::Combine, [item, count]) if is_repetition(value.site.text()) => {
             let operands = [
-                Datum::List([inner(machine, item)].into()),
-                inner(machine, count),
+                Datum::List([inner(reader, item)].into()),
+                inner(reader, count),
             ];
             operations::apply(Term::Repeat, &operands, language)
         }
         Form::Op(operator, operands) => {
-            let operands: Vec<_> = operands.iter().map(|it| inner(machine, it)).collect();
+            let operands: Vec<_> = operands.iter().map(|it| inner(reader, it)).collect();
             operations::operate(operator, &operands, language)
         }
         Form::Call {
@@ -273,18 +273,18 @@ fn read_within<'a>(machine: &mut Machine<'a>, value: V<'a>, depth: usize) -> Dat
             ..
         } if let Some((operation, receiver)) = operation(callee, role, language) => {
             let operands = receiver.into_iter().chain(positional(arguments));
-            let operands: Vec<_> = operands.map(|it| inner(machine, it)).collect();
+            let operands: Vec<_> = operands.map(|it| inner(reader, it)).collect();
             operations::apply(operation, &operands, language)
         }
         _ if is_built(value) => Datum::Object(value),
-        Form::Outside("NaN" | "math.nan") => Datum::Number(f64::NAN),
-        Form::Outside("Infinity" | "math.inf") => Datum::Number(f64::INFINITY),
-        Form::Outside(_) => Datum::Object(value),
+        Form::External("NaN" | "math.nan") => Datum::Number(f64::NAN),
+        Form::External("Infinity" | "math.inf") => Datum::Number(f64::INFINITY),
+        Form::External(_) => Datum::Object(value),
         Form::Constant { .. } | Form::Member { .. } | Form::Index { .. } | Form::Call { .. } => {
-            let settled = machine.settle(value);
+            let settled = reader.held(value);
             let datum = match std::ptr::eq(settled, value) {
                 true => Datum::Unknown,
-                false => inner(machine, settled),
+                false => inner(reader, settled),
             };
             match (datum, value.form) {
                 (Datum::Unknown, Form::Constant { .. }) => Datum::Object(value),
@@ -310,7 +310,7 @@ fn operation<'a>(
     language: LanguageId,
 ) -> Option<(Term, Option<V<'a>>)> {
     match callee.form {
-        Form::Outside(name) => Some((term(language, Position::Function, name)?, None)),
+        Form::External(name) => Some((term(language, Position::Function, name)?, None)),
         Form::Member { owner, name } if role.is_some() => {
             Some((term(language, Position::Method, name)?, Some(owner)))
         }

@@ -10,7 +10,7 @@ use super::terms::{Term, term};
 use super::walk::{End, Ends};
 use crate::base::ids::CaseKind;
 use crate::base::naming;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::vocabulary::Position;
@@ -42,12 +42,12 @@ enum Fit {
 }
 
 pub fn describe<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     exit: &Exit<'a>,
     frame: &'a Frame<'a>,
     callees: &[&Function],
 ) -> (Case, Signature<'a>) {
-    let language = machine.file.language;
+    let language = reader.file.language;
     let mut signature = Signature {
         types: Vec::new(),
         own_types: Vec::new(),
@@ -62,7 +62,7 @@ pub fn describe<'a>(
     };
     exit.error
         .iter()
-        .for_each(|error| signature.read(machine, error, frame));
+        .for_each(|error| signature.read(reader, error, frame));
     signature.is_literal &= signature.texts.len() == 1;
     let is_named = |name: &str| {
         callees
@@ -79,20 +79,20 @@ pub fn describe<'a>(
 }
 
 impl<'a> Signature<'a> {
-    fn read(&mut self, machine: &mut Machine<'a>, error: &'a Expr, frame: &'a Frame<'a>) {
+    fn read(&mut self, reader: &mut Reader<'a>, error: &'a Expr, frame: &'a Frame<'a>) {
         let name = error.last_name().unwrap_or_default();
         match &error.kind {
             Kind::Text(text) => self.add_text(text),
             Kind::Name(_) | Kind::Path(_) | Kind::Member(_)
                 if name.starts_with(char::is_uppercase) =>
             {
-                let meaning = machine.meaning(error, frame);
-                match datum::read(machine, meaning) {
+                let meaning = reader.meaning(error, frame);
+                match datum::read(reader, meaning) {
                     Datum::Text(text) => self.add_text(&text),
                     _ if naming::is_constant(name) && matches!(error.kind, Kind::Name(_)) => {
                         self.is_literal = false
                     }
-                    _ => self.add_type(machine, name, meaning),
+                    _ => self.add_type(reader, name, meaning),
                 }
             }
             Kind::Name(_) | Kind::Member(_) => self.is_literal = false,
@@ -100,36 +100,36 @@ impl<'a> Signature<'a> {
                 match &call.callee.kind {
                     _ if call.macro_input.is_some() => {}
                     Kind::Member(member) if !member.1.starts_with(char::is_uppercase) => {
-                        self.read(machine, &member.0, frame);
+                        self.read(reader, &member.0, frame);
                     }
-                    _ => self.read(machine, &call.callee, frame),
+                    _ => self.read(reader, &call.callee, frame),
                 }
                 call.arguments
                     .iter()
-                    .for_each(|it| self.read(machine, &it.value, frame));
+                    .for_each(|it| self.read(reader, &it.value, frame));
             }
             Kind::Record(record) => {
                 let parts = record
                     .class
                     .iter()
                     .chain(record.entries.iter().map(|it| &it.1));
-                parts.for_each(|part| self.read(machine, part, frame));
+                parts.for_each(|part| self.read(reader, part, frame));
             }
-            _ => error.for_each_part(&mut |part| self.read(machine, part, frame)),
+            _ => error.for_each_part(&mut |part| self.read(reader, part, frame)),
         }
     }
 
-    fn add_type(&mut self, machine: &mut Machine<'a>, name: &'a str, meaning: V<'a>) {
+    fn add_type(&mut self, reader: &mut Reader<'a>, name: &'a str, meaning: V<'a>) {
         self.types.push(name);
-        let is_foreign = matches!(meaning.form, Form::Outside(path) if !path.starts_with("Self"));
+        let is_foreign = matches!(meaning.form, Form::External(path) if !path.starts_with("Self"));
         if !is_foreign {
             // A type of the project's may word its message in any way.
             self.is_literal = false;
             self.own_types.push(name);
         }
         self.types.extend(
-            machine
-                .lineage(meaning)
+            reader
+                .ancestors(meaning)
                 .into_iter()
                 .filter_map(|base| base.name()),
         );
@@ -194,14 +194,14 @@ pub struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
-    pub fn of(machine: &mut Machine<'a>, expectation: &Expectation<'a>) -> Self {
-        let language = machine.file.language;
+    pub fn of(reader: &mut Reader<'a>, expectation: &Expectation<'a>) -> Self {
+        let language = reader.file.language;
         let mut wanted = Wanted {
             types: Vec::new(),
             messages: Vec::new(),
         };
         for &hint in &expectation.hints {
-            match (datum::read(machine, hint), hint.name()) {
+            match (datum::read(reader, hint), hint.name()) {
                 (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
                 (_, Some(name))
                     if name.starts_with(char::is_uppercase)

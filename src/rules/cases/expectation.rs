@@ -229,7 +229,7 @@ impl<'a> Reader<'a> {
     fn hints(&mut self, value: V<'a>) {
         match value.form {
             _ if std::ptr::eq(value, self.call) => {}
-            Form::Text(_) | Form::Class { .. } | Form::Outside(_) | Form::Constant { .. } => {
+            Form::Text(_) | Form::Class { .. } | Form::External(_) | Form::Constant { .. } => {
                 self.found.hints.push(value)
             }
             Form::Op(Operator::Combine, [only]) if only.text().is_some() => {

@@ -3,7 +3,7 @@
 use super::datum::{self, Datum};
 use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{ClassKind, Expr, Kind, Operator};
 use crate::lang::vocabulary::Position;
@@ -27,23 +27,23 @@ pub fn booleans<'a>(language: LanguageId) -> Values<'a> {
 }
 
 pub fn of_annotation<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     text: &str,
     frame: &'a Frame<'a>,
 ) -> Option<Values<'a>> {
-    Types { machine, parts: 0 }.annotation(text, frame)
+    Types { reader, parts: 0 }.annotation(text, frame)
 }
 
 pub fn of_type<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     expr: &'a Expr,
     frame: &'a Frame<'a>,
 ) -> Option<Values<'a>> {
-    Types { machine, parts: 0 }.values(expr, frame, false)
+    Types { reader, parts: 0 }.values(expr, frame, false)
 }
 
 /// The members of an enum none of which holds data.
-pub fn of_enum<'a>(machine: &mut Machine<'a>, value: V<'a>) -> Option<Values<'a>> {
+pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> {
     let Form::Class { class, .. } = value.form else {
         return None;
     };
@@ -51,14 +51,14 @@ pub fn of_enum<'a>(machine: &mut Machine<'a>, value: V<'a>) -> Option<Values<'a>
     let mut values = Vec::new();
     for bind in class.body.binds().filter(|bind| bind.function().is_none()) {
         let name = bind.target.last_name()?;
-        match (bind.annotation, machine.file.language) {
+        match (bind.annotation, reader.file.language) {
             (Some(_), LanguageId::Rust) => return None,
             (Some(_), _) if bind.value.is_none() => {}
             (_, LanguageId::Python) if name.starts_with('_') => {}
             _ => {
-                let member = machine.member_of(value, name);
-                let spelling = format!("{}{}{name}", class.name, machine.language.separator());
-                values.push((spelling, datum::read(machine, member)));
+                let member = reader.member_of(value, name);
+                let spelling = format!("{}{}{name}", class.name, reader.semantics.separator);
+                values.push((spelling, datum::read(reader, member)));
             }
         }
     }
@@ -66,17 +66,17 @@ pub fn of_enum<'a>(machine: &mut Machine<'a>, value: V<'a>) -> Option<Values<'a>
 }
 
 struct Types<'m, 'a> {
-    machine: &'m mut Machine<'a>,
+    reader: &'m mut Reader<'a>,
     parts: usize,
 }
 
 impl<'a> Types<'_, 'a> {
     fn term(&self, name: &str) -> Option<Term> {
-        term(self.machine.file.language, Position::Definition, name)
+        term(self.reader.file.language, Position::Definition, name)
     }
 
     fn null(&self) -> Values<'a> {
-        let is_javascript = self.machine.file.language == LanguageId::Typescript;
+        let is_javascript = self.reader.file.language == LanguageId::Typescript;
         vec![(
             if is_javascript { "null" } else { "None" }.to_owned(),
             Datum::Null,
@@ -91,7 +91,7 @@ impl<'a> Types<'_, 'a> {
             let present = present.map(|(spelling, value)| (format!("Some({spelling})"), value));
             return Some(self.null().into_iter().chain(present).collect());
         }
-        let expr = self.machine.parse_type(text, frame)?;
+        let expr = self.reader.parse_type(text, frame)?;
         self.values(expr, frame, false)
     }
 
@@ -113,7 +113,7 @@ impl<'a> Types<'_, 'a> {
         frame: &'a Frame<'a>,
         is_literal: bool,
     ) -> Option<Values<'a>> {
-        let language = self.machine.file.language;
+        let language = self.reader.file.language;
         let mut values = match &expr.kind {
             Kind::Null => self.null(),
             Kind::Bool(truth) => vec![booleans(language).swap_remove(usize::from(*truth))],
@@ -158,7 +158,7 @@ impl<'a> Types<'_, 'a> {
     }
 
     fn named(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Option<Values<'a>> {
-        let meaning = self.machine.meaning(expr, frame);
+        let meaning = self.reader.meaning(expr, frame);
         match meaning.form {
             Form::Constant {
                 class: Some(class),
@@ -166,14 +166,14 @@ impl<'a> Types<'_, 'a> {
                 ..
             } => {
                 let spelling = format!("{}.{name}", class.name()?);
-                Some(vec![(spelling, datum::read(self.machine, meaning))])
+                Some(vec![(spelling, datum::read(self.reader, meaning))])
             }
-            Form::Constant { bind, frame, .. } => match (&bind.value, self.machine.file.language) {
+            Form::Constant { bind, frame, .. } => match (&bind.value, self.reader.file.language) {
                 (Some(alias), LanguageId::Python) => self.values(alias, frame, false),
                 (None, _) => self.annotation(frame.site(bind.annotation?).text(), frame),
                 _ => None,
             },
-            _ => of_enum(self.machine, meaning),
+            _ => of_enum(self.reader, meaning),
         }
     }
 }

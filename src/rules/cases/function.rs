@@ -11,8 +11,8 @@ use super::model::{Case, Doubt, Finite, Meeting};
 use super::outline::{Exit, Outline};
 use super::pairs::Pairs;
 use super::walk::{Invoked, Walk};
-use crate::eval::{Answer, Machine, has_effects};
-use crate::lang::ir::{Function, Kind, Module};
+use crate::eval::Reader;
+use crate::lang::ir::{Answer, Function, Kind, Module, has_effects};
 
 /// Its cases are the exits, then the boundaries, then the pairs.
 pub struct Study<'a> {
@@ -24,26 +24,26 @@ pub struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    pub fn new(machine: &mut Machine<'a>, call: Invoked<'a>, answer: Answer) -> (Self, Vec<Case>) {
+    pub fn new(reader: &mut Reader<'a>, call: Invoked<'a>, answer: Answer) -> (Self, Vec<Case>) {
         let Invoked {
             function, frame, ..
         } = call;
-        let outline = Outline::of(function, machine.file.language);
+        let outline = Outline::of(function, reader.file.language);
         let callees = callees(function, frame.module);
         let exits = outline
             .exits
             .iter()
-            .map(|exit| exits::describe(machine, exit, frame, &callees));
+            .map(|exit| exits::describe(reader, exit, frame, &callees));
         let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
         let mut boundaries = Vec::new();
         for comparison in outline.comparisons.iter().enumerate() {
-            let walk = Walk::new(machine, &outline, call);
+            let walk = Walk::new(reader, &outline, call);
             if let Some((case, boundary)) = boundaries::describe(walk, comparison, frame) {
                 cases.push(case);
                 boundaries.push(boundary);
             }
         }
-        let pairs = Pairs::of(machine, function, frame);
+        let pairs = Pairs::of(reader, function, frame);
         cases.extend(pairs.cases(frame.site(function.span)));
 
         (
@@ -64,14 +64,14 @@ impl<'a> Study<'a> {
 
     pub fn meet(
         &self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         call: Invoked<'a>,
         expectation: &Expectation<'a>,
         is_generated: bool,
     ) -> (KnownRow, Vec<Meeting>) {
         let outline = &self.outline;
-        let wanted = Wanted::of(machine, expectation);
-        let mut walk = Walk::new(machine, outline, call);
+        let wanted = Wanted::of(reader, expectation);
+        let mut walk = Walk::new(reader, outline, call);
         let is_unread = |name: &str| {
             !matches!(name, "self" | "cls") && walk.variable(name).is_some_and(Datum::is_unknown)
         };
@@ -101,7 +101,7 @@ impl<'a> Study<'a> {
                 {
                     return Meeting::Brushes;
                 }
-                let mut walk = Walk::new(machine, outline, call);
+                let mut walk = Walk::new(reader, outline, call);
                 walk.nudged = Some(outline.comparisons[boundary.comparison].expr);
                 let is_caught = boundaries::tells_apart(
                     (&ends, &walk.finish()),

@@ -11,7 +11,7 @@ use super::terms::{Term, term};
 use super::walk::Invoked;
 use crate::base::ids::{LanguageId, Status};
 use crate::eval::value::{Argument, Form, Site, V, address};
-use crate::eval::{Machine, Trace};
+use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Function, Receiver};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
@@ -26,7 +26,7 @@ pub struct Gathered {
 }
 
 struct Gatherer<'m, 'a> {
-    machine: &'m mut Machine<'a>,
+    reader: &'m mut Reader<'a>,
     /// By the address of the function.
     studies: FxHashMap<usize, Study<'a>>,
     /// By the identity of the definition.
@@ -43,11 +43,10 @@ struct Use<'u, 'a> {
     place: usize,
 }
 
-pub fn gather(machine: &mut Machine) -> Gathered {
-    let review = Review::new(machine);
-    let audit = review.verdicts(machine);
+pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Gathered {
+    let audit = review.verdicts(reader);
     let mut gatherer = Gatherer {
-        machine,
+        reader,
         studies: FxHashMap::default(),
         schemas: FxHashMap::default(),
         subjects: FxHashMap::default(),
@@ -112,20 +111,20 @@ impl<'a> Gatherer<'_, 'a> {
         else {
             return;
         };
-        self.machine.begin_reading();
+        self.reader.begin_reading();
         arguments
             .iter()
             .for_each(|argument| self.hand_over(argument.value));
         let is_validation = self.validation(usage, callee, arguments);
         let (closure, is_built) = match callee.form {
             Form::Class { .. } => {
-                let lineage = self.machine.lineage(callee);
+                let lineage = self.reader.ancestors(callee);
                 lineage
                     .into_iter()
                     .for_each(|class| self.enter(class, false));
-                (self.machine.constructor_of(callee), true)
+                (self.reader.constructor_of(callee), true)
             }
-            _ => (self.machine.function_of(callee), false),
+            _ => (self.reader.function_of(callee), false),
         };
         match closure.map(|closure| (closure, closure.form)) {
             Some((
@@ -139,11 +138,11 @@ impl<'a> Gatherer<'_, 'a> {
             )) => {
                 self.roots.enter(frame.site(function.span), false);
                 // A method of a base runs on behalf of the object's own class.
-                let own_class = receiver.and_then(|object| self.machine.class_of(object));
+                let own_class = receiver.and_then(|object| self.reader.class_of(object));
                 own_class
                     .into_iter()
                     .for_each(|class| self.enter(class, false));
-                if self.machine.side_of(closure) == Side::Implementation {
+                if self.reader.side_of(closure) == Side::Implementation {
                     let is_unbound = is_built || receiver.is_none() && self.takes_class(function);
                     let receiver = if is_unbound {
                         Some(None)
@@ -169,7 +168,7 @@ impl<'a> Gatherer<'_, 'a> {
     }
 
     fn takes_class(&self, function: &Function) -> bool {
-        let role = |name| self.machine.vocabulary.role(Position::Decorator, name);
+        let role = |name| self.reader.vocabulary.role(Position::Decorator, name);
         function.receiver == Receiver::FirstParameter
             && function
                 .decorators
@@ -184,16 +183,13 @@ impl<'a> Gatherer<'_, 'a> {
             return;
         }
         let study = self.studies.entry(key).or_insert_with(|| {
-            let answer = self.machine.answer_of(callee);
-            let (study, cases) = Study::new(self.machine, call, answer);
+            let answer = self.reader.answer_of(callee);
+            let (study, cases) = Study::new(self.reader, call, answer);
             let name = Some(call.function.name.as_str()).filter(|it| !it.is_empty());
             let mut subject = subject(key, name.or(callee.name()).unwrap_or_default(), site, cases);
             if let Some(class) = call.class.and_then(|class| class.name()) {
-                subject.title = format!(
-                    "{class}{}{}",
-                    self.machine.language.separator(),
-                    subject.name
-                );
+                subject.title =
+                    format!("{class}{}{}", self.reader.semantics.separator, subject.name);
             }
             subject.parameters = study.finite();
             self.subjects.insert(key, subject);
@@ -209,10 +205,10 @@ impl<'a> Gatherer<'_, 'a> {
             let class = call
                 .receiver
                 .flatten()
-                .and_then(|it| self.machine.class_of(it));
-            expectation.is_loose |= class.is_some_and(|it| self.machine.allocates_itself(it));
+                .and_then(|it| self.reader.class_of(it));
+            expectation.is_loose |= class.is_some_and(|it| self.reader.allocates_itself(it));
             let (row, meetings) =
-                study.meet(self.machine, call, &expectation, usage.trace.generated);
+                study.meet(self.reader, call, &expectation, usage.trace.generated);
             usage.note(&mut subject.cases, meetings);
             if !subject.rows.contains(&row) {
                 subject.rows.push(row);
@@ -227,20 +223,20 @@ impl<'a> Gatherer<'_, 'a> {
         callee: V<'a>,
         arguments: &[Argument<'a>],
     ) -> bool {
-        let Some((definition, input)) = schema::validation(self.machine, callee, arguments) else {
+        let Some((definition, input)) = schema::validation(self.reader, callee, arguments) else {
             return false;
         };
         let schema = self.schemas.entry(definition.identity());
-        let Some(schema) = schema.or_insert_with(|| Schema::of(self.machine, definition)) else {
+        let Some(schema) = schema.or_insert_with(|| Schema::of(self.reader, definition)) else {
             return false;
         };
-        let language = self.machine.file.language;
+        let language = self.reader.file.language;
         let meetings = schema.meet(&input, &usage.checks.expectation(usage.place), language);
         for (part, meetings) in schema.parts.iter().zip(meetings) {
-            let layout = &self.machine.project.layout;
+            let layout = &self.reader.project.layout;
             if layout.side(&part.site.module.source.path) == Side::Implementation
                 && (language != LanguageId::Rust
-                    || self.machine.side_of(definition) == Side::Implementation)
+                    || self.reader.side_of(definition) == Side::Implementation)
             {
                 let key = part.site.text().as_ptr().addr();
                 let subject = self
@@ -274,7 +270,7 @@ impl<'a> Gatherer<'_, 'a> {
                 class: Some(class), ..
             }
             | Form::Instance(class) => {
-                let lineage = self.machine.lineage(class);
+                let lineage = self.reader.ancestors(class);
                 lineage.into_iter().for_each(|class| {
                     self.enter(
                         class,
@@ -293,7 +289,7 @@ impl<'a> Gatherer<'_, 'a> {
             // It has been handed what it was given already.
             Form::Call { tick: 1.., .. } => {}
             Form::Member { owner, name } => {
-                if self.machine.function_of(value).is_some() {
+                if self.reader.function_of(value).is_some() {
                     self.roots.mention(Mention::Method(name));
                 }
                 self.hand_over(owner);
@@ -304,10 +300,10 @@ impl<'a> Gatherer<'_, 'a> {
 
     /// A call whose function is not known may be any of that name.
     fn unresolved(&mut self, callee: V<'a>, role: Option<Role>) {
-        let language = self.machine.file.language;
+        let language = self.reader.file.language;
         let name = callee.name().unwrap_or_default();
         match callee.form {
-            Form::Outside(path) => {
+            Form::External(path) => {
                 self.roots.spawns |= term(language, Position::Function, path) == Some(Term::Spawn);
                 if role.is_none() {
                     self.roots.mention(Mention::Anywhere(name));

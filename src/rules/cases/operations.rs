@@ -228,7 +228,7 @@ fn counting<'a>(start: f64, end: f64) -> Option<Datum<'a>> {
 fn is_a(value: &Datum, class: &Datum, language: LanguageId) -> Option<bool> {
     let wanted = match class {
         Datum::List(classes) => return any(classes.iter().map(|it| is_a(value, it, language))),
-        Datum::Object(class) if let Form::Outside(name) = class.form => {
+        Datum::Object(class) if let Form::External(name) = class.form => {
             term(language, Position::Definition, name)?
         }
         _ => return None,

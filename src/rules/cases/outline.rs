@@ -3,9 +3,8 @@
 use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::eval::results;
 use crate::lang;
-use crate::lang::ir::{Call, Expr, Function, Kind, Operator};
+use crate::lang::ir::{Call, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 pub struct Exit<'a> {

@@ -6,7 +6,7 @@ use super::finite::{self, Values};
 use super::model::{Case, Doubt, Finite, Meeting, Subject};
 use super::walk::Walk;
 use crate::base::ids::{CaseKind, Disposition, LanguageId};
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Frame, Site};
 use crate::lang::ir::{Function, Gathers, Kind};
 
@@ -20,8 +20,8 @@ pub struct Pairs<'a> {
 }
 
 impl<'a> Pairs<'a> {
-    pub fn of(machine: &mut Machine<'a>, function: &'a Function, frame: &'a Frame<'a>) -> Self {
-        let language = machine.file.language;
+    pub fn of(reader: &mut Reader<'a>, function: &'a Function, frame: &'a Frame<'a>) -> Self {
+        let language = reader.file.language;
         let mut parameters = Vec::new();
         for parameter in function
             .parameters
@@ -30,7 +30,7 @@ impl<'a> Pairs<'a> {
         {
             let default = parameter.default.as_ref().map(|it| &it.kind);
             let values = match (parameter.annotation, default) {
-                (Some(span), _) => finite::of_annotation(machine, frame.site(span).text(), frame),
+                (Some(span), _) => finite::of_annotation(reader, frame.site(span).text(), frame),
                 (None, Some(Kind::Bool(_))) => Some(finite::booleans(language)),
                 (None, _) => None,
             };

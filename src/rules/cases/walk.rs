@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::datum::Datum;
 use super::outline::Outline;
 use crate::base::ids::LanguageId;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Argument, Frame, V};
 use crate::lang::ir::{BindMode, Block, Branch, Expr, Function, Kind, Loop};
 
@@ -61,7 +61,7 @@ impl<'a> Ends<'a> {
 type Scopes<'a> = Vec<FxHashMap<&'a str, Datum<'a>>>;
 
 pub struct Walk<'w, 'a> {
-    machine: &'w mut Machine<'a>,
+    reader: &'w mut Reader<'a>,
     outline: &'w Outline<'a>,
     call: Invoked<'a>,
     language: LanguageId,
@@ -78,11 +78,11 @@ pub struct Walk<'w, 'a> {
 
 impl<'w, 'a> Walk<'w, 'a> {
     /// Starts with the parameters bound.
-    pub fn new(machine: &'w mut Machine<'a>, outline: &'w Outline<'a>, call: Invoked<'a>) -> Self {
-        machine.begin_reading();
+    pub fn new(reader: &'w mut Reader<'a>, outline: &'w Outline<'a>, call: Invoked<'a>) -> Self {
+        reader.begin_reading();
         let mut walk = Walk {
-            language: machine.file.language,
-            machine,
+            language: reader.file.language,
+            reader,
             outline,
             call,
             nudged: None,

@@ -68,7 +68,7 @@ impl<'a> Classifier<'_, 'a> {
         actual: V<'a>,
         is_expected: impl FnOnce(&mut Self, V<'a>) -> bool,
     ) -> Option<Judgement<'a>> {
-        let held = self.machine.settle(actual);
+        let held = self.reader.held(actual);
         let is_predicate = matches!(actual.form, Form::Call { .. })
             && (matches!(held.form, Form::Bool(_)) || is_zero(held))
             || answering_call(actual)
@@ -92,12 +92,12 @@ impl<'a> Classifier<'_, 'a> {
                 .names
                 .last()
                 .is_some_and(|title| naming::is_about_acceptance(title));
-        (self.machine.is_plain_record(callee) && !is_acceptance)
+        (self.reader.is_plain_record(callee) && !is_acceptance)
             .then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 
     fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {
-        let (held, expected) = (self.machine.settle(held), self.machine.settle(expected));
+        let (held, expected) = (self.reader.held(held), self.reader.held(expected));
         match (held.form, expected.form) {
             _ if is_zero(held) => {
                 matches!(
@@ -157,7 +157,7 @@ impl<'a> Classifier<'_, 'a> {
         let mut results = self
             .results_of(actual)
             .into_iter()
-            .map(|result| self.machine.settle(result));
+            .map(|result| self.reader.held(result));
         let literal = results.find(|result| result.number() == Some(number))?;
         let mut calls = self.trace.calls.iter();
         if calls.any(|each| each.call.any(&mut |part| part.number() == Some(number))) {
@@ -203,7 +203,7 @@ fn is_written_out(value: V) -> bool {
             arguments: [only],
             role: Some(Role::Pure | Role::Object),
             ..
-        } => matches!(callee.form, Form::Outside(_)) && only.value.is_scalar(),
+        } => matches!(callee.form, Form::External(_)) && only.value.is_scalar(),
         Form::Constant {
             class: Some(class), ..
         } => matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum),

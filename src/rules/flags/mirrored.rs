@@ -4,8 +4,7 @@ use super::{Classifier, Judgement};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V};
-use crate::eval::{Answer, has_effects, is_straight, results};
-use crate::lang::ir::{Expr, Function, Kind, Operator};
+use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, has_effects, is_straight, results};
 use crate::lang::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -34,7 +33,7 @@ impl<'a> Classifier<'_, 'a> {
         }
         if self.same(actual, expected) {
             // Two names for one function show that one is an alias of the other.
-            let spelling = |each: V<'a>| each.site.text().split('(').next();
+            let spelling = |each: V<'a>| each.site.module.callee_spelling(each.site.span);
             let is_method = match call.form {
                 Form::Call { callee, .. } => matches!(callee.form, Form::Member { .. }),
                 _ => false,
@@ -53,7 +52,7 @@ impl<'a> Classifier<'_, 'a> {
         let (function, text) = self.definition_of(Some(call).filter(|_| !self.is_cleared)?)?;
         let always_forwards =
             text.contains(other.name()?) && is_straight(&function.body) && !has_effects(function);
-        let (forwarded, _) = always_forwards.then(|| self.machine.unfold(actual))??;
+        let (forwarded, _) = always_forwards.then(|| self.reader.unfold(actual))??;
         (!is_given(actual, forwarded) && self.same(forwarded, expected))
             .then(|| Judgement::weak(Reason::Recomputed, call.name(), Some(forwarded.site)))
     }
@@ -78,7 +77,7 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = call.form else {
             return None;
         };
-        let (function, frame) = self.machine.code_of(callee)?;
+        let (function, frame) = self.reader.code_of(callee)?;
         Some((function, frame.site(function.span).text()))
     }
 
@@ -134,16 +133,15 @@ impl<'a> Classifier<'_, 'a> {
         {
             return None;
         }
-        if relation == Relation::Identical && self.machine.answer_of(callee) != Answer::Plain {
+        if relation == Relation::Identical && self.reader.answer_of(callee) != Answer::Plain {
             return None;
         }
         let Some((function, code)) = self.definition_of(call) else {
-            return matches!(callee.form, Form::Outside(_)).then_some(None);
+            return matches!(callee.form, Form::External(_)).then_some(None);
         };
-        let is_wrapped =
-            !function.decorators.is_empty() && !self.machine.language.is_statically_typed();
+        let is_wrapped = !function.decorators.is_empty() && self.reader.semantics.definitions_run;
         (!is_wrapped && !has_effects(function) && !naming::may_vary(code))
-            .then(|| self.machine.function_of(callee))
+            .then(|| self.reader.function_of(callee))
     }
 
     /// Two objects that are built alike show that they compare equal.
@@ -215,7 +213,7 @@ impl<'a> Classifier<'_, 'a> {
                 .filter_map(|record| record.entry(name))
                 .for_each(|value| options(value, &mut results)),
             None => self
-                .machine
+                .reader
                 .unfold(actual)
                 .into_iter()
                 .for_each(|(result, _)| options(result, &mut results)),

@@ -15,7 +15,7 @@ pub use validators::Validators;
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Fate, GuardKind, Machine, Trace, fold};
+use crate::eval::{Check, Fate, GuardKind, Reader, Trace, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
 
@@ -39,7 +39,7 @@ pub struct Weakness<'a> {
 
 /// Judges the checks of one run of one test.
 pub struct Classifier<'c, 'a> {
-    pub machine: &'c mut Machine<'a>,
+    pub reader: &'c mut Reader<'a>,
     pub trace: &'c Trace<'a>,
     pub validators: &'c Validators<'a>,
     /// The names of the test and of the suites around it.
@@ -121,7 +121,7 @@ impl<'a> Classifier<'_, 'a> {
             || judgement.reason() == Some(Reason::NoImplementation)
                 && (self.may_have_changed(check)
                     || self.trace.runs_shared_logic && self.is_written_in_test(check));
-        let ignored = &self.machine.project.layout.options.ignored_reasons;
+        let ignored = &self.reader.project.layout.options.ignored_reasons;
         let is_ignored = |reason| ignored.contains(&reason);
         self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
         match judgement.reason() {
@@ -133,7 +133,7 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     fn is_written_in_test(&self, check: &Check<'a>) -> bool {
-        std::ptr::eq(check.site.module, self.machine.file)
+        std::ptr::eq(check.site.module, self.reader.file)
     }
 
     /// Whether project code ran between the making of the test's own data and its check. Data can
@@ -209,7 +209,9 @@ impl<'a> Classifier<'_, 'a> {
             (Relation::Type, &[subject, ref types @ ..]) if holds => {
                 self.type_check(subject, types)
             }
-            (Relation::HasMember, &[_, name, ..]) if holds && self.is_mark(name.text()) => {
+            (Relation::HasMember, &[_, name, ..])
+                if holds && self.is_set_by_callback(name.text()) =>
+            {
                 Judgement::independent(false)
             }
             (Relation::HasMember, &[subject, ..]) if holds => self.membership(subject),

@@ -3,9 +3,8 @@
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::Reason;
 use crate::base::naming;
-use crate::eval::Answer;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::Operator;
+use crate::lang::ir::{Answer, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -37,7 +36,7 @@ impl<'a> Classifier<'_, 'a> {
                     && !matches!(subject.form, Form::Op(Operator::Length, _)),
             );
         }
-        if self.machine.language.is_statically_typed()
+        if self.reader.semantics.conditions_are_boolean
             || is_findings(subject)
             || !self.is_no_boolean(subject)
         {
@@ -58,16 +57,16 @@ impl<'a> Classifier<'_, 'a> {
                 ..
             } => true,
             Form::Call { callee, .. } => matches!(
-                self.machine.answer_of(callee),
+                self.reader.answer_of(callee),
                 Answer::Plain | Answer::Object
             ),
             Form::Member { name, .. }
-                if self.machine.vocabulary.role(Position::Property, name) == Some(Role::Object) =>
+                if self.reader.vocabulary.role(Position::Property, name) == Some(Role::Object) =>
             {
                 true
             }
             Form::Constant { .. } => matches!(
-                self.machine.settle(value).form,
+                self.reader.held(value).form,
                 Form::Text(_) | Form::Number(_) | Form::List(_) | Form::Record { .. }
             ),
             _ => false,
@@ -93,7 +92,7 @@ impl<'a> Classifier<'_, 'a> {
         if negative::is_error(subject)
             || is_presence_the_answer(subject)
             || self.may_find_nothing(subject)
-            || self.is_mark(subject.name())
+            || self.is_set_by_callback(subject.name())
             || self.validators.decides_presence(subject)
         {
             return Judgement::independent(negative::is_error(subject));
@@ -102,8 +101,8 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     /// Whether a member is there only if project code has run one of the test's callbacks.
-    pub(super) fn is_mark(&self, name: Option<&str>) -> bool {
-        name.is_some_and(|name| self.trace.marks.contains(&name))
+    pub(super) fn is_set_by_callback(&self, name: Option<&str>) -> bool {
+        name.is_some_and(|name| self.trace.callback_members.contains(&name))
     }
 
     /// Whether this is a lookup by the project that could have come back empty-handed.
@@ -120,7 +119,7 @@ impl<'a> Classifier<'_, 'a> {
                 ..
             } if callee.name().is_some_and(naming::is_search) => {
                 let names_its_target = arguments.iter().any(|each| each.value.is_scalar());
-                names_its_target || !self.machine.always_makes_something(callee)
+                names_its_target || !self.reader.always_makes_something(callee)
             }
             _ => false,
         }
@@ -145,7 +144,7 @@ impl<'a> Classifier<'_, 'a> {
             || is_filled_by_project(subject)
             || self
                 .validators
-                .accepts(self.machine, subject, true, self.names)
+                .accepts(self.reader, subject, true, self.names)
         {
             return Judgement::independent(false);
         }

@@ -25,16 +25,16 @@ impl<'a> Classifier<'_, 'a> {
         };
         *fuel = rest;
         self.same_form(left, right, fuel) || {
-            let (settled_left, settled_right) = (self.as_literal(left), self.as_literal(right));
-            !(std::ptr::eq(settled_left, left) && std::ptr::eq(settled_right, right))
-                && self.same_form(settled_left, settled_right, fuel)
+            let (left_literal, right_literal) = (self.as_literal(left), self.as_literal(right));
+            !(std::ptr::eq(left_literal, left) && std::ptr::eq(right_literal, right))
+                && self.same_form(left_literal, right_literal, fuel)
         }
     }
 
     /// A named constant is the same as its value.
     fn as_literal(&mut self, value: V<'a>) -> V<'a> {
         match value.form {
-            Form::Constant { .. } | Form::Member { .. } => Some(self.machine.settle(value))
+            Form::Constant { .. } | Form::Member { .. } => Some(self.reader.held(value))
                 .filter(|settled| settled.is_scalar())
                 .unwrap_or(value),
             _ => value,
@@ -62,7 +62,8 @@ impl<'a> Classifier<'_, 'a> {
             }
             // A tuple is no list, and only its bracket tells.
             (Form::List(these), Form::List(those)) => {
-                left.site.text().starts_with('(') == right.site.text().starts_with('(')
+                left.site.module.is_tuple(left.site.span)
+                    == right.site.module.is_tuple(right.site.span)
                     && self.same_each(these, those, fuel)
             }
             (Form::Variant(one, this), Form::Variant(other, that)) => {
@@ -123,8 +124,8 @@ impl<'a> Classifier<'_, 'a> {
                 },
             ) => {
                 // Type arguments are not lowered, so calls that have them must be spelt alike.
-                let has_types =
-                    left.site.text().contains("::<") && left.site.text() != right.site.text();
+                let has_types = left.site.module.has_type_arguments(left.site.span)
+                    && left.site.text() != right.site.text();
                 !has_types
                     && one != Some(Role::Environment)
                     && self.same_within(this, that, fuel)

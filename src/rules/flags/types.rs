@@ -4,9 +4,8 @@ use super::presence::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::Reason;
 use crate::base::naming;
-use crate::eval::results;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::{Expr, Kind, Parameter};
+use crate::lang::ir::{Expr, Kind, Parameter, results};
 use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -14,7 +13,7 @@ impl<'a> Classifier<'_, 'a> {
         // That `errors` is a list says nothing of what is in it.
         let is_list_check = types.iter().all(|class| {
             class.name().is_some_and(|name| {
-                self.machine.vocabulary.role(Position::Function, name) == Some(Role::Collection)
+                self.reader.vocabulary.role(Position::Function, name) == Some(Role::Collection)
             })
         });
         let is_error = negative::is_error(subject) && !is_list_check
@@ -68,7 +67,7 @@ impl<'a> Classifier<'_, 'a> {
             Form::Item(collection) if matches!(collection.form, Form::List(_)) => return false,
             Form::Call { callee, .. } => callee,
             _ => {
-                return match self.machine.settle(subject).form {
+                return match self.reader.held(subject).form {
                     Form::Instance(made) | Form::Call { callee: made, .. } => {
                         made.identity() != class.identity()
                     }
@@ -76,17 +75,17 @@ impl<'a> Classifier<'_, 'a> {
                 };
             }
         };
-        let Some((function, frame)) = self.machine.code_of(callee) else {
+        let Some((function, frame)) = self.reader.code_of(callee) else {
             return match callee.form {
                 // A class with its own allocator may give an object of any class.
                 Form::Class { .. } => {
-                    let ancestors = self.machine.ancestors(callee);
+                    let ancestors = self.reader.ancestors(callee);
                     ancestors
                         .iter()
                         .all(|each| each.identity() != class.identity())
-                        || self.machine.allocates_itself(callee)
+                        || self.reader.allocates_itself(callee)
                 }
-                _ => self.machine.outside_role(callee) != Some(Role::Run),
+                _ => self.reader.external_role(callee) != Some(Role::Run),
             };
         };
         let on_that_class = match callee.form {
@@ -107,12 +106,9 @@ impl<'a> Classifier<'_, 'a> {
             return false;
         }
         if let Some(annotation) = function.annotation {
-            return !frame
-                .site(annotation)
-                .text()
-                .split(|each: char| !each.is_alphanumeric() && each != '_')
-                .any(|name| Some(name) == class.name())
-                || frame.site(annotation).text().contains('|');
+            let declared = frame.module.declared_type(annotation);
+            return !declared.names().any(|name| Some(name) == class.name())
+                || declared.has_union();
         }
         true
     }
@@ -122,18 +118,15 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = subject.peeled().form else {
             return false;
         };
-        let Some((function, frame)) = self.machine.code_of(callee) else {
+        let Some((function, frame)) = self.reader.code_of(callee) else {
             return false;
         };
         if let Some(annotation) = function.annotation {
-            let text = frame.site(annotation).text();
-            let text = text
-                .trim_start_matches([':', ' '])
-                .trim_start_matches("Promise<");
-            let outermost = text.split(['[', '<', '{']).next().unwrap_or(text);
+            let declared = frame.module.declared_type(annotation);
+            let outermost = declared.head();
             // A declared type that the test contradicts is that of a method which was overridden.
             let is_builtin = |name: &str| {
-                self.machine
+                self.reader
                     .vocabulary
                     .word(Position::Function, name)
                     .is_some()
@@ -141,15 +134,9 @@ impl<'a> Classifier<'_, 'a> {
             let is_contradicted = is_builtin(outermost)
                 && types
                     .iter()
-                    .all(|class| matches!(class.form, Form::Outside(name) if name != outermost))
+                    .all(|class| matches!(class.form, Form::External(name) if name != outermost))
                 && !types.is_empty();
-            return is_contradicted
-                || outermost
-                    .split('|')
-                    .filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"))
-                    .count()
-                    > 1
-                || matches!(outermost, "Union" | "Any");
+            return is_contradicted || declared.is_one_of_several();
         }
         let mut kinds = results(function)
             .into_iter()

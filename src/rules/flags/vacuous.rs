@@ -64,7 +64,7 @@ impl<'a> Classifier<'_, 'a> {
         Some(match replaced {
             Some(function) => {
                 let site = self
-                    .machine
+                    .reader
                     .function_of(function)
                     .map(|definition| definition.site);
                 Judgement::weak(Reason::StubEcho, function.name(), site)
@@ -153,7 +153,7 @@ impl<'a> Classifier<'_, 'a> {
     /// A field of the test's own data that holds one of the project's names.
     pub(super) fn read_back(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
         if let Form::Variant(Relation::Ok, unit) = expected.form
-            && unit.site.text() == "()"
+            && unit.site.module.is_unit(unit.site.span)
         {
             return Some(self.acceptance(actual));
         }

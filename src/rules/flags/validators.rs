@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::base::naming;
 use crate::eval::value::{Form, Origin, V};
-use crate::eval::{Answer, Machine, Trace, has_effects, results};
-use crate::lang::ir::{Expr, Function, Kind, Operator};
+use crate::eval::{Reader, Trace};
+use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, has_effects, results};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role};
 
@@ -22,10 +22,6 @@ impl<'a> Validators<'a> {
         for check in &trace.checks {
             self.learn_claim(check.claim, true);
         }
-        trace
-            .subtests
-            .iter()
-            .for_each(|subtest| self.learn(&subtest.trace));
     }
 
     fn learn_claim(&mut self, claim: V<'a>, holds: bool) {
@@ -55,12 +51,12 @@ impl<'a> Validators<'a> {
     }
 
     /// Whether this is a call of a validator. A call that also changes something counts only
-    /// when it `is_the_point`: earlier in a test, it merely sets the scene.
+    /// when it `is_last_call`: earlier in a test, it merely sets the scene.
     pub fn accepts(
         &self,
-        machine: &mut Machine<'a>,
+        reader: &mut Reader<'a>,
         call: V<'a>,
-        is_the_point: bool,
+        is_last_call: bool,
         titles: &[String],
     ) -> bool {
         let (
@@ -75,37 +71,37 @@ impl<'a> Validators<'a> {
         else {
             return false;
         };
-        let decodes_a_result = callee.outside_name().is_some()
+        let decodes_a_result = callee.external_name().is_some()
             && naming::is_decoder(name)
             && arguments
                 .iter()
                 .any(|each| each.value.origin == Origin::Project);
         if role == Some(Role::Program) || decodes_a_result {
-            return is_the_point;
+            return is_last_call;
         }
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.
-            let is_own_class = machine.side_of(callee) == Side::Test && !self.rejecting.is_empty();
-            return is_the_point && (is_own_class || self.rejecting.contains(name));
+            let is_own_class = reader.side_of(callee) == Side::Test && !self.rejecting.is_empty();
+            return is_last_call && (is_own_class || self.rejecting.contains(name));
         }
         // A schema's `parse` gives back what it was given.
         let is_schema = matches!(callee.form, Form::Member { .. })
             && name.starts_with("parse")
-            && !machine.language.is_statically_typed();
+            && !reader.semantics.declares_results;
         self.rejecting.contains(name)
             && (naming::is_validator(name)
-                || is_the_point
+                || is_last_call
                     && (is_schema
                         || titles
                             .last()
                             .is_some_and(|title| naming::is_about_acceptance(title)))
-                || match machine.function_of(callee).map(|function| function.form) {
+                || match reader.function_of(callee).map(|function| function.form) {
                     Some(Form::Closure { function, .. }) => {
-                        machine.answer_of(callee) == Answer::Nothing
-                            && (is_the_point || !has_effects(function))
-                            || is_the_point && only_wraps_its_input(function)
+                        reader.answer_of(callee) == Answer::Nothing
+                            && (is_last_call || !has_effects(function))
+                            || is_last_call && only_wraps_its_input(function)
                     }
-                    _ => is_the_point,
+                    _ => is_last_call,
                 })
     }
 

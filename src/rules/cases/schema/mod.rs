@@ -10,7 +10,7 @@ use super::expectation::Expectation;
 use super::model::{Case, Doubt, Meeting};
 use super::terms::{Term, term};
 use crate::base::ids::{CaseKind, LanguageId};
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Argument, Form, Site, V, positional};
 use crate::lang::vocabulary::Position;
 use rule::{Field, Verdict};
@@ -31,27 +31,27 @@ pub struct Schema<'a> {
 
 /// What defines the schema that a call may validate with, and the input.
 pub fn validation<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     callee: V<'a>,
     arguments: &[Argument<'a>],
 ) -> Option<(V<'a>, Datum<'a>)> {
-    let language = machine.file.language;
+    let language = reader.file.language;
     match callee.form {
         Form::Class { .. } if language == LanguageId::Python => {
-            let entry = |it: &Argument<'a>| Some((it.name?.into(), datum::read(machine, it.value)));
+            let entry = |it: &Argument<'a>| Some((it.name?.into(), datum::read(reader, it.value)));
             let entries: Option<_> = arguments.iter().map(entry).collect();
             Some((callee, entries.map_or(Datum::Unknown, Datum::Record)))
         }
         Form::Member { owner, name } => {
             let (schema, input) = match (term(language, Position::Method, name)?, language) {
-                (Term::Validate, LanguageId::Rust) => (machine.class_of(owner)?, Some(owner)),
+                (Term::Validate, LanguageId::Rust) => (reader.class_of(owner)?, Some(owner)),
                 (Term::Validate, _) => (owner.peeled(), positional(arguments).next()),
                 (Term::ValidateText, _) => (owner.peeled(), None),
                 _ => return None,
             };
             Some((
                 schema,
-                input.map_or(Datum::Unknown, |it| datum::read_fields(machine, it)),
+                input.map_or(Datum::Unknown, |it| datum::read_fields(reader, it)),
             ))
         }
         _ => None,
@@ -59,11 +59,11 @@ pub fn validation<'a>(
 }
 
 impl<'a> Schema<'a> {
-    pub fn of(machine: &mut Machine<'a>, definition: V<'a>) -> Option<Self> {
-        match machine.file.language {
-            LanguageId::Python => pydantic::read(machine, definition),
-            LanguageId::Typescript => zod::read(machine, definition),
-            LanguageId::Rust => validator::read(machine, definition),
+    pub fn of(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Self> {
+        match reader.file.language {
+            LanguageId::Python => pydantic::read(reader, definition),
+            LanguageId::Typescript => zod::read(reader, definition),
+            LanguageId::Rust => validator::read(reader, definition),
         }
     }
 

@@ -4,7 +4,7 @@ use super::rule::{Field, with_comma, with_name};
 use super::{Part, Schema};
 use crate::base::ids::LanguageId::Python;
 use crate::base::source::Span;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Bind, Call, Class, Expr, Kind, Operator};
 use crate::lang::vocabulary::Position;
@@ -15,18 +15,18 @@ use crate::rules::cases::terms::{Term, term};
 /// Aliases of types followed for one field.
 const ALIASES: usize = 8;
 
-pub fn read<'a>(machine: &mut Machine<'a>, model: V<'a>) -> Option<Schema<'a>> {
+pub fn read<'a>(reader: &mut Reader<'a>, model: V<'a>) -> Option<Schema<'a>> {
     let Form::Class { class, frame } = model.form else {
         return None;
     };
-    let lineage = machine.lineage(model);
+    let lineage = reader.ancestors(model);
     let decorators: Vec<_> = class
         .decorators
         .iter()
-        .map(|it| machine.meaning(it.as_decorator().0, frame))
+        .map(|it| reader.meaning(it.as_decorator().0, frame))
         .collect();
     let marks_a_schema = |it: &V| {
-        it.outside_name()
+        it.external_name()
             .and_then(|path| term(Python, Position::Function, path))
             == Some(Term::Schema)
     };
@@ -48,7 +48,7 @@ pub fn read<'a>(machine: &mut Machine<'a>, model: V<'a>) -> Option<Schema<'a>> {
         let fields = class
             .body
             .binds()
-            .filter_map(|bind| field(machine, bind, frame))
+            .filter_map(|bind| field(reader, bind, frame))
             .collect();
         schema.parts.push(Part {
             name: &class.name,
@@ -111,36 +111,36 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
     }
 }
 
-fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
+fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
     let (name, annotation) = (bind.target.last_name()?, bind.annotation?);
     let text = frame.site(annotation).text();
     if name.starts_with('_') || name == "model_config" || text.contains("ClassVar") {
         return None;
     }
-    let parsed = machine.parse_type(text, frame);
+    let parsed = reader.parse_type(text, frame);
     let field = Field {
         is_coerced: true,
         ..Field::new(vec![name], frame.site(bind.target.span))
     };
-    let mut reader = Reader {
-        machine,
+    let mut model = Model {
+        reader,
         field,
         aliases: 0,
     };
     if let Some(parsed) = parsed {
-        reader.annotation(parsed, frame, Some(annotation.start.saturating_sub(1)));
+        model.annotation(parsed, frame, Some(annotation.start.saturating_sub(1)));
     }
     match bind.value.as_ref().map(|value| &value.kind) {
         Some(Kind::Call(call)) if kind_of(&call.callee) == Some(Term::Constraints) => {
             let default = call.arguments.iter().find(|it| it.name.is_none());
-            reader.field.is_required =
+            model.field.is_required =
                 default.is_none_or(|it| matches!(it.value.kind, Kind::Nothing));
-            reader.constraints(call, frame, Some(0));
+            model.constraints(call, frame, Some(0));
         }
-        Some(_) => reader.field.is_required = false,
+        Some(_) => model.field.is_required = false,
         None => {}
     }
-    Some(reader.field)
+    Some(model.field)
 }
 
 fn kind_of(expr: &Expr) -> Option<Term> {
@@ -149,13 +149,13 @@ fn kind_of(expr: &Expr) -> Option<Term> {
 
 /// Each `shift` moves the spans of an expression to their place in the field's own file; there is
 /// none for an alias, which other fields may share.
-struct Reader<'m, 'a> {
-    machine: &'m mut Machine<'a>,
+struct Model<'m, 'a> {
+    reader: &'m mut Reader<'a>,
     field: Field<'a>,
     aliases: usize,
 }
 
-impl<'a> Reader<'_, 'a> {
+impl<'a> Model<'_, 'a> {
     fn annotation(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, shift: Option<u32>) {
         let plain = kind_of(expr)
             .filter(|it| matches!(it, Term::Text | Term::Whole | Term::Number | Term::Boolean));
@@ -209,7 +209,7 @@ impl<'a> Reader<'_, 'a> {
                     plain.and_then(|(_, plain)| term(Python, Position::Definition, plain));
                 self.field.add(rule, Datum::Unknown, bug);
             }
-            _ if let Some(values) = finite::of_type(self.machine, expr, frame) => {
+            _ if let Some(values) = finite::of_type(self.reader, expr, frame) => {
                 let is_literal = matches!(expr.kind, Kind::Index(_))
                     && values.iter().all(|it| matches!(it.1, Datum::Text(_)));
                 let bug = shift.filter(|_| is_literal).map(|by| {
@@ -220,7 +220,7 @@ impl<'a> Reader<'_, 'a> {
             }
             Kind::Name(_) if self.aliases < ALIASES => {
                 self.aliases += 1;
-                if let Form::Constant { bind, frame, .. } = self.machine.meaning(expr, frame).form {
+                if let Form::Constant { bind, frame, .. } = self.reader.meaning(expr, frame).form {
                     bind.value
                         .iter()
                         .for_each(|alias| self.annotation(alias, frame, None));
@@ -265,8 +265,8 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn constant(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Datum<'a> {
-        let value = self.machine.meaning(expr, frame);
-        datum::read(self.machine, value)
+        let value = self.reader.meaning(expr, frame);
+        datum::read(self.reader, value)
     }
 }
 

@@ -4,7 +4,7 @@ use super::rule::{Field, with_comma, with_name};
 use super::{Part, Schema};
 use crate::base::ids::LanguageId::Rust;
 use crate::base::source::Span;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Argument, Bind, Expr, Kind};
 use crate::lang::vocabulary::Position;
@@ -12,7 +12,7 @@ use crate::rules::cases::datum::{self, Datum};
 use crate::rules::cases::model::Bug;
 use crate::rules::cases::terms::{Term, term};
 
-pub fn read<'a>(machine: &mut Machine<'a>, definition: V<'a>) -> Option<Schema<'a>> {
+pub fn read<'a>(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Schema<'a>> {
     let Form::Class { class, frame } = definition.form else {
         return None;
     };
@@ -23,7 +23,7 @@ pub fn read<'a>(machine: &mut Machine<'a>, definition: V<'a>) -> Option<Schema<'
     let fields = class
         .body
         .binds()
-        .filter_map(|bind| field(machine, bind, frame))
+        .filter_map(|bind| field(reader, bind, frame))
         .collect();
     Some(Schema {
         parts: vec![Part {
@@ -46,7 +46,7 @@ fn constraints(attributes: &[Expr]) -> impl Iterator<Item = &Expr> {
         .filter(|it| named(it, Position::Decorator) == Some(Term::Constraints))
 }
 
-fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
+fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
     let mut field = Field::new(vec![bind.target.last_name()?], frame.site(bind.target.span));
     (field.is_required, field.is_nullable) = (false, true);
     for attribute in constraints(&bind.decorators) {
@@ -62,8 +62,8 @@ fn field<'a>(machine: &mut Machine<'a>, bind: &'a Bind, frame: &'a Frame<'a>) ->
                 if let Kind::Bind(option) = &option.value.kind
                     && let (Some(name), Some(value)) = (option.target.last_name(), &option.value)
                 {
-                    let value = machine.meaning(value, frame);
-                    options.push((name, datum::read(machine, value)));
+                    let value = reader.meaning(value, frame);
+                    options.push((name, datum::read(reader, value)));
                 }
             }
             match rule {

@@ -4,7 +4,7 @@ use super::rule::Field;
 use super::{Part, Schema};
 use crate::base::ids::LanguageId::Typescript;
 use crate::base::source::Span;
-use crate::eval::Machine;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::lang::ir::{Expr, Kind};
 use crate::lang::vocabulary::Position;
@@ -26,12 +26,12 @@ struct Link<'a> {
     within: Option<(&'a str, Site<'a>)>,
 }
 
-pub fn read<'a>(machine: &mut Machine<'a>, constant: V<'a>) -> Option<Schema<'a>> {
+pub fn read<'a>(reader: &mut Reader<'a>, constant: V<'a>) -> Option<Schema<'a>> {
     let mut schema = Schema {
         parts: Vec::new(),
         is_refined: false,
     };
-    for (place, link) in chain_of(machine, constant, 0)?.into_iter().enumerate() {
+    for (place, link) in chain_of(reader, constant, 0)?.into_iter().enumerate() {
         let position = if place == 0 {
             Position::Definition
         } else {
@@ -55,7 +55,7 @@ pub fn read<'a>(machine: &mut Machine<'a>, constant: V<'a>) -> Option<Schema<'a>
                     );
                 }
                 let mut fields = Vec::new();
-                add_fields(machine, &link, &[], &mut fields);
+                add_fields(reader, &link, &[], &mut fields);
                 schema.parts[0].fields.splice(..0, fields);
             }
             Term::Custom if place > 0 => schema.is_refined = true,
@@ -67,7 +67,7 @@ pub fn read<'a>(machine: &mut Machine<'a>, constant: V<'a>) -> Option<Schema<'a>
     Some(schema)
 }
 
-fn chain_of<'a>(machine: &mut Machine<'a>, constant: V<'a>, depth: usize) -> Option<Vec<Link<'a>>> {
+fn chain_of<'a>(reader: &mut Reader<'a>, constant: V<'a>, depth: usize) -> Option<Vec<Link<'a>>> {
     let (
         Form::Constant {
             name, bind, frame, ..
@@ -78,7 +78,7 @@ fn chain_of<'a>(machine: &mut Machine<'a>, constant: V<'a>, depth: usize) -> Opt
         return None;
     };
     let value = bind.value.as_ref()?;
-    let mut links = chain(machine, value, frame, depth + 1)?;
+    let mut links = chain(reader, value, frame, depth + 1)?;
     for link in &mut links {
         link.within.get_or_insert((name, frame.site(value.span)));
     }
@@ -87,27 +87,27 @@ fn chain_of<'a>(machine: &mut Machine<'a>, constant: V<'a>, depth: usize) -> Opt
 
 /// The calls from `z` outwards, through any constants on the way.
 fn chain<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     expr: &'a Expr,
     frame: &'a Frame<'a>,
     depth: usize,
 ) -> Option<Vec<Link<'a>>> {
     let Kind::Call(call) = &expr.kind else {
         expr.last_name()?;
-        return match machine.meaning(expr, frame) {
+        return match reader.meaning(expr, frame) {
             zod if zod
-                .outside_name()
+                .external_name()
                 .is_some_and(|path| term(Typescript, Position::Module, path).is_some()) =>
             {
                 Some(Vec::new())
             }
-            constant => chain_of(machine, constant, depth),
+            constant => chain_of(reader, constant, depth),
         };
     };
     let Kind::Member(member) = &call.callee.kind else {
         return None;
     };
-    let mut links = chain(machine, &member.0, frame, depth)?;
+    let mut links = chain(reader, &member.0, frame, depth)?;
     let span = Span {
         start: member.0.span.end,
         end: expr.span.end,
@@ -124,7 +124,7 @@ fn chain<'a>(
 }
 
 fn add_fields<'a>(
-    machine: &mut Machine<'a>,
+    reader: &mut Reader<'a>,
     object: &Link<'a>,
     path: &[&'a str],
     fields: &mut Vec<Field<'a>>,
@@ -142,18 +142,18 @@ fn add_fields<'a>(
             continue;
         };
         let mut field = Field::new([path, &[name]].concat(), object.frame.site(*span));
-        let links = chain(machine, value, object.frame, 0).unwrap_or_default();
+        let links = chain(reader, value, object.frame, 0).unwrap_or_default();
         let is_coerced = object.frame.site(value.span).text().contains(".coerce.");
         (field.is_required, field.is_coerced) = (!links.is_empty(), is_coerced);
         field.is_transformed = is_coerced && links.first().is_some_and(|it| it.name != "number");
         for (place, link) in links.iter().enumerate() {
             match term(Typescript, Position::Definition, link.name).filter(|_| place == 0) {
                 Some(Term::Fields) if link.within.is_none() => {
-                    add_fields(machine, link, &field.path, fields)
+                    add_fields(reader, link, &field.path, fields)
                 }
-                Some(Term::Literal) => allow(machine, &mut field, link),
+                Some(Term::Literal) => allow(reader, &mut field, link),
                 Some(kind) => field.kind = Some(kind),
-                None => constrain(machine, &mut field, link, place == 0),
+                None => constrain(reader, &mut field, link, place == 0),
             }
         }
         fields.push(field);
@@ -161,12 +161,12 @@ fn add_fields<'a>(
 }
 
 /// Dropping an enum would widen the inferred type, on which other code may rely, so it has no bug.
-fn allow<'a>(machine: &mut Machine<'a>, field: &mut Field<'a>, link: &Link<'a>) {
+fn allow<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>) {
     let Some(argument) = link.argument else {
         return;
     };
-    let value = machine.meaning(argument, link.frame);
-    match (finite::of_enum(machine, value), datum::read(machine, value)) {
+    let value = reader.meaning(argument, link.frame);
+    match (finite::of_enum(reader, value), datum::read(reader, value)) {
         (Some(members), _) => field.allow_only(members, None),
         (None, list @ Datum::List(_)) => field.add(Term::Literal, list, None),
         (None, Datum::Record(entries)) => {
@@ -180,12 +180,7 @@ fn allow<'a>(machine: &mut Machine<'a>, field: &mut Field<'a>, link: &Link<'a>) 
     }
 }
 
-fn constrain<'a>(
-    machine: &mut Machine<'a>,
-    field: &mut Field<'a>,
-    link: &Link<'a>,
-    is_first: bool,
-) {
+fn constrain<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>, is_first: bool) {
     match term(Typescript, Position::Modifier, link.name) {
         Some(Term::Optional) => (field.is_required, field.is_nullable) = (false, true),
         Some(Term::Trim) => field.is_trimmed = true,
@@ -198,8 +193,8 @@ fn constrain<'a>(
             let value = link
                 .argument
                 .filter(|_| rule != Term::Custom)
-                .map(|it| machine.meaning(it, link.frame));
-            let operand = value.map_or(Datum::Unknown, |value| datum::read(machine, value));
+                .map(|it| reader.meaning(it, link.frame));
+            let operand = value.map_or(Datum::Unknown, |value| datum::read(reader, value));
             let text = link.frame.site(link.span).text().trim_start();
             let is_droppable = link.within.is_none()
                 && !is_first

@@ -23,7 +23,7 @@ impl<'a> Walk<'_, 'a> {
             Kind::Number(number) => Datum::Number(*number),
             Kind::Text(text) => Datum::literal(text),
             Kind::Name(name) if let Some(value) = self.variable(name) => value.clone(),
-            _ if let Some(value) = self.outer(expr) => datum::read(self.machine, value),
+            _ if let Some(value) = self.outer(expr) => datum::read(self.reader, value),
             Kind::Member(member) => {
                 let owner = self.value(&member.0);
                 self.member(owner, &member.1)
@@ -62,19 +62,19 @@ impl<'a> Walk<'_, 'a> {
         match &expr.kind {
             Kind::Name(name) if self.variable(name).is_some() => None,
             Kind::Path(names) if names.len() == 2 && names[0] == OWN_CLASS => {
-                Some(self.machine.member_of(self.call.class?, &names[1]))
+                Some(self.reader.member_of(self.call.class?, &names[1]))
             }
-            Kind::Name(_) | Kind::Path(_) => Some(self.machine.meaning(expr, self.call.frame)),
+            Kind::Name(_) | Kind::Path(_) => Some(self.reader.meaning(expr, self.call.frame)),
             // A class's constant, read through the object.
             Kind::Member(member)
                 if matches!(member.0.last_name(), Some("self" | "cls" | "this"))
                     && naming::is_constant(&member.1) =>
             {
-                Some(self.machine.member_of(self.call.class?, &member.1))
+                Some(self.reader.member_of(self.call.class?, &member.1))
             }
             Kind::Member(member) => {
                 let owner = self.outer(&member.0)?;
-                Some(self.machine.member_of(owner, &member.1))
+                Some(self.reader.member_of(owner, &member.1))
             }
             _ => None,
         }
@@ -91,7 +91,7 @@ impl<'a> Walk<'_, 'a> {
             _ => self.outer(expr).is_some_and(|value| {
                 let is_named_so = expr.last_name().is_some_and(naming::is_constant);
                 is_named_so && !matches!(value.form, Form::Class { .. })
-                    || matches!(datum::read(self.machine, value), Datum::Number(_))
+                    || matches!(datum::read(self.reader, value), Datum::Number(_))
             }),
         }
     }
@@ -135,8 +135,8 @@ impl<'a> Walk<'_, 'a> {
             }
             Datum::Variant(_, value) if name == "value" => (*value).clone(),
             Datum::Object(object) => {
-                let member = self.machine.member_of(object, name);
-                datum::read(self.machine, member)
+                let member = self.reader.member_of(object, name);
+                datum::read(self.reader, member)
             }
             _ => match term(self.language, Position::Property, name) {
                 Some(operation) => apply(operation, &[owner], self.language),
@@ -223,14 +223,14 @@ impl<'a> Walk<'_, 'a> {
             &call.callee.kind,
             self.outer(&call.callee).map(|it| it.form),
         ) {
-            (_, Some(Form::Outside(path))) => {
+            (_, Some(Form::External(path))) => {
                 operation = term(self.language, Position::Function, path)
             }
             (Kind::Member(member), _) => {
                 operands.push(self.value(&member.0));
                 operation = term(self.language, Position::Method, name);
                 let is_changed =
-                    self.machine.vocabulary.role(Position::Method, name) == Some(Role::Mutator);
+                    self.reader.vocabulary.role(Position::Method, name) == Some(Role::Mutator);
                 if is_changed || matches!(operands[0], Datum::Object(_)) {
                     self.forget(&member.0);
                 }
@@ -265,7 +265,7 @@ impl<'a> Walk<'_, 'a> {
                 Datum::Null
             }
             (None, Some(test))
-                if self.machine.vocabulary.role(Position::Macro, name) == Some(Role::Predicate) =>
+                if self.reader.vocabulary.role(Position::Macro, name) == Some(Role::Predicate) =>
             {
                 self.value(test)
             }

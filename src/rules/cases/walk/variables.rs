@@ -20,7 +20,7 @@ impl<'a> Walk<'_, 'a> {
         let object =
             receiver
                 .flatten()
-                .map_or(Datum::Unknown, |it| match datum::read(self.machine, it) {
+                .map_or(Datum::Unknown, |it| match datum::read(self.reader, it) {
                     Datum::Unknown => Datum::Object(it),
                     known => known,
                 });
@@ -47,7 +47,7 @@ impl<'a> Walk<'_, 'a> {
                 Gathers::Positional if !is_open => {
                     let rest = in_order
                         .by_ref()
-                        .map(|it| datum::read(self.machine, it.value));
+                        .map(|it| datum::read(self.reader, it.value));
                     let rest = Datum::List(rest.collect());
                     self.bind(&parameter.pattern, rest);
                     continue;
@@ -59,7 +59,7 @@ impl<'a> Walk<'_, 'a> {
                 given.filter(|it| !is_javascript || it.value.site.text() != "undefined"),
                 &parameter.default,
             ) {
-                (Some(argument), _) => datum::read(self.machine, argument.value),
+                (Some(argument), _) => datum::read(self.reader, argument.value),
                 (None, _) if is_open => Datum::Unknown,
                 (None, Some(default)) => self.value(default),
                 (None, None) if is_javascript => Datum::Null,

@@ -1,17 +1,17 @@
 //! Wraps values as successes or failures, and takes them out again.
 
-use super::machine::{Machine, Phase};
 use super::value::{Form, Origin, Site, V};
+use super::{Evaluator, Phase};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     pub(super) fn variant(&mut self, relation: Relation, payload: V<'a>, site: Site<'a>) -> V<'a> {
         if relation == Relation::Err && self.phase != Phase::Reading {
-            if self.in_callback() {
+            if self.control.in_callback() {
                 self.trace.arranged_failure = true;
-            } else if self.statement == site.span
-                && !self.guards.is_empty()
+            } else if self.control.statement == site.span
+                && !self.control.guards.is_empty()
                 && !matches!(payload.form, Form::Failure(_))
             {
                 self.fail(site);
@@ -27,7 +27,7 @@ impl<'a> Machine<'a> {
         self.inside(value, site)
     }
 
-    pub(super) fn inside(&self, value: V<'a>, site: Site<'a>) -> V<'a> {
+    pub fn inside(&self, value: V<'a>, site: Site<'a>) -> V<'a> {
         match value.form {
             Form::Variant(_, payload) => self.current(payload),
             Form::ReadBack(inner) => match self.inside(inner, site) {
@@ -50,7 +50,7 @@ impl<'a> Machine<'a> {
                     self.either(&payloads, conditions, site)
                 }
             }
-            Form::Record { .. } | Form::Mock(_) | Form::Lost => value,
+            Form::Record { .. } | Form::Mock(_) | Form::Unfollowed => value,
             _ => self.holding(Form::Op(Operator::Unwrap, self.slice(&[value])), site),
         }
     }

@@ -1,29 +1,27 @@
 //! Reads what a constant, default or field of the implementation holds.
 
-use super::machine::Machine;
-use super::read::{has_effects, is_straight};
-use super::store::Key;
+use super::Evaluator;
 use super::value::{Argument, Form, Origin, V};
 use crate::base::{limits, naming};
-use crate::lang::ir::{Bind, ClassKind, Expr, Function, Kind, Operator, THIS};
+use crate::lang::ir::{
+    Bind, ClassKind, Expr, Function, Kind, Operator, THIS, has_effects, is_straight,
+};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// What a constant, default or field holds when no branch lies in between; otherwise the
     /// value itself.
-    pub fn settle(&mut self, value: V<'a>) -> V<'a> {
-        if self.settling >= limits::HELPER_DEPTH {
+    pub(super) fn held(&mut self, value: V<'a>) -> V<'a> {
+        if self.budget.constant_depth >= limits::HELPER_DEPTH {
             return value;
         }
-        self.settling += 1;
-        let settled = self
-            .reading(|machine| machine.settled_form(value))
-            .flatten();
-        self.settling -= 1;
+        self.budget.constant_depth += 1;
+        let settled = self.reading(|ev| ev.held_form(value)).flatten();
+        self.budget.constant_depth -= 1;
         settled.unwrap_or(value)
     }
 
-    fn settled_form(&mut self, value: V<'a>) -> Option<V<'a>> {
+    fn held_form(&mut self, value: V<'a>) -> Option<V<'a>> {
         let next = match value.form {
             Form::Constant {
                 bind,
@@ -48,9 +46,9 @@ impl<'a> Machine<'a> {
                 if let Form::Constant { name, .. } = inner.form
                     && naming::is_constant(name) =>
             {
-                return Some(self.settle(inner)).filter(|constant| constant.is_scalar());
+                return Some(self.held(inner)).filter(|constant| constant.is_scalar());
             }
-            Form::Op(Operator::Unwrap, [inner]) => match self.settle(inner) {
+            Form::Op(Operator::Unwrap, [inner]) => match self.held(inner) {
                 success if matches!(success.form, Form::Variant(..)) => {
                     self.inside(success, value.site)
                 }
@@ -59,7 +57,7 @@ impl<'a> Machine<'a> {
             Form::Op(Operator::Cast, &[inner]) | Form::ReadBack(inner) => inner,
             Form::Member { owner, name, .. } => self.field_of(owner, name)?,
             Form::Index { owner, key, .. } => {
-                let (owner, key) = (self.settle(owner), self.settle_key(key));
+                let (owner, key) = (self.held(owner), self.held_key(key));
                 match (owner.form, key.text()) {
                     (Form::Record { .. }, Some(name)) => self.entry_of(owner, name)?,
                     (Form::List(_), None) => Some(self.index(owner, key, value.site))
@@ -75,7 +73,7 @@ impl<'a> Machine<'a> {
                 arguments: [],
                 role: Some(Role::Convert),
                 ..
-            } if let Form::Member { owner, .. } = callee.form => Some(self.settle(owner))
+            } if let Form::Member { owner, .. } = callee.form => Some(self.held(owner))
                 .filter(|inner| matches!(inner.form, Form::Text(_) | Form::List(_)))?,
             Form::Call {
                 callee,
@@ -91,7 +89,7 @@ impl<'a> Machine<'a> {
             } if let Form::Member { owner, name } = callee.form
                 && let Some(unit) = name.strip_prefix("as_") =>
             {
-                match self.settle(owner) {
+                match self.held(owner) {
                     made if let Form::Call {
                         arguments: [amount],
                         ..
@@ -106,7 +104,7 @@ impl<'a> Machine<'a> {
             // With arguments, only a struct's constructor function is seen through.
             Form::Call {
                 callee, arguments, ..
-            } if arguments.is_empty() || self.language.is_statically_typed() => {
+            } if arguments.is_empty() || self.semantics.builds_by_functions => {
                 let Form::Closure {
                     function, receiver, ..
                 } = self.function_of(callee)?.form
@@ -132,21 +130,11 @@ impl<'a> Machine<'a> {
             }
             _ => return None,
         };
-        Some(self.settle(next))
+        Some(self.held(next))
     }
 
-    /// Whether a class only declares its fields, and has no constructor of its own.
-    pub fn is_plain_record(&mut self, class: V<'a>) -> bool {
-        matches!(class.form, Form::Class { .. })
-            && self.method_with_role(class, Role::Constructor).is_none()
-    }
-
-    pub fn allocates_itself(&mut self, class: V<'a>) -> bool {
-        self.method_with_role(class, Role::Initialiser).is_some()
-    }
-
-    fn settle_key(&mut self, key: V<'a>) -> V<'a> {
-        Some(self.settle(key))
+    fn held_key(&mut self, key: V<'a>) -> V<'a> {
+        Some(self.held(key))
             .filter(|settled| settled.is_scalar())
             .unwrap_or(key)
     }
@@ -168,17 +156,14 @@ impl<'a> Machine<'a> {
                 .class_member(class, name, 0)
                 .filter(|member| matches!(member.form, Form::Constant { .. }));
         }
-        let object = self.settle(owner);
+        let object = self.held(owner);
         match object.form {
             Form::Pattern(Relation::Empty, false) => Some(object),
             Form::Record { .. } => self.entry_of(object, name),
-            Form::Instance(class) => self
-                .store
-                .get(Key::Attribute(object.identity(), name))
-                .or_else(|| {
-                    self.class_member(class, name, 0)
-                        .filter(|member| matches!(member.form, Form::Constant { .. }))
-                }),
+            Form::Instance(class) => self.store.get(object.attribute(name)).or_else(|| {
+                self.class_member(class, name, 0)
+                    .filter(|member| matches!(member.form, Form::Constant { .. }))
+            }),
             _ => None,
         }
     }
@@ -188,7 +173,7 @@ impl<'a> Machine<'a> {
             return None;
         };
         for &(key, value) in entries.iter().rev() {
-            match key.map(|key| self.settle_key(key)) {
+            match key.map(|key| self.held_key(key)) {
                 Some(key) if key.text() == Some(name) => return Some(value),
                 Some(key) if key.is_scalar() => {}
                 Some(_) => return None,
@@ -254,8 +239,7 @@ impl<'a> Machine<'a> {
             } else {
                 argument.value
             };
-            self.store
-                .set(Key::Attribute(object.identity(), name), value);
+            self.store.set(object.attribute(name), value);
         }
         Some(object)
     }

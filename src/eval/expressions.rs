@@ -1,38 +1,38 @@
 //! Evaluates expressions symbolically.
 
 use super::fold;
-use super::machine::{Flow, Machine, Phase};
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address};
+use super::{Evaluator, Flow, Phase};
 use super::{Guard, GuardKind};
 use crate::base::limits::{self, Limit};
 use crate::lang::ir::{self, Class, ClassKind, Expr, Function, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role};
 
-impl<'a> Machine<'a> {
+impl<'a> Evaluator<'a> {
     /// Runs one level deeper, unless the test's budget is spent.
     pub(super) fn within_depth<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> Option<R> {
-        if self.depth >= limits::EVALUATION_DEPTH {
-            self.steps = limits::STEPS_PER_TEST;
+        if self.budget.depth >= limits::EVALUATION_DEPTH {
+            self.budget.steps = limits::STEPS_PER_TEST;
         }
-        if self.is_exhausted() {
-            self.pass(match self.is_out_of_memory() {
+        if self.budget.is_exhausted() {
+            self.exceed(match self.is_out_of_memory() {
                 true => Limit::TraceMemory,
                 false => Limit::Steps,
             });
             return None;
         }
-        self.steps += 1;
-        self.depth += 1;
+        self.budget.steps += 1;
+        self.budget.depth += 1;
         let result = run(self);
-        self.depth -= 1;
+        self.budget.depth -= 1;
         Some(result)
     }
 
-    pub(super) fn eval(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
+    pub fn eval(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
         let site = frame.site(expr.span);
-        self.within_depth(|machine| machine.eval_kind(expr, frame, site))
+        self.within_depth(|ev| ev.eval_kind(expr, frame, site))
             .unwrap_or_else(|| self.unknown(site))
     }
 
@@ -58,8 +58,8 @@ impl<'a> Machine<'a> {
             Kind::List(items) => self.eval_list(items, frame, site),
             Kind::Record(record) => self.eval_record(record, frame, site),
             Kind::Spread(inner) | Kind::Await(inner) => {
-                if self.statement == expr.span {
-                    self.statement = inner.span;
+                if self.control.statement == expr.span {
+                    self.control.statement = inner.span;
                 }
                 self.eval(inner, frame)
             }
@@ -90,11 +90,7 @@ impl<'a> Machine<'a> {
             Kind::Unknown(parts) => {
                 let parts = self.eval_all(parts, frame);
                 parts.iter().for_each(|part| self.escape(part));
-                self.make(
-                    Form::Op(Operator::Combine, self.slice(&parts)),
-                    Origin::Project,
-                    site,
-                )
+                self.mixed_by_project(&parts, site)
             }
             Kind::Glob(_)
             | Kind::Discard(_)
@@ -113,7 +109,7 @@ impl<'a> Machine<'a> {
         match &expr.kind {
             Kind::Discard(inner) => {
                 let value = self.eval_unused(inner, frame);
-                self.notice_inert(inner, value, site);
+                self.framework().discard(self, inner, value, site);
                 // A module that is imported for its effects.
                 if self.phase == Phase::Body && matches!(value.form, Form::Namespace(_)) {
                     self.run_project_code(value, &[], None, site);
@@ -125,26 +121,26 @@ impl<'a> Machine<'a> {
             }
             Kind::Return(result) | Kind::Yield(result) => {
                 let result = self.eval_unused(result, frame);
-                self.give(result);
-                match (&expr.kind, self.stack.last_mut()) {
+                self.control.give(result);
+                match (&expr.kind, self.control.stack.last_mut()) {
                     (Kind::Yield(_), Some(activation)) => activation.yielded = true,
-                    _ => self.flow = Flow::Return,
+                    _ => self.control.flow = Flow::Return,
                 }
             }
             Kind::Raise(error) => {
                 let error = self.eval(error, frame);
                 self.raise(error, frame.side, site);
             }
-            Kind::Jump => self.flow = Flow::Jump,
+            Kind::Jump => self.control.flow = Flow::Jump,
             _ => {}
         }
     }
 
     /// Evaluates an expression whose value nobody may look at.
     pub(super) fn eval_unused(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
-        let outer = std::mem::replace(&mut self.statement, expr.span);
+        let outer = std::mem::replace(&mut self.control.statement, expr.span);
         let value = self.eval(expr, frame);
-        self.statement = outer;
+        self.control.statement = outer;
         value
     }
 
@@ -163,9 +159,9 @@ impl<'a> Machine<'a> {
             return self.short_circuit(operator, operands, frame, site);
         }
         if let (Operator::Unwrap | Operator::Cast, [inner], true) =
-            (operator, operands, self.statement == site.span)
+            (operator, operands, self.control.statement == site.span)
         {
-            self.statement = inner.span;
+            self.control.statement = inner.span;
         }
         let values = self.eval_all(operands, frame);
         let (relation, negated) = match (operator, &values[..]) {
@@ -203,7 +199,7 @@ impl<'a> Machine<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> V<'a> {
-        let depth = self.guards.len();
+        let depth = self.control.guards.len();
         let mut values = Vec::new();
         for (place, operand) in operands.iter().enumerate() {
             let value = self.eval(operand, frame);
@@ -226,13 +222,13 @@ impl<'a> Machine<'a> {
                 }
                 _ => values.push(value),
             }
-            self.guards.push(Guard {
-                kind: GuardKind::Arm { index: 0, count: 2 },
+            self.control.guards.push(Guard::new(
+                GuardKind::Arm { index: 0, count: 2 },
                 condition,
                 site,
-            });
+            ));
         }
-        self.guards.truncate(depth);
+        self.control.guards.truncate(depth);
         match values[..] {
             [only] => only,
             _ => self.op(operator, &values, site),
@@ -243,7 +239,9 @@ impl<'a> Machine<'a> {
     pub(super) fn certain(&self, condition: V<'a>) -> Option<bool> {
         let repeats = |guard: &Guard| matches!(guard.kind, GuardKind::Loop | GuardKind::Callback);
         fold::truth(condition).filter(|_| {
-            self.settling == 0 && !self.is_deferred() && !self.guards.iter().any(repeats)
+            self.budget.constant_depth == 0
+                && !self.control.is_deferred()
+                && !self.control.guards.iter().any(repeats)
         })
     }
 
@@ -262,7 +260,7 @@ impl<'a> Machine<'a> {
         if is_exact {
             self.list(&values, site)
         } else {
-            self.op(Operator::Combine, &values, site)
+            self.combined(&values, site)
         }
     }
 
@@ -294,12 +292,7 @@ impl<'a> Machine<'a> {
         self.record(class, &base, site)
     }
 
-    pub(super) fn record(
-        &mut self,
-        class: Option<V<'a>>,
-        entries: &[Entry<'a>],
-        site: Site<'a>,
-    ) -> V<'a> {
+    pub fn record(&mut self, class: Option<V<'a>>, entries: &[Entry<'a>], site: Site<'a>) -> V<'a> {
         let form = Form::Record {
             class,
             entries: self.slice(entries),
@@ -308,10 +301,10 @@ impl<'a> Machine<'a> {
         form.for_each_part(|part| origin = origin.max(part.origin));
         let record = self.make(form, origin, site);
         if class.is_some_and(|class| self.side_of(class) == Side::Test) {
-            self.finalisers.push(record);
+            self.leftovers.finalisers.push(record);
         } else if class.is_some() {
             // Dropping it may run project code on the fakes that it holds.
-            let is_fake = |value: V| match value.form {
+            let is_fake = |value: V<'a>| match value.form {
                 Form::Record { class, .. } => {
                     class.is_some_and(|class| self.side_of(class) == Side::Test)
                 }
@@ -327,7 +320,7 @@ impl<'a> Machine<'a> {
         record
     }
 
-    pub(super) fn closure(&self, function: &'a Function, frame: &'a Frame<'a>) -> V<'a> {
+    pub fn closure(&self, function: &'a Function, frame: &'a Frame<'a>) -> V<'a> {
         let origin = self.origin_of(if function.test_only {
             Side::Test
         } else {
@@ -353,23 +346,23 @@ impl<'a> Machine<'a> {
     ) -> V<'a> {
         let closure = self.closure(function, frame);
         if self.phase == Phase::Body && self.test.contains(site) {
-            self.written.push(closure);
+            self.leftovers.uncalled.push(closure);
         }
-        if frame.side != Side::Test || self.language.is_statically_typed() {
+        if frame.side != Side::Test || !self.semantics.definitions_run {
             return closure;
         }
         self.decorate(closure, &function.decorators, frame, site)
     }
 
     /// A decorator that the project defines is code under test, whatever it is called.
-    fn outside_decorator_role(
+    fn external_decorator_role(
         &mut self,
         decorator: &'a Expr,
         frame: &'a Frame<'a>,
     ) -> Option<Role> {
         let role = self.decorator_role(decorator)?;
         let root = self.lookup(decorator.root_name()?, frame, frame.site(decorator.span));
-        (matches!(root.form, Form::Outside(_)) || self.side_of(root) != Side::Implementation)
+        (matches!(root.form, Form::External(_)) || self.side_of(root) != Side::Implementation)
             .then_some(role)
     }
 
@@ -381,7 +374,7 @@ impl<'a> Machine<'a> {
         class
             .decorators
             .iter()
-            .any(|each| self.outside_decorator_role(each, frame).is_none())
+            .any(|each| self.external_decorator_role(each, frame).is_none())
     }
 
     fn decorate(
@@ -392,7 +385,7 @@ impl<'a> Machine<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         for decorator in decorators.iter().rev() {
-            match self.outside_decorator_role(decorator, frame) {
+            match self.external_decorator_role(decorator, frame) {
                 Some(Role::Generated) => self.trace.generated |= frame.namespace.is_none(),
                 Some(_) => {}
                 None => {
@@ -416,7 +409,7 @@ impl<'a> Machine<'a> {
         };
         let form = Form::Class { class, frame };
         let value = self.make(form, self.origin_of(side), site);
-        self.trace.declares_types |= self.language.is_statically_typed()
+        self.trace.declares_types |= self.semantics.checks_declarations
             && frame.namespace.is_none()
             && !(class.decorators.is_empty() && class.bases.is_empty());
         if class.kind == ClassKind::Extension {
@@ -436,7 +429,7 @@ impl<'a> Machine<'a> {
         let value = self.make(form, Origin::Project, site);
         if frame.namespace.is_none()
             && self.phase != Phase::Reading
-            && !self.language.is_statically_typed()
+            && self.semantics.definitions_run
         {
             self.escape(value);
             self.run_project_code(value, &[], None, site);

@@ -1,0 +1,120 @@
+//! Facts that the form leaves out, since few tests need them. Each is read from the source on demand.
+
+use super::{Function, Module};
+use crate::base::source::Span;
+
+impl Module {
+    fn text(&self, span: Span) -> &str {
+        self.source.slice(span)
+    }
+
+    pub fn may_mutate(&self, function: &Function) -> bool {
+        self.text(function.span).contains("mut")
+    }
+
+    /// Spares parsing the body.
+    pub fn may_check(&self, function: &Function) -> bool {
+        let signs = ["assert", "panic!", "check", "verify"];
+        signs
+            .iter()
+            .any(|sign| self.text(function.span).contains(sign))
+    }
+
+    pub fn is_async(&self, function: &Function) -> bool {
+        let line = self.source.line_span(self.source.line(function.span.start));
+        self.text(line).split(' ').any(|word| word == "async")
+    }
+
+    /// Whether a list or pattern is written as a tuple.
+    pub fn is_tuple(&self, list: Span) -> bool {
+        self.text(list).starts_with('(')
+    }
+
+    /// Whether a pattern fits only a sequence of its own length.
+    pub fn is_slice_pattern(&self, pattern: Span) -> bool {
+        self.text(pattern).starts_with('[')
+    }
+
+    pub fn is_unit(&self, list: Span) -> bool {
+        self.text(list) == "()"
+    }
+
+    pub fn has_type_arguments(&self, call: Span) -> bool {
+        self.text(call).contains("::<")
+    }
+
+    /// What a call names, as it is written.
+    pub fn callee_spelling(&self, call: Span) -> &str {
+        self.text(call).split(['(', '<']).next().unwrap_or("")
+    }
+
+    /// Whether the line that declares a test has this word in it.
+    pub fn heading_mentions(&self, test: Span, word: &str) -> bool {
+        self.text(test).lines().next().unwrap_or("").contains(word)
+    }
+
+    /// How the first argument of a call is spelt.
+    pub fn first_argument(&self, call: Span) -> &str {
+        let inside = self
+            .text(call)
+            .split_once('(')
+            .map_or("", |(_, inside)| inside);
+        let mut parts = inside.split([',', '\n', '(']).map(str::trim);
+        parts.find(|part| !part.is_empty()).unwrap_or("unnamed")
+    }
+
+    pub fn after_first_argument(&self, call: Span) -> Span {
+        let start = call.start + self.text(call).find(',').unwrap_or(0) as u32;
+        Span { start, ..call }
+    }
+
+    pub fn after_name(&self, definition: Span, name: &str) -> Span {
+        let skipped = find_word(self.text(definition), name).map_or(0, |at| at + name.len());
+        let start = definition.start + skipped as u32;
+        Span {
+            start,
+            ..definition
+        }
+    }
+
+    /// Whether the opening of a macro's input is data that comes before a list of names.
+    pub fn is_shared_input(&self, opening: Span) -> bool {
+        !self.text(opening).ends_with("fn ") && self.text(opening).contains(',')
+    }
+
+    /// The part of an invocation that declares one of several tests: from its name to the next
+    /// line that is indented no further.
+    pub fn part_declaring(&self, invocation: Span, name: &str) -> Span {
+        let source = &self.source;
+        let Some(at) = find_word(source.slice(invocation), name) else {
+            return invocation;
+        };
+        let start = invocation.start + at as u32;
+        let indentation = |line: usize| {
+            source
+                .slice(source.line_span(line))
+                .find(|character: char| !character.is_whitespace())
+        };
+        let (first, last) = (source.line(start), source.line(invocation.end));
+        let mut end = (first + 1..=last)
+            .find(|&line| indentation(line).is_some_and(|depth| Some(depth) <= indentation(first)))
+            .unwrap_or(last + 1);
+        let closes = source
+            .slice(source.line_span(end))
+            .trim_start()
+            .starts_with(['}', ')', ']']);
+        end -= usize::from(!(closes && indentation(end) == indentation(first)));
+        let end = source.line_span(end).end.min(invocation.end);
+        Span { start, end }
+    }
+}
+
+fn find_word(text: &str, word: &str) -> Option<usize> {
+    let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+    let stands_alone = |&at: &usize| {
+        !text[..at].ends_with(is_letter) && !text[at + word.len()..].starts_with(is_letter)
+    };
+    text.match_indices(word)
+        .map(|(at, _)| at)
+        .find(stands_alone)
+}

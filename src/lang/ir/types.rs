@@ -1,0 +1,85 @@
+//! Declared types. Few are ever asked about, so each is read from its spelling on demand.
+
+use super::Module;
+use crate::base::naming;
+use crate::base::source::Span;
+
+#[derive(Clone, Copy)]
+pub struct Type<'m>(&'m str);
+
+/// The kind of answer that a function gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    /// Nothing, or only success or failure.
+    Nothing,
+    Boolean,
+    /// Text or a number.
+    Plain,
+    /// Anything else that is known to be no boolean.
+    Object,
+    Unknown,
+}
+
+impl Module {
+    pub fn declared_type(&self, annotation: Span) -> Type<'_> {
+        Type(self.source.slice(annotation).trim_start_matches([':', ' ']))
+    }
+
+    /// The first type argument of a call of `method`: `T` in `items.collect::<T>()`.
+    pub fn type_argument(&self, call: Span, method: &str) -> Option<Type<'_>> {
+        let (_, rest) = self
+            .source
+            .slice(call)
+            .rsplit_once(&format!("{method}::<"))?;
+        Some(Type(rest))
+    }
+}
+
+impl<'m> Type<'m> {
+    /// Every name in it, outermost first.
+    pub fn names(self) -> impl Iterator<Item = &'m str> {
+        let is_other = |each: char| !each.is_alphanumeric() && each != '_';
+        self.0.split(is_other).filter(|name| !name.is_empty())
+    }
+
+    /// What stands before its arguments, inside any promise.
+    pub fn head(self) -> &'m str {
+        let text = self.0.trim_start_matches("Promise<");
+        text.split(['[', '<', '{']).next().unwrap_or(text)
+    }
+
+    /// A name alone: no tuple, array or generic type.
+    pub fn is_bare(self) -> bool {
+        !self.0.contains(['<', '[', '('])
+    }
+
+    pub fn has_union(self) -> bool {
+        self.0.contains('|')
+    }
+
+    /// Whether a value of it may be of several types, null aside.
+    pub fn is_one_of_several(self) -> bool {
+        let options = self.head().split('|');
+        let real = options.filter(|kind| !matches!(kind.trim(), "None" | "null" | "undefined"));
+        real.count() > 1 || matches!(self.head(), "Union" | "Any")
+    }
+
+    /// `Expect<Equal<A, B>>`, which the compiler checks.
+    pub fn is_assertion(self) -> bool {
+        (self.0.split_once('<')).is_some_and(|(name, _)| naming::is_type_assertion(name))
+    }
+
+    /// Looks through the types for which `is_wrapper` holds.
+    pub fn answer(self, is_wrapper: impl Fn(&str) -> bool) -> Answer {
+        let names: Vec<_> = self.names().filter(|name| !is_wrapper(name)).collect();
+        match names[..] {
+            _ if self.0.contains("<()") || self.0 == "()" => Answer::Nothing,
+            ["bool" | "boolean", ..] | [_, "is", ..] => Answer::Boolean,
+            [] | ["None" | "void" | "asserts", ..] => Answer::Nothing,
+            ["Any" | "any" | "unknown" | "object", ..] => Answer::Unknown,
+            ["str" | "string" | "int" | "float" | "number"] => Answer::Plain,
+            [name] if name.len() == 1 => Answer::Unknown,
+            _ => Answer::Object,
+        }
+    }
+}

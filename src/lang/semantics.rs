@@ -1,0 +1,48 @@
+//! How a language behaves where the same intermediate form can mean different things.
+
+/// Each field is one fact, so that no rule has to ask which language it reads.
+pub struct Semantics {
+    pub tests: TestStyle,
+    /// Tests may stand in a file of implementation.
+    pub tests_beside_code: bool,
+    /// What joins the parts of a qualified name.
+    pub separator: &'static str,
+    /// Definitions are statements: decorators are called, and a later name hides an earlier one.
+    pub definitions_run: bool,
+    /// Reading or setting a field may run code.
+    pub has_accessors: bool,
+    /// A call in the body of a class may give an object that governs a field.
+    pub has_descriptors: bool,
+    /// A field and a method may have the same name.
+    pub fields_apart_from_methods: bool,
+    /// `object["name"]` is `object.name`.
+    pub items_are_members: bool,
+    /// Code anywhere may add methods to a type.
+    pub has_extension_methods: bool,
+    /// Code that does not know a class can call only the methods of its interfaces.
+    pub dispatches_by_interface: bool,
+    /// Objects are built by plain functions, and a capitalised call makes a variant of an enum.
+    pub builds_by_functions: bool,
+    /// A module is an object, which may be its own default export.
+    pub modules_are_objects: bool,
+    /// A function without a declared result gives nothing.
+    pub declares_results: bool,
+    /// The compiler checks a declared type against its attributes and interfaces.
+    pub checks_declarations: bool,
+    pub conditions_are_boolean: bool,
+    /// A call may pass fewer or more arguments than there are parameters; the missing are null.
+    pub arguments_are_loose: bool,
+    /// Calling an async function runs it up to its first `await`.
+    pub async_starts_at_once: bool,
+}
+
+/// What makes a function a test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TestStyle {
+    /// Its name, and that of its class.
+    Named,
+    /// An attribute or annotation.
+    Marked,
+    /// Being handed to a call such as `it(...)` as its file loads.
+    Registered,
+}

@@ -1,0 +1,356 @@
+//! Finds the tests that a file defines, as its runner would.
+
+use super::macro_tests::collect_macro;
+use super::register::Registered;
+use super::register::Registry;
+use super::register::collect_registered;
+use super::words::is_listed;
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::eval::value::{Form, Frame, Site, V};
+use crate::eval::{Evaluator, Phase};
+use crate::lang::ir::{Bind, ClassKind, Expr, Function, Kind, Space};
+use crate::lang::semantics::TestStyle;
+use crate::lang::vocabulary::{Position, Role};
+use std::cell::RefCell;
+
+/// Classes that are traced for one inherited test.
+const MOST_HEIRS: usize = 4;
+
+pub struct Test<'a> {
+    /// Classes, suites and modules, outermost first, and then its own name.
+    pub names: Vec<String>,
+    /// From the keyword or call that declares it to its end.
+    pub site: Site<'a>,
+    /// Where its first decorator starts.
+    pub start: u32,
+    /// Its text from the end of its name.
+    pub body: Span,
+    pub skipped: bool,
+    /// Each way in which it is run. A declaration inside a loop has several.
+    pub definitions: Vec<Definition<'a>>,
+}
+
+impl<'a> Test<'a> {
+    /// A subclass may fill in the hook that does the checking.
+    fn inherit(&mut self, heir: V<'a>) {
+        if let Some(&Definition::Function {
+            function, frame, ..
+        }) = self.definitions.first()
+            && self.definitions.len() < MOST_HEIRS
+        {
+            let class = Some(heir);
+            self.definitions.push(Definition::Function {
+                function,
+                frame,
+                class,
+            });
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum Definition<'a> {
+    /// A function, or a method of this class.
+    Function {
+        function: &'a Function,
+        frame: &'a Frame<'a>,
+        class: Option<V<'a>>,
+    },
+    Registered(Registered<'a>),
+}
+
+/// What the namespaces around a definition say of it.
+#[derive(Clone, Default)]
+pub(super) struct Surroundings<'a> {
+    pub names: Vec<String>,
+    pub skipped: bool,
+    /// The class that is run, for the methods of it and of its mixins.
+    pub class: Option<V<'a>>,
+    /// The macro invocation that the definitions come from.
+    pub invocation: Option<Site<'a>>,
+    pub depth: usize,
+}
+
+pub fn collect<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) -> Vec<Test<'a>> {
+    ev.start(Phase::Collecting);
+    let frame = ev.file_frame(ev.file);
+
+    let mut tests = Vec::new();
+    if ev.semantics.tests == TestStyle::Registered {
+        tests = collect_registered(ev, registry, frame);
+    } else {
+        collect_in(ev, frame, &Surroundings::default(), &mut tests);
+    }
+    ev.store.share();
+    tests.sort_by_key(|test| test.site.span.start);
+    tests
+}
+
+pub(super) fn collect_in<'a>(
+    ev: &mut Evaluator<'a>,
+    frame: &'a Frame<'a>,
+    outer: &Surroundings<'a>,
+    tests: &mut Vec<Test<'a>>,
+) {
+    let Some(namespace) = frame
+        .namespace
+        .filter(|_| outer.depth < limits::HELPER_DEPTH)
+    else {
+        return;
+    };
+    let mut around = Surroundings {
+        depth: outer.depth + 1,
+        ..outer.clone()
+    };
+    around.skipped |= namespace
+        .statements
+        .iter()
+        .any(|statement| skips_everything(ev, statement));
+    let mut mixins = Vec::new();
+    for statement in &namespace.statements {
+        ev.budget.steps = 0;
+        match &statement.kind {
+            Kind::Bind(bind) => collect_bind(ev, bind, frame, &around, tests, &mut mixins),
+            Kind::Call(call) => collect_macro(ev, call, statement.span, frame, &around, tests),
+            Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
+                collect_macro(ev, call, inner.span, frame, &around, tests)
+            }
+            _ => {}
+        }
+    }
+    // An inherited test counts once, and is run by each class that inherits it.
+    for (mixin, class) in mixins {
+        let Form::Class {
+            class: definition,
+            frame,
+        } = mixin.form
+        else {
+            continue;
+        };
+        let mut inherited = tests
+            .iter_mut()
+            .filter(|test| frame.site(definition.span).contains(test.site))
+            .peekable();
+        if inherited.peek().is_some() {
+            inherited.for_each(|test| test.inherit(class));
+        } else {
+            collect_class(ev, mixin, class, frame, &around, tests);
+        }
+    }
+}
+
+/// `pytestmark = pytest.mark.skip`, `__test__ = False`, or a skip as the module loads.
+fn skips_everything<'a>(ev: &Evaluator<'a>, statement: &'a Expr) -> bool {
+    match &statement.kind {
+        Kind::Discard(call) => {
+            matches!(&call.kind, Kind::Call(call) if call.macro_input.is_none())
+                && ev.decorator_role(call) == Some(Role::Skip)
+        }
+        Kind::Bind(bind)
+            if bind
+                .target
+                .last_name()
+                .and_then(|name| ev.vocabulary.role(Position::Definition, name))
+                == Some(Role::Skip) =>
+        {
+            bind.value.iter().any(|value| {
+                value.any(|part| {
+                    matches!(part.kind, Kind::Bool(false)) && std::ptr::eq(part, value)
+                        || ev.decorator_role(part) == Some(Role::Skip)
+                })
+            })
+        }
+        _ => false,
+    }
+}
+
+fn collect_bind<'a>(
+    ev: &mut Evaluator<'a>,
+    bind: &'a Bind,
+    frame: &'a Frame<'a>,
+    around: &Surroundings<'a>,
+    tests: &mut Vec<Test<'a>>,
+    mixins: &mut Vec<(V<'a>, V<'a>)>,
+) {
+    let (Some(value), Some(name)) = (&bind.value, bind.target.last_name()) else {
+        return;
+    };
+    // A later definition of the same name hides this one, unless `cfg` chooses between them.
+    let latest = frame
+        .namespace
+        .and_then(|namespace| namespace.definition(Space::Values, name));
+    let is_hidden =
+        ev.semantics.definitions_run && latest.is_some_and(|latest| !std::ptr::eq(latest, bind));
+    match &value.kind {
+        _ if is_hidden => {}
+        Kind::Function(function) if is_test(ev, function, frame) => {
+            tests.push(function_test(ev, function, bind, frame, around))
+        }
+        Kind::Namespace(inner) => {
+            let names = [&around.names[..], &[name.to_owned()]].concat();
+            let inner = ev.inner_frame(inner, frame);
+            collect_in(
+                ev,
+                inner,
+                &Surroundings {
+                    names,
+                    ..around.clone()
+                },
+                tests,
+            );
+        }
+        Kind::Class(definition) if definition.kind == ClassKind::Class => {
+            let class = ev.own(
+                Form::Class {
+                    class: definition,
+                    frame,
+                },
+                frame.site(definition.span),
+            );
+            if is_suite(ev, class) {
+                collect_class(ev, class, class, frame, around, tests);
+                for base in ev.ancestors(class).into_iter().skip(1) {
+                    if let Form::Class { frame: home, .. } = base.form
+                        && std::ptr::eq(home.module, frame.module)
+                    {
+                        mixins.push((base, class));
+                    }
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn collect_class<'a>(
+    ev: &mut Evaluator<'a>,
+    owner: V<'a>,
+    class: V<'a>,
+    frame: &'a Frame<'a>,
+    outer: &Surroundings<'a>,
+    tests: &mut Vec<Test<'a>>,
+) {
+    let Form::Class {
+        class: definition, ..
+    } = owner.form
+    else {
+        return;
+    };
+    let mut around = Surroundings {
+        class: Some(class),
+        ..outer.clone()
+    };
+    around.names.push(definition.name.to_string());
+    around.skipped |= definition.decorators.iter().any(|each| is_skip(ev, each));
+    collect_in(ev, ev.class_scope(owner, frame), &around, tests);
+}
+
+fn is_suite<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
+    let is_named_so = |name| ev.vocabulary.role(Position::Definition, name) == Some(Role::Suite);
+    let by_name = class.name().is_some_and(is_named_so)
+        && ev
+            .method_with_role(class, Role::Constructor)
+            .is_none_or(|own| !own.is_own());
+    let bases = ev.ancestors(class);
+    by_name
+        || bases.iter().skip(1).any(|base| {
+            !matches!(base.form, Form::Class { .. })
+                && base.name().is_some_and(|name| {
+                    ev.vocabulary.role(Position::Decorator, name) == Some(Role::Suite)
+                })
+        })
+}
+
+fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>) -> bool {
+    let roles: Vec<_> = function
+        .decorators
+        .iter()
+        .filter_map(|each| ev.decorator_role(each))
+        .collect();
+    let configured = &ev.project.layout.options.test_functions;
+    let is_marked = ev.semantics.tests == TestStyle::Marked
+        && roles.iter().any(|role| {
+            matches!(
+                role,
+                Role::Test | Role::Row | Role::Generated | Role::Benchmark
+            )
+        });
+    !roles.contains(&Role::Fixture)
+        && (is_marked
+            || ev.vocabulary.role(Position::Definition, &function.name) == Some(Role::Test)
+            || function
+                .decorators
+                .iter()
+                .any(|each| is_listed(configured, each.as_decorator().0, frame.module)))
+}
+
+/// `xfail(condition)` expects a failure only sometimes.
+fn is_skip(ev: &Evaluator, decorator: &Expr) -> bool {
+    let condition = decorator
+        .as_decorator()
+        .1
+        .first()
+        .filter(|first| matches!(first.name.as_deref(), None | Some("condition")));
+    let is_conditional = condition.is_some_and(|first| {
+        !matches!(
+            first.value.kind,
+            Kind::Text(_) | Kind::Bool(true) | Kind::Op(crate::lang::ir::Operator::Format, _)
+        )
+    });
+    matches!(
+        ev.decorator_role(decorator),
+        Some(Role::Skip | Role::Benchmark)
+    ) && !is_conditional
+}
+
+fn function_test<'a>(
+    ev: &Evaluator<'a>,
+    function: &'a Function,
+    bind: &'a Bind,
+    frame: &'a Frame<'a>,
+    around: &Surroundings<'a>,
+) -> Test<'a> {
+    let own = frame.site(function.span);
+    let site = around.invocation.map_or(own, |invocation| Site {
+        span: invocation
+            .module
+            .part_declaring(invocation.span, &function.name),
+        ..invocation
+    });
+    let decorators = function
+        .decorators
+        .iter()
+        .map(|decorator| decorator.span.start);
+    let (start, body) = match around.invocation {
+        Some(_) => (
+            site.span.start,
+            site.module.after_name(site.span, &function.name),
+        ),
+        None => (
+            decorators.fold(site.span.start, u32::min),
+            Span {
+                start: bind.target.span.end,
+                end: site.span.end,
+            },
+        ),
+    };
+    // A class's body is no scope for its methods.
+    let frame = std::iter::successors(Some(frame), |inner| {
+        inner.parent.filter(|_| around.class.is_some())
+    })
+    .last()
+    .unwrap_or(frame);
+    Test {
+        names: [&around.names[..], &[function.name.to_string()]].concat(),
+        site,
+        start,
+        body,
+        skipped: around.skipped || function.decorators.iter().any(|each| is_skip(ev, each)),
+        definitions: vec![Definition::Function {
+            function,
+            frame,
+            class: around.class,
+        }],
+    }
+}

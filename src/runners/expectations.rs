@@ -1,0 +1,117 @@
+//! Chains such as `expect(x).not.toBe(y)`.
+
+use super::assertions::assert_word;
+use super::assertions::try_out;
+use crate::eval::Evaluator;
+use crate::eval::value::{Argument, Form, Site, V, positional};
+use crate::lang::vocabulary::{Position, Relation, Role, Word};
+
+/// A member of an expectation that is read and not called.
+pub(super) fn matcher_property<'a>(
+    ev: &mut Evaluator<'a>,
+    expectation: V<'a>,
+    name: &'a str,
+    site: Site<'a>,
+) -> V<'a> {
+    let Form::Expectation {
+        subject,
+        negated,
+        rejects,
+        matched,
+    } = expectation.form
+    else {
+        return expectation;
+    };
+    let next = |negated, rejects| Form::Expectation {
+        subject,
+        negated,
+        rejects,
+        matched,
+    };
+    match ev.vocabulary.role(Position::Matcher, name) {
+        Some(Role::Negation) => ev.own(next(!negated, rejects), site),
+        Some(Role::Rejection) => ev.own(next(negated, true), site),
+        Some(Role::Transparent) => expectation,
+        Some(Role::PropertyCheck) => call_matcher(ev, expectation, name, &[], site),
+        // The first half of `have.length.above(2)` or `include.members([1])`.
+        Some(Role::Check) => ev.own(
+            Form::Member {
+                owner: expectation,
+                name,
+            },
+            site,
+        ),
+        _ => call_matcher(ev, expectation, name, &[], site),
+    }
+}
+
+pub(super) fn call_matcher<'a>(
+    ev: &mut Evaluator<'a>,
+    expectation: V<'a>,
+    name: &'a str,
+    arguments: &[Argument<'a>],
+    site: Site<'a>,
+) -> V<'a> {
+    let Form::Expectation {
+        mut subject,
+        negated,
+        rejects,
+        ..
+    } = expectation.form
+    else {
+        return expectation;
+    };
+    if rejects {
+        let operands: Vec<_> = [subject]
+            .into_iter()
+            .chain(positional(arguments).filter(|_| !negated))
+            .collect();
+        let promise = if subject.is_closure() {
+            try_out(ev, subject, &[], site)
+        } else {
+            subject
+        };
+        ev.record_check(
+            ev.claim(
+                Relation::Fails,
+                &[&[promise], &operands[1..]].concat(),
+                false,
+                site,
+            ),
+            ev.control.fate,
+            site,
+        );
+        subject = ev.failure_of(promise, site);
+    } else {
+        let operands = [subject].into_iter().chain(positional(arguments)).collect();
+        let other = Word {
+            relation: Some(Relation::Other),
+            ..Word::new(Role::Check)
+        };
+        let word = ev
+            .vocabulary
+            .word(Position::Matcher, name)
+            .filter(|word| word.relation.is_some());
+        assert_word(
+            ev,
+            word.unwrap_or(&other),
+            negated,
+            operands,
+            arguments,
+            site,
+        );
+        if let (Some(Relation::HasMember), [key]) = (word.and_then(|word| word.relation), arguments)
+        {
+            subject = ev.index(subject, key.value, site);
+        }
+    }
+    ev.own(
+        Form::Expectation {
+            subject,
+            negated,
+            rejects: false,
+            matched: true,
+        },
+        site,
+    )
+}

@@ -1,0 +1,112 @@
+//! Test frameworks: how they declare tests, fixtures, tables, checks and doubles.
+
+mod assertions;
+mod collect;
+mod doubles;
+mod expectations;
+mod fixtures;
+mod framework;
+mod macro_tests;
+mod register;
+mod rows;
+mod run;
+mod words;
+
+use std::rc::Rc;
+
+pub use collect::{Definition, Test};
+
+use crate::base::ids::Status;
+use crate::base::source::Span;
+use crate::eval::{Arenas, Evaluator, Reader, Trace};
+use crate::lang::comments;
+use crate::lang::ir::Module;
+use crate::project::Project;
+
+/// A test with what each of its rows does.
+pub struct Traced<'a> {
+    pub test: Test<'a>,
+    pub status: Status,
+    pub traces: Vec<Trace<'a>>,
+}
+
+/// Finds the tests of a file and traces each, in source order. The reader then answers questions
+/// about the implementation that they call.
+pub fn trace<'a>(
+    project: &'a Project<'a>,
+    file: &'a Module,
+    arenas: &'a Arenas,
+) -> (Vec<Traced<'a>>, Reader<'a>) {
+    let frameworks = Rc::new(framework::Frameworks::default());
+    let mut ev = Evaluator::new(project, file, arenas, frameworks.clone());
+    let (mut tests, mut hooks) = (Vec::new(), fixtures::Hooks::default());
+    for mut test in collect::collect(&mut ev, &frameworks.registry) {
+        test.site.span = comments::without_trailing(file, test.site.span);
+        test.body.end = test.site.span.end;
+        let overlaps = |error: &Span| {
+            error.start <= test.site.span.end
+                && test.start <= error.end
+                && !error.contains(test.site.span)
+        };
+        let is_broken = file.errors.iter().any(overlaps);
+        let traces = if test.skipped || is_broken {
+            Vec::new()
+        } else {
+            run::run(&mut ev, &mut hooks, &test)
+        };
+        add(&mut tests, test, traces, is_broken);
+    }
+    tests.sort_by_key(|traced| traced.test.site.span.start);
+    (tests, Reader::new(ev))
+}
+
+/// Where a test declares others as it runs, those are the tests.
+fn add<'a>(
+    tests: &mut Vec<Traced<'a>>,
+    test: Test<'a>,
+    mut traces: Vec<Trace<'a>>,
+    is_broken: bool,
+) {
+    let mut subtests: Vec<_> = traces
+        .iter_mut()
+        .flat_map(|trace| std::mem::take(&mut trace.subtests))
+        .collect();
+    if subtests.is_empty() {
+        let is_skipped = test.skipped || traces.iter().all(|trace| trace.skipped);
+        let status = match (is_broken, is_skipped) {
+            (true, _) => Status::Unparsed,
+            (false, true) => Status::Skipped,
+            (false, false) => Status::Scored,
+        };
+        tests.push(Traced {
+            test,
+            status,
+            traces,
+        });
+        return;
+    }
+    subtests.sort_by_key(|subtest| subtest.site.span);
+    while let Some(last) = subtests.last() {
+        let (site, names) = (
+            last.site,
+            [&test.names[..], std::slice::from_ref(&last.title)].concat(),
+        );
+        let rows =
+            subtests.split_off(subtests.partition_point(|subtest| subtest.site.span < site.span));
+        let body = site.module.after_first_argument(site.span);
+        let inner = Test {
+            names,
+            site,
+            start: site.span.start,
+            body,
+            skipped: false,
+            definitions: Vec::new(),
+        };
+        add(
+            tests,
+            inner,
+            rows.into_iter().map(|subtest| subtest.trace).collect(),
+            false,
+        );
+    }
+}

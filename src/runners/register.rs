@@ -1,0 +1,460 @@
+//! Tests that are declared by calls, as `describe` and `it` do.
+
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+use super::collect::{Definition, Test};
+use crate::base::limits;
+use crate::base::source::Span;
+use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
+use crate::eval::{Evaluator, Phase, Subtest, Trace, fold};
+use crate::lang::ir::{Expr, Kind};
+use crate::lang::vocabulary::{Position, Role};
+
+#[derive(Default)]
+pub(super) struct Registry<'a> {
+    /// The first is the file itself.
+    pub suites: Vec<Suite<'a>>,
+    open_suite: usize,
+    tests: Vec<Test<'a>>,
+    by_span: FxHashMap<Span, usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Suite<'a> {
+    pub parent: Option<usize>,
+    title: Option<String>,
+    skipped: bool,
+    /// The calls that were open when it began.
+    stack_depth: usize,
+    pub hooks: Vec<(Role, V<'a>)>,
+}
+
+/// One call that declared a test.
+#[derive(Clone)]
+pub struct Registered<'a> {
+    pub function: V<'a>,
+    /// What follows the function, as an AVA macro takes it.
+    pub extra: Vec<V<'a>>,
+    pub table: Option<V<'a>>,
+    pub fixtures: Option<V<'a>>,
+    pub suite: usize,
+    /// The set-up and teardown of the suites around it, outermost first.
+    pub hooks: Vec<(Role, V<'a>)>,
+}
+
+impl<'a> Registry<'a> {
+    /// A suite and those around it, innermost first.
+    pub fn outwards(&self, suite: usize) -> impl Iterator<Item = &Suite<'a>> {
+        std::iter::successors(self.suites.get(suite), |inner| {
+            self.suites.get(inner.parent?)
+        })
+    }
+}
+
+pub(super) fn collect_registered<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    frame: &'a Frame<'a>,
+) -> Vec<Test<'a>> {
+    registry.borrow_mut().suites.push(Suite::default());
+    // Runners move module mocks above the imports.
+    let mocks_module = |statement: &&Expr| match &statement.kind {
+        Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
+            ev.vocabulary.role(
+                Position::Function,
+                frame.module.callee_spelling(call.callee.span),
+            ) == Some(Role::ModuleMock)
+        }
+        _ => false,
+    };
+    let (mocks, rest): (Vec<_>, Vec<_>) = ev.file.root.statements.iter().partition(mocks_module);
+    for statement in mocks.into_iter().chain(rest) {
+        ev.budget.steps = 0;
+        ev.control.flow = crate::eval::Flow::Next;
+        // Definitions are evaluated when they are used, unless they hand a function to other code.
+        match &statement.kind {
+            Kind::Bind(bind)
+                if let Kind::Name(name) = &bind.target.kind
+                    && bind.mode != crate::lang::ir::BindMode::Assign =>
+            {
+                if bind
+                    .value
+                    .as_ref()
+                    .is_some_and(|value| matches!(value.kind, Kind::Call(_) | Kind::Await(_)))
+                {
+                    ev.lookup(name, frame, frame.site(statement.span));
+                }
+            }
+            Kind::Bind(bind) if bind.mode != crate::lang::ir::BindMode::Assign => {}
+            _ => {
+                ev.eval(statement, frame);
+            }
+        }
+    }
+    let mut registry = registry.borrow_mut();
+    let mut tests = std::mem::take(&mut registry.tests);
+    for definition in tests.iter_mut().flat_map(|test| &mut test.definitions) {
+        if let Definition::Registered(test) = definition {
+            test.hooks.extend(
+                registry
+                    .outwards(test.suite)
+                    .flat_map(|suite| suite.hooks.iter().rev()),
+            );
+            test.hooks.reverse();
+        }
+    }
+    tests
+}
+
+pub(super) fn modifier<'a>(
+    ev: &mut Evaluator<'a>,
+    declarer: &'a Declarer<'a>,
+    name: &'a str,
+    site: Site<'a>,
+) -> V<'a> {
+    let next = match ev.vocabulary.role(Position::Modifier, name) {
+        Some(Role::Skip) => Declarer {
+            skipped: true,
+            ..*declarer
+        },
+        Some(Role::Transparent) => *declarer,
+        Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) => {
+            Declarer { role, ..*declarer }
+        }
+        Some(Role::Alias) => return ev.external(name, site),
+        role => Declarer {
+            pending: Some(role.unwrap_or(Role::Inert)),
+            ..*declarer
+        },
+    };
+    ev.own(Form::Declarer(ev.keep(next)), site)
+}
+
+pub(super) fn declare<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    declarer: &'a Declarer<'a>,
+    arguments: &[Argument<'a>],
+    site: Site<'a>,
+) -> V<'a> {
+    let values: Vec<_> = positional(arguments).collect();
+    let first = values.first().copied();
+    let ready = Declarer {
+        pending: None,
+        ..*declarer
+    };
+    let next = match declarer.pending {
+        Some(Role::Table) => Declarer {
+            table: first,
+            ..ready
+        },
+        Some(Role::Generated) => Declarer {
+            table: Some(make_generated(ev, site)),
+            ..ready
+        },
+        Some(Role::Extend) => Declarer {
+            fixtures: with_fixtures(ev, declarer.fixtures, first, site),
+            ..ready
+        },
+        Some(Role::Invoke) => {
+            return function_among(&values)
+                .map_or(ev.unknown(site), |(_, step)| ev.call(step, &[], site));
+        }
+        Some(Role::Fixture) => {
+            return function_among(&values).map_or(ev.unknown(site), |(_, function)| function);
+        }
+        Some(_) => {
+            values.iter().for_each(|value| ev.escape(value));
+            return ev.unknown(site);
+        }
+        None => {
+            register(ev, registry, declarer, &values, site);
+            return ev.own(Form::Null, site);
+        }
+    };
+    ev.own(Form::Declarer(ev.keep(next)), site)
+}
+
+fn make_generated<'a>(ev: &Evaluator<'a>, site: Site<'a>) -> V<'a> {
+    ev.own(
+        Form::Pattern(crate::lang::vocabulary::Relation::Other, false),
+        site,
+    )
+}
+
+fn with_fixtures<'a>(
+    ev: &mut Evaluator<'a>,
+    earlier: Option<V<'a>>,
+    added: Option<V<'a>>,
+    site: Site<'a>,
+) -> Option<V<'a>> {
+    let entries = [earlier, added]
+        .into_iter()
+        .flatten()
+        .flat_map(|record| match record.form {
+            Form::Record { entries, .. } => entries,
+            _ => &[],
+        });
+    Some(ev.record(None, &entries.copied().collect::<Vec<_>>(), site))
+}
+
+fn register<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    declarer: &'a Declarer<'a>,
+    values: &[V<'a>],
+    site: Site<'a>,
+) {
+    let function = function_among(values).or_else(|| {
+        // A function that could not be resolved still makes a test.
+        let last =
+            values.iter().enumerate().skip(1).rfind(|(_, value)| {
+                !value.is_scalar() && !matches!(value.form, Form::Record { .. })
+            });
+        last.map(|(place, value)| (place, *value))
+    });
+    let title = values
+        .first()
+        .map(|first| first.entry("name").unwrap_or(first));
+    let is_off = |options: &V| {
+        ["skip", "todo", "ignore"].iter().any(|key| {
+            options
+                .entry(key)
+                .is_some_and(|value| fold::truth(value) == Some(true))
+        })
+    };
+    let skipped = declarer.skipped || values.iter().any(is_off);
+    match (declarer.role, function) {
+        (Role::Setup | Role::Teardown, Some((_, hook))) if ev.phase == Phase::Collecting => {
+            let open = registry.borrow().open_suite;
+            registry.borrow_mut().suites[open]
+                .hooks
+                .push((declarer.role, hook));
+        }
+        (Role::Setup | Role::Teardown, Some((_, hook))) => ev.leftovers.finalisers.push(hook),
+        (Role::Suite, Some((_, body))) if ev.phase == Phase::Collecting => {
+            open_suite(ev, registry, title, skipped, declarer.table, body, site)
+        }
+        (Role::Test | Role::Suite, None)
+            if ev.phase != Phase::Collecting || title.is_none_or(|title| !title.is_title()) =>
+        {
+            // `test.skip()` with no title skips whatever is around it.
+            let is_certain = values
+                .first()
+                .is_none_or(|condition| fold::truth(condition) == Some(true));
+            if skipped && is_certain {
+                skip_surroundings(ev, registry);
+            }
+        }
+        (Role::Test | Role::Suite, Some((_, body))) if ev.phase != Phase::Collecting => {
+            run_subtest(ev, title, skipped, body, site)
+        }
+        (Role::Test, _) => {
+            let registered = function.map(|(place, function)| Registered {
+                function,
+                extra: values[place + 1..].to_vec(),
+                table: declarer.table,
+                fixtures: declarer.fixtures,
+                suite: registry.borrow().open_suite,
+                hooks: Vec::new(),
+            });
+            add_test(
+                ev,
+                registry,
+                title,
+                skipped || registered.is_none(),
+                registered,
+                site,
+            );
+        }
+        _ => {}
+    }
+}
+
+fn skip_surroundings<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) {
+    let open = registry.borrow().open_suite;
+    match ev.phase {
+        Phase::Collecting => {
+            registry.borrow_mut().suites[open].skipped |= ev.control.guards.is_empty()
+        }
+        _ => ev.skip(),
+    }
+}
+
+fn open_suite<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    title: Option<V<'a>>,
+    skipped: bool,
+    table: Option<V<'a>>,
+    body: V<'a>,
+    site: Site<'a>,
+) {
+    let outer = registry.borrow().open_suite;
+    for row in table_rows(ev, table) {
+        let title = title.filter(|title| !title.is_closure()).map(title_text);
+        let suite = Suite {
+            parent: Some(outer),
+            title,
+            skipped,
+            stack_depth: ev.control.stack.len() + 1,
+            hooks: Vec::new(),
+        };
+        let opened = registry.borrow().suites.len();
+        registry.borrow_mut().open_suite = opened;
+        registry.borrow_mut().suites.push(suite);
+        // A suite is no helper, so its depth is not held against the tests in it.
+        let guards = std::mem::take(&mut ev.control.guards);
+        ev.enter(body, &row, site);
+        ev.control.guards = guards;
+    }
+    registry.borrow_mut().open_suite = outer;
+}
+
+/// The arguments of each run: one run for no table, and unknown ones for a table not written out.
+pub(super) fn table_rows<'a>(
+    ev: &mut Evaluator<'a>,
+    table: Option<V<'a>>,
+) -> Vec<Vec<Argument<'a>>> {
+    let Some(table) = table else {
+        return vec![Vec::new()];
+    };
+    let anything = ev.any_arguments(table.site);
+    let rows = ev.rows_of(table).filter(|rows| !rows.is_empty());
+    let spread = |row: V<'a>| match row.form {
+        Form::List(cells) => cells.iter().copied().map(Argument::positional).collect(),
+        Form::Item(_) => vec![anything],
+        _ => vec![Argument::positional(row)],
+    };
+    rows.map_or_else(
+        || vec![vec![anything]],
+        |rows| rows.into_iter().map(spread).collect(),
+    )
+}
+
+fn run_subtest<'a>(
+    ev: &mut Evaluator<'a>,
+    title: Option<V<'a>>,
+    skipped: bool,
+    body: V<'a>,
+    site: Site<'a>,
+) {
+    let context = Argument::positional(ev.external("t", site));
+    if !std::ptr::eq(site.module, ev.file) {
+        ev.enter(body, &[context], site);
+        return;
+    }
+    let inner = Trace {
+        calls: ev.trace.calls.clone(),
+        skipped,
+        ..Trace::default()
+    };
+    let (outer, test) = (
+        std::mem::replace(&mut ev.trace, inner),
+        std::mem::replace(&mut ev.test, site),
+    );
+    let guards = std::mem::take(&mut ev.control.guards);
+    ev.enter(body, &[context], site);
+    (ev.control.guards, ev.test) = (guards, test);
+    let trace = std::mem::replace(&mut ev.trace, outer);
+    ev.trace.calls.clone_from(&trace.calls);
+    ev.trace.first_body_call = 0;
+    let title = title.filter(|title| site.contains(title.site)).map_or_else(
+        || site.module.first_argument(site.span).to_owned(),
+        title_text,
+    );
+    ev.trace.subtests.push(Subtest { title, site, trace });
+}
+
+fn add_test<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    mut title: Option<V<'a>>,
+    skipped: bool,
+    registered: Option<Registered<'a>>,
+    call: Site<'a>,
+) {
+    let mut registry = registry.borrow_mut();
+    let open = registry.open_suite;
+    // Behind a wrapper, the test is where its title and function are written.
+    let inside_suite = ev
+        .control
+        .stack
+        .iter()
+        .skip(registry.suites[open].stack_depth);
+    let wrapper = inside_suite
+        .rev()
+        .find(|outer| outer.title.is_some() && !outer.site.contains(call));
+    let is_written_here = title.is_some_and(|title| call.contains(title.site))
+        && registered
+            .as_ref()
+            .is_none_or(|each| call.contains(each.function.site));
+    let wrapper = wrapper.filter(|_| !is_written_here);
+    title = wrapper.and_then(|wrapper| wrapper.title).or(title);
+    let candidates = wrapper
+        .map(|wrapper| wrapper.site)
+        .into_iter()
+        .chain([call]);
+    let mut candidates = candidates.chain(ev.control.stack.iter().rev().map(|outer| outer.site));
+    let Some(site) = candidates.find(|each| std::ptr::eq(each.module, ev.file)) else {
+        return;
+    };
+
+    let skipped = skipped || registry.outwards(open).any(|suite| suite.skipped);
+    let count = registry.tests.len();
+    let index = *registry.by_span.entry(site.span).or_insert(count);
+    if index == count {
+        // The steps of collecting are counted from one test to the next.
+        ev.budget.steps = 0;
+        let mut names: Vec<_> = registry
+            .outwards(open)
+            .filter_map(|suite| suite.title.clone())
+            .collect();
+        names.reverse();
+        let written = title.filter(|title| site.contains(title.site) && !title.is_closure());
+        names.push(written.map_or_else(
+            || site.module.first_argument(site.span).to_owned(),
+            title_text,
+        ));
+        let body = Span {
+            start: written.map_or(site.span.start, |title| title.site.span.end),
+            end: site.span.end,
+        };
+        registry.tests.push(Test {
+            names,
+            site,
+            start: site.span.start,
+            body,
+            skipped,
+            definitions: Vec::new(),
+        });
+    }
+    let test = &mut registry.tests[index];
+    test.skipped &= skipped;
+    if test.definitions.len() < limits::TABLE_ROWS && !skipped {
+        test.definitions
+            .extend(registered.map(Definition::Registered));
+    }
+}
+
+/// The function of a declaration, with its place among the arguments.
+fn function_among<'a>(values: &[V<'a>]) -> Option<(usize, V<'a>)> {
+    values.iter().enumerate().find_map(|(place, value)| {
+        let function = ["fn", "exec"]
+            .iter()
+            .find_map(|key| value.entry(key))
+            .unwrap_or(value);
+        // In `describe(Parser, ...)` the first is a title.
+        let is_title =
+            place == 0 && values.get(1).is_some_and(|next| next.is_closure()) && !function.is_own();
+        (function.is_closure() && !is_title).then_some((place, function))
+    })
+}
+
+fn title_text(title: V) -> String {
+    title
+        .text()
+        .unwrap_or_else(|| title.site.text().trim_matches('`'))
+        .to_owned()
+}

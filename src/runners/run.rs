@@ -1,0 +1,303 @@
+//! Traces one test as its runner would run it: set-up, fixtures, each row, and teardown.
+
+use super::collect::{Definition, Test};
+use super::fixtures::Fixtures;
+use super::fixtures::Hooks;
+use super::fixtures::fill_parameters;
+use super::fixtures::fixture;
+use super::fixtures::provide_fixtures;
+use super::fixtures::run_hooks;
+use super::register::Registered;
+use super::register::table_rows;
+use super::rows::decorator_rows;
+use super::rows::decorators;
+use super::words::check_answer;
+use super::words::escalate;
+use crate::base::limits;
+use crate::eval::value::{Argument, Form, Frame, V, named};
+use crate::eval::{Check, Evaluator, Phase, Trace};
+use crate::lang::ir::{Expr, Function, Receiver};
+use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Relation, Role};
+
+/// What a table gives to one run: values by parameter name, or in order.
+pub(super) type Row<'a> = Vec<Argument<'a>>;
+
+/// One trace for each row of the test. Afterwards the implementation can be read.
+pub fn run<'a>(ev: &mut Evaluator<'a>, hooks: &mut Hooks<'a>, test: &Test<'a>) -> Vec<Trace<'a>> {
+    ev.test = test.site;
+    let mut traces = Vec::new();
+    for definition in &test.definitions {
+        ev.start(Phase::Setup);
+        let rows = match definition {
+            Definition::Function {
+                function,
+                frame,
+                class,
+            } => decorator_rows(ev, function, frame, *class),
+            Definition::Registered(registered) => table_rows(ev, registered.table),
+        };
+        let incomplete = ev.trace.incomplete || traces.len() + rows.len() > limits::TABLE_ROWS + 1;
+        let room = (limits::TABLE_ROWS + 1).saturating_sub(traces.len());
+        for (place, row) in rows.iter().enumerate().take(room) {
+            // The first run keeps what building the table did, such as calling the project.
+            let calls = if place == 0 {
+                None
+            } else {
+                traces
+                    .last()
+                    .map(|last: &Trace| last.calls.first().copied())
+            };
+            if let Some(call) = calls {
+                ev.start(Phase::Setup);
+                ev.trace.calls.extend(
+                    call.filter(|call| {
+                        call.in_setup && row.iter().any(|cell| !cell.value.is_own())
+                    }),
+                );
+            }
+            match definition {
+                Definition::Function {
+                    function,
+                    frame,
+                    class,
+                } => run_function(ev, hooks, function, frame, *class, row),
+                Definition::Registered(registered) => run_registered(ev, registered, row),
+            }
+            finish(ev);
+            ev.trace.incomplete |= incomplete;
+            traces.push(std::mem::take(&mut ev.trace));
+        }
+    }
+    ev.start(Phase::Reading);
+    traces
+}
+
+fn begin_body(ev: &mut Evaluator) {
+    ev.phase = Phase::Body;
+    // Set-up waits for servers and gives up on broken tools, which says nothing of the test.
+    let waits = |check: &Check| {
+        (check.fails_if_reached || matches!(check.claim.form, Form::Claim(Relation::Other, _)))
+            && !check.unfollowed
+            && !check.deferred
+            && !check.is_in_callback()
+    };
+    ev.trace.checks.retain(|check| !waits(check));
+}
+
+fn finish(ev: &mut Evaluator) {
+    let site = ev.test;
+    ev.phase = Phase::Setup;
+    // Such a function is there for the type checker, or is called in a way that was not seen.
+    let calls = ev.trace.calls.len();
+    std::mem::take(&mut ev.leftovers.uncalled)
+        .into_iter()
+        .for_each(|function| ev.escape(function));
+    ev.trace.calls.truncate(calls);
+    let mut seen = Vec::new();
+    for object in std::mem::take(&mut ev.leftovers.finalisers) {
+        match object.form {
+            Form::Closure { .. } => {
+                let context = Argument::positional(ev.external("t", site));
+                ev.enter(object, &[context], site);
+            }
+            Form::Instance(class)
+            | Form::Record {
+                class: Some(class), ..
+            } if !seen.contains(&class.identity()) => {
+                seen.push(class.identity());
+                ev.run_method(ev.changed(object), Role::Finaliser, site);
+            }
+            _ => {}
+        }
+    }
+    if ev.budget.is_exhausted() {
+        ev.trace.incomplete = true;
+        ev.check_unfollowed(site);
+    }
+}
+
+fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: &Row<'a>) {
+    let site = ev.test;
+    let context = ev.external("t", site);
+    let call_hooks = |ev: &mut Evaluator<'a>, wanted| {
+        for (_, hook) in registered.hooks.iter().filter(|(role, _)| *role == wanted) {
+            ev.call(hook, &[Argument::positional(context)], site);
+        }
+    };
+    call_hooks(ev, Role::Setup);
+    if let (Some(fixtures), Form::Closure { function, .. }) =
+        (registered.fixtures, registered.function.form)
+    {
+        provide_fixtures(ev, fixtures, function, context, 0);
+    }
+    ev.trace.generated |= registered
+        .table
+        .is_some_and(|table| matches!(table.form, Form::Pattern(..)));
+    let mut arguments = row.clone();
+    arguments.extend(
+        [context]
+            .iter()
+            .chain(&registered.extra)
+            .copied()
+            .map(Argument::positional),
+    );
+    begin_body(ev);
+    match ev.side_of(registered.function) {
+        Side::Implementation => ev.check_unfollowed(site),
+        _ => {
+            let answer = ev.enter(registered.function, &arguments, site);
+            if ev.trace.generated && registered.table.is_some() {
+                check_answer(ev, answer, site);
+            }
+        }
+    }
+    ev.phase = Phase::Setup;
+    call_hooks(ev, Role::Teardown);
+}
+
+fn run_function<'a>(
+    ev: &mut Evaluator<'a>,
+    hooks: &mut Hooks<'a>,
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+    class: Option<V<'a>>,
+    row: &Row<'a>,
+) {
+    let site = ev.test;
+    let object = class.map(|class| ev.own(Form::Instance(class), site));
+    ev.test_case = object;
+    let mut fixtures = Fixtures {
+        hooks,
+        object,
+        frames: frame.chain().collect(),
+        open: Vec::new(),
+    };
+    for path in ev
+        .language
+        .fixture_files(&ev.project.layout, &ev.file.source.path)
+    {
+        fixtures.frames.extend(ev.frame_at(&path));
+    }
+    run_hooks(ev, Role::Setup, &mut fixtures);
+
+    let mut arguments: Row = row
+        .iter()
+        .filter(|cell| cell.name != Some("expected") || has_parameter(function, "expected"))
+        .copied()
+        .collect();
+    let mut expected_failure = None;
+    for decorator in decorators(function, class) {
+        let (callee, given) = decorator.as_decorator();
+        match ev.decorator_role(decorator) {
+            Some(Role::Generated) => ev.trace.generated = true,
+            Some(Role::Check) => expected_failure = Some(ev.eval_arguments(given, frame)),
+            Some(Role::Provide) => {
+                for name in ev
+                    .eval_arguments(given, frame)
+                    .iter()
+                    .filter_map(|name| name.value.text())
+                {
+                    fixture(ev, name, &mut fixtures, site);
+                }
+            }
+            Some(Role::Patch) | None if ev.semantics.definitions_run => {
+                let made = ev.eval(decorator, frame);
+                let takes_double = matches!(made.form, Form::Mock(_)) && is_injected(callee, given);
+                arguments.extend(takes_double.then_some(Argument::positional(made)));
+                // A decorator of the tests' own may check what the test does.
+                if made.is_closure() && ev.side_of(made) != Side::Implementation {
+                    let stand_in = Argument::positional(ev.external("print", site));
+                    let wrapper = ev.enter(made, &[stand_in], site);
+                    ev.escape(wrapper);
+                }
+            }
+            _ => {}
+        }
+    }
+    let takes_object =
+        usize::from(object.is_some() && function.receiver == Receiver::FirstParameter);
+    fill_parameters(
+        ev,
+        &function.parameters[takes_object.min(function.parameters.len())..],
+        &mut arguments,
+        &mut fixtures,
+        site,
+    );
+
+    let form = Form::Closure {
+        function,
+        frame: ev.keep(Frame {
+            side: Side::Test,
+            ..*ev.frame(frame)
+        }),
+        receiver: object,
+        class,
+    };
+    let test = ev.own(form, site);
+    begin_body(ev);
+    apply_warning_filters(ev, function, class, frame);
+    if let Some(expected) = expected_failure {
+        let subject = ev.attempt(site, |ev| ev.enter(test, &arguments, site));
+        let operands: Vec<_> = [subject]
+            .into_iter()
+            .chain(expected.iter().map(|each| each.value))
+            .collect();
+        ev.check(ev.claim(Relation::Fails, &operands, false, site), site);
+    } else {
+        let answer = ev.enter(test, &arguments, site);
+        match named(row, "expected").filter(|_| !has_parameter(function, "expected")) {
+            Some(expected) => ev.check(
+                ev.claim(Relation::Equal, &[answer, expected], false, site),
+                site,
+            ),
+            None if ev.trace.generated && function.annotation.is_some() => {
+                check_answer(ev, answer, site)
+            }
+            None => {}
+        }
+    }
+    ev.phase = Phase::Setup;
+    run_hooks(ev, Role::Teardown, &mut fixtures);
+}
+
+fn apply_warning_filters<'a>(
+    ev: &mut Evaluator<'a>,
+    function: &'a Function,
+    class: Option<V<'a>>,
+    frame: &'a Frame<'a>,
+) {
+    for decorator in decorators(function, class) {
+        let (callee, given) = decorator.as_decorator();
+        let word = ev
+            .vocabulary
+            .word(Position::Decorator, callee.last_name().unwrap_or_default());
+        if let (Some(word), [action, ..]) =
+            (word.filter(|word| word.role == Role::Escalates), given)
+        {
+            let action = ev.eval(&action.value, frame);
+            escalate(ev, word, action, ev.test);
+        }
+    }
+}
+
+/// `patch(target)` passes its double to the test; `patch(target, new)` does not.
+fn is_injected(callee: &Expr, given: &[crate::lang::ir::Argument]) -> bool {
+    let target_length = if callee.last_name() == Some("object") {
+        2
+    } else {
+        1
+    };
+    given
+        .iter()
+        .filter(|each| each.name.is_none() || each.name.as_deref() == Some("new"))
+        .count()
+        <= target_length
+}
+
+fn has_parameter(function: &Function, name: &str) -> bool {
+    function
+        .parameters
+        .iter()
+        .any(|parameter| parameter.name() == Some(name))
+}

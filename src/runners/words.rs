@@ -1,0 +1,154 @@
+//! What the words of a test framework do when they are called.
+
+use super::assertions::assert_word;
+use super::doubles::new_mock;
+use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, positional};
+use crate::eval::{Evaluator, Flow, Phase};
+use crate::lang::ir::{Call, Expr, Module};
+use crate::lang::layout::Side;
+use crate::lang::semantics::TestStyle;
+use crate::lang::vocabulary::{Relation, Role, Word};
+
+/// None for a word that belongs to no framework.
+pub(super) fn apply_word<'a>(
+    ev: &mut Evaluator<'a>,
+    word: &Word,
+    callee: V<'a>,
+    receiver: Option<V<'a>>,
+    arguments: &[Argument<'a>],
+    site: Site<'a>,
+) -> Option<V<'a>> {
+    let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
+    let first = operands
+        .first()
+        .copied()
+        .unwrap_or_else(|| ev.own(Form::Null, site));
+    let relation = word.relation.unwrap_or(Relation::Other);
+    Some(match word.role {
+        Role::Check => assert_word(
+            ev,
+            word,
+            false,
+            positional(arguments).collect(),
+            arguments,
+            site,
+        ),
+        Role::ReceiverCheck => assert_word(ev, word, false, operands, arguments, site),
+        Role::Subject => ev.expectation(first, site),
+        Role::Pattern => ev.own(Form::Pattern(relation, word.negated), site),
+        Role::Fail | Role::Skip | Role::Done | Role::Provide => {
+            control(ev, word.role, arguments, site);
+            ev.own(Form::Null, site)
+        }
+        Role::Unfollowed => {
+            ev.check_unfollowed(site);
+            ev.run_project_code(callee, arguments, None, site)
+        }
+        Role::Raises => {
+            ev.trace.arranged_failure = true;
+            ev.control.failed_itself = true;
+            ev.combined(&operands, site)
+        }
+        Role::Recording => ev.make(
+            Form::Pattern(Relation::Snapshot, false),
+            Origin::Project,
+            site,
+        ),
+        Role::Escalates => {
+            escalate(ev, word, first, site);
+            ev.unknown(site)
+        }
+        Role::Row => ev.list(&operands, site),
+        Role::Generated => run_property(ev, &operands, site),
+        Role::Mock | Role::Patch | Role::Spy => new_mock(ev, arguments, site),
+        _ => return None,
+    })
+}
+
+pub(super) fn escalate<'a>(ev: &mut Evaluator<'a>, word: &Word, action: V<'a>, site: Site<'a>) {
+    if let (Some(action), Some(alias)) = (action.text(), &word.alias)
+        && action.starts_with(&**alias)
+    {
+        ev.check_other(Relation::Other, site);
+    }
+}
+
+fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
+    let first = positional(arguments).next();
+    match role {
+        Role::Skip if first.is_none_or(|reason| reason.is_title()) => ev.skip(),
+        Role::Fail => {
+            // A panic inside a fake is a failure that the test arranges, or a guard.
+            ev.control.failed_itself = true;
+            ev.fail(site);
+            ev.control.flow = Flow::Return;
+        }
+        // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
+        Role::Done if ev.phase != Phase::Body => {}
+        Role::Done if ev.control.in_callback() => ev.check_other(Relation::Other, site),
+        Role::Done
+            if first.is_some_and(|error| !error.is_scalar()) && !ev.control.guards.is_empty() =>
+        {
+            ev.fail(site)
+        }
+        Role::Provide => {
+            first.into_iter().for_each(|value| ev.control.give(value));
+            ev.control
+                .stack
+                .last_mut()
+                .into_iter()
+                .for_each(|fixture| fixture.yielded = true);
+        }
+        _ => {}
+    }
+}
+
+/// A property's function runs on any input, and fails when it answers false.
+fn run_property<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
+    ev.trace.generated = true;
+    if let Some(property) = operands
+        .iter()
+        .rfind(|operand| operand.is_closure() && ev.side_of(operand) == Side::Test)
+    {
+        let anything = ev.any_arguments(site);
+        let answer = ev.enter(property, &[anything], site);
+        check_answer(ev, answer, site);
+    }
+    ev.unknown(site)
+}
+
+pub(super) fn check_answer<'a>(ev: &mut Evaluator<'a>, answer: V<'a>, site: Site<'a>) {
+    if !matches!(
+        answer.form,
+        Form::Null | Form::Expectation { .. } | Form::Variant(..) | Form::List([])
+    ) {
+        ev.check(answer, site);
+    }
+}
+
+/// A function that the configuration names as an assertion or as declaring a test.
+pub(super) fn configured_call<'a>(
+    ev: &mut Evaluator<'a>,
+    call: &'a Call,
+    frame: &'a Frame<'a>,
+    site: Site<'a>,
+) -> Option<V<'a>> {
+    let options = ev.project.layout.options;
+    let is_test = ev.semantics.tests == TestStyle::Registered
+        && is_listed(&options.test_functions, &call.callee, frame.module);
+    if !is_test && !is_listed(&options.assertion_functions, &call.callee, frame.module) {
+        return None;
+    }
+    let arguments = ev.eval_arguments(&call.arguments, frame);
+    if is_test {
+        let declarer = ev.declarer(Role::Test, false, site);
+        return Some(ev.call(declarer, &arguments, site));
+    }
+    ev.check_other(Relation::Other, site);
+    Some(ev.run_project_code(ev.unknown(site), &arguments, None, site))
+}
+
+pub(super) fn is_listed(names: &[String], callee: &Expr, module: &Module) -> bool {
+    let mut names = names.iter().map(|name| name.trim_end_matches('!'));
+    names.any(|name| Some(name) == callee.last_name() || name == module.source.slice(callee.span))
+}
