@@ -103,3 +103,24 @@ fn rewrite(text: &str, bracket: &str, replacement: impl Fn(char) -> Option<Strin
     }
     safe
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_spells_out_only_what_acts() {
+        assert_eq!(plain("Cart::größe[0] 漢"), "Cart::größe[0] 漢");
+        assert_eq!(plain(" ::error::x"), r" \::error::x");
+        let spelled = r"a\n\u{0}\u{1b}[1m\u{202e}##\[group]";
+        assert_eq!(plain("a\n\0\x1b[1m\u{202e}##[group]"), spelled);
+    }
+
+    #[test]
+    fn markdown_escapes_markup_links_and_mentions() {
+        let escaped = r"\<b\>\_a\_ \[x\](http\://y) @&#8288;team \#1";
+        assert_eq!(markdown("<b>_a_ [x](http://y) @team #1"), escaped);
+        assert_eq!(markdown_code("a"), "`a`");
+        assert_eq!(markdown_code("`a`` b"), "``` `a`` b ```");
+    }
+}

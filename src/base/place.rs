@@ -1,7 +1,9 @@
 //! Places in the user's files, and warnings about them.
 
+use serde::{Deserialize, Serialize};
+
 /// A stretch of one line. Lines and columns count from 1, columns in code points.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// Relative to the current folder, with `/`.
     pub path: String,
@@ -13,7 +15,15 @@ pub struct Place {
     pub text: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+impl Place {
+    /// `path:line`, as editors and terminals link it.
+    pub fn position(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+}
+
+/// Serialised as it stands in the JSON reports.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Warning {
     pub path: String,
     /// 1 when the warning is about the whole file.
@@ -22,7 +32,8 @@ pub struct Warning {
     pub kind: WarningKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     /// A whole file or folder was not read.
     Refused,

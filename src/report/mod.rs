@@ -1,26 +1,25 @@
-//! Renders an outcome. The same outcome gives the same bytes, and users' text stays text.
+//! Turns each command's result into a document, and a document into each format.
 
+mod audit;
 pub mod cases;
 pub mod catalog;
-mod diagnostic;
-mod github;
-mod gitlab;
-mod html;
-mod json;
-mod junit;
-mod markdown;
-mod problems;
-mod sarif;
-mod snippet;
-mod summary;
-#[cfg(test)]
-mod tests;
-mod text;
+mod document;
+mod formats;
+mod words;
 
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::gate::outcome::Outcome;
+use self::document::{Detail, Document};
+use self::formats::{github, gitlab, html, junit, markdown, sarif, text};
+
+/// The result of a command.
+pub trait Report {
+    /// What every format but JSON shows.
+    fn document(&self) -> Document;
+    /// The command's own promised keys.
+    fn json(&self, verbose: bool) -> Result<String>;
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -51,16 +50,22 @@ pub struct Style {
     pub verbose: bool,
 }
 
+impl Style {
+    fn detail(self, usual: Detail) -> Detail {
+        if self.verbose { Detail::Verbose } else { usual }
+    }
+}
+
 /// The whole report, so that a failure cannot leave half of one.
-pub fn render(format: Format, outcome: &Outcome, style: Style) -> Result<String> {
+pub fn render(format: Format, report: &impl Report, style: Style) -> Result<String> {
     match format {
-        Format::Text => Ok(text::render(outcome, style)),
-        Format::Json => json::render(outcome),
-        Format::Sarif => sarif::render(outcome),
-        Format::Github => Ok(github::render(outcome)),
-        Format::Markdown => Ok(markdown::render(outcome)),
-        Format::Gitlab => gitlab::render(outcome),
-        Format::Junit => junit::render(outcome),
-        Format::Html => html::render(outcome),
+        Format::Json => report.json(style.verbose),
+        Format::Text => Ok(text::render(&report.document(), style)),
+        Format::Sarif => sarif::render(&report.document()),
+        Format::Github => Ok(github::render(&report.document())),
+        Format::Markdown => Ok(markdown::render(&report.document(), style)),
+        Format::Gitlab => gitlab::render(&report.document()),
+        Format::Junit => junit::render(&report.document()),
+        Format::Html => html::render(&report.document()),
     }
 }

@@ -1,5 +1,10 @@
 //! Reports on their way to files, pipes and full disks.
 
+mod formats;
+mod hostile;
+mod suite;
+mod text;
+
 use crate::project::{Project, Run, TESTS, honest, mirror};
 
 fn failing() -> Project {

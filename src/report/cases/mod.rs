@@ -1,20 +1,17 @@
 //! The reports of `cases`.
 
+mod findings;
 mod json;
-mod problems;
 
-use annotate_snippets::renderer::{AnsiColor, Style as Paint};
 use anyhow::Result;
 use strum::IntoEnumIterator;
 
-use crate::base::escape::{markdown, markdown_code, plain};
 use crate::base::ids::{CaseKind, Disposition};
 use crate::base::place::Warning;
 use crate::report::catalog::Topic;
-use crate::report::diagnostic::{Severity, position};
-use crate::report::markdown::{Page, details};
-use crate::report::summary::{CAVEAT, counted};
-use crate::report::{Format, Style, sarif, snippet, text};
+use crate::report::document::{Detail, Document, Item, Rule, Section, Severity};
+use crate::report::words::{counted, joined, tally};
+use crate::report::{Format, Report, Style};
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::model::{Case, Subject, Witness};
 
@@ -41,7 +38,7 @@ fn reason(case: &Case) -> Option<String> {
         Disposition::Covered => case
             .covered_by
             .as_ref()
-            .map(|it| format!("by `{}`, {}", it.name, position(&it.place))),
+            .map(|it| format!("by `{}`, {}", it.name, it.place.position())),
         Disposition::Unknown => case.doubt.map(|doubt| doubt.phrase().to_owned()),
         Disposition::NeedsDecision => None,
     }
@@ -64,57 +61,29 @@ impl Listing<'_> {
     }
 
     pub fn render(&self, format: Format, style: Style) -> Result<String> {
-        match format {
-            Format::Json => json::render(self),
-            Format::Sarif => self.sarif(),
-            Format::Markdown => Ok(self.markdown()),
-            _ => Ok(self.text(style)),
-        }
+        super::render(format, self, style)
     }
 
     /// One row for each kind that has cases, then one for the patches.
     fn rows(&self) -> Vec<(&'static str, String)> {
+        use Disposition::*;
         let mut rows = Vec::new();
-        for (kind, label) in CaseKind::iter().zip(["Error exits", "Boundaries", "Fields", "Pairs"])
-        {
-            let count = |disposition| {
-                self.with(disposition)
-                    .filter(|(_, case)| case.kind == kind)
-                    .count()
-            };
+        let labels = ["Error exits", "Boundaries", "Fields", "Pairs"];
+        for (kind, label) in CaseKind::iter().zip(labels) {
+            let count = |of| self.with(of).filter(|(_, case)| case.kind == kind).count();
             let total: usize = Disposition::iter().map(count).sum();
-            let mut parts = vec![format!(
-                "{} of {total} covered",
-                count(Disposition::Covered)
-            )];
-            let others = [
-                (Disposition::NeedsDecision, "to decide"),
-                (Disposition::Unknown, "unknown"),
-                (Disposition::Impossible, "impossible"),
-            ];
-            let others = others
-                .into_iter()
-                .filter(|(disposition, _)| count(*disposition) > 0);
-            parts.extend(
-                others.map(|(disposition, words)| format!("{} {words}", count(disposition))),
-            );
-            rows.extend((total > 0).then(|| (label, parts.join(", "))));
+            let covered = format!("{} of {total} covered", count(Covered));
+            let others = tally([
+                ("to decide", count(NeedsDecision)),
+                ("unknown", count(Unknown)),
+                ("impossible", count(Impossible)),
+            ]);
+            rows.extend((total > 0).then(|| (label, joined([covered, others], ", "))));
         }
-        let patched = |disposition| {
-            self.with(disposition)
-                .filter(|(_, case)| case.patch.is_some())
-                .count()
-        };
-        match (
-            patched(Disposition::NeedsDecision),
-            patched(Disposition::Covered),
-        ) {
-            (0, 0) => {}
-            (surviving, caught) => rows.push((
-                "Patches",
-                format!("{surviving} predicted to survive, {caught} to be caught"),
-            )),
-        }
+        let patched = |of| self.with(of).filter(|(_, it)| it.patch.is_some()).count();
+        let (surviving, caught) = (patched(NeedsDecision), patched(Covered));
+        let patches = format!("{surviving} predicted to survive, {caught} to be caught");
+        rows.extend((surviving + caught > 0).then_some(("Patches", patches)));
         rows
     }
 
@@ -132,7 +101,7 @@ impl Listing<'_> {
     }
 
     /// The cases with a disposition, a function's pairs with the same reason as one.
-    fn entries(&self, disposition: Disposition) -> impl Iterator<Item = (String, String)> {
+    fn section(&self, title: &'static str, disposition: Disposition) -> Section {
         let cases: Vec<_> = self.with(disposition).collect();
         let is_alike = |one: &(&Subject, &Case), next: &(&Subject, &Case)| {
             one.1.kind == CaseKind::Pair
@@ -141,114 +110,44 @@ impl Listing<'_> {
         };
         let entry = |alike: &[(&Subject, &Case)]| {
             let (subject, case) = alike[0];
+            let (why, pairs) = (
+                reason(case).unwrap_or_default(),
+                counted(alike.len(), "pair"),
+            );
             let remark = match (alike.len(), disposition) {
-                (1, _) => format!("{}: {}", case.kind, reason(case).unwrap_or_default()),
-                (count, Disposition::Covered) => counted(count, "pair"),
-                (count, _) => format!(
-                    "{}: {}",
-                    counted(count, "pair"),
-                    reason(case).unwrap_or_default()
-                ),
+                (1, _) => format!("{}: {why}", case.kind),
+                (_, Disposition::Covered) => pairs,
+                _ => format!("{pairs}: {why}"),
             };
-            (
-                position(&case.place),
-                format!("`{}`: {remark}", subject.title),
-            )
+            Item::new(&case.place, &subject.title, remark)
         };
-        cases
-            .chunk_by(is_alike)
-            .map(entry)
-            .collect::<Vec<_>>()
-            .into_iter()
-    }
-
-    fn text(&self, style: Style) -> String {
-        let mut report = String::new();
-        for found in problems::all(self) {
-            report += &format!("{}\n\n", snippet::render(&found, style.colour));
-        }
-        for (disposition, heading) in DECIDED.into_iter().filter(|_| style.verbose) {
-            let line = |(place, remark)| format!("  {}\n", plain(&format!("{place}: {remark}")));
-            let lines: String = self.entries(disposition).map(line).collect();
-            if !lines.is_empty() {
-                report += &format!(
-                    "{}:\n{lines}\n",
-                    text::paint(heading, Paint::new().bold(), style.colour)
-                );
-            }
-        }
-        let (mut rows, open) = (self.rows(), self.count(Disposition::NeedsDecision));
-        if !style.verbose && self.cases().count() > open {
-            rows.push((
-                "More",
-                "--verbose lists the other cases, each with its test or reason".to_owned(),
-            ));
-        }
-        let (status, colour) = if open == 0 {
-            ("Gate passed", AnsiColor::Green)
-        } else {
-            ("Gate failed", AnsiColor::Red)
-        };
-        let status = text::paint(status, colour.on_default().bold(), style.colour);
-        let rows = text::rows(&rows, style.colour);
-        format!(
-            "{report}{rows}\n{status}: {}\n{CAVEAT}\n",
-            plain(&self.verdict())
-        )
-    }
-
-    fn markdown(&self) -> String {
-        let status = if self.count(Disposition::NeedsDecision) == 0 {
-            "passed"
-        } else {
-            "failed"
-        };
-        let mut page = Page(format!(
-            "## mirror-audit cases: gate {status}\n\n**{}**\n\n",
-            markdown(&self.verdict())
-        ));
-        for (label, text) in self.rows() {
-            page.0 += &format!("- **{label}:** {text}\n");
-        }
-        page.section("To decide", problems::all(self).iter().map(details));
-        let item = |(place, remark): (String, String)| {
-            format!(
-                "- {} {}\n",
-                markdown_code(&place),
-                markdown(&remark.replace('`', ""))
-            )
-        };
-        for (disposition, heading) in DECIDED {
-            page.folded_section(heading, self.entries(disposition).map(item));
-        }
-        let warnings = self
-            .warnings
-            .iter()
-            .map(|it| (format!("{}:{}", it.path, it.line), it.message.clone()));
-        page.folded_section("Warnings", warnings.map(item));
-        page.0
-    }
-
-    fn sarif(&self) -> Result<String> {
-        let rules = CaseKind::iter().map(|kind| {
-            let entry = Topic::Case(kind).entry();
-            let mut rule = sarif::rule(kind.into(), &entry, Severity::Error);
-            rule["shortDescription"]["text"] = format!("Code {}", entry.title).into();
-            rule
-        });
-        sarif::Log {
-            rules: rules.collect(),
-            results: &problems::all(self),
-            warnings: self.warnings,
-            properties: serde_json::json!({"summary": json::summary(self)}),
-            repository_prefix: &self.repository_prefix,
-        }
-        .render()
+        Section::new(title, Detail::Minor, cases.chunk_by(is_alike).map(entry))
     }
 }
 
-const DECIDED: [(Disposition, &str); 3] = [
-    (Disposition::Unknown, "Unknown"),
-    (Disposition::Impossible, "Impossible"),
-    (Disposition::Covered, "Covered"),
-];
+impl Report for Listing<'_> {
+    fn json(&self, _verbose: bool) -> Result<String> {
+        json::render(self)
+    }
+
+    fn document(&self) -> Document {
+        let rule = |kind| Rule::of(Topic::Case(kind), "Code", Severity::Error);
+        Document {
+            command: "mirror-audit cases",
+            passed: Some(self.count(Disposition::NeedsDecision) == 0),
+            verdict: self.verdict(),
+            rows: self.rows(),
+            findings: findings::all(self),
+            sections: vec![
+                self.section("Unknown", Disposition::Unknown),
+                self.section("Impossible", Disposition::Impossible),
+                self.section("Covered", Disposition::Covered),
+            ],
+            warnings: self.warnings.to_vec(),
+            rules: CaseKind::iter().map(rule).collect(),
+            tests: Vec::new(),
+            counts: json::summary(self),
+            repository_prefix: self.repository_prefix.clone(),
+        }
+    }
+}

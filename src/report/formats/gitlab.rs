@@ -3,15 +3,12 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::diagnostic::{Severity, from_root};
-use super::problems;
 use crate::base::escape;
-use crate::gate::outcome::Outcome;
+use crate::report::document::{Document, Severity, from_root};
 
-pub fn render(outcome: &Outcome) -> Result<String> {
-    let entries = problems::current(outcome).map(|problem| {
-        let found = problem.diagnostic;
-        let place = found.primary.place;
+pub fn render(document: &Document) -> Result<String> {
+    let entries = document.current().map(|found| {
+        let place = &found.primary.place;
         let severity = match found.severity {
             Severity::Error => "major",
             Severity::Warning => "minor",
@@ -23,7 +20,7 @@ pub fn render(outcome: &Outcome) -> Result<String> {
             "fingerprint": found.fingerprint,
             "severity": severity,
             "location": {
-                "path": from_root(&outcome.repository_prefix, &place.path),
+                "path": from_root(&document.repository_prefix, &place.path),
                 "lines": {"begin": place.line},
             },
         })

@@ -1,20 +1,21 @@
-//! Turns the cases that need a decision into diagnostics. A function's pairs make one.
+//! Turns the cases that need a decision into findings. A function's pairs make one.
 
 use rustc_hash::FxHashMap;
 
 use super::Listing;
 use crate::base::ids::{CaseKind, Disposition};
 use crate::report::catalog::Topic;
-use crate::report::diagnostic::{Diagnostic, Label, Severity, fingerprint, from_root};
-use crate::report::summary::counted;
+use crate::report::document::{Finding, Label, Severity, fingerprint, from_root};
+use crate::report::words::counted;
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::model::{Case, Subject};
 
 /// Proposed calls that are shown for one function; the JSON report has them all.
 const MOST_CALLS: usize = 20;
+const GROUP: &str = "To decide";
 
-pub fn all<'l>(listing: &Listing<'l>) -> Vec<Diagnostic<'l>> {
-    let mut problems = Vec::new();
+pub fn all(listing: &Listing) -> Vec<Finding> {
+    let mut findings = Vec::new();
     for subject in listing.subjects {
         let path = from_root(&listing.repository_prefix, &subject.place.path);
         let open = subject
@@ -24,83 +25,58 @@ pub fn all<'l>(listing: &Listing<'l>) -> Vec<Diagnostic<'l>> {
         let (pairs, others): (Vec<_>, Vec<_>) = open.partition(|case| case.kind == CaseKind::Pair);
         if !pairs.is_empty() || !subject.proposals.is_empty() {
             let identity = fingerprint(&[&path, &subject.title, "pairs"]);
-            problems.push(of_pairs(subject, &pairs, listing.strength, identity));
+            findings.push(of_pairs(subject, &pairs, listing.strength, identity));
         }
         let mut seen = FxHashMap::default();
         for case in others {
             let repeat: &mut usize = seen.entry(&case.demand).or_default();
             *repeat += 1;
             let identity = fingerprint(&[&path, &subject.title, &case.demand, &repeat.to_string()]);
-            problems.push(of_case(subject, case, identity));
+            findings.push(of_case(subject, case, identity));
         }
     }
-    problems
+    findings
 }
 
-fn count(subject: &Subject, kind: CaseKind) -> (usize, usize) {
-    let cases = || subject.cases.iter().filter(|case| case.kind == kind);
-    (
-        cases()
-            .filter(|case| case.disposition() == Disposition::Covered)
-            .count(),
-        cases().count(),
-    )
+fn of_kind(subject: &Subject, kind: CaseKind) -> impl Iterator<Item = &Case> {
+    subject.cases.iter().filter(move |case| case.kind == kind)
 }
 
-fn of_case<'l>(subject: &'l Subject, case: &'l Case, fingerprint: String) -> Diagnostic<'l> {
-    let entry = Topic::Case(case.kind).entry();
+fn of_case(subject: &Subject, case: &Case, fingerprint: String) -> Finding {
     let mut facts = Vec::new();
     let label = match case.kind {
         CaseKind::ErrorExit => "no test expects this failure".to_owned(),
         _ => format!("no test {}", case.demand),
     };
     if case.kind == CaseKind::Field {
-        let (covered, total) = count(subject, case.kind);
-        facts.push((
-            "so far",
-            format!(
-                "{covered} of {} are ever given a bad value",
-                counted(total, "field")
-            ),
-        ));
+        let fields = || of_kind(subject, case.kind);
+        let covered = fields().filter(|it| it.disposition() == Disposition::Covered);
+        let (covered, all) = (covered.count(), counted(fields().count(), "field"));
+        let fact = format!("{covered} of {all} are ever given a bad value");
+        facts.push(("so far", fact));
     }
     if let Some((bug, _)) = case.prediction() {
         facts.push(("unnoticed if", bug.description.clone()));
     }
     facts.extend(case.patch.clone().map(|patch| ("patch", patch)));
-    Diagnostic {
-        severity: Severity::Error,
-        rule: case.kind.into(),
-        subject: &subject.title,
-        statement: entry.title.to_owned(),
-        primary: Label::new(&case.place, label),
-        related: Vec::new(),
+    let label = Label::new(&case.place, label);
+    Finding {
+        group: GROUP,
         facts,
-        help: entry.fix.to_owned(),
         fingerprint,
+        ..Finding::about(Topic::Case(case.kind), &subject.title, label)
     }
 }
 
 /// With no open pair, the proposals are for triples, and the gate does not fail.
-fn of_pairs<'l>(
-    subject: &'l Subject,
-    open: &[&Case],
-    strength: Strength,
-    fingerprint: String,
-) -> Diagnostic<'l> {
-    let total = count(subject, CaseKind::Pair).1;
+fn of_pairs(subject: &Subject, open: &[&Case], strength: Strength, fingerprint: String) -> Finding {
+    let (count, total) = (open.len(), of_kind(subject, CaseKind::Pair).count());
+    let example = if count > 1 { "for one, " } else { "" };
     let (severity, statement, label) = match open.first() {
         Some(first) => (
             Severity::Error,
-            format!(
-                "has {} of {total} pairs of values that no test passes",
-                open.len()
-            ),
-            format!(
-                "{}no test {}",
-                if open.len() > 1 { "for one, " } else { "" },
-                first.demand
-            ),
+            format!("has {count} of {total} pairs of values that no test passes"),
+            format!("{example}no test {}", first.demand),
         ),
         None => (
             Severity::Note,
@@ -108,27 +84,21 @@ fn of_pairs<'l>(
             "every pair is covered".to_owned(),
         ),
     };
-    let mut facts: Vec<_> = subject
-        .proposals
-        .iter()
-        .take(MOST_CALLS)
-        .map(|call| ("call with", call.clone()))
-        .collect();
+    let calls = subject.proposals.iter().take(MOST_CALLS);
+    let mut facts: Vec<_> = calls.map(|call| ("call with", call.clone())).collect();
     if let more @ 1.. = subject.proposals.len().saturating_sub(MOST_CALLS) {
         facts.push(("and", format!("{more} more, which the JSON report lists")));
     }
     if strength == Strength::Triples && !facts.is_empty() {
         facts.push(("note", "these calls cover every triple".to_owned()));
     }
-    Diagnostic {
+    let label = Label::new(&subject.place, label);
+    Finding {
         severity,
-        rule: CaseKind::Pair.into(),
-        subject: &subject.title,
+        group: GROUP,
         statement,
-        primary: Label::new(&subject.place, label),
-        related: Vec::new(),
         facts,
-        help: Topic::Case(CaseKind::Pair).entry().fix.to_owned(),
         fingerprint,
+        ..Finding::about(Topic::Case(CaseKind::Pair), &subject.title, label)
     }
 }

@@ -1,19 +1,16 @@
 //! The counts behind every report, and the sentences that state them.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use strum::IntoEnumIterator;
 
-use super::problems::leading;
-use crate::base::escape::plain;
+use super::findings::leading;
 use crate::base::ids::{Advisory, Flag, Status};
 use crate::base::place::WarningKind;
 use crate::gate::outcome::{DepartureKind, Outcome, Rule};
+use crate::report::words::{counted, joined, ranked, some_of, tally};
 use crate::rules::verdict::{Note, Verdict};
-
-pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
 
 /// Serialised as the JSON report's `summary`, so no field is ever renamed.
 #[derive(Serialize)]
@@ -69,52 +66,26 @@ impl Counts {
     }
 }
 
-/// The summary in words. Users' text in it has been through [`plain`].
-#[derive(Serialize)]
-pub struct Summary {
-    /// A label and what it says.
-    pub rows: Vec<(&'static str, String)>,
-    /// The figure against the gate.
-    pub verdict: String,
-    pub passed: bool,
-}
-
-impl Summary {
-    pub fn of(outcome: &Outcome) -> Self {
-        let counts = Counts::of(outcome);
-        let rows = [
-            ("Implementation", implementation(outcome)),
-            ("Tests", tests(outcome, &counts)),
-            ("Not audited", not_audited(outcome)),
-            ("Not followed", unfollowed(&counts)),
-            ("Flags", flags(&counts)),
-            ("Flagged only", too_few_flags(outcome)),
-            ("Mirrors", leading_reasons(outcome)),
-            ("Most in", worst_files(outcome)),
-            ("Advisories", tally(counts.advisories.clone())),
-            ("Waivers", waivers(&counts)),
-            ("Left the count", departures(outcome)),
-            ("Baseline", obsolete_entries(outcome)),
-        ];
-        Summary {
-            rows: rows.into_iter().filter(|row| !row.1.is_empty()).collect(),
-            verdict: verdict(outcome, &counts),
-            passed: outcome.passed,
-        }
-    }
-
-    pub fn status(&self) -> &'static str {
-        if self.passed { "passed" } else { "failed" }
-    }
-
-    /// Everything, one statement a line, for formats that take one message.
-    pub fn message(&self) -> String {
-        let mut message = format!("Gate {}: {}\n", self.status(), self.verdict);
-        for (label, text) in &self.rows {
-            message += &format!("{label}: {text}\n");
-        }
-        message + CAVEAT
-    }
+pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
+    let flags = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
+    let mirrors = outcome.audit.tests.iter().filter(|test| test.mirror);
+    let reasons = mirrors.filter_map(|test| Some(leading(test)?.reason));
+    let departures = outcome.departures.iter();
+    let departures = ranked(departures.map(|left| departure_phrase(left.kind)));
+    vec![
+        ("Implementation", implementation(outcome)),
+        ("Tests", tests(outcome, counts)),
+        ("Not audited", not_audited(outcome)),
+        ("Not followed", unfollowed(counts)),
+        ("Flags", joined(flags, ", ")),
+        ("Flagged only", too_few_flags(outcome)),
+        ("Mirrors", tally(ranked(reasons))),
+        ("Most in", worst_files(outcome)),
+        ("Advisories", tally(counts.advisories.clone())),
+        ("Waivers", waivers(counts)),
+        ("Left the count", tally(departures)),
+        ("Baseline", obsolete_entries(outcome)),
+    ]
 }
 
 /// Whether mirrors fail the gate, as opposed to denied advisories alone.
@@ -139,7 +110,7 @@ fn denied_count(outcome: &Outcome) -> usize {
     notes.filter(|note| is_denied(outcome, note)).count()
 }
 
-fn verdict(outcome: &Outcome, counts: &Counts) -> String {
+pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
     let share = format!("{} of {}", counts.mirrors, counted(counts.tests, "test"));
     let new = match outcome.blamed.len() {
         0 => "no new mirrors".to_owned(),
@@ -153,10 +124,9 @@ fn verdict(outcome: &Outcome, counts: &Counts) -> String {
             let ratio = percent_against(counts.mirror_ratio, *max_percent, over);
             format!("mirror-ratio {ratio}% ({share}), {side} the limit of {max_percent}%")
         }
-        Rule::Since { reference } => format!("{new} since {}", plain(reference)),
+        Rule::Since { reference } => format!("{new} since {reference}"),
         Rule::Baseline { file } => format!(
-            "{new} beyond the baseline {}; mirror-ratio {:.1}% ({share})",
-            plain(file),
+            "{new} beyond the baseline {file}; mirror-ratio {:.1}% ({share})",
             counts.mirror_ratio * 100.0
         ),
     };
@@ -182,7 +152,7 @@ fn percent_against(ratio: f64, limit: f64, over: bool) -> String {
 }
 
 fn implementation(outcome: &Outcome) -> String {
-    let paths = some_of(outcome.implementation.iter().map(String::as_str).collect());
+    let paths = some_of(&outcome.implementation);
     match (outcome.implementation_inferred, paths.as_str()) {
         (true, "" | ".") => "the rest of the project (set it with --impl)".to_owned(),
         (true, _) => format!("the rest of {paths} (set it with --impl)"),
@@ -213,10 +183,10 @@ fn not_audited(outcome: &Outcome) -> String {
         ("what passes a limit in ", WarningKind::Limit),
     ];
     let parts = kinds.into_iter().filter_map(|(opening, kind)| {
-        let paths = some_of(warned_paths(outcome, kind));
+        let paths = some_of(&warned_paths(outcome, kind));
         (!paths.is_empty()).then(|| format!("{opening}{paths}"))
     });
-    parts.collect::<Vec<_>>().join("; ")
+    joined(parts, "; ")
 }
 
 fn warned_paths(outcome: &Outcome, kind: WarningKind) -> Vec<&str> {
@@ -235,11 +205,6 @@ fn unfollowed(counts: &Counts) -> String {
     }
 }
 
-fn flags(counts: &Counts) -> String {
-    let each = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
-    each.collect::<Vec<_>>().join(", ")
-}
-
 fn too_few_flags(outcome: &Outcome) -> String {
     let number = outcome.audit.tests.iter().filter(|t| is_short(t)).count();
     let tests = counted(number, "test");
@@ -248,13 +213,6 @@ fn too_few_flags(outcome: &Outcome) -> String {
         2 => format!("{tests} with a single flag"),
         needed => format!("{tests} with fewer than {needed} flags"),
     }
-}
-
-fn leading_reasons(outcome: &Outcome) -> String {
-    let mirrors = outcome.audit.tests.iter().filter(|test| test.mirror);
-    tally(ranked(
-        mirrors.filter_map(|test| Some(leading(test)?.reason)),
-    ))
 }
 
 /// Where to start, once there are too many findings to take in.
@@ -268,19 +226,8 @@ fn worst_files(outcome: &Outcome) -> String {
     }
     let named = files[..NAMED]
         .iter()
-        .map(|(path, n)| format!("{} ({n})", plain(path)));
-    named.collect::<Vec<_>>().join(", ")
-}
-
-/// Each value with how often it occurs, the commonest first.
-pub fn ranked<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
-    let mut counts = BTreeMap::new();
-    for value in values {
-        *counts.entry(value).or_insert(0) += 1;
-    }
-    let mut ranked: Vec<_> = counts.into_iter().collect();
-    ranked.sort_by_key(|&(_, number)| Reverse(number));
-    ranked
+        .map(|(path, n)| format!("{path} ({n})"));
+    joined(named, ", ")
 }
 
 /// Flagged, but not often enough to be a mirror.
@@ -294,14 +241,6 @@ fn waivers(counts: &Counts) -> String {
         (all, 0) => all.to_string(),
         (all, stale) => format!("{all} ({stale} stale)"),
     }
-}
-
-fn departures(outcome: &Outcome) -> String {
-    use DepartureKind::*;
-    tally([Deleted, Skipped, Waived].map(|kind| {
-        let alike = outcome.departures.iter().filter(|left| left.kind == kind);
-        (departure_phrase(kind), alike.count())
-    }))
 }
 
 pub fn departure_phrase(kind: DepartureKind) -> &'static str {
@@ -318,25 +257,4 @@ fn obsolete_entries(outcome: &Outcome) -> String {
         1 => "1 entry matches no mirror any more and can be pruned".to_owned(),
         number => format!("{number} entries match no mirror any more and can be pruned"),
     }
-}
-
-/// "2 skipped, 1 allowed", without the zeros.
-fn tally(counts: impl IntoIterator<Item = (impl std::fmt::Display, usize)>) -> String {
-    let present = counts.into_iter().filter(|(_, number)| *number > 0);
-    let parts: Vec<_> = present.map(|(name, n)| format!("{n} {name}")).collect();
-    parts.join(", ")
-}
-
-fn some_of(paths: Vec<&str>) -> String {
-    const NAMED: usize = 4;
-    let named: Vec<_> = paths.iter().take(NAMED).map(|path| plain(path)).collect();
-    match paths.len().saturating_sub(NAMED) {
-        0 => named.join(", "),
-        rest => format!("{} and {rest} more", named.join(", ")),
-    }
-}
-
-/// "1 test", "2 tests".
-pub fn counted(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

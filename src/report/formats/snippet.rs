@@ -1,32 +1,32 @@
-//! Draws a diagnostic in the manner of rustc.
+//! Draws a finding in the manner of rustc.
 
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::diagnostic::{Diagnostic, Label, Severity};
 use crate::base::escape::{self, inline};
 use crate::base::place::Place;
+use crate::report::document::{Finding, Label, Severity};
 
 /// No line of the result begins with users' text, and it has no closing line break.
-pub fn render(diagnostic: &Diagnostic, colour: bool) -> String {
-    let level = match diagnostic.severity {
+pub fn render(finding: &Finding, colour: bool) -> String {
+    let level = match finding.severity {
         Severity::Error => Level::ERROR,
         Severity::Warning => Level::WARNING,
         Severity::Note => Level::NOTE,
     };
-    let snippets = by_line(diagnostic).into_iter().map(|labels| {
-        let place = labels[0].place;
+    let snippets = by_line(finding).into_iter().map(|labels| {
+        let place = &labels[0].place;
         let text = escape::source(&place.text);
         let annotations: Vec<_> = labels
             .iter()
             .map(|&label| {
-                let kind = if std::ptr::eq(label, &diagnostic.primary) {
+                let kind = if std::ptr::eq(label, &finding.primary) {
                     AnnotationKind::Primary
                 } else {
                     AnnotationKind::Context
                 };
-                kind.span(marked(&text, label.place))
+                kind.span(marked(&text, &label.place))
                     .label(inline(&label.text))
             })
             .collect();
@@ -35,13 +35,13 @@ pub fn render(diagnostic: &Diagnostic, colour: bool) -> String {
             .line_start(place.line)
             .annotations(annotations)
     });
-    let facts = diagnostic.facts.iter();
+    let facts = finding.facts.iter();
     let group = level
-        .primary_title(inline(&diagnostic.headline()))
-        .id(diagnostic.rule)
+        .primary_title(inline(&finding.headline()))
+        .id(finding.rule)
         .elements(snippets)
         .elements(facts.map(|(name, fact)| Level::NOTE.with_name(*name).message(inline(fact))))
-        .element(Level::HELP.message(inline(&diagnostic.help)));
+        .element(Level::HELP.message(inline(&finding.help)));
     let renderer = if colour {
         Renderer::styled()
     } else {
@@ -51,11 +51,11 @@ pub fn render(diagnostic: &Diagnostic, colour: bool) -> String {
 }
 
 /// The labels, primary first, with those on one line together.
-pub fn by_line<'a>(diagnostic: &'a Diagnostic) -> Vec<Vec<&'a Label<'a>>> {
-    let mut lines = vec![vec![&diagnostic.primary]];
-    for label in &diagnostic.related {
+fn by_line(finding: &Finding) -> Vec<Vec<&Label>> {
+    let mut lines = vec![vec![&finding.primary]];
+    for label in &finding.related {
         let shares_line = |other: &&mut Vec<&Label>| {
-            let other = other[0].place;
+            let other = &other[0].place;
             (other.line, &other.path) == (label.place.line, &label.place.path)
         };
         match lines.iter_mut().find(shares_line) {

@@ -1,44 +1,44 @@
 //! Workflow commands that GitHub Actions shows as annotations.
 
-use super::diagnostic::{Diagnostic, Severity, from_root, position};
-use super::problems;
-use super::summary::{Summary, departure_phrase};
 use crate::base::escape::inline;
-use crate::gate::outcome::Outcome;
+use crate::base::place::Place;
+use crate::report::document::{Detail, Document, Finding, Item, Severity, from_root};
+use crate::report::words::joined;
 
 /// GitHub shows only the first ten of each level, so the summary and the worst come first.
-pub fn render(outcome: &Outcome) -> String {
-    let prefix = &outcome.repository_prefix;
+pub fn render(document: &Document) -> String {
+    let prefix = &document.repository_prefix;
     let title = || ("title", "mirror-audit".to_owned());
-    let mut report = command("notice", &[title()], &Summary::of(outcome).message());
-    let (notes, worse): (Vec<_>, Vec<_>) = problems::current(outcome)
-        .map(|problem| problem.diagnostic)
-        .partition(|found| found.severity == Severity::Note);
+    let summary = joined(document.summary().iter().map(|line| inline(line)), "\n");
+    let mut report = command("notice", &[title()], &summary);
+    let (notes, worse): (Vec<_>, Vec<_>) =
+        (document.current()).partition(|found| found.severity == Severity::Note);
     report.extend(worse.iter().map(|found| annotation(found, prefix)));
-    for warning in &outcome.audit.warnings {
-        let path = from_root(prefix, &warning.path);
-        let message = inline(&format!("{path}:{}: {}", warning.line, warning.message));
-        let properties = [("file", path), ("line", warning.line.to_string()), title()];
+    let rooted = |entry: &Item| Item {
+        path: from_root(prefix, &entry.path),
+        ..entry.clone()
+    };
+    for warning in document.warning_section().entries.iter().map(rooted) {
+        let message = inline(&warning.text());
+        let line = warning.line.to_string();
+        let properties = [("file", warning.path), ("line", line), title()];
         report += &command("warning", &properties, &message);
     }
-    // A deleted test has no line to annotate.
-    for left in &outcome.departures {
-        let (test, fate) = (&left.test, departure_phrase(left.kind));
-        let place = from_root(prefix, &position(&test.place));
-        let message = inline(&format!("{place}: `{}` is {fate}", test.name));
-        report += &command("notice", &[title()], &message);
+    // These have no annotation, since the line of a deleted test is gone.
+    for entry in document.sections(Detail::Main).flat_map(|it| &it.entries) {
+        report += &command("notice", &[title()], &inline(&rooted(entry).text()));
     }
     report.extend(notes.iter().map(|found| annotation(found, prefix)));
     report
 }
 
-fn annotation(found: &Diagnostic, prefix: &str) -> String {
+fn annotation(found: &Finding, prefix: &str) -> String {
     let level = match found.severity {
         Severity::Error => "error",
         Severity::Warning => "warning",
         Severity::Note => "notice",
     };
-    let place = found.primary.place;
+    let place = &found.primary.place;
     let properties = [
         ("file", from_root(prefix, &place.path)),
         ("line", place.line.to_string()),
@@ -47,7 +47,7 @@ fn annotation(found: &Diagnostic, prefix: &str) -> String {
         ("endColumn", place.end_column.to_string()),
         ("title", format!("mirror-audit: {}", found.rule)),
     ];
-    let refer = |place: &_| inline(&from_root(prefix, &position(place)));
+    let refer = |place: &Place| inline(&from_root(prefix, &place.position()));
     // The log shows the message without its properties, so it repeats the place.
     let headline = format!("{}: {}.", refer(place), inline(&found.headline()));
     let rest = found.sentences(inline, |_, place| refer(place)).join("\n");

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::summary::Counts;
 use crate::base::escape;
 use crate::base::ids::{Advisory, Flag, LanguageId, Reason, Status};
-use crate::base::place::{self, Place, WarningKind};
+use crate::base::place::{Place, Warning};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
 use crate::rules::verdict::Verdict;
 
@@ -18,7 +18,7 @@ struct Report<'a> {
     implementation: Implementation<'a>,
     tests: Vec<Test<'a>>,
     departures: Vec<Departure<'a>>,
-    warnings: Vec<Warning<'a>>,
+    warnings: &'a [Warning],
 }
 
 #[derive(Serialize)]
@@ -114,14 +114,6 @@ struct Departure<'a> {
     line: usize,
 }
 
-#[derive(Serialize)]
-struct Warning<'a> {
-    path: &'a str,
-    line: usize,
-    message: &'a str,
-    kind: &'static str,
-}
-
 pub fn render(outcome: &Outcome) -> Result<String> {
     let rule = match &outcome.rule {
         &Rule::Ratio { max_percent } => GateRule::Ratio { max_percent },
@@ -148,7 +140,7 @@ pub fn render(outcome: &Outcome) -> Result<String> {
         },
         tests: tests.map(|(at, each)| test(each, is_new(at))).collect(),
         departures: outcome.departures.iter().map(departure).collect(),
-        warnings: outcome.audit.warnings.iter().map(warning).collect(),
+        warnings: &outcome.audit.warnings,
     })
 }
 
@@ -206,19 +198,5 @@ fn departure(departure: &outcome::Departure) -> Departure<'_> {
         path: &departure.test.place.path,
         name: &departure.test.name,
         line: departure.test.place.line,
-    }
-}
-
-fn warning(warning: &place::Warning) -> Warning<'_> {
-    Warning {
-        path: &warning.path,
-        line: warning.line,
-        message: &warning.message,
-        kind: match warning.kind {
-            WarningKind::Refused => "refused",
-            WarningKind::Unparsed => "unparsed",
-            WarningKind::Limit => "limit",
-            WarningKind::Comment => "comment",
-        },
     }
 }

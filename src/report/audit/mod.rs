@@ -1,0 +1,78 @@
+//! The audit's result as a document.
+
+mod findings;
+mod json;
+mod summary;
+
+use anyhow::Result;
+
+use self::findings::flag_list;
+use self::summary::{Counts, departure_phrase, is_short};
+use super::Report;
+use super::catalog::Topic;
+use super::document::{Detail, Document, Item, Rule, Section, Severity, Test};
+use crate::base::ids::Status;
+use crate::gate::outcome::Outcome;
+use crate::rules::verdict::Verdict;
+
+impl Report for Outcome {
+    fn json(&self, _verbose: bool) -> Result<String> {
+        json::render(self)
+    }
+
+    fn document(&self) -> Document {
+        let counts = Counts::of(self);
+        let tests = self.audit.tests.iter().enumerate();
+        let tests = tests.map(|(index, test)| Test {
+            place: test.place.clone(),
+            name: test.name.clone(),
+            left_out: (test.status != Status::Scored).then(|| match &test.waiver {
+                Some(waiver) => format!("{}: {}", test.status, waiver.reason),
+                None => test.status.to_string(),
+            }),
+            blamed: self.blamed.binary_search(&index).is_ok(),
+        });
+        Document {
+            command: "mirror-audit",
+            passed: Some(self.passed),
+            verdict: summary::verdict(self, &counts),
+            rows: summary::rows(self, &counts),
+            findings: findings::all(self),
+            sections: sections(self),
+            warnings: self.audit.warnings.clone(),
+            rules: Topic::all().filter_map(rule).collect(),
+            tests: tests.collect(),
+            counts: serde_json::json!(counts),
+            repository_prefix: self.repository_prefix.clone(),
+        }
+    }
+}
+
+fn rule(topic: Topic) -> Option<Rule> {
+    let severity = match topic {
+        Topic::Reason(_) | Topic::StaleWaiver => Severity::Warning,
+        Topic::Advisory(_) => Severity::Note,
+        // A mirror is filed under its leading reason, which says more than the flag.
+        _ => return None,
+    };
+    Some(Rule::of(topic, "Test", severity))
+}
+
+fn sections(outcome: &Outcome) -> Vec<Section> {
+    let item = |test: &Verdict, remark: &str| Item::new(&test.place, &test.name, remark);
+    let flagged = |test| item(test, &flag_list(test));
+    let tests = || outcome.audit.tests.iter();
+    let is_old = |index| outcome.blamed.binary_search(&index).is_err();
+    let old = (tests().enumerate()).filter(|(index, test)| test.mirror && is_old(*index));
+    let old = old.map(|(_, test)| flagged(test));
+    let short = tests().filter(|test| is_short(test)).map(flagged);
+    let waived = tests().filter_map(|test| Some(item(test, &test.waiver.as_ref()?.reason)));
+    let departures = outcome.departures.iter();
+    let departures = departures.map(|left| item(&left.test, departure_phrase(left.kind)));
+    vec![
+        Section::new("Mirrors that are not new", Detail::Verbose, old),
+        Section::new("Flagged, but no mirror", Detail::Verbose, short),
+        Section::new("Waivers", Detail::Minor, waived),
+        Section::new("Tests that left the count", Detail::Main, departures),
+    ]
+}

@@ -1,0 +1,290 @@
+//! What a command has to say, before any format has shaped it. Users' text is still raw here.
+
+use serde::Serialize;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::catalog::Topic;
+use crate::base::place::{Place, Warning};
+
+pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
+
+#[derive(Default)]
+pub struct Document {
+    /// As it is typed, such as `mirror-audit cases`.
+    pub command: &'static str,
+    /// The gate's decision, if the command has a gate.
+    pub passed: Option<bool>,
+    /// The result in one line.
+    pub verdict: String,
+    /// The summary: each label and what it says. An empty row is not shown.
+    pub rows: Vec<(&'static str, String)>,
+    /// The worst first, since a format may drop the last.
+    pub findings: Vec<Finding>,
+    pub sections: Vec<Section>,
+    pub warnings: Vec<Warning>,
+    /// Every rule of the command, whether or not it fired.
+    pub rules: Vec<Rule>,
+    /// Every test that was judged, in path and line order.
+    pub tests: Vec<Test>,
+    /// The JSON report's `summary`.
+    pub counts: Value,
+    /// The current folder as seen from the repository's root.
+    pub repository_prefix: String,
+}
+
+/// The worst comes first. The names are SARIF's levels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// It fails the gate.
+    Error,
+    Warning,
+    Note,
+}
+
+/// How readily a format shows a finding or a section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    Main,
+    /// Folded on a page, and in text only under `--verbose`.
+    Minor,
+    /// Only under `--verbose`.
+    Verbose,
+}
+
+/// One thing to tell the user about a place in the code.
+pub struct Finding {
+    pub severity: Severity,
+    pub rule: &'static str,
+    /// The heading that it stands under, such as "Mirrors".
+    pub group: &'static str,
+    /// The name of a test or function.
+    pub subject: String,
+    /// What is said of the subject, such as "checks nothing".
+    pub statement: String,
+    pub primary: Label,
+    pub related: Vec<Label>,
+    /// Further facts, each with its heading, such as a mirror's flags.
+    pub facts: Vec<(&'static str, String)>,
+    pub help: String,
+    /// The same from run to run while lines shift.
+    pub fingerprint: String,
+    pub detail: Detail,
+    /// It was there before the reference or the baseline, so this run does not answer for it.
+    pub old: bool,
+    /// An index into the document's tests.
+    pub test: Option<usize>,
+}
+
+pub struct Label {
+    pub place: Place,
+    pub text: String,
+}
+
+/// A list with one line an entry. An empty one is not shown.
+pub struct Section {
+    pub title: &'static str,
+    pub detail: Detail,
+    pub entries: Vec<Item>,
+}
+
+#[derive(Clone)]
+pub struct Item {
+    pub path: String,
+    pub line: usize,
+    /// Empty if the entry is about no test or function.
+    pub name: String,
+    pub remark: String,
+}
+
+pub struct Rule {
+    pub id: &'static str,
+    pub severity: Severity,
+    pub title: String,
+    pub why: &'static str,
+    pub fix: &'static str,
+    /// Python code, each part with its heading.
+    pub example: Vec<(&'static str, &'static str)>,
+}
+
+pub struct Test {
+    pub place: Place,
+    pub name: String,
+    /// Why it was not scored.
+    pub left_out: Option<String>,
+    /// It counts against the gate, even if the gate holds.
+    pub blamed: bool,
+}
+
+impl Document {
+    /// The findings that this run answers for.
+    pub fn current(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !finding.old)
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &(&'static str, String)> {
+        self.rows.iter().filter(|(_, text)| !text.is_empty())
+    }
+
+    /// The sections with something in them, down to this detail.
+    pub fn sections(&self, detail: Detail) -> impl Iterator<Item = &Section> {
+        let sections = self.sections.iter();
+        sections.filter(move |section| section.detail <= detail && !section.entries.is_empty())
+    }
+
+    pub fn warning_section(&self) -> Section {
+        let entries = self.warnings.iter().map(|warning| Item {
+            path: warning.path.clone(),
+            line: warning.line,
+            name: String::new(),
+            remark: warning.message.clone(),
+        });
+        Section::new("Warnings", Detail::Minor, entries)
+    }
+
+    pub fn status(&self) -> &'static str {
+        match self.passed {
+            Some(true) => "Gate passed",
+            Some(false) => "Gate failed",
+            None => "Result",
+        }
+    }
+
+    /// The summary, one statement a line, for formats that take one message.
+    pub fn summary(&self) -> Vec<String> {
+        let mut lines = vec![format!("{}: {}", self.status(), self.verdict)];
+        lines.extend(self.rows().map(|(label, text)| format!("{label}: {text}")));
+        lines.push(CAVEAT.to_owned());
+        lines
+    }
+}
+
+impl Finding {
+    /// An error with no help and no fingerprint yet.
+    pub fn new(rule: &'static str, subject: &str, statement: &str, primary: Label) -> Self {
+        Finding {
+            severity: Severity::Error,
+            rule,
+            group: "Findings",
+            subject: subject.to_owned(),
+            statement: statement.to_owned(),
+            primary,
+            related: Vec::new(),
+            facts: Vec::new(),
+            help: String::new(),
+            fingerprint: String::new(),
+            detail: Detail::Main,
+            old: false,
+            test: None,
+        }
+    }
+
+    /// An error in the words of the topic's manual entry.
+    pub fn about(topic: Topic, subject: &str, primary: Label) -> Self {
+        let entry = topic.entry();
+        Finding {
+            help: entry.fix.to_owned(),
+            ..Finding::new(topic.id(), subject, entry.title, primary)
+        }
+    }
+
+    pub fn headline(&self) -> String {
+        format!("`{}` {}", self.subject, self.statement)
+    }
+
+    /// What follows the headline, as sentences, for formats that quote no source.
+    /// `refer` names a related place, given its index.
+    pub fn sentences(
+        &self,
+        escape: impl Fn(&str) -> String,
+        refer: impl Fn(usize, &Place) -> String,
+    ) -> Vec<String> {
+        let mut sentences = vec![format!("Evidence: {}.", escape(&self.primary.text))];
+        for (index, label) in self.related.iter().enumerate() {
+            let place = refer(index, &label.place);
+            sentences.push(format!("See {place}: {}.", escape(&label.text)));
+        }
+        for (heading, fact) in &self.facts {
+            let (initial, rest) = heading.split_at(1);
+            let (initial, fact) = (initial.to_uppercase(), fact.trim_end_matches('.'));
+            sentences.push(format!("{initial}{rest}: {}.", escape(fact)));
+        }
+        sentences.push(escape(&self.help));
+        sentences
+    }
+}
+
+impl Label {
+    pub fn new(place: &Place, text: impl Into<String>) -> Self {
+        let (place, text) = (place.clone(), text.into());
+        Label { place, text }
+    }
+}
+
+impl Section {
+    pub fn new(title: &'static str, detail: Detail, entries: impl Iterator<Item = Item>) -> Self {
+        Section {
+            title,
+            detail,
+            entries: entries.collect(),
+        }
+    }
+}
+
+impl Item {
+    pub fn new(place: &Place, name: &str, remark: impl Into<String>) -> Self {
+        Item {
+            path: place.path.clone(),
+            line: place.line,
+            name: name.to_owned(),
+            remark: remark.into(),
+        }
+    }
+
+    pub fn position(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
+
+    pub fn text(&self) -> String {
+        match self.name.as_str() {
+            "" => format!("{}: {}", self.position(), self.remark),
+            name => format!("{}: `{name}`: {}", self.position(), self.remark),
+        }
+    }
+}
+
+impl Rule {
+    /// `subject` is what the topic's title is said of: "Test" or "Code".
+    pub fn of(topic: Topic, subject: &str, severity: Severity) -> Self {
+        let entry = topic.entry();
+        Rule {
+            id: topic.id(),
+            severity,
+            title: format!("{subject} {}", entry.title),
+            why: entry.why,
+            fix: entry.fix,
+            example: entry.example.parts().to_vec(),
+        }
+    }
+}
+
+pub fn fingerprint(parts: &[&str]) -> String {
+    let digest = Sha256::digest(parts.join("\0"));
+    digest[..16].iter().map(|b| format!("{b:02x}")).collect()
+}
+
+/// A reported path as seen from the repository's root, where `prefix` is the current folder.
+pub fn from_root(prefix: &str, path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in prefix.split('/').chain(path.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => {
+                parts.pop();
+            }
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}

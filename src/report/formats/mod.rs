@@ -1,0 +1,10 @@
+//! One file a format. Each reads only a document, and escapes users' text in its own way.
+
+pub mod github;
+pub mod gitlab;
+pub mod html;
+pub mod junit;
+pub mod markdown;
+pub mod sarif;
+mod snippet;
+pub mod text;
