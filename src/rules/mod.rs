@@ -5,5 +5,6 @@ pub mod audit;
 pub mod cards;
 pub mod cases;
 mod flags;
+mod kinds;
 mod review;
 pub mod verdict;

@@ -13,6 +13,7 @@ use crate::lang::vocabulary::Position;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Judgement, Validators};
+use crate::rules::kinds;
 use crate::rules::verdict::{Audit, Verdict, Waiver};
 use crate::runners::Traced;
 
@@ -159,7 +160,9 @@ impl<'a> Review<'a> {
                     .peekable();
                 verdict.unfollowed =
                     independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
-                if !verdict.mirror {
+                if verdict.mirror {
+                    kinds::assign(reader, &self.tests, traced, &judged, &mut verdict);
+                } else {
                     verdict.advisories = adviser.notes(reader, index, &judged);
                 }
                 if let Some((comment, reason)) =
@@ -220,6 +223,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
     verdict.advisories.clear();
     if std::mem::take(&mut verdict.mirror) {
         verdict.status = Status::Allowed;
+        (verdict.kind, verdict.witness) = (None, None);
     }
 }
 
