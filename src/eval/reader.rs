@@ -1,10 +1,10 @@
 //! What rules may ask about the implementation, once the tests are traced.
 
-use super::value::{Form, Frame, V};
+use super::value::{Form, Frame, Site, V};
 use super::{Evaluator, Phase};
 use crate::base::limits::Limit;
 use crate::base::source::Source;
-use crate::lang::ir::{Expr, Function, Kind, Module};
+use crate::lang::ir::{Expr, Function, Kind, Module, Namespace};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{Role, Vocabulary};
@@ -84,6 +84,25 @@ impl<'a> Reader<'a> {
     /// What an expression that uses no local variable stands for.
     pub fn meaning(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
         self.ev.eval(expr, frame)
+    }
+
+    /// The scope of a file.
+    pub fn scope_of(&mut self, module: &'a Module) -> &'a Frame<'a> {
+        self.ev.file_frame(module)
+    }
+
+    pub fn inner_scope(&mut self, inner: &'a Namespace, outer: &'a Frame<'a>) -> &'a Frame<'a> {
+        self.ev.inner_frame(inner, outer)
+    }
+
+    /// What a name that is no local variable stands for.
+    pub fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>) -> V<'a> {
+        self.ev.lookup(name, frame, frame.site(Default::default()))
+    }
+
+    /// A value that is made up, as an input for reading.
+    pub fn value(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
+        self.ev.own(form, site)
     }
 
     pub fn member_of(&mut self, owner: V<'a>, name: &'a str) -> V<'a> {
