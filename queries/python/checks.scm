@@ -124,3 +124,16 @@
   (#any-of? @decorator "filterwarnings")
   (#set! role "escalates") (#set! alias "error"))
 ((_) @method (#any-of? @method "set_exception" "errback" "throw") (#set! role "signals"))
+
+; What makes a check looser, or keeps a test from running.
+((_) @change (#any-of? @change "abs" "rel" "delta" "atol" "rtol" "abs_tol" "rel_tol") (#set! role "margin"))
+((_) @change (#any-of? @change "places" "decimal" "significant") (#set! role "digits"))
+((_) @change (#any-of? @change "approx") (#set! role "margin") (#set! alias "1 1e-6"))
+((_) @change (#any-of? @change "assert_allclose" "allclose") (#set! role "margin") (#set! alias "2 1e-7"))
+((_) @change
+  (#any-of? @change "assertAlmostEqual" "assert_almost_equal" "assert_array_almost_equal")
+  (#set! role "digits") (#set! alias "2 7"))
+((_) @change (#any-of? @change "assert_called" "assert_awaited" "ANY") (#set! role "partial"))
+((_) @change (#any-of? @change "Exception" "BaseException") (#set! role "any-failure"))
+((_) @change (#any-of? @change "skipif" "skipIf" "xfail") (#set! role "skip-if"))
+((_) @change (#any-of? @change "skipUnless") (#set! role "skip-if") (#set! negated))

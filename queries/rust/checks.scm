@@ -72,3 +72,7 @@
 
 ; A message has to arrive.
 ((_) @method (#any-of? @method "recv" "recv_timeout" "blocking_recv") (#set! relation "other"))
+
+; What makes a check looser.
+((_) @change (#any-of? @change "epsilon" "max_relative") (#set! role "margin"))
+((_) @change (#any-of? @change "assert_approx_eq") (#set! role "margin") (#set! alias "2 1e-6"))

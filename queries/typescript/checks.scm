@@ -187,3 +187,14 @@
 
 ; Failures that a test sends.
 ((_) @method (#any-of? @method "emit" "destroy" "abort") (#set! role "signals"))
+
+; What makes a check looser, or keeps a test from running.
+((_) @change (#any-of? @change "toBeCloseTo") (#set! role "digits") (#set! alias "1 2"))
+((_) @change
+  (#any-of? @change "toMatchObject" "objectContaining" "arrayContaining" "stringContaining"
+    "stringMatching" "any" "anything" "toHaveBeenCalled" "toBeCalled")
+  (#set! role "partial"))
+((_) @change (#any-of? @change "Error") (#set! role "any-failure"))
+((_) @change (#any-of? @change "only" "fit" "fdescribe") (#set! role "focus"))
+((_) @change (#any-of? @change "skipIf" "todoIf") (#set! role "skip-if"))
+((_) @change (#any-of? @change "runIf" "if") (#set! role "skip-if") (#set! negated))

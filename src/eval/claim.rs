@@ -67,16 +67,17 @@ impl<'a> Evaluator<'a> {
                 Relation::Less | Relation::LessEqual | Relation::Greater | Relation::GreaterEqual,
                 [left, right, ..],
             ) => {
-                let small = if matches!(relation, Relation::Less | Relation::LessEqual) {
-                    left
+                let (small, large) = if matches!(relation, Relation::Less | Relation::LessEqual) {
+                    (left, right)
                 } else {
-                    right
+                    (right, left)
                 };
+                let tolerance = super::fold::number(large).map_or(Form::Null, Form::Number);
                 match difference(small) {
                     // A tolerance is equality, though one that no literals can settle.
                     Some((left, right)) => self.plain(
                         Relation::Equal,
-                        &[left, right, self.own(Form::Null, site)],
+                        &[left, right, self.own(tolerance, site)],
                         site,
                     ),
                     None => self.plain(relation, &[left, right], site),

@@ -4,6 +4,7 @@ mod advisories;
 pub mod audit;
 pub mod cards;
 pub mod cases;
+pub mod changes;
 mod flags;
 mod kinds;
 mod review;

@@ -195,6 +195,7 @@ fn collect_bind<'a>(
                 inner,
                 &Surroundings {
                     names,
+                    skipped: around.skipped || bind.decorators.iter().any(|it| is_skip(ev, it)),
                     ..around.clone()
                 },
                 tests,

@@ -26,6 +26,10 @@ impl Attributes {
             return;
         };
         let text = lowerer.text(attribute);
+        if is_switched_off(text) {
+            let ignore = Kind::Name("ignore".into());
+            self.decorators.push(ignore.at(lowerer.span(attribute)));
+        }
         match attribute
             .named_child(0)
             .map_or("", |name| lowerer.text(name))
@@ -39,6 +43,23 @@ impl Attributes {
             _ => self.decorators.push(macros::attribute(lowerer, attribute)),
         }
     }
+}
+
+/// A `cfg` that holds in no test build, or an `ignore` that holds in every one.
+fn is_switched_off(attribute: &str) -> bool {
+    const NEVER: [&str; 5] = ["any()", "false", "FALSE", "not(all())", "not(test)"];
+    const ALWAYS: [&str; 4] = ["all()", "true", "not(any())", "test"];
+    if !attribute.starts_with("cfg") {
+        return false;
+    }
+    let text: String = attribute.split_whitespace().collect();
+    let after = |opening: &str| text.strip_prefix(opening)?.strip_suffix(')');
+    let never = after("cfg(all(test,").and_then(|rest| rest.strip_suffix(')'));
+    let ignored = after("cfg_attr(").and_then(|rest| rest.split_once(",ignore"));
+    never
+        .or(after("cfg("))
+        .is_some_and(|it| NEVER.contains(&it))
+        || ignored.is_some_and(|(condition, _)| ALWAYS.contains(&condition))
 }
 
 fn is_test_condition(condition: &str) -> bool {

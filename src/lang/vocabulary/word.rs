@@ -29,6 +29,8 @@ pub enum Position {
     Comment,
     /// Any name or text, as the advisories read it.
     Advisory,
+    /// The last name of a call, member or named argument, as the change findings read it.
+    Change,
 }
 
 /// What a name does: `(#set! role "...")`.
@@ -218,6 +220,19 @@ pub enum Role {
     Aborts,
     /// A member of a spy that records its calls; if `negated`, that there were none.
     CallRecord,
+
+    /// A tolerance. On a call, `alias` holds the place of that argument and then its default.
+    Margin,
+    /// Like `margin`, in decimal places.
+    Digits,
+    /// Makes a check ask for only a part of what it names.
+    Partial,
+    /// A type that every failure has.
+    AnyFailure,
+    /// Keeps the tests without it in its file from running.
+    Focus,
+    /// Skips when its first argument is true; if `negated`, when that is false.
+    SkipIf,
 }
 
 /// What a check claims: `(#set! relation "...")`.
