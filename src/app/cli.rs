@@ -4,8 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
-use crate::app::config::{Ignorable, MinFlags, Percent, parse_deniable};
-use crate::base::ids::Advisory;
+use crate::app::config::{Deniable, FailingKind, Ignorable, MinFlags, Percent};
 use crate::report::Format;
 
 /// Finds tests that only mirror the code they test, without running them
@@ -146,9 +145,12 @@ pub struct VerdictArgs {
     /// Switch off a reason or advisory; repeatable
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub ignore: Vec<Ignorable>,
-    /// Fail the gate on an advisory; repeatable
-    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = parse_deniable)]
-    pub deny: Vec<Advisory>,
+    /// Count only this kind of mirror: hollow, smoke or pin; repeatable [default: all three]
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    pub fail_on: Vec<FailingKind>,
+    /// Fail the gate on an advisory, a change finding or any `weakening`; repeatable
+    #[arg(long, value_name = "ID", value_delimiter = ',')]
+    pub deny: Vec<Deniable>,
 }
 
 /// Where the results go.

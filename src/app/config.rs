@@ -10,7 +10,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use strum::IntoEnumIterator;
 
 use crate::base::files::{Disk, Files, display_path};
-use crate::base::ids::{Advisory, Flag, Reason};
+use crate::base::ids::{Advisory, Change, Flag, MirrorKind, Reason};
 use crate::base::source::decode;
 
 const OWN_FILE: &str = "mirror-audit.toml";
@@ -28,7 +28,8 @@ pub struct Config {
     pub strict: bool,
     pub min_flags: Option<MinFlags>,
     pub ignore: Vec<Ignorable>,
-    pub deny: Vec<Advisory>,
+    pub fail_on: Option<Vec<FailingKind>>,
+    pub deny: Vec<Deniable>,
     pub assertion_functions: Vec<String>,
     pub test_functions: Vec<String>,
 }
@@ -122,13 +123,64 @@ fn unknown(kind: &str, name: &str, known: impl Iterator<Item = impl Display>) ->
     }
 }
 
-pub fn parse_deniable(text: &str) -> Result<Advisory, String> {
-    text.parse().map_err(|_| {
-        if text.parse::<Flag>().is_ok() || text.parse::<Reason>().is_ok() {
-            return format!("`{text}` already counts towards a mirror; only an advisory is denied");
+/// Something that fails the gate only on request.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Deniable {
+    Advisory(Advisory),
+    Change(Change),
+    Weakening,
+}
+
+impl Deniable {
+    pub fn covers(self, change: Change) -> bool {
+        use Change::*;
+        let weakens = matches!(
+            change,
+            CheckRemoved | CheckLoosened | TestRemoved | TestDisabled | GateChanged
+        );
+        self == Deniable::Change(change) || self == Deniable::Weakening && weakens
+    }
+}
+
+impl FromStr for Deniable {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        const WEAKENING: &str = "weakening";
+        if text == WEAKENING {
+            return Ok(Deniable::Weakening);
         }
-        unknown("advisory", text, Advisory::iter())
-    })
+        let advisory = text.parse().map(Deniable::Advisory);
+        let either = advisory.or_else(|_| text.parse().map(Deniable::Change));
+        either.map_err(|_| {
+            if text.parse::<MirrorKind>().is_ok() {
+                return format!("`{text}` is a kind of mirror; name it in `fail-on` instead");
+            }
+            if text.parse::<Flag>().is_ok() || text.parse::<Reason>().is_ok() {
+                return format!(
+                    "`{text}` already counts towards a mirror; only an advisory or a change finding is denied"
+                );
+            }
+            let advisories = Advisory::iter().map(<&str>::from);
+            let changes = Change::iter().map(<&str>::from).chain([WEAKENING]);
+            unknown("id", text, advisories.chain(changes))
+        })
+    }
+}
+
+/// A kind of mirror that counts toward the gate.
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FailingKind(pub MirrorKind);
+
+impl FromStr for FailingKind {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let kind = text.parse().map(FailingKind);
+        kind.map_err(|_| unknown("kind", text, MirrorKind::iter()))
+    }
 }
 
 /// Something that can be switched off.
@@ -161,13 +213,20 @@ impl FromStr for Ignorable {
     }
 }
 
-impl TryFrom<String> for Ignorable {
-    type Error = String;
+/// The file spells these as the command line does.
+macro_rules! parsed_from_string {
+    ($($name:ty),+) => {$(
+        impl TryFrom<String> for $name {
+            type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
-    }
+            fn try_from(text: String) -> Result<Self, String> {
+                text.parse()
+            }
+        }
+    )+};
 }
+
+parsed_from_string!(Deniable, FailingKind, Ignorable);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "f64")]

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use strum::IntoEnumIterator;
 
 use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
-use crate::app::config::{self, Config, Ignorable};
+use crate::app::config::{self, Config, Deniable, FailingKind, Ignorable};
 use crate::base::files::{display_path, normalise};
+use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
 use crate::gate::settings::{Gate, Settings, common_folder};
 use crate::project::discovery::Scope;
@@ -62,20 +64,35 @@ pub fn resolve(
     for &ignored in flag_or_key(&verdict.ignore, &config.ignore) {
         match ignored {
             Ignorable::Reason(reason) => options.ignored_reasons.push(reason),
-            Ignorable::Advisory(id) if verdict.deny.contains(&id) => {}
+            Ignorable::Advisory(id) if verdict.deny.contains(&Deniable::Advisory(id)) => {}
             Ignorable::Advisory(id) => options.ignored_advisories.push(id),
         }
     }
-    let mut denied = flag_or_key(&verdict.deny, &config.deny).to_vec();
-    denied.retain(|id| !options.ignored_advisories.contains(id));
-    denied.sort();
-    denied.dedup();
+    let deny = flag_or_key(&verdict.deny, &config.deny);
+    let is_denied = |id: &Advisory| {
+        deny.contains(&Deniable::Advisory(*id)) && !options.ignored_advisories.contains(id)
+    };
+    let denied = Advisory::iter().filter(is_denied).collect();
+    let denied_changes = Change::iter().filter(|&id| deny.iter().any(|it| it.covers(id)));
+
+    let all_kinds: Vec<_> = MirrorKind::iter().map(FailingKind).collect();
+    let kinds = flag_or_key(
+        &verdict.fail_on,
+        config.fail_on.as_ref().unwrap_or(&all_kinds),
+    );
+    if kinds.is_empty() {
+        let remedy = in_file("fail-on");
+        bail!("no kind of mirror would fail the gate; {remedy} to name hollow, smoke or pin");
+    }
+    let fail_on = MirrorKind::iter().filter(|&kind| kinds.contains(&FailingKind(kind)));
 
     Ok(Settings {
         scope: Scope::new(paths, excludes),
         options,
         gate: choose_gate(gate, current_dir, &config, config_dir),
+        fail_on: fail_on.collect(),
         denied,
+        denied_changes: denied_changes.collect(),
         strict: gate.strict || config.strict,
     })
 }

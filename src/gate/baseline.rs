@@ -35,7 +35,8 @@ pub fn judge(settings: &Settings, path: &Path) -> Result<Outcome> {
     require_scored_test(settings, &audit)?;
     let matched = Matched::new(settings, &audit, entries);
     let tests = || audit.tests.iter().zip(&matched.entries);
-    let blame: Vec<_> = (tests().map(|(test, it)| Blame::beyond(test, it.as_ref()))).collect();
+    let blame: Vec<_> =
+        (tests().map(|(test, it)| Blame::beyond(settings, test, it.as_ref()))).collect();
     let repaired = tests().filter(|(test, it)| it.is_some() && still_true(test, it).is_none());
     let obsolete_entries = matched.unmatched + repaired.count();
     let file = settings.shown(path);
@@ -60,6 +61,7 @@ pub fn update(settings: &Settings, path: &Path, update: Update) -> Result<Tally>
     let mut added = 0;
     for (test, entry) in audit.tests.iter().zip(&matched.entries) {
         let mut whole = Record::from(test);
+        whole.kind = test.kind.filter(|_| !settings.counts(test.kind));
         let recorded = |id: &_| entry.iter().any(|entry| entry.advisories.contains(id));
         (whole.advisories).retain(|id| settings.denied.contains(id) || recorded(id));
         if update == Update::Write && whole.has_findings() {
@@ -86,6 +88,7 @@ fn still_true(test: &Verdict, entry: &Option<Record>) -> Option<Record> {
     }
     let mut record = Record::from(test);
     record.mirror &= entry.mirror;
+    record.kind = entry.kind.filter(|_| record.mirror);
     record.advisories.retain(|id| entry.advisories.contains(id));
     record.has_findings().then_some(record)
 }

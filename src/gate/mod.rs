@@ -58,12 +58,16 @@ struct Blame {
 }
 
 impl Blame {
-    /// What the test has now and did not have earlier.
-    fn beyond(test: &Verdict, earlier: Option<&Record>) -> Self {
+    /// What the test has now and did not have earlier. An old mirror is new again once it turns
+    /// into a kind that counts, or any mirror could enter as a smoke test.
+    fn beyond(settings: &Settings, test: &Verdict, earlier: Option<&Record>) -> Self {
         let is_new = |id: &_| !earlier.is_some_and(|earlier| earlier.advisories.contains(id));
         let advisories = test.advisories.iter().map(|note| note.id);
+        let was_as_bad = |earlier: &Record| {
+            earlier.mirror && (settings.counts(earlier.kind) || !settings.counts(test.kind))
+        };
         Blame {
-            mirror: test.mirror && !earlier.is_some_and(|earlier| earlier.mirror),
+            mirror: test.mirror && !earlier.is_some_and(was_as_bad),
             advisories: advisories.filter(is_new).collect(),
         }
     }
@@ -72,7 +76,11 @@ impl Blame {
 fn by_ratio(settings: &Settings, max_percent: f64) -> Result<Outcome> {
     let audit = audit_scope(settings);
     require_scored_test(settings, &audit)?;
-    let blame: Vec<_> = (audit.tests.iter().map(|it| Blame::beyond(it, None))).collect();
+    let blame: Vec<_> = (audit
+        .tests
+        .iter()
+        .map(|it| Blame::beyond(settings, it, None)))
+    .collect();
     Ok(conclude(
         settings,
         audit,
@@ -137,27 +145,35 @@ fn unread_paths(audit: &Audit) -> Vec<&Path> {
 fn conclude(settings: &Settings, audit: Audit, blame: &[Blame], rule: Rule) -> Outcome {
     let indexes = || 0..blame.len();
     let blamed: Vec<_> = indexes().filter(|&at| blame[at].mirror).collect();
-    let mirrors_pass = match rule {
+    let mut counted = blamed.clone();
+    counted.retain(|&at| settings.counts(audit.tests[at].kind));
+    let mirrors_fail = match rule {
         Rule::Ratio { max_percent } => {
             let scored = audit.tests.iter().filter(|it| it.status == Status::Scored);
-            (blamed.len() * 100) as f64 / scored.count() as f64 <= max_percent
+            (counted.len() * 100) as f64 / scored.count() as f64 > max_percent
         }
-        Rule::Since { .. } | Rule::Baseline { .. } => blamed.is_empty(),
+        Rule::Since { .. } | Rule::Baseline { .. } => !counted.is_empty(),
     };
     let mut advisories = blame.iter().flat_map(|blame| &blame.advisories);
+    let advisories_fail = advisories.any(|id| settings.denied.contains(id));
+    let strict_failure = settings.strict && !audit.warnings.is_empty();
     Outcome {
         implementation: implementation(settings, &audit),
         implementation_inferred: settings.options.implementation.is_empty(),
         audit,
         min_flags: settings.options.min_flags,
         rule,
+        fail_on: settings.fail_on.clone(),
         denied: settings.denied.clone(),
+        denied_changes: settings.denied_changes.clone(),
         blamed,
+        counted,
         advised: (indexes().filter(|&at| !blame[at].advisories.is_empty())).collect(),
-        departures: Vec::new(),
-        obsolete_entries: 0,
-        passed: mirrors_pass && !advisories.any(|id| settings.denied.contains(id)),
+        mirrors_fail,
+        strict_failure,
+        passed: !(mirrors_fail || advisories_fail || strict_failure),
         repository_prefix: repository_prefix(&settings.options.current_dir),
+        ..Default::default()
     }
 }
 

@@ -1,8 +1,10 @@
 //! An audit together with the gate's decision: everything that a report shows.
 
-use crate::base::ids::Advisory;
+use crate::base::ids::{Advisory, Change, LanguageId, MirrorKind};
+use crate::base::place::Place;
 use crate::rules::verdict::{Audit, Verdict};
 
+#[derive(Default)]
 pub struct Outcome {
     pub audit: Audit,
     /// What was taken as implementation, as paths for display.
@@ -11,34 +13,77 @@ pub struct Outcome {
     pub implementation_inferred: bool,
     pub min_flags: usize,
     pub rule: Rule,
+    /// The kinds of mirror that count toward the gate.
+    pub fail_on: Vec<MirrorKind>,
     /// Advisories that fail the gate.
     pub denied: Vec<Advisory>,
+    /// Change findings that fail the gate, with those that the earlier configuration denied.
+    pub denied_changes: Vec<Change>,
     /// Indexes into `audit.tests`, ascending, of the mirrors that this run answers for:
     /// all of them under the ratio rule, the new ones otherwise.
     pub blamed: Vec<usize>,
+    /// Those of `blamed` whose kind is in `fail_on`.
+    pub counted: Vec<usize>,
     /// Indexes into `audit.tests`, ascending, of the tests whose advisories this run answers for.
     pub advised: Vec<usize>,
     /// Tests that left the count since the reference.
     pub departures: Vec<Departure>,
     /// Baseline entries that match no mirror any more.
     pub obsolete_entries: usize,
+    /// Mirrors, by language, that pass only because the baseline is older than that language.
+    pub accepted_languages: Vec<(LanguageId, usize)>,
+    /// What the change does to the tests, in path and line order.
+    pub changes: Vec<ChangeFinding>,
+    /// The reasons given in `Mirror-Audit-Allow` trailers. Any one accepts all of `changes`.
+    pub allowances: Vec<String>,
+    /// The `counted` mirrors alone would fail the gate.
+    pub mirrors_fail: bool,
+    /// The run is strict and has a warning, so it has not passed and exits 2.
+    pub strict_failure: bool,
     pub passed: bool,
     /// The current folder relative to the repository's root, with a closing `/`, or empty.
     /// Code scanning, annotations and Code Quality want paths from the root.
     pub repository_prefix: String,
 }
 
+impl Outcome {
+    /// Whether this change finding fails the gate.
+    pub fn refuses(&self, finding: &ChangeFinding) -> bool {
+        self.allowances.is_empty() && self.denied_changes.contains(&finding.id)
+    }
+}
+
 pub enum Rule {
     Ratio {
         max_percent: f64,
     },
-    /// Only changed files were audited, so their ratio says nothing about the repository.
+    /// Only what the change concerns is listed, so its ratio says nothing about the repository.
     Since {
         reference: String,
     },
     Baseline {
         file: String,
     },
+}
+
+impl Default for Rule {
+    fn default() -> Self {
+        Rule::Ratio { max_percent: 0.0 }
+    }
+}
+
+/// One thing that a change does to a test, a function or the gate.
+#[derive(Clone, Debug)]
+pub struct ChangeFinding {
+    pub id: Change,
+    /// The test, function or setting.
+    pub name: String,
+    /// Where it stands now, or where it stood if it is gone.
+    pub place: Place,
+    pub message: String,
+    /// The old line, in the earlier revision.
+    pub before: Option<Place>,
+    pub after: Option<Place>,
 }
 
 pub struct Departure {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::base::ids::Advisory;
+use crate::base::ids::{Advisory, MirrorKind};
 use crate::rules::verdict::Verdict;
 
 /// What is remembered of a test. It is also a line of the baseline, so its fields are stable.
@@ -16,6 +16,9 @@ pub struct Record {
     pub name: String,
     pub digest: String,
     pub mirror: bool,
+    /// A baseline states it only for a mirror that is accepted because its kind does not count.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<MirrorKind>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub advisories: Vec<Advisory>,
 }
@@ -30,6 +33,7 @@ impl From<&Verdict> for Record {
             name: test.name.clone(),
             digest: test.body_digest.clone(),
             mirror: test.mirror,
+            kind: test.kind,
             advisories,
         }
     }
@@ -97,6 +101,7 @@ mod tests {
                 name: parts[1].into(),
                 digest: parts[2].into(),
                 mirror: text.ends_with('!'),
+                kind: None,
                 advisories: Vec::new(),
             }
         };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::base::files::{display_path, normalise};
-use crate::base::ids::Advisory;
+use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
 use crate::project::discovery::Scope;
 
@@ -11,7 +11,10 @@ pub struct Settings {
     pub scope: Scope,
     pub options: Options,
     pub gate: Gate,
+    /// The kinds of mirror that count toward the gate; never empty.
+    pub fail_on: Vec<MirrorKind>,
     pub denied: Vec<Advisory>,
+    pub denied_changes: Vec<Change>,
     pub strict: bool,
 }
 
@@ -26,6 +29,11 @@ impl Settings {
     /// The deepest folder that holds everything in scope.
     pub fn folder(&self) -> &Path {
         common_folder(&self.scope.paths).unwrap_or(&self.options.current_dir)
+    }
+
+    /// Whether a mirror counts toward the gate. One of unknown kind does.
+    pub fn counts(&self, kind: Option<MirrorKind>) -> bool {
+        kind.is_none_or(|kind| self.fail_on.contains(&kind))
     }
 
     /// A path as reports and messages show it.

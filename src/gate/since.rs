@@ -118,7 +118,11 @@ fn compare(
     let mut departures = Vec::new();
     let mut survives = vec![false; earlier.len()];
     for (test, &partner) in (audit.tests.iter().zip(&partners)).filter(|it| in_scope(it.0)) {
-        blame.push(Blame::beyond(test, partner.map(|at| &records[at])));
+        blame.push(Blame::beyond(
+            settings,
+            test,
+            partner.map(|at| &records[at]),
+        ));
         departures.extend(departure(test, partner.map(|at| &earlier[at])));
         if let Some(at) = partner {
             survives[at] = true;
