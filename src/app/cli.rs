@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
 use crate::app::config::{Deniable, FailingKind, Ignorable, MinFlags, Percent};
+use crate::app::hook::Agent;
 use crate::report::Format;
 
 /// Finds tests that only mirror the code they test, without running them
@@ -36,8 +37,8 @@ pub enum Command {
     /// Record today's mirrors, so that only new ones fail the gate
     #[command(subcommand)]
     Baseline(BaselineCommand),
-    /// Hand a coding agent the mirrors that are new since HEAD; reads the hook's JSON on standard input
-    Hook,
+    /// Tell a coding agent of the mirrors and weakened tests in its work; reads the hook's JSON on standard input
+    Hook(HookArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -57,6 +58,18 @@ pub struct BaselineArgs {
     pub file: PathBuf,
     #[command(flatten)]
     pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub verdict: VerdictArgs,
+}
+
+#[derive(Args)]
+pub struct HookArgs {
+    /// Whose protocol to answer in [default: claude, unless the event is plainly another's]
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<Agent>,
+    /// Compare with the merge base with REF [default: where this branch left the trunk]
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
     #[command(flatten)]
     pub verdict: VerdictArgs,
 }
@@ -98,7 +111,7 @@ pub struct CasesArgs {
 }
 
 /// Which files are read.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub struct ScopeArgs {
     /// Test files, or folders to search for them [default: the current folder]
     #[arg(value_name = "PATH")]
@@ -115,7 +128,7 @@ pub struct ScopeArgs {
 }
 
 /// What a run answers for.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Gate")]
 pub struct GateArgs {
     /// Fail above this mirror-ratio [default: 20]
@@ -136,7 +149,7 @@ pub struct GateArgs {
 }
 
 /// What counts as a finding.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Findings")]
 pub struct VerdictArgs {
     /// Flags that make a test a mirror, from 1 to 4 [default: 2]

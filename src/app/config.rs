@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use strum::IntoEnumIterator;
 
-use crate::base::files::{Disk, Files, display_path};
+use crate::base::files::{Files, display_path};
 use crate::base::ids::{Advisory, Change, Flag, MirrorKind, Reason};
 use crate::base::source::decode;
 
@@ -48,12 +48,20 @@ struct Tools {
     misspelt: Option<IgnoredAny>,
 }
 
+pub fn is_named_as_one(file: &Path) -> bool {
+    file.ends_with(OWN_FILE) || file.ends_with(PYPROJECT)
+}
+
 /// The nearest configuration in or above `start`, and its file. The search ends at a repository's root.
-pub fn find(start: &Path, current_dir: &Path) -> Result<Option<(Config, PathBuf)>> {
+pub fn find(
+    files: &dyn Files,
+    start: &Path,
+    current_dir: &Path,
+) -> Result<Option<(Config, PathBuf)>> {
     for folder in start.ancestors() {
         for file in [folder.join(OWN_FILE), folder.join(PYPROJECT)] {
-            if file.is_file()
-                && let Some(config) = read(&file, current_dir)?
+            if files.is_file(&file)
+                && let Some(config) = read(files, &file, current_dir)?
             {
                 return Ok(Some((config, file)));
             }
@@ -66,9 +74,9 @@ pub fn find(start: &Path, current_dir: &Path) -> Result<Option<(Config, PathBuf)
 }
 
 /// Nothing if the file is a `pyproject.toml` without our table.
-pub fn read(file: &Path, current_dir: &Path) -> Result<Option<Config>> {
+pub fn read(files: &dyn Files, file: &Path, current_dir: &Path) -> Result<Option<Config>> {
     let shown = display_path(file, current_dir);
-    let bytes = Disk
+    let bytes = files
         .read(file)
         .with_context(|| format!("cannot read the configuration {shown}"))?;
     let text = decode(&bytes);

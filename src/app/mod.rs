@@ -15,7 +15,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::app::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs};
+use crate::app::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs, HookArgs};
+use crate::app::hook::Reply;
 use crate::app::settings::current_dir;
 use crate::base::console;
 use crate::gate::baseline::{self, Update};
@@ -25,7 +26,7 @@ use crate::report::{self, catalog};
 
 const GATE_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
-/// An agent hears a hook only when it exits 2, so the hook's own failures must not.
+/// Claude Code hears a hook only when it exits 2, so the hook's own failures must not.
 const HOOK_FINDINGS: u8 = 2;
 const HOOK_FAILED: u8 = 1;
 
@@ -51,7 +52,7 @@ pub fn run() -> ExitCode {
         Some(Command::Cases(args)) => list_cases(&args),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),
-        Some(Command::Hook) => agent_hook(),
+        Some(Command::Hook(args)) => agent_hook(&args),
         Some(Command::Completions { shell }) => done(completions(shell)),
     };
     result.unwrap_or_else(|error| {
@@ -62,7 +63,7 @@ pub fn run() -> ExitCode {
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
     let settings = settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
-    if args.gate.max_ratio.is_some() && !matches!(settings.gate, Gate::Ratio(_)) {
+    if args.gate.max_ratio.is_some() && !matches!(settings.gate, Gate::Ratio) {
         console::say(
             "warning: --max-ratio has no effect with --since, --staged or --baseline, which fail on any new mirror",
         );
@@ -83,7 +84,12 @@ fn list_cases(args: &CasesArgs) -> Result<ExitCode> {
 
 fn update_baseline(command: &BaselineCommand) -> Result<()> {
     let (args, update) = match command {
-        BaselineCommand::Write(args) => (args, Update::Write),
+        BaselineCommand::Write(args) => (
+            args,
+            Update::Write {
+                whole: args.scope.paths.is_empty(),
+            },
+        ),
         BaselineCommand::Prune(args) => (args, Update::Prune),
     };
     let gate = GateArgs::default();
@@ -100,12 +106,16 @@ fn update_baseline(command: &BaselineCommand) -> Result<()> {
     Ok(())
 }
 
-fn agent_hook() -> Result<ExitCode> {
-    let Some(findings) = hook::findings()? else {
-        return Ok(ExitCode::SUCCESS);
-    };
-    console::say(&findings);
-    Ok(ExitCode::from(HOOK_FINDINGS))
+fn agent_hook(args: &HookArgs) -> Result<ExitCode> {
+    match hook::reply(args)? {
+        Some(Reply::Complaint(text)) => {
+            console::say(&text);
+            return Ok(ExitCode::from(HOOK_FINDINGS));
+        }
+        Some(Reply::Json(reply)) => console::print(&format!("{reply}\n"))?,
+        None => {}
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 fn explain(id: Option<&str>) -> Result<()> {

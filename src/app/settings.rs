@@ -8,7 +8,7 @@ use strum::IntoEnumIterator;
 
 use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
 use crate::app::config::{self, Config, Deniable, FailingKind, Ignorable};
-use crate::base::files::{display_path, normalise};
+use crate::base::files::{Disk, Files, display_path, normalise};
 use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
 use crate::gate::settings::{Gate, Settings, common_folder};
@@ -24,13 +24,35 @@ pub fn resolve(
     gate: &GateArgs,
     verdict: &VerdictArgs,
 ) -> Result<Settings> {
+    join(None, current_dir, scope, gate, verdict)
+}
+
+/// The configuration comes from `revision`, if there is one, and what it names need not exist now.
+fn join(
+    revision: Option<&dyn Files>,
+    current_dir: &Path,
+    scope: &ScopeArgs,
+    gate: &GateArgs,
+    verdict: &VerdictArgs,
+) -> Result<Settings> {
+    let existing = |paths: &[PathBuf], base: &Path, remedy: &str| -> Result<Vec<_>> {
+        let each = paths
+            .iter()
+            .map(|path| match real_path(path, base, remedy) {
+                Err(_) if revision.is_some() => Ok(normalise(&base.join(path))),
+                real => real,
+            });
+        each.collect()
+    };
     let mut paths = existing(
         &scope.paths,
         current_dir,
         "check the path, or see --help for the commands",
     )?;
     let start = common_folder(&paths).unwrap_or(current_dir);
-    let (config, file) = configuration(scope.config.as_deref(), start, current_dir)?;
+    let found = configuration(revision, scope.config.as_deref(), start, current_dir)?;
+    let config_file = found.as_ref().map(|(_, file)| file.clone());
+    let (config, file) = found.unwrap_or_default();
     let config_dir = file.parent().unwrap_or(current_dir);
     let in_file = |key| format!("correct `{key}` in {}", display_path(&file, current_dir));
 
@@ -86,14 +108,31 @@ pub fn resolve(
     }
     let fail_on = MirrorKind::iter().filter(|&kind| kinds.contains(&FailingKind(kind)));
 
+    let named_baseline = gate.baseline.as_ref().map(|file| current_dir.join(file));
+    let baseline = named_baseline.or(config.baseline.as_ref().map(|file| config_dir.join(file)));
+    let baseline = baseline.as_deref().map(normalise);
+    let typed = (
+        current_dir.to_owned(),
+        scope.clone(),
+        gate.clone(),
+        verdict.clone(),
+    );
+
     Ok(Settings {
         scope: Scope::new(paths, excludes),
         options,
-        gate: choose_gate(gate, current_dir, &config, config_dir),
+        gate: choose_gate(gate, baseline.clone()),
+        max_percent: (gate.max_ratio.or(config.max_ratio)).map_or(DEFAULT_MAX_PERCENT, |it| it.0),
         fail_on: fail_on.collect(),
         denied,
         denied_changes: denied_changes.collect(),
         strict: gate.strict || config.strict,
+        config_file,
+        baseline,
+        rejoin: Box::new(move |files| {
+            let (current_dir, scope, gate, verdict) = &typed;
+            join(Some(files), current_dir, scope, gate, verdict)
+        }),
     })
 }
 
@@ -102,34 +141,35 @@ pub fn current_dir() -> Result<PathBuf> {
 }
 
 fn configuration(
+    revision: Option<&dyn Files>,
     named: Option<&Path>,
     start: &Path,
     current_dir: &Path,
-) -> Result<(Config, PathBuf)> {
+) -> Result<Option<(Config, PathBuf)>> {
+    let files = revision.unwrap_or(&Disk);
     let Some(named) = named else {
-        return Ok(config::find(start, current_dir)?.unwrap_or_default());
+        return config::find(files, start, current_dir);
     };
     let file = normalise(&current_dir.join(named));
-    match config::read(&file, current_dir)? {
-        Some(config) => Ok((config, file)),
-        None => bail!("{} has no [tool.mirror-audit] table", named.display()),
+    if revision.is_some() && !files.is_file(&file) {
+        return Ok(None);
+    }
+    match config::read(files, &file, current_dir)? {
+        None if revision.is_none() => bail!("{} has no [tool.mirror-audit] table", named.display()),
+        config => Ok(config.map(|config| (config, file))),
     }
 }
 
-fn choose_gate(flags: &GateArgs, current_dir: &Path, config: &Config, config_dir: &Path) -> Gate {
-    let baseline = |folder: &Path, file| Gate::Baseline(normalise(&folder.join(file)));
+fn choose_gate(flags: &GateArgs, baseline: Option<PathBuf>) -> Gate {
+    let sets_baseline_aside = flags.max_ratio.is_some() && flags.baseline.is_none();
     if let Some(reference) = &flags.since {
         Gate::Since(reference.clone())
     } else if flags.staged {
         Gate::Staged
-    } else if let Some(file) = &flags.baseline {
-        baseline(current_dir, file)
-    } else if let Some(percent) = flags.max_ratio {
-        Gate::Ratio(percent.0)
-    } else if let Some(file) = &config.baseline {
-        baseline(config_dir, file)
+    } else if let Some(file) = baseline.filter(|_| !sets_baseline_aside) {
+        Gate::Baseline(file)
     } else {
-        Gate::Ratio(config.max_ratio.map_or(DEFAULT_MAX_PERCENT, |max| max.0))
+        Gate::Ratio
     }
 }
 
@@ -137,15 +177,12 @@ fn flag_or_key<'a, T>(flag: &'a [T], key: &'a [T]) -> &'a [T] {
     if flag.is_empty() { key } else { flag }
 }
 
-/// Real paths, so that one file has one name however it is reached.
-fn existing(paths: &[PathBuf], base: &Path, remedy: &str) -> Result<Vec<PathBuf>> {
-    let real = |path: &PathBuf| {
-        dunce::canonicalize(base.join(path)).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => anyhow!("{} does not exist; {remedy}", path.display()),
-            _ => anyhow!("cannot read {}: {error}; {remedy}", path.display()),
-        })
-    };
-    paths.iter().map(real).collect()
+/// One file has one name however it is reached.
+fn real_path(path: &Path, base: &Path, remedy: &str) -> Result<PathBuf> {
+    dunce::canonicalize(base.join(path)).map_err(|error| match error.kind() {
+        std::io::ErrorKind::NotFound => anyhow!("{} does not exist; {remedy}", path.display()),
+        _ => anyhow!("cannot read {}: {error}; {remedy}", path.display()),
+    })
 }
 
 fn excludes(patterns: &[String], base: &Path) -> Result<Gitignore> {

@@ -4,16 +4,14 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
+use super::files::unless_closed;
 use super::place::Warning;
 use crate::base::escape::plain;
 
-/// A reader that has gone, such as `head`, is no error and leaves the exit status as it was.
 pub fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match (stdout.write_all(text.as_bytes())).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written.context("cannot write to standard output"),
-    }
+    let written = (stdout.write_all(text.as_bytes())).and_then(|()| stdout.flush());
+    unless_closed(written).context("cannot write to standard output")
 }
 
 /// Writes to standard error, with users' text made safe for a log.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::limits;
 
@@ -17,6 +17,10 @@ pub trait Files: Sync {
     fn is_dir(&self, path: &Path) -> bool;
     /// The entries of a folder, sorted; none if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    /// Where a path leads once its symbolic links are followed.
+    fn real(&self, path: &Path) -> PathBuf {
+        path.to_owned()
+    }
 }
 
 pub struct Disk;
@@ -40,6 +44,10 @@ impl Files for Disk {
 
     fn is_dir(&self, path: &Path) -> bool {
         path.is_dir()
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
@@ -93,18 +101,30 @@ pub fn repository_root(path: &Path) -> Option<&Path> {
     path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
+/// The file that a write would replace. Nothing for a pipe or a device, such as /dev/stderr.
+pub fn destination(file: &Path) -> Option<PathBuf> {
+    let is_stream = fs::metadata(file).is_ok_and(|it| !it.is_file())
+        || file.starts_with("/dev/fd")
+        || is_standard_stream(file);
+    let absolute = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+    let in_real_folder = || {
+        Some(
+            fs::canonicalize(absolute.parent()?)
+                .ok()?
+                .join(file.file_name()?),
+        )
+    };
+    let real = fs::canonicalize(file).ok().or_else(in_real_folder);
+    (!is_stream).then(|| real.unwrap_or(absolute))
+}
+
 /// Replaces a file whole or not at all.
 pub fn write_file(file: &Path, text: &str) -> Result<()> {
-    let present = fs::metadata(file).ok();
-    // A pipe or a device, such as /dev/stderr, cannot be replaced.
-    if present.as_ref().is_some_and(|it| !it.is_file())
-        || file.starts_with("/dev/fd")
-        || is_standard_stream(file)
-    {
+    let Some(file) = destination(file) else {
         let mut stream = fs::OpenOptions::new().append(true).open(file)?;
-        return Ok(stream.write_all(text.as_bytes())?);
-    }
-    let file = fs::canonicalize(file).or_else(|_| std::path::absolute(file))?;
+        return Ok(unless_closed(stream.write_all(text.as_bytes()))?);
+    };
+    let present = fs::metadata(&file).ok();
     let folder = file.parent().unwrap_or(&file);
     if !folder.is_dir() {
         bail!("its folder does not exist; create it first");
@@ -112,7 +132,10 @@ pub fn write_file(file: &Path, text: &str) -> Result<()> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut draft = builder.tempfile_in(folder)?;
+    // The library's own message would name the draft, which means nothing to a user.
+    let draft = builder.prefix(".mirror-audit-draft-").tempfile_in(folder);
+    let mut draft =
+        draft.map_err(|error| anyhow!("no file can be made in its folder: {}", error.kind()))?;
     draft.as_file_mut().write_all(text.as_bytes())?;
     if let Some(present) = present {
         draft.as_file().set_permissions(present.permissions())?;
@@ -120,6 +143,14 @@ pub fn write_file(file: &Path, text: &str) -> Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(&file).map_err(|failure| failure.error)?;
     Ok(())
+}
+
+/// A reader that has gone, such as `head`, is no error and leaves the exit status as it was.
+pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 fn is_standard_stream(file: &Path) -> bool {

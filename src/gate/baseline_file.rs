@@ -2,22 +2,66 @@
 //!
 //! Paths are relative to the file's folder on disk, and to the current folder in memory.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
+use strum::IntoEnumIterator;
 
 use super::pairing::Record;
-use crate::base::files::{display_path, normalise, write_file};
+use crate::base::files::{Files, display_path, normalise, write_file};
+use crate::base::ids::LanguageId;
+use crate::base::limits;
 use crate::base::source::decode;
 
 const VERSION: u32 = 1;
 
+/// What the release that wrote no `languages` could read.
+const FIRST_LANGUAGES: [&str; 3] = ["python", "rust", "typescript"];
+
+/// Every release ignores the keys that it does not know here, though not those of an entry.
 #[derive(Serialize, Deserialize)]
 struct Header {
     mirror_audit_baseline: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    languages: Option<BTreeSet<String>>,
+}
+
+pub struct Baseline {
+    pub entries: Vec<Record>,
+    languages: Option<BTreeSet<String>>,
+}
+
+impl Baseline {
+    pub fn empty() -> Self {
+        Baseline {
+            entries: Vec::new(),
+            languages: Some(LanguageId::iter().map(|it| it.to_string()).collect()),
+        }
+    }
+
+    /// Whether its writer read this language, and so listed its mirrors.
+    pub fn covers(&self, language: LanguageId) -> bool {
+        let name: &str = language.into();
+        (self.languages.as_ref()).map_or(FIRST_LANGUAGES.contains(&name), |it| it.contains(name))
+    }
+
+    pub fn cover(&mut self, language: LanguageId) {
+        let first = || FIRST_LANGUAGES.map(str::to_owned).into();
+        self.languages
+            .get_or_insert_with(first)
+            .insert(language.to_string());
+    }
+}
+
+/// Whether a file opens as a baseline does.
+pub fn is_baseline(files: &dyn Files, path: &Path) -> bool {
+    let text = decode(&files.read(path).unwrap_or_default());
+    let header = text.trim_start().lines().next().unwrap_or_default();
+    serde_json::from_str::<Header>(header).is_ok()
 }
 
 pub fn is_absent_or_empty(path: &Path) -> bool {
@@ -27,7 +71,7 @@ pub fn is_absent_or_empty(path: &Path) -> bool {
             .is_ok_and(|it| it.is_file() && it.len() == 0)
 }
 
-pub fn read(path: &Path, current_dir: &Path) -> Result<Vec<Record>> {
+pub fn read(path: &Path, current_dir: &Path) -> Result<Baseline> {
     let shown = display_path(path, current_dir);
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(
@@ -37,19 +81,35 @@ pub fn read(path: &Path, current_dir: &Path) -> Result<Vec<Record>> {
         _ => {}
     }
     let bytes = fs::read(path).with_context(|| format!("cannot read the baseline {shown}"))?;
-    let text = decode(&bytes);
+    parse(&decode(&bytes), path, current_dir)
+}
+
+/// The baseline as a revision holds it.
+pub fn read_in(files: &dyn Files, path: &Path, current_dir: &Path) -> Result<Baseline> {
+    let shown = display_path(path, current_dir);
+    let bytes = (files.read(path)).with_context(|| format!("cannot read the baseline {shown}"))?;
+    if bytes.len() > limits::FILE_BYTES {
+        bail!("the baseline {shown} is too large to compare");
+    }
+    parse(&decode(&bytes), path, current_dir)
+}
+
+fn parse(text: &str, path: &Path, current_dir: &Path) -> Result<Baseline> {
+    let shown = display_path(path, current_dir);
     let mut lines = (text.lines().zip(1..)).filter(|(line, _)| !line.trim().is_empty());
     let header = lines.next().map_or("", |(line, _)| line);
-    match serde_json::from_str(header).map(|it: Header| it.mirror_audit_baseline) {
-        Ok(VERSION) => {}
-        Ok(version) => bail!(
+    let header =
+        serde_json::from_str(header).map(|it: Header| (it.mirror_audit_baseline, it.languages));
+    let languages = match header {
+        Ok((VERSION, languages)) => languages,
+        Ok((version, _)) => bail!(
             "the baseline {shown} has version {version} and this mirror-audit reads version {VERSION}; upgrade mirror-audit"
         ),
         Err(_) => bail!(
             "{shown} is not a baseline: its first line is not {{\"mirror_audit_baseline\":{VERSION}}}\n\
              It was left as it is. Restore it from version control, or name another file."
         ),
-    }
+    };
     let folder = folder_of(path);
     let entry = |(line, number): (&str, usize)| {
         let mut entry: Record = serde_json::from_str(line).map_err(|error| {
@@ -69,10 +129,15 @@ pub fn read(path: &Path, current_dir: &Path) -> Result<Vec<Record>> {
         entry.path = rebased(&entry.path, &folder, current_dir);
         Ok(entry)
     };
-    lines.map(entry).collect()
+    let entries = lines.map(entry).collect::<Result<_>>()?;
+    Ok(Baseline { entries, languages })
 }
 
-pub fn write(path: &Path, current_dir: &Path, mut entries: Vec<Record>) -> Result<()> {
+pub fn write(path: &Path, current_dir: &Path, baseline: Baseline) -> Result<()> {
+    let Baseline {
+        mut entries,
+        languages,
+    } = baseline;
     let folder = folder_of(path);
     for entry in &mut entries {
         entry.path = rebased(&entry.path, current_dir, &folder);
@@ -80,6 +145,7 @@ pub fn write(path: &Path, current_dir: &Path, mut entries: Vec<Record>) -> Resul
     entries.sort();
     let header = Header {
         mirror_audit_baseline: VERSION,
+        languages,
     };
     let mut text = serde_json::to_string(&header)? + "\n";
     for entry in &entries {
@@ -87,6 +153,13 @@ pub fn write(path: &Path, current_dir: &Path, mut entries: Vec<Record>) -> Resul
     }
     let shown = display_path(path, current_dir);
     write_file(path, &text).with_context(|| format!("cannot write the baseline {shown}"))
+}
+
+/// Keeps other updates waiting until the result is dropped. The folder is locked, since a write
+/// replaces the file. Where that cannot be done, as on Windows, updates do not wait.
+pub fn lock(path: &Path) -> Option<fs::File> {
+    let folder = fs::File::open(folder_of(path)).ok()?;
+    folder.lock().ok().map(|()| folder)
 }
 
 fn folder_of(path: &Path) -> PathBuf {

@@ -2,10 +2,12 @@
 
 pub mod baseline;
 mod baseline_file;
+mod comparison;
+mod difference;
 pub mod git;
 pub mod outcome;
 mod pairing;
-mod reach;
+mod revision;
 pub mod settings;
 mod since;
 
@@ -18,6 +20,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::base::console;
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::ids::{Advisory, Status};
+use crate::base::memo;
 use crate::base::options::Options;
 use crate::base::place::WarningKind;
 use crate::gate::git::Side;
@@ -27,16 +30,16 @@ use crate::project;
 use crate::rules::audit;
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
-pub use since::uncommitted;
+pub use since::{Focus, since};
 
 /// Fewer files than this are done before a progress bar could be read.
 const FILES_WORTH_A_BAR: usize = 50;
 
 pub fn judge(settings: &Settings) -> Result<Outcome> {
     match &settings.gate {
-        Gate::Ratio(max_percent) => by_ratio(settings, *max_percent),
-        Gate::Since(reference) => since::since(settings, reference),
-        Gate::Staged => uncommitted(settings, Side::Index, None),
+        Gate::Ratio => by_ratio(settings),
+        Gate::Since(reference) => since(settings, reference, Side::WorkingTree, None),
+        Gate::Staged => since(settings, "HEAD", Side::Index, None),
         Gate::Baseline(file) => baseline::judge(settings, file),
     }
 }
@@ -73,7 +76,7 @@ impl Blame {
     }
 }
 
-fn by_ratio(settings: &Settings, max_percent: f64) -> Result<Outcome> {
+fn by_ratio(settings: &Settings) -> Result<Outcome> {
     let audit = audit_scope(settings);
     require_scored_test(settings, &audit)?;
     let blame: Vec<_> = (audit
@@ -81,26 +84,36 @@ fn by_ratio(settings: &Settings, max_percent: f64) -> Result<Outcome> {
         .iter()
         .map(|it| Blame::beyond(settings, it, None)))
     .collect();
+    let max_percent = settings.max_percent;
+    let rule = Rule::Ratio { max_percent };
     Ok(conclude(
         settings,
-        audit,
         &blame,
-        Rule::Ratio { max_percent },
+        Outcome {
+            audit,
+            rule,
+            ..Default::default()
+        },
     ))
 }
 
 /// Audits every test file under the named paths.
 fn audit_scope(settings: &Settings) -> Audit {
     let found = settings.scope.discover(&settings.options.current_dir);
-    let mut audit = audit_files(&Disk, &found.files, &settings.options);
+    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options);
     audit.warnings.extend(found.warnings);
     audit.warnings.sort();
     audit
 }
 
-fn audit_files(files: &dyn Files, test_files: &[PathBuf], options: &Options) -> Audit {
+/// Every gate audits through this. It also gives what each file's verdicts rested on.
+fn audit_files(
+    files: &dyn Files,
+    test_files: &[PathBuf],
+    options: &Options,
+) -> (Audit, Vec<memo::Record>) {
     if test_files.is_empty() {
-        return Audit::default();
+        return Default::default();
     }
     // The bar draws only on a terminal.
     let bar = match ProgressStyle::with_template("auditing {bar:30} {pos}/{len} files") {
@@ -109,7 +122,7 @@ fn audit_files(files: &dyn Files, test_files: &[PathBuf], options: &Options) -> 
         }
         _ => ProgressBar::hidden(),
     };
-    let audit = audit::audit(files, test_files, options, &|| bar.inc(1));
+    let audit = audit::audit_recorded(files, test_files, options, &|| bar.inc(1));
     bar.finish_and_clear();
     audit
 }
@@ -135,46 +148,50 @@ pub fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
     }
 }
 
-/// The files and folders that the audit could not read, as reports show them.
-fn unread_paths(audit: &Audit) -> Vec<&Path> {
-    let refused = (audit.warnings.iter()).filter(|it| it.kind == WarningKind::Refused);
-    refused.map(|warning| Path::new(&warning.path)).collect()
+/// Whether the audit could not read a file, named as reports show it, or a folder that holds it.
+fn is_unread(audit: &Audit, file: &str) -> bool {
+    let mut refused = (audit.warnings.iter()).filter(|it| it.kind == WarningKind::Refused);
+    refused.any(|warning| Path::new(file).starts_with(&warning.path))
 }
 
-/// `blame` has one item for each test of the audit.
-fn conclude(settings: &Settings, audit: Audit, blame: &[Blame], rule: Rule) -> Outcome {
-    let indexes = || 0..blame.len();
+/// Adds the settings and the decision to what a gate found. `blame` has one item for each test.
+fn conclude(settings: &Settings, blame: &[Blame], mut found: Outcome) -> Outcome {
+    let (tests, indexes) = (&found.audit.tests, || 0..blame.len());
     let blamed: Vec<_> = indexes().filter(|&at| blame[at].mirror).collect();
     let mut counted = blamed.clone();
-    counted.retain(|&at| settings.counts(audit.tests[at].kind));
-    let mirrors_fail = match rule {
+    counted.retain(|&at| settings.counts(tests[at].kind));
+    let mirrors_fail = match found.rule {
         Rule::Ratio { max_percent } => {
-            let scored = audit.tests.iter().filter(|it| it.status == Status::Scored);
+            let scored = tests.iter().filter(|it| it.status == Status::Scored);
             (counted.len() * 100) as f64 / scored.count() as f64 > max_percent
         }
         Rule::Since { .. } | Rule::Baseline { .. } => !counted.is_empty(),
     };
+    found.denied = union(&found.denied, &settings.denied);
+    found.denied_changes = union(&found.denied_changes, &settings.denied_changes);
     let mut advisories = blame.iter().flat_map(|blame| &blame.advisories);
-    let advisories_fail = advisories.any(|id| settings.denied.contains(id));
-    let strict_failure = settings.strict && !audit.warnings.is_empty();
+    let is_denied = advisories.any(|id| found.denied.contains(id))
+        || found.changes.iter().any(|finding| found.refuses(finding));
+    let strict_failure = settings.strict && !found.audit.warnings.is_empty();
     Outcome {
-        implementation: implementation(settings, &audit),
+        implementation: implementation(settings, &found.audit),
         implementation_inferred: settings.options.implementation.is_empty(),
-        audit,
         min_flags: settings.options.min_flags,
-        rule,
         fail_on: settings.fail_on.clone(),
-        denied: settings.denied.clone(),
-        denied_changes: settings.denied_changes.clone(),
         blamed,
         counted,
         advised: (indexes().filter(|&at| !blame[at].advisories.is_empty())).collect(),
         mirrors_fail,
         strict_failure,
-        passed: !(mirrors_fail || advisories_fail || strict_failure),
+        passed: !(mirrors_fail || is_denied || strict_failure),
         repository_prefix: repository_prefix(&settings.options.current_dir),
-        ..Default::default()
+        ..found
     }
+}
+
+fn union<T: Copy + Ord>(one: &[T], other: &[T]) -> Vec<T> {
+    let all: BTreeSet<_> = one.iter().chain(other).copied().collect();
+    all.into_iter().collect()
 }
 
 pub fn repository_prefix(current_dir: &Path) -> String {

@@ -1,8 +1,8 @@
 //! Recognises each test in an earlier state of the suite, through moves, renames and edits.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::{Advisory, MirrorKind};
@@ -42,6 +42,10 @@ impl From<&Verdict> for Record {
 impl Record {
     pub fn has_findings(&self) -> bool {
         self.mirror || !self.advisories.is_empty()
+    }
+
+    fn file_name(&self) -> &str {
+        self.path.rsplit('/').next().unwrap_or_default()
     }
 
     /// The name without its classes, suites and modules.
@@ -84,6 +88,36 @@ pub fn pair<'a>(earlier: &'a [Record], later: &'a [Record]) -> Vec<Option<usize>
                 }
             }
         }
+    }
+    partners
+}
+
+/// As [`pair`], for a baseline's entries. Those outlive their tests and get doubled by merges, and
+/// such a leftover must not pay for another test.
+pub fn pair_with_entries(entries: &[Record], tests: &[Record]) -> Vec<Option<usize>> {
+    let mut partners = pair(entries, tests);
+    let pairs =
+        || (tests.iter().zip(&partners)).filter_map(|(it, at)| Some((&entries[(*at)?], it)));
+    let same_bodies = pairs().filter(|(entry, test)| entry.digest == test.digest);
+    let moves: FxHashSet<_> = same_bodies
+        .map(|(entry, test)| (&entry.path, &test.path))
+        .collect();
+    // Equal entries stand for twins, which share their file and name wherever they go.
+    let mut homes = BTreeMap::new();
+    for (entry, test) in pairs() {
+        let home = homes.entry(entry).or_insert((&test.path, &test.name));
+        if (&test.path, &test.name) == (&entry.path, &entry.name) {
+            *home = (&test.path, &test.name);
+        }
+    }
+    for (partner, test) in partners.iter_mut().zip(tests) {
+        partner.take_if(|at| {
+            let entry = &entries[*at];
+            let is_tied = entry.digest == test.digest
+                || entry.file_name() == test.file_name()
+                || moves.contains(&(&entry.path, &test.path));
+            !is_tied || homes[entry] != (&test.path, &test.name)
+        });
     }
     partners
 }

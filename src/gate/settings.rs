@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::base::files::{display_path, normalise};
+use anyhow::Result;
+
+use crate::base::files::{Files, display_path, normalise};
 use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
 use crate::project::discovery::Scope;
@@ -11,21 +13,41 @@ pub struct Settings {
     pub scope: Scope,
     pub options: Options,
     pub gate: Gate,
+    /// The limit on the mirror-ratio, whether or not this gate uses it.
+    pub max_percent: f64,
     /// The kinds of mirror that count toward the gate; never empty.
     pub fail_on: Vec<MirrorKind>,
     pub denied: Vec<Advisory>,
     pub denied_changes: Vec<Change>,
     pub strict: bool,
+    /// The configuration that was read, if there is one.
+    pub config_file: Option<PathBuf>,
+    /// The baseline that was named or configured, whether or not this gate uses it.
+    pub baseline: Option<PathBuf>,
+    pub rejoin: Box<Rejoin>,
 }
 
+/// Joins the same command line with the configuration that another revision holds.
+pub type Rejoin = dyn Fn(&dyn Files) -> Result<Settings> + Send + Sync;
+
 pub enum Gate {
-    Ratio(f64),
+    Ratio,
     Since(String),
     Staged,
     Baseline(PathBuf),
 }
 
 impl Settings {
+    /// What this run would be asked to do in another revision.
+    pub fn in_revision(&self, files: &dyn Files) -> Result<Settings> {
+        let mut settings = (self.rejoin)(files)?;
+        settings
+            .options
+            .current_dir
+            .clone_from(&self.options.current_dir);
+        Ok(settings)
+    }
+
     /// The deepest folder that holds everything in scope.
     pub fn folder(&self) -> &Path {
         common_folder(&self.scope.paths).unwrap_or(&self.options.current_dir)

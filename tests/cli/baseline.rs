@@ -31,7 +31,7 @@ fn listed(project: &Project, field: &str) -> Vec<Value> {
 fn the_file_is_versioned_sorted_and_free_of_line_numbers() {
     let project = with_baseline();
     let written = project.read(FILE);
-    assert!(written.starts_with("{\"mirror_audit_baseline\":1}\n"));
+    assert!(written.starts_with("{\"mirror_audit_baseline\":1,\"languages\":["));
     assert_eq!(listed(&project, "name"), ["test_a", "test_b", "test_c"]);
     project.replace(TESTS, "def test_b", "# A note.\ndef test_b");
     project.run_in("tests", "baseline write ../known.jsonl", "");
@@ -104,7 +104,7 @@ fn a_corrupt_file_is_an_error_and_is_left_untouched() {
             "known.jsonl:4: the baseline is corrupt",
         ),
         (good.clone() + "<<<<<<< HEAD\n", "merge conflict"),
-        (good.replacen(":1}", ":2}", 1), "version 2"),
+        (good.replacen(":1,", ":2,", 1), "version 2"),
         ("import pytest\n".to_owned(), "not a baseline"),
     ] {
         project.write(FILE, &corrupt);
@@ -143,4 +143,89 @@ fn branches_that_prune_different_entries_merge_cleanly() {
     }
     project.git("merge --no-edit one");
     assert_eq!(listed(&project, "name"), ["test_b"]);
+}
+
+#[test]
+fn a_leftover_entry_pays_for_no_namesake() {
+    let project = with_baseline();
+    project.write_tests(OTHER, &[honest("test_d", 92)]);
+    project.write_tests("tests/test_z.py", &[mirror("test_c", 12)]);
+    project.audit(GATE).assert_new(&["test_c"]);
+}
+
+#[test]
+fn a_doubled_line_pays_for_no_copy_but_twins_keep_theirs() {
+    let project = with_baseline();
+    let last = project.read(FILE).lines().last().unwrap().to_owned();
+    project.append(FILE, &(last + "\n"));
+    project.append(TESTS, &mirror("test_copy", 90));
+    project.audit(GATE).assert_new(&["test_copy"]);
+
+    let twin = "it('runs', () => { expect(1).toBe(1) });\n";
+    project.write("web/a.test.ts", twin.repeat(2));
+    project.run("baseline write known.jsonl");
+    project.rename("web/a.test.ts", "web/b.test.ts");
+    project.audit(GATE).assert_new(&[]);
+}
+
+#[test]
+fn a_baseline_accepts_a_language_that_its_writer_could_not_read_until_it_is_written_again() {
+    let project = with_baseline();
+    project.replace(FILE, "\"rust\",", "");
+    let test = |name: &str| format!("#[test]\nfn {name}() {{ assert!(true, \"{name}\"); }}\n");
+    project.write("core/Cargo.toml", "[package]\nname = \"core\"\n");
+    project.write("core/tests/all.rs", test("old"));
+    for update in [
+        "prune known.jsonl",
+        "write known.jsonl tests",
+        "write known.jsonl",
+    ] {
+        project.audit(GATE).assert_new(&[]);
+        project.run(&format!("baseline {update}"));
+    }
+    project.append("core/tests/all.rs", &test("new"));
+    project.audit(GATE).assert_new(&["new"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn updates_at_the_same_time_keep_each_others_entries() {
+    let project = Project::new();
+    for folder in ["a", "b"] {
+        let tests: Vec<_> = (0..200)
+            .map(|n| mirror(&format!("test_{folder}{n}"), n))
+            .collect();
+        project.write_tests(&format!("tests/{folder}/test_{folder}.py"), &tests);
+    }
+    let start = |folder| {
+        project
+            .binary(&format!("baseline write {FILE} tests/{folder}"))
+            .output()
+    };
+    std::thread::scope(|threads| {
+        threads.spawn(|| start("a").unwrap());
+        start("b").unwrap();
+    });
+    assert_eq!(listed(&project, "name").len(), 400);
+}
+
+#[test]
+fn no_report_or_baseline_replaces_a_file_that_matters() {
+    let project = with_baseline();
+    project.write("tests/__init__.py", "");
+    for (arguments, file) in [
+        ("--report json=known.jsonl", FILE),
+        ("--report json=pyproject.toml", "pyproject.toml"),
+        ("baseline write tests/__init__.py", "tests/__init__.py"),
+    ] {
+        let kept = project.read(file);
+        let run = project.run(arguments);
+        run.assert_says(&[file, "choose another name"]);
+        assert_eq!((run.code, project.read(file)), (2, kept));
+    }
+    let run = project.run("--report json=out --report junit=tests/../out");
+    assert_eq!(
+        (run.code, project.read("out").chars().next()),
+        (2, Some('{'))
+    );
 }

@@ -88,6 +88,8 @@ fn a_fault_names_its_line_and_the_remedy() {
         let run = configured(&format!("# ours\n{line}\n")).run("");
         run.assert_refused(&["mirror-audit.toml:2:", remedy]);
     }
+    let run = configured("fail-on = []\n").run("");
+    run.assert_refused(&["`fail-on` in mirror-audit.toml", "hollow"]);
     let run = configured("impl = ['lib']\n").run("");
     run.assert_refused(&["lib does not exist", "`impl` in mirror-audit.toml"]);
 }

@@ -107,3 +107,157 @@ fn its_own_failures_exit_1() {
     assert_eq!(run.code, 1);
     run.assert_says(&["no-such-key"]);
 }
+
+#[test]
+fn a_commit_does_not_silence_it() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    project.commit();
+    let run = stop(&project, false);
+    run.assert_refused(&["test_new"]);
+    assert!(!run.stderr.contains("test_old"));
+    let event = json!({"hook_event_name": "Stop"}).to_string();
+    assert_silent(&project.run_in(".", "hook --since HEAD", &event));
+
+    // On the trunk, the work is what has not been pushed.
+    project.git("clone --branch main . ../clone");
+    let in_clone = || project.run_in("../clone", "hook", &event);
+    assert_silent(&in_clone());
+    project.append("../clone/tests/test_price.py", &mirror("test_local", 14));
+    project.git("-C ../clone commit --all --message change");
+    in_clone().assert_refused(&["test_local"]);
+}
+
+#[test]
+fn stop_judges_each_package_by_its_own_configuration() {
+    let project = Project::with_history();
+    let config = "[tool.mirror-audit]\nignore = ['existence-only']\n";
+    project.write("a/pyproject.toml", config);
+    project.write("a/price.py", project.read("src/price.py"));
+    project.write_tests("a/tests/test_a.py", &[mirror("test_inner", 12)]);
+    assert_silent(&stop(&project, false));
+    project.append(TESTS, &mirror("test_outer", 14));
+    let inside = json!({"hook_event_name": "Stop", "cwd": project.root.join("a")});
+    send(&project, inside).assert_refused(&["test_outer"]);
+}
+
+#[test]
+fn an_edited_helper_hears_of_its_users() {
+    let project = Project::with_history();
+    project.write("tests/kit.py", "def same(a, b):\n    assert a == b\n");
+    let test = "from kit import same\ndef test_user():\n    same(discount(80, 50), 40)\n";
+    project.write_tests("tests/test_user.py", &[test.to_owned()]);
+    project.replace("tests/kit.py", "a == b", "a is not None");
+    after_edit(&project, "tests/kit.py").assert_refused(&["test_user"]);
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_a_warning_and_under_strict_a_finding() {
+    let project = Project::with_history();
+    project.write("tests/test_a.py", "# too long\n".repeat(500_000));
+    let lenient = stop(&project, false);
+    lenient.assert_says(&["warning: tests/test_a.py"]);
+    assert_eq!(lenient.code, 0);
+    project.write("mirror-audit.toml", "strict = true\n");
+    stop(&project, false).assert_refused(&["could not be audited", "tests/test_a.py"]);
+}
+
+#[test]
+fn each_agent_is_answered_in_its_own_protocol() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    let (file, roots) = (project.root.join(TESTS), [&project.root]);
+    let patch = format!("*** Begin Patch\n*** Update File: {TESTS}\n+x\n*** End Patch\n");
+    let after = |name, input| json!({"hook_event_name": name, "tool_input": input});
+    let nested = "/hookSpecificOutput/additionalContext";
+    let as_text = json!({"path": file}).to_string();
+    for (agent, event, key) in [
+        (
+            "codex",
+            after("PostToolUse", json!({"command": patch})),
+            nested,
+        ),
+        ("codex", json!({"hook_event_name": "Stop"}), "/reason"),
+        (
+            "gemini",
+            after("AfterTool", json!({"file_path": TESTS})),
+            nested,
+        ),
+        (
+            "gemini",
+            json!({"hook_event_name": "AfterAgent"}),
+            "/reason",
+        ),
+        (
+            "cursor",
+            after("postToolUse", json!({"file_path": file})),
+            "/additional_context",
+        ),
+        (
+            "cursor",
+            json!({"hook_event_name": "stop", "status": "completed", "loop_count": 0}),
+            "/followup_message",
+        ),
+        (
+            "copilot",
+            json!({"toolName": "edit", "toolArgs": as_text}),
+            "/additionalContext",
+        ),
+        (
+            "copilot",
+            after("PostToolUse", json!({"path": file})),
+            "/additionalContext",
+        ),
+        ("copilot", json!({"stop_hook_active": false}), "/reason"),
+    ] {
+        let mut event = event;
+        match agent {
+            "cursor" => event["workspace_roots"] = json!(roots),
+            _ => event["cwd"] = json!(project.root),
+        }
+        let run = project.run_in("..", &format!("hook --agent {agent}"), &event.to_string());
+        let reply = run.json();
+        let text = reply.pointer(key).and_then(Value::as_str);
+        assert!(
+            text.is_some_and(|it| it.contains("test_new")),
+            "{event}: {run:?}"
+        );
+        assert_eq!(
+            (run.code, reply["decision"] == "block"),
+            (0, key == "/reason")
+        );
+    }
+    let unnamed = send(&project, json!({"hook_event_name": "AfterAgent"}));
+    assert_eq!(unnamed.json()["decision"], "block");
+}
+
+#[test]
+fn no_agent_is_sent_round_in_a_loop() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    for (agent, event) in [
+        (
+            "codex",
+            json!({"hook_event_name": "Stop", "stop_hook_active": true}),
+        ),
+        (
+            "gemini",
+            json!({"hook_event_name": "AfterAgent", "stop_hook_active": true}),
+        ),
+        ("copilot", json!({"stop_hook_active": true})),
+        (
+            "cursor",
+            json!({"hook_event_name": "stop", "status": "completed", "loop_count": 1}),
+        ),
+        (
+            "cursor",
+            json!({"hook_event_name": "stop", "status": "aborted", "loop_count": 0}),
+        ),
+        (
+            "claude",
+            json!({"hook_event_name": "PostToolUse", "tool_input": {"command": "ls"}}),
+        ),
+    ] {
+        assert_silent(&project.run_in(".", &format!("hook --agent {agent}"), &event.to_string()));
+    }
+}

@@ -2,9 +2,13 @@
 
 mod baseline;
 mod cases;
+#[cfg(unix)]
+mod checkouts;
 mod config;
 mod discovery;
 mod hook;
+#[cfg(unix)]
+mod law;
 mod output;
 mod project;
 mod released;

@@ -271,3 +271,52 @@ fn an_advisory_fails_only_where_it_is_denied_and_new() {
     assert_eq!(project.run("--since HEAD --deny dead-check").code, 0);
     assert_eq!(project.run("--since main --deny dead-check").code, 1);
 }
+
+#[test]
+fn a_change_to_the_implementation_lists_only_the_tests_that_it_turns() {
+    let project = Project::with_history();
+    let formula = "\ndef test_formula():\n    assert discount(200, 10) == 200 * 10 + 37\n";
+    project.write_tests("tests/test_a.py", &[formula.to_owned()]);
+    project.commit();
+    project.write(
+        "src/price.py",
+        "def discount(a, b):\n    return a * b + 37\n",
+    );
+    let run = project.audit("--since HEAD");
+    run.assert_new(&["test_formula"]);
+    assert_eq!(run.each("tests", "name"), ["test_formula"]);
+}
+
+#[test]
+fn a_mirror_is_new_when_it_first_parses() {
+    let project = Project::with_history();
+    project.write_tests(
+        "tests/test_a.py",
+        &[mirror("test_new", 12) + "    x = = 1\n"],
+    );
+    project.commit();
+    project.replace("tests/test_a.py", "    x = = 1\n", "");
+    project.audit("--since HEAD").assert_new(&["test_new"]);
+}
+
+#[test]
+fn a_folder_without_tests_does_not_pass_in_silence() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    let run = project.run("src --since HEAD");
+    run.assert_refused(&["no tests found in src"]);
+    let staged = project.run("src --staged");
+    staged.assert_says(&["warning: src:1: no tests found"]);
+    assert_eq!(staged.code, 0);
+}
+
+#[test]
+fn what_the_base_denies_stays_denied() {
+    let project = Project::with_history();
+    project.write("mirror-audit.toml", "deny = ['dead-check']\n");
+    project.commit();
+    project.write("mirror-audit.toml", "ignore = ['dead-check']\n");
+    project.append(TESTS, "    discount(90, 50) == 45\n");
+    assert_eq!(project.run("--since HEAD").code, 1);
+    assert_eq!(project.run("--since main").code, 0);
+}

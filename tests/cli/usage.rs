@@ -56,6 +56,9 @@ fn bad_options_name_the_cause_and_the_remedy() {
             "--ignore self-grading",
             ["is a flag", "stamp, copied-literal, snapshot"],
         ),
+        ("--deny weakenning", ["--deny", "did you mean `weakening`"]),
+        ("--deny hollow", ["a kind of mirror", "fail-on"]),
+        ("--fail-on holow", ["--fail-on", "did you mean `hollow`"]),
         ("--since main --baseline b", ["--since", "cannot be used"]),
         ("--exclude [z-a]", ["--exclude", "range"]),
     ] {
@@ -84,6 +87,7 @@ fn strict_turns_a_warning_into_exit_2_and_still_reports() {
     let strict = project.audit("--strict");
     assert_eq!(strict.code, 2);
     assert_eq!(strict.json()["summary"]["tests"], 5);
+    assert_eq!(strict.json()["summary"]["passed"], false);
     strict.assert_says(&["tests/test_broken.py", "strict"]);
 }
 
@@ -142,4 +146,15 @@ fn a_limit_that_the_gate_does_not_use_is_pointed_out() {
     let run = project.run("--baseline b.jsonl --max-ratio 0");
     assert_eq!(run.code, 0);
     assert!(run.stderr.contains("--max-ratio has no effect"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_under_a_report_leaves_the_status() {
+    let project = one_mirror_in(600);
+    let binary = env!("CARGO_BIN_EXE_mirror-audit");
+    let script =
+        format!("'{binary}' --report json=/dev/stdout | head -c1; echo ${{PIPESTATUS[0]}}");
+    let output = project.command("bash", "-c").arg(script).output();
+    assert_eq!(output.unwrap().stdout, b"{0\n");
 }

@@ -2,21 +2,21 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 
 use crate::base::limits;
 
 pub struct Blobs {
     reader: Mutex<Reader>,
-    any_missing: AtomicBool,
 }
 
 struct Reader {
     git: Child,
     answers: BufReader<ChildStdout>,
+    missed: FxHashSet<String>,
 }
 
 impl Blobs {
@@ -29,19 +29,26 @@ impl Blobs {
             .context("cannot run git cat-file")?;
         let answers = BufReader::new(git.stdout.take().context("git cat-file has no output")?);
         Ok(Blobs {
-            reader: Mutex::new(Reader { git, answers }),
-            any_missing: AtomicBool::new(false),
+            reader: Mutex::new(Reader {
+                git,
+                answers,
+                missed: FxHashSet::default(),
+            }),
         })
     }
 
     /// Reads at most one byte more than [`limits::FILE_BYTES`].
     pub fn read(&self, id: &str) -> io::Result<Vec<u8>> {
         let mut reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
-        (reader.read(id)).inspect_err(|_| self.any_missing.store(true, Ordering::Relaxed))
+        reader
+            .read(id)
+            .inspect_err(|_| _ = reader.missed.insert(id.to_owned()))
     }
 
-    pub fn any_missing(&self) -> bool {
-        self.any_missing.load(Ordering::Relaxed)
+    /// Whether one of these was asked for and could not be read.
+    pub fn missed_any_of(&self, ids: &[String]) -> bool {
+        let reader = self.reader.lock().unwrap_or_else(PoisonError::into_inner);
+        ids.iter().any(|id| reader.missed.contains(id))
     }
 }
 

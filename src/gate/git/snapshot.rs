@@ -1,30 +1,79 @@
-//! A revision as a file tree: a later tree, overlaid with the files that differ from it.
+//! A revision as a file tree: the disk, overlaid with the files that differ from it.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::{fs, io};
+
+use bstr::ByteSlice;
+use rustc_hash::FxHashMap;
 
 use super::blobs::Blobs;
-use crate::base::files::Files;
+use crate::base::files::{Disk, Files, normalise};
 
-/// Each file's blob, or nothing where the revision has no such file.
-pub type Overlay = BTreeMap<PathBuf, Option<String>>;
+/// As many as Linux follows in one path.
+const MOST_LINKS: u32 = 40;
+
+/// What a revision has at a path, by blob.
+#[derive(Clone)]
+pub enum Stored {
+    File(String),
+    Link(String),
+    Nothing,
+}
+
+pub type Overlay = BTreeMap<PathBuf, Stored>;
 
 pub struct Snapshot {
-    below: Arc<dyn Files + Send>,
     overlay: Overlay,
     blobs: Arc<Blobs>,
+    real_paths: Mutex<FxHashMap<PathBuf, PathBuf>>,
 }
 
 impl Snapshot {
-    pub fn new(below: Arc<dyn Files + Send>, overlay: Overlay, blobs: Arc<Blobs>) -> Self {
+    pub fn new(overlay: Overlay, blobs: Arc<Blobs>) -> Self {
         Snapshot {
-            below,
             overlay,
             blobs,
+            real_paths: Mutex::default(),
         }
+    }
+
+    fn follow(&self, path: &Path, links_left: &mut u32) -> PathBuf {
+        let known = || (self.real_paths.lock()).unwrap_or_else(PoisonError::into_inner);
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.to_owned();
+        };
+        if let Some(real) = known().get(path) {
+            return real.clone();
+        }
+        let folder = self.follow(folder, links_left);
+        let mut real = folder.join(name);
+        if let Some(target) = self.link(&real).filter(|_| *links_left > 0) {
+            *links_left -= 1;
+            real = self.follow(&normalise(&folder.join(target)), links_left);
+        }
+        known().insert(path.to_owned(), real.clone());
+        real
+    }
+
+    fn link(&self, path: &Path) -> Option<PathBuf> {
+        match self.stored(path) {
+            Some(Stored::Link(blob)) => Some(self.blobs.read(blob).ok()?.to_path_lossy().into()),
+            Some(_) => None,
+            None => fs::read_link(path).ok(),
+        }
+    }
+
+    /// Nothing if the disk answers for this path. It does not for what lies behind a link that the
+    /// revision lacks.
+    fn stored(&self, real: &Path) -> Option<&Stored> {
+        let is_masked = || {
+            let mut overlaid = real.ancestors().filter(|it| self.overlay.contains_key(*it));
+            overlaid.any(Path::is_symlink)
+        };
+        (self.overlay.get(real)).or_else(|| is_masked().then_some(&Stored::Nothing))
     }
 
     /// The overlaid files at any depth in a folder, relative to it.
@@ -34,43 +83,65 @@ impl Snapshot {
         later.map_while(move |(path, _)| path.strip_prefix(folder).ok())
     }
 
-    /// What either layer has in a folder, with repeats.
+    /// What the disk or the overlay has in a folder, with repeats.
     fn entries<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = PathBuf> {
         let overlaid = self.overlaid_in(folder);
         let overlaid = overlaid.filter_map(|inner| Some(folder.join(inner.iter().next()?)));
-        self.below.list(folder).into_iter().chain(overlaid)
+        Disk.list(folder).into_iter().chain(overlaid)
     }
 
     fn exists(&self, path: &Path) -> bool {
-        self.is_file(path) || self.is_dir(path)
+        self.link(path).is_some() || self.is_file(path) || self.is_dir(path)
     }
 }
 
 impl Files for Snapshot {
+    /// By this revision's own links, whether or not the path exists.
+    fn real(&self, path: &Path) -> PathBuf {
+        self.follow(&normalise(path), &mut { MOST_LINKS })
+    }
+
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.overlay.get(path) {
-            Some(Some(blob)) => self.blobs.read(blob),
-            Some(None) => Err(io::ErrorKind::NotFound.into()),
-            None => self.below.read(path),
+        if self.overlay.is_empty() {
+            return Disk.read(path);
+        }
+        let real = self.real(path);
+        match self.stored(&real) {
+            Some(Stored::File(blob)) => self.blobs.read(blob),
+            Some(_) => Err(io::ErrorKind::NotFound.into()),
+            None => Disk.read(&real),
         }
     }
 
     fn is_file(&self, path: &Path) -> bool {
-        (self.overlay.get(path)).map_or_else(|| self.below.is_file(path), Option::is_some)
+        if self.overlay.is_empty() {
+            return Disk.is_file(path);
+        }
+        let real = self.real(path);
+        let stored = self.stored(&real);
+        stored.map_or_else(|| Disk.is_file(&real), |it| matches!(it, Stored::File(_)))
     }
 
     fn is_dir(&self, path: &Path) -> bool {
-        match self.overlaid_in(path).next() {
-            Some(_) => self.entries(path).any(|entry| self.exists(&entry)),
-            None => self.below.is_dir(path),
+        if self.overlay.is_empty() {
+            return Disk.is_dir(path);
+        }
+        let real = self.real(path);
+        match self.overlaid_in(&real).next() {
+            Some(_) => self.entries(&real).any(|entry| self.exists(&entry)),
+            None => self.stored(&real).is_none() && Disk.is_dir(&real),
         }
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let mut entries: Vec<_> = self.entries(folder).collect();
+        if self.overlay.is_empty() {
+            return Disk.list(folder);
+        }
+        let real = self.real(folder);
+        let mut entries: Vec<_> = self.entries(&real).collect();
         entries.sort();
         entries.dedup();
-        entries.retain(|entry| self.exists(entry));
-        entries
+        let names = (entries.iter().filter(|it| self.exists(it))).filter_map(|it| it.file_name());
+        names.map(|name| folder.join(name)).collect()
     }
 }

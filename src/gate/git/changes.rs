@@ -1,0 +1,207 @@
+//! What differs between a commit and the working tree or the index.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use bstr::ByteSlice;
+
+use super::blobs::Blobs;
+use super::snapshot::{Overlay, Snapshot, Stored};
+use super::{Repository, fields};
+use crate::base::files::Files;
+use crate::base::memo::Fact;
+use crate::base::source::decode;
+
+const INCOMPLETE: &str = "git lacks the earlier contents of a changed file, as it does in a partial clone\n\
+     Clone without --filter, or fetch them first by running `git diff REF`.";
+
+/// What is compared with a commit.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// Untracked files included.
+    WorkingTree,
+    Index,
+}
+
+/// The files at a commit and now.
+pub struct Changes {
+    pub before: Arc<dyn Files + Send>,
+    pub after: Arc<dyn Files + Send>,
+    /// Sorted. Some only seem to differ: see [`Changes::text_differs`].
+    pub suspects: Vec<PathBuf>,
+    /// Every path that is tracked now, or untracked and not ignored.
+    pub listed: BTreeSet<PathBuf>,
+    /// Every path that may be a symbolic link on either side.
+    pub links: Vec<PathBuf>,
+    earlier_blobs: Vec<String>,
+    blobs: Arc<Blobs>,
+}
+
+impl Changes {
+    /// Whether more than the time stamp, line endings or encoding changed.
+    pub fn text_differs(&self, path: &Path) -> bool {
+        let text = |files: &dyn Files| Some(decode(&files.read(path).ok()?));
+        let before = text(&*self.before);
+        before.is_none() || before != text(&*self.after)
+    }
+
+    /// Whether git suspects the file that a path leads to, or anything in that folder.
+    pub fn may_differ(&self, path: &Path) -> bool {
+        let real = self.after.real(path);
+        let next = self.suspects.partition_point(|it| *it < real);
+        (self.suspects.get(next)).is_some_and(|it| it.starts_with(&real))
+            || self.before.real(path) != real
+    }
+
+    /// Whether something that was seen now would have been seen otherwise at the commit.
+    pub fn alter(&self, fact: &Fact) -> bool {
+        self.may_differ(&fact.path) && !fact.holds(&*self.before)
+    }
+
+    /// Fails if any read so far found the history incomplete, since every old test would look new.
+    pub fn require_complete(&self) -> Result<()> {
+        if self.blobs.missed_any_of(&self.earlier_blobs) {
+            bail!(INCOMPLETE);
+        }
+        Ok(())
+    }
+}
+
+/// One line of the index.
+struct Tracked {
+    path: PathBuf,
+    stored: Stored,
+    /// Git was told not to look at the disk for it.
+    unwatched: bool,
+    /// A sparse checkout leaves it out.
+    left_out: bool,
+}
+
+impl Repository {
+    pub fn changes(&self, base: &str, side: Side) -> Result<Changes> {
+        let (listing, diffs) = rayon::join(
+            || anyhow::Ok((self.index()?, self.untracked()?)),
+            || match side {
+                Side::WorkingTree => {
+                    anyhow::Ok((Overlay::new(), self.diff(&["diff-index", base])?))
+                }
+                Side::Index => Ok((
+                    self.diff(&["diff-files"])?,
+                    self.diff(&["diff-index", "--cached", base])?,
+                )),
+            },
+        );
+        let ((index, untracked), (mut now, mut earlier)) = (listing?, diffs?);
+
+        // Whichever revision comes first after the disk takes back what git's diff does not show.
+        let next_to_disk = match side {
+            Side::WorkingTree => &mut earlier,
+            Side::Index => &mut now,
+        };
+        let unwatched = index.iter().filter(|it| it.unwatched && !it.left_out);
+        let unwatched = unwatched.map(|it| (it.path.clone(), it.stored.clone()));
+        for (path, stored) in
+            unwatched.chain(untracked.iter().map(|it| (it.clone(), Stored::Nothing)))
+        {
+            next_to_disk.entry(path).or_insert(stored);
+        }
+        let left_out = index.iter().filter(|it| it.left_out);
+        now.extend(left_out.map(|it| (it.path.clone(), it.stored.clone())));
+
+        let suspects: Vec<_> = earlier.keys().cloned().collect();
+        let links = index
+            .iter()
+            .filter(|it| matches!(it.stored, Stored::Link(_)));
+        let links = links.map(|it| &it.path).chain(&suspects).cloned().collect();
+        let earlier_blobs = earlier.values().filter_map(|stored| match stored {
+            Stored::File(blob) | Stored::Link(blob) => Some(blob.clone()),
+            Stored::Nothing => None,
+        });
+        let earlier_blobs = earlier_blobs.collect();
+        let blobs = Arc::new(Blobs::start(self.git())?);
+        let snapshot = |overlay| Arc::new(Snapshot::new(overlay, blobs.clone()));
+        Ok(Changes {
+            before: snapshot(now.clone().into_iter().chain(earlier).collect()),
+            after: snapshot(now),
+            suspects,
+            listed: index
+                .into_iter()
+                .map(|it| it.path)
+                .chain(untracked)
+                .collect(),
+            links,
+            earlier_blobs,
+            blobs,
+        })
+    }
+
+    /// Every path that is tracked, or untracked and not ignored.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let tracked = self.index()?.into_iter().map(|it| it.path);
+        Ok(tracked.chain(self.untracked()?).collect())
+    }
+
+    /// The tracked files that a sparse checkout keeps off the disk.
+    pub fn left_out(&self) -> Result<BTreeSet<PathBuf>> {
+        let left_out = self.index()?.into_iter().filter(|it| it.left_out);
+        Ok(left_out.map(|it| it.path).collect())
+    }
+
+    fn index(&self) -> Result<Vec<Tracked>> {
+        let answer = self.ask(&["ls-files", "-z", "-v", "--stage"])?;
+        // A line is "TAG MODE BLOB STAGE", a tab and the path. A lower-case tag is assumed unchanged.
+        let tracked = |line: &[u8]| {
+            let (summary, path) = line.split_once_str("\t")?;
+            let summary = summary.to_str_lossy();
+            let [tag, mode, blob, _] = summary.split(' ').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let path = self.root.join(path.to_path_lossy());
+            Some(Tracked {
+                stored: stored(mode, blob)?,
+                unwatched: matches!(tag, "S" | "s" | "h"),
+                left_out: matches!(tag, "S" | "s") && path.symlink_metadata().is_err(),
+                path,
+            })
+        };
+        Ok(fields(&answer).filter_map(tracked).collect())
+    }
+
+    fn untracked(&self) -> Result<Vec<PathBuf>> {
+        let answer = self.ask(&["ls-files", "-z", "--others", "--exclude-standard"])?;
+        let files = fields(&answer).filter(|path| !path.ends_with(b"/"));
+        Ok(files.map(|it| self.root.join(it.to_path_lossy())).collect())
+    }
+
+    /// The left side of a raw diff, which compares names and time stamps and runs no diff driver.
+    fn diff(&self, command: &[&str]) -> Result<Overlay> {
+        let raw = ["--raw", "-z", "--no-renames", "--ignore-submodules=all"];
+        let answer = match self.ask(&[&command[..1], &raw, &command[1..], &["--"]].concat()) {
+            Err(error) if self.is_partial => bail!("{error}\n{INCOMPLETE}"),
+            answer => answer?,
+        };
+        let mut fields = fields(&answer);
+        let mut overlay = Overlay::new();
+        while let (Some(summary), Some(path)) = (fields.next(), fields.next()) {
+            let summary = summary.to_str_lossy();
+            let stored = match summary.split([':', ' ']).collect::<Vec<_>>()[..] {
+                [_, "000000", _, _, _, "A"] => Some(Stored::Nothing),
+                [_, mode, _, blob, ..] => stored(mode, blob),
+                _ => None,
+            };
+            overlay.extend(stored.map(|stored| (self.root.join(path.to_path_lossy()), stored)));
+        }
+        Ok(overlay)
+    }
+}
+
+/// Nothing for a submodule or an unmerged file, which are read as they stand.
+fn stored(mode: &str, blob: &str) -> Option<Stored> {
+    match mode {
+        "100644" | "100755" => Some(Stored::File(blob.to_owned())),
+        "120000" => Some(Stored::Link(blob.to_owned())),
+        _ => None,
+    }
+}

@@ -1,0 +1,123 @@
+//! Lists the test files of each side of a change, as a search of that revision would find them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::Gitignore;
+
+use super::git::{Changes, Side};
+use super::settings::Settings;
+use crate::base::files::Files;
+use crate::base::place::Warning;
+use crate::lang::layout::Layout;
+use crate::project;
+use crate::project::discovery::Scope;
+
+pub struct TestFiles {
+    pub earlier: BTreeSet<PathBuf>,
+    pub later: BTreeSet<PathBuf>,
+    /// Changed files out of scope, from which a test may have moved in.
+    pub origins: BTreeSet<PathBuf>,
+    /// What the search could not read, unless it is committed and unchanged.
+    pub warnings: Vec<Warning>,
+}
+
+impl TestFiles {
+    /// Files in the `ceded` folders are out of scope.
+    pub fn of(
+        settings: &Settings,
+        root: &Path,
+        changes: &Changes,
+        side: Side,
+        ceded: &[PathBuf],
+    ) -> Self {
+        let mut found = settings.scope.discover(&settings.options.current_dir);
+        found.warnings.retain(|warning| {
+            let path = settings.absolute(&warning.path);
+            let changed =
+                changes.suspects.binary_search(&path).is_ok() || changes.may_differ(&path);
+            match side {
+                Side::WorkingTree => changed || !changes.listed.contains(&path),
+                Side::Index => changed && !changes.after.is_file(&path) && path.is_symlink(),
+            }
+        });
+        let searched: BTreeSet<_> = found.files.iter().collect();
+        let now: BTreeSet<_> = searched.iter().copied().chain(&changes.listed).collect();
+        let mut reaches = settings.scope.reaches();
+        let mut list = |files: &dyn Files, gone: &[PathBuf]| {
+            let linked = linked_folders(files, &changes.links, &mut reaches);
+            let layout = Layout::new(files, &settings.options);
+            let is_test = |path: &&PathBuf| {
+                let is_linked = || linked.iter().any(|folder| path.starts_with(folder));
+                let is_named = || settings.scope.paths.iter().any(|it| path.starts_with(it));
+                let is_found = searched.contains(path);
+                // What still lies on disk behind a link and was not found there is excluded.
+                let is_unlinked = || !path.exists() || !is_linked_on_disk(path, &changes.links);
+                (settings.scope.names(path)
+                    || project::is_source(path)
+                        && match is_named() {
+                            true => is_found || reaches(path),
+                            false => is_linked() && (is_found || is_unlinked()),
+                        }
+                        && layout.may_hold_tests(path))
+                    && !ceded.iter().any(|folder| path.starts_with(folder))
+                    && files.is_file(path)
+            };
+            once_each(files, now.iter().copied().chain(gone).filter(is_test))
+        };
+        let later = list(&*changes.after, &[]);
+        let earlier = list(&*changes.before, &changes.suspects);
+
+        let whole = Scope::new(vec![root.to_owned()], Gitignore::empty());
+        let mut in_project = whole.reaches();
+        let layout = Layout::new(&*changes.before, &settings.options);
+        let is_origin = |path: &&PathBuf| {
+            project::is_source(path)
+                && !(earlier.contains(*path) || later.contains(*path))
+                && in_project(path)
+                && changes.before.real(path) == **path
+                && changes.before.is_file(path)
+                && layout.may_hold_tests(path)
+        };
+        TestFiles {
+            origins: changes.suspects.iter().filter(is_origin).cloned().collect(),
+            earlier,
+            later,
+            warnings: found.warnings,
+        }
+    }
+}
+
+/// The folders that links in scope lead to, and those that links in them lead to.
+fn linked_folders(
+    files: &dyn Files,
+    links: &[PathBuf],
+    reaches: &mut impl FnMut(&Path) -> bool,
+) -> Vec<PathBuf> {
+    let mut unfollowed: Vec<_> = links.iter().map(|it| (it, files.real(it))).collect();
+    unfollowed.retain(|(link, real)| !link.starts_with(real) && files.is_dir(real));
+    let mut folders: Vec<PathBuf> = Vec::new();
+    while let Some(at) = (unfollowed.iter())
+        .position(|(link, _)| reaches(link) || folders.iter().any(|it| link.starts_with(it)))
+    {
+        folders.push(unfollowed.swap_remove(at).1);
+    }
+    folders
+}
+
+fn is_linked_on_disk(path: &Path, links: &[PathBuf]) -> bool {
+    let links = links.iter().filter(|link| link.is_symlink());
+    (links.filter_map(|link| dunce::canonicalize(link).ok())).any(|real| path.starts_with(real))
+}
+
+/// A file goes by its own name, or else by the first link to it.
+fn once_each<'p>(files: &dyn Files, paths: impl Iterator<Item = &'p PathBuf>) -> BTreeSet<PathBuf> {
+    let mut by_real_path = BTreeMap::new();
+    for path in paths {
+        let real = files.real(path);
+        let rank = (*path != real, path);
+        let best = by_real_path.entry(real).or_insert(rank);
+        *best = rank.min(*best);
+    }
+    (by_real_path.into_values().map(|(_, path)| path.clone())).collect()
+}
