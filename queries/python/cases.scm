@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/cases/terms.rs.
+; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Operations that can be worked out on known values.
 ((_) @function (#any-of? @function "len") (#set! role "alias") (#set! alias "length"))

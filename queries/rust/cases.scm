@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/cases/terms.rs.
+; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Error exits besides a returned `Err`.
 ((_) @macro (#any-of? @macro "bail") (#set! role "alias") (#set! alias "bail"))

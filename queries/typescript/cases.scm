@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/cases/terms.rs.
+; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Operations that can be worked out on known values.
 ((_) @property (#any-of? @property "length") (#set! role "alias") (#set! alias "length"))
@@ -20,7 +20,7 @@
 ((_) @function (#any-of? @function "Array" "Array.from") (#set! role "alias") (#set! alias "sized"))
 ((_) @function (#any-of? @function "RegExp") (#set! role "alias") (#set! alias "regex"))
 ((_) @method (#any-of? @method "fill") (#set! role "alias") (#set! alias "fill"))
-((_) @method (#any-of? @method "test") (#set! role "alias") (#set! alias "search"))
+((_) @method (#any-of? @method "test") (#set! role "alias") (#set! alias "is-found"))
 ((_) @method (#any-of? @method "trim") (#set! role "alias") (#set! alias "trim"))
 ((_) @method (#any-of? @method "toLowerCase") (#set! role "alias") (#set! alias "lower"))
 ((_) @method (#any-of? @method "toUpperCase") (#set! role "alias") (#set! alias "upper"))

@@ -14,13 +14,12 @@ use crate::base::files::repository_root;
 use crate::base::ids::Reason;
 use crate::base::place::Place;
 use crate::base::source;
-use crate::gate;
 use crate::gate::git::Side;
 use crate::gate::outcome::Outcome;
 use crate::gate::settings::Settings;
-use crate::project;
 use crate::report::catalog;
 use crate::rules::verdict::Verdict;
+use crate::{gate, project};
 
 /// Claude Code cuts what a hook says at 10,000 characters.
 const MESSAGE_BYTES: usize = 8_000;

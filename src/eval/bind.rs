@@ -1,10 +1,10 @@
 //! Assignments and parameters.
 
+use super::GuardKind;
 use super::names::{ENVIRONMENT, GLOBALS};
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
 use super::{Evaluator, Phase};
-use super::{GuardKind, fold};
 use crate::base::naming;
 use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Parameter, Space};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The scope that declares a name, or the outermost one.
-    fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+    pub(super) fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
         let declares = |scope: &&Frame| {
             self.store.has(Key::Variable(address(*scope), name))
                 || scope
@@ -289,9 +289,12 @@ impl<'a> Evaluator<'a> {
                         .or_else(|| in_order.next())
                         .map(|argument| argument.value);
                     match (given, &parameter.default) {
-                        (Some(value), _) => value,
+                        (Some(value), None) => value,
+                        (Some(value), _) if !value.site.module.is_omission(value.site.span) => {
+                            value
+                        }
                         _ if is_open => self.unknown(site),
-                        (None, Some(default)) => self.eval(default, frame),
+                        (_, Some(default)) => self.eval(default, frame),
                         (None, None) if self.semantics.arguments_are_loose => {
                             self.own(Form::Null, site)
                         }
@@ -337,7 +340,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         self.trace.incomplete |= items.len() > crate::base::limits::TABLE_ROWS;
-        fold::length(collection).filter(|&length| length > 0 || !self.control.is_deferred())?;
+        (!items.is_empty() || !self.control.is_deferred()).then_some(())?;
         let (head, tail) = items.split_at(items.len().min(crate::base::limits::TABLE_ROWS));
         let rest = (!tail.is_empty())
             .then(|| self.item_of(self.list(tail, collection.site), collection.site));

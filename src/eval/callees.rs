@@ -137,7 +137,7 @@ impl<'a> Evaluator<'a> {
             std::mem::take(&mut self.control.guards),
         );
         self.phase = Phase::Reading;
-        let result = self.within_depth(read);
+        let result = self.off_path(|ev| ev.within_depth(read));
         (self.phase, self.tick, self.control.guards) = outer;
         result
     }

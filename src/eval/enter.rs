@@ -38,7 +38,7 @@ impl<'a> Evaluator<'a> {
             function,
             frame: home,
             receiver,
-            class,
+            ..
         } = callee.form
         else {
             return self.call(callee, arguments, site);
@@ -86,12 +86,40 @@ impl<'a> Evaluator<'a> {
         {
             self.check_unfollowed(site);
         }
+        self.trace.runs_shared_logic = self.trace.runs_shared_logic
+            || self.may_be_under_test(function, home, receiver.is_some(), site);
+        let Some((frame, given)) = self.open_frame(callee, arguments, site) else {
+            return self.unknown(site);
+        };
+        let title = positional(arguments).next().filter(|first| {
+            first.is_title() && positional(arguments).any(|each| each.is_closure())
+        });
+        self.activate(Some(function), title, site, |ev| {
+            ev.bind_parameters(&function.parameters, &given, frame);
+            ev.eval_unused(&function.body, frame)
+        })
+    }
+
+    /// A frame for one call of a closure, and the arguments with the receiver in its place.
+    pub(super) fn open_frame(
+        &mut self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> Option<(&'a Frame<'a>, Vec<Argument<'a>>)> {
+        let Form::Closure {
+            function,
+            frame: home,
+            receiver,
+            class,
+        } = callee.form
+        else {
+            return None;
+        };
         let frame = self.keep(Frame {
             side: self.side_of(callee),
             ..*self.frame(home)
         });
-        self.trace.runs_shared_logic = self.trace.runs_shared_logic
-            || self.may_be_under_test(function, home, receiver.is_some(), site);
         let is_class_method = self.has_decorator(function, Role::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (
@@ -114,13 +142,7 @@ impl<'a> Evaluator<'a> {
             );
         }
         given.extend(arguments);
-        let title = positional(arguments).next().filter(|first| {
-            first.is_title() && positional(arguments).any(|each| each.is_closure())
-        });
-        self.activate(Some(function), title, site, |ev| {
-            ev.bind_parameters(&function.parameters, &given, frame);
-            ev.eval_unused(&function.body, frame)
-        })
+        Some((frame, given))
     }
 
     /// Whether the test calls a helper from another file that is more than a maker of data.
@@ -172,6 +194,9 @@ impl<'a> Evaluator<'a> {
         };
         if ran_to_the_end && !done.yielded {
             done.results.push(last);
+        }
+        if let Some(path) = self.path.as_mut().filter(|_| self.control.stack.is_empty()) {
+            path.results.clone_from(&done.results);
         }
         let provides = function.is_some_and(|function| {
             !function.decorators.is_empty()

@@ -1,6 +1,7 @@
 //! The evaluator, and how it makes values.
 
 use super::Framework;
+use super::follow::Path;
 use super::state::{Budget, Control, Flow, Leftovers, Names, Phase};
 use super::value::Argument;
 use crate::base::limits::{self, Limit};
@@ -42,6 +43,8 @@ pub struct Evaluator<'a> {
     pub budget: Budget,
     pub leftovers: Leftovers<'a>,
     pub trace: Trace<'a>,
+    /// Set while one call of the implementation is followed.
+    pub(super) path: Option<Path<'a>>,
 
     pub phase: Phase,
     /// The test that is running, and the object on which it is a method.
@@ -73,6 +76,7 @@ impl<'a> Evaluator<'a> {
             budget: Budget::default(),
             leftovers: Leftovers::default(),
             trace: Trace::default(),
+            path: None,
             phase: Phase::Collecting,
             test: Site {
                 module: file,

@@ -32,11 +32,19 @@ impl<'a> Evaluator<'a> {
 
     pub fn eval(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
         let site = frame.site(expr.span);
-        self.within_depth(|ev| ev.eval_kind(expr, frame, site))
-            .unwrap_or_else(|| self.unknown(site))
+        self.within_depth(|ev| match ev.path {
+            Some(_) => ev.eval_on_path(expr, frame, site),
+            None => ev.eval_kind(expr, frame, site),
+        })
+        .unwrap_or_else(|| self.unknown(site))
     }
 
-    fn eval_kind(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
+    pub(super) fn eval_kind(
+        &mut self,
+        expr: &'a Expr,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
         match &expr.kind {
             Kind::Nothing | Kind::Null => self.own(Form::Null, site),
             Kind::Bool(truth) => self.own(Form::Bool(*truth), site),
@@ -121,7 +129,9 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Return(result) | Kind::Yield(result) => {
                 let result = self.eval_unused(result, frame);
-                self.control.give(result);
+                if self.control.flow == Flow::Next {
+                    self.control.give(result);
+                }
                 match (&expr.kind, self.control.stack.last_mut()) {
                     (Kind::Yield(_), Some(activation)) => activation.yielded = true,
                     _ => self.control.flow = Flow::Return,
@@ -148,7 +158,7 @@ impl<'a> Evaluator<'a> {
         exprs.iter().map(|expr| self.eval(expr, frame)).collect()
     }
 
-    fn eval_op(
+    pub(super) fn eval_op(
         &mut self,
         operator: Operator,
         operands: &'a [Expr],
@@ -203,13 +213,18 @@ impl<'a> Evaluator<'a> {
         let mut values = Vec::new();
         for (place, operand) in operands.iter().enumerate() {
             let value = self.eval(operand, frame);
+            if !values.is_empty() {
+                self.control.flow = Flow::Next;
+            }
             let condition = match operator {
                 Operator::And => value,
                 Operator::Or => self.not(value),
                 _ => self.claim(Relation::Exists, &[value], true, site),
             };
             let is_last = place + 1 == operands.len();
-            let is_default = operator == Operator::Coalesce && self.phase == Phase::Reading;
+            let is_default = operator == Operator::Coalesce
+                && self.phase == Phase::Reading
+                && self.path.is_none();
             match if is_default {
                 fold::truth(condition)
             } else {
@@ -236,7 +251,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A body that is traced once and may run many times sees only its first values.
-    pub(super) fn certain(&self, condition: V<'a>) -> Option<bool> {
+    pub(super) fn certain(&mut self, condition: V<'a>) -> Option<bool> {
+        if self.path.is_some() {
+            return self.off_path(|ev| fold::Folder::new(Some(ev)).truth(condition));
+        }
         let repeats = |guard: &Guard| matches!(guard.kind, GuardKind::Loop | GuardKind::Callback);
         fold::truth(condition).filter(|_| {
             self.budget.constant_depth == 0

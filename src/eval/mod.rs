@@ -19,6 +19,7 @@ mod expressions;
 mod extensions;
 mod flow;
 pub mod fold;
+pub mod follow;
 mod framework;
 mod library;
 mod macros;

@@ -1,5 +1,6 @@
 //! What rules may ask about the implementation, once the tests are traced.
 
+use super::fold::{Datum, Folder};
 use super::value::{Form, Frame, V};
 use super::{Evaluator, Phase};
 use crate::base::limits::Limit;
@@ -54,6 +55,18 @@ impl<'a> Reader<'a> {
     /// What a call of the implementation gives, in terms of its arguments.
     pub fn unfold(&mut self, call: V<'a>) -> Option<(V<'a>, &'a Function)> {
         self.ev.unfold(call)
+    }
+
+    /// What a value comes to, constants and library calls included.
+    pub fn datum(&mut self, value: V<'a>) -> Datum<'a> {
+        Folder::new(Some(&mut self.ev)).datum(value)
+    }
+
+    /// The fields of a record, whatever its class.
+    pub fn fields(&mut self, value: V<'a>) -> Datum<'a> {
+        Folder::new(Some(&mut self.ev))
+            .fields(value)
+            .unwrap_or(Datum::Unknown)
     }
 
     pub fn function_of(&mut self, callee: V<'a>) -> Option<V<'a>> {

@@ -335,6 +335,18 @@ impl<'a> Value<'a> {
             && self.name().is_some_and(crate::base::naming::is_error)
     }
 
+    /// Code that is handed a filled collection seldom changes it; an empty one it may fill.
+    pub fn is_filled(&self) -> bool {
+        matches!(
+            self.form,
+            Form::List([_, ..])
+                | Form::Record {
+                    class: None,
+                    entries: [_, ..]
+                }
+        )
+    }
+
     pub fn is_closure(&self) -> bool {
         matches!(self.form, Form::Closure { .. })
     }

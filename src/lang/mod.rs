@@ -36,6 +36,9 @@ pub trait Language: Packaging + Sync {
 
     fn vocabulary(&self) -> &'static Vocabulary;
 
+    /// The queries of `cases.scm`, which a plain audit seldom needs compiled.
+    fn terms(&self) -> &'static Vocabulary;
+
     /// Whether the tests in this file are only compiled, so that each is a type-level check.
     fn is_type_test(&self, _path: &Path) -> bool {
         false
@@ -87,6 +90,12 @@ pub fn of_path(path: &Path) -> Option<&'static dyn Language> {
 
 pub fn of(id: LanguageId) -> &'static dyn Language {
     ALL[id as usize]
+}
+
+impl LanguageId {
+    pub fn semantics(self) -> &'static Semantics {
+        of(self).semantics()
+    }
 }
 
 /// Fills each group of each match with one ASCII character, so that no offset moves.

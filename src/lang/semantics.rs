@@ -34,6 +34,13 @@ pub struct Semantics {
     pub arguments_are_loose: bool,
     /// Calling an async function runs it up to its first `await`.
     pub async_starts_at_once: bool,
+    pub text_length: TextUnit,
+    /// An empty list or record is false, a record has a length, and `+` joins lists.
+    pub collections_have_operators: bool,
+    /// Whether `/` keeps a remainder depends on types.
+    pub divides_by_type: bool,
+    /// The operands of a template are its parts in order, not a pattern and its values.
+    pub templates_are_parts: bool,
 }
 
 /// What makes a function a test.
@@ -45,4 +52,12 @@ pub enum TestStyle {
     Marked,
     /// Being handed to a call such as `it(...)` as its file loads.
     Registered,
+}
+
+/// What the length of a text counts.
+#[derive(Clone, Copy)]
+pub enum TextUnit {
+    Bytes,
+    Utf16,
+    Characters,
 }

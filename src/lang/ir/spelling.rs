@@ -39,6 +39,33 @@ impl Module {
         self.text(list) == "()"
     }
 
+    /// `undefined`, which unlike `null` leaves a parameter its default.
+    pub fn is_omission(&self, null: Span) -> bool {
+        self.text(null) == "undefined"
+    }
+
+    /// Whether a comparison tells apart the two values that the form reads as null.
+    pub fn is_strict(&self, comparison: Span) -> bool {
+        self.text(comparison).contains("===") || self.text(comparison).contains("!==")
+    }
+
+    pub fn is_closed_range(&self, range: Span) -> bool {
+        self.text(range).contains("..=")
+    }
+
+    /// `[item; count]`
+    pub fn is_repetition(&self, list: Span) -> bool {
+        let text = self.text(list).trim_start_matches('&');
+        (text.starts_with('[') || text.starts_with("vec!")) && text.contains(';')
+    }
+
+    /// The pattern of a regular expression literal such as `/a+/i`, with its flags inside it.
+    pub fn regex(&self, literal: Span) -> Option<String> {
+        let (pattern, flags) = self.text(literal).strip_prefix('/')?.rsplit_once('/')?;
+        let flags = flags.chars().filter(|flag| "ims".contains(*flag));
+        Some(flags.map(|flag| format!("(?{flag})")).collect::<String>() + pattern)
+    }
+
     pub fn has_type_arguments(&self, call: Span) -> bool {
         self.text(call).contains("::<")
     }

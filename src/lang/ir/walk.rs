@@ -1,6 +1,6 @@
 //! Visiting the parts of an expression.
 
-use super::{Expr, Kind};
+use super::{Expr, Kind, Operator};
 
 impl Expr {
     /// Visits this expression and, wherever `visit` returns true, its parts, in source order.
@@ -18,6 +18,30 @@ impl Expr {
             !found && !matches!(part.kind, Kind::Function(_) | Kind::Class(_))
         });
         found
+    }
+
+    /// The variables that a pattern binds, or whose member or item it assigns.
+    pub fn for_each_variable<'a>(&'a self, visit: &mut dyn FnMut(&'a str)) {
+        match &self.kind {
+            Kind::Name(name) => visit(name),
+            Kind::Member(member) => member.0.for_each_variable(visit),
+            Kind::Index(parts) => parts[0].for_each_variable(visit),
+            Kind::Op(Operator::Coalesce, parts) => {
+                parts
+                    .iter()
+                    .take(1)
+                    .for_each(|name| name.for_each_variable(visit));
+            }
+            Kind::Call(call) => call
+                .arguments
+                .iter()
+                .for_each(|it| it.value.for_each_variable(visit)),
+            Kind::Record(record) => record
+                .entries
+                .iter()
+                .for_each(|it| it.1.for_each_variable(visit)),
+            _ => self.for_each_part(&mut |part| part.for_each_variable(visit)),
+        }
     }
 
     pub fn for_each_part<'e>(&'e self, visit: &mut dyn FnMut(&'e Expr)) {

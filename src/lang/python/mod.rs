@@ -14,7 +14,7 @@ use crate::base::ids::LanguageId;
 use crate::base::limits::Limit;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
-use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct Python;
@@ -55,6 +55,9 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static TERMS: Vocabulary =
+    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/python/cases.scm"));
+
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Named,
     separator: ".",
@@ -73,6 +76,10 @@ static SEMANTICS: Semantics = Semantics {
     conditions_are_boolean: false,
     arguments_are_loose: false,
     async_starts_at_once: false,
+    text_length: TextUnit::Characters,
+    collections_have_operators: true,
+    divides_by_type: false,
+    templates_are_parts: true,
 };
 
 impl Language for Python {
@@ -90,6 +97,10 @@ impl Language for Python {
 
     fn semantics(&self) -> &'static Semantics {
         &SEMANTICS
+    }
+
+    fn terms(&self) -> &'static Vocabulary {
+        &TERMS
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {

@@ -14,7 +14,7 @@ use std::sync::{LazyLock, OnceLock};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
-use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 use regex::Regex;
 
@@ -58,6 +58,9 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static TERMS: Vocabulary =
+    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/rust/cases.scm"));
+
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Marked,
     separator: "::",
@@ -76,6 +79,10 @@ static SEMANTICS: Semantics = Semantics {
     conditions_are_boolean: true,
     arguments_are_loose: false,
     async_starts_at_once: false,
+    text_length: TextUnit::Bytes,
+    collections_have_operators: false,
+    divides_by_type: true,
+    templates_are_parts: false,
 };
 
 impl Language for Rust {
@@ -93,6 +100,10 @@ impl Language for Rust {
 
     fn semantics(&self) -> &'static Semantics {
         &SEMANTICS
+    }
+
+    fn terms(&self) -> &'static Vocabulary {
+        &TERMS
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {

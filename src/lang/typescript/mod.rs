@@ -13,7 +13,7 @@ use super::Language;
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Stub};
-use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct TypeScript;
@@ -72,6 +72,11 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static TERMS: Vocabulary = Vocabulary::new(
+    &PLAIN,
+    include_str!("../../../queries/typescript/cases.scm"),
+);
+
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Registered,
     separator: ".",
@@ -90,6 +95,10 @@ static SEMANTICS: Semantics = Semantics {
     conditions_are_boolean: false,
     arguments_are_loose: true,
     async_starts_at_once: true,
+    text_length: TextUnit::Utf16,
+    collections_have_operators: false,
+    divides_by_type: false,
+    templates_are_parts: true,
 };
 
 impl Language for TypeScript {
@@ -110,6 +119,10 @@ impl Language for TypeScript {
 
     fn semantics(&self) -> &'static Semantics {
         &SEMANTICS
+    }
+
+    fn terms(&self) -> &'static Vocabulary {
+        &TERMS
     }
 
     fn vocabulary(&self) -> &'static Vocabulary {

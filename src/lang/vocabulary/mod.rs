@@ -4,6 +4,7 @@
 //! a name is first resolved, and the queries then run on an identifier that is given that name
 //! as its text, once a name.
 
+pub mod terms;
 mod word;
 
 use std::cell::RefCell;
@@ -55,11 +56,6 @@ impl Vocabulary {
             compiled: OnceLock::new(),
             known,
         }
-    }
-
-    /// Other queries for the same language, which only some commands need compiled.
-    pub fn with_queries(&self, queries: &'static str) -> Self {
-        Vocabulary::new(self.grammar, queries)
     }
 
     /// The first pattern that matches wins.

@@ -1,14 +1,18 @@
 //! Boundaries: whether a call stands on one, and the bug of a comparison that is off by one.
 
-use super::datum::Datum;
 use super::expectation::Expectation;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
+use super::outline::Outline;
 use super::outline::{Comparison, nudged};
-use super::walk::{End, Ends, Walk};
 use crate::base::ids::{CaseKind, LanguageId};
+use crate::base::naming;
 use crate::base::source::Span;
+use crate::eval::fold::Datum;
+use crate::eval::follow::{End, Ends, Entered};
+use crate::eval::value::Form;
 use crate::eval::value::Frame;
 use crate::lang::ir::Operator;
+use crate::lang::ir::{Expr, Kind};
 
 pub struct Boundary<'a> {
     /// Its index among the outline's comparisons.
@@ -19,12 +23,13 @@ pub struct Boundary<'a> {
 
 /// None if the parameter is compared with something that varies.
 pub fn describe<'a>(
-    mut walk: Walk<'_, 'a>,
+    mut entered: Entered<'_, 'a>,
+    outline: &Outline<'a>,
     (index, comparison): (usize, &Comparison<'a>),
     frame: &'a Frame<'a>,
 ) -> Option<(Case, Boundary<'a>)> {
-    walk.is_constant(comparison.limit).then_some(())?;
-    let limit = walk.constant(comparison.limit);
+    is_constant(&mut entered, outline, comparison.limit).then_some(())?;
+    let (_, limit) = entered.eval(comparison.limit);
     let text = |span| frame.site(span).text();
     let value = limit
         .number()
@@ -56,15 +61,40 @@ pub fn describe<'a>(
     ))
 }
 
+/// Whether an expression is made of literals and constants alone. Those that the function itself
+/// declares are bound on the way.
+fn is_constant<'a>(entered: &mut Entered<'_, 'a>, outline: &Outline<'a>, expr: &'a Expr) -> bool {
+    match (&expr.kind, expr.root_name()) {
+        (Kind::Number(_) | Kind::Text(_), _) => true,
+        (Kind::Op(_, operands), _) => operands.iter().all(|it| is_constant(entered, outline, it)),
+        (Kind::Name(name), _) if let Some(declaration) = outline.local_constant(name) => {
+            entered.eval(declaration).1.number().is_some()
+        }
+        (Kind::Name(_) | Kind::Path(_) | Kind::Member(_), root) => {
+            let is_named_so = expr.last_name().is_some_and(naming::is_constant);
+            let is_local = root.is_some_and(|name| outline.is_local(name));
+            let (value, datum) = entered.eval(expr);
+            match is_local {
+                true => is_named_so && root == outline.receiver,
+                false => {
+                    is_named_so && !matches!(value.form, Form::Class { .. })
+                        || datum.number().is_some()
+                }
+            }
+        }
+        _ => false,
+    }
+}
+
 impl<'a> Boundary<'a> {
     /// The verdict on a call that does not stand on the boundary, or may not.
     pub fn missed_by(
         &self,
-        walk: &mut Walk<'_, 'a>,
+        entered: &mut Entered<'_, 'a>,
         comparison: &Comparison<'a>,
     ) -> Option<Meeting> {
-        let is_absent = matches!(walk.variable(comparison.parameter), Some(Datum::Null));
-        match walk.value(comparison.measured).equals(&self.limit) {
+        let is_absent = matches!(entered.parameter(comparison.parameter), Some(Datum::Null));
+        match entered.eval(comparison.measured).1.equals(&self.limit) {
             _ if is_absent || comparison.is_reassigned => Some(Meeting::Misses),
             Some(true) => None,
             Some(false) => Some(Meeting::Misses),

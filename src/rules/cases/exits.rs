@@ -1,19 +1,18 @@
 //! Error exits, and which one a test expects.
 
-use super::datum::{self, Datum};
 use super::expectation::Expectation;
 use super::guards;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
-use super::operations::finds;
 use super::outline::Exit;
-use super::terms::{Term, term};
-use super::walk::{End, Ends};
 use crate::base::ids::CaseKind;
 use crate::base::naming;
 use crate::eval::Reader;
+use crate::eval::fold::{Datum, finds};
+use crate::eval::follow::{End, Ends};
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::{Term, term};
 
 /// A shorter stretch of a message could belong to any.
 const TELLING_LENGTH: usize = 6;
@@ -87,7 +86,7 @@ impl<'a> Signature<'a> {
                 if name.starts_with(char::is_uppercase) =>
             {
                 let meaning = reader.meaning(error, frame);
-                match datum::read(reader, meaning) {
+                match reader.datum(meaning) {
                     Datum::Text(text) => self.add_text(&text),
                     _ if naming::is_constant(name) && matches!(error.kind, Kind::Name(_)) => {
                         self.is_literal = false
@@ -201,7 +200,7 @@ impl<'a> Wanted<'a> {
             messages: Vec::new(),
         };
         for &hint in &expectation.hints {
-            match (datum::read(reader, hint), hint.name()) {
+            match (reader.datum(hint), hint.name()) {
                 (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
                 (_, Some(name))
                     if name.starts_with(char::is_uppercase)
@@ -319,14 +318,14 @@ pub fn meet(
             if is_sure {
                 Meeting::Misses
             } else {
-                Meeting::Brushes
+                Meeting::PassesThrough
             }
         } else if !may_go_unseen {
             Meeting::Misses
         } else if expectation.is_checked || expectation.is_attempted {
             Meeting::Doubt(Doubt::Ambiguous)
         } else {
-            Meeting::Brushes
+            Meeting::PassesThrough
         }
     };
     signatures.iter().enumerate().map(one).collect()

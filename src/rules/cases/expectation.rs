@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
 use crate::eval::value::{Form, V, address};
 use crate::eval::{Check, Fate, Invocation, Trace};
 use crate::lang::ir::Operator;
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation};
 
 #[derive(Default)]

@@ -1,12 +1,12 @@
 //! The values of a finite type: a boolean, an enum or a union of literals.
 
-use super::datum::{self, Datum};
-use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
 use crate::eval::Reader;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{ClassKind, Expr, Kind, Operator};
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::{Term, term};
 
 /// Parts of one type, since aliases may name one another in a ring.
 const PARTS: usize = 256;
@@ -58,7 +58,7 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
             _ => {
                 let member = reader.member_of(value, name);
                 let spelling = format!("{}{}{name}", class.name, reader.semantics.separator);
-                values.push((spelling, datum::read(reader, member)));
+                values.push((spelling, reader.datum(member)));
             }
         }
     }
@@ -166,7 +166,7 @@ impl<'a> Types<'_, 'a> {
                 ..
             } => {
                 let spelling = format!("{}.{name}", class.name()?);
-                Some(vec![(spelling, datum::read(self.reader, meaning))])
+                Some(vec![(spelling, self.reader.datum(meaning))])
             }
             Form::Constant { bind, frame, .. } => match (&bind.value, self.reader.file.language) {
                 (Some(alias), LanguageId::Python) => self.values(alias, frame, false),

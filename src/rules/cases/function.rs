@@ -1,17 +1,17 @@
 //! The cases of one function, and what each call means for them.
 
+use super::outline::nudged;
 use rustc_hash::FxHashSet;
 
 use super::boundaries::{self, Boundary};
 use super::covering::KnownRow;
-use super::datum::Datum;
 use super::exits::{self, Signature, Wanted};
 use super::expectation::Expectation;
 use super::model::{Case, Doubt, Finite, Meeting};
 use super::outline::{Exit, Outline};
 use super::pairs::Pairs;
-use super::walk::{Invoked, Walk};
 use crate::eval::Reader;
+use crate::eval::follow::Invoked;
 use crate::lang::ir::{Answer, Function, Kind, Module, has_effects};
 
 /// Its cases are the exits, then the boundaries, then the pairs.
@@ -37,8 +37,10 @@ impl<'a> Study<'a> {
         let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
         let mut boundaries = Vec::new();
         for comparison in outline.comparisons.iter().enumerate() {
-            let walk = Walk::new(reader, &outline, call);
-            if let Some((case, boundary)) = boundaries::describe(walk, comparison, frame) {
+            let entered = reader.enter(call);
+            if let Some((case, boundary)) =
+                boundaries::describe(entered, &outline, comparison, frame)
+            {
                 cases.push(case);
                 boundaries.push(boundary);
             }
@@ -71,40 +73,45 @@ impl<'a> Study<'a> {
     ) -> (KnownRow, Vec<Meeting>) {
         let outline = &self.outline;
         let wanted = Wanted::of(reader, expectation);
-        let mut walk = Walk::new(reader, outline, call);
-        let is_unread = |name: &str| {
-            !matches!(name, "self" | "cls") && walk.variable(name).is_some_and(Datum::is_unknown)
-        };
-        let is_generated = is_generated && outline.parameters.iter().any(|name| is_unread(name));
+        let mut entered = reader.enter(call);
+        let mut unread_inputs = outline.parameters.clone();
+        unread_inputs.retain(|name| {
+            !matches!(*name, "self" | "cls")
+                && entered.parameter(name).is_some_and(|it| it.is_unknown())
+        });
+        let is_generated = is_generated && !unread_inputs.is_empty();
         let uses_unread = |exit: &Exit| {
-            let is_input = |name: &str| outline.parameters.contains(&name) && is_unread(name);
+            let is_input = |name: &str| unread_inputs.contains(&name);
             exit.condition.is_some_and(|it| {
                 it.any(|part| matches!(&part.kind, Kind::Name(name) if is_input(name)))
             })
         };
         let unread: Vec<_> = outline.exits.iter().map(uses_unread).collect();
-        let (row, pairs) = self.pairs.meet(&walk);
+        let (row, pairs) = self.pairs.meet(&mut entered);
         let missed =
-            |it: &Boundary<'a>| it.missed_by(&mut walk, &outline.comparisons[it.comparison]);
+            |it: &Boundary<'a>| it.missed_by(&mut entered, &outline.comparisons[it.comparison]);
         let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
-        let ends = walk.finish();
+        let ends = entered.finish(outline.watched(), None);
 
         // What such a call does shows elsewhere than in its result.
         let may_change_input =
             has_effects(call.function) && call.arguments.iter().any(|it| !it.value.is_scalar());
-        let acts = self.gives_nothing || call.receiver.is_some() || may_change_input;
+        let acts = self.gives_nothing || call.receiver.is_some() || call.builds || may_change_input;
         let mut meetings = exits::meet(&self.signatures, &ends, expectation, &wanted, &unread);
         for (boundary, missed) in self.boundaries.iter().zip(missed) {
             meetings.push(missed.unwrap_or_else(|| {
                 if !(expectation.is_checked
                     || acts && (expectation.is_followed || !expectation.is_attempted))
                 {
-                    return Meeting::Brushes;
+                    return Meeting::PassesThrough;
                 }
-                let mut walk = Walk::new(reader, outline, call);
-                walk.nudged = Some(outline.comparisons[boundary.comparison].expr);
+                let comparison = &outline.comparisons[boundary.comparison];
+                let swapped = nudged(comparison.operator).map(|other| (comparison.expr, other));
                 let is_caught = boundaries::tells_apart(
-                    (&ends, &walk.finish()),
+                    (
+                        &ends,
+                        &reader.enter(call).finish(outline.watched(), swapped),
+                    ),
                     expectation,
                     |exit| outline.exits[exit].is_returned,
                     |exit| wanted.singles_out(&self.signatures, exit),

@@ -7,13 +7,12 @@ use super::function::Study;
 use super::model::{Case, Doubt, Meeting, Subject, Witness};
 use super::reach::{CONVERSIONS, Mention, Roots};
 use super::schema::{self, Schema};
-use super::terms::{Term, term};
-use super::walk::Invoked;
 use crate::base::ids::{LanguageId, Status};
+use crate::eval::follow::Invoked;
 use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, Trace};
-use crate::lang::ir::{Function, Receiver};
 use crate::lang::layout::Side;
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Role};
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
@@ -143,12 +142,6 @@ impl<'a> Gatherer<'_, 'a> {
                     .into_iter()
                     .for_each(|class| self.enter(class, false));
                 if self.reader.side_of(closure) == Side::Implementation {
-                    let is_unbound = is_built || receiver.is_none() && self.takes_class(function);
-                    let receiver = if is_unbound {
-                        Some(None)
-                    } else {
-                        receiver.map(Some)
-                    };
                     self.function(
                         usage,
                         callee,
@@ -157,6 +150,7 @@ impl<'a> Gatherer<'_, 'a> {
                             frame,
                             class,
                             receiver,
+                            builds: is_built,
                             arguments,
                         },
                     );
@@ -165,15 +159,6 @@ impl<'a> Gatherer<'_, 'a> {
             _ if is_built || is_validation => {}
             _ => self.unresolved(callee, role),
         }
-    }
-
-    fn takes_class(&self, function: &Function) -> bool {
-        let role = |name| self.reader.vocabulary.role(Position::Decorator, name);
-        function.receiver == Receiver::FirstParameter
-            && function
-                .decorators
-                .iter()
-                .any(|it| it.last_name().and_then(role) == Some(Role::Constructor))
     }
 
     fn function(&mut self, usage: &Use<'_, 'a>, callee: V<'a>, call: Invoked<'a>) {
@@ -202,10 +187,7 @@ impl<'a> Gatherer<'_, 'a> {
         {
             let mut expectation = usage.checks.expectation(usage.place);
             // Building such a class may give an object of another, whose method then runs.
-            let class = call
-                .receiver
-                .flatten()
-                .and_then(|it| self.reader.class_of(it));
+            let class = call.receiver.and_then(|it| self.reader.class_of(it));
             expectation.is_loose |= class.is_some_and(|it| self.reader.allocates_itself(it));
             let (row, meetings) =
                 study.meet(self.reader, call, &expectation, usage.trace.generated);

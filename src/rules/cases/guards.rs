@@ -2,11 +2,11 @@
 
 use super::model::{Bug, quote};
 use super::outline::{Exit, nudged};
-use super::terms::term;
 use crate::base::ids::LanguageId;
 use crate::eval::value::Frame;
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::term;
 
 /// Whether a condition calls something that cannot be worked out.
 pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {

@@ -5,7 +5,6 @@
 
 mod boundaries;
 pub mod covering;
-mod datum;
 mod exits;
 mod expectation;
 mod finite;
@@ -13,13 +12,10 @@ mod function;
 mod gather;
 mod guards;
 pub mod model;
-mod operations;
 mod outline;
 mod pairs;
 mod reach;
 mod schema;
-mod terms;
-mod walk;
 
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;

@@ -49,7 +49,7 @@ pub struct Case {
     pub caught_by: Option<(Witness, Bug)>,
     pub doubt: Option<Doubt>,
     /// Some call could notice the bug, though it does not meet the case.
-    pub is_brushed: bool,
+    pub is_passed_through: bool,
     /// The file to which its bug was written.
     pub patch: Option<String>,
 }
@@ -85,7 +85,7 @@ pub enum Doubt {
 pub enum Meeting {
     Misses,
     /// It may go through the case, but checks nothing that depends on it.
-    Brushes,
+    PassesThrough,
     Doubt(Doubt),
     /// With the bug that it is sure to catch.
     Meets(Option<Bug>),
@@ -116,7 +116,7 @@ impl Case {
             covered_by: None,
             caught_by: None,
             doubt: None,
-            is_brushed: false,
+            is_passed_through: false,
             patch: None,
         }
     }
@@ -124,7 +124,7 @@ impl Case {
     pub fn note(&mut self, meeting: Meeting, test: &Witness) {
         match meeting {
             Meeting::Misses => {}
-            Meeting::Brushes => self.is_brushed = true,
+            Meeting::PassesThrough => self.is_passed_through = true,
             Meeting::Doubt(doubt) => self.suspect(doubt),
             Meeting::Meets(_) if test.is_mirror => self.suspect(Doubt::Mirror),
             Meeting::Meets(catches) => {
@@ -144,7 +144,7 @@ impl Case {
     pub fn absorb(&mut self, later: Case) {
         self.covered_by = self.covered_by.take().or(later.covered_by);
         self.caught_by = self.caught_by.take().or(later.caught_by);
-        self.is_brushed |= later.is_brushed;
+        self.is_passed_through |= later.is_passed_through;
         later
             .doubt
             .into_iter()
@@ -166,7 +166,9 @@ impl Case {
     /// The bug to plant, with the test that will catch it; with none, it will survive.
     pub fn prediction(&self) -> Option<(&Bug, Option<&Witness>)> {
         match self.disposition() {
-            Disposition::NeedsDecision if !self.is_brushed => Some((self.bug.as_ref()?, None)),
+            Disposition::NeedsDecision if !self.is_passed_through => {
+                Some((self.bug.as_ref()?, None))
+            }
             Disposition::Covered => self.caught_by.as_ref().map(|(test, bug)| (bug, Some(test))),
             _ => None,
         }

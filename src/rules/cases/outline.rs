@@ -1,10 +1,12 @@
 //! Finds the error exits and the boundaries in the body of a function.
 
-use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
+use crate::eval::follow;
 use crate::lang;
 use crate::lang::ir::{Call, Expr, Function, Kind, Operator, results};
+use crate::lang::ir::{Receiver, THIS};
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 pub struct Exit<'a> {
@@ -42,6 +44,10 @@ pub struct Outline<'a> {
     pub parameters: Vec<&'a str>,
     /// Each name that the body assigns or changes, with the place from which that may show.
     pub assigned: Vec<(&'a str, u32)>,
+    /// The name of the object on which it is called.
+    pub receiver: Option<&'a str>,
+    /// The statements that give a variable a number.
+    numbers: Vec<(&'a str, &'a Expr)>,
     language: LanguageId,
     returned: Vec<&'a Expr>,
     /// The middle operand of the last chained comparison.
@@ -65,14 +71,19 @@ impl<'a> Outline<'a> {
             comparisons: Vec::new(),
             parameters: Vec::new(),
             assigned: Vec::new(),
+            receiver: match function.receiver {
+                Receiver::FirstParameter => function.parameters.first().and_then(|it| it.name()),
+                _ => Some(THIS),
+            },
+            numbers: Vec::new(),
             language,
             returned: results(function),
             middle: None,
         };
         for parameter in &function.parameters {
-            names_in_pattern(&parameter.pattern, &mut |name| {
-                outline.parameters.push(name)
-            });
+            parameter
+                .pattern
+                .for_each_variable(&mut |name| outline.parameters.push(name));
         }
         outline.visit(&function.body, Context::default());
         for comparison in &mut outline.comparisons {
@@ -82,6 +93,24 @@ impl<'a> Outline<'a> {
             comparison.is_reassigned = outline.assigned.iter().any(is_earlier);
         }
         outline
+    }
+
+    pub fn is_local(&self, name: &str) -> bool {
+        self.receiver == Some(name)
+            || self.parameters.contains(&name)
+            || self.assigned.iter().any(|it| it.0 == name)
+    }
+
+    /// The only statement that gives a local variable a value, if that is a number.
+    pub fn local_constant(&self, name: &str) -> Option<&'a Expr> {
+        let is_once = self.assigned.iter().filter(|it| it.0 == name).count() == 1
+            && !self.parameters.contains(&name);
+        Some(self.numbers.iter().find(|it| is_once && it.0 == name)?.1)
+    }
+
+    pub fn watched(&self) -> Vec<follow::Exit<'a>> {
+        let unless = |exit: &Exit<'a>| exit.condition.filter(|_| exit.taken_when == Some(false));
+        self.exits.iter().map(|it| (it.expr, unless(it))).collect()
     }
 
     fn visit(&mut self, expr: &'a Expr, mut context: Context<'a>) {
@@ -127,7 +156,14 @@ impl<'a> Outline<'a> {
                     .iter()
                     .for_each(|item| self.assign(item, item.span.end, context));
             }
-            Kind::Bind(bind) => self.assign(&bind.target, expr.span.end, context),
+            Kind::Bind(bind) => {
+                if let (Kind::Name(name), Some(Kind::Number(_))) =
+                    (&bind.target.kind, bind.value.as_ref().map(|it| &it.kind))
+                {
+                    self.numbers.push((name, expr));
+                }
+                self.assign(&bind.target, expr.span.end, context)
+            }
             Kind::Matches(parts) => self.assign(&parts[1], expr.span.end, context),
             Kind::Raise(error) => self.add_exit(expr, vec![error], false, context),
             Kind::Op(Operator::Unwrap, operands) => self.returned.extend(operands),
@@ -188,7 +224,7 @@ impl<'a> Outline<'a> {
 
     fn assign(&mut self, target: &'a Expr, from: u32, context: Context) {
         let from = context.repeats_from.unwrap_or(from);
-        names_in_pattern(target, &mut |name| self.assigned.push((name, from)));
+        target.for_each_variable(&mut |name| self.assigned.push((name, from)));
     }
 
     fn compare(&mut self, expr: &'a Expr, operator: Operator, operands: &'a [Expr]) {
@@ -276,29 +312,5 @@ fn ending(body: &Expr) -> &Expr {
         Kind::Discard(inner) | Kind::Return(inner) => ending(inner),
         Kind::Op(Operator::Unwrap, operands) => operands.first().map_or(body, ending),
         _ => body,
-    }
-}
-
-/// The variables that a pattern binds, or whose member or item it assigns.
-pub fn names_in_pattern<'a>(pattern: &'a Expr, visit: &mut dyn FnMut(&'a str)) {
-    match &pattern.kind {
-        Kind::Name(name) => visit(name),
-        Kind::Member(member) => names_in_pattern(&member.0, visit),
-        Kind::Index(parts) => names_in_pattern(&parts[0], visit),
-        Kind::Op(Operator::Coalesce, parts) => {
-            parts
-                .iter()
-                .take(1)
-                .for_each(|name| names_in_pattern(name, visit));
-        }
-        Kind::Call(call) => call
-            .arguments
-            .iter()
-            .for_each(|it| names_in_pattern(&it.value, visit)),
-        Kind::Record(record) => record
-            .entries
-            .iter()
-            .for_each(|it| names_in_pattern(&it.1, visit)),
-        _ => pattern.for_each_part(&mut |part| names_in_pattern(part, visit)),
     }
 }

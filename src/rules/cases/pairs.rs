@@ -1,12 +1,12 @@
 //! Pairs of values of finite parameters.
 
 use super::covering::{self, KnownRow, Strength, Tuple};
-use super::datum::{Datum, all};
 use super::finite::{self, Values};
 use super::model::{Case, Doubt, Finite, Meeting, Subject};
-use super::walk::Walk;
 use crate::base::ids::{CaseKind, Disposition, LanguageId};
 use crate::eval::Reader;
+use crate::eval::fold::all;
+use crate::eval::follow::Entered;
 use crate::eval::value::{Frame, Site};
 use crate::lang::ir::{Function, Gathers, Kind};
 
@@ -76,13 +76,14 @@ impl<'a> Pairs<'a> {
     }
 
     /// The values that one call passes, and what that means for each pair.
-    pub fn meet(&self, walk: &Walk<'_, 'a>) -> (KnownRow, Vec<Meeting>) {
-        let passes = |at: usize, value: usize| {
-            let (name, values) = &self.parameters[at];
-            walk.variable(name)
-                .unwrap_or(&Datum::Unknown)
-                .equals(&values[value].1)
-        };
+    pub fn meet(&self, entered: &mut Entered<'_, 'a>) -> (KnownRow, Vec<Meeting>) {
+        let given: Vec<_> = self
+            .parameters
+            .iter()
+            .map(|it| entered.parameter(it.0))
+            .collect();
+        let passes =
+            |at: usize, value: usize| given[at].as_ref()?.equals(&self.parameters[at].1[value].1);
         let meetings = self.tuples.iter().map(|tuple| {
             match all(tuple.iter().map(|&(at, value)| passes(at, value))) {
                 Some(true) => Meeting::Meets(None),

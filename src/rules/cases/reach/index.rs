@@ -12,9 +12,8 @@ use crate::lang;
 use crate::lang::ir::{
     Bind, Class, ClassKind, Expr, Function, Kind, Module, Namespace, OWN_CLASS, PARENT, THIS,
 };
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Role};
-use crate::rules::cases::outline::names_in_pattern;
-use crate::rules::cases::terms::{Term, term};
 
 pub struct Node<'m> {
     pub name: &'m str,
@@ -160,7 +159,7 @@ impl<'m> Index<'m> {
                     mentions.push(Mention::Anywhere(crate::lang::ir::DEFAULT_EXPORT));
                 }
                 if name.is_empty() {
-                    return names_in_pattern(&bind.target, &mut |name| {
+                    return bind.target.for_each_variable(&mut |name| {
                         self.add(
                             name,
                             span,
@@ -384,7 +383,7 @@ fn locals(code: &Expr) -> FxHashSet<&str> {
         };
         patterns
             .into_iter()
-            .for_each(|it| names_in_pattern(it, &mut |name| names.extend([name])));
+            .for_each(|it| it.for_each_variable(&mut |name| names.extend([name])));
         true
     });
     names

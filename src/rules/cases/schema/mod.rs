@@ -5,14 +5,14 @@ mod rule;
 mod validator;
 mod zod;
 
-use super::datum::{self, Datum};
 use super::expectation::Expectation;
 use super::model::{Case, Doubt, Meeting};
-use super::terms::{Term, term};
 use crate::base::ids::{CaseKind, LanguageId};
 use crate::eval::Reader;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Argument, Form, Site, V, positional};
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::{Term, term};
 use rule::{Field, Verdict};
 
 /// One definition, with the fields that it declares itself.
@@ -38,7 +38,7 @@ pub fn validation<'a>(
     let language = reader.file.language;
     match callee.form {
         Form::Class { .. } if language == LanguageId::Python => {
-            let entry = |it: &Argument<'a>| Some((it.name?.into(), datum::read(reader, it.value)));
+            let entry = |it: &Argument<'a>| Some((it.name?.into(), reader.datum(it.value)));
             let entries: Option<_> = arguments.iter().map(entry).collect();
             Some((callee, entries.map_or(Datum::Unknown, Datum::Record)))
         }
@@ -49,10 +49,7 @@ pub fn validation<'a>(
                 (Term::ValidateText, _) => (owner.peeled(), None),
                 _ => return None,
             };
-            Some((
-                schema,
-                input.map_or(Datum::Unknown, |it| datum::read_fields(reader, it)),
-            ))
+            Some((schema, input.map_or(Datum::Unknown, |it| reader.fields(it))))
         }
         _ => None,
     }
@@ -110,7 +107,7 @@ impl<'a> Schema<'a> {
                 Verdict::Broken(_) if !expectation.fails && expectation.is_checked => {
                     Meeting::Doubt(Doubt::Ambiguous)
                 }
-                Verdict::Broken(_) if !expectation.fails => Meeting::Brushes,
+                Verdict::Broken(_) if !expectation.fails => Meeting::PassesThrough,
                 _ if !expectation.fails => Meeting::Misses,
                 Verdict::Broken(rule) if is_alone || is_named(field) => {
                     let is_sure = is_alone && !expectation.is_loose && !expectation.succeeds;
@@ -121,7 +118,7 @@ impl<'a> Schema<'a> {
                 }
                 _ if is_named(field) => Meeting::Meets(None),
                 // The test could still count the errors.
-                _ if others().any(Verdict::is_bad) => Meeting::Brushes,
+                _ if others().any(Verdict::is_bad) => Meeting::PassesThrough,
                 Verdict::Unread => Meeting::Doubt(Doubt::Unreadable),
                 Verdict::Unsure if is_alone => Meeting::Meets(None),
                 Verdict::Unsure => Meeting::Doubt(Doubt::Opaque),

@@ -5,12 +5,12 @@ use super::{Part, Schema};
 use crate::base::ids::LanguageId::Python;
 use crate::base::source::Span;
 use crate::eval::Reader;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Bind, Call, Class, Expr, Kind, Operator};
 use crate::lang::vocabulary::Position;
-use crate::rules::cases::datum::{self, Datum};
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::rules::cases::finite;
-use crate::rules::cases::terms::{Term, term};
 
 /// Aliases of types followed for one field.
 const ALIASES: usize = 8;
@@ -266,7 +266,7 @@ impl<'a> Model<'_, 'a> {
 
     fn constant(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Datum<'a> {
         let value = self.reader.meaning(expr, frame);
-        datum::read(self.reader, value)
+        self.reader.datum(value)
     }
 }
 

@@ -2,12 +2,11 @@
 
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
+use crate::eval::fold::{Datum, any, apply, finds};
 use crate::eval::value::Site;
-use crate::rules::cases::datum::{Datum, any};
+use crate::lang::vocabulary::terms::Term;
 use crate::rules::cases::finite::Values;
 use crate::rules::cases::model::{Bug, quote};
-use crate::rules::cases::operations::{apply, finds};
-use crate::rules::cases::terms::Term;
 
 pub struct Field<'a> {
     /// The keys that lead to it in an input.

@@ -5,12 +5,12 @@ use super::{Part, Schema};
 use crate::base::ids::LanguageId::Rust;
 use crate::base::source::Span;
 use crate::eval::Reader;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Argument, Bind, Expr, Kind};
 use crate::lang::vocabulary::Position;
-use crate::rules::cases::datum::{self, Datum};
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::rules::cases::model::Bug;
-use crate::rules::cases::terms::{Term, term};
 
 pub fn read<'a>(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Schema<'a>> {
     let Form::Class { class, frame } = definition.form else {
@@ -63,7 +63,7 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
                     && let (Some(name), Some(value)) = (option.target.last_name(), &option.value)
                 {
                     let value = reader.meaning(value, frame);
-                    options.push((name, datum::read(reader, value)));
+                    options.push((name, reader.datum(value)));
                 }
             }
             match rule {

@@ -5,12 +5,12 @@ use super::{Part, Schema};
 use crate::base::ids::LanguageId::Typescript;
 use crate::base::source::Span;
 use crate::eval::Reader;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::lang::ir::{Expr, Kind};
 use crate::lang::vocabulary::Position;
-use crate::rules::cases::datum::{self, Datum};
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::rules::cases::finite;
-use crate::rules::cases::terms::{Term, term};
 
 /// Schemas that are built on one another, or objects within one another.
 const DEPTH: usize = 8;
@@ -166,7 +166,7 @@ fn allow<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>) {
         return;
     };
     let value = reader.meaning(argument, link.frame);
-    match (finite::of_enum(reader, value), datum::read(reader, value)) {
+    match (finite::of_enum(reader, value), reader.datum(value)) {
         (Some(members), _) => field.allow_only(members, None),
         (None, list @ Datum::List(_)) => field.add(Term::Literal, list, None),
         (None, Datum::Record(entries)) => {
@@ -194,7 +194,7 @@ fn constrain<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>
                 .argument
                 .filter(|_| rule != Term::Custom)
                 .map(|it| reader.meaning(it, link.frame));
-            let operand = value.map_or(Datum::Unknown, |value| datum::read(reader, value));
+            let operand = value.map_or(Datum::Unknown, |value| reader.datum(value));
             let text = link.frame.site(link.span).text().trim_start();
             let is_droppable = link.within.is_none()
                 && !is_first

@@ -1,12 +1,10 @@
 //! What the names in `queries/*/cases.scm` mean.
 
-use std::sync::LazyLock;
-
 use strum::EnumString;
 
 use crate::base::ids::LanguageId;
 use crate::lang;
-use crate::lang::vocabulary::{Position, Vocabulary};
+use crate::lang::vocabulary::Position;
 
 /// Spelt in kebab case in the queries. Constraints of a schema stand in the `@modifier` position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
@@ -43,6 +41,8 @@ pub enum Term {
     EndsWith,
     Regex,
     Search,
+    /// A search that answers true or false.
+    IsFound,
     MatchStart,
     MatchWhole,
     Exists,
@@ -106,26 +106,8 @@ pub enum Term {
     Uuid,
 }
 
-const QUERIES: [(LanguageId, &str); 3] = [
-    (
-        LanguageId::Python,
-        include_str!("../../../queries/python/cases.scm"),
-    ),
-    (
-        LanguageId::Typescript,
-        include_str!("../../../queries/typescript/cases.scm"),
-    ),
-    (
-        LanguageId::Rust,
-        include_str!("../../../queries/rust/cases.scm"),
-    ),
-];
-
-static VOCABULARIES: LazyLock<[Vocabulary; 3]> =
-    LazyLock::new(|| QUERIES.map(|(id, queries)| lang::of(id).vocabulary().with_queries(queries)));
-
 pub fn term(language: LanguageId, position: Position, name: &str) -> Option<Term> {
-    let word = VOCABULARIES[language as usize].word(position, name)?;
+    let word = lang::of(language).terms().word(position, name)?;
     word.alias.as_deref()?.parse().ok()
 }
 
@@ -135,9 +117,8 @@ mod tests {
 
     #[test]
     fn every_alias_is_a_term() {
-        let texts = QUERIES
-            .iter()
-            .flat_map(|(_, text)| text.split("alias \"").skip(1));
+        let texts = <LanguageId as strum::IntoEnumIterator>::iter()
+            .flat_map(|id| lang::of(id).terms().queries.split("alias \"").skip(1));
         let aliases = texts.filter_map(|rest| rest.split('"').next());
         let unknown: Vec<_> = aliases.filter(|it| it.parse::<Term>().is_err()).collect();
         assert_eq!(unknown, Vec::<&str>::new());

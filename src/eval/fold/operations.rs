@@ -5,53 +5,33 @@ use std::cmp::Ordering;
 use regex::RegexBuilder;
 
 use super::datum::{Datum, any};
-use super::terms::{Term, term};
 use crate::base::ids::LanguageId;
 use crate::eval::value::Form;
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::{Term, term};
 
 /// Items or bytes of a value that is built by repetition.
 const LONGEST: usize = 1 << 20;
 /// Bytes of a compiled regular expression.
 const LARGEST_REGEX: usize = 1 << 20;
 
-pub fn operate<'a>(operator: Operator, operands: &[Datum<'a>], language: LanguageId) -> Datum<'a> {
-    try_operate(operator, operands, language).unwrap_or(Datum::Unknown)
-}
-
-fn try_operate<'a>(
+pub(super) fn operate<'a>(
     operator: Operator,
     operands: &[Datum<'a>],
     language: LanguageId,
 ) -> Option<Datum<'a>> {
-    use {Datum::*, Operator::*};
+    use Datum::*;
+    use Operator::*;
+    let semantics = language.semantics();
     Some(match (operator, operands) {
-        (Not, [operand]) => Bool(!operand.truth(language)?),
         (Negate, [Number(number)]) => Number(-number),
-        (Cast, [Number(number)]) if number.fract() == 0.0 && *number >= 0.0 => Number(*number),
         (Length, [operand]) => Number(operand.length(language)? as f64),
-        (TypeOf, [operand]) if language == LanguageId::Typescript => Datum::text(match operand {
-            Bool(_) => "boolean",
-            Number(_) => "number",
-            Text(_) => "string",
-            List(_) | Record(_) => "object",
-            _ => return None,
-        }),
-        (Equal | Identical, [left, right]) => Bool(left.equals(right)?),
-        (NotEqual | NotIdentical, [left, right]) => Bool(!left.equals(right)?),
-        (Less, [left, right]) => Bool(order(left, right)?.is_lt()),
-        (LessEqual, [left, right]) => Bool(order(left, right)?.is_le()),
-        (Greater, [left, right]) => Bool(order(left, right)?.is_gt()),
-        (GreaterEqual, [left, right]) => Bool(order(left, right)?.is_ge()),
-        (In | NotIn, [item, whole]) if language == LanguageId::Python => {
-            Bool(contains(whole, item)? == (operator == In))
-        }
         (Add, [Text(left), Text(right)]) if left.len() + right.len() <= LONGEST => {
             Text(format!("{left}{right}").into())
         }
         (Add, [List(left), List(right)])
-            if language == LanguageId::Python && left.len() + right.len() <= LONGEST =>
+            if semantics.collections_have_operators && left.len() + right.len() <= LONGEST =>
         {
             List(left.iter().chain(right.iter()).cloned().collect())
         }
@@ -60,7 +40,7 @@ fn try_operate<'a>(
             [item @ (Text(_) | List(_)), Number(count)]
             | [Number(count), item @ (Text(_) | List(_))],
         ) => repeat(item, *count)?,
-        (Format, parts) if language != LanguageId::Rust => {
+        (Format, parts) if semantics.templates_are_parts => {
             let texts = parts.iter().map(|part| match part {
                 Text(text) if text.len() <= LONGEST => Some(&**text),
                 _ => None,
@@ -81,8 +61,9 @@ fn arithmetic(operator: Operator, left: f64, right: f64, language: LanguageId) -
         Operator::Subtract => left - right,
         Operator::Multiply => left * right,
         Operator::Power => left.powf(right),
-        // In Rust, whether a remainder is kept depends on types that are not known.
-        Operator::Divide if language != LanguageId::Rust || left % right == 0.0 => left / right,
+        Operator::Divide if !language.semantics().divides_by_type || left % right == 0.0 => {
+            left / right
+        }
         Operator::FloorDivide => (left / right).floor(),
         Operator::Remainder if is_natural => left % right,
         _ => return None,
@@ -90,7 +71,7 @@ fn arithmetic(operator: Operator, left: f64, right: f64, language: LanguageId) -
     result.is_finite().then_some(result)
 }
 
-fn order(left: &Datum, right: &Datum) -> Option<Ordering> {
+pub(super) fn order(left: &Datum, right: &Datum) -> Option<Ordering> {
     match (left, right) {
         (Datum::Number(left), Datum::Number(right)) => left.partial_cmp(right),
         (Datum::Text(left), Datum::Text(right)) => Some(left.cmp(right)),
@@ -99,7 +80,7 @@ fn order(left: &Datum, right: &Datum) -> Option<Ordering> {
     }
 }
 
-fn contains<'a>(whole: &Datum<'a>, item: &Datum<'a>) -> Option<bool> {
+pub(super) fn contains<'a>(whole: &Datum<'a>, item: &Datum<'a>) -> Option<bool> {
     match (whole, item) {
         (Datum::Text(whole), Datum::Text(part)) => Some(whole.contains(&**part)),
         (Datum::List(items), _) => any(items.iter().map(|each| each.equals(item))),
@@ -152,8 +133,7 @@ fn try_apply<'a>(
         |text: &str, test: fn(char) -> bool| Bool(!text.is_empty() && text.chars().all(test));
     let blanks = |count: f64| repeat(&List([Unknown].into()), count);
     Some(match (operation, operands) {
-        (Term::Same, [only @ (Text(_) | List(_) | Null)]) => only.clone(),
-        (Term::Same, [only]) if language == LanguageId::Rust => only.clone(),
+        (Term::Same, [only]) if !matches!(only, Record(_)) => only.clone(),
         (Term::Number, [Number(number)]) => Number(*number),
         (Term::Number, [Text(text)]) => Number(text.parse().ok()?),
         (Term::Length, [only]) => Number(only.length(language)? as f64),
@@ -177,7 +157,7 @@ fn try_apply<'a>(
         (Term::IsList, [only @ (List(_) | Text(_) | Number(_) | Bool(_) | Null | Record(_))]) => {
             Bool(matches!(only, List(_)))
         }
-        (Term::IsA, [value, class]) => Bool(is_a(value, class, language)?),
+
         (Term::Range, [Number(end)]) => counting(0.0, *end)?,
         (Term::Range, [Number(start), Number(end)]) => counting(*start, *end)?,
         (Term::Sized, [Number(count)]) => blanks(*count)?,
@@ -198,7 +178,7 @@ fn try_apply<'a>(
         (Term::IsAlphanumeric, [Text(text)]) => each(text, char::is_alphanumeric),
         (Term::Regex, [Text(pattern)]) => Regex(pattern.clone()),
         (
-            Term::Search | Term::MatchStart | Term::MatchWhole,
+            Term::Search | Term::IsFound | Term::MatchStart | Term::MatchWhole,
             [Regex(pattern) | Text(pattern), Text(text)],
         ) => {
             let anchored = match operation {
@@ -206,9 +186,9 @@ fn try_apply<'a>(
                 Term::MatchWhole => format!("^(?:{pattern})$"),
                 _ => pattern.to_string(),
             };
-            match (finds(&anchored, text)?, language) {
-                (false, LanguageId::Python) => Null,
-                (found, _) => Bool(found),
+            match finds(&anchored, text)? {
+                false if operation != Term::IsFound => Null,
+                found => Bool(found),
             }
         }
         _ => return None,
@@ -225,9 +205,22 @@ fn counting<'a>(start: f64, end: f64) -> Option<Datum<'a>> {
 }
 
 /// Only for plain values and built-in types. `1` and `1.0` are read alike, as are lists and tuples.
-fn is_a(value: &Datum, class: &Datum, language: LanguageId) -> Option<bool> {
+pub(super) fn is_a(value: &Datum, class: &Datum, language: LanguageId) -> Option<bool> {
     let wanted = match class {
         Datum::List(classes) => return any(classes.iter().map(|it| is_a(value, it, language))),
+        // What `typeof` says.
+        Datum::Text(name) => {
+            return Some(
+                &**name
+                    == match value {
+                        Datum::Bool(_) => "boolean",
+                        Datum::Number(_) => "number",
+                        Datum::Text(_) => "string",
+                        Datum::List(_) | Datum::Record(_) => "object",
+                        _ => return None,
+                    },
+            );
+        }
         Datum::Object(class) if let Form::External(name) = class.form => {
             term(language, Position::Definition, name)?
         }

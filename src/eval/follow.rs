@@ -1,0 +1,317 @@
+//! Follows one call of the implementation with its actual inputs, to see where it can end.
+//! Only that function's body is evaluated: whatever it calls stays symbolic.
+
+use super::fold::{Datum, Folder};
+use super::store::Key;
+use super::value::{Argument, Form, Frame, Site, V, address};
+use super::{Evaluator, Fate, Flow, Reader};
+use crate::lang::ir::{Expr, Function, Kind, Loop, Operator};
+
+/// One call of a function of the implementation.
+#[derive(Clone, Copy)]
+pub struct Invoked<'a> {
+    pub function: &'a Function,
+    pub frame: &'a Frame<'a>,
+    pub class: Option<V<'a>>,
+    pub receiver: Option<V<'a>>,
+    /// It is a constructor, whose receiver is still being built.
+    pub builds: bool,
+    pub arguments: &'a [Argument<'a>],
+}
+
+/// An expression at which a call ends, unless the condition beside it holds.
+pub type Exit<'a> = (&'a Expr, Option<&'a Expr>);
+
+pub enum End<'a> {
+    /// By its index among the exits that were watched.
+    Exit(usize),
+    Return(Datum<'a>),
+}
+
+#[derive(Default)]
+pub struct Ends<'a> {
+    /// Every way in which the call may end.
+    pub possible: Vec<End<'a>>,
+    /// Something that it calls may fail first.
+    pub may_fail_elsewhere: bool,
+    /// A failure of that kind may be returned, as `?` does.
+    pub may_pass_on: bool,
+}
+
+impl<'a> Ends<'a> {
+    pub fn may_take(&self, exit: usize) -> bool {
+        (self.possible.iter()).any(|end| matches!(end, End::Exit(it) if *it == exit))
+    }
+
+    pub fn certain(&self) -> Option<&End<'a>> {
+        self.possible.first().filter(|_| self.possible.len() == 1)
+    }
+}
+
+/// What is watched, and what has been seen, on the way through a function.
+#[derive(Default)]
+pub(super) struct Path<'a> {
+    exits: Vec<Exit<'a>>,
+    swapped: Option<(&'a Expr, Operator)>,
+    ends: Ends<'a>,
+    /// The innermost loop may have been left early.
+    has_jumped: bool,
+    pub results: Vec<V<'a>>,
+}
+
+/// A function with its parameters bound, before its body runs.
+pub struct Entered<'r, 'a> {
+    ev: &'r mut Evaluator<'a>,
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn enter(&mut self, call: Invoked<'a>) -> Entered<'_, 'a> {
+        self.begin_reading();
+        let (
+            ev,
+            Invoked {
+                function,
+                frame,
+                class,
+                ..
+            },
+        ) = (&mut self.ev, call);
+        let site = frame.site(function.span);
+        let fresh = class
+            .filter(|_| call.builds)
+            .map(|class| ev.own(Form::Instance(class), site));
+        let receiver = call.receiver.or(fresh);
+        let closure = ev.own(
+            Form::Closure {
+                function,
+                frame,
+                receiver,
+                class,
+            },
+            site,
+        );
+        let mut arguments = call.arguments.to_vec();
+        for argument in &mut arguments {
+            if let Form::Changed(filled) = argument.value.form
+                && filled.is_filled()
+            {
+                argument.value = filled;
+            }
+        }
+        let (frame, given) = ev
+            .open_frame(closure, &arguments, site)
+            .unwrap_or((frame, arguments));
+        ev.bind_parameters(&function.parameters, &given, frame);
+        Entered {
+            ev,
+            function,
+            frame,
+        }
+    }
+}
+
+impl<'a> Entered<'_, 'a> {
+    pub fn parameter(&mut self, name: &'a str) -> Option<Datum<'a>> {
+        let value = self.ev.variable(self.frame, name)?;
+        Some(Folder::new(Some(self.ev)).datum(value))
+    }
+
+    /// An expression as it would be before the body runs, and what that comes to.
+    pub fn eval(&mut self, expr: &'a Expr) -> (V<'a>, Datum<'a>) {
+        let value = self.ev.eval(expr, self.frame);
+        (value, Folder::new(Some(self.ev)).datum(value))
+    }
+
+    /// Runs the body, with one operator swapped for another if that is asked for.
+    pub fn finish(self, exits: Vec<Exit<'a>>, swapped: Option<(&'a Expr, Operator)>) -> Ends<'a> {
+        let Entered {
+            ev,
+            function,
+            frame,
+        } = self;
+        ev.path = Some(Path {
+            exits,
+            swapped,
+            ..Path::default()
+        });
+        ev.activate(Some(function), None, frame.site(function.span), |ev| {
+            ev.eval_unused(&function.body, frame)
+        });
+        let Path {
+            exits,
+            mut ends,
+            results,
+            ..
+        } = ev.path.take().unwrap_or_default();
+        if ev.budget.is_exhausted() {
+            ends.possible = (0..exits.len()).map(End::Exit).collect();
+            ends.possible.push(End::Return(Datum::Unknown));
+            ends.may_fail_elsewhere = true;
+        }
+        let mut folder = Folder::new(Some(ev));
+        ends.possible
+            .extend(results.iter().map(|it| End::Return(folder.datum(it))));
+        ends
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// Runs code that is no part of the function being followed.
+    pub(super) fn off_path<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
+        let path = self.path.take();
+        let result = run(self);
+        self.path = path;
+        result
+    }
+
+    fn datum(&mut self, value: V<'a>) -> Datum<'a> {
+        self.off_path(|ev| Folder::new(Some(ev)).datum(value))
+    }
+
+    fn note(&mut self, note: impl FnOnce(&mut Path<'a>)) {
+        let is_live = self.control.flow == Flow::Next
+            && self.control.fate == Fate::Live
+            && self.names.in_progress.is_empty();
+        self.path.iter_mut().find(|_| is_live).map(note);
+    }
+
+    pub(super) fn eval_on_path(
+        &mut self,
+        expr: &'a Expr,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Some(path) = &self.path else {
+            return self.unknown(site);
+        };
+        let is_it = |other: &Expr| std::ptr::eq(other, expr);
+        if let Some(index) = path.exits.iter().position(|exit| is_it(exit.0)) {
+            let unless = path.exits[index].1.map(|it| self.eval(it, frame));
+            let is_spared = unless.map_or(Some(false), |it| self.certain(it));
+            if is_spared != Some(true) {
+                self.note(|path| {
+                    if !path.ends.may_take(index) {
+                        path.ends.possible.push(End::Exit(index))
+                    }
+                });
+            }
+            if is_spared == Some(false) {
+                self.control.flow = Flow::Return;
+            }
+            return self.unknown(site);
+        }
+        match &expr.kind {
+            Kind::Op(_, operands)
+                if let Some((_, operator)) = path.swapped.filter(|it| is_it(it.0)) =>
+            {
+                return self.eval_op(operator, operands, frame, site);
+            }
+            Kind::Loop(repeat) => return self.loop_on_path(expr, repeat, frame, site),
+            Kind::Jump => self.note(|path| path.has_jumped = true),
+            Kind::Assert(_) => self.note(|path| path.ends.may_fail_elsewhere = true),
+            Kind::Op(Operator::Unwrap, _) => self.note(|path| path.ends.may_pass_on = true),
+            _ => {}
+        }
+        let value = self.eval_kind(expr, frame, site);
+        match &expr.kind {
+            Kind::Call(call)
+                if call.macro_input.is_none()
+                    && matches!(self.datum(value), Datum::Unknown | Datum::Object(_)) =>
+            {
+                self.note(|path| path.ends.may_fail_elsewhere = true);
+                if let Form::Call {
+                    callee, role: None, ..
+                } = value.form
+                    && callee
+                        .receiver()
+                        .is_some_and(|object| matches!(self.datum(object), Datum::Object(_)))
+                {
+                    self.forget(&call.callee, frame);
+                }
+            }
+            Kind::Op(Operator::Lend, lent) => lent.iter().for_each(|it| self.forget(it, frame)),
+            Kind::Try(attempt) if !attempt.handlers.is_empty() => {
+                self.forget_assigned(&attempt.body, frame)
+            }
+            _ => {}
+        }
+        value
+    }
+
+    /// A loop over a written-out list is unrolled. In any other, what it assigns is unknown.
+    fn loop_on_path(
+        &mut self,
+        expr: &'a Expr,
+        repeat: &'a Loop,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let over = self.eval(&repeat.over, frame);
+        let rounds = match (&repeat.item, self.datum(over)) {
+            (Some(_), Datum::List(items))
+                if items.is_empty() || matches!(over.form, Form::List(_)) =>
+            {
+                Some(items.len())
+            }
+            (None, _) if self.certain(over) == Some(false) => Some(0),
+            _ => None,
+        };
+        match rounds {
+            Some(0) => return self.list(&[], site),
+            Some(_) => {}
+            None => self.forget_assigned(expr, frame),
+        }
+        let mut outer = false;
+        self.note(|path| outer = std::mem::take(&mut path.has_jumped));
+        let value = self.eval_kind(expr, frame, site);
+        if self
+            .path
+            .iter_mut()
+            .any(|path| std::mem::replace(&mut path.has_jumped, outer))
+        {
+            self.control.flow = Flow::Next;
+            if rounds != Some(1) {
+                self.forget_assigned(expr, frame);
+            }
+        }
+        value
+    }
+
+    fn forget_assigned(&mut self, code: &'a Expr, frame: &'a Frame<'a>) {
+        code.any(|part| {
+            match &part.kind {
+                Kind::Bind(bind) => bind
+                    .target
+                    .for_each_variable(&mut |name| self.forget_variable(name, frame)),
+                Kind::Discard(call) if matches!(call.kind, Kind::Call(_)) => {
+                    self.forget(call, frame)
+                }
+                _ => {}
+            }
+            false
+        });
+    }
+
+    /// The variable at the root of an expression may have changed.
+    fn forget(&mut self, target: &'a Expr, frame: &'a Frame<'a>) {
+        if let Some(name) = target.root_name() {
+            self.forget_variable(name, frame);
+        }
+    }
+
+    fn forget_variable(&mut self, name: &'a str, frame: &'a Frame<'a>) {
+        let key = Key::Variable(address(self.holder(name, frame)), name);
+        if let Some(value) = self.store.get(key) {
+            let is_object = !value.peeled().is_filled()
+                && !matches!(value.peeled().form, Form::Constant { .. });
+            let now = if is_object {
+                self.changed(value)
+            } else {
+                self.unknown(value.site)
+            };
+            self.store.set(key, now);
+        }
+    }
+}
