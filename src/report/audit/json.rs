@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::summary::Counts;
 use crate::base::escape;
-use crate::base::ids::{Advisory, Flag, LanguageId, Reason, Status};
+use crate::base::ids::{Advisory, Flag, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
 use crate::rules::verdict::Verdict;
@@ -59,6 +59,8 @@ struct Test<'a> {
     end_line: usize,
     status: Status,
     mirror: bool,
+    kind: Option<MirrorKind>,
+    witness: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new: Option<bool>,
     flags: Vec<Finding<'a>>,
@@ -167,6 +169,8 @@ fn test(test: &Verdict, new: Option<bool>) -> Test<'_> {
         end_line: test.end_line,
         status: test.status,
         mirror: test.mirror,
+        kind: test.kind,
+        witness: test.witness.as_deref(),
         new,
         flags: flags.collect(),
         advisories: advisories.collect(),
