@@ -1,0 +1,1 @@
+((_) @function (#any-of? @function "len") (#set! role "alias") (#set! alias "length"))

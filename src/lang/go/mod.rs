@@ -1,0 +1,110 @@
+//! Go.
+
+mod expressions;
+mod items;
+mod outline;
+mod resolve;
+mod statements;
+mod syntax;
+mod types;
+
+use std::path::Path;
+use std::sync::{LazyLock, OnceLock};
+
+use regex::Regex;
+
+use super::{Language, overwrite};
+use crate::base::ids::LanguageId;
+use crate::base::source::Span;
+use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::vocabulary::Vocabulary;
+
+pub struct Go;
+
+static GRAMMAR: Grammar = Grammar {
+    load: || tree_sitter_go::LANGUAGE.into(),
+    shape_of: syntax::shape_of,
+    top_level: items::file,
+    // The name that an import binds is worked out from its path, which no query can do.
+    imports: "",
+    outline: Outline {
+        stubs: &[Stub {
+            start: r"(?<head>func (\([^()\n]*\) )?\w+)",
+            open: "(){",
+            close: "}",
+        }],
+        next_item: r"^(func|type|var|const)\b",
+        sequel: "func f(){}\n",
+    },
+    compiled: OnceLock::new(),
+    compiled_imports: OnceLock::new(),
+};
+
+static VOCABULARY: Vocabulary = Vocabulary::new(
+    &GRAMMAR,
+    concat!(
+        include_str!("../../../queries/go/tests.scm"),
+        include_str!("../../../queries/go/checks.scm"),
+        include_str!("../../../queries/go/matchers.scm"),
+        include_str!("../../../queries/go/doubles.scm"),
+        include_str!("../../../queries/go/library.scm"),
+        include_str!("../../../queries/go/advisories.scm"),
+    ),
+);
+
+static SEMANTICS: Semantics = Semantics {
+    tests: TestStyle::MarkedOrRegistered,
+    separator: ".",
+    tests_beside_code: false,
+    definitions_run: false,
+    has_accessors: false,
+    has_descriptors: false,
+    fields_apart_from_methods: false,
+    items_are_members: false,
+    has_extension_methods: false,
+    dispatches_by_interface: false,
+    builds_by_functions: true,
+    modules_are_objects: false,
+    declares_results: true,
+    checks_declarations: true,
+    conditions_are_boolean: true,
+    arguments_are_loose: false,
+    async_starts_at_once: false,
+    has_package_scope: true,
+    resolves_by_declared_type: true,
+    errors_are_results: true,
+    capitals_export: true,
+};
+
+impl Language for Go {
+    fn id(&self) -> LanguageId {
+        LanguageId::Go
+    }
+
+    fn extensions(&self) -> &'static [&'static str] {
+        &["go"]
+    }
+
+    fn grammar(&self, _path: &Path) -> &'static Grammar {
+        &GRAMMAR
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn scan(&self, text: &str) -> Option<Scan> {
+        outline::scan(text)
+    }
+
+    /// The grammar lets `new` take only a type. As `ne_` it is an ordinary function.
+    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
+        static NEW: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bne(w)\(").expect("is valid"));
+        Some(overwrite(text, &NEW, "_").into_owned())
+    }
+
+    fn semantics(&self) -> &'static Semantics {
+        &SEMANTICS
+    }
+}
