@@ -69,7 +69,7 @@ identifiers! {
 
 identifiers! {
     /// JavaScript counts as `typescript`.
-    LanguageId { Python, Typescript, Rust }
+    LanguageId { Python, Typescript, Rust, Go }
 }
 
 identifiers! {

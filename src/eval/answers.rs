@@ -19,7 +19,10 @@ impl<'a> Reader<'a> {
         let Some(annotation) = function.annotation else {
             return self.answer_of_body(function);
         };
-        let declared = frame.module.declared_type(annotation);
+        let mut declared = frame.module.declared_type(annotation);
+        if self.semantics.errors_are_results {
+            declared = declared.results().first().copied().unwrap_or(declared);
+        }
         declared.answer(|name| self.ev.is_wrapper(name))
     }
 

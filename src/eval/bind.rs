@@ -7,6 +7,7 @@ use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, posit
 use super::{Evaluator, Phase};
 use crate::base::naming;
 use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Parameter, Space};
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 impl<'a> Evaluator<'a> {
@@ -48,6 +49,7 @@ impl<'a> Evaluator<'a> {
                 self.unknown(site)
             }
         };
+        let value = self.with_named_error(&bind.target, value);
         self.assign(&bind.target, value, bind.mode, frame);
         value
     }
@@ -87,7 +89,16 @@ impl<'a> Evaluator<'a> {
                 } else {
                     value
                 };
-                self.set_variable(self.holder(name, frame), name, value)
+                let holder = self.holder(name, frame);
+                let is_projects = holder.namespace.is_some() && holder.side != Side::Test;
+                let value = match is_projects
+                    && self.semantics.has_package_scope
+                    && self.phase != Phase::Reading
+                {
+                    true => self.handed_to_package(holder, name, value, site),
+                    false => value,
+                };
+                self.set_variable(holder, name, value)
             }
             // In `let (found, error) = ...` only the name says which part reports a failure.
             Kind::Name(name)
@@ -100,6 +111,12 @@ impl<'a> Evaluator<'a> {
             Kind::Member(member) => {
                 let owner = self.eval(&member.0, frame);
                 self.notice_mutation(&member.0, frame);
+                let value = match owner.form {
+                    Form::Namespace(file) if self.semantics.has_package_scope => {
+                        self.handed_to_package(file, &member.1, value, site)
+                    }
+                    _ => value,
+                };
                 self.set_member(owner, &member.1, value, site);
             }
             Kind::Index(parts) => {
@@ -127,18 +144,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The scope that declares a name, or the outermost one.
-    pub(super) fn holder(&self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+    pub(super) fn holder(&mut self, name: &'a str, frame: &'a Frame<'a>) -> &'a Frame<'a> {
         let declares = |scope: &&Frame| {
             self.store.has(Key::Variable(address(*scope), name))
                 || scope
                     .namespace
                     .is_some_and(|namespace| namespace.definition(Space::Values, name).is_some())
         };
-        frame
-            .chain()
-            .find(declares)
-            .or(frame.chain().last())
-            .unwrap_or(frame)
+        let (found, file) = (
+            frame.chain().find(declares),
+            frame.chain().last().unwrap_or(frame),
+        );
+        found
+            .or_else(|| Some(self.in_package(file, name)?.frame))
+            .unwrap_or(file)
     }
 
     pub(super) fn set_variable(&mut self, scope: &'a Frame<'a>, name: &'a str, mut value: V<'a>) {
@@ -173,11 +192,8 @@ impl<'a> Evaluator<'a> {
     /// A callback that changes `calls` will change whatever `calls` holds when it runs.
     pub(super) fn notice_mutation(&mut self, target: &'a Expr, frame: &'a Frame<'a>) {
         if let Some(name) = target.root_name().filter(|_| self.control.in_callback()) {
-            self.mark_volatile(
-                self.holder(name, frame),
-                name,
-                self.unknown(frame.site(target.span)),
-            );
+            let holder = self.holder(name, frame);
+            self.mark_volatile(holder, name, self.unknown(frame.site(target.span)));
         }
     }
 
@@ -325,6 +341,7 @@ impl<'a> Evaluator<'a> {
                     self.record(None, &entries, site)
                 }
             };
+            let value = self.as_declared(value, parameter.annotation, frame);
             self.assign(&parameter.pattern, value, BindMode::Declare, frame);
         }
     }

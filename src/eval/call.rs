@@ -216,7 +216,8 @@ impl<'a> Evaluator<'a> {
                         && self.function_of(callee).is_none()
             }
         };
-        if may_check {
+        let is_given_the_test = arguments.iter().any(|each| self.is_handle(each.value));
+        if may_check || is_unused && is_given_the_test {
             self.check_unfollowed(site);
         }
         self.run_project_code(callee, arguments, None, site)

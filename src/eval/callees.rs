@@ -3,7 +3,7 @@
 
 use super::value::{Form, Frame, V};
 use super::{Evaluator, Phase};
-use crate::lang::ir::{Function, Kind, OWN_CLASS, Type};
+use crate::lang::ir::{Expr, Function, Kind, OWN_CLASS, Type};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
@@ -50,6 +50,14 @@ impl<'a> Evaluator<'a> {
     /// The class of an object, where its constructor or a declared return type tells.
     pub(super) fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
         let class = self.within_depth(|ev| match object.peeled().form {
+            Form::Call { .. }
+            | Form::Index { .. }
+            | Form::Member { .. }
+            | Form::Constant { .. }
+                if let Some(declared) = ev.declared_type_of(object) =>
+            {
+                Some(declared)
+            }
             Form::Instance(class)
             | Form::Record {
                 class: Some(class), ..
@@ -64,7 +72,7 @@ impl<'a> Evaluator<'a> {
                 _ => None,
             },
             Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }) => Some(callee),
-            Form::Call { callee, .. } => {
+            Form::Call { callee, .. } if !ev.semantics.resolves_by_declared_type => {
                 let Form::Closure {
                     function,
                     frame,
@@ -125,7 +133,11 @@ impl<'a> Evaluator<'a> {
         let Kind::Block(block) = &function.body.kind else {
             return false;
         };
-        matches!(&block.statements[..], [only] if matches!(only.kind, Kind::Member(_)))
+        let is_field = |result: &Expr| match &result.kind {
+            Kind::Return(result) => matches!(result.kind, Kind::Member(_)),
+            kind => matches!(kind, Kind::Member(_)),
+        };
+        matches!(&block.statements[..], [only] if is_field(only))
             && !frame.module.may_mutate(function)
     }
 
@@ -156,9 +168,7 @@ impl<'a> Evaluator<'a> {
         let Form::Closure { function, .. } = closure.form else {
             return None;
         };
-        Some((
-            self.reading(|ev| ev.enter(closure, arguments, call.site))?,
-            function,
-        ))
+        let result = self.reading(|ev| ev.enter(closure, arguments, call.site))?;
+        Some((self.as_variants(result, closure), function))
     }
 }

@@ -1,8 +1,10 @@
 //! Records checks: assertions, matchers, and failures that stand under a condition.
 
-use super::value::{Form, Site, V};
-use super::{Check, Fate, GuardKind, fold};
+use super::names::is_item_or_alias;
+use super::value::{Form, Frame, Site, V};
+use super::{Check, Fate, Guard, GuardKind, fold};
 use super::{Evaluator, Flow, Phase};
+use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -98,6 +100,41 @@ impl<'a> Evaluator<'a> {
             check.fails_if_reached = true;
         }
         self.control.guards.push(guard);
+    }
+
+    /// `if got != want { report }` is a check even where the test's own data settles it. A flag
+    /// that only says what a row expects of the project is none.
+    pub(super) fn notice_untaken_report(
+        &mut self,
+        written: &'a Expr,
+        condition: V<'a>,
+        body: &'a Expr,
+        frame: &'a Frame<'a>,
+    ) {
+        let is_flag = matches!(written.kind, Kind::Op(Operator::And, _))
+            || matches!(condition.form, Form::Bool(_))
+            || matches!(condition.form, Form::Op(Operator::Not, [inner]) if inner.is_scalar());
+        let Kind::Block(block) = &body.kind else {
+            return;
+        };
+        if self.semantics.has_accessors || is_flag && self.trace.has_body_call() {
+            return;
+        }
+        for statement in &block.statements {
+            if let Kind::Discard(call) = &statement.kind
+                && let Kind::Call(call) = &call.kind
+                && is_item_or_alias(&call.callee)
+                && let callee = self.eval(&call.callee, frame)
+                && self.external_role(callee) == Some(Role::Report)
+            {
+                let site = frame.site(statement.span);
+                let guard = Guard::new(GuardKind::Arm { index: 0, count: 2 }, condition, site);
+                let outer = std::mem::replace(&mut self.control.guards, vec![guard]);
+                self.fail(site);
+                self.control.guards = outer;
+                return;
+            }
+        }
     }
 
     pub(super) fn raise(&mut self, error: V<'a>, side: Side, site: Site<'a>) {

@@ -30,6 +30,14 @@ impl<'a> Evaluator<'a> {
         let truth = |truth| self.own(Form::Bool(truth), site);
         let claim = match (relation, operands) {
             (Relation::Truthy, [subject, ..]) => *subject,
+            (Relation::Exists | Relation::Err, [subject, ..])
+                if let Some(claim) = self.claim_of_error(relation, subject, site) =>
+            {
+                claim
+            }
+            (Relation::Contains, [whole, part, _, ..]) => {
+                self.plain(relation, &[whole, part], site)
+            }
             (Relation::True, [subject, ..]) => {
                 self.equality(Relation::Equal, subject, truth(true), site)
             }
@@ -80,6 +88,9 @@ impl<'a> Evaluator<'a> {
                         &[left, right, self.own(tolerance, site)],
                         site,
                     ),
+                    None if difference(large).is_some() => {
+                        self.claim(Relation::Less, &[large, small], true, site)
+                    }
                     None => self.plain(relation, &[left, right], site),
                 }
             }
@@ -147,6 +158,8 @@ impl<'a> Evaluator<'a> {
                 ) => {
                     return if truth { subject } else { self.not(subject) };
                 }
+                // A difference is a claim that is spelt out as text.
+                (Form::Op(Operator::Not, _), Form::Text("")) => return self.not(subject),
                 (Form::Op(Operator::TypeOf, [inner]), Form::Text("undefined")) => {
                     return self.claim(Relation::Exists, &[inner], true, site);
                 }

@@ -2,6 +2,7 @@
 
 use super::names::is_item_or_alias;
 use super::store::Key;
+use super::structs::is_field;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
 use super::{Evaluator, Phase};
 use crate::base::limits;
@@ -49,12 +50,13 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The class and each block that extends it, in its own module or the audited one.
-    pub(super) fn parts_of(
+    pub fn parts_of(
         &mut self,
         class: &'a Class,
         frame: &'a Frame<'a>,
     ) -> Vec<(&'a Class, &'a Frame<'a>)> {
         let mut parts = vec![(class, frame)];
+        parts.extend(self.package_blocks(class, frame));
         for scope in frame.chain() {
             let blocks = scope
                 .namespace
@@ -152,11 +154,9 @@ impl<'a> Evaluator<'a> {
         let is_enum =
             matches!(owner.form, Form::Class { class, .. } if class.kind == ClassKind::Enum);
         let is_test_side = frame.side == Side::Test || bind.test_only;
-        let Some(expr) = bind
-            .value
-            .as_ref()
-            .filter(|expr| !is_enum && (is_test_side || is_item_or_alias(expr)))
-        else {
+        let Some(expr) = bind.value.as_ref().filter(|expr| {
+            !is_enum && !is_field(owner, bind) && (is_test_side || is_item_or_alias(expr))
+        }) else {
             let origin = if is_test_side {
                 Origin::Own
             } else {

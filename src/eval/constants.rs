@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::value::{Argument, Form, Origin, V};
 use crate::base::{limits, naming};
 use crate::lang::ir::{
-    Bind, ClassKind, Expr, Function, Kind, Operator, THIS, has_effects, is_straight,
+    Bind, BindMode, ClassKind, Expr, Function, Kind, Operator, THIS, has_effects, is_straight,
 };
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -30,7 +30,9 @@ impl<'a> Evaluator<'a> {
                 class,
             } => {
                 let scope = class.map_or(frame, |class| self.class_scope(class, frame));
-                let is_state = class.is_none() && frame.module.reassigns(name);
+                let is_state = class.is_none()
+                    && bind.mode != BindMode::Constant
+                    && frame.module.reassigns(name);
                 let is_fixed = !is_state
                     && scope
                         .namespace
@@ -151,6 +153,7 @@ impl<'a> Evaluator<'a> {
         if naming::is_constant(name)
             && !matches!(owner.form, Form::Changed(_))
             && let Some(class) = self.class_of(owner)
+            && !matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Struct)
         {
             return self
                 .class_member(class, name, 0)
@@ -180,7 +183,7 @@ impl<'a> Evaluator<'a> {
                 None => return self.field_of(value, name),
             }
         }
-        None
+        self.omitted_field(record, name)
     }
 
     /// An object as its constructor leaves it, with each field that is set on every path.

@@ -29,6 +29,18 @@ impl<'a> Evaluator<'a> {
             | Form::Declarer(_)
             | Form::ExpectedFailure(_)
             | Form::Expectation { .. } => result,
+            // Several results, among which may be a harness or the function that ends it.
+            Form::List(results)
+                if self.semantics.errors_are_results
+                    && results.iter().any(|it| {
+                        matches!(
+                            it.form,
+                            Form::Closure { .. } | Form::Record { class: Some(_), .. }
+                        )
+                    }) =>
+            {
+                self.changed(result)
+            }
             _ => call,
         }
     }

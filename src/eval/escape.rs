@@ -145,6 +145,8 @@ impl<'a> Evaluator<'a> {
         let guard = Guard::new(GuardKind::Callback, anything.value, site);
         let result = self.guarded(guard, |ev| {
             let result = ev.enter(function, &[anything], site);
+            ev.trace.arranged_failure |= ev.semantics.errors_are_results
+                && result.any(&mut |part| matches!(part.form, Form::Variant(Relation::Err, _)));
             ev.escape(result);
             result
         });

@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
         self.budget.steps > limits::STEPS_PER_TEST / 4 && self.phase != Phase::Collecting
     }
 
-    pub(super) fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
+    pub fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arenas.values.alloc_slice_copy(items)
     }
 
@@ -188,7 +188,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A value that only holds its parts.
-    pub(super) fn holding(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
+    pub fn holding(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
         let mut origin = Origin::Own;
         form.for_each_part(|part| origin = origin.max(part.origin));
         self.make(form, origin, site)

@@ -61,7 +61,10 @@ impl<'a> Evaluator<'a> {
                 let (owner, key) = (self.eval(&parts[0], frame), self.eval(&parts[1], frame));
                 self.index(owner, key, site)
             }
-            Kind::Call(call) => self.eval_call(call, frame, site),
+            Kind::Call(call) => {
+                let result = self.eval_call(call, frame, site);
+                self.with_declared_error(result)
+            }
             Kind::Op(operator, operands) => self.eval_op(*operator, operands, frame, site),
             Kind::List(items) => self.eval_list(items, frame, site),
             Kind::Record(record) => self.eval_record(record, frame, site),
@@ -181,6 +184,8 @@ impl<'a> Evaluator<'a> {
             }
             (Operator::Lend, [value]) => return self.lend(&operands[0], value, frame),
             (Operator::Not, [inner]) => return self.not(inner),
+            (Operator::Zero, [class]) => return self.zero_of(class, site),
+            (Operator::Entries, [collection]) => return self.entries_of(collection, site),
             (Operator::Equal | Operator::NotEqual, _) => {
                 (Relation::Equal, operator == Operator::NotEqual)
             }
@@ -269,6 +274,7 @@ impl<'a> Evaluator<'a> {
             let value = self.eval(item, frame);
             match (&item.kind, value.form) {
                 (Kind::Spread(_), Form::List(inner)) => values.extend(inner),
+                (Kind::Spread(_), Form::Null) => {}
                 (kind, _) => {
                     is_exact &= !matches!(kind, Kind::Spread(_));
                     values.push(value);
@@ -293,6 +299,7 @@ impl<'a> Evaluator<'a> {
         let mut base = Vec::new();
         for (key, value) in &record.entries {
             let key = key.as_ref().map(|key| self.eval(key, frame));
+            let key = key.map(|key| self.field_key(class, key));
             let value = self.eval(value, frame);
             // The base of a struct fills what is left; a spread overrides what came before.
             let target = if key.is_none() && class.is_some() {

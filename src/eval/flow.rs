@@ -94,10 +94,13 @@ impl<'a> Evaluator<'a> {
         let count = branch.arms.len() + 1;
         let (mut open, mut options, mut flows) = (Vec::new(), Vec::new(), Vec::new());
         let mut last = branch.otherwise.as_ref();
-        for (condition, body) in &branch.arms {
-            let condition = self.eval(condition, frame);
+        for (written, body) in &branch.arms {
+            let condition = self.eval(written, frame);
             match self.certain(condition) {
-                Some(false) => continue,
+                Some(false) => {
+                    self.notice_untaken_report(written, condition, body, frame);
+                    continue;
+                }
                 Some(true) => {
                     last = Some(body);
                     break;

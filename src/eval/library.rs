@@ -30,8 +30,9 @@ impl<'a> Evaluator<'a> {
         match word.role {
             Role::Predicate => self.claim(relation, &operands, word.negated, site),
             Role::Signals => {
-                self.trace.arranged_failure |=
-                    positional(arguments).any(|each| each.is_new_error());
+                self.trace.arranged_failure |= positional(arguments).any(|each| {
+                    each.is_new_error() || matches!(each.form, Form::Variant(Relation::Err, _))
+                });
                 self.run_project_code(callee, arguments, None, site)
             }
             Role::Inert => {
@@ -160,6 +161,10 @@ impl<'a> Evaluator<'a> {
                     .any(|input| input.origin == Origin::Project) =>
             {
                 self.check(self.claim(Relation::Other, &operands, false, site), site);
+                // It may fill in what it is given after its input.
+                positional(arguments)
+                    .skip(1)
+                    .for_each(|target| self.escape(target));
                 self.library_call(callee, arguments, word.role, site)
             }
             Role::Parser if word.relation.is_some() => {

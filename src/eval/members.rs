@@ -1,6 +1,7 @@
 //! Reads the members and items of values.
 
 use super::fold;
+use super::structs::is_field;
 use super::value::{Form, Frame, Origin, Site, V, Value};
 use super::{Evaluator, Phase};
 use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
@@ -85,12 +86,15 @@ impl<'a> Evaluator<'a> {
                     Some(self.read_getter(self.bound_to(owner.entry(name)?, owner), site))
                 }
                 Some(value) => Some(self.taken_from(owner, value)),
-                None => self.bound_member(class?, owner, name, site),
+                None => (self.omitted_field(owner, name))
+                    .or_else(|| self.bound_member(class?, owner, name, site))
+                    .or_else(|| self.promoted_member(class?, owner, name, site)),
             },
             Form::List(items) => {
                 Some(self.taken_from(owner, items.get(name.parse::<usize>().ok()?)?))
             }
-            Form::Instance(class) => self.bound_member(class, owner, name, site),
+            Form::Instance(class) => (self.bound_member(class, owner, name, site))
+                .or_else(|| self.promoted_member(class, owner, name, site)),
             Form::Class { .. } => {
                 let found = self.class_member(owner, name, 0)?;
                 Some(if owner.origin == Origin::Project {
@@ -228,7 +232,11 @@ impl<'a> Evaluator<'a> {
             }
             Form::Closure { .. } => Some(self.bound_to(found, object)),
             // A field of a struct, or one that only a constructor sets.
-            Form::Constant { bind, .. } if bind.value.is_none() => None,
+            Form::Constant { bind, class, .. }
+                if bind.value.is_none() || class.is_some_and(|it| is_field(it, bind)) =>
+            {
+                None
+            }
             _ if object.is_own() => Some(found),
             _ => Some(self.changed(found)),
         }
@@ -299,6 +307,26 @@ impl<'a> Evaluator<'a> {
                     .map(|item| self.taken_from(owner, item))
             }
             (Form::ReadBack(inner), ..) => return self.index(inner, key, site),
+            (Form::Changed(inner), None, Some(_))
+                if self.semantics.errors_are_results && matches!(inner.form, Form::List(_)) =>
+            {
+                let item = self.index(inner, key, site);
+                Some(self.changed(item))
+            }
+            // One of several results, from a function with several ways out.
+            (
+                Form::Either {
+                    options,
+                    conditions,
+                },
+                None,
+                Some(_),
+            ) if self.semantics.errors_are_results
+                && options.iter().all(|it| matches!(it.form, Form::List(_))) =>
+            {
+                let items: Vec<_> = options.iter().map(|it| self.index(it, key, site)).collect();
+                Some(self.either(&items, conditions, site))
+            }
             (
                 Form::Record { .. } | Form::Namespace(_) | Form::Changed(_) | Form::Instance(_),
                 Some(name),
@@ -324,7 +352,32 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn item_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
-        self.computed(Form::Item(collection), site)
+        match collection.form {
+            Form::Op(Operator::Entries, &[inner]) => self.list(
+                &[self.combined(&[inner], site), self.item_of(inner, site)],
+                site,
+            ),
+            _ => self.computed(Form::Item(collection), site),
+        }
+    }
+
+    pub(super) fn entries_of(&self, collection: V<'a>, site: Site<'a>) -> V<'a> {
+        let position = |place: usize| self.own(Form::Number(place as f64), site);
+        let pairs: Vec<_> = match collection.form {
+            Form::ReadBack(inner) => return self.entries_of(inner, site),
+            Form::List(items) => (items.iter().enumerate())
+                .map(|(place, &item)| [position(place), item])
+                .collect(),
+            Form::Record {
+                class: None,
+                entries,
+            } => (entries.iter())
+                .filter_map(|&(key, value)| Some([key?, value]))
+                .collect(),
+            _ => return self.op(Operator::Entries, &[collection], site),
+        };
+        let pairs: Vec<_> = pairs.iter().map(|pair| self.list(pair, site)).collect();
+        self.list(&pairs, collection.site)
     }
 
     pub fn side_of(&self, value: V<'a>) -> Side {

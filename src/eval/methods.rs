@@ -49,6 +49,9 @@ impl<'a> Evaluator<'a> {
             self.trace.arranged_failure |= role == Role::Raises;
         }
         let callee = self.unread_member(receiver, name, site);
+        if let Some(method) = self.method_by_declared_type(receiver, callee, name) {
+            return self.call(method, arguments, site);
+        }
         let is_running =
             |outer: &Activation| outer.function.is_some_and(|function| function.name == name);
         if self.phase != Phase::Reading
@@ -86,6 +89,11 @@ impl<'a> Evaluator<'a> {
             Role::Check => self
                 .function_of(callee)
                 .is_some_and(|method| self.side_of(method) == Side::Implementation),
+            Role::Pure | Role::Program | Role::Search
+                if self.semantics.resolves_by_declared_type =>
+            {
+                self.function_of(callee).is_some()
+            }
             Role::Pure => {
                 callee.is_own()
                     && callee

@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
             return self.package(path, site);
         }
         let is_beside = specifier.starts_with('.') && !specifier.starts_with("..")
-            || !self.semantics.modules_are_objects;
+            || !self.semantics.modules_are_objects && !self.semantics.has_package_scope;
         let beside = frame.module.source.path.with_file_name("beside");
         if is_beside && self.project.layout.side(&beside) == Side::Test {
             return self.make(Form::Unfollowed, Origin::Project, site);

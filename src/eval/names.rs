@@ -47,7 +47,12 @@ impl<'a> Evaluator<'a> {
         let value = self.current(self.store.get(key)?);
         let is_inherited = self.phase != Phase::Collecting && !self.store.is_fresh(key);
         let is_stale = self.store.has(Key::Volatile(address(scope), name))
-            || is_inherited && self.is_shared_state(name, value);
+            || is_inherited && self.is_shared_state(name, value)
+            // The project may have written to a variable of its own since the test set it.
+            || scope.namespace.is_some()
+                && scope.side != Side::Test
+                && value.is_own()
+                && self.trace.calls.len() > value.calls_before as usize;
         Some(if is_stale && self.phase != Phase::Reading {
             self.changed(value)
         } else {
@@ -66,20 +71,23 @@ impl<'a> Evaluator<'a> {
     /// The value of a name that a namespace defines or brings in with a glob.
     pub fn global(&mut self, scope: &'a Frame<'a>, name: &'a str, space: Space) -> Option<V<'a>> {
         let Definition { bind, frame } = self.definition(scope, name, space)?;
-        if let Some(value) = self.names.fixed.get(&address(bind)) {
-            return Some(self.current(value));
-        }
+
         if let Some(value) = self
             .variable(frame, name)
             .filter(|_| space == Space::Values)
         {
             return Some(value);
         }
+        if let Some(value) = self.names.fixed.get(&address(bind)) {
+            return Some(self.current(value));
+        }
         if self.names.in_progress.contains(&address(bind)) {
             return None;
         }
         let site = frame.site(bind.target.span);
-        let is_item = bind.value.as_ref().is_some_and(is_item_or_alias) && !frame.is_rebound(name);
+        let is_item = bind.value.as_ref().is_some_and(is_item_or_alias)
+            && !frame.is_rebound(name)
+            && bind.mode != BindMode::Constant;
         if !is_item && frame.side != Side::Test && !bind.test_only {
             let constant = self.make(
                 Form::Constant {
@@ -167,13 +175,19 @@ impl<'a> Evaluator<'a> {
         if let Some(bind) = namespace.definition(space, name) {
             return Some(Definition { bind, frame: scope });
         }
-        namespace.globs().next()?;
+        let is_in_package = self.semantics.has_package_scope && scope.parent.is_none();
+        if !is_in_package {
+            namespace.globs().next()?;
+        }
         let key = (address(scope), space, name);
         if let Some(known) = self.names.definitions.get(&key) {
             return *known;
         }
         let is_outermost = self.names.in_progress.is_empty();
-        let found = self.through_globs(scope, name, space, &mut vec![address(scope)]);
+        let found = (is_in_package
+            .then(|| self.in_package(scope, name))
+            .flatten())
+        .or_else(|| self.through_globs(scope, name, space, &mut vec![address(scope)]));
         // A search that was cut short by a cycle must not be remembered as a miss.
         if (found.is_some() || is_outermost) && !self.budget.is_exhausted() {
             self.names.definitions.insert(key, found);
@@ -200,7 +214,8 @@ impl<'a> Evaluator<'a> {
             let direct = frame
                 .namespace?
                 .definition(space, name)
-                .map(|bind| Definition { bind, frame });
+                .map(|bind| Definition { bind, frame })
+                .or_else(|| self.in_package(frame, name));
             if let Some(found) = direct.or_else(|| self.through_globs(frame, name, space, seen)) {
                 return Some(found);
             }
@@ -293,6 +308,11 @@ impl<'a> Evaluator<'a> {
             .filter(|word| word.role == Role::Alias)
             .and_then(|word| word.alias.as_deref())
             .unwrap_or(name);
+        if word.is_some()
+            && let Ok(number) = name.parse()
+        {
+            return self.own(Form::Number(number), site);
+        }
         let role = self.vocabulary.role(Position::Function, name);
         if let Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) = role {
             return self.declarer(role, word.is_some_and(|word| word.negated), site);
@@ -330,8 +350,12 @@ impl<'a> Evaluator<'a> {
             value = latest;
         }
         if let Form::Constant {
-            name, class: None, ..
+            name,
+            bind,
+            class: None,
+            ..
         } = value.form
+            && bind.mode != BindMode::Constant
         {
             // A lower-case global is likely to be state; any call may have changed it.
             escaped |= self.trace.has_body_call()

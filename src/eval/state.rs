@@ -7,7 +7,7 @@ use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
-use crate::lang::ir::{Function, Module, Space};
+use crate::lang::ir::{Class, Function, Module, Space};
 
 /// What names stand for, as far as no test can change it. It lasts for the whole file.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Names<'a> {
     pub expansions: FxHashMap<usize, Option<&'a Module>>,
     /// By the address of a namespace's frame: the test-side classes that add methods to others.
     pub method_sources: FxHashMap<usize, &'a [V<'a>]>,
+    /// By the address of a class: the blocks that extend it in the other files of its package.
+    pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     /// Definitions whose evaluation has begun and not ended.
     pub in_progress: Vec<usize>,
 }

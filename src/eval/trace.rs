@@ -29,6 +29,10 @@ pub struct Trace<'a> {
     pub recorded: Vec<V<'a>>,
     /// The test-side functions that ran: set-up, fixtures, helpers and the test itself.
     pub entered: Vec<&'a crate::lang::ir::Function>,
+    /// It runs rows of a table as unnamed subtests, so it is a test even beside named ones.
+    pub runs_rows: bool,
+    /// It starts tests that are declared elsewhere.
+    pub launches: bool,
     /// Tests declared while this one ran; if there are any, they are the tests.
     pub subtests: Vec<Subtest<'a>>,
 }

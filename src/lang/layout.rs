@@ -80,6 +80,11 @@ impl<'p> Layout<'p> {
             let text = self.files.read(path).ok().map(|bytes| decode(&bytes));
             text.and_then(|text| match path.extension()?.to_str()? {
                 "toml" => toml::from_str(&text).ok(),
+                _ if let Some(own) = (lang::ALL.iter())
+                    .find_map(|it| it.read_manifest(path.file_name()?.to_str()?, &text)) =>
+                {
+                    Some(own)
+                }
                 _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
                 _ => json5::from_str(&text).ok(),
             })

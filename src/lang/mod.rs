@@ -2,6 +2,7 @@
 
 pub mod comments;
 pub mod digest;
+mod go;
 pub mod ir;
 pub mod layout;
 pub mod lower;
@@ -80,7 +81,12 @@ pub trait Language: Packaging + Sync {
     }
 }
 
-static ALL: [&dyn Language; 3] = [&python::Python, &typescript::TypeScript, &rust::Rust];
+static ALL: [&dyn Language; 4] = [
+    &python::Python,
+    &typescript::TypeScript,
+    &rust::Rust,
+    &go::Go,
+];
 
 pub fn of_path(path: &Path) -> Option<&'static dyn Language> {
     let extension = path.extension()?.to_str()?;

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
+
 use super::ir::Module;
 use super::layout::{Layout, Side};
 
@@ -40,6 +42,21 @@ pub trait Packaging {
 
     /// The file or folder that an import in `from` names, if the project holds it.
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
+
+    /// A manifest of the language's own format, which is neither TOML nor JSON.
+    fn read_manifest(&self, _name: &str, _text: &str) -> Option<Value> {
+        None
+    }
+
+    /// The folder and name of the package whose top-level names a file sees without an import.
+    fn package<'m>(&self, _module: &'m Module) -> Option<(&'m Path, &'m str)> {
+        None
+    }
+
+    /// The files that make up such a package.
+    fn package_files(&self, _layout: &Layout, _folder: &Path, _name: &str) -> Vec<PathBuf> {
+        Vec::new()
+    }
 
     /// The file that stands for `name` inside a package, where files are members of folders.
     fn submodule(&self, _layout: &Layout, _package: &Path, _name: &str) -> Option<PathBuf> {

@@ -41,6 +41,14 @@ pub struct Semantics {
     pub divides_by_type: bool,
     /// The operands of a template are its parts in order, not a pattern and its values.
     pub templates_are_parts: bool,
+    /// The files of a package share their top-level names, and import all else by its full path.
+    pub has_package_scope: bool,
+    /// The declared type of a field, variable or parameter says which methods it has.
+    pub resolves_by_declared_type: bool,
+    /// A call reports failure in its last result, which is null when it succeeds.
+    pub errors_are_results: bool,
+    /// A capital says that a name is public, and not that it is a type.
+    pub capitals_export: bool,
 }
 
 /// What makes a function a test.
@@ -52,6 +60,17 @@ pub enum TestStyle {
     Marked,
     /// Being handed to a call such as `it(...)` as its file loads.
     Registered,
+    MarkedOrRegistered,
+}
+
+impl TestStyle {
+    pub fn marks(self) -> bool {
+        matches!(self, TestStyle::Marked | TestStyle::MarkedOrRegistered)
+    }
+
+    pub fn registers(self) -> bool {
+        matches!(self, TestStyle::Registered | TestStyle::MarkedOrRegistered)
+    }
 }
 
 /// What the length of a text counts.

@@ -2,6 +2,7 @@
 
 pub mod discovery;
 mod driver;
+mod packages;
 #[cfg(test)]
 mod tests;
 
@@ -26,6 +27,7 @@ pub struct Project<'p> {
     resolved: Memo<Option<PathBuf>>,
     libraries: Memo<Option<PathBuf>>,
     parents: Memo<Option<(PathBuf, String)>>,
+    packages: Memo<packages::Index>,
     refusals: Mutex<Vec<Warning>>,
 }
 
@@ -38,6 +40,7 @@ impl<'p> Project<'p> {
             resolved: Memo::default(),
             libraries: Memo::default(),
             parents: Memo::default(),
+            packages: Memo::default(),
             refusals: Mutex::default(),
         }
     }
@@ -95,7 +98,7 @@ impl<'p> Project<'p> {
         let path = source.path.clone();
         let lowered = match lang::of_path(&path) {
             Some(language) => lower::lower(language, source),
-            None => Err("it is not Python, TypeScript, JavaScript or Rust".to_owned()),
+            None => Err("it is not Python, TypeScript, JavaScript, Rust or Go".to_owned()),
         };
         lowered.map_err(|cause| self.refuse(&path, &cause)).ok()
     }

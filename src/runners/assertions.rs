@@ -21,6 +21,7 @@ pub(super) fn assert_word<'a>(
         Relation::Fails => {
             return expect_failure(ev, word, negated, operands, arguments, site);
         }
+        Relation::Matches => return super::matchers::assert_matcher(ev, negated, &operands, site),
         Relation::Snapshot if named(arguments, "inline").is_some() => relation = Relation::Other,
         Relation::Equal
             if operands.len() == 1 && !arguments.iter().any(|argument| argument.name.is_some()) =>

@@ -9,7 +9,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Bind, ClassKind, Expr, Function, Kind, Space};
+use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Receiver, Space};
 use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Role};
 use std::cell::RefCell;
@@ -77,9 +77,10 @@ pub fn collect<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) -> 
     let frame = ev.file_frame(ev.file);
 
     let mut tests = Vec::new();
-    if ev.semantics.tests == TestStyle::Registered {
+    if ev.semantics.tests.registers() {
         tests = collect_registered(ev, registry, frame);
-    } else {
+    }
+    if ev.semantics.tests != TestStyle::Registered {
         collect_in(ev, frame, &Surroundings::default(), &mut tests);
     }
     ev.store.share();
@@ -112,6 +113,7 @@ pub(super) fn collect_in<'a>(
         ev.budget.steps = 0;
         match &statement.kind {
             Kind::Bind(bind) => collect_bind(ev, bind, frame, &around, tests, &mut mixins),
+            Kind::Class(block) => collect_extension(ev, block, frame, &around, tests),
             Kind::Call(call) => collect_macro(ev, call, statement.span, frame, &around, tests),
             Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
                 collect_macro(ev, call, inner.span, frame, &around, tests)
@@ -224,6 +226,29 @@ fn collect_bind<'a>(
     }
 }
 
+/// The tests among the methods that a block adds to a suite.
+fn collect_extension<'a>(
+    ev: &mut Evaluator<'a>,
+    block: &'a Class,
+    frame: &'a Frame<'a>,
+    outer: &Surroundings<'a>,
+    tests: &mut Vec<Test<'a>>,
+) {
+    for bind in block.body.binds() {
+        if let Some(function) = bind.function().filter(|it| is_test(ev, it, frame))
+            && let class = ev.lookup(&block.name, frame, frame.site(block.span))
+            && is_suite(ev, class)
+        {
+            let mut around = Surroundings {
+                class: Some(class),
+                ..outer.clone()
+            };
+            around.names.push(block.name.to_string());
+            tests.push(function_test(ev, function, bind, frame, &around));
+        }
+    }
+}
+
 fn collect_class<'a>(
     ev: &mut Evaluator<'a>,
     owner: V<'a>,
@@ -270,7 +295,7 @@ fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>)
         .filter_map(|each| ev.decorator_role(each))
         .collect();
     let configured = &ev.project.layout.options.test_functions;
-    let is_marked = ev.semantics.tests == TestStyle::Marked
+    let is_marked = ev.semantics.tests.marks()
         && roles.iter().any(|role| {
             matches!(
                 role,
@@ -280,6 +305,7 @@ fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>)
     !roles.contains(&Role::Fixture)
         && (is_marked
             || ev.vocabulary.role(Position::Definition, &function.name) == Some(Role::Test)
+                && (function.receiver != Receiver::None || !ev.semantics.tests.marks())
             || function
                 .decorators
                 .iter()

@@ -61,6 +61,11 @@ pub(super) fn call_matcher<'a>(
     else {
         return expectation;
     };
+    if ev.vocabulary.role(Position::Matcher, name) == Some(Role::Transparent)
+        && !ev.semantics.has_accessors
+    {
+        return expectation;
+    }
     if rejects {
         let operands: Vec<_> = [subject]
             .into_iter()

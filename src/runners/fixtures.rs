@@ -134,8 +134,10 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
     };
     let mut hooks = Vec::new();
     for ancestor in ev.ancestors(class) {
-        if let Form::Class { class, .. } = ancestor.form {
-            hooks.extend(hooks_of(ev, fixtures.hooks, Some(&class.body)));
+        if let Form::Class { class, frame } = ancestor.form {
+            for (part, _) in ev.parts_of(class, frame) {
+                hooks.extend(hooks_of(ev, fixtures.hooks, Some(&part.body)));
+            }
         }
     }
     // What runs once for the class comes before what runs for each test.

@@ -7,6 +7,7 @@ mod expectations;
 mod fixtures;
 mod framework;
 mod macro_tests;
+mod matchers;
 mod register;
 mod rows;
 mod run;
@@ -71,7 +72,15 @@ fn add<'a>(
         .iter_mut()
         .flat_map(|trace| std::mem::take(&mut trace.subtests))
         .collect();
-    if subtests.is_empty() {
+    if traces
+        .iter()
+        .any(|trace| trace.launches && trace.checks.len() == 1)
+        && subtests.is_empty()
+    {
+        return;
+    }
+    let names = test.names.clone();
+    if subtests.is_empty() || traces.iter().any(|trace| trace.runs_rows) {
         let is_skipped = test.skipped || traces.iter().all(|trace| trace.skipped);
         let status = match (is_broken, is_skipped) {
             (true, _) => Status::Unparsed,
@@ -83,13 +92,12 @@ fn add<'a>(
             status,
             traces,
         });
-        return;
     }
     subtests.sort_by_key(|subtest| subtest.site.span);
     while let Some(last) = subtests.last() {
         let (site, names) = (
             last.site,
-            [&test.names[..], std::slice::from_ref(&last.title)].concat(),
+            [&names[..], std::slice::from_ref(&last.title)].concat(),
         );
         let rows =
             subtests.split_off(subtests.partition_point(|subtest| subtest.site.span < site.span));

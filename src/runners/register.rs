@@ -9,7 +9,7 @@ use crate::base::source::Span;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
 use crate::eval::{Evaluator, Phase, Subtest, Trace, fold};
 use crate::lang::ir::{Expr, Kind};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 #[derive(Default)]
 pub(super) struct Registry<'a> {
@@ -87,6 +87,7 @@ pub(super) fn collect_registered<'a>(
                 }
             }
             Kind::Bind(bind) if bind.mode != crate::lang::ir::BindMode::Assign => {}
+            Kind::Class(_) => {}
             _ => {
                 ev.eval(statement, frame);
             }
@@ -234,7 +235,11 @@ fn register<'a>(
         }
         (Role::Setup | Role::Teardown, Some((_, hook))) => ev.leftovers.finalisers.push(hook),
         (Role::Suite, Some((_, body))) if ev.phase == Phase::Collecting => {
-            open_suite(ev, registry, title, skipped, declarer.table, body, site)
+            let rows = trailing_rows(values);
+            let table = declarer
+                .table
+                .or((!rows.is_empty()).then(|| ev.list(&rows, site)));
+            open_suite(ev, registry, title, skipped, table, body, site)
         }
         (Role::Test | Role::Suite, None)
             if ev.phase != Phase::Collecting || title.is_none_or(|title| !title.is_title()) =>
@@ -251,10 +256,12 @@ fn register<'a>(
             run_subtest(ev, title, skipped, body, site)
         }
         (Role::Test, _) => {
+            let rows = trailing_rows(values);
+            let table = (!rows.is_empty()).then(|| ev.list(&rows, site));
             let registered = function.map(|(place, function)| Registered {
                 function,
                 extra: values[place + 1..].to_vec(),
-                table: declarer.table,
+                table: declarer.table.or(table),
                 fixtures: declarer.fixtures,
                 suite: registry.borrow().open_suite,
                 hooks: Vec::new(),
@@ -270,6 +277,16 @@ fn register<'a>(
         }
         _ => {}
     }
+}
+
+/// The rows that follow a test's function, one by one or in a list.
+fn trailing_rows<'a>(values: &[V<'a>]) -> Vec<V<'a>> {
+    let rows = |value: &V<'a>| match value.form {
+        Form::Variant(Relation::Other, row) => vec![row],
+        Form::List(items) => trailing_rows(items),
+        _ => Vec::new(),
+    };
+    values.iter().flat_map(rows).collect()
 }
 
 fn skip_surroundings<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) {
@@ -333,6 +350,31 @@ pub(super) fn table_rows<'a>(
     )
 }
 
+/// A subtest whose title is not written out is a row of the test that runs it.
+pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
+    match *operands {
+        [title, body] if title.text().is_some() && site.contains(title.site) => {
+            run_subtest(ev, Some(title), ev.trace.skipped, body, site)
+        }
+        [_, body] => {
+            let (skipped, named) = (ev.trace.skipped, ev.trace.subtests.len());
+            enter_subtest(ev, body, site);
+            ev.trace.skipped = skipped;
+            ev.trace.runs_rows |= ev.trace.subtests.len() == named;
+        }
+        _ => ev.check_unfollowed(site),
+    }
+    ev.unknown(site)
+}
+
+fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, site: Site<'a>) {
+    if !body.is_closure() {
+        ev.check_unfollowed(site);
+    }
+    let context = Argument::positional(ev.external("t", site));
+    ev.enter(body, &[context], site);
+}
+
 fn run_subtest<'a>(
     ev: &mut Evaluator<'a>,
     title: Option<V<'a>>,
@@ -340,10 +382,8 @@ fn run_subtest<'a>(
     body: V<'a>,
     site: Site<'a>,
 ) {
-    let context = Argument::positional(ev.external("t", site));
     if !std::ptr::eq(site.module, ev.file) {
-        ev.enter(body, &[context], site);
-        return;
+        return enter_subtest(ev, body, site);
     }
     let inner = Trace {
         calls: ev.trace.calls.clone(),
@@ -355,7 +395,13 @@ fn run_subtest<'a>(
         std::mem::replace(&mut ev.test, site),
     );
     let guards = std::mem::take(&mut ev.control.guards);
-    ev.enter(body, &[context], site);
+    ev.leftovers
+        .uncalled
+        .pop_if(|last| std::ptr::eq(*last, body));
+    let (leftovers, phase) = (std::mem::take(&mut ev.leftovers), ev.phase);
+    enter_subtest(ev, body, site);
+    super::run::finish(ev);
+    (ev.leftovers, ev.phase) = (leftovers, phase);
     (ev.control.guards, ev.test) = (guards, test);
     let trace = std::mem::replace(&mut ev.trace, outer);
     ev.trace.calls.clone_from(&trace.calls);

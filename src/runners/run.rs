@@ -85,7 +85,7 @@ fn begin_body(ev: &mut Evaluator) {
     ev.trace.checks.retain(|check| !waits(check));
 }
 
-fn finish(ev: &mut Evaluator) {
+pub(super) fn finish(ev: &mut Evaluator) {
     let site = ev.test;
     ev.phase = Phase::Setup;
     // Such a function is there for the type checker, or is called in a way that was not seen.

@@ -2,11 +2,12 @@
 
 use super::assertions::assert_word;
 use super::doubles::new_mock;
+use super::{matchers, register};
 use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, positional};
-use crate::eval::{Evaluator, Flow, Phase};
+use crate::eval::{Check, Evaluator, Flow, Phase};
 use crate::lang::ir::{Call, Expr, Module};
 use crate::lang::layout::Side;
-use crate::lang::semantics::TestStyle;
+
 use crate::lang::vocabulary::{Relation, Role, Word};
 
 /// None for a word that belongs to no framework.
@@ -18,6 +19,14 @@ pub(super) fn apply_word<'a>(
     arguments: &[Argument<'a>],
     site: Site<'a>,
 ) -> Option<V<'a>> {
+    let arguments = match arguments {
+        [first, rest @ ..] if word.role == Role::Check && ev.is_handle(first.value) => rest,
+        _ => arguments,
+    };
+    let arguments = match word.subject_second && word.relation != Some(Relation::Fails) {
+        true => arguments.get(1..).unwrap_or_default(),
+        false => arguments,
+    };
     let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
     let first = operands
         .first()
@@ -34,9 +43,26 @@ pub(super) fn apply_word<'a>(
             site,
         ),
         Role::ReceiverCheck => assert_word(ev, word, false, operands, arguments, site),
-        Role::Subject => ev.expectation(first, site),
+        Role::Subject => match first.form {
+            Form::List([result, .., error]) if matches!(error.form, Form::Failure(_)) => {
+                ev.expectation(result, site)
+            }
+            _ => ev.expectation(first, site),
+        },
+        Role::Handle => callee,
+        Role::Matcher | Role::Negation => matchers::matcher(ev, word, callee, arguments, site),
+        Role::Subtest => register::subtest(ev, &operands, site),
+        Role::Launch => {
+            ev.trace.launches = true;
+            ev.check_other(Relation::Other, site);
+            ev.unknown(site)
+        }
+        Role::Demand => {
+            demand(ev, word, site);
+            ev.unknown(site)
+        }
         Role::Pattern => ev.own(Form::Pattern(relation, word.negated), site),
-        Role::Fail | Role::Skip | Role::Done | Role::Provide => {
+        Role::Fail | Role::Report | Role::Skip | Role::Done | Role::Provide => {
             control(ev, word.role, arguments, site);
             ev.own(Form::Null, site)
         }
@@ -58,11 +84,28 @@ pub(super) fn apply_word<'a>(
             escalate(ev, word, first, site);
             ev.unknown(site)
         }
+        // A row that stands after the function of its test, and has a title of its own.
+        Role::Row if word.subject_second => ev.own(
+            Form::Variant(Relation::Other, ev.list(&operands, site)),
+            site,
+        ),
         Role::Row => ev.list(&operands, site),
         Role::Generated => run_property(ev, &operands, site),
         Role::Mock | Role::Patch | Role::Spy => new_mock(ev, arguments, site),
         _ => return None,
     })
+}
+
+/// Code that is handed a double does not set its expectations.
+fn demand<'a>(ev: &mut Evaluator<'a>, word: &Word, site: Site<'a>) {
+    if word.negated {
+        let is_demand =
+            |check: &mut Check| matches!(check.claim.form, Form::Claim(Relation::Called, []));
+        ev.trace.checks.pop_if(is_demand);
+    } else if !ev.control.in_callback() {
+        let claim = ev.make(Form::Claim(Relation::Called, &[]), Origin::Project, site);
+        ev.check(claim, site);
+    }
 }
 
 pub(super) fn escalate<'a>(ev: &mut Evaluator<'a>, word: &Word, action: V<'a>, site: Site<'a>) {
@@ -83,6 +126,7 @@ fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], s
             ev.fail(site);
             ev.control.flow = Flow::Return;
         }
+        Role::Report => ev.fail(site),
         // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
         Role::Done if ev.phase != Phase::Body => {}
         Role::Done if ev.control.in_callback() => ev.check_other(Relation::Other, site),
@@ -134,7 +178,7 @@ pub(super) fn configured_call<'a>(
     site: Site<'a>,
 ) -> Option<V<'a>> {
     let options = ev.project.layout.options;
-    let is_test = ev.semantics.tests == TestStyle::Registered
+    let is_test = ev.semantics.tests.registers()
         && is_listed(&options.test_functions, &call.callee, frame.module);
     if !is_test && !is_listed(&options.assertion_functions, &call.callee, frame.module) {
         return None;

@@ -193,6 +193,7 @@ impl<'f, 'a> Folder<'f, 'a> {
             {
                 Some(variant == relation)
             }
+            (Relation::Err, [operand]) if matches!(operand.form, Form::Null) => Some(false),
             // A matcher may mean more by the relations below than an operator does.
             _ if self.ev.is_none() => None,
             (Relation::Variant, [subject, pattern]) => {

@@ -17,7 +17,7 @@ use super::{Language, overwrite};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
-use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct Go;
@@ -53,6 +53,8 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static TERMS: Vocabulary = Vocabulary::new(&GRAMMAR, include_str!("../../../queries/go/cases.scm"));
+
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::MarkedOrRegistered,
     separator: ".",
@@ -71,6 +73,10 @@ static SEMANTICS: Semantics = Semantics {
     conditions_are_boolean: true,
     arguments_are_loose: false,
     async_starts_at_once: false,
+    text_length: TextUnit::Bytes,
+    collections_have_operators: false,
+    divides_by_type: true,
+    templates_are_parts: false,
     has_package_scope: true,
     resolves_by_declared_type: true,
     errors_are_results: true,
@@ -92,6 +98,10 @@ impl Language for Go {
 
     fn vocabulary(&self) -> &'static Vocabulary {
         &VOCABULARY
+    }
+
+    fn terms(&self) -> &'static Vocabulary {
+        &TERMS
     }
 
     fn scan(&self, text: &str) -> Option<Scan> {

@@ -130,6 +130,10 @@ pub enum Operator {
     Lend,
     /// A generator over its operand, which is truthy whatever it would give.
     Lazy,
+    /// What a variable of the type in its operand holds until it is set.
+    Zero,
+    /// Each key or position of a collection with its item, as a list of two.
+    Entries,
     /// Data put together from the operands in a way that is not modelled.
     Combine,
 }
@@ -238,6 +242,8 @@ pub struct Bind {
 pub enum BindMode {
     /// Makes a name in the current scope.
     Declare,
+    /// Declares a name whose value never changes.
+    Constant,
     /// Declares a name that is visible from the start of its block.
     Hoist,
     /// Declares a module, whose name does not collide with other names.

@@ -48,6 +48,30 @@ impl<'m> Type<'m> {
         text.split(['[', '<', '{']).next().unwrap_or(text)
     }
 
+    /// The names that lead to it, behind any pointer: `pkg` and `Tree` for `*pkg.Tree[int]`.
+    pub fn path(self) -> impl Iterator<Item = &'m str> {
+        self.head().trim_start_matches('*').split('.')
+    }
+
+    /// The type of each result, where several stand in brackets and may have names.
+    pub fn results(self) -> Vec<Self> {
+        let Some(list) = self.0.strip_prefix('(').and_then(|it| it.strip_suffix(')')) else {
+            return vec![self];
+        };
+        let mut depth = 0;
+        let ends_a_result = |each: char| {
+            depth += i32::from("([{".contains(each)) - i32::from(")]}".contains(each));
+            depth == 0 && each == ','
+        };
+        let parts = list.split(ends_a_result).map(str::trim);
+        let without_name = |part: &'m str| match part.split_once(' ') {
+            Some((name, rest)) if name != "chan" && Type(name).names().eq([name]) => rest,
+            _ => part,
+        };
+        let parts = parts.filter(|part| !part.is_empty());
+        parts.map(|part| Type(without_name(part).trim())).collect()
+    }
+
     /// A name alone: no tuple, array or generic type.
     pub fn is_bare(self) -> bool {
         !self.0.contains(['<', '[', '('])

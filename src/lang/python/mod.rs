@@ -80,6 +80,10 @@ static SEMANTICS: Semantics = Semantics {
     collections_have_operators: true,
     divides_by_type: false,
     templates_are_parts: true,
+    has_package_scope: false,
+    resolves_by_declared_type: false,
+    errors_are_results: false,
+    capitals_export: false,
 };
 
 impl Language for Python {

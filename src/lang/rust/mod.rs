@@ -83,6 +83,10 @@ static SEMANTICS: Semantics = Semantics {
     collections_have_operators: false,
     divides_by_type: true,
     templates_are_parts: false,
+    has_package_scope: false,
+    resolves_by_declared_type: false,
+    errors_are_results: false,
+    capitals_export: false,
 };
 
 impl Language for Rust {

@@ -42,6 +42,13 @@ pub enum Role {
 
     /// Declares a test; a skipped one if it is `negated`.
     Test,
+    /// Runs its function at once: as a test if its title is written out, and else as a row.
+    Subtest,
+    /// Starts tests that are declared elsewhere, so its caller is none.
+    Launch,
+    /// The object through which a test checks. Calling it, or declaring a value as it, gives it;
+    /// a check that takes it first is about the other arguments.
+    Handle,
     /// Groups tests.
     Suite,
     /// Declares a test that is not scored, or keeps the current one from being scored.
@@ -77,6 +84,8 @@ pub enum Role {
     ReceiverCheck,
     /// Starts an expectation about its first argument or receiver.
     Subject,
+    /// Stands for `relation` with its arguments, until a check that `matches` gives it a subject.
+    Matcher,
     /// Turns an expectation round.
     Negation,
     /// Makes an expectation one about a rejected promise.
@@ -89,6 +98,8 @@ pub enum Role {
     Pattern,
     /// Fails the test when it is reached.
     Fail,
+    /// Marks the test as failed. It usually stands under a condition that the test denies.
+    Report,
     /// Turns warnings into failures when its first argument starts with `alias`.
     Escalates,
     /// Makes its receiver fail when it is given an error.
@@ -118,6 +129,8 @@ pub enum Role {
     Runs,
     /// Names a method of a double, after the prefix in `alias`.
     Expect,
+    /// Makes a call of a double necessary; if `negated`, takes the last such demand back.
+    Demand,
     /// Puts the original back.
     Restore,
 
@@ -269,6 +282,8 @@ pub enum Relation {
     Snapshot,
     /// An HTTP response has this status, body or header.
     Status,
+    /// The matcher among the operands says what is claimed.
+    Matches,
     /// Holds always.
     Pass,
     /// Can fail for a real reason that is not modelled.

@@ -47,8 +47,8 @@ pub fn gone(exit: &Exit, frame: &Frame, language: LanguageId) -> Option<Bug> {
     let replacement = match (language, exit.taken_when?) {
         (LanguageId::Python, _) => format!("({text}) and False"),
         (LanguageId::Typescript, _) => format!("({text} && false)"),
-        (LanguageId::Rust, true) => format!("({text}) && false"),
-        (LanguageId::Rust, false) => format!("({text}) || true"),
+        (LanguageId::Rust | LanguageId::Go, true) => format!("({text}) && false"),
+        (LanguageId::Rust | LanguageId::Go, false) => format!("({text}) || true"),
     };
     let shown = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
     let shown = shown

@@ -5,6 +5,7 @@ use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, has_effects, is_straight, results};
+use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -16,9 +17,10 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
         if !self.is_cleared
-            && is_formula(expected)
+            && is_formula(expected, self.reader.semantics)
             && !spells_out_a_record(expected)
             && self.uses_an_input(call, expected)
+            && self.declared(actual, expected).is_none()
             && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
         {
             return Some(Judgement::weak(
@@ -159,9 +161,12 @@ impl<'a> Classifier<'_, 'a> {
         );
         matches!(callee.form, Form::Class { .. })
             || is_associated
-            || call
-                .name()
-                .is_some_and(|name| name.starts_with(char::is_uppercase))
+            || match self.reader.semantics.capitals_export {
+                true => self.reader.always_makes_something(callee),
+                false => call
+                    .name()
+                    .is_some_and(|name| name.starts_with(char::is_uppercase)),
+            }
     }
 
     /// Where a function chooses among several ways to build its answer, naming one shows the choice.
@@ -276,11 +281,11 @@ fn spells_out_a_record(expected: V) -> bool {
         })
 }
 
-fn is_formula(value: V) -> bool {
+fn is_formula(value: V, semantics: &Semantics) -> bool {
     match value.peeled().form {
         Form::Op(Operator::Combine | Operator::Length | Operator::Negate, _) => false,
         Form::Op(..) => true,
-        Form::Variant(_, inner) => is_formula(inner),
+        Form::Variant(_, inner) => is_formula(inner, semantics),
         Form::Call {
             role: Some(Role::Pure | Role::Object | Role::Absolute),
             callee,
@@ -288,7 +293,9 @@ fn is_formula(value: V) -> bool {
             ..
         } => {
             let is_made = callee.name().is_some_and(|name| {
-                name.starts_with(char::is_uppercase) || name.starts_with("from") || name == "new"
+                name.starts_with(char::is_uppercase) && !semantics.capitals_export
+                    || name.starts_with("from")
+                    || name == "new"
             });
             !is_made && (!arguments.is_empty() || matches!(callee.form, Form::Member { .. }))
         }

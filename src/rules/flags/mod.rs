@@ -1,5 +1,6 @@
 //! Gives each check its class: independent, or weak for one of the reasons.
 
+mod error_guard;
 mod golden;
 mod mirrored;
 mod negative;
@@ -78,14 +79,19 @@ impl<'a> Judgement<'a> {
     pub fn is_vacuous(&self) -> bool {
         matches!(
             self.reason(),
-            Some(Reason::ExistenceOnly | Reason::CannotFail | Reason::NoImplementation)
+            Some(
+                Reason::NoCheck
+                    | Reason::ExistenceOnly
+                    | Reason::CannotFail
+                    | Reason::NoImplementation
+            )
         )
     }
 
     /// How much it tells, to compare the parts of one check.
     fn strength(&self) -> u8 {
         match self.reason() {
-            Some(Reason::CannotFail) => 0,
+            Some(Reason::NoCheck | Reason::CannotFail) => 0,
             Some(Reason::NoImplementation) => 1,
             Some(Reason::ExistenceOnly) => 2,
             Some(_) => 3,
@@ -125,7 +131,10 @@ impl<'a> Classifier<'_, 'a> {
         let is_ignored = |reason| ignored.contains(&reason);
         self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
         match judgement.reason() {
-            Some(reason) if is_ignored(reason) || is_timed && reason != Reason::ExistenceOnly => {
+            Some(reason)
+                if is_ignored(reason)
+                    || is_timed && !matches!(reason, Reason::ExistenceOnly | Reason::NoCheck) =>
+            {
                 Judgement::independent(judgement.negative)
             }
             _ => judgement,
@@ -161,6 +170,11 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Judges the claim that a condition holds or, if not `holds`, that it does not.
     fn claim(&mut self, claim: V<'a>, holds: bool) -> Judgement<'a> {
+        if let Some(subject) =
+            error_guard::subject(claim, holds).filter(|_| self.reader.semantics.errors_are_results)
+        {
+            return self.error_guard(subject);
+        }
         if let Some(judgement) = self.without_implementation(claim, holds) {
             return judgement;
         }

@@ -39,7 +39,9 @@ impl Judged<'_, '_> {
             .checks
             .iter()
             .filter_map(|(check, judgement)| Some((*check, judgement.weakness?)));
-        let fitting = candidates.filter(|(_, weakness)| weakness.reason.flag() == flag);
+        let fitting = candidates.filter(|(_, weakness)| {
+            weakness.reason.flag() == flag && weakness.reason != Reason::NoCheck
+        });
         let (check, weakness) =
             fitting.min_by_key(|(check, _)| check.anchor.span == self.site.span)?;
         Some(Finding {

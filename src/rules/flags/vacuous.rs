@@ -157,7 +157,10 @@ impl<'a> Classifier<'_, 'a> {
         {
             return Some(self.acceptance(actual));
         }
+        // A constant beside its own literal is a pin, in a table or out of one.
+        let is_pin = matches!(actual.peeled().form, Form::Constant { .. }) && expected.is_scalar();
         let is_read_back = matches!(actual.form, Form::ReadBack(_))
+            && !is_pin
             && expected.origin <= Origin::Named
             && self.same(actual, expected);
         is_read_back.then(|| Judgement::vacuous(Reason::NoImplementation))

@@ -41,7 +41,9 @@ impl<'a> Validators<'a> {
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {
-                    if matches!(expected.form, Form::Variant(Relation::Err, _)) {
+                    if let Form::Failure(call) = actual.form {
+                        self.rejecting.extend(call.name());
+                    } else if matches!(expected.form, Form::Variant(Relation::Err, _)) {
                         self.rejecting.extend(actual.name());
                     }
                 }

@@ -1,0 +1,50 @@
+//! Where errors are results, failing on one is what a language with exceptions does unasked.
+
+use super::{Classifier, Judgement};
+use crate::base::ids::Reason;
+use crate::eval::value::{Form, V};
+use crate::lang::ir::Operator;
+use crate::lang::vocabulary::Relation;
+
+/// What a claim says does not fail.
+pub(super) fn subject(claim: V, holds: bool) -> Option<V> {
+    match claim.form {
+        Form::Op(Operator::Not, &[inner]) => subject(inner, !holds),
+        Form::Claim(Relation::Err, &[subject]) if !holds => Some(subject),
+        _ => None,
+    }
+}
+
+impl<'a> Classifier<'_, 'a> {
+    /// No check, unless not failing is an answer.
+    pub(super) fn error_guard(&mut self, source: V<'a>) -> Judgement<'a> {
+        let is_answer = match source.peeled().form {
+            Form::Null | Form::Variant(..) => false,
+            Form::Failure(call) => return self.error_guard(call),
+            Form::Either { .. } if source.is_own() => {
+                return Judgement::vacuous(Reason::NoImplementation);
+            }
+            // Test-side code that compares and makes an error of its own.
+            Form::Either {
+                options,
+                conditions,
+            } => {
+                let compares = |condition: &V| {
+                    subject(condition, true)
+                        .or(subject(condition, false))
+                        .is_none()
+                };
+                let is_made = |option: &V| !matches!(option.form, Form::Null | Form::Failure(_));
+                options.iter().any(is_made) && conditions.iter().any(compares)
+                    || options
+                        .iter()
+                        .any(|it| self.error_guard(it).weakness.is_none())
+            }
+            _ => self.acceptance(source).weakness.is_none(),
+        };
+        match is_answer {
+            true => Judgement::independent(false),
+            false => Judgement::vacuous(Reason::NoCheck),
+        }
+    }
+}
