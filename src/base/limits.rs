@@ -21,6 +21,8 @@ pub const STEPS_PER_TEST: u32 = 200_000;
 pub const TABLE_ROWS: usize = 64;
 /// Characters of a source line that a report quotes.
 pub const QUOTED_CHARS: usize = 400;
+/// Lines of one check that a report quotes.
+pub const QUOTED_LINES: usize = 60;
 /// Stack of a worker thread, enough for the deepest tree that is accepted.
 pub const STACK_BYTES: usize = 256 << 20;
 /// A backstop for text on which a grammar crawls.

@@ -2,23 +2,35 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A stretch of one line. Lines and columns count from 1, columns in code points.
+/// A stretch of code. Lines and columns count from 1, columns in code points.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Place {
     /// Relative to the current folder, with `/`.
     pub path: String,
     pub line: usize,
     pub column: usize,
-    /// One past the end.
+    /// One past the end, on its first line.
     pub end_column: usize,
-    /// The whole line; a very long one is cut, so the columns may lie beyond it.
+    /// The whole first line; a very long one is cut, so the columns may lie beyond it.
     pub text: String,
+    /// Its further lines, the last up to where the stretch ends.
+    pub rest: Vec<String>,
 }
 
 impl Place {
     /// `path:line`, as editors and terminals link it.
     pub fn position(&self) -> String {
         format!("{}:{}", self.path, self.line)
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.text)
+            .chain(&self.rest)
+            .map(String::as_str)
+    }
+
+    pub fn last_line(&self) -> usize {
+        self.line + self.rest.len()
     }
 }
 

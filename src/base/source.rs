@@ -88,11 +88,26 @@ impl Source {
             line,
             column,
             end_column: column + self.slice(marked).trim_end().chars().count().max(1),
-            text: self
-                .slice(whole)
-                .chars()
-                .take(limits::QUOTED_CHARS)
-                .collect(),
+            text: quoted(self.slice(whole)),
+            rest: Vec::new(),
         }
     }
+
+    /// Every line of a span, ready for a report.
+    pub fn whole_place(&self, span: Span) -> Place {
+        let lines = self.slice(span).trim_end().lines();
+        Place {
+            rest: lines
+                .take(limits::QUOTED_LINES)
+                .skip(1)
+                .map(quoted)
+                .collect(),
+            ..self.place(span)
+        }
+    }
+}
+
+/// As much of a line as a report quotes.
+pub fn quoted(line: &str) -> String {
+    line.chars().take(limits::QUOTED_CHARS).collect()
 }

@@ -205,7 +205,7 @@ impl<'a> Site<'a> {
     /// None inside the expansion of a macro, which stands in no file.
     pub fn place(self) -> Option<Place> {
         let source = &self.module.source;
-        (!source.shown.is_empty()).then(|| source.place(self.span))
+        (!source.shown.is_empty()).then(|| source.whole_place(self.span))
     }
 }
 

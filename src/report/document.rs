@@ -1,10 +1,14 @@
 //! What a command has to say, before any format has shaped it. Users' text is still raw here.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 use super::catalog::Topic;
+use super::words::{counted, some_of};
+use crate::base::ids::MirrorKind;
 use crate::base::place::{Place, Warning};
 
 pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
@@ -54,11 +58,18 @@ pub enum Detail {
 }
 
 /// One thing to tell the user about a place in the code.
+#[derive(Clone)]
 pub struct Finding {
     pub severity: Severity,
     pub rule: &'static str,
-    /// The heading that it stands under, such as "Mirrors".
+    /// The heading that it stands under, such as "Advisories".
     pub group: &'static str,
+    /// Every mirror has one, and no other finding.
+    pub kind: Option<MirrorKind>,
+    /// What is said of all the findings in one file that have this, since one repair mends them.
+    pub shared: Option<&'static str>,
+    /// The gate would fail even if this were the only finding, so no format merely counts it.
+    pub decisive: bool,
     /// The name of a test or function.
     pub subject: String,
     /// What is said of the subject, such as "checks nothing".
@@ -77,6 +88,7 @@ pub struct Finding {
     pub test: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Label {
     pub place: Place,
     pub text: String,
@@ -123,6 +135,17 @@ impl Document {
         self.findings.iter().filter(|finding| !finding.old)
     }
 
+    /// As [`Document::current`], with those that share a cause as one unless all detail is wanted.
+    pub fn merged(&self, detail: Detail) -> Vec<Finding> {
+        match detail {
+            Detail::Verbose => self.current().cloned().collect(),
+            _ => (by_cause(self.current())
+                .iter()
+                .map(|it| Finding::for_all(it)))
+            .collect(),
+        }
+    }
+
     pub fn rows(&self) -> impl Iterator<Item = &(&'static str, String)> {
         self.rows.iter().filter(|(_, text)| !text.is_empty())
     }
@@ -167,6 +190,9 @@ impl Finding {
             severity: Severity::Error,
             rule,
             group: "Findings",
+            kind: None,
+            shared: None,
+            decisive: false,
             subject: subject.to_owned(),
             statement: statement.to_owned(),
             primary,
@@ -187,6 +213,26 @@ impl Finding {
             help: entry.fix.to_owned(),
             ..Finding::new(topic.id(), subject, entry.title, primary)
         }
+    }
+
+    /// One finding that stands for a list from [`by_cause`], on the evidence of its first.
+    pub fn for_all(alike: &[&Finding]) -> Self {
+        let mut one = alike[0].clone();
+        let (Some(cause), Some(kind), 2..) = (one.shared, one.kind, alike.len()) else {
+            return one;
+        };
+        let name = |it: &&Finding| format!("`{}` (line {})", it.subject, it.primary.place.line);
+        let names: Vec<_> = alike.iter().map(name).collect();
+        match one.decisive {
+            true => one.facts.extend(names.into_iter().map(|it| ("test", it))),
+            false => one.facts.push(("tests", some_of(&names))),
+        }
+        one.subject.clone_from(&one.primary.place.path);
+        one.statement = format!(
+            "{cause}: {}",
+            counted(alike.len(), &format!("{kind} mirror"))
+        );
+        one
     }
 
     pub fn headline(&self) -> String {
@@ -267,6 +313,24 @@ impl Rule {
             example: entry.example.parts().to_vec(),
         }
     }
+}
+
+/// The findings in their order, with those that share a cause where the first of them stood.
+pub fn by_cause<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
+    let mut lists: Vec<Vec<_>> = Vec::new();
+    let mut homes = HashMap::new();
+    for found in findings {
+        let path = &found.primary.place.path;
+        let home = found.shared.map(|cause| {
+            let key = (cause, path, found.kind, found.old);
+            *homes.entry(key).or_insert(lists.len())
+        });
+        match home.and_then(|home| lists.get_mut(home)) {
+            Some(list) => list.push(found),
+            None => lists.push(vec![found]),
+        }
+    }
+    lists
 }
 
 pub fn fingerprint(parts: &[&str]) -> String {

@@ -161,6 +161,10 @@ fn title(place: &Place, name: &str) -> String {
 }
 
 fn quote(place: &Place) -> String {
-    let code: String = place.text.trim().chars().take(QUOTED_CHARS).collect();
-    plain(&format!("    {}:{} | {code}", place.path, place.line)) + "\n"
+    let code = textwrap::dedent(&place.lines().collect::<Vec<_>>().join("\n"));
+    let lines = code.lines().zip(place.line..).map(|(code, line)| {
+        let code: String = code.trim_end().chars().take(QUOTED_CHARS).collect();
+        plain(&format!("    {}:{line} | {code}", place.path)) + "\n"
+    });
+    lines.collect()
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::summary::{is_denied, mirrors_fail};
-use crate::base::ids::{Advisory, Reason};
+use super::summary::{Counts, is_denied};
+use crate::base::ids::{Advisory, MirrorKind, Reason};
 use crate::gate::outcome::{Outcome, Rule};
 use crate::report::catalog::Topic;
 use crate::report::document::{Detail, Finding, Label, Severity, fingerprint, from_root};
@@ -12,7 +12,10 @@ use crate::rules::verdict::{self, Note, Verdict};
 
 /// What this run answers for, the worst first and then in path and line order; then the old.
 pub fn all(outcome: &Outcome) -> Vec<Finding> {
-    let failing = mirrors_fail(outcome);
+    let one_fails = match outcome.rule {
+        Rule::Ratio { max_percent } => 100.0 / Counts::of(outcome).tests as f64 > max_percent,
+        _ => true,
+    };
     let compares = !matches!(outcome.rule, Rule::Ratio { .. });
     let mut findings = Vec::new();
     let mut seen = HashMap::new();
@@ -33,18 +36,15 @@ pub fn all(outcome: &Outcome) -> Vec<Finding> {
 
         if let Some(lead) = leading(test).filter(|_| test.mirror) {
             let old = outcome.blamed.binary_search(&index).is_err();
-            let severity = match (old, failing) {
+            let fails = outcome.mirrors_fail && outcome.counted.binary_search(&index).is_ok();
+            let severity = match (old, fails) {
                 (true, _) => Severity::Note,
                 (false, true) => Severity::Error,
                 (false, false) => Severity::Warning,
             };
             // The reason stays out of the identity: a mirror for another reason is no new one.
-            add(
-                mirror(test, lead, compares && !old),
-                "mirror",
-                severity,
-                old,
-            );
+            let found = mirror(test, lead, compares && !old, fails && one_fails);
+            add(found, "mirror", severity, old);
         }
         if let Some(waiver) = test.waiver.as_ref().filter(|waiver| waiver.stale) {
             let label = Label::new(&waiver.place, "the test is no mirror and has no advisory");
@@ -62,11 +62,9 @@ pub fn all(outcome: &Outcome) -> Vec<Finding> {
             add(found, &format!("{} {repeat}", note.id), severity, old);
         }
     }
-    findings.sort_by_key(|found| (found.old, found.severity, found.group != MIRRORS));
+    findings.sort_by_key(|found| (found.old, found.severity, found.kind.is_none(), found.kind));
     findings
 }
-
-const MIRRORS: &str = "Mirrors";
 
 /// The flag that says most. Nearly every mirror also lacks a negative case.
 pub fn leading(test: &Verdict) -> Option<&verdict::Finding> {
@@ -80,7 +78,7 @@ pub fn flag_list(test: &Verdict) -> String {
     joined(reasons.map(|it| format!("{} ({it})", it.flag())), ", ")
 }
 
-fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool) -> Finding {
+fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool, decisive: bool) -> Finding {
     let label = Label::new(&lead.place, &lead.message);
     let mut found = Finding::about(Topic::Reason(lead.reason), &test.name, label);
     // A missing negative case has no line to show.
@@ -95,10 +93,28 @@ fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool) -> Finding {
         }
     }
     let new = if new { "new " } else { "" };
+    let kind = test.kind.unwrap_or(MirrorKind::Smoke);
+    found
+        .facts
+        .extend(test.witness.clone().map(|it| ("witness", it)));
+    found.facts.push(("flags", flag_list(test)));
+    let is_hollow = kind == MirrorKind::Hollow;
     Finding {
-        group: MIRRORS,
-        statement: format!("is a {new}mirror: it {}", found.statement),
-        facts: vec![("flags", flag_list(test))],
+        group: match kind {
+            MirrorKind::Hollow => "Hollow mirrors",
+            MirrorKind::Smoke => "Smoke mirrors",
+            MirrorKind::Pin => "Pin mirrors",
+        },
+        kind: Some(kind),
+        shared: (is_hollow && lead.reason == Reason::NoImplementation)
+            .then_some("tests its own copy or data, not the project's code"),
+        decisive,
+        detail: if is_hollow || decisive {
+            Detail::Main
+        } else {
+            Detail::Minor
+        },
+        statement: format!("is a {new}{kind} mirror: it {}", found.statement),
         ..found
     }
 }

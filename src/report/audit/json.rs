@@ -1,5 +1,7 @@
 //! The JSON report. These wire types are promised; the types that they copy from are not.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -26,6 +28,7 @@ struct Gate<'a> {
     #[serde(flatten)]
     rule: GateRule<'a>,
     min_flags: usize,
+    fail_on: &'a [MirrorKind],
     deny: &'a [Advisory],
 }
 
@@ -41,6 +44,7 @@ enum GateRule<'a> {
     Baseline {
         file: &'a str,
         obsolete_entries: usize,
+        accepted_languages: BTreeMap<LanguageId, usize>,
     },
 }
 
@@ -99,6 +103,9 @@ struct Location<'a> {
     line: usize,
     column: usize,
     end_column: usize,
+    /// Only if it runs over several lines.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -123,6 +130,7 @@ pub fn render(outcome: &Outcome) -> Result<String> {
         Rule::Baseline { file } => GateRule::Baseline {
             file,
             obsolete_entries: outcome.obsolete_entries,
+            accepted_languages: outcome.accepted_languages.iter().copied().collect(),
         },
     };
     let compares = !matches!(rule, GateRule::Ratio { .. });
@@ -134,6 +142,7 @@ pub fn render(outcome: &Outcome) -> Result<String> {
         gate: Gate {
             rule,
             min_flags: outcome.min_flags,
+            fail_on: &outcome.fail_on,
             deny: &outcome.denied,
         },
         implementation: Implementation {
@@ -189,6 +198,7 @@ fn location(place: &Place) -> Location<'_> {
         line: place.line,
         column: place.column,
         end_column: place.end_column,
+        lines: place.lines().filter(|_| !place.rest.is_empty()).collect(),
     }
 }
 

@@ -11,6 +11,7 @@ use self::summary::{Counts, departure_phrase, is_short};
 use super::Report;
 use super::catalog::Topic;
 use super::document::{Detail, Document, Item, Rule, Section, Severity, Test};
+use super::words::joined;
 use crate::base::ids::Status;
 use crate::gate::outcome::Outcome;
 use crate::rules::verdict::Verdict;
@@ -30,7 +31,7 @@ impl Report for Outcome {
                 Some(waiver) => format!("{}: {}", test.status, waiver.reason),
                 None => test.status.to_string(),
             }),
-            blamed: self.blamed.binary_search(&index).is_ok(),
+            blamed: self.counted.binary_search(&index).is_ok(),
         });
         Document {
             command: "mirror-audit",
@@ -64,7 +65,10 @@ fn sections(outcome: &Outcome) -> Vec<Section> {
     let tests = || outcome.audit.tests.iter();
     let is_old = |index| outcome.blamed.binary_search(&index).is_err();
     let old = (tests().enumerate()).filter(|(index, test)| test.mirror && is_old(*index));
-    let old = old.map(|(_, test)| flagged(test));
+    let old = old.map(|(_, test)| {
+        let kind = joined(test.kind, "");
+        item(test, &format!("{kind}: {}", flag_list(test)))
+    });
     let short = tests().filter(|test| is_short(test)).map(flagged);
     let waived = tests().filter_map(|test| Some(item(test, &test.waiver.as_ref()?.reason)));
     let departures = outcome.departures.iter();

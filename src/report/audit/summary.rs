@@ -6,7 +6,7 @@ use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::findings::leading;
-use crate::base::ids::{Advisory, Flag, Status};
+use crate::base::ids::{Advisory, Flag, MirrorKind, Status};
 use crate::base::place::WarningKind;
 use crate::gate::outcome::{DepartureKind, Outcome, Rule};
 use crate::report::words::{counted, joined, ranked, some_of, tally};
@@ -28,6 +28,7 @@ pub struct Counts {
     pub stale_waivers: usize,
     pub unfollowed: usize,
     pub not_audited: usize,
+    pub kinds: BTreeMap<MirrorKind, usize>,
     pub flags: BTreeMap<Flag, usize>,
     pub advisories: BTreeMap<Advisory, usize>,
 }
@@ -45,6 +46,7 @@ impl Counts {
             let notes = all.iter().flat_map(|test| &test.advisories);
             notes.filter(|note| note.id == id).count()
         };
+        let of_kind = |kind| (kind, count(&|test| test.kind == Some(kind)));
         let files: BTreeSet<_> = all.iter().map(|test| &test.place.path).collect();
         let (tests, mirrors) = (with_status(Status::Scored), count(&|test| test.mirror));
         Counts {
@@ -60,6 +62,7 @@ impl Counts {
             stale_waivers: count(&|test| test.waiver.as_ref().is_some_and(|w| w.stale)),
             unfollowed: scored(&|test| test.unfollowed),
             not_audited: warned_paths(outcome, WarningKind::Refused).len(),
+            kinds: MirrorKind::iter().map(of_kind).collect(),
             flags: Flag::iter().map(|flag| (flag, flagged(flag))).collect(),
             advisories: Advisory::iter().map(|id| (id, advised(id))).collect(),
         }
@@ -79,25 +82,53 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
         ("Not followed", unfollowed(counts)),
         ("Flags", joined(flags, ", ")),
         ("Flagged only", too_few_flags(outcome)),
-        ("Mirrors", tally(ranked(reasons))),
+        ("Mirrors", tally(counts.kinds.clone())),
+        ("Reasons", tally(ranked(reasons))),
         ("Most in", worst_files(outcome)),
         ("Advisories", tally(counts.advisories.clone())),
         ("Waivers", waivers(counts)),
         ("Left the count", tally(departures)),
         ("Baseline", obsolete_entries(outcome)),
+        ("Accepted", accepted_languages(outcome)),
+        ("Gate", narrowing(outcome)),
     ]
 }
 
-/// Whether mirrors fail the gate, as opposed to denied advisories alone.
-pub fn mirrors_fail(outcome: &Outcome) -> bool {
-    let over = match outcome.rule {
-        Rule::Ratio { max_percent } => {
-            let counts = Counts::of(outcome);
-            (counts.mirrors * 100) as f64 / counts.tests as f64 > max_percent
-        }
-        _ => !outcome.blamed.is_empty(),
+/// The kinds that count, as in "hollow or pin". Empty if all do.
+fn counted_kinds(outcome: &Outcome) -> String {
+    match MirrorKind::iter().all(|kind| outcome.fail_on.contains(&kind)) {
+        true => String::new(),
+        false => joined(&outcome.fail_on, " or "),
+    }
+}
+
+fn narrowing(outcome: &Outcome) -> String {
+    let kinds = counted_kinds(outcome);
+    if kinds.is_empty() {
+        return kinds;
+    }
+    let new = match outcome.rule {
+        Rule::Ratio { .. } => "",
+        _ => "new ",
     };
-    over && !outcome.passed
+    let others = match outcome.blamed.len() - outcome.counted.len() {
+        0 => String::new(),
+        1 => format!("; 1 other {new}mirror does not"),
+        number => format!("; {number} other {new}mirrors do not"),
+    };
+    format!("only {kinds} mirrors count (fail-on){others}")
+}
+
+fn accepted_languages(outcome: &Outcome) -> String {
+    let each = outcome.accepted_languages.iter();
+    let each = each.map(|(language, number)| counted(*number, &format!("{language} mirror")));
+    match joined(each, ", ") {
+        none if none.is_empty() => none,
+        mirrors => format!(
+            "{mirrors}, because the baseline predates the language; \
+             `mirror-audit baseline write` starts gating it"
+        ),
+    }
 }
 
 pub fn is_denied(outcome: &Outcome, note: &Note) -> bool {
@@ -112,17 +143,27 @@ fn denied_count(outcome: &Outcome) -> usize {
 
 pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
     let share = format!("{} of {}", counts.mirrors, counted(counts.tests, "test"));
-    let new = match outcome.blamed.len() {
-        0 => "no new mirrors".to_owned(),
-        number => counted(number, "new mirror"),
+    let kinds = counted_kinds(outcome);
+    let noun = joined(["new", &kinds, "mirror"], " ");
+    let new = match outcome.counted.len() {
+        0 => format!("no {noun}s"),
+        number => counted(number, &noun),
     };
     let mut verdict = match &outcome.rule {
         Rule::Ratio { .. } if counts.tests == 0 => "no test was scored".to_owned(),
         Rule::Ratio { max_percent } => {
-            let over = mirrors_fail(outcome);
+            let (number, over) = (outcome.counted.len(), outcome.mirrors_fail);
             let side = if over { "above" } else { "within" };
-            let ratio = percent_against(counts.mirror_ratio, *max_percent, over);
-            format!("mirror-ratio {ratio}% ({share}), {side} the limit of {max_percent}%")
+            let limit = format!("{side} the limit of {max_percent}%");
+            let ratio = percent_against(number as f64 / counts.tests as f64, *max_percent, over);
+            match kinds.as_str() {
+                "" => format!("mirror-ratio {ratio}% ({share}), {limit}"),
+                _ => format!(
+                    "{ratio}% {kinds} ({number} of {}), {limit}; mirror-ratio {:.1}%",
+                    counted(counts.tests, "test"),
+                    counts.mirror_ratio * 100.0
+                ),
+            }
         }
         Rule::Since { reference } => format!("{new} since {reference}"),
         Rule::Baseline { file } => format!(
@@ -134,6 +175,10 @@ pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
         0 => {}
         1 => verdict += "; 1 denied advisory",
         number => verdict += &format!("; {number} denied advisories"),
+    }
+    if outcome.strict_failure {
+        let warnings = counted(outcome.audit.warnings.len(), "warning");
+        verdict += &format!("; {warnings} in a strict run");
     }
     verdict
 }

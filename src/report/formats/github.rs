@@ -11,8 +11,10 @@ pub fn render(document: &Document) -> String {
     let title = || ("title", "mirror-audit".to_owned());
     let summary = joined(document.summary().iter().map(|line| inline(line)), "\n");
     let mut report = command("notice", &[title()], &summary);
-    let (notes, worse): (Vec<_>, Vec<_>) =
-        (document.current()).partition(|found| found.severity == Severity::Note);
+    let findings = document.merged(Detail::Minor);
+    let (notes, worse): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .partition(|found| found.severity == Severity::Note);
     report.extend(worse.iter().map(|found| annotation(found, prefix)));
     let rooted = |entry: &Item| Item {
         path: from_root(prefix, &entry.path),
@@ -39,14 +41,17 @@ fn annotation(found: &Finding, prefix: &str) -> String {
         Severity::Note => "notice",
     };
     let place = &found.primary.place;
-    let properties = [
+    let mut properties = vec![
         ("file", from_root(prefix, &place.path)),
         ("line", place.line.to_string()),
-        ("endLine", place.line.to_string()),
-        ("col", place.column.to_string()),
-        ("endColumn", place.end_column.to_string()),
-        ("title", format!("mirror-audit: {}", found.rule)),
+        ("endLine", place.last_line().to_string()),
     ];
+    // GitHub takes columns only for one line.
+    if place.rest.is_empty() {
+        properties.push(("col", place.column.to_string()));
+        properties.push(("endColumn", place.end_column.to_string()));
+    }
+    properties.push(("title", format!("mirror-audit: {}", found.rule)));
     let refer = |place: &Place| inline(&from_root(prefix, &place.position()));
     // The log shows the message without its properties, so it repeats the place.
     let headline = format!("{}: {}.", refer(place), inline(&found.headline()));

@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::base::escape;
 use crate::report::document::{Document, Severity, from_root};
+use crate::report::words::joined;
 
 pub fn render(document: &Document) -> Result<String> {
     let entries = document.current().map(|found| {
@@ -14,14 +15,24 @@ pub fn render(document: &Document) -> Result<String> {
             Severity::Warning => "minor",
             Severity::Note => "info",
         };
+        let witness = found.facts.iter().filter(|fact| fact.0 == "witness");
+        let witness = joined(witness.map(|fact| &fact.1), " ");
+        let description = joined(
+            [&format!("{}.", found.headline()), &witness, &found.help],
+            " ",
+        );
+        let mut lines = json!({"begin": place.line});
+        if !place.rest.is_empty() {
+            lines["end"] = place.last_line().into();
+        }
         json!({
-            "description": escape::inline(&format!("{}. {}", found.headline(), found.help)),
+            "description": escape::inline(&description),
             "check_name": found.rule,
             "fingerprint": found.fingerprint,
             "severity": severity,
             "location": {
                 "path": from_root(&document.repository_prefix, &place.path),
-                "lines": {"begin": place.line},
+                "lines": lines,
             },
         })
     });

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::snippet;
-use crate::base::escape::{self, inline};
+use crate::base::escape::inline;
 use crate::report::document::{CAVEAT, Detail, Document, Finding, Item, Label};
 use crate::report::words::ranked;
 
@@ -23,7 +23,7 @@ struct Quote {
 pub fn render(document: &Document) -> Result<String> {
     let scored = document.tests.iter().filter(|test| test.left_out.is_none());
     let sizes = ranked(scored.map(|test| folder(&test.place.path)));
-    let mirrors = || document.findings.iter().filter(|it| it.group == "Mirrors");
+    let mirrors = || document.findings.iter().filter(|it| it.kind.is_some());
     let bar =
         |name: &str, mirrors, tests| json!({"name": name, "mirrors": mirrors, "tests": tests});
     let folders = ranked(mirrors().map(|found| folder(&found.primary.place.path)));
@@ -82,7 +82,7 @@ fn card(found: &Finding) -> impl Serialize {
 }
 
 fn quote(label: &Label) -> Quote {
-    let text = escape::source(&label.place.text);
+    let text = snippet::quote(&label.place);
     let marked = snippet::marked(&text, &label.place);
     Quote {
         position: inline(&label.place.position()),

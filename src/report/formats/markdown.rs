@@ -20,10 +20,10 @@ pub fn render(document: &Document, style: Style) -> String {
     page += &format!("\n{CAVEAT}\n");
 
     let mut lists: Vec<(Detail, &str, Vec<String>)> = Vec::new();
-    for found in document.current() {
-        let entry = match found.detail {
-            Detail::Main => details(found),
-            _ => brief(found),
+    for found in &document.merged(style.detail(Detail::Minor)) {
+        let entry = match found.detail == Detail::Main || found.kind.is_some() {
+            true => details(found),
+            false => brief(found),
         };
         let is_home = |list: &&mut (_, _, _)| (list.0, list.1) == (found.detail, found.group);
         match lists.iter_mut().find(is_home) {

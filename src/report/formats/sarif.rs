@@ -65,7 +65,7 @@ fn result(found: &Finding, prefix: &str) -> Value {
             "message": {"text": literal(&label.text)},
         })
     });
-    json!({
+    let mut result = json!({
         "ruleId": found.rule,
         "level": found.severity,
         "message": {"text": text},
@@ -73,7 +73,11 @@ fn result(found: &Finding, prefix: &str) -> Value {
         "relatedLocations": related.collect::<Vec<_>>(),
         // GitHub's own key is left for its upload action to fill in.
         "partialFingerprints": {"mirrorAudit/v1": found.fingerprint},
-    })
+    });
+    if let Some(kind) = found.kind {
+        result["properties"] = json!({"kind": kind});
+    }
+    result
 }
 
 fn warning(warning: &Warning, prefix: &str) -> Value {
@@ -87,9 +91,9 @@ fn warning(warning: &Warning, prefix: &str) -> Value {
     })
 }
 
-/// One line, since a pull request shows an alert only if all its lines are in the diff.
+/// The region is one line, since a pull request shows an alert only if all its lines are in the diff.
 fn location(place: &Place, prefix: &str) -> Value {
-    json!({
+    let mut location = json!({
         "artifactLocation": artifact(&place.path, prefix),
         "region": {
             "startLine": place.line,
@@ -97,7 +101,15 @@ fn location(place: &Place, prefix: &str) -> Value {
             "endLine": place.line,
             "endColumn": place.end_column,
         },
-    })
+    });
+    if !place.rest.is_empty() {
+        location["contextRegion"] = json!({
+            "startLine": place.line,
+            "endLine": place.last_line(),
+            "snippet": {"text": place.lines().collect::<Vec<_>>().join("\n")},
+        });
+    }
+    location
 }
 
 fn artifact(path: &str, prefix: &str) -> Value {

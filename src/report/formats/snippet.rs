@@ -17,7 +17,7 @@ pub fn render(finding: &Finding, colour: bool) -> String {
     };
     let snippets = by_line(finding).into_iter().map(|labels| {
         let place = &labels[0].place;
-        let text = escape::source(&place.text);
+        let text = quote(place);
         let annotations: Vec<_> = labels
             .iter()
             .map(|&label| {
@@ -33,6 +33,7 @@ pub fn render(finding: &Finding, colour: bool) -> String {
         Snippet::source(text)
             .path(inline(&place.path))
             .line_start(place.line)
+            .fold(false)
             .annotations(annotations)
     });
     let facts = finding.facts.iter();
@@ -50,13 +51,14 @@ pub fn render(finding: &Finding, colour: bool) -> String {
     renderer.render(&[group])
 }
 
-/// The labels, primary first, with those on one line together.
+/// The labels, primary first, with those on the same lines together.
 fn by_line(finding: &Finding) -> Vec<Vec<&Label>> {
     let mut lines = vec![vec![&finding.primary]];
     for label in &finding.related {
         let shares_line = |other: &&mut Vec<&Label>| {
             let other = &other[0].place;
             (other.line, &other.path) == (label.place.line, &label.place.path)
+                && other.lines().eq(label.place.lines())
         };
         match lines.iter_mut().find(shares_line) {
             Some(line) => line.push(label),
@@ -66,11 +68,21 @@ fn by_line(finding: &Finding) -> Vec<Vec<&Label>> {
     lines
 }
 
-/// The bytes of `text` that the place marks, as far as the quoted part of its line reaches.
+/// The lines of a place, safe to show.
+pub fn quote(place: &Place) -> String {
+    let lines: Vec<_> = place.lines().map(escape::source).collect();
+    lines.join("\n")
+}
+
+/// The bytes of a place's [`quote`] that it marks, as far as the quoted part of a line reaches.
 pub fn marked(text: &str, place: &Place) -> Range<usize> {
+    let first = text.lines().next().unwrap_or_default();
     let offset = |column: usize| {
-        let character = text.char_indices().nth(column.saturating_sub(1));
-        character.map_or(text.len(), |(offset, _)| offset)
+        let character = first.char_indices().nth(column.saturating_sub(1));
+        character.map_or(first.len(), |(offset, _)| offset)
     };
-    offset(place.column)..offset(place.end_column.max(place.column))
+    match place.rest.is_empty() {
+        true => offset(place.column)..offset(place.end_column.max(place.column)),
+        false => offset(place.column)..text.len(),
+    }
 }

@@ -17,7 +17,11 @@ pub fn render(document: &Document, style: Style) -> String {
     };
     let detail = style.detail(Detail::Main);
     let mut report = String::new();
-    for finding in document.current().filter(|it| it.detail <= detail) {
+    for finding in document
+        .merged(detail)
+        .iter()
+        .filter(|it| it.detail <= detail)
+    {
         report += &format!("{}\n\n", snippet::render(finding, style.colour));
     }
     for section in document.sections(detail) {
@@ -50,9 +54,11 @@ fn hints(document: &Document, shown: Detail) -> String {
     let first = first.filter(|finding| Topic::all().any(|topic| topic.id() == finding.rule));
     let details = document.sections(Detail::Verbose).map(|it| it.detail);
     let mut details = details.chain(document.current().map(|it| it.detail));
+    let is_merged = document.merged(shown).len() < document.current().count();
     let hints = [
         first.map(|it| format!("`mirror-audit explain {}` shows a repair", it.rule)),
-        (details.any(|it| it > shown)).then(|| "--verbose lists what is only counted".to_owned()),
+        (is_merged || details.any(|it| it > shown))
+            .then(|| "--verbose lists what is only counted".to_owned()),
     ];
     joined(hints.into_iter().flatten(), "; ")
 }
