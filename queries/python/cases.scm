@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
+; Read by `cases` and `functions`. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Operations that can be worked out on known values.
 ((_) @function (#any-of? @function "len") (#set! role "alias") (#set! alias "length"))
@@ -35,6 +35,24 @@
 ((_) @function
   (#match? @function "^(subprocess\\.|os\\.system$|runpy\\.|asyncio\\.create_subprocess)")
   (#set! role "alias") (#set! alias "spawn"))
+((_) @function
+  (#any-of? @function "getattr")
+  (#set! role "alias") (#set! alias "reflect"))
+((_) @function
+  (#any-of? @function "__import__" "importlib.import_module" "pkgutil.iter_modules" "pkgutil.walk_packages")
+  (#set! role "alias") (#set! alias "import"))
+((_) @definition
+  (#any-of? @definition "__name__" "main")
+  (#set! role "alias") (#set! alias "entry"))
+((_) @definition
+  (#match? @definition "^__\\w+__$")
+  (#set! role "alias") (#set! alias "implicit"))
+((_) @definition
+  (#match? @definition "(Enum|^Flag|^object|^Protocol)$")
+  (#set! role "alias") (#set! alias "idle"))
+((_) @decorator
+  (#any-of? @decorator "overload" "final" "deprecated" "total_ordering" "runtime_checkable" "unique")
+  (#set! role "alias") (#set! alias "idle"))
 
 ; Types.
 ((_) @definition

@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
+; Read by `cases` and `functions`. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Error exits besides a returned `Err`.
 ((_) @macro (#any-of? @macro "bail") (#set! role "alias") (#set! alias "bail"))
@@ -43,6 +43,15 @@
   (#match? @function "(^|::)(Command::new|cargo_bin\\w*)$")
   (#set! role "alias") (#set! alias "spawn"))
 ((_) @method (#any-of? @method "parse" "try_into") (#set! role "alias") (#set! alias "convert"))
+((_) @definition
+  (#any-of? @definition "from_str" "try_from")
+  (#set! role "alias") (#set! alias "convert"))
+((_) @definition
+  (#any-of? @definition "main")
+  (#set! role "alias") (#set! alias "entry"))
+((_) @decorator
+  (#any-of? @decorator "instrument" "cold" "track_caller" "async_trait" "async_recursion" "warn" "deny" "skip")
+  (#set! role "alias") (#set! alias "idle"))
 
 ; Types.
 ((_) @definition (#any-of? @definition "bool") (#set! role "alias") (#set! alias "boolean"))

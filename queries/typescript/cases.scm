@@ -1,4 +1,4 @@
-; Read by `cases` alone. Each `alias` names a term of src/lang/vocabulary/terms.rs.
+; Read by `cases` and `functions`. Each `alias` names a term of src/lang/vocabulary/terms.rs.
 
 ; Operations that can be worked out on known values.
 ((_) @property (#any-of? @property "length") (#set! role "alias") (#set! alias "length"))
@@ -32,8 +32,20 @@
 
 ; Ways to run code that no call names.
 ((_) @function
-  (#match? @function "^(child_process|execa|worker_threads)\\b")
+  (#match? @function "^(child_process|execa|worker_threads|@playwright/test|puppeteer)\\b")
   (#set! role "alias") (#set! alias "spawn"))
+((_) @function
+  (#any-of? @function "Reflect.get")
+  (#set! role "alias") (#set! alias "reflect"))
+((_) @function
+  (#any-of? @function "import" "require")
+  (#set! role "alias") (#set! alias "import"))
+((_) @definition
+  (#any-of? @definition "main")
+  (#set! role "alias") (#set! alias "entry"))
+((_) @definition
+  (#any-of? @definition "toString" "toJSON" "valueOf" "then" "next")
+  (#set! role "alias") (#set! alias "implicit"))
 
 ; Types.
 ((_) @definition (#any-of? @definition "boolean") (#set! role "alias") (#set! alias "boolean"))

@@ -1,25 +1,20 @@
 //! `mirror-audit cases`: lists the cases of the code that tests call.
 
-use std::collections::BTreeSet;
-
 use anyhow::{Result, bail};
 
+use super::changed::Changed;
 use super::cli::{CasesArgs, GateArgs, OutputArgs, VerdictArgs};
 use super::settings::{self, current_dir};
 use super::{output, patches};
 use crate::base::files::Disk;
 use crate::base::ids::Disposition;
-use crate::base::source::decode;
-use crate::gate::git::{self, Repository};
-use crate::gate::settings::Settings;
 use crate::gate::{self};
 use crate::lang::layout::Layout;
-use crate::project::{self, Project};
+use crate::project::Project;
 use crate::report::Format;
 use crate::report::cases::Listing;
 use crate::rules::cases;
 use crate::rules::cases::covering::Strength;
-use crate::rules::cases::model::Subject;
 
 /// Runs `mirror-audit cases`, and says whether every case is decided.
 pub fn run(args: &CasesArgs) -> Result<bool> {
@@ -36,7 +31,8 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
     audit.warnings.dedup();
     gate::require_scored_test(&settings, &audit)?;
     if let Some(reference) = &args.since {
-        keep_changed(&mut subjects, &project, &settings, reference)?;
+        let changed = Changed::since(reference, &settings)?;
+        subjects.retain(|it| changed.holds(&project, &it.file, it.span));
     }
     cases::require_reasons(&subjects, &project)?;
 
@@ -79,48 +75,4 @@ fn require_formats(output: &OutputArgs) -> Result<()> {
         bail!("`cases` has no such format; choose from text, json, sarif, markdown");
     }
     Ok(())
-}
-
-/// Keeps those whose text stood in no changed file before, so one that only moved is left out.
-fn keep_changed(
-    subjects: &mut Vec<Subject>,
-    project: &Project,
-    settings: &Settings,
-    reference: &str,
-) -> Result<()> {
-    let repository = Repository::holding(settings.folder())?;
-    let changes = repository.changes(&repository.merge_base(reference)?, git::Side::WorkingTree)?;
-    let changed: BTreeSet<_> = changes
-        .suspects
-        .iter()
-        .filter(|path| project::is_source(path))
-        .collect();
-    let earlier = changed
-        .iter()
-        .filter_map(|path| changes.before.read(path).ok());
-    let earlier: Vec<_> = earlier.map(|bytes| decode(&bytes)).collect();
-    subjects.retain(|subject| {
-        let text = project
-            .module(&subject.file)
-            .map_or("", |it| it.source.slice(subject.span));
-        changed.contains(&subject.file) && !earlier.iter().any(|file| holds_whole(file, text))
-    });
-    changes.require_complete()
-}
-
-/// Whether a file holds a definition that then goes no further, as an indented body may.
-fn holds_whole(file: &str, definition: &str) -> bool {
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    file.match_indices(definition).any(|(at, _)| {
-        let first = file[file[..at].rfind('\n').map_or(0, |it| it + 1)..]
-            .lines()
-            .next()
-            .unwrap_or("");
-        let mut after = file[at + definition.len()..].lines();
-        let ends_its_line = !after.next().unwrap_or("").contains(char::is_alphanumeric);
-        ends_its_line
-            && after
-                .find(|line| !line.trim().is_empty())
-                .is_none_or(|line| indent(line) <= indent(first))
-    })
 }

@@ -29,6 +29,9 @@ pub enum Command {
     /// List the error exits, boundaries, schema fields and pairs of values that no test meets
     #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
     Cases(CasesArgs),
+    /// List the functions that no test reaches, or that only mirrors do
+    #[command(after_help = "Exit status: 0 the functions were listed, 2 bad input.")]
+    Functions(FunctionsArgs),
     /// Explain a flag, reason, advisory or kind of case, with code before and after the repair
     Explain {
         /// Leave it out to list them all
@@ -103,6 +106,24 @@ pub struct CasesArgs {
     /// Write each bug that a case implies into DIR, as a patch with a prediction
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub patches: Option<PathBuf>,
+    /// Exit 2 on any warning, such as a file that could not be read
+    #[arg(long)]
+    pub strict: bool,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(
+    mut_arg("format", |it| it.hide_possible_values(true).help("What goes to standard output: text, json or markdown")),
+    mut_arg("verbose", |it| it.help("Also list the functions that honest tests reach")),
+)]
+pub struct FunctionsArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// List only the functions that changed since the merge base with REF
+    #[arg(long, value_name = "REF")]
+    pub since: Option<String>,
     /// Exit 2 on any warning, such as a file that could not be read
     #[arg(long)]
     pub strict: bool,

@@ -1,8 +1,10 @@
 //! Runs the command that was typed, and turns its result into an exit status.
 
 mod cases;
+mod changed;
 mod cli;
 mod config;
+mod functions;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod hook;
@@ -50,6 +52,7 @@ pub fn run() -> ExitCode {
     let result = match cli.command {
         None => audit(&cli.audit),
         Some(Command::Cases(args)) => list_cases(&args),
+        Some(Command::Functions(args)) => done(functions::run(&args)),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),
         Some(Command::Hook(args)) => agent_hook(&args),

@@ -5,7 +5,7 @@ use super::value::{Form, Frame, Site, V};
 use super::{Evaluator, Phase};
 use crate::base::limits::Limit;
 use crate::base::source::Source;
-use crate::lang::ir::{Expr, Function, Kind, Module, Namespace};
+use crate::lang::ir::{Expr, Function, Kind, Module, Namespace, Type};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{Role, Vocabulary};
@@ -79,6 +79,11 @@ impl<'a> Reader<'a> {
 
     pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
         self.ev.class_of(object)
+    }
+
+    /// The class that a type names; `own` is the one in which it is written.
+    pub fn declared_class(&mut self, declared: Type<'a>, frame: &'a Frame<'a>, own: Option<V<'a>>) -> Option<V<'a>> {
+        self.ev.declared_class(declared, frame, own)
     }
 
     /// A class and then its bases, those outside the project included.

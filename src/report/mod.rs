@@ -5,6 +5,7 @@ pub mod cases;
 pub mod catalog;
 mod document;
 mod formats;
+pub mod functions;
 mod words;
 
 use anyhow::Result;

@@ -6,6 +6,7 @@ pub mod cards;
 pub mod cases;
 pub mod changes;
 mod flags;
+pub mod functions;
 mod kinds;
 mod review;
 pub mod verdict;

@@ -58,3 +58,18 @@ pub fn has_effects(function: &Function) -> bool {
         _ => false,
     })
 }
+
+impl Function {
+    /// Whether its body holds no code, or only says that it is not implemented.
+    pub fn is_stub(&self) -> bool {
+        fn is_empty(code: &Expr) -> bool {
+            match &code.kind {
+                Kind::Block(block) => block.statements.iter().all(is_empty),
+                Kind::Discard(inner) => matches!(inner.kind, Kind::Text(_)) || is_empty(inner),
+                Kind::Raise(error) => error.as_decorator().0.last_name() == Some("NotImplementedError"),
+                kind => matches!(kind, Kind::Nothing),
+            }
+        }
+        is_empty(&self.body)
+    }
+}

@@ -8,6 +8,16 @@ impl Module {
         self.source.slice(span)
     }
 
+    /// Every name in code that has no form, such as the rules of a macro.
+    pub fn words(&self, code: Span) -> impl Iterator<Item = &str> {
+        self.declared_type(code).names()
+    }
+
+    /// The names in some code that are spelt as those of types are.
+    pub fn type_names(&self, code: Span) -> impl Iterator<Item = &str> {
+        self.words(code).filter(|word| word.starts_with(char::is_uppercase))
+    }
+
     pub fn may_mutate(&self, function: &Function) -> bool {
         self.text(function.span).contains("mut")
     }

@@ -59,8 +59,18 @@ pub enum Term {
 
     /// Starts a process, which may run any of the project's programs.
     Spawn,
-    /// Calls a conversion that a trait defines.
+    /// Calls a conversion that a trait defines, or is one.
     Convert,
+    /// Picks a member of its first argument by the name in its second.
+    Reflect,
+    /// Imports a module by a computed name.
+    Import,
+    /// The function at which a program starts, or the name by which a file asks if it is one.
+    Entry,
+    /// A method that the language calls unasked, or a function that runs as its file loads.
+    Implicit,
+    /// A decorator that registers nothing, or a base that calls none of its heirs' methods.
+    Idle,
 
     // Types.
     Boolean,

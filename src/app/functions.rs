@@ -1,0 +1,47 @@
+//! `mirror-audit functions`: lists what watches each function of the implementation.
+
+use anyhow::{Result, bail};
+
+use super::changed::Changed;
+use super::cli::{FunctionsArgs, GateArgs, VerdictArgs};
+use super::output;
+use super::settings::{self, current_dir};
+use crate::base::files::Disk;
+use crate::gate;
+use crate::lang::layout::Layout;
+use crate::project::Project;
+use crate::report::functions::Listing;
+use crate::report::{self, Format};
+use crate::rules::functions;
+
+pub fn run(args: &FunctionsArgs) -> Result<()> {
+    let formats = args.output.reports.iter().map(|(format, _)| *format);
+    let is_offered = |it| matches!(it, Format::Text | Format::Json | Format::Markdown);
+    if !formats.chain([args.output.format]).all(is_offered) {
+        bail!("`functions` has no such format; choose from text, json, markdown");
+    }
+    let gate = GateArgs {
+        strict: args.strict,
+        ..Default::default()
+    };
+    let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
+    let changed = args.since.as_ref().map(|it| Changed::since(it, &settings)).transpose()?;
+    let project = Project::new(Layout::new(&Disk, &settings.options));
+    let found = settings.scope.discover(&settings.options.current_dir);
+    let sources = functions::sources(&project, &settings.scope);
+    let mut survey = functions::survey(&project, &found.files, &sources)?;
+    survey.audit.warnings.extend(found.warnings);
+    if survey.functions.is_empty() {
+        bail!("found no function of the implementation; name its folder with --impl");
+    }
+    if let Some(changed) = changed {
+        (survey.functions).retain(|it| changed.holds(&project, &it.file, it.span));
+    }
+    let strictness = gate::heed_warnings(&settings, &survey.audit);
+    let listing = Listing {
+        survey: &survey,
+        since: args.since.as_deref(),
+    };
+    output::deliver(&args.output, |format, style| report::render(format, &listing, style))?;
+    strictness
+}
