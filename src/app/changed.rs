@@ -19,10 +19,16 @@ pub struct Changed {
 impl Changed {
     pub fn since(reference: &str, settings: &Settings) -> Result<Self> {
         let repository = Repository::holding(settings.folder())?;
-        let changes = repository.changes(&repository.merge_base(reference)?, git::Side::WorkingTree)?;
-        let files = changes.suspects.iter().filter(|path| project::is_source(path));
+        let changes =
+            repository.changes(&repository.merge_base(reference)?, git::Side::WorkingTree)?;
+        let files = changes
+            .suspects
+            .iter()
+            .filter(|path| project::is_source(path));
         let files: BTreeSet<_> = files.cloned().collect();
-        let earlier = files.iter().filter_map(|path| changes.before.read(path).ok());
+        let earlier = files
+            .iter()
+            .filter_map(|path| changes.before.read(path).ok());
         let earlier = earlier.map(|bytes| decode(&bytes)).collect();
         changes.require_complete()?;
         Ok(Changed { files, earlier })
@@ -31,7 +37,10 @@ impl Changed {
     /// Its text stood in no changed file before, so one that only moved is left out.
     pub fn holds(&self, project: &Project, file: &Path, definition: Span) -> bool {
         let is_new = |text| !self.earlier.iter().any(|file| holds_whole(file, text));
-        self.files.contains(file) && project.module(file).is_some_and(|it| is_new(it.source.slice(definition)))
+        self.files.contains(file)
+            && project
+                .module(file)
+                .is_some_and(|it| is_new(it.source.slice(definition)))
     }
 }
 

@@ -25,7 +25,11 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         ..Default::default()
     };
     let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
-    let changed = args.since.as_ref().map(|it| Changed::since(it, &settings)).transpose()?;
+    let changed = args
+        .since
+        .as_ref()
+        .map(|it| Changed::since(it, &settings))
+        .transpose()?;
     let project = Project::new(Layout::new(&Disk, &settings.options));
     let found = settings.scope.discover(&settings.options.current_dir);
     let sources = functions::sources(&project, &settings.scope);
@@ -42,6 +46,8 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         survey: &survey,
         since: args.since.as_deref(),
     };
-    output::deliver(&args.output, |format, style| report::render(format, &listing, style))?;
+    output::deliver(&args.output, |format, style| {
+        report::render(format, &listing, style)
+    })?;
     strictness
 }

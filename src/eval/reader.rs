@@ -82,7 +82,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The class that a type names; `own` is the one in which it is written.
-    pub fn declared_class(&mut self, declared: Type<'a>, frame: &'a Frame<'a>, own: Option<V<'a>>) -> Option<V<'a>> {
+    pub fn declared_class(
+        &mut self,
+        declared: Type<'a>,
+        frame: &'a Frame<'a>,
+        own: Option<V<'a>>,
+    ) -> Option<V<'a>> {
         self.ev.declared_class(declared, frame, own)
     }
 
@@ -107,6 +112,11 @@ impl<'a> Reader<'a> {
     /// The scope of a file.
     pub fn scope_of(&mut self, module: &'a Module) -> &'a Frame<'a> {
         self.ev.file_frame(module)
+    }
+
+    /// The scope of each file and module that has been looked into.
+    pub fn scopes(&self) -> Vec<&'a Frame<'a>> {
+        self.ev.names.frames.values().copied().collect()
     }
 
     pub fn inner_scope(&mut self, inner: &'a Namespace, outer: &'a Frame<'a>) -> &'a Frame<'a> {

@@ -16,7 +16,11 @@ use crate::rules::verdict::Verdict;
 const STATUSES: [(Watch, &str, &str); 4] = [
     (Watch::Untested, "Untested", "no test can reach"),
     (Watch::MirrorsOnly, "Mirrors only", "only mirrors reach"),
-    (Watch::Indirect, "Indirect", "honest tests may reach through other code"),
+    (
+        Watch::Indirect,
+        "Indirect",
+        "honest tests may reach through other code",
+    ),
     (Watch::Tested, "Tested", "an honest test calls"),
 ];
 
@@ -43,7 +47,10 @@ impl Listing<'_> {
     }
 
     fn item(&self, function: &Watched) -> Item {
-        let names: Vec<_> = self.tests(function).map(|it| format!("`{}`", it.name)).collect();
+        let names: Vec<_> = self
+            .tests(function)
+            .map(|it| format!("`{}`", it.name))
+            .collect();
         let (length, names) = (counted(lines(function), "line"), some_of(&names));
         let remark = match function.status {
             Watch::Untested => length,
@@ -57,15 +64,25 @@ impl Listing<'_> {
     /// One list for each status, the worst first.
     pub fn sections(&self) -> Vec<Section> {
         let section = |(status, title, _)| {
-            let detail = if status < Watch::Indirect { Detail::Main } else { Detail::Minor };
-            Section::new(title, detail, self.with(status).into_iter().map(|it| self.item(it)))
+            let detail = if status < Watch::Indirect {
+                Detail::Main
+            } else {
+                Detail::Minor
+            };
+            Section::new(
+                title,
+                detail,
+                self.with(status).into_iter().map(|it| self.item(it)),
+            )
         };
         STATUSES.map(section).into()
     }
 
     fn verdict(&self) -> String {
         let all = counted(self.survey.functions.len(), "function");
-        let scope = self.since.map_or(String::new(), |it| format!(" that changed since {it}"));
+        let scope = self
+            .since
+            .map_or(String::new(), |it| format!(" that changed since {it}"));
         match self.with(Watch::Untested).len() + self.with(Watch::MirrorsOnly).len() {
             _ if self.survey.functions.is_empty() => format!("there is no function{scope}."),
             0 => format!("honest tests may reach every function{scope}."),
@@ -86,7 +103,8 @@ impl Listing<'_> {
 
 impl Report for Listing<'_> {
     fn json(&self, _verbose: bool) -> Result<String> {
-        let test = |it: &Verdict| json!({"path": it.place.path, "line": it.place.line, "name": it.name});
+        let test =
+            |it: &Verdict| json!({"path": it.place.path, "line": it.place.line, "name": it.name});
         let function = |it: &Watched| {
             json!({
                 "path": it.place.path,
@@ -111,7 +129,10 @@ impl Report for Listing<'_> {
     fn document(&self) -> Document {
         let row = |(status, label, meaning)| match self.with(status).len() {
             0 => (label, String::new()),
-            count => (label, format!("{} that {meaning}", counted(count, "function"))),
+            count => (
+                label,
+                format!("{} that {meaning}", counted(count, "function")),
+            ),
         };
         Document {
             command: "mirror-audit functions",

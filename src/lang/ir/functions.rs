@@ -66,7 +66,9 @@ impl Function {
             match &code.kind {
                 Kind::Block(block) => block.statements.iter().all(is_empty),
                 Kind::Discard(inner) => matches!(inner.kind, Kind::Text(_)) || is_empty(inner),
-                Kind::Raise(error) => error.as_decorator().0.last_name() == Some("NotImplementedError"),
+                Kind::Raise(error) => {
+                    error.as_decorator().0.last_name() == Some("NotImplementedError")
+                }
                 kind => matches!(kind, Kind::Nothing),
             }
         }

@@ -15,7 +15,8 @@ impl Module {
 
     /// The names in some code that are spelt as those of types are.
     pub fn type_names(&self, code: Span) -> impl Iterator<Item = &str> {
-        self.words(code).filter(|word| word.starts_with(char::is_uppercase))
+        self.words(code)
+            .filter(|word| word.starts_with(char::is_uppercase))
     }
 
     pub fn may_mutate(&self, function: &Function) -> bool {

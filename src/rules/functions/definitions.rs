@@ -16,7 +16,11 @@ use crate::runners;
 pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
     with_reader(project, module, |reader, module| {
         let frame = reader.scope_of(module);
-        let mut file = File { reader, module, nodes: Vec::new() };
+        let mut file = File {
+            reader,
+            module,
+            nodes: Vec::new(),
+        };
         file.namespace(&module.root, frame);
         file.packages(frame);
         file.nodes
@@ -29,7 +33,11 @@ pub fn with_reader<R>(
     module: &Module,
     read: impl for<'a> FnOnce(&mut Reader<'a>, &'a Module) -> R,
 ) -> R {
-    let nowhere = Source::new(module.source.path.with_file_name("-"), String::new(), String::new());
+    let nowhere = Source::new(
+        module.source.path.with_file_name("-"),
+        String::new(),
+        String::new(),
+    );
     let (no_tests, arenas) = (Module::empty(nowhere, module.language), Arenas::default());
     let (_, mut reader) = runners::trace(project, &no_tests, &arenas);
     read(&mut reader, module)
@@ -65,7 +73,14 @@ impl<'a> File<'_, 'a> {
         Id { file, span }
     }
 
-    fn add(&mut self, name: &str, span: Span, owner: Option<Owner>, standing: Standing, links: Links) -> &mut Node {
+    fn add(
+        &mut self,
+        name: &str,
+        span: Span,
+        owner: Option<Owner>,
+        standing: Standing,
+        links: Links,
+    ) -> &mut Node {
         let at = self.nodes.len();
         self.nodes.push(Node {
             id: self.id(span),
@@ -79,7 +94,12 @@ impl<'a> File<'_, 'a> {
         &mut self.nodes[at]
     }
 
-    fn links(&mut self, frame: &'a Frame<'a>, class: Option<V<'a>>, find: impl FnOnce(&mut Linker<'_, 'a>)) -> Links {
+    fn links(
+        &mut self,
+        frame: &'a Frame<'a>,
+        class: Option<V<'a>>,
+        find: impl FnOnce(&mut Linker<'_, 'a>),
+    ) -> Links {
         let mut linker = Linker::new(self.reader, frame, class);
         find(&mut linker);
         let mut links = linker.finish();
@@ -101,12 +121,27 @@ impl<'a> File<'_, 'a> {
     fn packages(&mut self, frame: &'a Frame<'a>) {
         let (layout, path) = (&self.reader.project.layout, &self.module.source.path);
         let package = |folder: &std::path::Path| {
-            (self.reader.language).submodule(layout, folder.parent()?, folder.file_name()?.to_str()?)
+            (self.reader.language).submodule(
+                layout,
+                folder.parent()?,
+                folder.file_name()?.to_str()?,
+            )
         };
-        let packages: Vec<_> = path.ancestors().skip(1).take(2).filter_map(package).collect();
+        let packages: Vec<_> = path
+            .ancestors()
+            .skip(1)
+            .take(2)
+            .filter_map(package)
+            .collect();
         let links = self.links(frame, None, |linker| {
-            packages.iter().for_each(|it| linker.add(Link::Loads(FileId::of(it))));
-            frame.module.errors.iter().for_each(|error| linker.unread(*error));
+            packages
+                .iter()
+                .for_each(|it| linker.add(Link::Loads(FileId::of(it))));
+            frame
+                .module
+                .errors
+                .iter()
+                .for_each(|error| linker.unread(*error));
         });
         self.on_load(links);
     }
@@ -116,7 +151,9 @@ impl<'a> File<'_, 'a> {
         for statement in namespace.statements.iter().filter(|_| is_shipped) {
             match &statement.kind {
                 Kind::Bind(bind) if bind.test_only => {}
-                Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_import) => imports.extend(&bind.value),
+                Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_import) => {
+                    imports.extend(&bind.value)
+                }
                 Kind::Glob(module) => imports.push(module),
                 Kind::Bind(bind) => self.bind(bind, statement, frame),
                 Kind::Class(extension) => self.extension(extension, frame),
@@ -129,13 +166,19 @@ impl<'a> File<'_, 'a> {
                 }
             }
         }
-        let links = self.links(frame, None, |linker| imports.into_iter().for_each(|it| linker.load(it)));
+        let links = self.links(frame, None, |linker| {
+            imports.into_iter().for_each(|it| linker.load(it))
+        });
         self.on_load(links);
     }
 
     /// `if __name__ == "__main__"`
     fn is_program(&self, statement: &Expr) -> bool {
-        let is_sign = |part: &Expr| part.last_name().and_then(|it| self.term(Position::Definition, it)) == Some(Term::Entry);
+        let is_sign = |part: &Expr| {
+            part.last_name()
+                .and_then(|it| self.term(Position::Definition, it))
+                == Some(Term::Entry)
+        };
         matches!(&statement.kind, Kind::Branch(branch) if branch.otherwise.is_none() && branch.arms.iter().all(|it| it.0.any(is_sign)))
     }
 
@@ -165,15 +208,24 @@ impl<'a> File<'_, 'a> {
                 self.on_load(links);
             }
             Kind::Record(record) if has_methods(value) => {
-                let owner = Owner { id: self.id(value.span), name, class: None, serves_interface: false };
+                let owner = Owner {
+                    id: self.id(value.span),
+                    name,
+                    class: None,
+                    serves_interface: false,
+                };
                 let mut data = Vec::new();
                 for (key, entry) in &record.entries {
                     match (key.as_ref().map(|it| &it.kind), &entry.kind) {
-                        (Some(Kind::Text(key)), Kind::Function(method)) => self.function(key, method, Some(owner), frame),
+                        (Some(Kind::Text(key)), Kind::Function(method)) => {
+                            self.function(key, method, Some(owner), frame)
+                        }
                         _ => data.push(entry),
                     }
                 }
-                let links = self.links(frame, None, |linker| data.into_iter().for_each(|it| linker.code(it)));
+                let links = self.links(frame, None, |linker| {
+                    data.into_iter().for_each(|it| linker.code(it))
+                });
                 self.add(name, value.span, None, Standing::Object, all_at_once(links));
             }
             _ => self.constant(name, value, frame),
@@ -183,11 +235,15 @@ impl<'a> File<'_, 'a> {
     fn constant(&mut self, name: &str, value: &'a Expr, frame: &'a Frame<'a>) {
         let links = all_at_once(self.links(frame, None, |it| it.code(value)));
         // What builds it runs as the file loads. The constants that it holds only lie there.
-        if self.reader.semantics.definitions_run && value.any(|it| matches!(it.kind, Kind::Call(_))) {
+        if self.reader.semantics.definitions_run && value.any(|it| matches!(it.kind, Kind::Call(_)))
+        {
             let mut others = links.others.clone();
             let held = self.constants_in(value, frame);
             others.retain(|link| !matches!(link, Link::Uses(id) if held.contains(id)));
-            self.on_load(Links { calls: Vec::new(), others });
+            self.on_load(Links {
+                calls: Vec::new(),
+                others,
+            });
         }
         self.add(name, value.span, None, Standing::Named, links);
     }
@@ -197,7 +253,11 @@ impl<'a> File<'_, 'a> {
         value.any(|part| {
             if let Kind::Name(name) = &part.kind {
                 let named = Some(self.reader.lookup(name, frame));
-                found.extend(named.filter(|it| matches!(it.form, Form::Constant { .. })).and_then(Id::of));
+                found.extend(
+                    named
+                        .filter(|it| matches!(it.form, Form::Constant { .. }))
+                        .and_then(Id::of),
+                );
             }
             false
         });
@@ -205,11 +265,16 @@ impl<'a> File<'_, 'a> {
     }
 
     fn class(&mut self, name: &'a str, class: &'a Class, frame: &'a Frame<'a>) {
-        let value = self.reader.value(Form::Class { class, frame }, frame.site(class.span));
+        let value = self
+            .reader
+            .value(Form::Class { class, frame }, frame.site(class.span));
         let id = self.id(class.span);
         self.reader.begin_reading();
         let ancestors = self.reader.ancestors(value);
-        let (bases, foreign): (Vec<V>, Vec<V>) = ancestors.iter().skip(1).partition(|it| matches!(it.form, Form::Class { .. }));
+        let (bases, foreign): (Vec<V>, Vec<V>) = ancestors
+            .iter()
+            .skip(1)
+            .partition(|it| matches!(it.form, Form::Class { .. }));
         // These bases call none of their heirs' methods.
         let is_idle = |base: &str| {
             self.role(Position::Decorator, base) == Some(Role::Data)
@@ -217,20 +282,44 @@ impl<'a> File<'_, 'a> {
                 || naming::is_error(base)
         };
         let is_driven = !foreign.iter().all(|it| it.name().is_some_and(is_idle));
-        let standing = if is_driven { Standing::DrivenClass } else { Standing::Class };
-        let links = self.links(frame, None, |linker| class.decorators.iter().for_each(|it| linker.decorator(it)));
-        self.add(name, class.span, None, standing, links).bases = bases.into_iter().filter_map(Id::of).collect();
+        let standing = if is_driven {
+            Standing::DrivenClass
+        } else {
+            Standing::Class
+        };
+        let links = self.links(frame, None, |linker| {
+            class.decorators.iter().for_each(|it| linker.decorator(it))
+        });
+        self.add(name, class.span, None, standing, links).bases =
+            bases.into_iter().filter_map(Id::of).collect();
         if class.kind == ClassKind::Class && self.is_registered(&class.decorators) {
-            self.on_load(Links { calls: Vec::new(), others: vec![Link::Uses(id)] });
+            self.on_load(Links {
+                calls: Vec::new(),
+                others: vec![Link::Uses(id)],
+            });
         }
-        self.members(class, Owner { id, name, class: Some(value), serves_interface: false }, frame);
+        self.members(
+            class,
+            Owner {
+                id,
+                name,
+                class: Some(value),
+                serves_interface: false,
+            },
+            frame,
+        );
     }
 
     /// More methods for a class, which may be defined elsewhere or outside the project.
     fn extension(&mut self, block: &'a Class, frame: &'a Frame<'a>) {
         self.reader.begin_reading();
-        let class = Some(self.reader.lookup(&block.name, frame)).filter(|it| matches!(it.form, Form::Class { .. }));
-        let interfaces: Vec<_> = block.bases.iter().map(|it| self.reader.meaning(it, frame)).collect();
+        let class = Some(self.reader.lookup(&block.name, frame))
+            .filter(|it| matches!(it.form, Form::Class { .. }));
+        let interfaces: Vec<_> = block
+            .bases
+            .iter()
+            .map(|it| self.reader.meaning(it, frame))
+            .collect();
         let owner = Owner {
             id: class.and_then(Id::of).unwrap_or(self.id(block.span)),
             name: &block.name,
@@ -238,8 +327,15 @@ impl<'a> File<'_, 'a> {
             serves_interface: interfaces.iter().any(|it| Id::of(it).is_none()),
         };
         // An object of the class has the methods that the interface brings.
-        let others = interfaces.into_iter().filter_map(Id::of).map(Link::Lives).collect();
-        let links = Links { calls: Vec::new(), others };
+        let others = interfaces
+            .into_iter()
+            .filter_map(Id::of)
+            .map(Link::Lives)
+            .collect();
+        let links = Links {
+            calls: Vec::new(),
+            others,
+        };
         match class {
             Some(_) => drop(self.add("", Span::default(), Some(owner), Standing::Implicit, links)),
             None => self.on_load(links),
@@ -252,7 +348,12 @@ impl<'a> File<'_, 'a> {
             true => self.reader.inner_scope(&class.body, frame),
             false => frame,
         };
-        for statement in class.body.statements.iter().filter(|_| !class.body.test_only) {
+        for statement in class
+            .body
+            .statements
+            .iter()
+            .filter(|_| !class.body.test_only)
+        {
             let Kind::Bind(bind) = &statement.kind else {
                 let links = self.links(scope, owner.class, |it| it.code(statement));
                 self.add("", statement.span, Some(owner), Standing::Implicit, links);
@@ -265,7 +366,16 @@ impl<'a> File<'_, 'a> {
                 Some(Kind::Class(inner)) => {
                     self.class(name, inner, frame);
                     let others = vec![Link::Uses(self.id(inner.span))];
-                    self.add("", Span::default(), Some(owner), Standing::Implicit, Links { calls: Vec::new(), others });
+                    self.add(
+                        "",
+                        Span::default(),
+                        Some(owner),
+                        Standing::Implicit,
+                        Links {
+                            calls: Vec::new(),
+                            others,
+                        },
+                    );
                 }
                 _ => self.field(bind, owner, scope),
             }
@@ -278,7 +388,8 @@ impl<'a> File<'_, 'a> {
             self.term(Position::Decorator, name) == Some(Term::Constraints)
         };
         // A library may build and validate the field from its declared type.
-        let is_built = self.reader.semantics.has_descriptors || field.decorators.iter().any(is_constrained);
+        let is_built =
+            self.reader.semantics.has_descriptors || field.decorators.iter().any(is_constrained);
         let links = self.links(frame, owner.class, |linker| {
             field.value.iter().for_each(|it| linker.code(it));
             field.decorators.iter().for_each(|it| linker.decorator(it));
@@ -290,7 +401,13 @@ impl<'a> File<'_, 'a> {
         self.add("", span, Some(owner), Standing::Implicit, links);
     }
 
-    fn function(&mut self, name: &str, function: &'a Function, owner: Option<Owner<'a>>, frame: &'a Frame<'a>) {
+    fn function(
+        &mut self,
+        name: &str,
+        function: &'a Function,
+        owner: Option<Owner<'a>>,
+        frame: &'a Frame<'a>,
+    ) {
         let standing = self.standing(name, function, owner);
         let links = self.links(frame, owner.and_then(|it| it.class), |linker| {
             linker.function(function);
@@ -301,7 +418,8 @@ impl<'a> File<'_, 'a> {
             }
         });
         let source = &self.module.source;
-        let is_listed = frame.side == Side::Implementation && !function.is_stub() && !name.is_empty();
+        let is_listed =
+            frame.side == Side::Implementation && !function.is_stub() && !name.is_empty();
         let listing = is_listed.then(|| Listing {
             title: match owner {
                 Some(owner) => [owner.name, self.reader.semantics.separator, name].concat(),
@@ -310,23 +428,31 @@ impl<'a> File<'_, 'a> {
             place: source.place(function.span),
             end_line: source.line(function.span.end),
         });
-        self.add(name, function.span, owner, standing, links).listing = listing;
+        self.add(name, function.span, owner, standing, links)
+            .listing = listing;
     }
 
     fn is_registered(&self, decorators: &[Expr]) -> bool {
         decorators.iter().any(|it| {
             let name = it.as_decorator().0.last_name().unwrap_or_default();
-            self.role(Position::Decorator, name).is_none() && self.term(Position::Decorator, name) != Some(Term::Idle)
+            self.role(Position::Decorator, name).is_none()
+                && self.term(Position::Decorator, name) != Some(Term::Idle)
         })
     }
 
     fn standing(&self, name: &str, function: &Function, owner: Option<Owner>) -> Standing {
         let runs_unnamed = |it: &Expr| {
             let name = it.as_decorator().0.last_name().unwrap_or_default();
-            matches!(self.role(Position::Decorator, name), Some(Role::Getter | Role::Initialiser))
+            matches!(
+                self.role(Position::Decorator, name),
+                Some(Role::Getter | Role::Initialiser)
+            )
         };
         let is_registered = self.is_registered(&function.decorators);
-        let (role, term) = (self.role(Position::Definition, name), self.term(Position::Definition, name));
+        let (role, term) = (
+            self.role(Position::Definition, name),
+            self.term(Position::Definition, name),
+        );
         match owner {
             _ if term == Some(Term::Entry) => Standing::Program,
             None if is_registered || term == Some(Term::Implicit) => Standing::RunsOnLoad,
@@ -336,10 +462,10 @@ impl<'a> File<'_, 'a> {
             _ if term == Some(Term::Convert) => Standing::Conversion,
             Some(owner) if owner.serves_interface => Standing::OfInterface,
             _ if is_registered
-                    || name.is_empty()
-                    || role == Some(Role::Initialiser)
-                    || term == Some(Term::Implicit)
-                    || function.decorators.iter().any(runs_unnamed) =>
+                || name.is_empty()
+                || role == Some(Role::Initialiser)
+                || term == Some(Term::Implicit)
+                || function.decorators.iter().any(runs_unnamed) =>
             {
                 Standing::Implicit
             }
@@ -351,7 +477,10 @@ impl<'a> File<'_, 'a> {
 /// An object literal with a function in it.
 pub fn has_methods(value: &Expr) -> bool {
     let is_method = |(key, entry): &(Option<Expr>, Expr)| {
-        matches!((key.as_ref().map(|it| &it.kind), &entry.kind), (Some(Kind::Text(_)), Kind::Function(_)))
+        matches!(
+            (key.as_ref().map(|it| &it.kind), &entry.kind),
+            (Some(Kind::Text(_)), Kind::Function(_))
+        )
     };
     matches!(&value.kind, Kind::Record(record) if record.entries.iter().any(is_method))
 }

@@ -5,15 +5,15 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::graph::{FileId, Id, Link};
 use super::links::{Linker, is_abstract, to_method, to_value};
+use super::test_code::TestCode;
 use crate::base::ids::Status;
 use crate::eval::Reader;
-use crate::eval::value::{Form, Frame, Site, V, address};
-use crate::lang::ir::{Function, Kind, Name, Namespace};
-use crate::lang::layout::Side;
+use crate::eval::value::{Form, V, address};
+use crate::lang::ir::Name;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::rules::verdict::Verdict;
@@ -39,7 +39,13 @@ impl Entries {
     pub fn of<'a>(tests: &[Traced<'a>], verdicts: &[Verdict], reader: &mut Reader<'a>) -> Self {
         let mut entries = Entries::default();
         let runs = |traced: &Traced| traced.status != Status::Skipped;
-        let running = || tests.iter().zip(verdicts).enumerate().filter(|(_, it)| runs(it.0));
+        let running = || {
+            tests
+                .iter()
+                .zip(verdicts)
+                .enumerate()
+                .filter(|(_, it)| runs(it.0))
+        };
         let mut traced_code = FxHashSet::default();
         for (test, (traced, verdict)) in running() {
             let mut found = Found::default();
@@ -59,25 +65,43 @@ impl Entries {
             entries.add(found, test, verdict);
         }
         let called = entries.called.keys().map(|it| it.0.clone()).collect();
-        let mut code = TestCode::new(reader, tests, traced_code, called);
+        let code = TestCode::read(reader, tests, traced_code, called);
         for (test, (traced, verdict)) in running() {
             let entered = traced.traces.iter().flat_map(|it| &it.entered);
             let entered: FxHashSet<_> = entered.map(|it| address(*it)).collect();
-            let others = entered.into_iter().filter_map(|it| code.by_function.get(&it));
+            let others = entered.iter().filter_map(|it| code.by_function.get(it));
             let others = others.flatten().cloned().collect();
-            entries.add(Found { others, ..Found::default() }, test, verdict);
+            entries.add(
+                Found {
+                    others,
+                    ..Found::default()
+                },
+                test,
+                verdict,
+            );
         }
         // The rest of the file runs for any of its tests.
         if let Some((test, (_, verdict))) = running().min_by_key(|(_, it)| is_mirror(it.1)) {
-            let others = code.rest(reader).into_iter().collect();
-            entries.add(Found { others, ..Found::default() }, test, verdict);
+            let others = code.rest.into_iter().collect();
+            entries.add(
+                Found {
+                    others,
+                    ..Found::default()
+                },
+                test,
+                verdict,
+            );
         }
         entries
     }
 
     fn add(&mut self, found: Found, test: usize, verdict: &Verdict) {
-        self.calls.extend(found.functions.into_iter().map(|it| (it, test)));
-        for (links, kept) in [(found.called, &mut self.called), (found.others, &mut self.others)] {
+        self.calls
+            .extend(found.functions.into_iter().map(|it| (it, test)));
+        for (links, kept) in [
+            (found.called, &mut self.called),
+            (found.others, &mut self.others),
+        ] {
             for link in links {
                 kept.entry((link, is_mirror(verdict))).or_insert(test);
             }
@@ -86,8 +110,16 @@ impl Entries {
 
     /// Takes in a later file, whose tests come after `tests_before` others.
     pub fn absorb(&mut self, later: Entries, tests_before: usize) {
-        self.calls.extend(later.calls.into_iter().map(|(id, test)| (id, test + tests_before)));
-        for (links, kept) in [(later.called, &mut self.called), (later.others, &mut self.others)] {
+        self.calls.extend(
+            later
+                .calls
+                .into_iter()
+                .map(|(id, test)| (id, test + tests_before)),
+        );
+        for (links, kept) in [
+            (later.called, &mut self.called),
+            (later.others, &mut self.others),
+        ] {
             for (key, test) in links {
                 kept.entry(key).or_insert(test + tests_before);
             }
@@ -116,10 +148,15 @@ pub struct Found {
 
 impl Found {
     pub fn call<'a>(&mut self, reader: &mut Reader<'a>, call: V<'a>) {
-        let Form::Call { callee, arguments, .. } = call.form else {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.form
+        else {
             return;
         };
-        arguments.iter().for_each(|it| self.hand_over(reader, it.value));
+        arguments
+            .iter()
+            .for_each(|it| self.hand_over(reader, it.value));
         let closure = match callee.form {
             Form::Class { .. } => {
                 self.reads(callee);
@@ -131,22 +168,41 @@ impl Found {
             (Some(closure), _) => self.resolved(reader, closure),
             (_, Form::Class { .. }) => {}
             (_, Form::Member { owner, name }) => {
-                let is_validation = matches!(term(reader.file.language, Position::Method, name), Some(Term::Validate | Term::ValidateText));
+                let is_validation = matches!(
+                    term(reader.file.language, Position::Method, name),
+                    Some(Term::Validate | Term::ValidateText)
+                );
                 let owner = owner.peeled();
-                if is_validation && matches!(owner.form, Form::Class { .. } | Form::Constant { .. } | Form::Record { .. }) {
-                    self.reads(reader.class_of(owner).filter(|_| Id::of(owner).is_none()).unwrap_or(owner));
+                if is_validation
+                    && matches!(
+                        owner.form,
+                        Form::Class { .. } | Form::Constant { .. } | Form::Record { .. }
+                    )
+                {
+                    self.reads(
+                        reader
+                            .class_of(owner)
+                            .filter(|_| Id::of(owner).is_none())
+                            .unwrap_or(owner),
+                    );
                     self.called.extend(to_method(reader.file.language, name));
                     return;
                 }
                 self.others.extend(to_method(reader.file.language, name));
                 // It may be a module that could not be read.
-                if matches!(owner.form, Form::Namespace(_) | Form::Unknown | Form::Unfollowed) {
-                    self.others.insert(Link::Named(Name::default(), name.into()));
+                if matches!(
+                    owner.form,
+                    Form::Namespace(_) | Form::Unknown | Form::Unfollowed
+                ) {
+                    self.others
+                        .insert(Link::Named(Name::default(), name.into()));
                 } else {
                     self.hand_over(reader, owner);
                 }
             }
-            (_, Form::Namespace(frame)) => self.others.extend([Link::Loads(FileId::of(&frame.module.source.path))]),
+            (_, Form::Namespace(frame)) => self
+                .others
+                .extend([Link::Loads(FileId::of(&frame.module.source.path))]),
             _ => self.hand_over(reader, callee),
         }
     }
@@ -158,7 +214,13 @@ impl Found {
     }
 
     fn resolved<'a>(&mut self, reader: &mut Reader<'a>, closure: V<'a>) {
-        let (Form::Closure { function, receiver, .. }, Some(id)) = (closure.form, Id::of(closure)) else {
+        let (
+            Form::Closure {
+                function, receiver, ..
+            },
+            Some(id),
+        ) = (closure.form, Id::of(closure))
+        else {
             return;
         };
         self.functions.insert(id);
@@ -172,8 +234,13 @@ impl Found {
         let class = reader.class_of(object);
         self.others.extend(class.and_then(Id::of).map(Link::Lives));
         // A declared type may stand for an heir.
-        if matches!(object.form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. })) {
-            self.others.extend(class.and_then(Id::of).map(|it| Link::Override(it, function.name.clone())));
+        if matches!(object.form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. }))
+        {
+            self.others.extend(
+                class
+                    .and_then(Id::of)
+                    .map(|it| Link::Override(it, function.name.clone())),
+            );
         }
     }
 
@@ -182,10 +249,15 @@ impl Found {
         match value.form {
             // It has been handed what it was given already.
             Form::Call { tick: 1.., .. } => {}
-            Form::Instance(class) | Form::Record { class: Some(class), .. } => {
+            Form::Instance(class)
+            | Form::Record {
+                class: Some(class), ..
+            } => {
                 let lineage = reader.ancestors(class).into_iter().filter_map(Id::of);
                 self.others.extend(lineage.map(Link::Lives));
-                value.form.for_each_part(|part| self.hand_over(reader, part));
+                value
+                    .form
+                    .for_each_part(|part| self.hand_over(reader, part));
             }
             Form::Member { owner, name } => {
                 if reader.function_of(value).is_some() {
@@ -196,93 +268,6 @@ impl Found {
             form => {
                 self.others.extend(to_value(reader, value, false));
                 form.for_each_part(|part| self.hand_over(reader, part));
-            }
-        }
-    }
-}
-
-/// What test-side code names, apart from the calls that the traces hold.
-struct TestCode {
-    /// By the address of each function that ran.
-    by_function: FxHashMap<usize, Vec<Link>>,
-    traced: FxHashSet<Id>,
-    called: FxHashSet<Link>,
-}
-
-impl TestCode {
-    fn new<'a>(reader: &mut Reader<'a>, tests: &[Traced<'a>], traced: FxHashSet<Id>, called: FxHashSet<Link>) -> Self {
-        let mut code = TestCode { by_function: FxHashMap::default(), traced, called };
-        let traces = || tests.iter().flat_map(|it| &it.traces);
-        let mut functions: FxHashMap<usize, (&Function, &Frame)> = FxHashMap::default();
-        for (function, frame) in traces().flat_map(|it| &it.homes) {
-            functions.entry(address(*function)).or_insert((function, frame));
-        }
-        let ran = functions.values().map(|(function, frame)| Id::at(frame.site(function.span)));
-        code.traced.extend(ran);
-        for (key, (function, frame)) in functions {
-            let mut linker = Linker::new(reader, frame, None).without(&code.traced);
-            linker.function(function);
-            linker.add(Link::Loads(FileId::of(&frame.module.source.path)));
-            let links = code.untraced(linker);
-            code.by_function.insert(key, links);
-        }
-        code.leave_out_skipped(reader, tests);
-        code
-    }
-
-    fn leave_out_skipped(&mut self, reader: &Reader, tests: &[Traced]) {
-        let mut skipped: Vec<_> = tests.iter().filter(|it| it.status == Status::Skipped).map(|it| it.test.site.span).collect();
-        skipped.sort_unstable();
-        for statement in reader.file.root.statements.iter().filter(|_| !skipped.is_empty()) {
-            statement.walk(&mut |part| {
-                let Kind::Function(function) = &part.kind else {
-                    return true;
-                };
-                let before = &skipped[..skipped.partition_point(|it| it.start <= function.span.start)];
-                if before.last().is_some_and(|it| function.span.start < it.end) {
-                    self.traced.insert(Id::at(Site { module: reader.file, span: function.span }));
-                }
-                true
-            });
-        }
-    }
-
-    fn untraced(&self, linker: Linker) -> Vec<Link> {
-        let links = linker.finish();
-        let is_traced = |link: &Link| matches!(link, Link::Uses(id) if self.traced.contains(id) || self.called.contains(link));
-        let links = links.calls.into_iter().chain(links.others);
-        links.filter(|it| !is_traced(it)).collect()
-    }
-
-    /// The top level of the file, and the functions that no trace entered.
-    fn rest(&mut self, reader: &mut Reader) -> Vec<Link> {
-        let (file, layout) = (reader.file, &reader.project.layout);
-        let shared = reader.language.fixture_files(layout, &file.source.path);
-        let mut links: Vec<_> = shared.iter().map(|it| Link::Loads(FileId::of(it))).collect();
-        let frame = reader.scope_of(file);
-        self.namespace(reader, &file.root, frame, &mut links);
-        links
-    }
-
-    fn namespace<'a>(&self, reader: &mut Reader<'a>, namespace: &'a Namespace, frame: &'a Frame<'a>, links: &mut Vec<Link>) {
-        for statement in &namespace.statements {
-            let bind = match &statement.kind {
-                Kind::Bind(bind) => Some(bind),
-                _ => None,
-            };
-            match bind.and_then(|it| it.value.as_ref()).map(|it| &it.kind) {
-                Some(Kind::Namespace(inner)) => {
-                    let frame = reader.inner_scope(inner, frame);
-                    self.namespace(reader, inner, frame, links);
-                }
-                // Importing a name uses nothing.
-                Some(Kind::Path(_)) => {}
-                _ if frame.side == Side::Test || bind.is_some_and(|it| it.test_only) => {
-                    let mut linker = Linker::new(reader, frame, None).without(&self.traced);
-                    linker.code(statement);
-                    links.append(&mut self.untraced(linker));
-                }
-                _ => {}
             }
         }
     }

@@ -117,7 +117,9 @@ pub struct Graph {
 
 impl FileId {
     pub fn of(path: &Path) -> Self {
-        FileId(xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()))
+        FileId(xxhash_rust::xxh3::xxh3_64(
+            path.as_os_str().as_encoded_bytes(),
+        ))
     }
 }
 
@@ -132,7 +134,9 @@ impl Id {
     /// The definition of a function, class, constant or macro.
     pub fn of(value: V) -> Option<Self> {
         Some(Id::at(match value.form {
-            Form::Closure { function, frame, .. } => frame.site(function.span),
+            Form::Closure {
+                function, frame, ..
+            } => frame.site(function.span),
             Form::Class { class, frame } => frame.site(class.span),
             Form::Constant { bind, frame, .. } => frame.site(bind.value.as_ref()?.span),
             Form::Macro { rules, frame } => frame.site(rules),
@@ -145,22 +149,35 @@ impl Graph {
     /// Files of nothing but tests are left out, since their traces say what they do.
     pub fn new(project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) -> Result<Self> {
         let audited: FxHashSet<_> = test_files.iter().collect();
-        let is_wanted = |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
+        let is_wanted =
+            |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
         let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
         let files: Vec<_> = pool.build()?.install(|| {
-            let modules = sources.par_iter().filter(is_wanted).filter_map(|path| project.module(path));
-            modules.map(|module| (module, definitions::nodes(project, module))).collect()
+            let modules = sources
+                .par_iter()
+                .filter(is_wanted)
+                .filter_map(|path| project.module(path));
+            modules
+                .map(|module| (module, definitions::nodes(project, module)))
+                .collect()
         });
         let mut graph = Graph::default();
         for (module, nodes) in files {
             let source = &module.source;
             let is_listed = nodes.iter().any(|node| node.listing.is_some());
-            let error = module.errors.first().filter(|_| is_listed && !audited.contains(&source.path));
-            graph.warnings.extend(error.map(|error| Warning {
-                path: source.shown.clone(),
-                line: source.line(error.start),
-                message: "the code here does not parse, so its functions and calls may be missed".to_owned(),
-                kind: WarningKind::Unparsed,
+            let error = module
+                .errors
+                .first()
+                .filter(|_| is_listed && !audited.contains(&source.path));
+            graph.warnings.extend(error.map(|error| {
+                Warning {
+                    path: source.shown.clone(),
+                    line: source.line(error.start),
+                    message:
+                        "the code here does not parse, so its functions and calls may be missed"
+                            .to_owned(),
+                    kind: WarningKind::Unparsed,
+                }
             }));
             graph.add(&source.path, nodes);
         }
@@ -194,7 +211,9 @@ impl Graph {
     pub fn node_around(&self, id: Id) -> Option<usize> {
         self.node_of(id).or_else(|| {
             let span = |at: usize| self.nodes[at].id.span;
-            let around = self.nodes_in(id.file).filter(|&at| span(at).contains(id.span));
+            let around = self
+                .nodes_in(id.file)
+                .filter(|&at| span(at).contains(id.span));
             around.min_by_key(|&at| span(at).end - span(at).start)
         })
     }

@@ -9,13 +9,15 @@ use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Call, ClassKind, DEFAULT_EXPORT, Expr, Function, Kind, Name, Operator};
-use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::{Term, term};
 
 pub struct Linker<'r, 'a> {
     pub names: Resolver<'r, 'a>,
-    /// Calls that a trace holds, and functions that it entered. Both are left out.
+    /// The calls that a trace holds, which are left out.
     traced: Option<&'r FxHashSet<Id>>,
+    /// Functions that are left out.
+    pub apart: FxHashSet<Span>,
     calls: FxHashSet<Link>,
     others: FxHashSet<Link>,
     /// Within a function that is written inside the code.
@@ -27,6 +29,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         Linker {
             names: Resolver::new(reader, frame, class),
             traced: None,
+            apart: FxHashSet::default(),
             calls: FxHashSet::default(),
             others: FxHashSet::default(),
             is_nested: false,
@@ -38,15 +41,16 @@ impl<'r, 'a> Linker<'r, 'a> {
         Linker { traced, ..self }
     }
 
-    pub fn finish(self) -> Links {
-        let sorted = |links: FxHashSet<Link>| {
-            let mut links: Vec<_> = links.into_iter().collect();
+    /// Hands over what has been found so far.
+    pub fn finish(&mut self) -> Links {
+        let sorted = |links: &mut FxHashSet<Link>| {
+            let mut links: Vec<_> = links.drain().collect();
             links.sort_unstable();
             links
         };
         Links {
-            calls: sorted(self.calls),
-            others: sorted(self.others),
+            calls: sorted(&mut self.calls),
+            others: sorted(&mut self.others),
         }
     }
 
@@ -74,7 +78,10 @@ impl<'r, 'a> Linker<'r, 'a> {
         function.decorators.iter().for_each(|it| self.decorator(it));
         for parameter in &function.parameters {
             parameter.default.iter().for_each(|it| self.visit(it));
-            parameter.decorators.iter().for_each(|it| self.decorator(it));
+            parameter
+                .decorators
+                .iter()
+                .for_each(|it| self.decorator(it));
         }
         self.visit(&function.body);
         // Where types choose the code, naming one is enough to make an object of it.
@@ -118,7 +125,12 @@ impl<'r, 'a> Linker<'r, 'a> {
     /// Code that cannot be read may call whatever it names.
     pub fn unread(&mut self, code: Span) {
         let words = self.names.frame.module.words(code);
-        self.others.extend(words.flat_map(|word| [Link::Method(word.into()), Link::Named(Name::default(), word.into())]));
+        self.others.extend(words.flat_map(|word| {
+            [
+                Link::Method(word.into()),
+                Link::Named(Name::default(), word.into()),
+            ]
+        }));
     }
 
     pub fn visit(&mut self, expr: &'a Expr) {
@@ -135,7 +147,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             Kind::Text(text) => self.text(text),
             Kind::Macro(rules) => self.unread(*rules),
-            Kind::Function(function) if self.is_traced(function.span) => {}
+            Kind::Function(function) if self.apart.contains(&function.span) => {}
             Kind::Function(_) | Kind::Class(_) => {
                 let was_nested = std::mem::replace(&mut self.is_nested, true);
                 expr.for_each_part(&mut |part| self.visit(part));
@@ -170,7 +182,9 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     pub fn load(&mut self, import: &'a Expr) {
         match self.names.value(import).map(|it| it.form) {
-            Some(Form::Namespace(frame)) => self.add(Link::Loads(FileId::of(&frame.module.source.path))),
+            Some(Form::Namespace(frame)) => {
+                self.add(Link::Loads(FileId::of(&frame.module.source.path)))
+            }
             _ => import.for_each_part(&mut |part| self.load(part)),
         }
     }
@@ -190,22 +204,38 @@ impl<'r, 'a> Linker<'r, 'a> {
         let name = call.callee.last_name().unwrap_or_default();
         if let Some(input) = call.macro_input {
             self.add(Link::Named(Name::default(), name.into()));
-            if self.names.reader.vocabulary.word(Position::Macro, name).is_none() {
+            if self
+                .names
+                .reader
+                .vocabulary
+                .word(Position::Macro, name)
+                .is_none()
+            {
                 self.unread(input);
             }
             return;
         }
-        let outside = self.names.value(&call.callee).and_then(|it| it.external_name());
+        let outside = self
+            .names
+            .value(&call.callee)
+            .and_then(|it| it.external_name());
         match outside.and_then(|path| term(self.language(), Position::Function, path)) {
-            Some(Term::Reflect) if let [owner, key, ..] = &call.arguments[..] => self.pick(&owner.value, &key.value),
-            Some(Term::Import) => self.add(Link::Imports(FileId::of(&self.names.frame.module.source.path))),
+            Some(Term::Reflect) if let [owner, key, ..] = &call.arguments[..] => {
+                self.pick(&owner.value, &key.value)
+            }
+            Some(Term::Import) => self.add(Link::Imports(FileId::of(
+                &self.names.frame.module.source.path,
+            ))),
             _ => {}
         }
         match &call.callee.kind {
             Kind::Member(member) if self.is_traced(expr.span) => self.owner(&member.0),
             _ if self.is_traced(expr.span) => {}
             _ if is_parent(&call.callee) && matches!(call.callee.kind, Kind::Name(_)) => {
-                let bases = self.names.class.map(|class| self.names.reader.ancestors(class));
+                let bases = self
+                    .names
+                    .class
+                    .map(|class| self.names.reader.ancestors(class));
                 let bases = bases.into_iter().flatten().skip(1);
                 self.others.extend(bases.filter_map(Id::of).map(Link::Uses));
             }
@@ -228,7 +258,10 @@ impl<'r, 'a> Linker<'r, 'a> {
         };
         let owner = self.names.value(owner);
         let class = owner.and_then(|it| self.names.class_of(it).or(Some(it)));
-        match class.filter(|it| matches!(it.form, Form::Class { .. })).and_then(Id::of) {
+        match class
+            .filter(|it| matches!(it.form, Form::Class { .. }))
+            .and_then(Id::of)
+        {
             None if start.is_empty() => {}
             class => self.add(Link::AnyMember(class, start.into())),
         }
@@ -241,10 +274,14 @@ impl<'r, 'a> Linker<'r, 'a> {
             Kind::Path(names) if let [.., owner, name] = &names[..] => {
                 let is_found = value.is_some_and(|it| Id::of(it).is_some());
                 // A single letter is a type parameter.
-                let is_foreign = owner.len() > 1 && value.is_some_and(|it| it.external_name().is_some());
+                let is_foreign =
+                    owner.len() > 1 && value.is_some_and(|it| it.external_name().is_some());
                 let is_abstract = value.is_some_and(is_abstract);
                 if !is_found && !is_foreign || is_abstract {
-                    let links = [Link::Method(name.clone()), Link::Named(Name::default(), name.clone())];
+                    let links = [
+                        Link::Method(name.clone()),
+                        Link::Named(Name::default(), name.clone()),
+                    ];
                     self.add_all(links, is_call);
                 }
             }
@@ -262,23 +299,36 @@ impl<'r, 'a> Linker<'r, 'a> {
     fn member(&mut self, owner: &'a Expr, name: &'a str, found: Option<V<'a>>, is_call: bool) {
         self.owner(owner);
         let holder = self.names.value(owner);
-        if !is_call && self.names.reader.semantics.fields_apart_from_methods && found.is_none_or(|it| it.is_closure()) {
+        if !is_call
+            && self.names.reader.semantics.fields_apart_from_methods
+            && found.is_none_or(|it| it.is_closure())
+        {
             return;
         }
         let mut links = found.map_or(Vec::new(), |it| to_value(self.names.reader, it, is_call));
         let class = holder.and_then(|it| self.names.class_of(it).or(Some(it)));
         match (class.map(|it| it.form), found) {
-            (Some(Form::Text(_) | Form::Number(_)), _) if !self.names.reader.semantics.has_extension_methods => {}
+            (Some(Form::Text(_) | Form::Number(_)), _)
+                if !self.names.reader.semantics.has_extension_methods => {}
             (Some(Form::Namespace(_)), Some(_)) => {}
-            (Some(Form::Namespace(_)), None) => links.push(Link::Named(Name::default(), name.into())),
+            (Some(Form::Namespace(_)), None) => {
+                links.push(Link::Named(Name::default(), name.into()))
+            }
             (Some(Form::External(_)), _) if !is_call => {}
             (Some(Form::Class { .. }), Some(found)) if is_fixed(found) => {
-                links.extend(class.and_then(Id::of).map(|class| Link::Override(class, name.into())));
+                links.extend(
+                    class
+                        .and_then(Id::of)
+                        .map(|class| Link::Override(class, name.into())),
+                );
             }
             _ => {
                 links.extend(to_method(self.language(), name));
                 // What a base outside the project does with a class or constant is not known.
-                let is_whole = |it: &V| matches!(it.form, Form::Class { .. }) || matches!(it.form, Form::Constant { .. }) && !is_object(it);
+                let is_whole = |it: &V| {
+                    matches!(it.form, Form::Class { .. })
+                        || matches!(it.form, Form::Constant { .. }) && !is_object(it)
+                };
                 links.extend(holder.filter(is_whole).and_then(Id::of).map(Link::Uses));
             }
         }
@@ -292,8 +342,15 @@ impl<'r, 'a> Linker<'r, 'a> {
         }
         let is_named = matches!(owner.kind, Kind::Name(_) | Kind::Path(_) | Kind::Member(_));
         match is_named.then(|| self.names.value(owner)).flatten() {
-            Some(value) if let Form::Namespace(frame) = value.form => self.add(Link::Loads(FileId::of(&frame.module.source.path))),
-            Some(value) if matches!(value.form, Form::Class { .. } | Form::Constant { class: None, .. }) => {
+            Some(value) if let Form::Namespace(frame) = value.form => {
+                self.add(Link::Loads(FileId::of(&frame.module.source.path)))
+            }
+            Some(value)
+                if matches!(
+                    value.form,
+                    Form::Class { .. } | Form::Constant { class: None, .. }
+                ) =>
+            {
                 self.others.extend(Id::of(value).map(Link::Lives));
             }
             _ => self.visit(owner),
@@ -304,9 +361,16 @@ impl<'r, 'a> Linker<'r, 'a> {
 /// What calling a value, or handing it on, may lead to.
 pub fn to_value<'a>(reader: &mut Reader<'a>, value: V<'a>, is_call: bool) -> Vec<Link> {
     match value.form {
-        Form::Class { class, .. } if class.kind != ClassKind::Class => Id::of(value).map(Link::Lives).into_iter().collect(),
-        Form::Constant { class: Some(class), .. } => {
-            let links = [Id::of(class).map(Link::Lives), Id::of(value).map(Link::Uses)];
+        Form::Class { class, .. } if class.kind != ClassKind::Class => {
+            Id::of(value).map(Link::Lives).into_iter().collect()
+        }
+        Form::Constant {
+            class: Some(class), ..
+        } => {
+            let links = [
+                Id::of(class).map(Link::Lives),
+                Id::of(value).map(Link::Uses),
+            ];
             links.into_iter().flatten().collect()
         }
         Form::Namespace(frame) => {
@@ -323,7 +387,9 @@ pub fn to_value<'a>(reader: &mut Reader<'a>, value: V<'a>, is_call: bool) -> Vec
             _ => Vec::new(),
         },
         // `f = wrap(f)`
-        Form::Op(Operator::Combine, &[inner]) | Form::Changed(inner) => to_value(reader, inner, is_call),
+        Form::Op(Operator::Combine, &[inner]) | Form::Changed(inner) => {
+            to_value(reader, inner, is_call)
+        }
         _ => Id::of(value).map(Link::Uses).into_iter().collect(),
     }
 }
@@ -331,20 +397,29 @@ pub fn to_value<'a>(reader: &mut Reader<'a>, value: V<'a>, is_call: bool) -> Vec
 /// What a call of a method of an unknown class may lead to.
 pub fn to_method(language: LanguageId, name: &str) -> impl Iterator<Item = Link> {
     let converts = term(language, Position::Method, name) == Some(Term::Convert);
-    [Link::Method(name.into())].into_iter().chain(converts.then_some(Link::Converts))
+    [Link::Method(name.into())]
+        .into_iter()
+        .chain(converts.then_some(Link::Converts))
 }
 
 /// A method that only says what other classes must have.
 pub fn is_abstract(method: V) -> bool {
-    let Form::Closure { function, class: Some(class), .. } = method.form else {
+    let Form::Closure {
+        function,
+        class: Some(class),
+        ..
+    } = method.form
+    else {
         return false;
     };
-    matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Interface) || function.is_stub()
+    matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Interface)
+        || function.is_stub()
 }
 
 /// A member that is what its class says, unless an heir replaces it.
 fn is_fixed(member: V) -> bool {
-    !is_abstract(member) && !matches!(member.form, Form::Constant { bind, .. } if bind.value.is_none())
+    !is_abstract(member)
+        && !matches!(member.form, Form::Constant { bind, .. } if bind.value.is_none())
 }
 
 fn is_object(constant: V) -> bool {

@@ -9,6 +9,7 @@ pub mod graph;
 mod links;
 pub mod reach;
 mod resolve;
+mod test_code;
 
 use std::path::{Path, PathBuf};
 
@@ -65,7 +66,11 @@ pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
     let mut folders = layout.options.implementation.clone();
     if folders.is_empty() {
         let outermost = |path: &PathBuf| {
-            let inside = if layout.is_dir(path) { &path.join("_") } else { path };
+            let inside = if layout.is_dir(path) {
+                &path.join("_")
+            } else {
+                path
+            };
             layout.folders_above(inside).pop().map(Path::to_owned)
         };
         folders.extend(scope.paths.iter().filter_map(outermost));
@@ -106,7 +111,9 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
         (callers.entry(node).or_default()).push(test);
     }
     let reach = |honest: bool| {
-        let links = entries.links().filter(|&(_, test)| is_honest(test) == honest);
+        let links = entries
+            .links()
+            .filter(|&(_, test)| is_honest(test) == honest);
         Reach::new(graph, links, [])
     };
     let (honest, mirrors) = (reach(true), reach(false));
@@ -134,6 +141,7 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
         })
     });
     let mut functions: Vec<_> = listed.collect();
-    functions.sort_by(|one, other| (&one.place.path, one.span).cmp(&(&other.place.path, other.span)));
+    functions
+        .sort_by(|one, other| (&one.place.path, one.span).cmp(&(&other.place.path, other.span)));
     functions
 }

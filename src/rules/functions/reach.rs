@@ -75,7 +75,8 @@ impl<'g> Reach<'g> {
     }
 
     fn queue(&mut self, nodes: impl IntoIterator<Item = usize>, depth: Depth, test: usize) {
-        self.pending.extend(nodes.into_iter().map(|at| (at, depth, test)));
+        self.pending
+            .extend(nodes.into_iter().map(|at| (at, depth, test)));
     }
 
     fn take(&mut self, link: &'g Link, test: usize) {
@@ -94,7 +95,10 @@ impl<'g> Reach<'g> {
             }
             Link::AnyMember(class, start) => {
                 let members: Vec<_> = match class {
-                    Some(class) => self.family(*class).flat_map(|it| graph.members(it)).collect(),
+                    Some(class) => self
+                        .family(*class)
+                        .flat_map(|it| graph.members(it))
+                        .collect(),
                     None => (0..nodes.len()).collect(),
                 };
                 let fits = |&at: &usize| nodes[at].name.starts_with(start.as_str());
@@ -105,18 +109,28 @@ impl<'g> Reach<'g> {
                 self.offer((0..nodes.len()).filter(converts), test);
             }
             Link::Named(module, name) => {
-                let fits = |&at: &usize| nodes[at].owner.is_none() && is_in(graph.path_of(&nodes[at]), module);
+                let fits = |&at: &usize| {
+                    nodes[at].owner.is_none() && is_in(graph.path_of(&nodes[at]), module)
+                };
                 self.queue(graph.named(name).filter(fits), Depth::Unread, test);
             }
             Link::Loads(file) => self.load(*file, test),
             Link::Opens(file) => self.open(graph.nodes_in(*file), test),
             Link::Imports(file) => {
-                let folder = graph.by_file.get(file).and_then(|&at| graph.files[at].0.parent());
-                let below = graph.files.iter().filter(|it| folder.is_none_or(|folder| it.0.starts_with(folder)));
+                let folder = graph
+                    .by_file
+                    .get(file)
+                    .and_then(|&at| graph.files[at].0.parent());
+                let below = graph
+                    .files
+                    .iter()
+                    .filter(|it| folder.is_none_or(|folder| it.0.starts_with(folder)));
                 self.open(below.flat_map(|it| it.1.clone()), test);
             }
             Link::Spawns => {
-                let starts = |&at: &usize| matches!(nodes[at].standing, Standing::Program | Standing::RunsOnLoad);
+                let starts = |&at: &usize| {
+                    matches!(nodes[at].standing, Standing::Program | Standing::RunsOnLoad)
+                };
                 self.queue((0..nodes.len()).filter(starts), Depth::Unread, test);
             }
         }
@@ -135,7 +149,9 @@ impl<'g> Reach<'g> {
                 continue;
             };
             match self.graph.node_of(owner) {
-                Some(class) if self.reached[class].is_none() => self.waiting.entry(class).or_default().push(member),
+                Some(class) if self.reached[class].is_none() => {
+                    self.waiting.entry(class).or_default().push(member)
+                }
                 _ => self.queue([member], Depth::Unread, test),
             }
         }
@@ -151,13 +167,19 @@ impl<'g> Reach<'g> {
 
     /// A class, and then those that inherit from it.
     fn heirs(&self, class: Id) -> Vec<Id> {
-        closure(vec![class], |id| self.graph.heirs.get(&id).map_or(&[], Vec::as_slice))
+        closure(vec![class], |id| {
+            self.graph.heirs.get(&id).map_or(&[], Vec::as_slice)
+        })
     }
 
     /// The classes whose members an object of this one, or of an heir, may have.
     fn family(&self, class: Id) -> impl Iterator<Item = Id> + use<> {
         let graph = self.graph;
-        let bases = |id| graph.node_of(id).map_or(&[][..], |at| &graph.nodes[at].bases);
+        let bases = |id| {
+            graph
+                .node_of(id)
+                .map_or(&[][..], |at| &graph.nodes[at].bases)
+        };
         closure(self.heirs(class), bases).into_iter()
     }
 
@@ -172,9 +194,17 @@ impl<'g> Reach<'g> {
         for link in calls.chain(&node.links.others) {
             self.take(link, test);
         }
-        self.queue(node.owner.and_then(|it| graph.node_of(it)), Depth::Followed, test);
+        self.queue(
+            node.owner.and_then(|it| graph.node_of(it)),
+            Depth::Followed,
+            test,
+        );
         // A base is built with the arguments that its heir is given.
-        self.queue(node.bases.iter().filter_map(|it| graph.node_of(*it)), depth, test);
+        self.queue(
+            node.bases.iter().filter_map(|it| graph.node_of(*it)),
+            depth,
+            test,
+        );
         // Overloads, and the versions for other platforms, are not told apart.
         let is_twin = |&other: &usize| {
             let twin = &graph.nodes[other];
@@ -183,14 +213,19 @@ impl<'g> Reach<'g> {
         let neighbours = graph.nodes_in(node.id.file);
         let namesakes = graph.by_name.get(&node.name).map_or(&[][..], Vec::as_slice);
         let nearby = &namesakes[namesakes.partition_point(|&it| it < neighbours.start)..];
-        let nearby = nearby.iter().copied().take_while(|it| neighbours.contains(it));
+        let nearby = nearby
+            .iter()
+            .copied()
+            .take_while(|it| neighbours.contains(it));
         self.queue(nearby.filter(is_twin), depth, test);
 
         let waiting = self.waiting.remove(&at).unwrap_or_default();
         self.queue(waiting, Depth::Unread, test);
         for member in graph.members(node.id) {
             let runs = match (node.standing, graph.nodes[member].standing) {
-                (_, Standing::Constructor) | (Standing::Object, _) if depth < Depth::Unread => continue,
+                (_, Standing::Constructor) | (Standing::Object, _) if depth < Depth::Unread => {
+                    continue;
+                }
                 (_, Standing::OfInterface | Standing::Conversion) => Depth::Implied,
                 (Standing::Class, Standing::Named) => continue,
                 _ => Depth::Unread,
@@ -214,6 +249,9 @@ fn closure<'g>(mut found: Vec<Id>, next: impl Fn(Id) -> &'g [Id]) -> Vec<Id> {
 /// Whether a file or one of its folders is called like a module; any is, if that has no name.
 fn is_in(file: &Path, module: &str) -> bool {
     let plain = |name: &str| name.replace('-', "_");
-    let mut stems = file.iter().filter_map(|part| Path::new(part).file_stem()?.to_str());
-    module.is_empty() || stems.any(|stem| stem.len() == module.len() && plain(stem) == plain(module))
+    let mut stems = file
+        .iter()
+        .filter_map(|part| Path::new(part).file_stem()?.to_str());
+    module.is_empty()
+        || stems.any(|stem| stem.len() == module.len() && plain(stem) == plain(module))
 }

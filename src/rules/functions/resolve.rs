@@ -54,7 +54,11 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 let name = it.last_name().unwrap_or_default();
                 self.reader.vocabulary.role(Position::Decorator, name) == Some(Role::Constructor)
             });
-            let own = if takes_class { class } else { self.instance(class) };
+            let own = if takes_class {
+                class
+            } else {
+                self.instance(class)
+            };
             self.locals.insert(name, Local::Known(own));
         }
         self.declare_within(&function.body);
@@ -88,10 +92,14 @@ impl<'r, 'a> Resolver<'r, 'a> {
             (Kind::Name(name), _, Some(value)) => self.define(name, Local::Given(value)),
             (Kind::Member(_) | Kind::Index(_), ..) => {}
             // `const { a, b } = await import("./m")`
-            (Kind::Record(pattern), _, Some(value)) if value.any(|it| matches!(it.kind, Kind::Import(_))) => {
+            (Kind::Record(pattern), _, Some(value))
+                if value.any(|it| matches!(it.kind, Kind::Import(_))) =>
+            {
                 let module = self.value(value);
                 for (key, target) in &pattern.entries {
-                    if let (Some(Kind::Text(key)), Kind::Name(name)) = (key.as_ref().map(|it| &it.kind), &target.kind) {
+                    if let (Some(Kind::Text(key)), Kind::Name(name)) =
+                        (key.as_ref().map(|it| &it.kind), &target.kind)
+                    {
                         let found = module.and_then(|it| self.member(it, key));
                         self.define(name, found.map_or(Local::Unknown, Local::Known));
                     }
@@ -151,14 +159,23 @@ impl<'r, 'a> Resolver<'r, 'a> {
         match &expr.kind {
             Kind::Name(name) => self.name(name),
             Kind::Path(names) => match self.path_start(names.first()?) {
-                Some(start) => names[1..].iter().try_fold(start, |owner, name| self.member(owner, name)),
+                Some(start) => names[1..]
+                    .iter()
+                    .try_fold(start, |owner, name| self.member(owner, name)),
                 None => Some(self.reader.meaning(expr, self.frame)),
             },
-            Kind::Import(_) | Kind::Text(_) | Kind::Number(_) => Some(self.reader.meaning(expr, self.frame)),
+            Kind::Import(_) | Kind::Text(_) | Kind::Number(_) => {
+                Some(self.reader.meaning(expr, self.frame))
+            }
             Kind::Member(member) if is_parent(&member.0) => {
                 let bases = self.reader.ancestors(self.class?);
-                let bases = bases.into_iter().skip(1).filter(|it| matches!(it.form, Form::Class { .. }));
-                let found: Vec<_> = bases.filter_map(|base| self.member(base, &member.1)).collect();
+                let bases = bases
+                    .into_iter()
+                    .skip(1)
+                    .filter(|it| matches!(it.form, Form::Class { .. }));
+                let found: Vec<_> = bases
+                    .filter_map(|base| self.member(base, &member.1))
+                    .collect();
                 found.into_iter().find(|it| it.is_closure())
             }
             Kind::Member(member) => {
@@ -194,11 +211,21 @@ impl<'r, 'a> Resolver<'r, 'a> {
     fn result(&mut self, callee: &'a Expr) -> Option<V<'a>> {
         match self.value(callee).map(|it| (it, it.form)) {
             Some((class, Form::Class { .. })) => Some(self.instance(class)),
-            Some((_, Form::Closure { function, frame, class, .. })) => self.declared(function.annotation?, frame, class),
+            Some((
+                _,
+                Form::Closure {
+                    function,
+                    frame,
+                    class,
+                    ..
+                },
+            )) => self.declared(function.annotation?, frame, class),
             _ if let Kind::Member(member) = &callee.kind
-                && self.reader.vocabulary.role(Position::Method, &member.1) == Some(Role::Unwrap) =>
+                && self.reader.vocabulary.role(Position::Method, &member.1)
+                    == Some(Role::Unwrap) =>
             {
-                self.value(&member.0).filter(|it| matches!(it.form, Form::Instance(_)))
+                self.value(&member.0)
+                    .filter(|it| matches!(it.form, Form::Instance(_)))
             }
             _ => None,
         }
@@ -218,7 +245,9 @@ impl<'r, 'a> Resolver<'r, 'a> {
     /// The class of an object, a constant or a field.
     pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
         match object.form {
-            Form::Constant { bind, frame, class, .. } if let Some(declared) = bind.annotation => {
+            Form::Constant {
+                bind, frame, class, ..
+            } if let Some(declared) = bind.annotation => {
                 let object = self.declared(declared, frame, class)?;
                 self.reader.class_of(object)
             }
@@ -228,7 +257,12 @@ impl<'r, 'a> Resolver<'r, 'a> {
         }
     }
 
-    fn declared(&mut self, declared: Span, frame: &'a Frame<'a>, own: Option<V<'a>>) -> Option<V<'a>> {
+    fn declared(
+        &mut self,
+        declared: Span,
+        frame: &'a Frame<'a>,
+        own: Option<V<'a>>,
+    ) -> Option<V<'a>> {
         let declared = frame.module.declared_type(declared);
         let class = self.reader.declared_class(declared, frame, own)?;
         (!declared.is_one_of_several()).then(|| self.instance(class))
