@@ -5,6 +5,7 @@
 //! repeated question costs the same however much lies behind it.
 
 use std::cell::RefCell;
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -32,6 +33,8 @@ pub enum Seen {
     Content(Option<u128>),
     /// A digest of the names in the folder.
     Listing(u128),
+    /// A digest of the names of the folders in the folder.
+    Subfolders(u128),
 }
 
 impl Seen {
@@ -46,12 +49,20 @@ impl Seen {
     fn content(read: &io::Result<Vec<u8>>) -> Self {
         Seen::Content(read.as_deref().ok().map(xxh3_128))
     }
+}
 
-    fn listing(entries: &[PathBuf]) -> Self {
-        let names = entries.iter().filter_map(|entry| entry.file_name());
-        let names: Vec<_> = names.map(|name| name.as_encoded_bytes()).collect();
-        Seen::Listing(xxh3_128(&names.join(&b'/')))
-    }
+fn digest(entries: &[PathBuf]) -> u128 {
+    let names = entries.iter().filter_map(|entry| entry.file_name());
+    let names: Vec<_> = names.map(|name| name.as_encoded_bytes()).collect();
+    xxh3_128(&names.join(&b'/'))
+}
+
+/// A name with a dot is taken for a file's, which spares looking at most entries.
+fn subfolders(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
+    let is_plain = |name: &OsStr| !name.as_encoded_bytes().contains(&b'.');
+    let mut entries = files.list(folder);
+    entries.retain(|entry| entry.file_name().is_some_and(is_plain) && files.is_dir(entry));
+    entries
 }
 
 impl Fact {
@@ -61,7 +72,8 @@ impl Fact {
             == match self.seen {
                 Seen::File | Seen::Folder | Seen::Missing => Seen::entry(files, &self.path),
                 Seen::Content(_) => Seen::content(&files.read(&self.path)),
-                Seen::Listing(_) => Seen::listing(&files.list(&self.path)),
+                Seen::Listing(_) => Seen::Listing(digest(&files.list(&self.path))),
+                Seen::Subfolders(_) => Seen::Subfolders(digest(&subfolders(files, &self.path))),
             }
     }
 }
@@ -163,7 +175,13 @@ impl Recorded<'_> {
 
     pub fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let entries = self.0.list(folder);
-        note(folder, Seen::listing(&entries));
+        note(folder, Seen::Listing(digest(&entries)));
+        entries
+    }
+
+    pub fn subfolders(&self, folder: &Path) -> Vec<PathBuf> {
+        let entries = subfolders(self.0, folder);
+        note(folder, Seen::Subfolders(digest(&entries)));
         entries
     }
 }

@@ -1,16 +1,22 @@
 //! How a project lies on disk: its root, its manifests, and which files are test-side.
 
+mod folders;
+mod settings;
+mod unsupported;
+
+use std::any::Any;
 use std::path::{Path, PathBuf};
 
-use globset::Glob;
 use serde_json::Value;
 
 use crate::base::files::Files;
 use crate::base::memo::{Memo, Recorded, Seen};
+use crate::base::naming;
 use crate::base::options::Options;
 use crate::base::source::decode;
-use crate::base::{limits, naming};
 use crate::lang;
+pub(super) use settings::{strings, with_deep_stack};
+pub use unsupported::unsupported_language;
 
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];
 const KIT_WORDS: [&str; 10] = [
@@ -37,6 +43,14 @@ pub enum Side {
     Implementation,
 }
 
+/// Why the tests in a file are not run.
+pub struct Exclusion {
+    /// The file of settings that says so.
+    pub settings: PathBuf,
+    /// The file, or the outermost folder around it, that is left out.
+    pub part: PathBuf,
+}
+
 pub struct Layout<'p> {
     pub files: Recorded<'p>,
     pub options: &'p Options,
@@ -46,6 +60,7 @@ pub struct Layout<'p> {
     sides: Memo<Side>,
     manifests: Memo<Option<Value>>,
     matching: Memo<Vec<PathBuf>>,
+    others: Memo<Box<dyn Any + Send + Sync>>,
 }
 
 impl<'p> Layout<'p> {
@@ -59,6 +74,7 @@ impl<'p> Layout<'p> {
             sides: Memo::default(),
             manifests: Memo::default(),
             matching: Memo::default(),
+            others: Memo::default(),
         }
     }
 
@@ -74,39 +90,26 @@ impl<'p> Layout<'p> {
         self.entry(path) == Seen::Folder
     }
 
-    /// A TOML or JSON file, comments allowed. One that does not parse resolves nothing.
-    pub fn manifest(&self, path: &Path) -> Option<&Value> {
-        let parsed = self.manifests.get(path, || {
-            let text = self.files.read(path).ok().map(|bytes| decode(&bytes));
-            text.and_then(|text| match path.extension()?.to_str()? {
-                "toml" => toml::from_str(&text).ok(),
-                _ if let Some(own) = (lang::ALL.iter())
-                    .find_map(|it| it.read_manifest(path.file_name()?.to_str()?, &text)) =>
-                {
-                    Some(own)
-                }
-                _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
-                _ => json5::from_str(&text).ok(),
-            })
-        });
-        parsed.as_ref()
+    pub fn text(&self, path: &Path) -> Option<String> {
+        let bytes = self.is_file(path).then(|| self.files.read(path).ok())??;
+        Some(decode(&bytes))
     }
 
-    /// The folders under `base` that a workspace pattern such as `packages/*` names.
-    pub fn folders_matching(&self, base: &Path, pattern: &str) -> Vec<PathBuf> {
-        let found = self.matching.named(base, pattern, || {
-            let parts = pattern.split('/').filter(|part| !matches!(*part, "" | "."));
-            parts.take(4).fold(vec![base.to_owned()], |folders, part| {
-                let Ok(glob) = Glob::new(part).map(|glob| glob.compile_matcher()) else {
-                    return Vec::new();
-                };
-                let entries = folders.iter().flat_map(|folder| self.files.list(folder));
-                entries
-                    .filter(|entry| entry.file_name().is_some_and(|name| glob.is_match(name)))
-                    .collect()
-            })
-        });
-        found.to_vec()
+    /// A file of TOML, YAML, INI or JSON, comments allowed. One that does not parse says nothing.
+    pub fn manifest(&self, path: &Path) -> Option<&Value> {
+        let parse = || settings::parse(path, &self.text(path)?);
+        self.manifests.get(path, parse).as_ref()
+    }
+
+    /// The answer to a question about a path, worked out once. A question has one type of answer.
+    pub fn remembered<T: Any + Send + Sync>(
+        &self,
+        path: &Path,
+        question: &str,
+        work_out: impl FnOnce() -> T,
+    ) -> &T {
+        let answer = self.others.named(path, question, || Box::new(work_out()));
+        answer.downcast_ref().expect("a question has one type")
     }
 
     fn is_repository(&self, folder: &Path) -> bool {
@@ -165,10 +168,22 @@ impl<'p> Layout<'p> {
         })
     }
 
-    /// Whether a test runner would look for tests in this file.
+    /// Whether the project's runner, with the project's settings, would look for tests in this file.
     pub fn may_hold_tests(&self, path: &Path) -> bool {
-        lang::of_path(path)
-            .is_some_and(|language| language.may_hold_tests(path, &|| self.within_project(path)))
+        self.is_like_tests(path) && self.exclusion(path).is_none()
+    }
+
+    /// Whether a runner's defaults or the project's settings take this for a file of tests.
+    pub fn is_like_tests(&self, path: &Path) -> bool {
+        lang::of_path(path).is_some_and(|language| {
+            language.may_hold_tests(path, &|| self.within_project(path))
+                || language.is_included(self, path)
+        })
+    }
+
+    /// What keeps a file that is like tests from being run.
+    pub fn exclusion(&self, path: &Path) -> Option<Exclusion> {
+        lang::of_path(path)?.exclusion(self, path)
     }
 
     /// Whether this is source code that is a test, helper or fixture by its path.
@@ -183,7 +198,7 @@ impl<'p> Layout<'p> {
         })
     }
 
-    fn side_by_path(&self, path: &Path) -> Side {
+    pub(super) fn side_by_path(&self, path: &Path) -> Side {
         let inside = self.within_project(path);
         let name = inside.file_name().unwrap_or_default().to_string_lossy();
         let named = &self.options.implementation;
@@ -208,8 +223,7 @@ impl<'p> Layout<'p> {
                 Side::Test
             };
         }
-        let is_kit =
-            naming::words(&inside.to_string_lossy()).any(|word| KIT_WORDS.contains(&word.as_str()));
+        let is_kit = has_kit_word(&inside.to_string_lossy()) || self.is_in_kit_package(path);
         let is_elsewhere = !named.is_empty() && !named.iter().any(|root| path.starts_with(root));
         match (has_tests_name, is_kit || is_elsewhere) {
             (true, _) => Side::Test,
@@ -218,9 +232,28 @@ impl<'p> Layout<'p> {
         }
     }
 
+    /// Whether the file is in a package such as `test-utils`, beside the packages that it serves.
+    fn is_in_kit_package(&self, path: &Path) -> bool {
+        let outermost = self.folders_above(path).pop();
+        let package = self.root(path).filter(|root| Some(*root) != outermost);
+        package
+            .zip(lang::of_path(path))
+            .is_some_and(|(root, language)| {
+                let folder = root.file_name().and_then(|name| name.to_str());
+                // The scope in `@testing-library/dom` is its maker's name.
+                let name = language.package_name(self, root);
+                let name = name.and_then(|name| name.rsplit('/').next());
+                folder.into_iter().chain(name).any(has_kit_word)
+            })
+    }
+
     fn is_in_test_folder(&self, path: &Path) -> bool {
         self.within_project(path)
             .ancestors()
             .any(|folder| self.is_test_folder(folder))
     }
+}
+
+fn has_kit_word(name: &str) -> bool {
+    naming::words(name).any(|word| KIT_WORDS.contains(&word.as_str()))
 }

@@ -1,11 +1,14 @@
 //! How a language lays its code out in files: which hold tests, and what an import names.
 
+pub mod literals;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::ir::Module;
-use super::layout::{Layout, Side};
+use super::layout::{Exclusion, Layout, Side};
+use super::vocabulary::Role;
 
 pub trait Packaging {
     /// The files that make their folder the root of a project.
@@ -39,6 +42,42 @@ pub trait Packaging {
     /// Whether a runner would look for tests here. Finding the path from the project's root costs
     /// look-ups on disk.
     fn may_hold_tests<'p>(&self, path: &'p Path, within_project: &dyn Fn() -> &'p Path) -> bool;
+
+    /// Whether the project's settings take a file for one of tests, whatever the defaults say.
+    fn is_included(&self, _layout: &Layout, _path: &Path) -> bool {
+        false
+    }
+
+    /// The setting that keeps a file of tests from being run. Doubt leaves nothing out.
+    fn exclusion(&self, _layout: &Layout, _path: &Path) -> Option<Exclusion> {
+        None
+    }
+
+    /// Whether a definition of this name in `path` is a [`Role::Test`] or a [`Role::Suite`], where
+    /// the project's settings say so in place of the vocabulary.
+    fn collects(&self, _layout: &Layout, _path: &Path, _role: Role, _name: &str) -> Option<bool> {
+        None
+    }
+
+    /// Fixtures that the project's settings give every test in `path`.
+    fn used_fixtures<'l>(&self, _layout: &'l Layout, _path: &Path) -> &'l [String] {
+        &[]
+    }
+
+    /// Files that the runner runs before `path`, in order. Their hooks and globals serve its tests.
+    fn setup_files(&self, _layout: &Layout, _path: &Path) -> Vec<PathBuf> {
+        Vec::new()
+    }
+
+    /// What the manifest in a folder calls its package.
+    fn package_name<'l>(&self, _layout: &'l Layout, _root: &Path) -> Option<&'l str> {
+        None
+    }
+
+    /// Whether an import that does not resolve seems to name the project's own code.
+    fn looks_own(&self, _layout: &Layout, _from: &Module, _specifier: &str) -> bool {
+        false
+    }
 
     /// The file or folder that an import in `from` names, if the project holds it.
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;

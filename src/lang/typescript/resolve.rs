@@ -1,24 +1,34 @@
-//! Finds the file behind an `import` or `require`.
+//! How TypeScript and JavaScript lie in files: which hold tests, and what an import names.
+
+mod collection;
+mod globs;
+mod packages;
+mod runners;
+mod sources;
+mod tsconfig;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::EXTENSIONS;
 use super::TypeScript;
 use crate::base::files::normalise;
 use crate::lang::ir::Module;
-use crate::lang::layout::Layout;
+use crate::lang::layout::{Exclusion, Layout, Side};
 use crate::lang::packaging::Packaging;
+use sources::{source_at, unbuilt};
 
-/// Folders of compiled output, whose sources are looked for in `src`.
-const BUILT: [&str; 4] = ["dist", "build", "lib", "out"];
-
+const MANIFEST: &str = "package.json";
+/// Prefixes that frameworks and bundlers map by convention, with the folders that they stand for.
+const CONVENTIONS: [(&str, &[&str]); 4] = [
+    ("@/", &["src", ""]),
+    ("~/", &["src", "", "app"]),
+    ("$lib/", &["src/lib"]),
+    ("~~/", &[""]),
+];
 const TEST_FOLDERS: &[&str] = &["test", "tests", "__tests__", "spec"];
 
 impl Packaging for TypeScript {
     fn manifests(&self) -> &'static [&'static str] {
-        &["package.json", "deno.json"]
+        &[MANIFEST, "deno.json"]
     }
 
     fn test_folders(&self) -> &'static [&'static str] {
@@ -26,13 +36,23 @@ impl Packaging for TypeScript {
     }
 
     fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
-        &[("build", &["package.json"]), ("dist", &["package.json"])]
+        &[("build", &[MANIFEST]), ("dist", &[MANIFEST])]
     }
 
     fn is_test_file(&self, name: &str) -> bool {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let endings = [
-            ".test", ".spec", "_test", "_spec", "-test", ".test-d", ".spec-d", ".bench",
+            ".test",
+            ".spec",
+            "_test",
+            "_spec",
+            "-test",
+            ".test-d",
+            ".spec-d",
+            ".bench",
+            ".e2e-spec",
+            ".e2e",
+            ".cy",
         ];
         endings.iter().any(|ending| stem.ends_with(ending))
     }
@@ -49,185 +69,92 @@ impl Packaging for TypeScript {
         self.is_test_file(&name)
             || matches!(&*stem, "test" | "spec")
             || stem.starts_with("test-")
+            || stem.ends_with("Spec")
             || is_in(path, TEST_FOLDERS)
                 && is_in(within_project(), TEST_FOLDERS)
                 && !is_in(within_project(), &["fixture", "fixtures", "__fixtures__"])
                 && !stem.ends_with(".d")
     }
 
+    /// A setup file is test-side code, wherever it lies.
+    fn side(&self, layout: &Layout, path: &Path) -> Option<Side> {
+        let mut runners = runners::above(layout, path);
+        (runners.any(|runner| runner.setup.iter().any(|file| file == path))).then_some(Side::Test)
+    }
+
+    fn is_included(&self, layout: &Layout, path: &Path) -> bool {
+        collection::is_included(layout, path)
+    }
+
+    fn exclusion(&self, layout: &Layout, path: &Path) -> Option<Exclusion> {
+        collection::exclusion(layout, path)
+    }
+
+    fn setup_files(&self, layout: &Layout, path: &Path) -> Vec<PathBuf> {
+        let runner = runners::above(layout, path).find(|runner| runner.takes(layout, path));
+        runner
+            .map(|runner| runner.setup.clone())
+            .unwrap_or_default()
+    }
+
+    fn package_name<'l>(&self, layout: &'l Layout, root: &Path) -> Option<&'l str> {
+        layout.manifest(&root.join(MANIFEST))?["name"].as_str()
+    }
+
+    fn looks_own(&self, layout: &Layout, from: &Module, specifier: &str) -> bool {
+        let from = &from.source.path;
+        let ending = Path::new(specifier).extension().and_then(|it| it.to_str());
+        let is_asset = specifier.contains(['?', '!'])
+            || ending.is_some_and(|ending| sources::ASSETS.contains(&ending));
+        let is_marked = specifier.starts_with(['.', '#', '~']) || specifier.starts_with("@/");
+        let is_mapped = |folder| tsconfig::maps(layout, folder, specifier);
+        // What has only types has no code to follow.
+        let is_typed = |ending| {
+            layout.is_file(&normalise(
+                &from.with_file_name(format!("{specifier}{ending}")),
+            ))
+        };
+        !is_asset
+            && ![".d.ts", "/index.d.ts", ".json", ".vue"]
+                .into_iter()
+                .any(is_typed)
+            && !specifier.contains("node_modules")
+            && (is_marked
+                || layout.folders_above(from).into_iter().any(is_mapped)
+                || packages::looks_own(layout, from, specifier))
+    }
+
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
-        module(layout, &from.source.path, specifier)
-    }
-}
-
-fn module(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
-    if specifier.starts_with('.') {
-        let target = normalise(&from.parent()?.join(specifier));
-        return source_at(layout, &target).or_else(|| unbuilt(layout, &target));
-    }
-    if specifier.contains(':') {
-        return None;
-    }
-    layout.folders_above(from).into_iter().find_map(|folder| {
-        let configs = [
-            "tsconfig.json",
-            "jsconfig.json",
-            "tsconfig.app.json",
-            "tsconfig.base.json",
-        ];
-        (configs.iter())
-            .find_map(|name| aliased(layout, &folder.join(name), specifier, 0))
-            .or_else(|| in_package(layout, folder, specifier))
-            .or_else(|| {
-                let mut members = workspace(layout, folder).into_iter();
-                members.find_map(|member| in_package(layout, &member, specifier))
-            })
-            .or_else(|| conventional(layout, folder, specifier))
-    })
-}
-
-fn source_at(layout: &Layout, target: &Path) -> Option<PathBuf> {
-    let spelt = target
-        .extension()
-        .is_some_and(|ending| EXTENSIONS.iter().any(|each| ending == *each));
-    if spelt && layout.is_file(target) {
-        return Some(target.to_owned());
-    }
-    // `./a.js` may name `a.ts`.
-    let stem = if spelt {
-        target.with_extension("")
-    } else {
-        target.to_owned()
-    };
-    let with_any_ending = |stem: &Path| {
-        let mut files = EXTENSIONS
-            .iter()
-            .map(|ending| stem.with_added_extension(ending));
-        files.find(|file| layout.is_file(file))
-    };
-    with_any_ending(&stem).or_else(|| {
-        let folder = Some(target).filter(|folder| layout.is_dir(folder))?;
-        with_any_ending(&folder.join("index")).or_else(|| {
-            let manifest = layout.manifest(&folder.join("package.json"));
-            let main = manifest
-                .and_then(|manifest| manifest["main"].as_str())
-                .unwrap_or("src/index");
-            let main = normalise(&folder.join(main)).with_extension("");
-            with_any_ending(&folder.join("src/index")).or_else(|| with_any_ending(&main))
-        })
-    })
-}
-
-fn unbuilt(layout: &Layout, target: &Path) -> Option<PathBuf> {
-    let built = target
-        .ancestors()
-        .find(|folder| BUILT.iter().any(|name| folder.ends_with(name)))?;
-    source_at(
-        layout,
-        &built
-            .with_file_name("src")
-            .join(target.strip_prefix(built).ok()?),
-    )
-}
-
-/// What `*` stands for when a specifier fits a pattern of `paths` or `imports`.
-fn fit<'s>(pattern: &str, specifier: &'s str) -> Option<&'s str> {
-    match pattern.split_once('*') {
-        Some((before, after)) => specifier.strip_prefix(before)?.strip_suffix(after),
-        None => (pattern == specifier).then_some(""),
-    }
-}
-
-fn mapped(layout: &Layout, base: &Path, map: &Value, specifier: &str) -> Option<PathBuf> {
-    // Sorted in reverse, a longer pattern comes before the one that it extends.
-    map.as_object()?
-        .iter()
-        .rev()
-        .find_map(|(pattern, targets)| {
-            let rest = fit(pattern, specifier)?;
-            strings(targets).into_iter().find_map(|target| {
-                let target = normalise(&base.join(target.replace('*', rest)));
-                unbuilt(layout, &target).or_else(|| source_at(layout, &target))
-            })
-        })
-}
-
-fn strings(value: &Value) -> Vec<&str> {
-    match value {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(strings).collect(),
-        Value::Object(conditions) => conditions.values().flat_map(strings).collect(),
-        _ => Vec::new(),
-    }
-}
-
-fn aliased(layout: &Layout, file: &Path, specifier: &str, depth: usize) -> Option<PathBuf> {
-    let (config, folder) = (layout.manifest(file).filter(|_| depth < 4)?, file.parent()?);
-    let options = &config["compilerOptions"];
-    let base = options["baseUrl"]
-        .as_str()
-        .map(|base| normalise(&folder.join(base)));
-    mapped(
-        layout,
-        base.as_deref().unwrap_or(folder),
-        &options["paths"],
-        specifier,
-    )
-    .or_else(|| source_at(layout, &base?.join(specifier)))
-    .or_else(|| {
-        strings(&config["extends"])
-            .into_iter()
-            .take(4)
-            .find_map(|parent| {
-                let parent = format!("{}.json", parent.trim_end_matches(".json"));
-                aliased(
-                    layout,
-                    &normalise(&folder.join(parent)),
-                    specifier,
-                    depth + 1,
-                )
-            })
-    })
-}
-
-fn in_package(layout: &Layout, folder: &Path, specifier: &str) -> Option<PathBuf> {
-    let manifest = layout.manifest(&folder.join("package.json"))?;
-    if specifier.starts_with('#') {
-        return mapped(layout, folder, &manifest["imports"], specifier);
-    }
-    match specifier.strip_prefix(manifest["name"].as_str()?)? {
-        "" => ["src/index", "source/index", ""]
-            .iter()
-            .find_map(|entry| source_at(layout, &folder.join(entry))),
-        rest => {
-            let inside = rest.strip_prefix('/')?;
-            source_at(layout, &folder.join("src").join(inside))
-                .or_else(|| mapped(layout, folder, &manifest["exports"], &format!(".{rest}")))
-                .or_else(|| source_at(layout, &folder.join(inside)))
+        let from = &from.source.path;
+        let folder = from.parent()?;
+        if specifier.starts_with('.') {
+            let target = normalise(&folder.join(specifier));
+            return source_at(layout, &target).or_else(|| unbuilt(layout, &target));
         }
+        let question = format!("import {specifier}");
+        let find = || named(layout, from, specifier).filter(|_| !specifier.contains(':'));
+        layout.remembered(folder, &question, find).clone()
     }
 }
 
-fn workspace(layout: &Layout, folder: &Path) -> Vec<PathBuf> {
-    let Some(manifest) = layout.manifest(&folder.join("package.json")) else {
-        return Vec::new();
+/// The file behind a specifier that is not relative. It is the same for all files in a folder.
+fn named(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
+    let in_folder = |folder| {
+        (runners::of(layout, folder).iter())
+            .find_map(|runner| runner.resolve(layout, specifier))
+            .or_else(|| tsconfig::resolve(layout, folder, specifier))
+            .or_else(|| packages::resolve(layout, folder, specifier))
+            .or_else(|| conventional(layout, folder, specifier))
     };
-    let mut patterns = strings(&manifest["workspaces"]);
-    if layout.is_file(&folder.join("pnpm-workspace.yaml")) {
-        patterns.extend(["packages/*", "apps/*", "libs/*"]);
-    }
-    patterns
-        .into_iter()
-        .flat_map(|pattern| layout.folders_matching(folder, pattern))
-        .collect()
+    (layout.folders_above(from).into_iter().find_map(in_folder))
+        .or_else(|| packages::anywhere(layout, from, specifier))
 }
 
-/// `@/x` and `~/x` are often set only in a bundler's configuration, which is code.
 fn conventional(layout: &Layout, folder: &Path, specifier: &str) -> Option<PathBuf> {
-    let inside = specifier
-        .strip_prefix("@/")
-        .or(specifier.strip_prefix("~/"))?;
-    layout.manifest(&folder.join("package.json"))?;
-    source_at(layout, &folder.join("src").join(inside))
-        .or_else(|| source_at(layout, &folder.join(inside)))
+    CONVENTIONS.iter().find_map(|(prefix, homes)| {
+        let bare = (specifier == "$lib" && *prefix == "$lib/").then_some("index");
+        let inside = specifier.strip_prefix(prefix).or(bare)?;
+        layout.manifest(&folder.join(MANIFEST))?;
+        (homes.iter()).find_map(|home| source_at(layout, &folder.join(home).join(inside)))
+    })
 }

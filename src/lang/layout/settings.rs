@@ -1,0 +1,65 @@
+//! Parses files of settings that are data: JSON, TOML, YAML and INI.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use crate::base::limits;
+use crate::lang;
+
+/// An INI file becomes a table of sections, each a table of text.
+pub fn parse(path: &Path, text: &str) -> Option<Value> {
+    match path.extension().and_then(|ending| ending.to_str()) {
+        Some("toml") => toml::from_str(text).ok(),
+        Some("yaml" | "yml") => serde_yaml_ng::from_str(text).ok(),
+        Some("ini" | "cfg") => ini(text),
+        _ if let Some(own) = (lang::ALL.iter())
+            .find_map(|it| it.read_manifest(path.file_name()?.to_str()?, text)) =>
+        {
+            Some(own)
+        }
+        _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
+        _ => (serde_json::from_str(text).ok())
+            .or_else(|| with_deep_stack(|| json5::from_str(text).ok())),
+    }
+}
+
+fn ini(text: &str) -> Option<Value> {
+    let options = ini::ParseOption {
+        enabled_quote: false,
+        enabled_escape: false,
+        enabled_indented_mutiline_value: true,
+        ..Default::default()
+    };
+    // Python's readers drop a comment even between the lines of one value.
+    let lines = (text.lines()).filter(|line| !line.trim_start().starts_with(['#', ';']));
+    let text: String = lines.flat_map(|line| [line, "\n"]).collect();
+    let sections = ini::Ini::load_from_str_opt(&text, options).ok()?;
+    let tables = sections.iter().filter_map(|(name, entries)| {
+        let entries = entries.iter().map(|(key, text)| (key.into(), text.into()));
+        Some((name?.to_owned(), Value::Object(entries.collect())))
+    });
+    Some(tables.collect::<Map<_, _>>().into())
+}
+
+/// Runs a parser that recurses, whatever the stack of the thread that asks.
+pub fn with_deep_stack<T: Send>(parse: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+        thread.spawn_scoped(scope, parse).ok()?.join().ok()?
+    })
+}
+
+/// Every text in a value, at any depth.
+pub fn strings(value: &Value) -> Vec<&str> {
+    let (mut found, mut pending) = (Vec::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => found.push(text.as_str()),
+            Value::Array(items) => pending.extend(items.iter().rev()),
+            Value::Object(entries) => pending.extend(entries.values().rev()),
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,44 @@
+//! Recognises test files in languages that cannot be audited.
+
+use std::path::Path;
+
+use crate::base::naming;
+use crate::lang;
+
+const LANGUAGES: [(&str, &[&str]); 24] = [
+    ("C", &["c"]),
+    ("C#", &["cs"]),
+    ("C++", &["cc", "cpp", "cxx"]),
+    ("Clojure", &["clj", "cljs"]),
+    ("CoffeeScript", &["coffee"]),
+    ("Dart", &["dart"]),
+    ("Elixir", &["exs"]),
+    ("Erlang", &["erl"]),
+    ("F#", &["fs"]),
+    ("Go", &["go"]),
+    ("Groovy", &["groovy"]),
+    ("Haskell", &["hs"]),
+    ("Java", &["java"]),
+    ("Julia", &["jl"]),
+    ("Kotlin", &["kt"]),
+    ("Lua", &["lua"]),
+    ("Objective-C", &["m", "mm"]),
+    ("PHP", &["php"]),
+    ("PowerShell", &["ps1"]),
+    ("R", &["R", "r"]),
+    ("Ruby", &["rb"]),
+    ("Scala", &["scala"]),
+    ("Shell", &["bats"]),
+    ("Swift", &["swift"]),
+];
+
+/// The language of a file that is named as a test, if it is one that is not read.
+pub fn unsupported_language(path: &Path) -> Option<&'static str> {
+    let ending = path.extension()?.to_str()?;
+    let (language, _) = LANGUAGES.iter().find(|it| it.1.contains(&ending))?;
+    let words: Vec<_> = naming::words(path.file_stem()?.to_str()?).collect();
+    let is_test = ending == "bats"
+        || words.first()? == "test"
+        || ["test", "tests", "spec", "unittest"].contains(&words.last()?.as_str());
+    (is_test && lang::of_path(path).is_none()).then_some(language)
+}
