@@ -101,8 +101,7 @@ fn by_ratio(settings: &Settings) -> Result<Outcome> {
 fn audit_scope(settings: &Settings) -> Audit {
     let found = settings.scope.discover(&settings.options.current_dir);
     let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options);
-    audit.warnings.extend(found.warnings);
-    audit.warnings.sort();
+    audit::add_discovery(&mut audit, found, &settings.options);
     audit
 }
 

@@ -59,7 +59,7 @@ impl TestFiles {
                             true => is_found || reaches(path),
                             false => is_linked() && (is_found || is_unlinked()),
                         }
-                        && layout.may_hold_tests(path))
+                        && settings.scope.audits(&layout, path))
                     && !ceded.iter().any(|folder| path.starts_with(folder))
                     && files.is_file(path)
             };

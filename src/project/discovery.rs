@@ -2,17 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::mpsc;
 
+use bstr::ByteSlice;
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashMap;
 
-use super::{is_source, may_hold_tests};
+use super::is_source;
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
-use crate::lang::layout::Layout;
+use crate::lang::layout::{Layout, unsupported_language};
 
 const FOREIGN_NAMES: [&str; 8] = [
     "node_modules",
@@ -44,10 +46,16 @@ pub struct Discovery {
     /// Sorted, and each file once.
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Warning>,
+    /// Files that are like tests but are not run, each with the file of settings that says so.
+    pub left_out: BTreeMap<PathBuf, PathBuf>,
+    /// By language, the number of test files in a language that cannot be audited.
+    pub languages: BTreeMap<&'static str, usize>,
 }
 
 enum Found {
     Test { path: PathBuf, real: PathBuf },
+    Unsupported(PathBuf, &'static str),
+    LeftOut { path: PathBuf, settings: PathBuf },
     LinkedFolder(PathBuf),
     Refused(PathBuf, String),
 }
@@ -64,6 +72,18 @@ impl Scope {
         self.paths.iter().any(|path| path == file)
     }
 
+    /// Whether a file that a search comes to is audited, in the revision that `layout` reads.
+    pub fn audits(&self, layout: &Layout, file: &Path) -> bool {
+        self.names(file) || layout.is_like_tests(file) && self.left_out_by(layout, file).is_none()
+    }
+
+    /// To name a folder that the settings leave out is to ask for it, as it is with a runner.
+    fn left_out_by(&self, layout: &Layout, file: &Path) -> Option<PathBuf> {
+        let exclusion = layout.exclusion(file)?;
+        let asks = |named: &PathBuf| named.starts_with(&exclusion.part) && file.starts_with(named);
+        (!self.paths.iter().any(asks)).then_some(exclusion.settings)
+    }
+
     /// Searches the disk. Warnings name their paths relative to `current_dir`.
     pub fn discover(&self, current_dir: &Path) -> Discovery {
         let (mut folders, named): (Vec<_>, Vec<_>) =
@@ -72,11 +92,17 @@ impl Scope {
             named.into_iter().map(|file| (file.clone(), file)).collect();
         let mut searched = BTreeSet::new();
         let mut warnings = BTreeSet::new();
+        let (mut left_out, mut unsupported) = (BTreeMap::new(), BTreeMap::new());
+        let options = Options {
+            current_dir: current_dir.to_owned(),
+            ..Options::default()
+        };
+        let layout = Layout::new(&Disk, &options);
         while let Some(folder) = folders.pop() {
             if !searched.insert(folder.clone()) {
                 continue;
             }
-            for found in self.search(&folder) {
+            for found in self.search(&layout, &folder) {
                 match found {
                     Found::Test { path, real } => {
                         // A file goes by its own name, or else by the first link to it.
@@ -85,6 +111,8 @@ impl Scope {
                             *known = path;
                         }
                     }
+                    Found::Unsupported(path, language) => drop(unsupported.insert(path, language)),
+                    Found::LeftOut { path, settings } => drop(left_out.insert(path, settings)),
                     Found::LinkedFolder(real) => {
                         if !self.paths.iter().any(|path| real.starts_with(path)) {
                             folders.push(real);
@@ -101,11 +129,18 @@ impl Scope {
                 }
             }
         }
+        left_out.retain(|path, _| !by_real_path.contains_key(path));
+        let mut languages = BTreeMap::new();
+        for language in unsupported.into_values() {
+            *languages.entry(language).or_default() += 1;
+        }
         let mut files: Vec<_> = by_real_path.into_values().collect();
         files.sort();
         Discovery {
             files,
             warnings: warnings.into_iter().collect(),
+            left_out,
+            languages,
         }
     }
 
@@ -118,6 +153,7 @@ impl Scope {
             let mut walker = walker(root);
             walker.filter_entry(move |it| !scope.skips(it.path(), is_folder(it), in_repository));
             let found = walker.build().flatten().map(DirEntry::into_path);
+            let found = found.chain(self.tracked_but_ignored(root));
             sources.extend(found.filter(|path| is_source(path) && path.is_file()));
         }
         sources.sort();
@@ -125,32 +161,24 @@ impl Scope {
         sources
     }
 
-    /// Tells whether a search of a repository would come to a file, which need not exist.
+    /// Tells whether a search of a repository would come to a file that git does not ignore. The
+    /// file need not exist.
     pub fn reaches(&self) -> impl FnMut(&Path) -> bool {
-        let mut ignores: Vec<_> = (self.paths.iter())
-            .flat_map(|path| walker(path).build_matchers())
-            .collect();
         let mut skipped_folders = FxHashMap::default();
         move |file| {
-            ignores.iter_mut().any(|ignore| {
-                let root = ignore.root().to_owned();
-                let Ok(inner) = file.strip_prefix(&root) else {
-                    return false;
-                };
-                let mut folders = file.ancestors().skip(1).take_while(|it| *it != root);
+            let mut roots = self.paths.iter().filter(|root| file.starts_with(root));
+            roots.any(|root| {
+                let mut folders = file.ancestors().skip(1).take_while(|it| it != root);
                 let skips_folder = |folder: &Path| {
                     let known = skipped_folders.entry(folder.to_owned());
                     *known.or_insert_with(|| self.skips(folder, true, true))
                 };
-                file == root
-                    || !(self.skips(file, false, true)
-                        || folders.any(skips_folder)
-                        || ignore.matched(inner, false).is_ignore())
+                file == root || !(self.skips(file, false, true) || folders.any(skips_folder))
             })
         }
     }
 
-    fn search(&self, root: &Path) -> Vec<Found> {
+    fn search(&self, layout: &Layout, root: &Path) -> Vec<Found> {
         let in_repository = repository_root(root).is_some();
         let (sender, found) = mpsc::channel();
         walker(root).build_parallel().run(|| {
@@ -160,7 +188,8 @@ impl Scope {
                     Ok(entry) if self.skips(entry.path(), is_folder(&entry), in_repository) => {
                         return WalkState::Skip;
                     }
-                    Ok(entry) => examine(&entry),
+                    Ok(entry) if is_folder(&entry) && !entry.path_is_symlink() => None,
+                    Ok(entry) => self.examine(layout, entry.path(), entry.path_is_symlink()),
                     Err(error) => refusal(&error, root),
                 };
                 if let Some(finding) = finding {
@@ -170,7 +199,68 @@ impl Scope {
                 WalkState::Continue
             })
         });
-        found.try_iter().collect()
+        let tracked = self.tracked_but_ignored(root).into_iter();
+        let tracked = tracked.filter_map(|path| self.examine(layout, &path, path.is_symlink()));
+        found.try_iter().chain(tracked).collect()
+    }
+
+    fn examine(&self, layout: &Layout, path: &Path, is_link: bool) -> Option<Found> {
+        let refused = |cause: &str| Some(Found::Refused(path.to_owned(), cause.to_owned()));
+        let is_test = || layout.is_like_tests(path);
+        let real = if is_link {
+            match dunce::canonicalize(path) {
+                Ok(real) if path.starts_with(&real) => {
+                    return refused("a symbolic link to a folder above itself");
+                }
+                Ok(real) if real.is_dir() => return Some(Found::LinkedFolder(real)),
+                Ok(real) => real,
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound && !is_test() => {
+                    return None;
+                }
+                Err(error) => return refused(&format!("a broken symbolic link: {error}")),
+            }
+        } else {
+            path.to_owned()
+        };
+        if !is_test() {
+            return Some(Found::Unsupported(real, unsupported_language(path)?));
+        }
+        if let Some(settings) = self.left_out_by(layout, path) {
+            let path = path.to_owned();
+            return Some(Found::LeftOut { path, settings });
+        }
+        if !Disk.is_file(&real) {
+            return refused("not a regular file");
+        }
+        let path = path.to_owned();
+        Some(Found::Test { path, real })
+    }
+
+    /// Git ignores only files that it does not track, but a walk knows just the patterns.
+    fn tracked_but_ignored(&self, root: &Path) -> Vec<PathBuf> {
+        let listing = repository_root(root).and_then(|repository| {
+            let mut git = Command::new("git");
+            // A repository's own settings could name a program to run.
+            git.current_dir(repository).args(["-c", "core.fsmonitor="]);
+            git.env("GIT_NO_LAZY_FETCH", "1")
+                .env("GIT_ALLOW_PROTOCOL", "");
+            git.args([
+                "ls-files",
+                "-z",
+                "--cached",
+                "--ignored",
+                "--exclude-standard",
+            ]);
+            Some((repository, git.output().ok()?.stdout))
+        });
+        let Some((repository, listing)) = listing else {
+            return Vec::new();
+        };
+        let mut reaches = self.reaches();
+        let is_reached = |file: &PathBuf| file.starts_with(root) && reaches(file) && file.is_file();
+        let names = listing.split_str("\0").filter_map(|it| it.to_path().ok());
+        let files = names.map(|name| repository.join(name));
+        files.filter(is_reached).collect()
     }
 
     fn skips(&self, path: &Path, is_folder: bool, in_repository: bool) -> bool {
@@ -208,37 +298,6 @@ fn walker(root: &Path) -> WalkBuilder {
 fn is_folder(entry: &DirEntry) -> bool {
     let is_plain_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
     is_plain_folder || entry.path_is_symlink() && entry.path().is_dir()
-}
-
-fn examine(entry: &DirEntry) -> Option<Found> {
-    let path = entry.path();
-    let refused = |cause: &str| Some(Found::Refused(path.to_owned(), cause.to_owned()));
-    let is_test = || may_hold_tests(&Disk, path);
-    let real = if entry.path_is_symlink() {
-        match dunce::canonicalize(path) {
-            Ok(real) if path.starts_with(&real) => {
-                return refused("a symbolic link to a folder above itself");
-            }
-            Ok(real) if real.is_dir() => return Some(Found::LinkedFolder(real)),
-            Ok(real) => real,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound && !is_test() => {
-                return None;
-            }
-            Err(error) => return refused(&format!("a broken symbolic link: {error}")),
-        }
-    } else if is_folder(entry) {
-        return None;
-    } else {
-        path.to_owned()
-    };
-    if !is_test() {
-        return None;
-    }
-    if !Disk.is_file(&real) {
-        return refused("not a regular file");
-    }
-    let path = path.to_owned();
-    Some(Found::Test { path, real })
 }
 
 /// A fault in an ignore file loses no test, so only failures to read are reported.

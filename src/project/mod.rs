@@ -5,7 +5,9 @@ mod driver;
 mod packages;
 #[cfg(test)]
 mod tests;
+pub mod unread;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -29,6 +31,7 @@ pub struct Project<'p> {
     parents: Memo<Option<(PathBuf, String)>>,
     packages: Memo<packages::Index>,
     refusals: Mutex<Vec<Warning>>,
+    unresolved: Mutex<BTreeMap<String, BTreeSet<String>>>,
 }
 
 impl<'p> Project<'p> {
@@ -42,6 +45,7 @@ impl<'p> Project<'p> {
             parents: Memo::default(),
             packages: Memo::default(),
             refusals: Mutex::default(),
+            unresolved: Mutex::default(),
         }
     }
 
@@ -65,7 +69,19 @@ impl<'p> Project<'p> {
     }
 
     pub fn resolve(&self, from: &Module, specifier: &str) -> Option<&Path> {
-        let find = || lang::of(from.language).resolve(&self.layout, from, specifier);
+        let find = || {
+            let language = lang::of(from.language);
+            let found = language.resolve(&self.layout, from, specifier);
+            if found.is_none() && language.looks_own(&self.layout, from, specifier) {
+                let mut unresolved = self
+                    .unresolved
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner);
+                let files = unresolved.entry(specifier.to_owned()).or_default();
+                files.insert(from.source.shown.clone());
+            }
+            found
+        };
         (self.resolved.named(&from.source.path, specifier, find)).as_deref()
     }
 
@@ -119,6 +135,16 @@ impl<'p> Project<'p> {
 
     pub fn take_refusals(&self) -> Vec<Warning> {
         std::mem::take(&mut self.refusals.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// By specifier, the files with an import that looks like the project's own and led nowhere.
+    pub fn take_unresolved(&self) -> BTreeMap<String, BTreeSet<String>> {
+        std::mem::take(
+            &mut self
+                .unresolved
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner),
+        )
     }
 
     fn shown(&self, path: &Path) -> String {

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::base::files::Files;
+use crate::base::files::{Disk, Files, display_path};
 use crate::base::memo::Record;
 use crate::base::options::Options;
 use crate::eval::{Arenas, Reader};
 use crate::lang::layout::Layout;
 use crate::project::Project;
+use crate::project::discovery::Discovery;
+use crate::project::unread::LeftOut;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 use crate::runners;
@@ -41,10 +43,33 @@ pub fn audit_recorded(
     audit.tests.sort_by(|one, other| {
         (&one.place.path, one.place.line).cmp(&(&other.place.path, other.place.line))
     });
+    audit.unread.imports = project.take_unresolved();
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
     (audit, records)
+}
+
+/// Adds what the search for the audited files met, and passed over.
+pub fn add_discovery(audit: &mut Audit, found: Discovery, options: &Options) {
+    audit.warnings.extend(found.warnings);
+    audit.warnings.sort();
+    audit.unread.languages = found.languages;
+    if found.left_out.is_empty() {
+        return;
+    }
+    let (paths, settings): (Vec<_>, Vec<_>) = found.left_out.into_iter().unzip();
+    let project = Project::new(Layout::new(&Disk, options));
+    let (counts, _) = project.each_test_file(&paths, &|| (), |file| runners::count(&project, file));
+    let shown = |path| display_path(path, &options.current_dir);
+    let left_out = (paths.iter().zip(&settings).zip(counts)).filter_map(|((path, by), tests)| {
+        Some(LeftOut {
+            path: shown(path),
+            tests: tests.filter(|&tests| tests > 0)?,
+            settings: shown(by),
+        })
+    });
+    audit.unread.left_out = left_out.collect();
 }
 
 /// Runs `work` on each test file that can be read, and keeps the order of the files.

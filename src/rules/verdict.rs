@@ -2,6 +2,7 @@
 
 use crate::base::ids::{Advisory, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
+use crate::project::unread::Unread;
 
 #[derive(Clone, Debug, Default)]
 pub struct Audit {
@@ -9,6 +10,7 @@ pub struct Audit {
     pub tests: Vec<Verdict>,
     /// Whatever was not audited, and comments that could not be used, in path and line order.
     pub warnings: Vec<Warning>,
+    pub unread: Unread,
 }
 
 #[derive(Clone, Debug)]

@@ -31,6 +31,13 @@ pub struct Traced<'a> {
     pub traces: Vec<Trace<'a>>,
 }
 
+/// How many tests a file declares.
+pub fn count(project: &Project, file: &Module) -> usize {
+    let (arenas, frameworks) = (Arenas::default(), Rc::new(framework::Frameworks::default()));
+    let mut ev = Evaluator::new(project, file, &arenas, frameworks.clone());
+    collect::collect(&mut ev, &frameworks.registry).len()
+}
+
 /// Finds the tests of a file and traces each, in source order. The reader then answers questions
 /// about the implementation that they call.
 pub fn trace<'a>(

@@ -41,8 +41,8 @@ use reach::{Reach, Roots};
 pub fn gather_all(project: &Project, scope: &Scope) -> (Audit, Vec<Subject>, Roots) {
     let found = scope.discover(&project.layout.options.current_dir);
     let mut audit = Audit {
-        tests: Vec::new(),
         warnings: found.warnings,
+        ..Audit::default()
     };
     let (mut subjects, mut roots) = (FxHashMap::default(), Roots::default());
     for mut part in audit::for_each_file(project, &found.files, &|| {}, gather::gather) {
