@@ -32,6 +32,9 @@ pub enum Command {
     /// List the functions that no test reaches, or that only mirrors do
     #[command(after_help = "Exit status: 0 the functions were listed, 2 bad input.")]
     Functions(FunctionsArgs),
+    /// List the cases that requirements imply in a Markdown card, and hold the tests to it
+    #[command(subcommand)]
+    Card(CardCommand),
     /// Explain a flag, reason, advisory or kind of case, with code before and after the repair
     Explain {
         /// Leave it out to list them all
@@ -44,6 +47,42 @@ pub enum Command {
     Hook(HookArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Subcommand)]
+pub enum CardCommand {
+    /// Write a card to fill in; never overwrites
+    New {
+        /// Its name ends in .card.md
+        #[arg(value_hint = ValueHint::FilePath)]
+        file: PathBuf,
+    },
+    /// Add the rows that a card's tables imply, and keep every judgement
+    Fill(CardFiles),
+    /// Find blank cells, changes since the lock, and contracts without a real test
+    #[command(after_help = "Exit status: 0 no problem, 1 a problem, 2 bad input or no card.")]
+    Check(CardCheckArgs),
+    /// Record a finished card's digest and the versions of its libraries
+    Lock(CardFiles),
+}
+
+#[derive(Args)]
+pub struct CardFiles {
+    /// The cards
+    #[arg(value_name = "FILE", required = true, value_hint = ValueHint::FilePath)]
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+#[command(
+    mut_arg("paths", |it| it.help("Cards, or folders to search for them [default: the current folder]")),
+    mut_arg("verbose", |it| it.hide(true)),
+)]
+pub struct CardCheckArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
 }
 
 #[derive(Subcommand)]

@@ -1,5 +1,6 @@
 //! Runs the command that was typed, and turns its result into an exit status.
 
+mod card;
 mod cases;
 mod changed;
 mod cli;
@@ -53,6 +54,7 @@ pub fn run() -> ExitCode {
         None => audit(&cli.audit),
         Some(Command::Cases(args)) => list_cases(&args),
         Some(Command::Functions(args)) => done(functions::run(&args)),
+        Some(Command::Card(command)) => card::run(&command).map(status),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),
         Some(Command::Hook(args)) => agent_hook(&args),
@@ -77,7 +79,11 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
         report::render(format, &outcome, style)
     })?;
     strictness?;
-    Ok(ExitCode::from(if outcome.passed { 0 } else { GATE_FAILED }))
+    Ok(status(outcome.passed))
+}
+
+fn status(passed: bool) -> ExitCode {
+    ExitCode::from(if passed { 0 } else { GATE_FAILED })
 }
 
 fn list_cases(args: &CasesArgs) -> Result<ExitCode> {

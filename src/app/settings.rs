@@ -127,6 +127,7 @@ fn join(
         denied,
         denied_changes: denied_changes.collect(),
         strict: gate.strict || config.strict,
+        card_families: config.card_families,
         config_file,
         baseline,
         rejoin: Box::new(move |files| {
@@ -178,7 +179,7 @@ fn flag_or_key<'a, T>(flag: &'a [T], key: &'a [T]) -> &'a [T] {
 }
 
 /// One file has one name however it is reached.
-fn real_path(path: &Path, base: &Path, remedy: &str) -> Result<PathBuf> {
+pub fn real_path(path: &Path, base: &Path, remedy: &str) -> Result<PathBuf> {
     dunce::canonicalize(base.join(path)).map_err(|error| match error.kind() {
         std::io::ErrorKind::NotFound => anyhow!("{} does not exist; {remedy}", path.display()),
         _ => anyhow!("cannot read {}: {error}; {remedy}", path.display()),

@@ -119,13 +119,32 @@ pub fn destination(file: &Path) -> Option<PathBuf> {
 }
 
 /// Replaces a file whole or not at all.
-pub fn write_file(file: &Path, text: &str) -> Result<()> {
+pub fn write_file(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    let bytes = contents.as_ref();
     let Some(file) = destination(file) else {
         let mut stream = fs::OpenOptions::new().append(true).open(file)?;
-        return Ok(unless_closed(stream.write_all(text.as_bytes()))?);
+        return Ok(unless_closed(stream.write_all(bytes))?);
     };
-    let present = fs::metadata(&file).ok();
-    let folder = file.parent().unwrap_or(&file);
+    let draft = draft(&file, bytes)?;
+    draft.persist(&file).map_err(|failure| failure.error)?;
+    Ok(())
+}
+
+/// Makes a file and its folder, and replaces nothing.
+pub fn create_file(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    match draft(file, contents.as_ref())?.persist_noclobber(file) {
+        Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
+            bail!("it already exists; choose another name")
+        }
+        made => Ok(made.map(drop).map_err(|failure| failure.error)?),
+    }
+}
+
+/// A finished file beside `file`, ready to take its place.
+fn draft(file: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile> {
+    let present = fs::metadata(file).ok();
+    let folder = file.parent().unwrap_or(file);
     if !folder.is_dir() {
         bail!("its folder does not exist; create it first");
     }
@@ -136,13 +155,12 @@ pub fn write_file(file: &Path, text: &str) -> Result<()> {
     let draft = builder.prefix(".mirror-audit-draft-").tempfile_in(folder);
     let mut draft =
         draft.map_err(|error| anyhow!("no file can be made in its folder: {}", error.kind()))?;
-    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file_mut().write_all(bytes)?;
     if let Some(present) = present {
         draft.as_file().set_permissions(present.permissions())?;
     }
     draft.as_file().sync_all()?;
-    draft.persist(&file).map_err(|failure| failure.error)?;
-    Ok(())
+    Ok(draft)
 }
 
 /// A reader that has gone, such as `head`, is no error and leaves the exit status as it was.

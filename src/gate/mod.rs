@@ -98,7 +98,7 @@ fn by_ratio(settings: &Settings) -> Result<Outcome> {
 }
 
 /// Audits every test file under the named paths.
-fn audit_scope(settings: &Settings) -> Audit {
+pub fn audit_scope(settings: &Settings) -> Audit {
     let found = settings.scope.discover(&settings.options.current_dir);
     let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options);
     audit::add_discovery(&mut audit, found, &settings.options);

@@ -20,6 +20,8 @@ pub struct Settings {
     pub denied: Vec<Advisory>,
     pub denied_changes: Vec<Change>,
     pub strict: bool,
+    /// The families that a card answers for, beyond the usual ones.
+    pub card_families: Vec<String>,
     /// The configuration that was read, if there is one.
     pub config_file: Option<PathBuf>,
     /// The baseline that was named or configured, whether or not this gate uses it.

@@ -146,6 +146,11 @@ impl Scope {
 
     /// Every source file that a search comes to, tests or not.
     pub fn sources(&self) -> Vec<PathBuf> {
+        self.files(is_source)
+    }
+
+    /// Every wanted file that a search comes to.
+    pub fn files(&self, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut sources = Vec::new();
         for root in &self.paths {
             let in_repository = repository_root(root).is_some();
@@ -154,7 +159,7 @@ impl Scope {
             walker.filter_entry(move |it| !scope.skips(it.path(), is_folder(it), in_repository));
             let found = walker.build().flatten().map(DirEntry::into_path);
             let found = found.chain(self.tracked_but_ignored(root));
-            sources.extend(found.filter(|path| is_source(path) && path.is_file()));
+            sources.extend(found.filter(|path| is_wanted(path) && path.is_file()));
         }
         sources.sort();
         sources.dedup();

@@ -1,12 +1,13 @@
 //! Turns each command's result into a document, and a document into each format.
 
 mod audit;
+pub mod cards;
 pub mod cases;
 pub mod catalog;
 mod document;
 mod formats;
 pub mod functions;
-mod words;
+pub mod words;
 
 use anyhow::Result;
 use serde::Deserialize;

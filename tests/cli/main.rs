@@ -1,6 +1,7 @@
 //! Runs the real binary on temporary projects and git repositories.
 
 mod baseline;
+mod cards;
 mod cases;
 #[cfg(unix)]
 mod checkouts;

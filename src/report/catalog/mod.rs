@@ -8,6 +8,8 @@ use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
 use crate::base::ids::{Advisory, CaseKind, Flag, Reason};
+use crate::report::cards;
+use crate::rules::cards::problem::ProblemId;
 
 /// Anything that a report names and `explain` describes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -17,6 +19,7 @@ pub enum Topic {
     Advisory(Advisory),
     StaleWaiver,
     Case(CaseKind),
+    Card(ProblemId),
 }
 
 pub struct Entry {
@@ -45,6 +48,7 @@ impl Topic {
             .chain(Advisory::iter().map(Topic::Advisory))
             .chain([Topic::StaleWaiver])
             .chain(CaseKind::iter().map(Topic::Case))
+            .chain(ProblemId::iter().map(Topic::Card))
     }
 
     pub fn id(self) -> &'static str {
@@ -54,6 +58,7 @@ impl Topic {
             Topic::Advisory(advisory) => advisory.into(),
             Topic::StaleWaiver => "stale-waiver",
             Topic::Case(kind) => kind.into(),
+            Topic::Card(id) => id.into(),
         }
     }
 
@@ -64,6 +69,7 @@ impl Topic {
             Topic::Advisory(advisory) => advisories::advisory(advisory),
             Topic::StaleWaiver => advisories::STALE_WAIVER,
             Topic::Case(kind) => cases::case(kind),
+            Topic::Card(id) => cards::catalog::entry(id),
         }
     }
 
@@ -82,6 +88,7 @@ impl Topic {
             ),
             Topic::StaleWaiver => "A warning. It never changes the mirror-ratio.".to_owned(),
             Topic::Case(_) => "A kind of case that `mirror-audit cases` lists.".to_owned(),
+            Topic::Card(_) => "A problem that fails `mirror-audit card check`.".to_owned(),
         }
     }
 }
@@ -105,7 +112,7 @@ pub fn explain(id: &str) -> Result<String> {
     for paragraph in [&topic.standing(), entry.why, &format!("Fix: {}", entry.fix)] {
         page += &format!("\n{}\n", textwrap::fill(paragraph, 80));
     }
-    for (heading, code) in entry.example.parts() {
+    for (heading, code) in entry.example.parts().iter().filter(|it| !it.1.is_empty()) {
         page += &format!("\n{heading}:\n\n{}\n", textwrap::indent(code, "    "));
     }
     Ok(page)
@@ -130,6 +137,7 @@ pub fn index() -> String {
             (Some(Topic::Reason(_)), Topic::Advisory(_)) => "\nAdvisories:\n",
             (_, Topic::StaleWaiver) => "\nWaivers:\n",
             (Some(Topic::StaleWaiver), _) => "\nCases:\n",
+            (Some(Topic::Case(_)), Topic::Card(_)) => "\nCards:\n",
             _ => "",
         };
         let depth = if let Topic::Reason(_) = topic { 4 } else { 2 };

@@ -113,6 +113,7 @@ impl Card {
             declared: Declared::default(),
             lock: None,
         };
+        lock::require_known_format(&card)?;
         card.parts = card.find_parts()?;
         card.require_nothing_unread()?;
         card.declared = Declared::read(&card)?;

@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::card::Card;
 use super::edit::Edits;
+use super::lock;
 use super::sweeps::{self, Standing, Swept};
 
 pub struct Filled {
@@ -20,7 +21,7 @@ pub fn template(name: &str, families: &[String]) -> String {
     let row = |family: &String| format!("| {} | | |\n", escape(family));
     let families: String = families.iter().map(row).collect();
     let body = include_str!("template.md").replace("{families}\n", &families);
-    format!("# {name}\n\n{body}")
+    format!("{}\n# {name}\n\n{body}", lock::format_line())
 }
 
 pub fn fill(card: &Card) -> Result<Filled> {
