@@ -65,3 +65,8 @@
 ((_) @function (#eq? @function "net/http.StatusNotImplemented") (#set! role "alias") (#set! alias "501"))
 ((_) @function (#eq? @function "net/http.StatusBadGateway") (#set! role "alias") (#set! alias "502"))
 ((_) @function (#eq? @function "net/http.StatusServiceUnavailable") (#set! role "alias") (#set! alias "503"))
+
+; These leave a value as it is while it stays in bounds.
+((_) @clamp (#any-of? @clamp "min" "Min") (#set! role "pure") (#set! relation "less"))
+((_) @clamp (#any-of? @clamp "max" "Max") (#set! role "pure") (#set! relation "greater"))
+((_) @clamp (#any-of? @clamp "Abs") (#set! role "pure"))

@@ -102,3 +102,53 @@
 ((_) @function
   (#any-of? @function "runpy.run_path" "runpy.run_module")
   (#set! role "program"))
+
+; What the standard library can reach. A module that is not listed may lead to the project.
+((_) @library
+  (#match? @library "^os\\.(system|popen|exec|spawn|posix_spawn|fork|getcwd)|^asyncio\\.(create_subprocess|open_|start_|subprocess)|^pathlib\\.Path\\.(cwd|home)|^pytest\\.(main|importorskip)")
+  (#set! role "run"))
+((_) @library
+  (#match? @library "^tempfile(\\.|$)|^fixture\\.(tmp_path|tmpdir)(_factory)?(\\.|$)")
+  (#set! role "scratch"))
+((_) @library
+  (#match? @library "^os\\.(environ|getenv)|^fixture\\.(capsys|capfd|caplog)\\b|^(logging|warnings|gc|tracemalloc)\\.|^sys\\.std")
+  (#set! role "environment"))
+((_) @library
+  (#match? @library "^open$|^io\\.open$|^(os|shutil|glob|pathlib|filecmp|gzip|zipfile|tarfile|sqlite3|configparser|xml)(\\.|$)")
+  (#set! role "file"))
+((_) @library
+  (#match? @library "^(argparse|array|ast|asyncio|base64|binascii|bisect|calendar|collections|concurrent|contextlib|copy|csv|dataclasses|datetime|decimal|difflib|enum|fnmatch|fractions|functools|hashlib|heapq|hmac|html|io|ipaddress|itertools|json|math|operator|platform|pytest|queue|random|re|secrets|shlex|statistics|string|struct|textwrap|threading|time|tomllib|types|typing|unicodedata|unittest\\.mock|urllib\\.parse|uuid|yaml|zlib|fixture\\.monkeypatch)(\\.|$)|^sys\\.(platform|version|maxsize|exit)|^[A-Z]\\w+(Error|Warning|Interrupt|Exit|Iteration)$")
+  (#set! role "pure"))
+((_) @library
+  (#any-of? @library "bool" "bytearray" "complex" "getattr" "setattr" "hash" "id" "slice" "bin" "oct")
+  (#set! role "pure"))
+((_) @method
+  (#any-of? @method "is_absolute" "as_posix" "with_suffix" "with_name" "relative_to" "joinpath")
+  (#set! role "pure"))
+
+; Code that does not run, or whose failure is lost.
+((_) @timing
+  (#any-of? @timing "create_task" "ensure_future" "asyncio.create_task" "asyncio.ensure_future")
+  (#set! role "detaches"))
+((_) @timing (#any-of? @timing "suppress" "Thread" "threading.Thread") (#set! role "swallows"))
+((_) @timing (#any-of? @timing "map" "filter") (#set! role "iterates"))
+; This base class does not await a test, unless one of these methods is overridden.
+((_) @timing (#any-of? @timing "unittest.TestCase") (#set! role "suite"))
+((_) @timing
+  (#any-of? @timing "run" "__call__" "__init__" "__init_subclass__" "__getattribute__"
+    "_callTestMethod")
+  (#set! role "run"))
+
+; What a call gives whatever it finds: a true object, a value that is not None, or nothing.
+((_) @absence (#any-of? @absence "filter" "finditer") (#set! role "object"))
+((_) @absence (#any-of? @absence "findall" "count" "index") (#set! role "pure"))
+((_) @absence
+  (#any-of? @absence "sort" "reverse" "append" "extend" "shuffle")
+  (#set! role "inert"))
+((_) @definition (#any-of? @definition "__eq__") (#set! role "compares"))
+
+; These leave a value as it is while it stays in bounds.
+((_) @clamp (#any-of? @clamp "min" "minimum") (#set! role "pure") (#set! relation "less"))
+((_) @clamp (#any-of? @clamp "max" "maximum") (#set! role "pure") (#set! relation "greater"))
+((_) @clamp (#any-of? @clamp "clip") (#set! role "pure") (#set! relation "within"))
+((_) @clamp (#any-of? @clamp "abs" "fabs") (#set! role "pure"))

@@ -2,6 +2,7 @@
 ((_) @definition
   (#any-of? @definition "Result" "Option" "Box" "Arc" "Rc" "io" "std" "anyhow" "crate")
   (#set! role "transparent"))
+((_) @definition (#any-of? @definition "eq") (#set! role "compares"))
 ((_) @definition (#any-of? @definition "default") (#set! role "zero"))
 
 ; Functions and methods that only compute. Any other outside call is code under test.
@@ -72,3 +73,41 @@
   (#set! role "reorders"))
 ((_) @method (#any-of? @method "collect") (#set! role "collect"))
 ((_) @method (#any-of? @method "iter_mut" "as_mut" "values_mut") (#set! role "lends"))
+((_) @derived (#any-of? @derived "clone" "to_owned") (#set! role "convert") (#set! alias "Clone"))
+((_) @derived (#any-of? @derived "eq") (#set! role "predicate") (#set! alias "PartialEq"))
+
+; What the standard library can reach. A name that is not listed may lead to the project.
+((_) @library
+  (#match? @library "^tempfile::|^(std::)?env::temp_dir$")
+  (#set! role "scratch"))
+((_) @library (#match? @library "^(std::)?env::(var|set_var|remove_var)") (#set! role "environment"))
+((_) @library
+  (#match? @library "^((std|tokio)::)?fs::|(^|::)(Path|PathBuf)::")
+  (#set! role "file"))
+((_) @library
+  (#match? @library "^drop$|^(std|core|alloc)::(cell|cmp|collections|hint|iter|mem|rc|str|sync|thread|time)::|^(mockall::|eq$|always$)")
+  (#set! role "pure"))
+
+; Code that does not run, or whose failure is lost.
+((_) @timing
+  (#match? @timing "^((std::)?thread::|tokio::(task::)?|async_std::task::)?spawn(_blocking|_local)?$|(^|::)catch_unwind$")
+  (#set! role "detaches"))
+((_) @timing (#any-of? @timing "join" "ok") (#set! role "joins"))
+((_) @timing
+  (#any-of? @timing "iter" "iter_mut" "into_iter" "chars" "bytes" "lines" "keys" "values")
+  (#set! role "iterates"))
+((_) @timing
+  (#any-of? @timing "map" "filter" "filter_map" "flat_map" "inspect" "enumerate" "zip" "rev" "take"
+    "skip" "copied" "cloned" "chain")
+  (#set! role "adapts"))
+
+; These give nothing, whatever they did.
+((_) @absence
+  (#any-of? @absence "sort" "sort_unstable" "sort_by" "sort_by_key" "reverse" "dedup" "retain")
+  (#set! role "inert"))
+
+; These leave a value as it is while it stays in bounds.
+((_) @clamp (#any-of? @clamp "min") (#set! role "pure") (#set! relation "less"))
+((_) @clamp (#any-of? @clamp "max") (#set! role "pure") (#set! relation "greater"))
+((_) @clamp (#any-of? @clamp "clamp") (#set! role "pure") (#set! relation "within"))
+((_) @clamp (#any-of? @clamp "abs") (#set! role "pure"))

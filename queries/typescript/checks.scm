@@ -160,6 +160,11 @@
   (#set! relation "other"))
 ((_) @comment (#any-of? @comment "@ts-expect-error") (#set! relation "other"))
 
+; A Playwright locator looks for nothing until something acts on it.
+((_) @function
+  (#match? @function "^t\\.page\\.(getBy[A-Z]\\w*|locator)$")
+  (#set! role "search") (#set! relation "other"))
+
 ; Testing Library and Playwright: `getBy`, `findBy` and `waitFor` fail when nothing is found.
 ((_) @function (#match? @function "(^|\\.)(get|find)(All)?By[A-Z]") (#set! relation "other"))
 ((_) @method

@@ -79,3 +79,42 @@
   (#set! role "object"))
 ((_) @method (#any-of? @method "sort") (#set! role "reorders"))
 ((_) @function (#any-of? @function "Date.now") (#set! role "clock"))
+((_) @method
+  (#any-of? @method "click" "dblclick" "tap" "hover" "check" "uncheck" "press" "selectOption"
+    "textContent" "innerText" "inputValue")
+  (#set! role "acts"))
+
+; What the platform can reach. A name that is not listed may lead to the project.
+((_) @library
+  (#match? @library "^(__dirname|__filename|process\\.cwd)$|^vi\\.(import|require|dynamicImport|createMock)|^(supertest|child_process|execa|t\\.page|fetch|document|window|globalThis|global)\\b")
+  (#set! role "run"))
+((_) @library
+  (#match? @library "^os\\.tmpdir$|(^|\\.)mkdtemp(Sync)?$|^(tmp|tempy|tmp-promise)(\\.|$)")
+  (#set! role "scratch"))
+((_) @library
+  (#match? @library "^(process\\.(env|std)|console\\.|@testing-library/|@vue/test-utils|react-test-renderer|react-dom\\b|enzyme\\b)")
+  (#set! role "environment"))
+((_) @library (#match? @library "^fs(/promises|-extra)?(\\.|$)") (#set! role "file"))
+((_) @library
+  (#match? @library "^(Array|ArrayBuffer|AbortController|Buffer|Date|Intl|JSON|Map|Math|Number|Object|Promise|Reflect|Proxy|Set|String|Symbol|WeakSet|WeakRef|performance|buffer|crypto|events|os|path|querystring|stream|timers|timers/promises|url|util|react|vi|expect|setInterval|cancelAnimationFrame|encodeURI|decodeURI|\\w+\\d+Array|[A-Z]\\w+Error)(\\.|$)|^t$|^process\\.(platform|pid|kill|hrtime|version|arch|memoryUsage)")
+  (#set! role "pure"))
+
+; Code whose failure is lost.
+((_) @timing (#any-of? @timing "allSettled" "Promise.allSettled") (#set! role "detaches"))
+((_) @timing (#any-of? @timing "catch") (#set! role "catch"))
+
+; What a search gives when it finds nothing: a true object, a value that is not null, or null.
+((_) @absence
+  (#match? @absence "^(filter|querySelectorAll|matchAll|locator|frameLocator|(get|queryAll)By[A-Z]\\w*)$|^(@vue/test-utils|enzyme|cheerio|jquery)\\b")
+  (#set! role "object"))
+((_) @absence (#any-of? @absence "indexOf" "lastIndexOf" "findIndex") (#set! role "pure"))
+((_) @absence
+  (#match? @absence "^(match|exec|querySelector|closest|getElementById|getAttribute|getItem|queryBy[A-Z]\\w*)$")
+  (#set! role "search"))
+((_) @absence (#any-of? @absence "forEach") (#set! role "inert"))
+
+; These leave a value as it is while it stays in bounds.
+((_) @clamp (#any-of? @clamp "min") (#set! role "pure") (#set! relation "less"))
+((_) @clamp (#any-of? @clamp "max") (#set! role "pure") (#set! relation "greater"))
+((_) @clamp (#any-of? @clamp "clamp") (#set! role "pure") (#set! relation "within"))
+((_) @clamp (#any-of? @clamp "abs") (#set! role "pure"))

@@ -37,6 +37,35 @@ identifiers! {
 }
 
 identifiers! {
+    /// Why a check is not held against a test.
+    Ground {
+        ExpectedValue,
+        ExpectedFailure,
+        Bound,
+        Predicate,
+        Spy,
+        Presence,
+        ChosenType,
+        Acceptance,
+        TypeLevel,
+        OtherAssertion,
+        // From here on, the check is not shown to be independent, only not shown to be weak.
+        Unfollowed,
+        OutsideCall,
+        UnknownType,
+        UnknownFunction,
+        Untraced,
+        IgnoredReason,
+    }
+}
+
+impl Ground {
+    pub fn is_doubt(self) -> bool {
+        self >= Ground::Unfollowed
+    }
+}
+
+identifiers! {
     Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, DuplicateTest }
 }
 

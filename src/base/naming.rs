@@ -1,4 +1,5 @@
-//! What ordinary English in a name suggests. These hints only ever spare a test.
+//! What ordinary English suggests in the names of outside code, of fields and of error types.
+//! No flag depends on what the project calls its own functions and variables.
 
 use compact_str::CompactString;
 
@@ -73,55 +74,13 @@ pub fn is_test_kit(package: &str) -> bool {
     has_stem(package, &["test", "assert", "expect", "pytest"])
 }
 
-pub fn is_validator(name: &str) -> bool {
-    has_stem(
-        name,
-        &[
-            "valid", "verif", "check", "ensure", "assert", "require", "guard", "enforce",
-        ],
-    ) || starts_with_any(name, &["try"])
-}
-
-pub fn makes_a_value(name: &str) -> bool {
-    has_any(
-        name,
-        &[
-            "parse",
-            "create",
-            "build",
-            "load",
-            "new",
-            "from",
-            "read",
-            "extract",
-            "calculate",
-            "compute",
-        ],
-    )
-}
-
-pub fn is_search(name: &str) -> bool {
-    has_any(name, &["matches", "lookup", "find", "recall", "retrieve"])
-        || starts_with_any(
-            name,
-            &[
-                "get", "find", "search", "lookup", "query", "match", "resolve", "detect", "select",
-                "filter",
-            ],
-        )
+/// A type of error that says an input was refused.
+pub fn is_rejection(class: &str) -> bool {
+    has_stem(class, &["valid", "verif", "check", "assert"])
 }
 
 pub fn is_decoder(name: &str) -> bool {
     name.ends_with("decode") || matches!(name, "from_utf8" | "fromstring")
-}
-
-pub fn is_detector(name: &str) -> bool {
-    has_any(
-        name,
-        &[
-            "check", "validate", "verify", "scan", "detect", "lint", "audit",
-        ],
-    )
 }
 
 pub fn is_error(name: &str) -> bool {
@@ -165,74 +124,15 @@ pub fn is_exit_code(name: &str) -> bool {
     has_any(name, &["exit", "returncode", "rc"])
 }
 
-/// Says that getting the same answer twice is the very thing under test.
-pub fn is_about_sameness(name: &str) -> bool {
-    let stems = [
-        "cach",
-        "memo",
-        "hash",
-        "digest",
-        "checksum",
-        "fingerprint",
-        "seed",
-        "singleton",
-        "equal",
-        "ident",
-        "clone",
-        "cop",
-        "reflex",
-        "intern",
-        "reus",
-        "mutat",
-        "immutab",
-        "unchanged",
-        "instance",
-        "compar",
-    ];
-    has_stem(name, &stems) || has_any(name, &["eq", "key", "id", "ids", "ptr", "cmp", "ord"])
-}
-
-/// Says that the type of the result is the very thing under test.
-pub fn is_about_conversion(name: &str) -> bool {
-    has_stem(name, &["coerc", "cast", "conver", "encod", "decod"])
-        || has_any(name, &["bytes", "binary", "unicode"])
-}
-
-/// Says that passing the compiler is the very thing under test.
-pub fn is_about_compiling(name: &str) -> bool {
-    has_any(
-        name,
-        &[
-            "compile",
-            "compiles",
-            "typecheck",
-            "typechecks",
-            "typing",
-            "typings",
-            "infer",
-            "infers",
-            "inferred",
-            "assignable",
-            "implement",
-            "implements",
-        ],
-    )
-}
-
 /// Names a file of type-level tests, such as `types.test.ts`.
 pub fn is_about_types(file_name: &str) -> bool {
     file_name.contains(".test.") && has_any(file_name, &["type", "types", "typescript", "typings"])
 }
 
-/// Says that not being refused is the very thing under test.
-pub fn is_about_acceptance(name: &str) -> bool {
-    has_stem(name, &["accept", "allow", "permit"])
-}
-
-/// Whether code draws on something that could well give another answer the next time.
-pub fn may_vary(code: &str) -> bool {
+/// Whether an outside function could well give another answer the next time.
+pub fn may_vary(name: &str) -> bool {
     has_stem(
-        code,
+        name,
         &[
             "rand", "seed", "shuffle", "hash", "sha", "digest", "uuid", "cach", "memo",
         ],

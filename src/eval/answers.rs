@@ -1,7 +1,8 @@
 //! What kind of answer a function gives, going by its signature and its results.
 
 use super::Reader;
-use super::value::{Form, V};
+use super::names::is_item_or_alias;
+use super::value::{Form, Frame, V};
 use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::Role;
 
@@ -28,19 +29,37 @@ impl<'a> Reader<'a> {
 
     /// Whether every result of a function is an object that it builds on the spot.
     pub fn always_makes_something(&mut self, callee: V<'a>) -> bool {
-        let Some((function, _)) = self.code_of(callee) else {
+        self.makes_all(callee, |_| true)
+    }
+
+    /// The same of every result but null.
+    pub fn builds_its_answer(&mut self, callee: V<'a>) -> bool {
+        self.makes_all(callee, |result| {
+            !matches!(result.kind, Kind::Null | Kind::Nothing)
+        })
+    }
+
+    fn makes_all(&mut self, callee: V<'a>, counts: impl Fn(&&Expr) -> bool) -> bool {
+        let Some((function, frame)) = self.code_of(callee) else {
             return false;
         };
-        let is_made = |result: &&Expr| match &result.kind {
-            Kind::Record(_) => true,
-            Kind::Call(call) => call.callee.last_name().is_some_and(|name| {
-                name.starts_with("create")
-                    || name.starts_with(char::is_uppercase) && !self.semantics.builds_by_functions
-            }),
+        let mut results = results(function);
+        results.retain(counts);
+        !results.is_empty() && results.iter().all(|result| self.is_made(result, frame))
+    }
+
+    fn is_made(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> bool {
+        match &expr.kind {
+            Kind::Record(_) | Kind::List(_) => true,
+            Kind::Call(call) if is_item_or_alias(&call.callee) => {
+                let callee = self.meaning(&call.callee, frame);
+                match (self.external_role(callee), &call.arguments[..]) {
+                    (Some(Role::Variant), [only]) => self.is_made(&only.value, frame),
+                    _ => matches!(callee.form, Form::Class { .. }),
+                }
+            }
             _ => false,
-        };
-        let results = results(function);
-        !results.is_empty() && results.iter().all(is_made)
+        }
     }
 
     fn answer_of_body(&self, function: &'a Function) -> Answer {

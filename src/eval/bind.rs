@@ -2,10 +2,10 @@
 
 use super::GuardKind;
 use super::names::{ENVIRONMENT, GLOBALS};
+use super::reach::Sources;
 use super::store::Key;
 use super::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
 use super::{Evaluator, Phase};
-use crate::base::naming;
 use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Parameter, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -46,7 +46,10 @@ impl<'a> Evaluator<'a> {
                 {
                     self.check_other(Relation::Other, site);
                 }
-                self.unknown(site)
+                match self.semantics.checks_declarations {
+                    true => self.unknown(site),
+                    false => self.opaque(site),
+                }
             }
         };
         let value = self.with_named_error(&bind.target, value);
@@ -99,13 +102,6 @@ impl<'a> Evaluator<'a> {
                     false => value,
                 };
                 self.set_variable(holder, name, value)
-            }
-            // In `let (found, error) = ...` only the name says which part reports a failure.
-            Kind::Name(name)
-                if matches!(value.form, Form::Index { key, .. } if key.number().is_some())
-                    && naming::is_error(name) =>
-            {
-                self.set_variable(frame, name, self.holding(Form::Failure(value), site));
             }
             Kind::Name(name) => self.set_variable(frame, name, value),
             Kind::Member(member) => {
@@ -309,7 +305,7 @@ impl<'a> Evaluator<'a> {
                         (Some(value), _) if !value.site.module.is_omission(value.site.span) => {
                             value
                         }
-                        _ if is_open => self.unknown(site),
+                        _ if is_open => self.any_of(arguments, site),
                         (_, Some(default)) => self.eval(default, frame),
                         (None, None) if self.semantics.arguments_are_loose => {
                             self.own(Form::Null, site)
@@ -344,6 +340,13 @@ impl<'a> Evaluator<'a> {
             let value = self.as_declared(value, parameter.annotation, frame);
             self.assign(&parameter.pattern, value, BindMode::Declare, frame);
         }
+    }
+
+    /// One of the values that a spread argument stands for.
+    fn any_of(&self, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        let spread = arguments.iter().filter(|each| each.spread);
+        let sources = spread.fold(Sources::NONE, |all, each| all.with(each.value.sources));
+        self.make_from(sources, Form::Unknown, Origin::Project, site)
     }
 
     /// The items of a collection, when it is written out and short enough to read one by one.

@@ -124,12 +124,7 @@ impl<'a> Evaluator<'a> {
                 _ if self.phase == Phase::Reading && function.name.is_empty() => {
                     self.enter(callee, arguments, site)
                 }
-                _ => {
-                    if naming::is_assertion(&function.name) {
-                        self.check_unfollowed(site);
-                    }
-                    self.run_project_code(callee, arguments, None, site)
-                }
+                _ => self.run_project_code(callee, arguments, None, site),
             },
             Form::Class { .. } => self.construct(callee, arguments, site),
             Form::Constant {
@@ -209,18 +204,37 @@ impl<'a> Evaluator<'a> {
             // A parameter that was never given, or one of several test-side functions.
             Form::Unknown => is_unused && !self.control.in_callback(),
             _ => {
-                naming::is_assertion(name)
-                    || is_unused
-                        && self.phase == Phase::Body
-                        && naming::may_assert(name)
-                        && self.function_of(callee).is_none()
+                (naming::is_assertion(name)
+                    || is_unused && self.phase == Phase::Body && naming::may_assert(name))
+                    && self
+                        .function_of(callee)
+                        .is_none_or(|it| self.side_of(it) != Side::Implementation)
             }
         };
         let is_given_the_test = arguments.iter().any(|each| self.is_handle(each.value));
         if may_check || is_unused && is_given_the_test {
             self.check_unfollowed(site);
+        } else if is_unused && let Some(result) = self.result_handed_over(callee, arguments) {
+            self.check_in_doubt(&[result], site);
         }
         self.run_project_code(callee, arguments, None, site)
+    }
+
+    /// What project code gave, where an outside function that is not known is handed it.
+    fn result_handed_over(&self, callee: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+        let mut root = callee;
+        while let Form::Member { owner: inner, .. } | Form::Call { callee: inner, .. } = root.form {
+            root = inner.peeled();
+        }
+        let name = root.external_name().filter(|_| self.phase == Phase::Body)?;
+        let is_known = self.vocabulary.word(Position::Library, name).is_some()
+            || self.vocabulary.word(Position::Function, name).is_some();
+        let is_result = |part: V<'a>| {
+            matches!(part.form, Form::Call { callee, .. }
+                if callee.any(&mut |it| it.origin == Origin::Named && matches!(it.form, Form::Closure { .. } | Form::Class { .. } | Form::Constant { .. })))
+        };
+        let mut given = arguments.iter().map(|each| each.value);
+        given.find(|value| !is_known && value.any(&mut { is_result }))
     }
 
     /// A call that is not entered: it may run any of the project's code on what it is given.
@@ -253,11 +267,15 @@ impl<'a> Evaluator<'a> {
                 ),
                 _ => call,
             };
+            let leads_outside = self.leads_outside(callee, arguments);
             self.trace.add_call(Invocation {
                 call: recorded,
                 in_setup: self.phase != Phase::Body,
                 attempted: !self.control.attempts.is_empty() || self.control.in_callback(),
             });
+            if leads_outside {
+                self.reach_project();
+            }
             match callee.form {
                 Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
                 _ if let Some(owner) = callee.receiver() => self.escape(owner),

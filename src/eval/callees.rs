@@ -1,8 +1,8 @@
 //! Reads the implementation: which function a call names, and what it gives. Only a function's
 //! own body is read, never those that it calls.
 
-use super::value::{Form, Frame, V};
-use super::{Evaluator, Phase};
+use super::value::{Argument, Form, Frame, V};
+use super::{Evaluator, Phase, Reader};
 use crate::lang::ir::{Expr, Function, Kind, OWN_CLASS, Type};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
@@ -154,21 +154,49 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    /// What a call of the implementation gives, in terms of its arguments.
-    pub(super) fn unfold(&mut self, call: V<'a>) -> Option<(V<'a>, &'a Function)> {
+    fn implementation_of(&mut self, call: V<'a>) -> Option<(V<'a>, &'a [Argument<'a>])> {
         let Form::Call {
             callee, arguments, ..
         } = call.peeled().form
         else {
             return None;
         };
-        let closure = self
-            .function_of(callee)
-            .filter(|closure| self.side_of(closure) != Side::Test)?;
+        let closure = self.function_of(callee)?;
+        (self.side_of(closure) != Side::Test).then_some((closure, arguments))
+    }
+
+    /// What a call of the implementation gives, in terms of its arguments.
+    pub(super) fn unfold(&mut self, call: V<'a>) -> Option<(V<'a>, &'a Function)> {
+        let (closure, arguments) = self.implementation_of(call)?;
         let Form::Closure { function, .. } = closure.form else {
             return None;
         };
         let result = self.reading(|ev| ev.enter(closure, arguments, call.site))?;
         Some((self.as_variants(result, closure), function))
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// The same as [`Reader::unfold`], where constants and library calls decide the path too.
+    pub fn unfold_along_path(&mut self, call: V<'a>) -> Option<V<'a>> {
+        let (closure, arguments) = self.ev.implementation_of(call)?;
+        let result = self
+            .ev
+            .reading(|ev| ev.along_path(|ev| ev.enter(closure, arguments, call.site)))?;
+        Some(self.ev.as_variants(result, closure))
+    }
+
+    /// What a function of the implementation may give, whatever its arguments.
+    pub fn unfold_every_path(&mut self, call: V<'a>) -> Option<V<'a>> {
+        let (closure, _) = self.ev.implementation_of(call)?;
+        let anything = self.ev.any_arguments(call.site);
+        let result = self
+            .ev
+            .reading(|ev| ev.enter(closure, &[anything], call.site))?;
+        Some(self.ev.as_variants(result, closure))
+    }
+
+    pub fn has_method(&mut self, class: V<'a>, role: Role) -> bool {
+        self.ev.method_with_role(class, role).is_some()
     }
 }

@@ -46,6 +46,7 @@ impl<'a> Evaluator<'a> {
             deferred,
             calls_before,
             fails_if_reached: false,
+            reach: self.trace.reach,
         });
     }
 
@@ -60,8 +61,16 @@ impl<'a> Evaluator<'a> {
 
     /// Doubt never accuses: what cannot be followed counts as an independent check.
     pub fn check_unfollowed(&mut self, site: Site<'a>) {
-        self.check_other(Relation::Other, site);
-        if let Some(check) = self.trace.checks.last_mut() {
+        self.reach_project();
+        self.check_in_doubt(&[], site);
+    }
+
+    /// A call that may be a check of these operands.
+    pub(super) fn check_in_doubt(&mut self, operands: &[V<'a>], site: Site<'a>) {
+        let before = self.trace.checks.len();
+        let claim = self.claim(Relation::Other, operands, false, site);
+        self.record_check(claim, self.control.fate, site);
+        if let Some(check) = self.trace.checks.get_mut(before) {
             check.unfollowed = true;
         }
     }

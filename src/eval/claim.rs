@@ -1,6 +1,7 @@
 //! Gives every way of saying a thing one form, so that each rule is written once.
 
 use super::Evaluator;
+use super::reach::Sources;
 use super::value::{Form, Origin, Site, V};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -133,9 +134,12 @@ impl<'a> Evaluator<'a> {
                 subject.origin,
                 site,
             ),
-            (Relation::Other | Relation::Refusal, []) => {
-                self.make(Form::Claim(relation, &[]), Origin::Project, site)
-            }
+            (Relation::Other | Relation::Refusal, []) => self.make_from(
+                Sources::FOREIGN,
+                Form::Claim(relation, &[]),
+                Origin::Project,
+                site,
+            ),
             _ => self.plain(relation, operands, site),
         };
         if negated { self.not(claim) } else { claim }
@@ -174,6 +178,9 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => {}
             }
+        }
+        if self.is_derived(left, "eq") && self.is_derived(right, "eq") {
+            return self.own(Form::Claim(relation, self.slice(&[left, right])), site);
         }
         self.plain(relation, &[left, right], site)
     }

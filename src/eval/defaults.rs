@@ -1,4 +1,4 @@
-//! The defaults that a compiler derives, which no function spells out.
+//! The defaults, copies and comparisons that a compiler derives, which no function spells out.
 
 use super::Evaluator;
 use super::value::{Entry, Form, Frame, Origin, Site, V};
@@ -82,6 +82,39 @@ impl<'a> Evaluator<'a> {
         let class = self.declared_class(declared, frame, None)?;
         let callee = self.member(class, name, site);
         Some(self.call(callee, &[], site))
+    }
+
+    /// Whether a value is written out, and the compiler wrote this method for each type in it.
+    pub(super) fn is_derived(&self, value: V<'a>, method: &str) -> bool {
+        let word = self.vocabulary.word(Position::Derived, method);
+        let Some(interface) = word.and_then(|word| word.alias.as_deref()) else {
+            return false;
+        };
+        let derives = |class: V| {
+            matches!(class.form, Form::Class { class, .. } if (class.decorators.iter())
+                .any(|each| each.any(|part| part.last_name() == Some(interface))))
+        };
+        let is_opaque = &mut |part: V<'a>| match part.form {
+            Form::Record {
+                class: Some(class), ..
+            }
+            | Form::Constant {
+                class: Some(class), ..
+            } => {
+                let class = match class.form {
+                    Form::Constant {
+                        class: Some(enumeration),
+                        ..
+                    } => enumeration,
+                    _ => class,
+                };
+                !derives(class)
+                    || matches!(part.form, Form::Constant { bind, .. } if bind.value.is_some())
+            }
+            Form::List(_) | Form::Variant(..) | Form::ReadBack(_) => false,
+            _ => !part.is_own(),
+        };
+        value.origin == Origin::Named && !value.any(is_opaque)
     }
 
     fn names_the_default(&self, name: &str) -> bool {

@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
             arguments
                 .iter()
                 .for_each(|argument| self.escape(argument.value));
-            return self.unknown(site);
+            return self.opaque(site);
         }
         if self.control.stack.len() >= limits::HELPER_DEPTH {
             self.exceed(limits::Limit::HelperDepth);
@@ -165,18 +165,11 @@ impl<'a> Evaluator<'a> {
         is_method: bool,
         call: Site<'a>,
     ) -> bool {
-        let is_in_title = || {
-            !helper.name.is_empty()
-                && self
-                    .test
-                    .module
-                    .heading_mentions(self.test.span, &helper.name)
-        };
         self.phase == Phase::Body
             && self.test.contains(call)
             && !std::ptr::eq(home.module, self.file)
             && !home.is_expansion()
-            && (is_method || is_in_title() || !is_straight(&helper.body))
+            && (is_method || !is_straight(&helper.body))
     }
 
     /// Runs a body on the stack, and gives what it returns or yields.

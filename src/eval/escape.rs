@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
             Form::Closure { .. } => {
                 self.call_back(value);
             }
-            Form::Class { .. } => self.escape_methods(value, self.unknown(value.site)),
+            Form::Class { .. } => self.escape_methods(value, self.opaque(value.site)),
             Form::Instance(_) if self.is_test_case(value) => {}
             Form::Instance(class) => {
                 self.escape_methods(class, value);
@@ -138,7 +138,7 @@ impl<'a> Evaluator<'a> {
                 && guard.site.contains(site)
                 && site.contains(guard.site)
         }) {
-            return self.unknown(site);
+            return self.opaque(site);
         }
         let anything = self.any_arguments(site);
         let attempts = std::mem::take(&mut self.control.attempts);

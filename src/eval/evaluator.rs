@@ -2,6 +2,7 @@
 
 use super::Framework;
 use super::follow::Path;
+use super::reach::Sources;
 use super::state::{Budget, Control, Flow, Leftovers, Names, Phase};
 use super::value::Argument;
 use crate::base::limits::{self, Limit};
@@ -95,8 +96,10 @@ impl<'a> Evaluator<'a> {
     pub fn start(&mut self, phase: Phase) {
         self.store.forget_test();
         self.trace = Trace::default();
+        self.trace.reach.in_body = self.names.loads_for_effect;
         self.leftovers.finalisers.clear();
         self.leftovers.uncalled.clear();
+        self.leftovers.tasks.clear();
         (
             self.phase,
             self.control.flow,
@@ -134,11 +137,22 @@ impl<'a> Evaluator<'a> {
         self.arenas.values.alloc_str(text)
     }
 
-    pub fn make(&self, mut form: Form<'a>, mut origin: Origin, site: Site<'a>) -> V<'a> {
+    pub fn make(&self, form: Form<'a>, origin: Origin, site: Site<'a>) -> V<'a> {
+        self.make_from(self.sources_of(form, origin), form, origin, site)
+    }
+
+    pub(super) fn make_from(
+        &self,
+        mut sources: Sources,
+        mut form: Form<'a>,
+        mut origin: Origin,
+        site: Site<'a>,
+    ) -> V<'a> {
         let (mut size, mut depth) = (1_u32, 1_u8);
         let mut calls_before = self.calls_so_far() as u32;
         form.for_each_part(|part| {
             calls_before = calls_before.min(part.calls_before);
+            sources = sources.with(part.sources);
             size = size.saturating_add(part.size);
             depth = depth.max(part.depth + 1);
         });
@@ -155,6 +169,7 @@ impl<'a> Evaluator<'a> {
         self.arenas.values.alloc(Value {
             form,
             origin,
+            sources,
             site,
             calls_before,
             size,
@@ -179,11 +194,16 @@ impl<'a> Evaluator<'a> {
         self.make(Form::Unknown, Origin::Project, site)
     }
 
+    /// Unknown, but made of nothing that the test has not met by now.
+    pub fn opaque(&self, site: Site<'a>) -> V<'a> {
+        self.make_from(Sources::NONE, Form::Unknown, Origin::Project, site)
+    }
+
     /// Stands for whatever code that is not followed may pass.
     pub fn any_arguments(&self, site: Site<'a>) -> Argument<'a> {
         Argument {
             spread: true,
-            ..Argument::positional(self.unknown(site))
+            ..Argument::positional(self.opaque(site))
         }
     }
 
@@ -243,17 +263,25 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn changed(&self, value: V<'a>) -> V<'a> {
-        match value.form {
-            // These have no content that could be stale, or keep it in the store.
-            Form::Changed(_)
-            | Form::Closure { .. }
-            | Form::Mock(_)
-            | Form::Class { .. }
-            | Form::Namespace(_)
-            | Form::External(_)
-            | Form::Declarer(_)
-            | Form::Unfollowed => value,
+        match value.has_content() {
+            false => value,
+            _ if self.store.was_shared(Key::Escaped(value.identity())) => {
+                self.changed_elsewhere(value)
+            }
             _ => self.make(Form::Changed(value), Origin::Project, value.site),
+        }
+    }
+
+    /// The same, where code that this test does not run may have made the change.
+    pub(super) fn changed_elsewhere(&self, value: V<'a>) -> V<'a> {
+        match value.has_content() {
+            true => self.make_from(
+                Sources::FOREIGN,
+                Form::Changed(value),
+                Origin::Project,
+                value.site,
+            ),
+            false => value,
         }
     }
 

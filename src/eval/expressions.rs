@@ -32,11 +32,14 @@ impl<'a> Evaluator<'a> {
 
     pub fn eval(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
         let site = frame.site(expr.span);
-        self.within_depth(|ev| match ev.path {
-            Some(_) => ev.eval_on_path(expr, frame, site),
-            None => ev.eval_kind(expr, frame, site),
-        })
-        .unwrap_or_else(|| self.unknown(site))
+        let value = self
+            .within_depth(|ev| match ev.path {
+                Some(_) => ev.eval_on_path(expr, frame, site),
+                None => ev.eval_kind(expr, frame, site),
+            })
+            .unwrap_or_else(|| self.unknown(site));
+        self.notice_mention(value);
+        value
     }
 
     pub(super) fn eval_kind(
@@ -52,7 +55,14 @@ impl<'a> Evaluator<'a> {
             Kind::Text(text) => self.own(Form::Text(text), site),
             Kind::Name(name) => self.lookup(name, frame, site),
             Kind::Path(names) => self.path(names, frame, site),
-            Kind::Import(specifier) => self.import(specifier, frame, site),
+            Kind::Import(specifier) => {
+                let module = self.import(specifier, frame, site);
+                // Loading it now may be the very thing under test.
+                if self.names.in_progress.is_empty() && self.leads_outside(module, &[]) {
+                    self.reach_project();
+                }
+                module
+            }
             Kind::Member(member) => {
                 let owner = self.eval(&member.0, frame);
                 self.member(owner, &member.1, site)
@@ -62,7 +72,9 @@ impl<'a> Evaluator<'a> {
                 self.index(owner, key, site)
             }
             Kind::Call(call) => {
+                let before = self.progress();
                 let result = self.eval_call(call, frame, site);
+                let result = self.notice_task(call, before, result, frame);
                 self.with_declared_error(result)
             }
             Kind::Op(operator, operands) => self.eval_op(*operator, operands, frame, site),
@@ -119,11 +131,17 @@ impl<'a> Evaluator<'a> {
     fn eval_statement(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, site: Site<'a>) {
         match &expr.kind {
             Kind::Discard(inner) => {
+                let before = self.progress();
                 let value = self.eval_unused(inner, frame);
+                self.notice_dropped(inner, before, value, site);
                 self.framework().discard(self, inner, value, site);
                 // A module that is imported for its effects.
-                if self.phase == Phase::Body && matches!(value.form, Form::Namespace(_)) {
-                    self.run_project_code(value, &[], None, site);
+                match (value.form, self.phase) {
+                    (Form::Namespace(_), Phase::Body) => {
+                        self.run_project_code(value, &[], None, site);
+                    }
+                    (Form::Namespace(_), Phase::Collecting) => self.names.loads_for_effect = true,
+                    _ => {}
                 }
             }
             Kind::Assert(condition) => {

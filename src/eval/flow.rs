@@ -252,10 +252,11 @@ impl<'a> Evaluator<'a> {
             let before = self.trace.checks.len();
             let raises = self.eval_handler(handler, subject, frame, site);
             flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
-            if !raises && self.trace.checks.len() == before && self.catches_assertions(handler) {
-                self.trace.checks[body_checks.clone()]
-                    .iter_mut()
-                    .for_each(|check| check.fate = Fate::Swallowed);
+            if !raises
+                && self.trace.checks.len() == before
+                && handler.catches.as_ref().is_none_or(catches_assertions)
+            {
+                self.lose_checks(body_checks.clone(), Fate::Swallowed);
             }
         }
         if let Some(otherwise) = &attempt.otherwise {
@@ -310,19 +311,6 @@ impl<'a> Evaluator<'a> {
         self.control.guards = guards;
     }
 
-    fn catches_assertions(&self, handler: &'a Handler) -> bool {
-        let is_broad = |class: &Expr| {
-            matches!(
-                class.last_name(),
-                Some("Exception" | "BaseException" | "AssertionError")
-            )
-        };
-        handler
-            .catches
-            .as_ref()
-            .is_none_or(|classes| classes.any(is_broad))
-    }
-
     /// Runs code that is allowed to fail, and gives what would have failed: its last call.
     pub fn attempt(&mut self, site: Site<'a>, run: impl FnOnce(&mut Self) -> V<'a>) -> V<'a> {
         let (calls, failed_itself) = (
@@ -336,7 +324,7 @@ impl<'a> Evaluator<'a> {
         match self.last_call_since(calls) {
             Some(call) => call,
             None if is_own => self.own(Form::Op(Operator::Combine, &[]), site),
-            None => self.unknown(site),
+            None => self.opaque(site),
         }
     }
 
@@ -352,7 +340,7 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         let context = self.eval_unused(&with.context, frame);
         let entered = match context.form {
-            Form::ExpectedFailure(_) => self.failure_of(self.unknown(site), site),
+            Form::ExpectedFailure(_) => self.failure_of(self.opaque(site), site),
             Form::Instance(_) => self
                 .run_method(context, Role::Setup, site)
                 .unwrap_or(context),
@@ -371,11 +359,27 @@ impl<'a> Evaluator<'a> {
             self.name_subject(index, subject);
             self.control.flow = Flow::Next;
         } else {
+            let first_check = self.trace.checks.len();
             self.eval(&with.body, frame);
+            let (callee, classes) = with.context.as_decorator();
+            if classes.iter().any(|class| catches_assertions(&class.value))
+                && self.timing(callee) == Some(Role::Swallows)
+            {
+                self.lose_checks(first_check..self.trace.checks.len(), Fate::Swallowed);
+            }
         }
         if !self.control.is_deferred() {
             self.framework().leave(self, context);
         }
         self.own(Form::Null, site)
     }
+}
+
+fn catches_assertions(classes: &Expr) -> bool {
+    classes.any(|class| {
+        matches!(
+            class.last_name(),
+            Some("Exception" | "BaseException" | "AssertionError")
+        )
+    })
 }

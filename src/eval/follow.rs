@@ -158,6 +158,14 @@ impl<'a> Entered<'_, 'a> {
 }
 
 impl<'a> Evaluator<'a> {
+    /// Runs code in which conditions are worked out as far as they can be.
+    pub(super) fn along_path<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.path.replace(Path::default());
+        let result = run(self);
+        self.path = outer;
+        result
+    }
+
     /// Runs code that is no part of the function being followed.
     pub(super) fn off_path<R>(&mut self, run: impl FnOnce(&mut Self) -> R) -> R {
         let path = self.path.take();

@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
             }
             Role::Inert => {
                 self.notice_environment(first);
-                self.unknown(site)
+                self.opaque(site)
             }
             Role::Merge
                 if let [
@@ -72,6 +72,12 @@ impl<'a> Evaluator<'a> {
                         first.form,
                         Form::Text(_) | Form::List(_) | Form::Record { class: None, .. }
                     ) =>
+            {
+                first
+            }
+            Role::Convert
+                if let Some(name) = callee.name()
+                    && self.is_derived(first, name) =>
             {
                 first
             }
@@ -148,6 +154,12 @@ impl<'a> Evaluator<'a> {
                 }
                 result
             }
+            Role::Acts => {
+                if first.is_search() {
+                    self.check_other(Relation::Other, site);
+                }
+                self.run_project_code(callee, arguments, None, site)
+            }
             Role::Program => self.run_project_code(callee, arguments, Some(word.role), site),
             Role::Write => {
                 if !self.control.guards.is_empty() {
@@ -160,6 +172,9 @@ impl<'a> Evaluator<'a> {
                     .chain(receiver)
                     .any(|input| input.origin == Origin::Project) =>
             {
+                if word.relation.is_some() {
+                    self.reach_project();
+                }
                 self.check(self.claim(Relation::Other, &operands, false, site), site);
                 // It may fill in what it is given after its input.
                 positional(arguments)
@@ -168,6 +183,7 @@ impl<'a> Evaluator<'a> {
                 self.library_call(callee, arguments, word.role, site)
             }
             Role::Parser if word.relation.is_some() => {
+                self.reach_project();
                 self.run_project_code(callee, arguments, None, site)
             }
             Role::Pure
@@ -211,7 +227,7 @@ impl<'a> Evaluator<'a> {
             .iter_mut()
             .filter(|argument| argument.value.is_closure() && !may_be_project)
         {
-            let item = source.map_or(self.unknown(site), |source| self.item_of(source, site));
+            let item = source.map_or(self.opaque(site), |source| self.item_of(source, site));
             let guard = Guard::new(GuardKind::Loop, source.unwrap_or(item), site);
             let action = argument.value;
             argument.value = self.guarded(guard, |ev| {

@@ -46,7 +46,12 @@ impl<'a> Evaluator<'a> {
                 if definition.is_none()
                     && !matches!(word.role, Role::Definitions | Role::Properties) =>
             {
-                self.apply(word, self.own(callee.form, site), None, &arguments, site)
+                let callee = if word.role == Role::Run {
+                    callee
+                } else {
+                    self.own(callee.form, site)
+                };
+                self.apply(word, callee, None, &arguments, site)
             }
             _ => {
                 if self.control.statement == site.span || naming::may_assert(name) {

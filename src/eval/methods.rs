@@ -86,14 +86,13 @@ impl<'a> Evaluator<'a> {
                 .and_then(|name| site.module.type_argument(site.span, name))
                 .is_some_and(|target| self.is_project_type(target, frame)),
             Role::Predicate => self.function_of(callee).is_some(),
-            Role::Check => self
-                .function_of(callee)
-                .is_some_and(|method| self.side_of(method) == Side::Implementation),
+            Role::Check => self.is_project_method(callee),
             Role::Pure | Role::Program | Role::Search
                 if self.semantics.resolves_by_declared_type =>
             {
                 self.function_of(callee).is_some()
             }
+            Role::Search | Role::Parser | Role::Acts => self.is_project_method(callee),
             Role::Pure => {
                 callee.is_own()
                     && callee
@@ -102,6 +101,11 @@ impl<'a> Evaluator<'a> {
             }
             _ => false,
         }
+    }
+
+    fn is_project_method(&mut self, callee: V<'a>) -> bool {
+        self.function_of(callee)
+            .is_some_and(|method| self.side_of(method) == Side::Implementation)
     }
 
     /// `super().name(...)`, `super.name(...)` or `super(...)`.

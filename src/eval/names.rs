@@ -47,13 +47,16 @@ impl<'a> Evaluator<'a> {
         let value = self.current(self.store.get(key)?);
         let is_inherited = self.phase != Phase::Collecting && !self.store.is_fresh(key);
         let is_stale = self.store.has(Key::Volatile(address(scope), name))
-            || is_inherited && self.is_shared_state(name, value)
             // The project may have written to a variable of its own since the test set it.
             || scope.namespace.is_some()
                 && scope.side != Side::Test
                 && value.is_own()
                 && self.trace.calls.len() > value.calls_before as usize;
-        Some(if is_stale && self.phase != Phase::Reading {
+        Some(if self.phase == Phase::Reading {
+            value
+        } else if is_inherited && self.is_shared_state(name, value) {
+            self.changed_elsewhere(value)
+        } else if is_stale {
             self.changed(value)
         } else {
             value
@@ -125,7 +128,11 @@ impl<'a> Evaluator<'a> {
         }
         let is_stale = frame.is_rebound(name)
             || self.phase != Phase::Collecting && self.is_shared_state(name, value);
-        let value = if is_stale { self.changed(value) } else { value };
+        let value = if is_stale {
+            self.changed_elsewhere(value)
+        } else {
+            value
+        };
         if space == Space::Values {
             self.store.set(Key::Variable(address(frame), name), value);
         }

@@ -18,7 +18,7 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         let anything = Argument {
             name: None,
-            value: receiver.unwrap_or(self.unknown(site)),
+            value: receiver.unwrap_or(self.opaque(site)),
             spread: receiver.is_none(),
         };
         let checks = self.trace.checks.len();
@@ -62,6 +62,6 @@ impl<'a> Evaluator<'a> {
         let settle = Argument::positional(self.external("t", site));
         self.store.set(Key::Escaped(address(executor)), executor);
         self.call(executor, &[settle, settle], site);
-        self.unknown(site)
+        self.opaque(site)
     }
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::dropped::Task;
 use super::names::Definition;
 use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
@@ -26,6 +27,8 @@ pub struct Names<'a> {
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     /// Definitions whose evaluation has begun and not ended.
     pub in_progress: Vec<usize>,
+    /// The file loads a module of the project only for what that does.
+    pub loads_for_effect: bool,
 }
 
 /// Where evaluation stands, and what has to hold for it to get there.
@@ -51,6 +54,7 @@ pub struct Leftovers<'a> {
     pub finalisers: Vec<V<'a>>,
     /// The functions written in the test that have not run yet.
     pub uncalled: Vec<V<'a>>,
+    pub tasks: Vec<Task<'a>>,
 }
 
 /// The work done so far, which the limits bound.

@@ -54,6 +54,11 @@ impl<'a> Store<'a> {
         self.current.contains_key(&key)
     }
 
+    /// Whether the file's top level has set it.
+    pub fn was_shared(&self, key: Key<'a>) -> bool {
+        self.shared.contains_key(&key)
+    }
+
     pub fn set(&mut self, key: Key<'a>, value: V<'a>) {
         if let (None, Key::Attribute(owner, name)) = (self.current.insert(key, Some(value)), key) {
             self.attribute_names.entry(owner).or_default().push(name);

@@ -1,5 +1,6 @@
 //! What one run of a test does: its checks and its calls.
 
+use super::reach::Reach;
 use super::value::{Site, V};
 
 /// What one run of a test does. A table gives a run for each row.
@@ -10,6 +11,7 @@ pub struct Trace<'a> {
     pub calls: Vec<Invocation<'a>>,
     /// Where to look first for a call made after set-up, which can make thousands.
     pub first_body_call: usize,
+    pub reach: Reach,
     pub skipped: bool,
     /// Its inputs are generated.
     pub generated: bool,
@@ -45,6 +47,20 @@ impl<'a> Trace<'a> {
         self.calls.push(call);
     }
 
+    /// Whether project code, a shipped file or a started program can lie behind a check.
+    pub fn may_reach_project(&self, check: &Check<'a>) -> bool {
+        let reach = Reach {
+            around_body: check.reach.around_body,
+            ..self.reach
+        };
+        let conditions = check.guards.iter().map(|guard| guard.condition);
+        check.unfollowed
+            || self.runs_shared_logic
+            || conditions
+                .chain([check.claim])
+                .any(|value| reach.may_touch(value))
+    }
+
     /// Whether the test itself, and not only its set-up, may have run project code.
     pub fn has_body_call(&self) -> bool {
         self.calls
@@ -72,6 +88,7 @@ pub struct Check<'a> {
     pub calls_before: usize,
     /// It fails when it is reached, so it claims that its innermost guard does not hold.
     pub fails_if_reached: bool,
+    pub(super) reach: Reach,
 }
 
 impl Check<'_> {

@@ -1,5 +1,6 @@
 //! Symbolic values: what the evaluator knows of an expression without running it.
 
+use super::reach::Sources;
 use super::store::Key;
 use crate::base::place::Place;
 use crate::base::source::Span;
@@ -12,6 +13,7 @@ pub type V<'a> = &'a Value<'a>;
 pub struct Value<'a> {
     pub form: Form<'a>,
     pub origin: Origin,
+    pub(super) sources: Sources,
     /// Where it was made.
     pub site: Site<'a>,
     /// How many of the trace's calls came before the oldest of its parts.
@@ -344,6 +346,21 @@ impl<'a> Value<'a> {
                     class: None,
                     entries: [_, ..]
                 }
+        )
+    }
+
+    /// Whether it has content that could go stale, outside the store.
+    pub(super) fn has_content(&self) -> bool {
+        !matches!(
+            self.form,
+            Form::Changed(_)
+                | Form::Closure { .. }
+                | Form::Mock(_)
+                | Form::Class { .. }
+                | Form::Namespace(_)
+                | Form::External(_)
+                | Form::Declarer(_)
+                | Form::Unfollowed
         )
     }
 

@@ -1,6 +1,6 @@
 //! Takes one file from its tests to their verdicts.
 
-use crate::base::ids::Status;
+use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
 use crate::base::source::Span;
@@ -35,7 +35,7 @@ impl<'a> Review<'a> {
     pub fn judge<'j>(&self, reader: &mut Reader<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
         let Traced { test, traces, .. } = traced;
         let mut checks = Vec::new();
-        let mut has_silent_check = false;
+        let mut silent_check = None;
         for trace in traces {
             reader.begin_reading();
             let mut classifier = Classifier {
@@ -43,7 +43,6 @@ impl<'a> Review<'a> {
                 is_cleared: false,
                 trace,
                 validators: &self.validators,
-                names: &test.names,
             };
             checks.extend(
                 trace
@@ -52,8 +51,9 @@ impl<'a> Review<'a> {
                     .map(|check| (check, classifier.judge(check))),
             );
             let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
-            has_silent_check = has_silent_check
-                || checks.iter().all(is_weak) && self.has_silent_check(reader, trace, &test.names);
+            if silent_check.is_none() && checks.iter().all(is_weak) {
+                silent_check = self.silent_check(reader, trace);
+            }
         }
         let expects_type_error = Comments::of_test(reader.file, test.site.span, test.start)
             .spans
@@ -69,22 +69,17 @@ impl<'a> Review<'a> {
                         .word(Position::Comment, directive)
                         .is_some()
             });
+        let is_for_compiler =
+            expects_type_error || reader.language.is_type_test(&reader.file.source.path);
         Judged {
             site: test.site,
             traces,
             checks,
-            has_silent_check: has_silent_check
-                || expects_type_error
-                || reader.language.is_type_test(&reader.file.source.path),
+            silent_check: silent_check.or(is_for_compiler.then_some(Ground::TypeLevel)),
         }
     }
 
-    fn has_silent_check(
-        &self,
-        reader: &mut Reader<'a>,
-        trace: &Trace<'a>,
-        titles: &[String],
-    ) -> bool {
+    fn silent_check(&self, reader: &mut Reader<'a>, trace: &Trace<'a>) -> Option<Ground> {
         let mut calls = trace
             .calls
             .iter()
@@ -99,24 +94,18 @@ impl<'a> Review<'a> {
             .all(|check| Some(check.calls_before) <= last_call);
         let path = &reader.file.source.path;
         let says_so = || {
-            titles
-                .last()
-                .is_some_and(|title| naming::is_about_compiling(title))
-                || path
-                    .file_name()
-                    .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
+            path.file_name()
+                .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
         };
         let only_compiles = trace.declares_types && calls.peek().is_none()
             || trace.checks.is_empty() && reader.language.is_type_checked(path) && says_so();
-        only_compiles
-            || calls.any(|(from_end, each)| {
-                self.validators.accepts(
-                    reader,
-                    each.call,
-                    from_end == 0 && ends_with_a_call,
-                    titles,
-                )
-            })
+        if only_compiles {
+            return Some(Ground::TypeLevel);
+        }
+        let is_accepted = calls.any(|(from_end, each)| {
+            (self.validators).accepts(reader, each.call, from_end == 0 && ends_with_a_call)
+        });
+        is_accepted.then_some(Ground::Acceptance)
     }
 
     /// The verdict on each test, in the order of `tests`.
@@ -152,6 +141,7 @@ impl<'a> Review<'a> {
                 verdict
                     .flags
                     .retain(|finding| !options.ignored_reasons.contains(&finding.reason));
+                verdict.rulings = judged.rulings();
                 verdict.mirror = verdict.flags.len() >= options.min_flags;
                 let mut independent = judged
                     .checks
@@ -207,6 +197,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         advisories: Vec::new(),
         waiver: None,
         unfollowed: false,
+        rulings: Vec::new(),
         body_digest: digest::body_digest(module, body),
         covers: Vec::new(),
         generated: false,

@@ -1,6 +1,6 @@
 //! What an audit found. Plain data: the gate and every report read only this.
 
-use crate::base::ids::{Advisory, LanguageId, MirrorKind, Reason, Status};
+use crate::base::ids::{Advisory, Ground, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::project::unread::Unread;
 
@@ -34,12 +34,22 @@ pub struct Verdict {
     pub waiver: Option<Waiver>,
     /// Something that could not be followed was counted as an independent check.
     pub unfollowed: bool,
+    /// What each check was found to be, in the order of the trace, without repeats.
+    pub rulings: Vec<Ruling>,
     /// A digest of the body without its name, comments and layout; a moved or renamed test keeps it.
     pub body_digest: String,
     /// The contracts that its `mirror-audit: covers` comments name, each with its comment.
     pub covers: Vec<(String, Place)>,
     /// It runs on generated inputs.
     pub generated: bool,
+}
+
+/// One check: why it is weak, or why it is not held against its test.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Ruling {
+    pub line: usize,
+    pub cause: Result<Ground, Reason>,
+    pub is_negative: bool,
 }
 
 /// One flag on one test.

@@ -51,8 +51,10 @@ pub(super) fn assert_word<'a>(
             .filter(|operand| operand.is_closure())
             .for_each(|operand| ev.escape(operand));
         // Only a matcher is known to be about its operands and nothing else.
-        if !is_matcher || ev.trace.has_body_call() {
+        if !is_matcher {
             operands.push(ev.unknown(site));
+        } else if ev.trace.has_body_call() {
+            operands.push(ev.opaque(site));
         }
     }
     ev.check(ev.claim(relation, &operands, negated, site), site);
@@ -98,7 +100,7 @@ fn expect_failure<'a>(
         .iter()
         .filter(|operand| operand.is_closure())
         .for_each(|operand| ev.escape(operand));
-    operands.insert(0, subject.unwrap_or(ev.unknown(site)));
+    operands.insert(0, subject.unwrap_or(ev.opaque(site)));
     ev.record_check(
         ev.claim(Relation::Fails, &operands, negated, site),
         ev.control.fate,

@@ -15,7 +15,7 @@ use super::words::check_answer;
 use super::words::escalate;
 use crate::base::limits;
 use crate::eval::value::{Argument, Form, Frame, V, named};
-use crate::eval::{Check, Evaluator, Phase, Trace};
+use crate::eval::{Check, Evaluator, Fate, Phase, Trace};
 use crate::lang::ir::{Expr, Function, Receiver};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -111,6 +111,7 @@ pub(super) fn finish(ev: &mut Evaluator) {
             _ => {}
         }
     }
+    ev.lose_dropped_tasks();
     if ev.budget.is_exhausted() {
         ev.trace.incomplete = true;
         ev.check_unfollowed(site);
@@ -237,6 +238,11 @@ fn run_function<'a>(
     let test = ev.own(form, site);
     begin_body(ev);
     apply_warning_filters(ev, function, class, frame);
+    if class
+        .is_some_and(|class| frame.module.is_async(function) && never_awaits(ev, function, class))
+    {
+        ev.control.fate = Fate::Unreachable;
+    }
     if let Some(expected) = expected_failure {
         let subject = ev.attempt(site, |ev| ev.enter(test, &arguments, site));
         let operands: Vec<_> = [subject]
@@ -257,8 +263,28 @@ fn run_function<'a>(
             None => {}
         }
     }
-    ev.phase = Phase::Setup;
+    (ev.phase, ev.control.fate) = (Phase::Setup, Fate::Live);
     run_hooks(ev, Role::Teardown, &mut fixtures);
+}
+
+/// Whether a class of tests only calls a coroutine function, and so never runs its body.
+fn never_awaits<'a>(ev: &mut Evaluator<'a>, test: &Function, class: V<'a>) -> bool {
+    let ancestors = ev.ancestors(class);
+    let timing = |name| ev.vocabulary.role(Position::Timing, name);
+    let is_plain = |ancestor: &V<'a>| match ancestor.form {
+        Form::External(name) => timing(name) == Some(Role::Suite),
+        Form::Class { class, .. } => {
+            let mut names = class
+                .body
+                .binds()
+                .filter_map(|bind| bind.target.last_name());
+            class.decorators.is_empty() && names.all(|name| timing(name) != Some(Role::Run))
+        }
+        _ => false,
+    };
+    test.decorators.is_empty()
+        && ancestors.iter().any(|it| it.external_name().is_some())
+        && ancestors.iter().all(is_plain)
 }
 
 fn apply_warning_filters<'a>(

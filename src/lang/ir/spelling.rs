@@ -86,9 +86,30 @@ impl Module {
         self.text(call).split(['(', '<']).next().unwrap_or("")
     }
 
-    /// Whether the line that declares a test has this word in it.
-    pub fn heading_mentions(&self, test: Span, word: &str) -> bool {
-        self.text(test).lines().next().unwrap_or("").contains(word)
+    /// Whether a check is content with `null`, and minds only `undefined`.
+    pub fn admits_null(&self, check: Span) -> bool {
+        let text = self.text(check);
+        text.contains("Defined(") || text.contains("Undefined(") || text.contains("!== undefined")
+    }
+
+    /// Whether any of this code may wait for a promise or run a coroutine.
+    pub fn may_wait(&self, code: Span) -> bool {
+        let signs = ["await", "resolves", "eventually", ".then", "run"];
+        signs.iter().any(|sign| self.text(code).contains(sign))
+    }
+
+    pub fn is_async_block(&self, block: Span) -> bool {
+        let before = self
+            .text(Span {
+                start: 0,
+                end: block.start,
+            })
+            .trim_end();
+        self.text(block).starts_with("async")
+            || before
+                .trim_end_matches("move")
+                .trim_end()
+                .ends_with("async")
     }
 
     /// How the first argument of a call is spelt.

@@ -27,6 +27,17 @@ pub enum Position {
     /// The specifier of a package.
     Module,
     Comment,
+    /// The full name of something outside the project, by what its library can reach.
+    Library,
+    /// A name that decides whether, and with what effect, the code that it is given runs.
+    Timing,
+    /// A search, by what it gives when it finds nothing.
+    Absence,
+    /// Gives the operand that is `less` or `greater`, the first if it is `within` the other two,
+    /// or else its only one unless that is negative.
+    Clamp,
+    /// A method that a compiler writes for the interface in `alias`.
+    Derived,
     /// Any name or text, as the advisories read it.
     Advisory,
     /// The last name of a call, member or named argument, as the change findings read it.
@@ -192,6 +203,20 @@ pub enum Role {
     Merge,
     /// Writes its last operand to a file.
     Write,
+    /// Reads or writes files.
+    File,
+    /// Makes or names a temporary file or folder.
+    Scratch,
+    /// Acts on what a search found, and fails if that is nothing.
+    Acts,
+    /// Runs code whose failure stays in the value that it gives.
+    Detaches,
+    /// Waits for a detached task without passing its failure on.
+    Joins,
+    /// Gives an iterator that does nothing until it is read.
+    Iterates,
+    /// Keeps such an iterator lazy.
+    Adapts,
     /// Reads the process environment.
     Environment,
     /// Reads the time, which passes while project code runs.
@@ -202,6 +227,8 @@ pub enum Role {
     Initialiser,
     /// Makes a class a plain record of its fields, or declares a field and its `default`.
     Data,
+    /// The method that says whether two objects are equal.
+    Compares,
     /// Makes a method run when it is read.
     Getter,
 

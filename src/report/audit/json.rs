@@ -10,7 +10,7 @@ use crate::base::escape;
 use crate::base::ids::{Advisory, Flag, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
-use crate::rules::verdict::Verdict;
+use crate::rules::verdict::{Ruling, Verdict};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -72,6 +72,31 @@ struct Test<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     waiver: Option<Waiver<'a>>,
     unfollowed: bool,
+    #[serde(flatten)]
+    evidence: Option<Evidence>,
+}
+
+#[derive(Serialize)]
+struct Evidence {
+    checks: Vec<Check>,
+    /// For a scored test that is no mirror, the best of its checks.
+    cleared_by: Option<Check>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+struct Check {
+    line: usize,
+    answer: Answer,
+    cause: &'static str,
+    negative: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Answer {
+    Independent,
+    Unknown,
+    Weak,
 }
 
 #[derive(Serialize)]
@@ -123,7 +148,7 @@ struct Departure<'a> {
     line: usize,
 }
 
-pub fn render(outcome: &Outcome) -> Result<String> {
+pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
     let rule = match &outcome.rule {
         &Rule::Ratio { max_percent } => GateRule::Ratio { max_percent },
         Rule::Since { reference } => GateRule::Since { reference },
@@ -149,13 +174,15 @@ pub fn render(outcome: &Outcome) -> Result<String> {
             paths: &outcome.implementation,
             inferred: outcome.implementation_inferred,
         },
-        tests: tests.map(|(at, each)| test(each, is_new(at))).collect(),
+        tests: tests
+            .map(|(at, each)| test(each, is_new(at), verbose))
+            .collect(),
         departures: outcome.departures.iter().map(departure).collect(),
         warnings: &outcome.audit.warnings,
     })
 }
 
-fn test(test: &Verdict, new: Option<bool>) -> Test<'_> {
+fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
     let flags = test.flags.iter().map(|finding| Finding {
         id: finding.reason.flag(),
         reason: finding.reason,
@@ -189,6 +216,7 @@ fn test(test: &Verdict, new: Option<bool>) -> Test<'_> {
             stale: waiver.stale,
         }),
         unfollowed: test.unfollowed,
+        evidence: verbose.then(|| evidence(test)),
     }
 }
 
@@ -212,5 +240,38 @@ fn departure(departure: &outcome::Departure) -> Departure<'_> {
         path: &departure.test.place.path,
         name: &departure.test.name,
         line: departure.test.place.line,
+    }
+}
+
+fn evidence(test: &Verdict) -> Evidence {
+    let check = |ruling: &Ruling| {
+        let (answer, cause) = match ruling.cause {
+            Ok(ground) if ground.is_doubt() => (Answer::Unknown, ground.into()),
+            Ok(ground) => (Answer::Independent, ground.into()),
+            Err(reason) => (Answer::Weak, reason.into()),
+        };
+        Check {
+            line: ruling.line,
+            answer,
+            cause,
+            negative: ruling.is_negative,
+        }
+    };
+    let checks: Vec<_> = test.rulings.iter().map(check).collect();
+    let best = checks.iter().min_by_key(|it| (it.answer, !it.negative));
+    // With weak checks alone, a test is cleared by raising too few flags.
+    let too_few = Check {
+        line: test.place.line,
+        answer: Answer::Weak,
+        cause: "too-few-flags",
+        negative: false,
+    };
+    let cleared_by = best
+        .copied()
+        .filter(|it| it.answer != Answer::Weak)
+        .or(Some(too_few));
+    Evidence {
+        cleared_by: cleared_by.filter(|_| test.status == Status::Scored && !test.mirror),
+        checks,
     }
 }

@@ -17,8 +17,8 @@ use crate::gate::outcome::Outcome;
 use crate::rules::verdict::Verdict;
 
 impl Report for Outcome {
-    fn json(&self, _verbose: bool) -> Result<String> {
-        json::render(self)
+    fn json(&self, verbose: bool) -> Result<String> {
+        json::render(self, verbose)
     }
 
     fn document(&self) -> Document {

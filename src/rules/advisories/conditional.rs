@@ -35,7 +35,6 @@ pub(super) fn advise<'a>(
             is_cleared: false,
             trace: row.trace,
             validators,
-            names: &test.names,
         };
         let mut guards = Guards {
             classifier,

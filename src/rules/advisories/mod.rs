@@ -75,7 +75,9 @@ impl<'r, 'a> Adviser<'r, 'a> {
             let advice = match id {
                 Advisory::DeadCheck => dead::advise(reader, test, judged)
                     .or_else(|| self.awaiting.advise(reader, test, judged)),
-                Advisory::ConditionalCheck | Advisory::AbsenceOnly if judged.has_silent_check => {
+                Advisory::ConditionalCheck | Advisory::AbsenceOnly
+                    if judged.silent_check.is_some() =>
+                {
                     None
                 }
                 Advisory::ConditionalCheck => {

@@ -1,7 +1,7 @@
 //! Where errors are results, failing on one is what a language with exceptions does unasked.
 
 use super::{Classifier, Judgement};
-use crate::base::ids::Reason;
+use crate::base::ids::{Ground, Reason};
 use crate::eval::value::{Form, V};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
@@ -43,7 +43,7 @@ impl<'a> Classifier<'_, 'a> {
             _ => self.acceptance(source).weakness.is_none(),
         };
         match is_answer {
-            true => Judgement::independent(false),
+            true => Judgement::spared(Ground::Acceptance),
             false => Judgement::vacuous(Reason::NoCheck),
         }
     }

@@ -1,7 +1,7 @@
 //! Checks whose expected value was copied from the code or from a run.
 
 use super::mirrored::{answering_call, is_given, without_wrapper};
-use super::{Classifier, Judgement};
+use super::{Classifier, Judgement, negative};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::fold;
@@ -26,8 +26,7 @@ impl<'a> Classifier<'_, 'a> {
         // A false default must still not pass for a negative case.
         if self.is_cleared
             && !matches!(expected.form, Form::Bool(false) | Form::Text(_))
-            && !actual
-                .name()
+            && !negative::field_name(actual)
                 .is_some_and(|name| naming::is_status(name) || naming::is_error(name))
         {
             return None;
@@ -70,9 +69,7 @@ impl<'a> Classifier<'_, 'a> {
     ) -> Option<Judgement<'a>> {
         let held = self.reader.held(actual);
         let is_predicate = matches!(actual.form, Form::Call { .. })
-            && (matches!(held.form, Form::Bool(_)) || is_zero(held))
-            || answering_call(actual)
-                .is_some_and(|call| call.name().is_some_and(|name| name.starts_with("validate")));
+            && (matches!(held.form, Form::Bool(_)) || is_zero(held));
         if std::ptr::eq(held, actual) || is_predicate || !is_expected(self, held) {
             return None;
         }
@@ -87,12 +84,7 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = answering_call(actual)?.form else {
             return None;
         };
-        let is_acceptance = self.validators.rejects(callee)
-            && self
-                .names
-                .last()
-                .is_some_and(|title| naming::is_about_acceptance(title));
-        (self.reader.is_plain_record(callee) && !is_acceptance)
+        (self.reader.is_plain_record(callee) && !self.validators.rejects(callee))
             .then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 
@@ -148,10 +140,9 @@ impl<'a> Classifier<'_, 'a> {
             .number()
             .filter(|&number| is_distinctive(number))?;
         let call = answering_call(actual)?;
-        let is_code = [actual, call]
-            .iter()
-            .any(|each| each.name().is_some_and(naming::is_status));
-        if is_code {
+        if negative::field_name(actual).is_some_and(naming::is_status)
+            || self.gives_statuses(actual)
+        {
             return None;
         }
         let mut results = self
@@ -168,6 +159,21 @@ impl<'a> Classifier<'_, 'a> {
             call.name(),
             Some(literal.site),
         ))
+    }
+
+    /// Whether all the numbers that a function may give are statuses of HTTP, or exit codes.
+    pub(super) fn gives_statuses(&mut self, actual: V<'a>) -> bool {
+        let results = self.possible_results_of(actual);
+        let numbers: Vec<_> = results
+            .iter()
+            .filter_map(|it| self.reader.held(it).number())
+            .collect();
+        let is_http = |number: &f64| matches!(*number as u32, 200..=206 | 301..=308 | 400..=431 | 451 | 500..=511);
+        let is_exit = |number: &f64| matches!(*number as u32, 0..=5 | 64..=78 | 124..=143 | 255);
+        numbers.len() == results.len()
+            && numbers.iter().all(|number| number.fract() == 0.0)
+            && (numbers.iter().all(is_http) && numbers.iter().any(|it| it % 100.0 != 0.0)
+                || numbers.iter().all(is_exit) && numbers.contains(&0.0))
     }
 }
 

@@ -2,9 +2,9 @@
 
 use super::{Classifier, Judgement};
 use crate::base::ids::Reason;
-use crate::base::naming;
+use crate::eval::Reader;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, has_effects, is_straight, results};
+use crate::lang::ir::{Expr, Function, Kind, Operator, has_effects, is_straight, results};
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{Relation, Role};
 
@@ -16,6 +16,9 @@ impl<'a> Classifier<'_, 'a> {
         expected: V<'a>,
     ) -> Option<Judgement<'a>> {
         let call = answering_call(actual)?;
+        if std::ptr::eq(actual.peeled(), expected.peeled()) {
+            return self.repeated_value(actual, expected, call);
+        }
         if !self.is_cleared
             && is_formula(expected, self.reader.semantics)
             && !spells_out_a_record(expected)
@@ -34,53 +37,23 @@ impl<'a> Classifier<'_, 'a> {
             return None;
         }
         if self.same(actual, expected) {
-            // Two names for one function show that one is an alias of the other.
-            let spelling = |each: V<'a>| each.site.module.callee_spelling(each.site.span);
-            let is_method = match call.form {
-                Form::Call { callee, .. } => matches!(callee.form, Form::Member { .. }),
-                _ => false,
-            };
-            (is_method || spelling(call) == spelling(other)).then_some(())?;
-            let definition = self.repeatable_function(relation, call)?;
-            (!self.was_worked_on(call, other) && !self.was_worked_on(other, call)).then_some(())?;
-            return Some(Judgement::weak(
-                Reason::SelfComparison,
-                call.name(),
-                definition
-                    .filter(|each| each.is_closure())
-                    .map(|each| each.site),
-            ));
+            return self.repeated_call(relation, call, other);
         }
-        let (function, text) = self.definition_of(Some(call).filter(|_| !self.is_cleared)?)?;
-        let always_forwards =
-            text.contains(other.name()?) && is_straight(&function.body) && !has_effects(function);
+        let function = self.definition_of(Some(call).filter(|_| !self.is_cleared)?)?;
+        let name = other.name()?;
+        let always_forwards = is_straight(&function.body)
+            && !has_effects(function)
+            && function.body.any(|part| part.last_name() == Some(name));
         let (forwarded, _) = always_forwards.then(|| self.reader.unfold(actual))??;
         (!is_given(actual, forwarded) && self.same(forwarded, expected))
             .then(|| Judgement::weak(Reason::Recomputed, call.name(), Some(forwarded.site)))
     }
 
-    /// Whether only one call is given an object that earlier calls may have changed.
-    fn was_worked_on(&self, call: V<'a>, other: V<'a>) -> bool {
-        let holds = |whole: V<'a>, wanted: V<'a>| whole.any(&mut |part| std::ptr::eq(part, wanted));
-        self.trace
-            .calls
-            .iter()
-            .any(|earlier| match earlier.call.form {
-                Form::Call { callee, .. } if let Some(owner) = callee.receiver() => {
-                    let object = owner.peeled();
-                    holds(call, object) && !holds(other, object) && !holds(call, earlier.call)
-                }
-                _ => false,
-            })
-    }
-
-    /// The called function and its text.
-    fn definition_of(&mut self, call: V<'a>) -> Option<(&'a Function, &'a str)> {
+    pub(super) fn definition_of(&mut self, call: V<'a>) -> Option<&'a Function> {
         let Form::Call { callee, .. } = call.form else {
             return None;
         };
-        let (function, frame) = self.reader.code_of(callee)?;
-        Some((function, frame.site(function.span).text()))
+        Some(self.reader.code_of(callee)?.0)
     }
 
     /// A retyped formula takes the call's inputs; asking that first spares reading most functions.
@@ -114,40 +87,8 @@ impl<'a> Classifier<'_, 'a> {
         has_state || expected.any(&mut |part| is_input(self, part))
     }
 
-    /// The function of a call, if getting the same answer twice from it shows nothing.
-    fn repeatable_function(&mut self, relation: Relation, call: V<'a>) -> Option<Option<V<'a>>> {
-        let Form::Call { callee, .. } = call.form else {
-            return None;
-        };
-        let says_so = |value: V<'a>| match value.form {
-            Form::Call { arguments, .. } => value
-                .name()
-                .into_iter()
-                .chain(arguments.iter().filter_map(|each| each.name))
-                .any(naming::is_about_sameness),
-            _ => false,
-        };
-        if self
-            .names
-            .iter()
-            .any(|name| naming::is_about_sameness(name))
-            || call.any(&mut { says_so })
-        {
-            return None;
-        }
-        if relation == Relation::Identical && self.reader.answer_of(callee) != Answer::Plain {
-            return None;
-        }
-        let Some((function, code)) = self.definition_of(call) else {
-            return matches!(callee.form, Form::External(_)).then_some(None);
-        };
-        let is_wrapped = !function.decorators.is_empty() && self.reader.semantics.definitions_run;
-        (!is_wrapped && !has_effects(function) && !naming::may_vary(code))
-            .then(|| self.reader.function_of(callee))
-    }
-
     /// Two objects that are built alike show that they compare equal.
-    fn is_constructor(&mut self, call: V<'a>) -> bool {
+    pub(super) fn is_constructor(&mut self, call: V<'a>) -> bool {
         let Form::Call { callee, .. } = call.form else {
             return false;
         };
@@ -171,7 +112,7 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Where a function chooses among several ways to build its answer, naming one shows the choice.
     fn has_one_formula(&mut self, call: V<'a>) -> bool {
-        let Some((function, _)) = self.definition_of(call) else {
+        let Some(function) = self.definition_of(call) else {
             return false;
         };
         let is_fixed = |result: &&Expr| {
@@ -185,8 +126,9 @@ impl<'a> Classifier<'_, 'a> {
             .filter(|result| !is_fixed(result))
             .count()
             == 1
-            && !has_effects(function)
-            && !function.body.any(|part| matches!(part.kind, Kind::Loop(_)))
+            && !function
+                .body
+                .any(|part| matches!(part.kind, Kind::Loop(_) | Kind::Discard(_)))
     }
 
     /// The result of the called function that the expected value repeats.
@@ -203,8 +145,21 @@ impl<'a> Classifier<'_, 'a> {
             })
     }
 
-    /// Each value that the called function may give, or that field of it.
+    /// Each value that the called function may give for these inputs, or that field of it.
     pub(super) fn results_of(&mut self, actual: V<'a>) -> Vec<V<'a>> {
+        self.unfolded(actual, Reader::unfold_along_path)
+    }
+
+    /// The same for any inputs.
+    pub(super) fn possible_results_of(&mut self, actual: V<'a>) -> Vec<V<'a>> {
+        self.unfolded(actual, Reader::unfold_every_path)
+    }
+
+    fn unfolded(
+        &mut self,
+        actual: V<'a>,
+        unfold: fn(&mut Reader<'a>, V<'a>) -> Option<V<'a>>,
+    ) -> Vec<V<'a>> {
         let field = match actual.peeled().form {
             Form::Member { owner, name, .. } => Some((owner, name)),
             Form::Index { owner, key, .. } => key.text().map(|name| (owner, name)),
@@ -213,15 +168,13 @@ impl<'a> Classifier<'_, 'a> {
         let mut results = Vec::new();
         match field {
             Some((owner, name)) => self
-                .results_of(owner)
+                .unfolded(owner, unfold)
                 .iter()
                 .filter_map(|record| record.entry(name))
                 .for_each(|value| options(value, &mut results)),
-            None => self
-                .reader
-                .unfold(actual)
+            None => unfold(self.reader, actual)
                 .into_iter()
-                .for_each(|(result, _)| options(result, &mut results)),
+                .for_each(|result| options(result, &mut results)),
         }
         results
     }

@@ -1,11 +1,13 @@
-//! Gives each check its class: independent, or weak for one of the reasons.
+//! Gives each check one of three answers, with its cause: weak, independent or unknown.
 
 mod error_guard;
 mod golden;
+mod lookups;
 mod mirrored;
 mod negative;
 mod presence;
 pub mod raise;
+mod repeated;
 mod sameness;
 mod types;
 mod vacuous;
@@ -13,18 +15,20 @@ mod validators;
 
 pub use validators::Validators;
 
-use crate::base::ids::Reason;
+use crate::base::ids::{Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Fate, GuardKind, Reader, Trace, fold};
+use crate::eval::{Check, Fate, Guard, GuardKind, Reader, Trace, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
 
 /// What one check is worth.
 #[derive(Clone, Copy)]
 pub struct Judgement<'a> {
-    /// None for an independent check.
+    /// Only a check that is shown to be weak has one, and only that accuses.
     pub weakness: Option<Weakness<'a>>,
+    /// Every other check has one.
+    pub ground: Option<Ground>,
     /// It is a negative case.
     pub negative: bool,
 }
@@ -43,18 +47,21 @@ pub struct Classifier<'c, 'a> {
     pub reader: &'c mut Reader<'a>,
     pub trace: &'c Trace<'a>,
     pub validators: &'c Validators<'a>,
-    /// The names of the test and of the suites around it.
-    pub names: &'c [String],
     /// The test has an independent check that always runs, so no formula can change its verdict.
     pub is_cleared: bool,
 }
 
 impl<'a> Judgement<'a> {
-    pub const fn independent(negative: bool) -> Self {
+    pub const fn spared(ground: Ground) -> Self {
         Judgement {
             weakness: None,
-            negative,
+            ground: Some(ground),
+            negative: false,
         }
+    }
+
+    fn negative_if(self, negative: bool) -> Self {
+        Judgement { negative, ..self }
     }
 
     fn weak(reason: Reason, subject: Option<&'a str>, implementation: Option<Site<'a>>) -> Self {
@@ -64,6 +71,7 @@ impl<'a> Judgement<'a> {
                 subject,
                 implementation,
             }),
+            ground: None,
             negative: false,
         }
     }
@@ -105,7 +113,13 @@ impl<'a> Classifier<'_, 'a> {
         if check.fate != Fate::Live {
             return Judgement::vacuous(Reason::CannotFail);
         }
-        let mut judgement = self.claim(check.claim, true);
+        let is_sealed = !self.trace.may_reach_project(check);
+        let mut judgement = match check.claim.form {
+            Form::Claim(_, []) if check.unfollowed => Judgement::spared(Ground::Unfollowed),
+            _ if check.unfollowed => Judgement::spared(Ground::OutsideCall),
+            _ if is_sealed => self.own_data(check.claim),
+            _ => self.claim(check.claim, true),
+        };
         let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
         if judgement.reason() == Some(Reason::NoImplementation)
             && is_all_written_here()
@@ -113,31 +127,29 @@ impl<'a> Classifier<'_, 'a> {
         {
             judgement = Judgement::vacuous(Reason::CannotFail);
         }
-        // What a callback, teardown or later round sees depends on when the project runs it.
-        let is_timed = check.deferred
-            || check.guards.iter().any(|guard| match guard.kind {
-                GuardKind::Callback => true,
-                GuardKind::Loop => {
-                    !guard.condition.is_own()
-                        && judgement.reason() == Some(Reason::NoImplementation)
-                }
-                _ => false,
-            });
-        let is_timed = is_timed
-            || judgement.reason() == Some(Reason::NoImplementation)
-                && (self.may_have_changed(check)
-                    || self.trace.runs_shared_logic && self.is_written_in_test(check));
         let ignored = &self.reader.project.layout.options.ignored_reasons;
-        let is_ignored = |reason| ignored.contains(&reason);
         self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
-        match judgement.reason() {
-            Some(reason)
-                if is_ignored(reason)
-                    || is_timed && !matches!(reason, Reason::ExistenceOnly | Reason::NoCheck) =>
-            {
-                Judgement::independent(judgement.negative)
+        let ground = match judgement.reason() {
+            Some(reason) if ignored.contains(&reason) => Ground::IgnoredReason,
+            Some(reason) if !is_sealed && self.may_see_more(check, reason) => Ground::Untraced,
+            _ => return judgement,
+        };
+        Judgement::spared(ground).negative_if(judgement.negative)
+    }
+
+    /// What a callback, teardown or later round sees depends on when the project runs it.
+    fn may_see_more(&self, check: &Check<'a>, reason: Reason) -> bool {
+        let is_late = check.deferred || check.is_in_callback();
+        let repeats = |guard: &Guard| guard.kind == GuardKind::Loop && !guard.condition.is_own();
+        match reason {
+            Reason::ExistenceOnly | Reason::NoCheck => false,
+            Reason::NoImplementation => {
+                is_late
+                    || check.guards.iter().any(repeats)
+                    || self.may_have_changed(check)
+                    || self.trace.runs_shared_logic && self.is_written_in_test(check)
             }
-            _ => judgement,
+            _ => is_late,
         }
     }
 
@@ -187,10 +199,10 @@ impl<'a> Classifier<'_, 'a> {
                 judged
                     .into_iter()
                     .max_by_key(Judgement::strength)
-                    .unwrap_or(Judgement::independent(false))
+                    .unwrap_or(Judgement::spared(Ground::Untraced))
             }
             Form::Op(Operator::And | Operator::Or, parts) => self.alternatives(parts, holds),
-            Form::Claim(relation, operands) => self.relation(relation, operands, holds),
+            Form::Claim(relation, operands) => self.relation(relation, operands, holds, claim.site),
             _ => self.truthiness(claim, holds),
         }
     }
@@ -200,6 +212,7 @@ impl<'a> Classifier<'_, 'a> {
         relation: Relation,
         operands: &'a [V<'a>],
         holds: bool,
+        site: Site<'a>,
     ) -> Judgement<'a> {
         match (relation, operands) {
             (Relation::Equal | Relation::Identical, &[left, right, ..]) => {
@@ -209,15 +222,18 @@ impl<'a> Classifier<'_, 'a> {
                 Relation::Less | Relation::LessEqual | Relation::Greater | Relation::GreaterEqual,
                 &[left, right],
             ) => self.bound(relation, left, right, holds),
-            (Relation::Exists, &[subject]) if holds => self.existence(subject),
-            (Relation::Exists, &[subject]) => self
-                .declared_absence(subject)
-                .unwrap_or(Judgement::independent(!negative::is_error(subject))),
+            (Relation::Exists, &[subject]) if holds => self.definedness(subject, site),
+            (Relation::Exists, &[subject]) if self.gives_nothing(subject) => {
+                Judgement::vacuous(Reason::CannotFail)
+            }
+            (Relation::Exists, &[subject]) => self.declared_absence(subject).unwrap_or(
+                Judgement::spared(Ground::ExpectedValue).negative_if(!negative::is_error(subject)),
+            ),
             (Relation::Ok, &[subject]) if holds => self.acceptance(subject),
             (Relation::Fails, &[_, refusal, ..])
-                if !holds && refusal.name().is_some_and(naming::is_validator) =>
+                if !holds && refusal.name().is_some_and(naming::is_rejection) =>
             {
-                Judgement::independent(false)
+                Judgement::spared(Ground::Acceptance)
             }
             (Relation::Err | Relation::Fails, &[subject, ..]) if !holds => self.acceptance(subject),
             (Relation::Type, &[subject, ref types @ ..]) if holds => {
@@ -226,7 +242,7 @@ impl<'a> Classifier<'_, 'a> {
             (Relation::HasMember, &[_, name, ..])
                 if holds && self.is_set_by_callback(name.text()) =>
             {
-                Judgement::independent(false)
+                Judgement::spared(Ground::Presence)
             }
             (Relation::HasMember, &[subject, ..]) if holds => self.membership(subject),
             (Relation::Snapshot, &[subject, ..]) => Judgement {
@@ -238,7 +254,13 @@ impl<'a> Classifier<'_, 'a> {
             {
                 golden
             }
-            _ => Judgement::independent(negative::of_relation(relation, operands, holds)),
+            (Relation::Contains, &[answers, subject])
+                if holds && self.lists_every_answer(answers, subject) =>
+            {
+                Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+            }
+            _ => Judgement::spared(ground_of(relation))
+                .negative_if(negative::of_relation(relation, operands, holds)),
         }
     }
 
@@ -249,6 +271,9 @@ impl<'a> Classifier<'_, 'a> {
         right: V<'a>,
         holds: bool,
     ) -> Judgement<'a> {
+        if holds && self.gives_nothing(left) && self.gives_nothing(right) {
+            return Judgement::vacuous(Reason::CannotFail);
+        }
         for (actual, expected) in [(left, right), (right, left)] {
             let weak = match holds {
                 true => (self.read_back(actual, expected))
@@ -260,10 +285,19 @@ impl<'a> Classifier<'_, 'a> {
                 return judgement;
             }
         }
-        Judgement::independent(negative::of_relation(
+        Judgement::spared(Ground::ExpectedValue).negative_if(negative::of_relation(
             Relation::Equal,
             &[left, right],
             holds,
         ))
+    }
+}
+
+fn ground_of(relation: Relation) -> Ground {
+    match relation {
+        Relation::Fails | Relation::Err | Relation::Refusal => Ground::ExpectedFailure,
+        Relation::Called | Relation::CallCount => Ground::Spy,
+        Relation::Other => Ground::OtherAssertion,
+        _ => Ground::ExpectedValue,
     }
 }

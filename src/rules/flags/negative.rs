@@ -28,8 +28,22 @@ pub fn is_error(value: V) -> bool {
             callee,
             arguments: [],
             ..
-        } => is_error(callee),
+        } => matches!(callee.form, Form::Member { .. }) && is_error(callee),
         _ => false,
+    }
+}
+
+/// The field that a value is read from, directly or through an accessor. Fields carry conventions,
+/// such as `status`; the names of functions and variables decide nothing.
+pub fn field_name<'a>(value: V<'a>) -> Option<&'a str> {
+    match value.peeled().form {
+        Form::Member { .. } | Form::Index { .. } => value.name(),
+        Form::Call {
+            callee,
+            arguments: [],
+            ..
+        } => field_name(callee),
+        _ => None,
     }
 }
 
@@ -63,7 +77,7 @@ fn is_refused(actual: V, expected: V, holds: bool) -> bool {
     if !holds || is_error(actual) {
         return !holds || !is_nothing;
     }
-    let name = actual.name().unwrap_or_default();
+    let name = field_name(actual).unwrap_or_default();
     match (expected.form, fold::number(expected)) {
         (Form::Bool(truth), _) => !truth,
         (Form::Variant(Relation::Err, _), _) => true,

@@ -1,9 +1,8 @@
 //! Checks that there is a result, which is vacuous unless being there is the answer.
 
 use super::{Classifier, Judgement, negative};
-use crate::base::ids::Reason;
-use crate::base::naming;
-use crate::eval::value::{Form, V};
+use crate::base::ids::{Ground, Reason};
+use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::{Answer, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -25,24 +24,69 @@ impl<'a> Classifier<'_, 'a> {
                     if matches!(items.form, Form::Call { .. })
                         && std::ptr::eq(items, each.value) =>
                 {
-                    Judgement::independent(false)
+                    Judgement::spared(Ground::Predicate)
                 }
                 asked => self.claim(asked, true),
             };
         }
         if !holds {
-            return Judgement::independent(
+            return Judgement::spared(Ground::Predicate).negative_if(
                 !negative::is_error(subject)
                     && !matches!(subject.form, Form::Op(Operator::Length, _)),
             );
         }
-        if self.reader.semantics.conditions_are_boolean
-            || is_findings(subject)
-            || !self.is_no_boolean(subject)
-        {
-            return Judgement::independent(negative::is_error(subject));
+        if self.absence(subject) == Some(Role::Object) || self.is_never_run(subject) {
+            return Judgement::weak(Reason::CannotFail, subject.name(), None);
         }
-        self.existence(subject)
+        let ground = match self.is_no_boolean(subject) {
+            _ if self.reader.semantics.conditions_are_boolean => Ground::Predicate,
+            true => return self.existence(subject),
+            false => match subject.peeled().form {
+                Form::Call { callee, .. } if self.reader.answer_of(callee) == Answer::Boolean => {
+                    Ground::Predicate
+                }
+                _ => Ground::UnknownType,
+            },
+        };
+        Judgement::spared(ground).negative_if(negative::is_error(subject))
+    }
+
+    /// A method that is not called, or a coroutine or promise that nothing waits for, is always true.
+    fn is_never_run(&mut self, subject: V<'a>) -> bool {
+        let (callee, is_called) = match subject.form {
+            Form::Call { callee, .. } => (callee, true),
+            Form::Member { .. } => (subject, false),
+            _ => return false,
+        };
+        let Some((function, frame)) = self.reader.code_of(callee) else {
+            return false;
+        };
+        let mut tests = self
+            .trace
+            .entered
+            .iter()
+            .filter(|it| it.span.contains(subject.site.span));
+        function.decorators.is_empty()
+            && self.reader.semantics.has_accessors
+            && (!is_called
+                || frame.module.is_async(function)
+                    && std::ptr::eq(subject.site.module, self.reader.file)
+                    && tests
+                        .next()
+                        .is_some_and(|test| !self.reader.file.may_wait(test.span)))
+    }
+
+    /// The claim that a value is not null, or only that it is not undefined.
+    pub(super) fn definedness(&mut self, subject: V<'a>, check: Site<'a>) -> Judgement<'a> {
+        let is_certain = match self.absence(subject) {
+            Some(Role::Object | Role::Pure) => true,
+            Some(Role::Search) => check.module.admits_null(check.span),
+            _ => matches!(subject.form, Form::Call { .. }) && self.is_never_run(subject),
+        };
+        match is_certain {
+            true => Judgement::weak(Reason::CannotFail, subject.name(), None),
+            false => self.existence(subject),
+        }
     }
 
     fn is_no_boolean(&mut self, value: V<'a>) -> bool {
@@ -81,48 +125,42 @@ impl<'a> Classifier<'_, 'a> {
                 if let Form::Changed(inner) = object.form
                     && let Form::Index { .. } = inner.form =>
             {
-                return Judgement::independent(false);
-            }
-            Form::Op(Operator::Length, [found]) if is_findings(found) => {
-                return Judgement::independent(false);
+                return Judgement::spared(Ground::Presence);
             }
             Form::Op(Operator::Length, [collection]) => collection,
             _ => subject,
         };
-        if negative::is_error(subject)
+        let is_answer = negative::is_error(subject)
             || is_presence_the_answer(subject)
-            || self.may_find_nothing(subject)
             || self.is_set_by_callback(subject.name())
-            || self.validators.decides_presence(subject)
+            || self.decides_presence(subject);
+        match is_answer
+            .then_some(Ground::Presence)
+            .or_else(|| self.may_find_nothing(subject))
         {
-            return Judgement::independent(negative::is_error(subject));
+            Some(ground) => Judgement::spared(ground).negative_if(negative::is_error(subject)),
+            None => Judgement::weak(Reason::ExistenceOnly, subject.name(), None),
         }
-        Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
+    }
+
+    /// Whether giving something at all is this call's decision: the file also expects nothing from it.
+    fn decides_presence(&mut self, subject: V<'a>) -> bool {
+        match subject.peeled().form {
+            Form::Call { callee, .. } => {
+                self.validators.declines(callee) && !self.reader.builds_its_answer(callee)
+            }
+            // One of several results, such as an error beside a value.
+            Form::Index { owner, key } if key.number().is_some() => {
+                matches!(owner.peeled().form, Form::Call { role: None, .. })
+                    && self.validators.declines_part(owner, key)
+            }
+            _ => false,
+        }
     }
 
     /// Whether a member is there only if project code has run one of the test's callbacks.
     pub(super) fn is_set_by_callback(&self, name: Option<&str>) -> bool {
         name.is_some_and(|name| self.trace.callback_members.contains(&name))
-    }
-
-    /// Whether this is a lookup by the project that could have come back empty-handed.
-    pub(super) fn may_find_nothing(&mut self, subject: V<'a>) -> bool {
-        match subject.peeled().form {
-            Form::Call {
-                role: Some(Role::Pure),
-                callee,
-                ..
-            } if let Form::Member { owner, .. } = callee.form => self.may_find_nothing(owner),
-            Form::Call {
-                callee,
-                arguments: arguments @ [_, ..],
-                ..
-            } if callee.name().is_some_and(naming::is_search) => {
-                let names_its_target = arguments.iter().any(|each| each.value.is_scalar());
-                names_its_target || !self.reader.always_makes_something(callee)
-            }
-            _ => false,
-        }
     }
 
     pub(super) fn membership(&mut self, subject: V<'a>) -> Judgement<'a> {
@@ -131,7 +169,7 @@ impl<'a> Classifier<'_, 'a> {
         match is_filled_by_project(subject)
             || matches!(subject.peeled().form, Form::Constant { .. })
         {
-            true => Judgement::independent(false),
+            true => Judgement::spared(Ground::Presence),
             false => Judgement::weak(Reason::ExistenceOnly, subject.name(), None),
         }
     }
@@ -142,11 +180,9 @@ impl<'a> Classifier<'_, 'a> {
         if subject.is_search()
             || matches!(subject.form, Form::Unknown)
             || is_filled_by_project(subject)
-            || self
-                .validators
-                .accepts(self.reader, subject, true, self.names)
+            || self.validators.accepts(self.reader, subject, true)
         {
-            return Judgement::independent(false);
+            return Judgement::spared(Ground::Acceptance);
         }
         Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
     }
@@ -184,7 +220,7 @@ impl<'a> Classifier<'_, 'a> {
         match (large.form, least) {
             (Form::Op(Operator::Length, _), Some(..=0.0)) => Judgement::vacuous(Reason::CannotFail),
             (Form::Op(Operator::Length, _), Some(1.0)) => self.existence(large),
-            _ => Judgement::independent(true),
+            _ => Judgement::spared(Ground::Bound).negative_if(true),
         }
     }
 }
@@ -199,19 +235,11 @@ pub(super) fn is_presence_the_answer(subject: V) -> bool {
         } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),
         Form::Index { key, .. } => key.number().is_none(),
         Form::Op(Operator::BitAnd, _) => true,
-        Form::Member { owner, .. } | Form::Item(owner) => owner.is_search(),
+        Form::Member { owner, name } => owner.is_search() || name.ends_with("matches"),
+        Form::Item(owner) => owner.is_search(),
         _ => false,
     };
     is_lookup || subject.is_search() || is_filled_by_project(subject)
-}
-
-/// Any finding at all is the answer of a function that looks for faults.
-fn is_findings(value: V) -> bool {
-    match value.peeled().form {
-        Form::Call { .. } => value.name().is_some_and(naming::is_detector),
-        Form::Member { name, .. } => name.ends_with("matches"),
-        _ => false,
-    }
 }
 
 /// A double's record, or a variable or collection of the test that project code has to fill.

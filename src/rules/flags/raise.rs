@@ -1,11 +1,13 @@
 //! The four flags, from a test's judged checks.
 
-use crate::base::ids::{Flag, Reason};
+use rustc_hash::FxHashSet;
+
+use crate::base::ids::{Flag, Ground, Reason};
 use crate::base::place::Place;
 use crate::eval::value::Site;
 use crate::eval::{Check, Fate, Trace};
 use crate::rules::flags::{Judgement, Weakness};
-use crate::rules::verdict::Finding;
+use crate::rules::verdict::{Finding, Ruling};
 
 /// Everything that is known of one test, over all its rows.
 pub struct Judged<'j, 'a> {
@@ -13,16 +15,37 @@ pub struct Judged<'j, 'a> {
     pub traces: &'j [Trace<'a>],
     pub checks: Vec<(&'j Check<'a>, Judgement<'a>)>,
     /// It calls a validator, whose silence is an answer, or expects an error from the compiler.
-    pub has_silent_check: bool,
+    pub silent_check: Option<Ground>,
 }
 
 impl Judged<'_, '_> {
     pub fn has_independent_check(&self) -> bool {
-        self.has_silent_check
+        self.silent_check.is_some()
             || self
                 .checks
                 .iter()
                 .any(|(_, judgement)| judgement.weakness.is_none())
+    }
+
+    pub fn rulings(&self) -> Vec<Ruling> {
+        let line = |site: Site| site.module.source.line(site.span.start);
+        let written = self.checks.iter().filter_map(|(check, judgement)| {
+            Some(Ruling {
+                line: line(check.anchor),
+                cause: judgement.ground.map(Ok).or(judgement.reason().map(Err))?,
+                is_negative: judgement.negative,
+            })
+        });
+        let silent = self.silent_check.map(|ground| Ruling {
+            line: line(self.site),
+            cause: Ok(ground),
+            is_negative: false,
+        });
+        let mut seen = FxHashSet::default();
+        written
+            .chain(silent)
+            .filter(|it| seen.insert(*it))
+            .collect()
     }
 
     fn has_negative_case(&self) -> bool {

@@ -2,9 +2,9 @@
 
 use super::Classifier;
 use crate::eval::fold;
-use crate::eval::value::{Argument, Form, V};
+use crate::eval::value::{Argument, Form, V, positional};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 /// Comparisons that one question may take; reordering operands can need many.
 const FUEL: u32 = 20_000;
@@ -16,7 +16,10 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     fn same_within(&mut self, left: V<'a>, right: V<'a>, fuel: &mut u32) -> bool {
-        let (left, right) = (left.peeled(), right.peeled());
+        let (left, right) = (
+            self.unclamped(left.peeled()),
+            self.unclamped(right.peeled()),
+        );
         if left.identity() == right.identity() && !left.is_closure() {
             return true;
         }
@@ -29,6 +32,51 @@ impl<'a> Classifier<'_, 'a> {
             !(std::ptr::eq(left_literal, left) && std::ptr::eq(right_literal, right))
                 && self.same_form(left_literal, right_literal, fuel)
         }
+    }
+
+    /// A clamp changes nothing of a value that passes it untouched.
+    fn unclamped(&mut self, value: V<'a>) -> V<'a> {
+        let Form::Call {
+            callee, arguments, ..
+        } = value.form
+        else {
+            return value;
+        };
+        let vocabulary = self.reader.vocabulary;
+        let clamp = callee
+            .name()
+            .and_then(|name| vocabulary.word(Position::Clamp, name));
+        let Some(clamp) = clamp.filter(|_| self.reader.function_of(callee).is_none()) else {
+            return value;
+        };
+        let operands = callee.receiver().into_iter().chain(positional(arguments));
+        let numbers: Option<Vec<_>> = operands
+            .map(|it| Some((it, self.reader.datum(it).number()?)))
+            .collect();
+        let passed = match (clamp.relation, numbers.as_deref()) {
+            (Some(Relation::Less), Some(&[one, other])) => {
+                if other.1 < one.1 {
+                    other
+                } else {
+                    one
+                }
+            }
+            (Some(Relation::Greater), Some(&[one, other])) => {
+                if other.1 > one.1 {
+                    other
+                } else {
+                    one
+                }
+            }
+            (Some(Relation::Within), Some(&[one, low, high]))
+                if (low.1..=high.1).contains(&one.1) =>
+            {
+                one
+            }
+            (None, Some(&[one])) if one.1 >= 0.0 => one,
+            _ => return value,
+        };
+        self.unclamped(passed.0.peeled())
     }
 
     /// A named constant is the same as its value.

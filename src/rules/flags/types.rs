@@ -2,7 +2,7 @@
 
 use super::presence::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
-use crate::base::ids::Reason;
+use crate::base::ids::{Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Expr, Kind, Parameter, results};
@@ -47,15 +47,10 @@ impl<'a> Classifier<'_, 'a> {
         };
         if is_error
             || is_chosen
-            || class.is_none()
-                && self
-                    .names
-                    .last()
-                    .is_some_and(|name| naming::is_about_conversion(name))
             || is_presence_the_answer(subject)
-            || class.is_some() && self.may_find_nothing(subject)
+            || class.is_some() && self.may_find_nothing(subject).is_some()
         {
-            return Judgement::independent(is_error);
+            return Judgement::spared(Ground::ChosenType).negative_if(is_error);
         }
         Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
     }

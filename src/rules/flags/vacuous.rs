@@ -1,11 +1,11 @@
 //! Checks that cannot fail, or that never reach the implementation.
 
-use super::{Classifier, Judgement, negative};
-use crate::base::ids::Reason;
+use super::{Classifier, Judgement, error_guard};
+use crate::base::ids::{Ground, Reason};
 use crate::eval::fold;
 use crate::eval::value::{Form, Mock, Origin, V};
-use crate::lang::ir::Operator;
-use crate::lang::vocabulary::Relation;
+use crate::lang::ir::{ClassKind, Operator};
+use crate::lang::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     /// A claim that literals settle, or that is made only of the test's own data.
@@ -42,17 +42,27 @@ impl<'a> Classifier<'_, 'a> {
         }
         // The test passes, so a claim that looks false was made true in a way that was not traced.
         if truth == Some(!holds) && !self.trace.calls.is_empty() {
-            return Some(Judgement::independent(false));
+            return Some(Judgement::spared(Ground::Untraced));
         }
         // A helper that gives nothing may still fail, or reject, inside the project.
         if matches!(claim.form, Form::Claim(Relation::Fails, _))
             && holds
             && self.trace.has_body_call()
         {
-            return Some(Judgement::independent(true));
+            return Some(Judgement::spared(Ground::ExpectedFailure).negative_if(true));
         }
         if claim.any(&mut |part| matches!(part.form, Form::Mock(_)) && self.may_be_called(part)) {
-            return matches!(claim.form, Form::Claim(..)).then_some(Judgement::independent(!holds));
+            return matches!(claim.form, Form::Claim(..))
+                .then_some(Judgement::spared(Ground::Spy).negative_if(!holds));
+        }
+        Some(self.own_data(claim))
+    }
+
+    /// A claim with no project code behind it.
+    pub(super) fn own_data(&mut self, claim: V<'a>) -> Judgement<'a> {
+        // Where errors are results, passing one on is no check.
+        if self.reader.semantics.errors_are_results && error_guard::subject(claim, true).is_some() {
+            return Judgement::vacuous(Reason::NoCheck);
         }
         let mut replaced = None;
         claim.any(&mut |part| {
@@ -61,7 +71,7 @@ impl<'a> Classifier<'_, 'a> {
             }
             false
         });
-        Some(match replaced {
+        match replaced {
             Some(function) => {
                 let site = self
                     .reader
@@ -69,9 +79,8 @@ impl<'a> Classifier<'_, 'a> {
                     .map(|definition| definition.site);
                 Judgement::weak(Reason::StubEcho, function.name(), site)
             }
-
             None => Judgement::vacuous(Reason::NoImplementation),
-        })
+        }
     }
 
     /// Whether project code ran that could have called a double.
@@ -117,25 +126,53 @@ impl<'a> Classifier<'_, 'a> {
             .map(|part| self.claim(part, holds))
             .collect();
         let negative = judged.iter().all(|part| part.negative);
-        let names_an_error = parts.iter().any(|part| {
-            matches!(part.form, Form::Op(Operator::And, _))
-                || negative::is_error(root_operand(part))
-        });
-        let is_about_one_thing = !names_an_error
-            && parts
-                .windows(2)
-                .all(|pair| std::ptr::eq(root(pair[0]), root(pair[1])));
-        let weakest = judged.iter().min_by_key(|part| part.strength());
-        let counts = |part: &&Judgement| {
-            part.is_vacuous()
-                && (is_about_one_thing
-                    || judged.iter().all(Judgement::is_vacuous)
-                    || part.strength() == 0)
+        let weakest = judged.into_iter().min_by_key(Judgement::strength);
+        match weakest {
+            Some(part) if part.is_vacuous() => part,
+            _ => Judgement::spared(Ground::ExpectedValue).negative_if(negative),
+        }
+    }
+
+    /// `x in (True, False)`, or a list of all the members of an enum or all that a function gives.
+    pub(super) fn lists_every_answer(&mut self, answers: V<'a>, subject: V<'a>) -> bool {
+        let Form::List(listed @ [first, _, ..]) = answers.peeled().form else {
+            return false;
         };
-        weakest
-            .filter(counts)
-            .copied()
-            .unwrap_or(Judgement::independent(negative))
+        let is_listed = |truth| {
+            listed
+                .iter()
+                .any(|it| matches!(it.form, Form::Bool(own) if own == truth))
+        };
+        if let Form::Constant {
+            class: Some(owner), ..
+        } = first.peeled().form
+            && let Form::Class { class, .. } = owner.form
+            && class.kind == ClassKind::Enum
+        {
+            let mut members = class.body.binds().filter(|bind| bind.function().is_none());
+            return members.all(|member| {
+                listed
+                    .iter()
+                    .any(|it| it.name() == member.target.last_name())
+            });
+        }
+        is_listed(true) && is_listed(false)
+            || !self.is_cleared && {
+                let results = self.possible_results_of(subject);
+                results.len() > 1
+                    && results.iter().all(|result| {
+                        result.is_scalar()
+                            && listed
+                                .iter()
+                                .any(|it| fold::equal(it, result) == Some(true))
+                    })
+            }
+    }
+
+    /// Whether a call is of a library function that changes its receiver and gives nothing.
+    pub(super) fn gives_nothing(&mut self, value: V<'a>) -> bool {
+        self.absence(value) == Some(Role::Inert)
+            && !matches!(value.form, Form::Call { callee, .. } if callee.receiver().is_some_and(|it| self.reader.class_of(it).is_some()))
     }
 
     fn are_opposites(&mut self, first: V<'a>, second: V<'a>) -> bool {
@@ -177,20 +214,4 @@ fn replaced_function<'a>(double: V<'a>) -> Option<V<'a>> {
         Form::Mock(mock) => mock.original.filter(is_project),
         _ => None,
     })
-}
-
-fn root_operand(claim: V) -> V {
-    match claim.form {
-        Form::Claim(_, [first, ..]) => first,
-        _ => claim,
-    }
-}
-
-/// The call or object that a claim is about in the end.
-fn root(value: V) -> V {
-    match value.peeled().form {
-        Form::Claim(_, [first, ..]) | Form::Op(_, [first, ..]) => root(first),
-        Form::Failure(inner) => root(inner),
-        _ => value.peeled(),
-    }
 }

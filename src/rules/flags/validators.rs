@@ -3,18 +3,21 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::naming;
-use crate::eval::value::{Form, Origin, V};
+use crate::eval::value::{Form, Frame, Origin, V};
 use crate::eval::{Reader, Trace};
-use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, has_effects, results};
+use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, has_effects, results};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{Position, Relation, Role};
+
+/// Functions that are followed from a validator to the ones that it asks in turn.
+const FORWARDS: usize = 2;
 
 /// The functions that some test in the file expects to reject something.
 #[derive(Default)]
 pub struct Validators<'a> {
     rejecting: FxHashSet<&'a str>,
-    /// Those that some test expects to give nothing.
-    declining: FxHashSet<&'a str>,
+    /// Those that some test expects to give nothing, as their result or as one of several.
+    declining: FxHashSet<(&'a str, Option<usize>)>,
 }
 
 impl<'a> Validators<'a> {
@@ -36,7 +39,13 @@ impl<'a> Validators<'a> {
             Form::Claim(Relation::Exists, [subject])
                 if !holds && matches!(subject.form, Form::Call { .. }) =>
             {
-                self.declining.extend(subject.name())
+                self.declining
+                    .extend(subject.name().map(|name| (name, None)))
+            }
+            Form::Claim(Relation::Exists, [subject])
+                if !holds && let Form::Index { owner, key } = subject.form =>
+            {
+                self.declining.extend(part(owner, key))
             }
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
@@ -54,13 +63,7 @@ impl<'a> Validators<'a> {
 
     /// Whether this is a call of a validator. A call that also changes something counts only
     /// when it `is_last_call`: earlier in a test, it merely sets the scene.
-    pub fn accepts(
-        &self,
-        reader: &mut Reader<'a>,
-        call: V<'a>,
-        is_last_call: bool,
-        titles: &[String],
-    ) -> bool {
+    pub fn accepts(&self, reader: &mut Reader<'a>, call: V<'a>, is_last_call: bool) -> bool {
         let (
             Form::Call {
                 callee,
@@ -81,30 +84,22 @@ impl<'a> Validators<'a> {
         if role == Some(Role::Program) || decodes_a_result {
             return is_last_call;
         }
+        let is_rejected = self.rejecting.contains(name);
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.
             let is_own_class = reader.side_of(callee) == Side::Test && !self.rejecting.is_empty();
-            return is_last_call && (is_own_class || self.rejecting.contains(name));
+            return is_last_call && (is_own_class || is_rejected);
         }
-        // A schema's `parse` gives back what it was given.
-        let is_schema = matches!(callee.form, Form::Member { .. })
-            && name.starts_with("parse")
-            && !reader.semantics.declares_results;
-        self.rejecting.contains(name)
-            && (naming::is_validator(name)
-                || is_last_call
-                    && (is_schema
-                        || titles
-                            .last()
-                            .is_some_and(|title| naming::is_about_acceptance(title)))
-                || match reader.function_of(callee).map(|function| function.form) {
-                    Some(Form::Closure { function, .. }) => {
-                        reader.answer_of(callee) == Answer::Nothing
-                            && (is_last_call || !has_effects(function))
-                            || is_last_call && only_wraps_its_input(function)
-                    }
-                    _ => is_last_call,
-                })
+        let Some((function, frame)) = reader.code_of(callee) else {
+            return is_rejected && is_last_call;
+        };
+        match reader.answer_of(callee) {
+            Answer::Nothing => {
+                is_rejected && (is_last_call || !has_effects(function))
+                    || only_judges(reader, function, frame, FORWARDS)
+            }
+            _ => is_rejected && is_last_call && only_wraps_its_input(function),
+        }
     }
 
     pub fn rejects(&self, callee: V<'a>) -> bool {
@@ -113,13 +108,81 @@ impl<'a> Validators<'a> {
             .is_some_and(|name| self.rejecting.contains(name))
     }
 
-    /// Whether giving something at all is this call's decision: the file also expects nothing from it.
-    pub fn decides_presence(&self, call: V<'a>) -> bool {
-        matches!(call.form, Form::Call { .. })
-            && call
-                .name()
-                .is_some_and(|name| self.declining.contains(name) && !naming::makes_a_value(name))
+    pub fn declines(&self, callee: V<'a>) -> bool {
+        (callee.name()).is_some_and(|name| self.declining.contains(&(name, None)))
     }
+
+    pub fn declines_part(&self, results: V<'a>, place: V<'a>) -> bool {
+        part(results, place).is_some_and(|part| self.declining.contains(&part))
+    }
+}
+
+fn part<'a>(results: V<'a>, place: V<'a>) -> Option<(&'a str, Option<usize>)> {
+    Some((results.name()?, Some(place.number()? as usize)))
+}
+
+/// Whether a function can reject on some condition, and does nothing else.
+fn only_judges<'a>(
+    reader: &mut Reader<'a>,
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+    depth: usize,
+) -> bool {
+    let is_local = |expr: &Expr| {
+        expr.root_name().is_some_and(|name| {
+            function.body.any(|part| matches!(&part.kind, Kind::Bind(bind) if bind.mode == BindMode::Declare && bind.target.named(name).is_some() && bind.value.as_ref().is_some_and(|it| !it.any(|it| matches!(it.kind, Kind::Name(_) | Kind::Member(_))))))
+        })
+    };
+    let mut calls = results(function);
+    let (mut rejects, mut acts) = (false, false);
+    function.body.any(|part| {
+        match &part.kind {
+            Kind::Assert(_) => rejects = true,
+            Kind::Branch(_) => rejects |= part.any(|it| matches!(it.kind, Kind::Raise(_))),
+            Kind::Discard(inner) => calls.push(inner),
+            Kind::Bind(bind) => {
+                acts |= matches!(bind.target.kind, Kind::Member(_) | Kind::Index(_))
+                    && !is_local(&bind.target)
+            }
+            Kind::Await(_) | Kind::With(_) | Kind::Yield(_) => acts = true,
+            _ => {}
+        }
+        acts
+    });
+    for mut expr in calls {
+        while let Kind::Op(Operator::Unwrap | Operator::Cast, inner) = &expr.kind
+            && let [inner] = &inner[..]
+        {
+            expr = inner;
+        }
+        let Kind::Call(call) = &expr.kind else {
+            continue;
+        };
+        let name = call.callee.last_name().unwrap_or_default();
+        let word = match call.macro_input {
+            Some(_) => reader.vocabulary.word(Position::Macro, name),
+            None => reader.vocabulary.word(Position::Function, name),
+        };
+        match word.map(|word| (word.role, word.relation)) {
+            Some((Role::Check | Role::Fail, _) | (Role::Variant, Some(Relation::Err))) => {
+                rejects = true
+            }
+            Some((Role::Variant | Role::Inert, _)) => {}
+            _ if is_local(&call.callee) => {}
+            _ if acts || depth == 0 || call.callee.any(|it| matches!(it.kind, Kind::Call(_))) => {
+                return false;
+            }
+            _ => {
+                let callee = reader.meaning(&call.callee, frame);
+                rejects = true;
+                acts = !match reader.code_of(callee) {
+                    Some((inner, home)) => only_judges(reader, inner, home, depth - 1),
+                    None => naming::is_assertion(name),
+                };
+            }
+        }
+    }
+    rejects && !acts
 }
 
 /// Whether a function's success adds nothing to what it was given, as in `Ok(Self(value))`.
