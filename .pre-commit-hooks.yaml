@@ -4,6 +4,7 @@
   entry: mirror-audit
   args: [--staged]
   language: rust
-  types_or: [python, rust, ts, tsx, javascript, jsx]
+  # No list of endings would do: a deleted file or a runner's settings can weaken the tests too.
+  always_run: true
   # Telling a moved test from a new one takes the whole change, not a batch of its files.
   pass_filenames: false

@@ -5,7 +5,8 @@ inputs:
   since:
     description: >-
       Fail only on mirrors that are new since this ref; needs `fetch-depth: 0`. On a pull request it
-      defaults to the target branch. When empty, the ratio or the configured baseline decides.
+      defaults to the target branch. When it is empty or all zeros, or `args` names a gate of its own,
+      that gate or the configured one decides.
     default: ${{ github.base_ref && format('origin/{0}', github.base_ref) || '' }}
   args:
     description: Further arguments, such as `tests --impl src`. Quote as in a shell; nothing is expanded.
@@ -28,14 +29,19 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Identify the sources
+    - name: Copy the sources
       id: sources
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
-        digest=$(find Cargo.toml Cargo.lock src queries -type f | LC_ALL=C sort |
-          xargs cat | git hash-object --stdin)
-        echo "digest=$digest" >> "$GITHUB_OUTPUT"
+        # Inside the user's checkout, their Cargo workspace and rust-toolchain.toml would apply.
+        copy=$(mktemp -d "$RUNNER_TEMP/mirror-audit-sources.XXXXXX")
+        mkdir "$copy/docs"
+        cp -R Cargo.toml Cargo.lock src queries "$copy"
+        cp docs/workflow.yml "$copy/docs"
+        cd "$copy"
+        digest=$(find . -type f | LC_ALL=C sort | xargs cat | git hash-object --stdin)
+        printf 'copy=%s\ndigest=%s\n' "$copy" "$digest" >> "$GITHUB_OUTPUT"
 
     - name: Restore the binary
       id: cache
@@ -47,8 +53,11 @@ runs:
     - name: Build
       if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      working-directory: ${{ github.action_path }}
-      run: cargo install --locked --force --path . --root "$RUNNER_TEMP/mirror-audit"
+      env:
+        COPY: ${{ steps.sources.outputs.copy }}
+      run: |
+        cd "$COPY"
+        cargo install --locked --force --path . --root "$RUNNER_TEMP/mirror-audit"
 
     # Saved here, because a job that the gate fails would not save it at its end.
     - name: Save the binary
@@ -67,9 +76,19 @@ runs:
         ARGS: ${{ inputs.args }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/mirror-audit.XXXXXX")
+        # A push that creates a branch has no earlier commit, and gives zeros for it.
+        if [[ $SINCE =~ ^0{40,}$ ]]; then SINCE=; fi
+        format=--format=github
+        # xargs splits the arguments as a shell would, and expands nothing.
+        words=$(xargs printf '%s\n' <<< "$ARGS")
+        while IFS= read -r word; do
+          case ${word%%=*} in
+            --baseline | --since | --staged) SINCE= ;;
+            --format) format= ;;
+          esac
+        done <<< "$words"
         audit() {
-          # xargs splits the arguments as a shell would, and expands nothing.
-          xargs "$RUNNER_TEMP/mirror-audit/bin/mirror-audit" "$@" <<< "--format github $ARGS"
+          xargs "$RUNNER_TEMP/mirror-audit/bin/mirror-audit" "$@" <<< "$format $ARGS"
         }
         gate=(--report "markdown=$reports/summary.md")
         if [ -n "$SINCE" ]; then

@@ -1,12 +1,13 @@
-# Copy to .github/workflows/mirror-audit.yml.
+# `mirror-audit init --github` writes this to .github/workflows/mirror-audit.yml.
 name: mirror-audit
 
 on:
   pull_request:
   push:
-    branches: [main]
+    branches: [main, master]
 
 permissions:
+  actions: read # for the upload, in a private repository
   contents: read
   security-events: write
 
@@ -24,3 +25,5 @@ jobs:
         with:
           # A pull request answers for what it adds, and a push for what it pushed.
           since: ${{ github.base_ref && format('origin/{0}', github.base_ref) || github.event.before }}
+          # A private repository has code scanning only if it was switched on.
+          upload-sarif: ${{ !github.event.repository.private }}

@@ -26,6 +26,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Set this repository up with the recommended gate, which passes until a hollow or weakened test arrives
+    Init(InitArgs),
     /// List the error exits, boundaries, schema fields and pairs of values that no test meets
     #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
     Cases(CasesArgs),
@@ -102,6 +104,22 @@ pub struct BaselineArgs {
     pub scope: ScopeArgs,
     #[command(flatten)]
     pub verdict: VerdictArgs,
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    /// Add a GitHub workflow that uses ACTION, such as OWNER/NAME@COMMIT [default: a copy in .github/actions/mirror-audit]
+    #[arg(long, value_name = "ACTION")]
+    pub github: Option<Option<String>>,
+    /// Add a GitLab job that builds mirror-audit from this git URL [default: the variable MIRROR_AUDIT_SOURCE]
+    #[arg(long, value_name = "URL")]
+    pub gitlab: Option<Option<String>>,
+    /// Add a pre-commit hook
+    #[arg(long)]
+    pub pre_commit: bool,
+    /// Add a coding agent's hook; repeatable
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    pub agent: Vec<Agent>,
 }
 
 #[derive(Args)]
@@ -236,7 +254,7 @@ pub struct OutputArgs {
     /// Also write a report to FILE, whether or not the gate passes; repeatable
     #[arg(long = "report", value_name = "FORMAT=FILE", value_parser = parse_report)]
     pub reports: Vec<(Format, PathBuf)>,
-    /// Also list tests with too few flags to be mirrors, and advisories
+    /// Show every mirror, and list advisories and tests with too few flags to be mirrors
     #[arg(long, short)]
     pub verbose: bool,
 }

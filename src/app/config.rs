@@ -13,8 +13,8 @@ use crate::base::files::{Files, display_path};
 use crate::base::ids::{Advisory, Change, Flag, MirrorKind, Reason};
 use crate::base::source::decode;
 
-const OWN_FILE: &str = "mirror-audit.toml";
-const PYPROJECT: &str = "pyproject.toml";
+pub const OWN_FILE: &str = "mirror-audit.toml";
+pub const PYPROJECT: &str = "pyproject.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]

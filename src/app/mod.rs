@@ -9,6 +9,7 @@ mod functions;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod hook;
+mod init;
 mod output;
 mod patches;
 mod settings;
@@ -52,6 +53,7 @@ pub fn run() -> ExitCode {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     let result = match cli.command {
         None => audit(&cli.audit),
+        Some(Command::Init(args)) => done(init::run(&args)),
         Some(Command::Cases(args)) => list_cases(&args),
         Some(Command::Functions(args)) => done(functions::run(&args)),
         Some(Command::Card(command)) => card::run(&command).map(status),
