@@ -151,7 +151,7 @@ impl<'a> Review<'a> {
                 verdict.unfollowed =
                     independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
                 if verdict.mirror {
-                    kinds::assign(reader, &self.tests, traced, &judged, &mut verdict);
+                    kinds::assign(reader, traced, &judged, &mut verdict);
                 } else {
                     verdict.advisories = adviser.notes(reader, index, &judged);
                 }

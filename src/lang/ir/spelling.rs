@@ -1,6 +1,6 @@
 //! Facts that the form leaves out, since few tests need them. Each is read from the source on demand.
 
-use super::{Function, Module};
+use super::{Function, Kind, Module};
 use crate::base::source::Span;
 
 impl Module {
@@ -110,6 +110,29 @@ impl Module {
                 .trim_end_matches("move")
                 .trim_end()
                 .ends_with("async")
+    }
+
+    /// The text that opens a function and is no code.
+    pub fn docstring(&self, function: &Function) -> Option<&str> {
+        let Kind::Block(block) = &function.body.kind else {
+            return None;
+        };
+        let first = block.statements.first()?;
+        let text = self.text(first.span);
+        (matches!(first.kind, Kind::Nothing) && text.ends_with(['"', '\''])).then_some(text)
+    }
+
+    /// Every word of some code that may be a name, those in types included.
+    pub fn identifiers(&self, code: Span) -> impl Iterator<Item = &str> {
+        let comments = self.comments_in(code);
+        let starts = [code.start]
+            .into_iter()
+            .chain(comments.iter().map(|it| it.end));
+        let ends = comments.iter().map(|it| it.start).chain([code.end]);
+        (starts.zip(ends).filter(|(start, end)| start < end))
+            .flat_map(|(start, end)| self.text(Span { start, end }).split(['"', '`']).step_by(2))
+            .flat_map(|text| text.split(|each: char| !each.is_alphanumeric() && each != '_'))
+            .filter(|word| word.starts_with(|first: char| !first.is_numeric()))
     }
 
     /// How the first argument of a call is spelt.

@@ -1,36 +1,230 @@
-//! Gives each mirror its kind, and a hollow one its witness.
+//! Gives each mirror its kind, and a hollow one its witness. In doubt a mirror is not hollow.
+
+mod answers;
+mod copies;
+mod intent;
+mod unchecked;
+mod witness;
+
+use intent::Intent;
+use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
-use crate::eval::Reader;
+use crate::eval::value::{Form, Frame, Origin, V};
+use crate::eval::{Check, Fate, Reader, fold};
+use crate::lang::comments::{self, Comments};
+use crate::lang::ir::{Function, Operator};
+use crate::lang::vocabulary::Relation;
+use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
 use crate::rules::verdict::Verdict;
-use crate::runners::Traced;
+use crate::runners::{Definition, Traced};
 
-/// Fills in what a verdict says of a mirror. `file` holds every test of the file, `test` among them.
+/// One mirror, with all that bears on its kind.
+struct Mirror<'m, 'a> {
+    reader: &'m mut Reader<'a>,
+    test: &'m Traced<'a>,
+    judged: &'m Judged<'m, 'a>,
+    intent: Intent,
+    /// The test's own function, and the scope that holds it.
+    function: Option<&'a Function>,
+    frame: Option<&'a Frame<'a>>,
+}
+
+/// Fills in what a verdict says of a mirror.
 pub fn assign<'a>(
-    _reader: &mut Reader<'a>,
-    _file: &[Traced<'a>],
-    _test: &Traced<'a>,
+    reader: &mut Reader<'a>,
+    test: &Traced<'a>,
     judged: &Judged<'_, 'a>,
     verdict: &mut Verdict,
 ) {
-    let subject = (judged.checks.iter())
-        .find_map(|(_, judgement)| judgement.weakness?.subject)
-        .map_or("the code under test".to_owned(), |name| format!("`{name}`"));
-    let has = |reason| verdict.flags.iter().any(|flag| flag.reason == reason);
-    let fault = if has(Reason::NoImplementation) || has(Reason::StubEcho) {
-        Some(format!("{subject} always fails"))
-    } else if has(Reason::SelfComparison) {
-        Some(format!("{subject} gives the same wrong answer each time"))
-    } else if has(Reason::Recomputed) || has(Reason::RetypedFormula) {
-        Some(format!("the formula in {subject} is wrong in the same way"))
-    } else {
-        None
-    };
-    verdict.kind = Some(match fault {
+    let mut mirror = Mirror::new(reader, test, judged);
+    let gap = mirror.gap();
+    verdict.kind = Some(match gap {
         Some(_) => MirrorKind::Hollow,
-        None if judged.checks.iter().all(|(_, each)| each.is_vacuous()) => MirrorKind::Smoke,
+        None if mirror.is_vacuous() => MirrorKind::Smoke,
         None => MirrorKind::Pin,
     });
-    verdict.witness = fault.map(|fault| format!("It still passes if {fault}."));
+    verdict.witness = gap.map(|gap| gap.witness());
+}
+
+impl<'m, 'a> Mirror<'m, 'a> {
+    fn new(reader: &'m mut Reader<'a>, traced: &'m Traced<'a>, judged: &'m Judged<'m, 'a>) -> Self {
+        let (test, module) = (&traced.test, traced.test.site.module);
+        let (function, frame) = match test.definitions.first() {
+            Some(&Definition::Function {
+                function, frame, ..
+            }) => Some((function, frame)),
+            Some(Definition::Registered(registered)) => reader.code_of(registered.function),
+            None => None,
+        }
+        .filter(|(_, frame)| std::ptr::eq(frame.module, module))
+        .unzip();
+        let comments = Comments::of_test(module, test.site.span, test.start).spans;
+        let notes = comments.iter().map(|&it| comments::content(module, it));
+        let docstring = function.and_then(|function| module.docstring(function));
+        let title = test.names.last().map_or("", String::as_str);
+        Mirror {
+            reader,
+            test: traced,
+            judged,
+            intent: Intent::new(title, notes.chain(docstring)),
+            function,
+            frame,
+        }
+    }
+
+    fn is_vacuous(&self) -> bool {
+        !self.judged.has_silent_check && self.judged.checks.iter().all(|it| it.1.is_vacuous())
+    }
+
+    fn checks(
+        &self,
+        reason: Reason,
+    ) -> impl Iterator<Item = (&'m Check<'a>, Weakness<'a>)> + use<'m, 'a> {
+        let weak =
+            (self.judged.checks.iter()).filter_map(|(check, it)| Some((*check, it.weakness?)));
+        weak.filter(move |(_, weakness)| weakness.reason == reason)
+    }
+
+    /// The calls of the test's body that may run project code.
+    fn calls(&self) -> impl Iterator<Item = V<'a>> + use<'m, 'a> {
+        let calls = self.test.traces.iter().flat_map(|trace| &trace.calls);
+        calls.filter(|it| !it.in_setup).map(|it| it.call)
+    }
+
+    /// The project function that the test is about: the one that its title names, or else the last.
+    fn subject(&self) -> Option<&'a str> {
+        let callees = self.calls().filter_map(|call| match call.form {
+            Form::Call {
+                callee, role: None, ..
+            } if callee.external_name().is_none() => Some(callee),
+            _ => None,
+        });
+        let names = callees.filter_map(|it| Some((!makes_an_object(it), it.name()?)));
+        let best = names.max_by_key(|&(acts, name)| (acts, self.intent.mentions(name)));
+        best.map(|(_, name)| name)
+    }
+
+    fn gap(&mut self) -> Option<Gap<'a>> {
+        if self.judged.has_independent_check() {
+            return None;
+        }
+        if !self.is_vacuous() {
+            return self.mirrored();
+        }
+        let asked = self.asked();
+        let looks_at_project = self.checks(Reason::ExistenceOnly).next().is_some();
+        if let Some(gap) = self.dead_check() {
+            Some(gap)
+        } else if !looks_at_project && self.checks(Reason::NoImplementation).next().is_some() {
+            self.own_data()
+        } else if asked.is_empty() {
+            self.unchecked()
+        } else {
+            self.any_answer(&asked)
+        }
+    }
+
+    /// A golden check beside a mirrored one does hold a value still, so the test is a pin.
+    fn mirrored(&self) -> Option<Gap<'a>> {
+        let first = |reason| self.checks(reason).next();
+        if first(Reason::CopiedLiteral)
+            .or(first(Reason::Snapshot))
+            .is_some()
+        {
+            return None;
+        }
+        if let Some((_, echo)) = first(Reason::StubEcho) {
+            return Some(Gap::StubEcho(echo.subject));
+        }
+        let mut formulas = self.checks(Reason::RetypedFormula);
+        if let Some((_, formula)) = formulas.find(|(check, _)| has_arithmetic(check.claim)) {
+            return Some(Gap::Formula(formula.subject));
+        }
+        let repeated = first(Reason::SelfComparison).map(|it| Gap::SelfComparison(it.1.subject));
+        let recomputed = first(Reason::Recomputed).map(|it| Gap::Recomputed(it.1.subject));
+        repeated
+            .or(recomputed)
+            .filter(|_| !self.intent.is_about_agreement())
+    }
+
+    /// A check of the project that was meant to fail and cannot. `assert True` was never meant to.
+    fn dead_check(&self) -> Option<Gap<'a>> {
+        let was_meant = |check: &Check| match check.fate {
+            Fate::Live => !check.claim.is_own(),
+            Fate::Unreachable => !check.fails_if_reached && !is_marker(check.claim),
+            Fate::Swallowed | Fate::Inert => true,
+        };
+        let (check, _) = self.checks(Reason::CannotFail).find(|it| was_meant(it.0))?;
+        let line = check.anchor.place()?.line;
+        (!self.intent.title_only_runs()).then(|| Gap::Dead(self.subject(), line))
+    }
+
+    /// Every check is about what the test made itself.
+    fn own_data(&mut self) -> Option<Gap<'a>> {
+        let claims: Vec<_> = self
+            .checks(Reason::NoImplementation)
+            .map(|it| it.0.claim)
+            .collect();
+        let mut class = None;
+        let mut find_class = |part: V<'a>| {
+            class = match part.form {
+                Form::Record { class, .. } => class,
+                Form::Call { callee, .. } => Some(callee),
+                _ => None,
+            }
+            .filter(|it| matches!(it.form, Form::Class { .. }) && !it.is_own());
+            class.is_some()
+        };
+        claims.iter().any(|claim| claim.any(&mut find_class));
+        let names_project = claims.iter().any(|it| it.origin != Origin::Own);
+        if names_project && self.intent.is_about_a_declaration() {
+            return None;
+        }
+        if let Some(class) = class.and_then(|class| class.name()) {
+            return Some(Gap::ReadBack(class));
+        }
+        if self.calls().next().is_some() {
+            // After real calls, such a check may only mark that the end was reached.
+            let subject = self.subject();
+            return (!self.intent.is_modest()).then_some(Gap::OwnData(subject));
+        }
+        Some(match self.copy() {
+            Some((name, function)) => Gap::Copy(name, function.span),
+            None if (self.test.traces.iter()).any(|it| !it.called_doubles.is_empty()) => {
+                Gap::Double
+            }
+            None => Gap::NoCode,
+        })
+    }
+}
+
+/// A constructor, or a function of a class that stands for one.
+fn makes_an_object(callee: V) -> bool {
+    matches!(
+        callee.form,
+        Form::Class { .. }
+            | Form::Closure {
+                class: Some(_),
+                receiver: None,
+                ..
+            }
+    )
+}
+
+/// `assert True`, or a call that only fails.
+fn is_marker(claim: V) -> bool {
+    fold::truth(claim).is_some() || matches!(claim.form, Form::Claim(Relation::Other, []))
+}
+
+/// Joined text and paths spell a name out, which pins it.
+fn has_arithmetic(claim: V) -> bool {
+    use Operator::{Add, Divide, FloorDivide, Multiply, Power, Remainder, Subtract};
+    claim.any(&mut |part| match part.form {
+        Form::Op(Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power, _) => {
+            !part.any(&mut |inner| matches!(inner.form, Form::Op(_, operands) if operands.iter().any(|it| it.text().is_some())))
+        }
+        _ => false,
+    })
 }

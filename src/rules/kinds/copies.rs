@@ -1,0 +1,84 @@
+//! Tests of a function that their own file defines.
+
+use std::cmp::Reverse;
+
+use super::Mirror;
+use crate::base::naming;
+use crate::lang::ir::{Function, Kind, Module, results};
+
+/// What an author puts before a name to tell the copy from the original.
+const PREFIXES: [&str; 7] = [
+    "test",
+    "mock",
+    "fake",
+    "local",
+    "inline",
+    "simulated",
+    "simulate",
+];
+
+/// Every function that a file binds to a name, at any depth. `for_tests` includes test-only code.
+fn functions(module: &Module, for_tests: bool) -> Vec<(&str, &Function)> {
+    let mut found = Vec::new();
+    for statement in &module.root.statements {
+        statement.walk(&mut |part| match &part.kind {
+            Kind::Namespace(inner) => for_tests || !inner.test_only,
+            Kind::Bind(bind) if for_tests || !bind.test_only => {
+                found.extend(bind.target.last_name().zip(bind.function()));
+                true
+            }
+            Kind::Bind(_) => false,
+            _ => true,
+        });
+    }
+    found
+}
+
+impl<'a> Mirror<'_, 'a> {
+    /// The function of the test's file that stands where the code under test should.
+    pub(super) fn copy(&self) -> Option<(&'a str, &'a Function)> {
+        let entered = &self.test.traces.first()?.entered;
+        let own = self.function.map(std::ptr::from_ref);
+        let in_body = entered
+            .iter()
+            .skip_while(|it| Some(std::ptr::from_ref(**it)) != own);
+        let defined = functions(self.test.test.site.module, true);
+        let titles = squashed(&self.test.test.names.concat());
+        let candidates = in_body.skip(1).filter_map(|&function| {
+            let &(name, _) = defined.iter().find(|it| std::ptr::eq(it.1, function))?;
+            let mut checks = self.judged.checks.iter();
+            let is_helper = checks.any(|(check, _)| function.span.contains(check.site.span));
+            let is_in_title = name.len() > 3 && titles.contains(&squashed(stem(name)));
+            (!is_helper && (is_in_title || has_logic(function))).then_some((
+                is_in_title,
+                name,
+                function,
+            ))
+        });
+        let (_, name, function) = candidates.min_by_key(|it| Reverse(it.0))?;
+        Some((name, function))
+    }
+}
+
+/// Whether it does more than build the test's data.
+fn has_logic(function: &Function) -> bool {
+    let decides = |kind: &Kind| matches!(kind, Kind::Branch(_) | Kind::Loop(_) | Kind::Try(_));
+    let results = results(function);
+    let builds = (results.iter()).all(|it| matches!(it.kind, Kind::Record(_) | Kind::List(_)));
+    function.body.any(|part| decides(&part.kind)) || !function.parameters.is_empty() && !builds
+}
+
+fn stem(name: &str) -> &str {
+    let name = name.trim_start_matches('_');
+    let first = naming::words(name).next().unwrap_or_default();
+    let rest = name
+        .get(first.len()..)
+        .filter(|_| PREFIXES.contains(&first.as_str()));
+    rest.map(|rest| rest.trim_start_matches('_'))
+        .filter(|rest| naming::words(rest).count() > 1)
+        .unwrap_or(name)
+}
+
+fn squashed(name: &str) -> String {
+    name.replace(['_', ' '], "").to_lowercase()
+}

@@ -1,0 +1,168 @@
+//! What the author says a test is for, in its name and comments. It informs the kind and no flag.
+
+use std::sync::LazyLock;
+
+use regex::{Regex, RegexBuilder};
+
+use crate::base::naming;
+
+/// The author's words, in lower case with one space between them.
+pub struct Intent {
+    title: String,
+    notes: Vec<String>,
+    /// The title is in a script that these phrases cannot read.
+    is_foreign: bool,
+}
+
+type Phrases = LazyLock<Regex>;
+
+/// White space in `pattern` is layout, and `_` stands between two words.
+fn phrases(pattern: &str) -> Regex {
+    let pattern: String = pattern.split_whitespace().collect();
+    RegexBuilder::new(&format!(r"\b(?:{})\b", pattern.replace('_', " ")))
+        .unicode(false)
+        .build()
+        .expect("the phrases are a valid pattern")
+}
+
+/// Says outright that getting to the end is all that is asked.
+const ONLY_RUNS: &str = r"
+    (not?|never|without|t|doesnt|dont|wont|shouldnt|avoids?|prevents?)_(\w+_){0,3}
+        (throw|thrown|rais|crash|panic|fail|error|exception|hang|deadlock|leak|break|blow|overflow
+        |segfault|explod|recurs|infinite|warn|complain)\w*
+    |nothrow|smoke|sanity|graceful\w*|no_?ops?|(do|does|did)_nothing|harmless|silently|coverage
+    |crash\w*|segfault\w*|deadlock\w*|regression|(issue|bug|gh|jira)s?";
+static RUNS: Phrases = LazyLock::new(|| phrases(ONLY_RUNS));
+
+static RUNS_IN_A_NOTE: Phrases = LazyLock::new(|| {
+    phrases(&format!(
+        r"{ONLY_RUNS}|(just|only|simply|merely)_(\w+_)?(verif|check|test|ensur|make|confirm|want|need)\w*
+        |used_to|would_(\w+_)?(throw|raise|fail|panic)|compil\w+|type_?check\w*|nothing_to_\w+
+        |(get|got|reach\w*)_(here|this)|should_(\w+_)?(work|succeed|complete|pass|run|load)|works?"
+    ))
+});
+
+/// Asks only that something is there, can be made, or is taken.
+static MODEST: Phrases = LazyLock::new(|| {
+    phrases(
+        r"accept\w*|allow\w*|permit\w*|tolerat\w*|surviv\w*|support\w*|handl(e|es|ed|ing)|valid|ok|okay
+        |can|able|may|safe|safely|works?|succe\w+|runs|loads|loadable|starts|completes|compil\w+
+        |import\w*|export\w*|expos\w+|exist\w*|defined|available|accessible|callable|provides?
+        |instantiat\w+|construct\w*|init|initiali[sz]\w+|creation|new|setup|races?|concurren\w+
+        |threads?|idempotent|twice|compat\w*|deprecated|legacy|perf\w*|bench\w*|stress|examples?",
+    )
+});
+
+/// Asks for the type or presence of an answer.
+static SHAPE: Phrases = LazyLock::new(|| {
+    phrases(
+        r"types?|typed|shape|structure|schema|interface|signature|contract|instances?|class|subclass
+        |extends?|inherit\w*|implements?|str|strings?|bytes|bool|boolean|dict|dictionary|list|tuple
+        |array|object|function|promise|iterator|iterable|generator|number|numeric|float|int|integer
+        |fields?|propert(y|ies)|attributes?|keys?|methods?|non_?empty|(not|non)_(empty|null|none|nil)
+        |present|has|have|includes?|something|some|any|random|timestamp|uuid|id",
+    )
+});
+
+/// An input on which there may be nothing to do.
+static DEGENERATE: Phrases = LazyLock::new(|| {
+    phrases(
+        r"empty|blank|null|none|nil|undefined|missing|absent|non_?existent|unknown|invalid|malformed
+        |corrupt\w*|bad|zero|no|not|t|never|without|unicode|special|long|large|huge|edge|disabled",
+    )
+});
+
+/// Names an outcome that a check could see.
+const OUTCOMES: &str = r"
+    (add|append|insert|sort|filter|clamp|convert|transform|extract|detect|select|count|record|call
+    |emit|send|forward|print|log|reset|clear|increment|decrement|cap|limit|prefer|respect|honou?r
+    |trigger|evict|skip|trim|strip|redact|mask|round|group|rank|persist|mark|set|pick|show|display)
+        (s|ed|ped|ged|ted|med)?
+    |(remov|delet|updat|stor|sav|cach|merg|replac|truncat|calculat|comput|normali[sz]|saniti[sz]|escap
+    |exclud|preserv|propagat|restor|overrid|invok|deduplicat|prioriti[sz]|toggl|increas|decreas|reduc
+    |disabl|enabl|trac|us|hid|choos)(e|es|ed)
+    |(truncat|calculat|evict|deduplicat|normali[sz]at|propagat)ion
+    |appl(y|ies|ied)|retr(y|ies|ied)|notif(y|ies|ied)|passes_\w+_\w+|(falls?|falling)_back|fallback
+    |defaults_to|returns?_(\w+_)?(true|false|default|correct|expected|same|first|last|latest|only|all)
+    |rejects?|raises|throws|correct|right";
+static OUTCOME: Phrases = LazyLock::new(|| phrases(OUTCOMES));
+
+static OUTCOME_IN_A_NOTE: Phrases = LazyLock::new(|| {
+    phrases(&format!(
+        r"(should|must)_(be_|have_|still_|also_)?({OUTCOMES}|return|contain|get)"
+    ))
+});
+
+/// Says that agreeing with another call is the point.
+static AGREEMENT: Phrases = LazyLock::new(|| {
+    phrases(
+        r"determin\w+|stable|stability|consisten\w+|idempot\w+|repeat\w*|reproduc\w+|pure|same|twice
+        |identical|alias\w*|delegat\w+|forwards?|wrap\w*|shorthand|shortcut|equivalent|matches|agrees?
+        |cach\w+|memo\w+|singleton|reflexiv\w+|equal\w*|eq",
+    )
+});
+
+/// Says that the compiler, or a name being there, is the check.
+static DECLARATION: Phrases = LazyLock::new(|| {
+    phrases(r"compil\w+|exists?|imports?|importable|infer\w*|assignable|type_?check\w*|typings?")
+});
+
+fn spelt_out(text: &str) -> String {
+    let words: Vec<_> = naming::words(text).collect();
+    words.join(" ")
+}
+
+impl Intent {
+    pub fn new<'t>(title: &str, notes: impl Iterator<Item = &'t str>) -> Self {
+        Intent {
+            title: spelt_out(title),
+            notes: notes.map(spelt_out).collect(),
+            is_foreign: (title.chars()).any(|each| each.is_alphabetic() && !each.is_ascii()),
+        }
+    }
+
+    fn has_note(&self, wanted: &Regex) -> bool {
+        self.notes.iter().any(|note| wanted.is_match(note))
+    }
+
+    pub fn title_only_runs(&self) -> bool {
+        RUNS.is_match(&self.title)
+    }
+
+    pub fn only_runs(&self) -> bool {
+        self.title_only_runs() || self.has_note(&RUNS_IN_A_NOTE)
+    }
+
+    /// Whether it may mean no more than that the code runs or takes an input.
+    pub fn is_modest(&self) -> bool {
+        self.is_foreign || self.only_runs() || MODEST.is_match(&self.title)
+    }
+
+    pub fn is_about_shape(&self) -> bool {
+        SHAPE.is_match(&self.title)
+    }
+
+    pub fn is_degenerate(&self) -> bool {
+        DEGENERATE.is_match(&self.title)
+    }
+
+    pub fn promises_an_outcome(&self) -> bool {
+        OUTCOME.is_match(&self.title) || self.has_note(&OUTCOME_IN_A_NOTE)
+    }
+
+    pub fn is_about_agreement(&self) -> bool {
+        AGREEMENT.is_match(&self.title)
+    }
+
+    pub fn is_about_a_declaration(&self) -> bool {
+        DECLARATION.is_match(&self.title)
+    }
+
+    /// How many words of a name the title repeats.
+    pub fn mentions(&self, name: &str) -> usize {
+        let is_said = |word: &str| self.title.split(' ').any(|own| own.starts_with(word));
+        naming::words(name)
+            .filter(|word| word.len() > 2 && is_said(word))
+            .count()
+    }
+}

@@ -1,0 +1,145 @@
+//! A test that checks nothing, or only that nothing fails: is running the code all that it means?
+
+use super::Mirror;
+use super::witness::Gap;
+use crate::eval::value::Form;
+use crate::lang::ir::{Expr, Function, Kind, Operator, results};
+use crate::lang::vocabulary::{Position, Role};
+
+impl<'a> Mirror<'_, 'a> {
+    pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
+        if self.calls().next().is_none() {
+            return self.is_idle().then_some(Gap::Empty);
+        }
+        let (subject, intent) = (self.subject(), &self.intent);
+        if let Some(function) = self.function.filter(|_| !intent.title_only_runs()) {
+            if self.swallows_everything(function) {
+                return Some(Gap::Swallowed(subject));
+            }
+            if !intent.only_runs() && self.judges_in_vain(function) {
+                return Some(Gap::Unasserted(subject));
+            }
+        }
+        let promises =
+            intent.promises_an_outcome() && !intent.is_modest() && !intent.is_degenerate();
+        (promises && subject.is_some()).then_some(Gap::Unobserved(subject))
+    }
+
+    /// Whether the body neither imports, declares nor names anything of the project.
+    fn is_idle(&mut self) -> bool {
+        let Some(function) = self.function else {
+            return false;
+        };
+        let traces = &self.test.traces;
+        // An empty body may be there to run its set-up.
+        if traces.iter().any(|trace| !trace.calls.is_empty()) && !self.intent.promises_an_outcome()
+        {
+            return false;
+        }
+        let declares = |part: &Expr| {
+            matches!(
+                part.kind,
+                Kind::Import(_) | Kind::Class(_) | Kind::Function(_)
+            )
+        };
+        if function.body.any(declares) || traces.iter().any(|trace| trace.declares_types) {
+            return false;
+        }
+        let scope = self
+            .frame
+            .unwrap_or_else(|| self.reader.scope_of(self.reader.file));
+        let mut names = self.reader.file.identifiers(function.body.span);
+        names.all(|name| {
+            let value = self.reader.lookup(name, scope);
+            value.is_own() && !matches!(value.form, Form::Closure { .. } | Form::Class { .. })
+                || matches!(value.form, Form::External(path) if path == name)
+        })
+    }
+
+    /// Whether every call stands under a handler that catches anything and lets the test pass.
+    fn swallows_everything(&self, function: &'a Function) -> bool {
+        let vocabulary = self.reader.vocabulary;
+        let is_broad = |class: &Expr| {
+            let name = class.last_name().unwrap_or_default();
+            vocabulary.role(Position::Change, name) == Some(Role::AnyFailure)
+        };
+        let is_swallowing = |part: &Expr| match &part.kind {
+            Kind::Try(attempt) => {
+                let swallows = attempt
+                    .handlers
+                    .iter()
+                    .all(|it| only_reports(&it.body, self))
+                    && (attempt.handlers.iter()).any(|it| it.catches.as_ref().is_none_or(is_broad));
+                swallows
+                    && self
+                        .calls()
+                        .all(|call| attempt.body.span.contains(call.site.span))
+            }
+            _ => false,
+        };
+        self.judged.checks.is_empty() && function.body.any(is_swallowing)
+    }
+
+    /// Whether it compares an answer only to print or return the outcome.
+    fn judges_in_vain(&self, function: &'a Function) -> bool {
+        let Some(first_call) = self.calls().map(|call| call.site.span.start).min() else {
+            return false;
+        };
+        let prints = |part: &Expr| match &part.kind {
+            Kind::Branch(branch) if part.span.end > first_call => {
+                let bodies = || {
+                    branch
+                        .arms
+                        .iter()
+                        .map(|arm| &arm.1)
+                        .chain(&branch.otherwise)
+                };
+                branch.arms.iter().any(|arm| arm.0.any(is_comparison))
+                    && bodies().all(|body| only_reports(body, self))
+                    && bodies().any(|body| body.any(|it| matches!(it.kind, Kind::Call(_))))
+            }
+            _ => false,
+        };
+        let returns =
+            |result: &&Expr| is_comparison(result) || matches!(result.kind, Kind::Bool(false));
+        self.judged.checks.is_empty()
+            && (function.body.any(prints) || results(function).iter().any(returns))
+    }
+}
+
+/// Whether a block does no more than write a message or give a boolean.
+fn only_reports(block: &Expr, mirror: &Mirror) -> bool {
+    let is_message =
+        |part: &Expr| matches!(part.kind, Kind::Text(_) | Kind::Op(Operator::Format, _));
+    let says_skip = |part: &Expr| match &part.kind {
+        Kind::Text(text) => text.to_lowercase().contains("skip"),
+        _ => part
+            .last_name()
+            .is_some_and(|name| name.to_lowercase().contains("skip")),
+    };
+    !mirror
+        .calls()
+        .any(|call| block.span.contains(call.site.span))
+        && !block.any(says_skip)
+        && !block.any(|part| match &part.kind {
+            Kind::Raise(_) | Kind::Jump | Kind::Loop(_) => true,
+            Kind::Bind(bind) => !matches!(
+                bind.value.as_ref().map(|it| &it.kind),
+                Some(Kind::Import(_))
+            ),
+            Kind::Return(result) => !matches!(result.kind, Kind::Bool(_)),
+            Kind::Call(call) => !call.arguments.is_empty() && !part.any(is_message),
+            _ => false,
+        })
+}
+
+fn is_comparison(expr: &Expr) -> bool {
+    use Operator::{Equal, Identical, In, Not, NotEqual, NotIdentical, NotIn};
+    matches!(
+        expr.kind,
+        Kind::Op(
+            Equal | NotEqual | Identical | NotIdentical | In | NotIn | Not,
+            _
+        )
+    )
+}
