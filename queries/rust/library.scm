@@ -74,7 +74,7 @@
 ((_) @method (#any-of? @method "collect") (#set! role "collect"))
 ((_) @method (#any-of? @method "iter_mut" "as_mut" "values_mut") (#set! role "lends"))
 ((_) @derived (#any-of? @derived "clone" "to_owned") (#set! role "convert") (#set! alias "Clone"))
-((_) @derived (#any-of? @derived "eq") (#set! role "predicate") (#set! alias "PartialEq"))
+((_) @derived (#any-of? @derived "eq") (#set! role "compares") (#set! alias "PartialEq"))
 
 ; What the standard library can reach. A name that is not listed may lead to the project.
 ((_) @library
