@@ -75,7 +75,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
     }
 
     fn is_vacuous(&self) -> bool {
-        !self.judged.has_silent_check && self.judged.checks.iter().all(|it| it.1.is_vacuous())
+        self.judged.silent_check.is_none() && self.judged.checks.iter().all(|it| it.1.is_vacuous())
     }
 
     fn checks(
