@@ -126,30 +126,29 @@ fn class_file(layout: &Layout, from: &Path, package: &str, name: &str) -> Option
 }
 
 /// The outermost folder with a build file; with none, that of the project.
-fn top_of_build<'f>(layout: &Layout, file: &'f Path) -> &'f Path {
-    let top = layout.remembered(file.parent().unwrap_or(file), "<build>", || {
+fn top_of_build<'f>(layout: &'f Layout, file: &'f Path) -> &'f Path {
+    let top = layout.remembered(file.parent().unwrap_or(file), "java build", || {
         let above = layout.folders_above(file);
         let has_build = |folder: &&&Path| BUILDS.iter().any(|it| layout.is_file(&folder.join(it)));
         let top = above.iter().rfind(has_build).copied();
         let module = source_set(file).map(|(module, _)| module);
-        Vec::from_iter(top.or(module).or(above.last().copied()).map(Path::to_owned))
+        top.or(module).or(above.last().copied()).map(Path::to_owned)
     });
-    let top = file.ancestors().find(|it| top.iter().any(|top| top == it));
-    top.unwrap_or(file)
+    top.as_deref().unwrap_or(file)
 }
 
 /// Each package is looked for only in the folders of the one above it.
 fn package_folders<'l>(layout: &'l Layout, top: &Path, package: &str) -> &'l [PathBuf] {
-    let mut folders = layout.remembered(top, "<roots>", || {
+    let mut folders = layout.remembered(top, "java roots", || {
         let mut roots = Vec::new();
         add_roots(layout, top, 0, &mut roots);
         roots
     });
-    let mut end = 0;
-    for name in package.split('.').filter(|name| !name.is_empty()) {
-        end += name.len() + usize::from(end > 0);
+    let mut question = String::from("java package");
+    for name in package.split('.').filter(|name| !name.is_empty()).take(64) {
+        question.extend([".", name]);
         let above = folders;
-        folders = layout.remembered(top, package.get(..end).unwrap_or(package), || {
+        folders = layout.remembered(top, &question, || {
             let inner = above.iter().map(|folder| folder.join(name));
             inner.filter(|folder| layout.is_dir(folder)).collect()
         });

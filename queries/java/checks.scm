@@ -1,0 +1,93 @@
+; The classes of assertions, each under a short name. They differ in where the message stands.
+((_) @module (#any-of? @module "org.junit.jupiter.api.Assertions") (#set! role "alias") (#set! alias "jupiter"))
+((_) @module (#any-of? @module "org.junit.Assert" "junit.framework.Assert" "org.testng.AssertJUnit") (#set! role "alias") (#set! alias "junit"))
+((_) @module (#any-of? @module "org.testng.Assert") (#set! role "alias") (#set! alias "testng"))
+
+((_) @function (#match? @function "^(jupiter|junit|TestCase|testng|assertj|truth)\\.fail$|^assertj\\.(failBecause\\w+|shouldHaveThrown)$") (#set! role "fail"))
+((_) @function (#any-of? @function "jupiter.assertAll") (#set! role "group"))
+((_) @function (#any-of? @function "jupiter.assertTimeout" "jupiter.assertTimeoutPreemptively") (#set! role "invoke") (#set! relation "other"))
+((_) @function (#any-of? @function "jupiter.assertDoesNotThrow") (#set! relation "fails") (#set! negated))
+
+((_) @function (#match? @function "^jupiter\\.assert(Array|Iterable)?Equals$") (#set! relation "equal") (#set! expected-first))
+((_) @function (#any-of? @function "jupiter.assertNotEquals") (#set! relation "equal") (#set! negated) (#set! expected-first))
+((_) @function (#any-of? @function "jupiter.assertSame") (#set! relation "identical") (#set! expected-first))
+((_) @function (#any-of? @function "jupiter.assertNotSame") (#set! relation "identical") (#set! negated) (#set! expected-first))
+((_) @function (#any-of? @function "jupiter.assertInstanceOf") (#set! relation "type") (#set! expected-first))
+((_) @function (#any-of? @function "jupiter.assertTrue" "testng.assertTrue") (#set! relation "truthy"))
+((_) @function (#any-of? @function "jupiter.assertFalse" "testng.assertFalse") (#set! relation "truthy") (#set! negated))
+((_) @function (#any-of? @function "jupiter.assertNotNull" "testng.assertNotNull") (#set! relation "exists"))
+((_) @function (#any-of? @function "jupiter.assertNull" "testng.assertNull") (#set! relation "exists") (#set! negated))
+((_) @function (#any-of? @function "jupiter.assertThrows" "jupiter.assertThrowsExactly" "testng.assertThrows" "testng.expectThrows") (#set! relation "fails") (#set! subject-second))
+
+((_) @function (#any-of? @function "testng.assertEquals") (#set! relation "equal"))
+((_) @function (#any-of? @function "testng.assertNotEquals") (#set! relation "equal") (#set! negated))
+((_) @function (#any-of? @function "testng.assertSame") (#set! relation "identical"))
+((_) @function (#any-of? @function "testng.assertNotSame") (#set! relation "identical") (#set! negated))
+
+((_) @function (#match? @function "^(junit|TestCase)\\.assert(Array)?Equals$") (#set! relation "equal") (#set! message-first) (#set! expected-first))
+((_) @function (#any-of? @function "junit.assertNotEquals") (#set! relation "equal") (#set! negated) (#set! message-first) (#set! expected-first))
+((_) @function (#any-of? @function "junit.assertSame" "TestCase.assertSame") (#set! relation "identical") (#set! message-first) (#set! expected-first))
+((_) @function (#any-of? @function "junit.assertNotSame" "TestCase.assertNotSame") (#set! relation "identical") (#set! negated) (#set! message-first) (#set! expected-first))
+((_) @function (#any-of? @function "junit.assertTrue" "TestCase.assertTrue") (#set! relation "truthy") (#set! message-first))
+((_) @function (#any-of? @function "junit.assertFalse" "TestCase.assertFalse") (#set! relation "truthy") (#set! negated) (#set! message-first))
+((_) @function (#any-of? @function "junit.assertNotNull" "TestCase.assertNotNull") (#set! relation "exists") (#set! message-first))
+((_) @function (#any-of? @function "junit.assertNull" "TestCase.assertNull") (#set! relation "exists") (#set! negated) (#set! message-first))
+((_) @function (#any-of? @function "junit.assertThrows") (#set! relation "fails") (#set! subject-second) (#set! message-first))
+((_) @function (#any-of? @function "junit.assertThat" "hamcrest.assertThat") (#set! relation "matches") (#set! message-first))
+((_) @function (#match? @function "^(jupiter|junit|testng)\\.assert") (#set! relation "other"))
+
+; JUnit 4's rules.
+((_) @module (#any-of? @module "org.junit.rules.ExpectedException") (#set! role "alias") (#set! alias "thrown"))
+((_) @function (#any-of? @function "thrown.none") (#set! role "alias") (#set! alias "thrown"))
+((_) @function (#match? @function "^thrown\\.expect") (#set! role "announces"))
+((_) @method (#any-of? @method "checkThat" "checkSucceeds") (#set! relation "other"))
+
+; Soft assertions fail only when they are reported.
+((_) @module (#match? @module "^org\\.assertj\\.core\\.api\\.(BDD)?SoftAssertions$|^org\\.testng\\.asserts\\.SoftAssert$") (#set! role "alias") (#set! alias "soft"))
+((_) @module (#match? @module "^org\\.assertj\\.core\\.api\\.(JUnit|JUnitJupiter|AutoCloseable)(BDD)?SoftAssertions$") (#set! role "alias") (#set! alias "assertj"))
+((_) @function (#any-of? @function "soft") (#set! role "handle") (#set! gathers))
+((_) @function (#any-of? @function "soft.assertAll" "soft.assertAlso" "soft.errorsCollected" "soft.wasSuccess") (#set! role "inert") (#set! reports))
+((_) @function (#any-of? @function "soft.assertSoftly" "soft.thenSoftly") (#set! role "group") (#set! alias "soft"))
+((_) @function (#any-of? @function "soft.assertThat" "soft.then") (#set! role "subject") (#set! soft))
+((_) @function (#any-of? @function "soft.assertEquals") (#set! relation "equal") (#set! soft))
+((_) @function (#any-of? @function "soft.assertTrue") (#set! relation "truthy") (#set! soft))
+((_) @function (#any-of? @function "soft.assertNotNull") (#set! relation "exists") (#set! soft))
+((_) @function (#any-of? @function "soft.assertFalse" "soft.assertNull" "soft.assertNotEquals") (#set! relation "refusal") (#set! soft))
+((_) @function (#any-of? @function "soft.assertThatThrownBy" "soft.thenThrownBy") (#set! role "subject") (#set! relation "fails") (#set! soft))
+((_) @function (#any-of? @function "soft.fail") (#set! role "report"))
+
+; MockMvc. A matcher is made where it is expected, so one for a refusal is counted there.
+((_) @module (#any-of? @module "org.springframework.test.web.servlet.result.MockMvcResultMatchers") (#set! role "alias") (#set! alias "mvc"))
+((_) @method (#any-of? @method "andExpect" "andExpectAll" "andExpectAllOf") (#set! relation "other"))
+((_) @function (#match? @function "^mvc\\.(status|jsonPath|content|header|cookie|model|view|flash|request|xpath)$") (#set! role "alias") (#set! alias "result"))
+((_) @function (#match? @function "^result\\.(is(4xx|5xx|Bad|Unauthorized|Forbidden|Not(Found|Acceptable|Implemented)|Conflict|Gone|Method|Un(processable|supported)|TooMany|Payload|Internal|Service|Precondition)\\w*|doesNot\\w+|\\w*[hH]as\\w*Errors)$") (#set! relation "refusal"))
+((_) @function (#any-of? @function "result.is") (#set! relation "status"))
+((_) @function (#match? @function "^result\\.\\w+$") (#set! role "pure"))
+
+; REST Assured.
+((_) @module (#any-of? @module "io.restassured.RestAssured" "io.restassured.module.mockmvc.RestAssuredMockMvc") (#set! role "alias") (#set! alias "rest"))
+((_) @function (#any-of? @function "rest.then") (#set! role "subject"))
+((_) @function (#match? @function "^rest\\.[a-z]\\w*$") (#set! role "alias") (#set! alias "rest"))
+
+; Awaitility fails when the state never comes.
+((_) @module (#any-of? @module "org.awaitility.Awaitility" "com.jayway.awaitility.Awaitility") (#set! role "alias") (#set! alias "Awaitility"))
+((_) @function (#any-of? @function "Awaitility.await" "Awaitility.waitAtMost" "Awaitility.given" "Awaitility.with") (#set! role "alias") (#set! alias "waiting"))
+((_) @function (#any-of? @function "waiting.untilAsserted") (#set! role "invoke") (#set! relation "other"))
+((_) @function (#match? @function "^waiting\\.until") (#set! relation "other"))
+((_) @function (#match? @function "^waiting\\.\\w+$") (#set! role "alias") (#set! alias "waiting"))
+((_) @method (#any-of? @method "until" "untilAsserted" "untilTrue" "untilFalse" "untilAtomic") (#set! relation "other"))
+
+((_) @function (#any-of? @function "thrown" "result" "rest" "waiting") (#set! role "handle"))
+
+; RxJava's observers, and testers that check by themselves.
+((_) @method (#any-of? @method "assertError" "assertFailure" "assertErrorMessage" "assertFailureAndMessage" "assertNotComplete") (#set! relation "refusal"))
+((_) @method (#any-of? @method "assertValue" "assertValues" "assertResult" "assertComplete" "assertNoErrors" "assertValueCount" "assertNoValues" "testEquals") (#set! relation "other"))
+((_) @method (#any-of? @method "awaitDone" "awaitTerminalEvent" "await" "awaitTermination") (#set! role "run"))
+((_) @method (#match? @method "^test(AllPublic\\w+|(Static|Instance)Methods|Constructors?|Method|Nulls)$") (#set! relation "refusal"))
+((_) @function (#match? @function "^org\\.approvaltests\\.\\w*Approvals\\.verify") (#set! relation "snapshot"))
+((_) @method (#any-of? @method "toMatchSnapshot") (#set! relation "snapshot"))
+
+; An assertion that fails on a thread of its own does not fail the test.
+((_) @function (#any-of? @function "Thread") (#set! role "swallows"))
+; The failures that a handler of these catches include those of checks.
+((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))
