@@ -88,6 +88,6 @@
 ((_) @method (#any-of? @method "toMatchSnapshot") (#set! relation "snapshot"))
 
 ; An assertion that fails on a thread of its own does not fail the test.
-((_) @function (#any-of? @function "Thread") (#set! role "swallows"))
+((_) @timing (#any-of? @timing "Thread") (#set! role "swallows"))
 ; The failures that a handler of these catches include those of checks.
 ((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))

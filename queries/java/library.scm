@@ -44,3 +44,18 @@
 ((_) @method (#any-of? @method "sort") (#set! role "reorders"))
 ; These make another function of a lambda, and do not call it.
 ((_) @method (#any-of? @method "andThen" "compose" "negate" "and" "or" "reversed" "thenComparing" "hashCode") (#set! role "run"))
+
+; What the platform can reach. A name that is not listed may lead to the project.
+((_) @library (#match? @library "^Files\\.createTemp|^File\\.createTempFile$") (#set! role "scratch"))
+((_) @library (#match? @library "^(Files?|Paths?|File(In|Out)putStream|File(Reader|Writer))(\\.|$)") (#set! role "file"))
+((_) @library (#match? @library "^System\\.") (#set! role "environment"))
+((_) @library (#match? @library "^(Arrays|Collections|Objects|Optional|Math|String\\w*|Integer|Long|Double|Float|Boolean|Character|Big(Decimal|Integer)|Base64|Pattern|UUID|Random|Duration|Instant|Local(Date|Time|DateTime)|DateTimeFormatter|Collectors|Comparator|Standard\\w+|URL(En|De)coder|MessageDigest|ByteArray(In|Out)putStream|(Int|Long)?Stream|List|Set|Map)(\\.|$)") (#set! role "pure"))
+; The platform's readers, writers and runners use a result and do not check it.
+((_) @library (#match? @library "^[A-Z]\\w*(\\.|$)|^org\\.(slf4j|apache\\.commons\\.(io|lang3?)|springframework\\.test\\.util)\\.|^com\\.fasterxml\\.|^com\\.google\\.(gson|common\\.(io|collect))\\.") (#set! role "run"))
+
+((_) @absence (#any-of? @absence "indexOf" "filter") (#set! role "pure"))
+((_) @clamp (#any-of? @clamp "min") (#set! role "pure") (#set! relation "less"))
+((_) @clamp (#any-of? @clamp "max") (#set! role "pure") (#set! relation "greater"))
+((_) @clamp (#any-of? @clamp "clamp") (#set! role "pure") (#set! relation "within"))
+((_) @clamp (#any-of? @clamp "abs") (#set! role "pure"))
+((_) @definition (#any-of? @definition "equals" "hashCode") (#set! role "compares"))

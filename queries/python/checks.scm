@@ -137,3 +137,8 @@
 ((_) @change (#any-of? @change "Exception" "BaseException") (#set! role "any-failure"))
 ((_) @change (#any-of? @change "skipif" "skipIf" "xfail") (#set! role "skip-if"))
 ((_) @change (#any-of? @change "skipUnless") (#set! role "skip-if") (#set! negated))
+
+; The failures that a handler of these catches include those of checks.
+((_) @definition
+  (#any-of? @definition "Exception" "BaseException" "AssertionError")
+  (#set! role "swallows"))

@@ -98,7 +98,7 @@ identifiers! {
 
 identifiers! {
     /// JavaScript counts as `typescript`.
-    LanguageId { Python, Typescript, Rust, Go }
+    LanguageId { Python, Typescript, Rust, Go, Java }
 }
 
 identifiers! {

@@ -27,21 +27,41 @@ impl<'a> Evaluator<'a> {
     }
 
     /// None if the method does more than store and return, or its object is out of sight.
-    pub(super) fn call_accessor(&mut self, method: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> Option<V<'a>> {
-        let Form::Closure { function, frame, receiver, class: Some(class) } = method.form else {
+    pub(super) fn call_accessor(
+        &mut self,
+        method: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let Form::Closure {
+            function,
+            frame,
+            receiver,
+            class: Some(class),
+        } = method.form
+        else {
             return None;
         };
         let is_in_sight = |ev: &Self, object: V<'a>| {
-            ev.class_of_made(object).is_some() && !ev.store.has_escaped(object) && ev.control.guards.is_empty()
+            ev.class_of_made(object).is_some()
+                && !ev.store.has_escaped(object)
+                && ev.control.guards.is_empty()
         };
         match (accessor(function)?, receiver) {
             // A constant's own answer is read when it is judged.
-            (Accessor::Get(_), Some(object)) if matches!(object.form, Form::Constant { .. }) => None,
+            (Accessor::Get(_), Some(object)) if matches!(object.form, Form::Constant { .. }) => {
+                None
+            }
             (Accessor::Get(name), Some(object)) => {
-                self.field_named(class, name).filter(|it| it.1.mode == ir::BindMode::Field)?;
+                self.field_named(class, name)
+                    .filter(|it| it.1.mode == ir::BindMode::Field)?;
                 self.trace.accessors.push(method);
                 Some(match self.field(object, name, site) {
-                    given if is_in_sight(self, object) && !given.is_own() && self.store.has(object.attribute(name)) => {
+                    given
+                        if is_in_sight(self, object)
+                            && !given.is_own()
+                            && self.store.has(object.attribute(name)) =>
+                    {
                         self.holding(Form::ReadBack(given), site)
                     }
                     value => value,
@@ -49,8 +69,10 @@ impl<'a> Evaluator<'a> {
             }
             _ if self.phase == Phase::Reading => None,
             (Accessor::Set(name, is_chained), Some(object)) if is_in_sight(self, object) => {
-                self.field_named(class, name).filter(|it| it.1.mode == ir::BindMode::Field)?;
-                self.store.set(object.attribute(name), arguments.first()?.value);
+                self.field_named(class, name)
+                    .filter(|it| it.1.mode == ir::BindMode::Field)?;
+                self.store
+                    .set(object.attribute(name), arguments.first()?.value);
                 self.store.set(object.attribute(WAS_SET), object);
                 let callee = self.method_as_member(method, object, site);
                 let call = self.store_call(callee, arguments, site);
@@ -64,8 +86,10 @@ impl<'a> Evaluator<'a> {
                     name => self.store.get(receiver?.attribute(name?)),
                 };
                 let given: Vec<_> = call.arguments.iter().map(given).collect();
-                let stand_in = |it: &Option<V<'a>>| Argument::positional(it.unwrap_or(self.unknown(site)));
-                let constructor = self.constructor_for(made, &given.iter().map(stand_in).collect::<Vec<_>>());
+                let stand_in =
+                    |it: &Option<V<'a>>| Argument::positional(it.unwrap_or(self.unknown(site)));
+                let constructor =
+                    self.constructor_for(made, &given.iter().map(stand_in).collect::<Vec<_>>());
                 let callee = receiver.map_or(method, |it| self.method_as_member(method, it, site));
                 let object = self.store_call(callee, &[], site);
                 self.fill(object, made, constructor, &given);
@@ -76,7 +100,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// An object of the implementation, with the fields that its constructor takes straight over.
-    pub(super) fn make_object(&mut self, class: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+    pub(super) fn make_object(
+        &mut self,
+        class: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
         let object = self.store_call(class, arguments, site);
         let constructor = self.constructor_for(class, arguments);
         let given: Vec<_> = arguments.iter().map(|each| Some(each.value)).collect();
@@ -87,16 +116,30 @@ impl<'a> Evaluator<'a> {
     /// Records a call through which nothing escapes.
     fn store_call(&mut self, callee: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
         self.tick += 1;
-        let form = Form::Call { callee, arguments: self.slice(arguments), tick: self.tick, role: None };
+        let form = Form::Call {
+            callee,
+            arguments: self.slice(arguments),
+            tick: self.tick,
+            role: None,
+        };
         let call = self.make(form, Origin::Project, site);
         if matches!(call.form, Form::Call { .. }) {
-            self.trace.add_call(Invocation { only_stores: true, ..self.invocation(call) });
+            self.trace.add_call(Invocation {
+                only_stores: true,
+                ..self.invocation(call)
+            });
         }
         call
     }
 
     /// Whatever the constructor does not just store, it has had in hand.
-    fn fill(&mut self, object: V<'a>, class: V<'a>, constructor: Option<V<'a>>, given: &[Option<V<'a>>]) {
+    fn fill(
+        &mut self,
+        object: V<'a>,
+        class: V<'a>,
+        constructor: Option<V<'a>>,
+        given: &[Option<V<'a>>],
+    ) {
         self.store.set(object.attribute(CLASS), class);
         let mut stored = Vec::new();
         let is_read = constructor.and_then(|it| self.stored_by(it, given, &mut stored, 0));
@@ -119,18 +162,30 @@ impl<'a> Evaluator<'a> {
         stored: &mut Vec<(&'a str, V<'a>)>,
         depth: usize,
     ) -> Option<()> {
-        let Form::Closure { function, class: Some(class), .. } = constructor.form else {
+        let Form::Closure {
+            function,
+            class: Some(class),
+            ..
+        } = constructor.form
+        else {
             return None;
         };
-        let is_read = depth < 8 && given.iter().any(Option::is_some) && self.side_of(constructor) == Side::Implementation;
+        let is_read = depth < 8
+            && given.iter().any(Option::is_some)
+            && self.side_of(constructor) == Side::Implementation;
         let Kind::Block(block) = &is_read.then(|| &function.body)?.kind else {
             return None;
         };
         (!works_on_itself(function)).then_some(())?;
         for statement in &block.statements {
             if let Some((passed, is_base)) = delegation(statement) {
-                let passed: Vec<_> = passed.iter().map(|it| self.passed_on(function, given, &it.value)).collect();
-                let stand_in = |it: &Option<V<'a>>| Argument::positional(it.unwrap_or(self.unknown(class.site)));
+                let passed: Vec<_> = passed
+                    .iter()
+                    .map(|it| self.passed_on(function, given, &it.value))
+                    .collect();
+                let stand_in = |it: &Option<V<'a>>| {
+                    Argument::positional(it.unwrap_or(self.unknown(class.site)))
+                };
                 let arguments: Vec<_> = passed.iter().map(stand_in).collect();
                 let class = self.lineage(class).nth(usize::from(is_base));
                 if let Some(next) = class.and_then(|it| self.constructor_for(it, &arguments)) {
@@ -143,7 +198,10 @@ impl<'a> Evaluator<'a> {
                 false
             });
             if let (Kind::Bind(bind), Some(name)) = (&statement.kind, assigned_field(statement))
-                && let Some(value) = bind.value.as_ref().and_then(|it| self.passed_on(function, given, it))
+                && let Some(value) = bind
+                    .value
+                    .as_ref()
+                    .and_then(|it| self.passed_on(function, given, it))
             {
                 stored.push((name, value));
             }
@@ -152,13 +210,23 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The given value behind a parameter or one of its fields, if this is its only use.
-    fn passed_on(&self, function: &'a Function, given: &[Option<V<'a>>], expr: &'a Expr) -> Option<V<'a>> {
+    fn passed_on(
+        &self,
+        function: &'a Function,
+        given: &[Option<V<'a>>],
+        expr: &'a Expr,
+    ) -> Option<V<'a>> {
         let (name, field) = parameter_use(expr)?;
-        let place = function.parameters.iter().position(|it| it.name() == Some(name) && it.gathers == ir::Gathers::One)?;
+        let place = function
+            .parameters
+            .iter()
+            .position(|it| it.name() == Some(name) && it.gathers == ir::Gathers::One)?;
         let mut uses = 0;
         function.body.walk(&mut |part| match parameter_use(part) {
             Some((other, part)) => {
-                uses += usize::from(other == name && (field.is_none() || part.is_none() || part == field));
+                uses += usize::from(
+                    other == name && (field.is_none() || part.is_none() || part == field),
+                );
                 false
             }
             None => true,
@@ -166,7 +234,10 @@ impl<'a> Evaluator<'a> {
         let value = (*given.get(place)?).filter(|_| uses == 1)?;
         match field {
             None => Some(value),
-            Some(field) => self.store.get(value.attribute(field)).filter(|_| !self.store.has_escaped(value)),
+            Some(field) => self
+                .store
+                .get(value.attribute(field))
+                .filter(|_| !self.store.has_escaped(value)),
         }
     }
 }
@@ -175,7 +246,9 @@ impl<'a> Evaluator<'a> {
 fn parameter_use(expr: &Expr) -> Option<(&str, Option<&str>)> {
     match &expr.kind {
         Kind::Name(name) => Some((name, None)),
-        Kind::Member(member) if let Kind::Name(name) = &member.0.kind => Some((name, Some(&member.1))),
+        Kind::Member(member) if let Kind::Name(name) = &member.0.kind => {
+            Some((name, Some(&member.1)))
+        }
         _ => None,
     }
 }
@@ -190,7 +263,9 @@ fn assigned_field(statement: &Expr) -> Option<&str> {
 /// Whether one of two classes is declared in the other, as a builder is.
 fn are_nested(one: V, other: V) -> bool {
     let holds = |outer: V, inner: V| match inner.form {
-        Form::Class { frame, .. } => frame.class_body().is_some_and(|it| it.identity() == outer.identity()),
+        Form::Class { frame, .. } => frame
+            .class_body()
+            .is_some_and(|it| it.identity() == outer.identity()),
         _ => false,
     };
     holds(one, other) || holds(other, one)

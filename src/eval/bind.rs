@@ -53,6 +53,7 @@ impl<'a> Evaluator<'a> {
             }
         };
         let value = self.with_named_error(&bind.target, value);
+        self.declare(value, bind.annotation, frame);
         self.assign(&bind.target, value, bind.mode, frame);
         value
     }
@@ -85,6 +86,12 @@ impl<'a> Evaluator<'a> {
     ) {
         let site = frame.site(target.span);
         match &target.kind {
+            Kind::Name(name)
+                if mode == BindMode::Assign
+                    && let Some(owner) = self.field_owner(name, frame) =>
+            {
+                self.set_member(owner, name, value, site)
+            }
             Kind::Name(name) if mode == BindMode::Assign => {
                 let is_signal = self.control.awaits_project && value.is_scalar();
                 let value = if is_signal {
@@ -338,6 +345,7 @@ impl<'a> Evaluator<'a> {
                 }
             };
             let value = self.as_declared(value, parameter.annotation, frame);
+            self.declare(value, parameter.annotation, frame);
             self.assign(&parameter.pattern, value, BindMode::Declare, frame);
         }
     }

@@ -21,6 +21,11 @@ impl<'a> Evaluator<'a> {
         if let Some(input) = call.macro_input {
             return self.invoke_macro(call, input, frame, site);
         }
+        if self.semantics.has_class_scope
+            && let Some(result) = self.call_in_class(call, frame, site)
+        {
+            return result;
+        }
         let callee = match &call.callee.kind {
             Kind::Await(inner) => inner,
             _ => &call.callee,
@@ -237,6 +242,15 @@ impl<'a> Evaluator<'a> {
         given.find(|value| !is_known && value.any(&mut { is_result }))
     }
 
+    pub(super) fn invocation(&self, call: V<'a>) -> Invocation<'a> {
+        Invocation {
+            call,
+            in_setup: self.phase != Phase::Body,
+            attempted: !self.control.attempts.is_empty() || self.control.in_callback(),
+            only_stores: false,
+        }
+    }
+
     /// A call that is not entered: it may run any of the project's code on what it is given.
     pub fn run_project_code(
         &mut self,
@@ -268,11 +282,7 @@ impl<'a> Evaluator<'a> {
                 _ => call,
             };
             let leads_outside = self.leads_outside(callee, arguments);
-            self.trace.add_call(Invocation {
-                call: recorded,
-                in_setup: self.phase != Phase::Body,
-                attempted: !self.control.attempts.is_empty() || self.control.in_callback(),
-            });
+            self.trace.add_call(self.invocation(recorded));
             if leads_outside {
                 self.reach_project();
             }

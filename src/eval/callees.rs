@@ -1,7 +1,7 @@
 //! Reads the implementation: which function a call names, and what it gives. Only a function's
 //! own body is read, never those that it calls.
 
-use super::value::{Argument, Form, Frame, V};
+use super::value::{Argument, Form, Frame, V, address};
 use super::{Evaluator, Phase, Reader};
 use crate::lang::ir::{Expr, Function, Kind, OWN_CLASS, Type};
 use crate::lang::layout::Side;
@@ -13,6 +13,7 @@ impl<'a> Evaluator<'a> {
         let callee = callee.peeled();
         match callee.form {
             Form::Closure { .. } => Some(callee),
+            _ if let Some(chosen) = self.names.classes.chosen.get(&address(callee)) => Some(chosen),
             Form::Member { owner, name, .. } => {
                 if let Some(class) = self.class_of(owner) {
                     let method = self

@@ -204,7 +204,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Fills in what a `with raises(...)` block turned out to run.
-    pub(super) fn name_subject(&mut self, index: usize, subject: V<'a>) {
+    pub fn name_subject(&mut self, index: usize, subject: V<'a>) {
         if let Some(check) = self.trace.checks.get(index)
             && let Form::Claim(Relation::Fails, [_, expected @ ..]) = check.claim.form
         {

@@ -31,6 +31,7 @@ impl<'a> Evaluator<'a> {
         let truth = |truth| self.own(Form::Bool(truth), site);
         let claim = match (relation, operands) {
             (Relation::Truthy, [subject, ..]) => *subject,
+            (Relation::Present, _) => self.claim(Relation::Exists, operands, false, site),
             (Relation::Exists | Relation::Err, [subject, ..])
                 if let Some(claim) = self.claim_of_error(relation, subject, site) =>
             {

@@ -140,7 +140,9 @@ impl<'a> Evaluator<'a> {
         }
         let mut packages = sources.iter().filter_map(|source| source.text());
         let known = packages.find_map(|package| {
-            let word = self.vocabulary.word(Position::Module, &format!("{package}.{name}"))?;
+            let word = self
+                .vocabulary
+                .word(Position::Module, &format!("{package}.{name}"))?;
             word.alias.as_deref()
         });
         self.external(known.unwrap_or(name), site)
@@ -190,7 +192,11 @@ impl<'a> Evaluator<'a> {
             return self.current(assigned);
         }
         let phase = self.phase;
-        self.phase = if phase == Phase::Body { Phase::Setup } else { phase };
+        self.phase = if phase == Phase::Body {
+            Phase::Setup
+        } else {
+            phase
+        };
         let guards = std::mem::take(&mut self.control.guards);
         let value = self.class_bind(class, bind, name, frame);
         (self.phase, self.control.guards) = (phase, guards);
@@ -226,7 +232,8 @@ impl<'a> Evaluator<'a> {
         });
         self.semantics.has_class_scope
             && (holds_tests(value)
-                || class.is_some_and(|it| self.lineage(it).any(|it| it.identity() == value.identity())))
+                || class
+                    .is_some_and(|it| self.lineage(it).any(|it| it.identity() == value.identity())))
     }
 }
 

@@ -112,7 +112,7 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    fn class_bind(
+    pub(super) fn class_bind(
         &mut self,
         owner: V<'a>,
         bind: &'a Bind,
@@ -132,6 +132,8 @@ impl<'a> Evaluator<'a> {
                     side: Side::Kit,
                     ..*self.frame(frame)
                 })
+            } else if self.semantics.has_class_scope {
+                self.class_scope(owner, frame)
             } else {
                 frame
             };
@@ -155,7 +157,9 @@ impl<'a> Evaluator<'a> {
             matches!(owner.form, Form::Class { class, .. } if class.kind == ClassKind::Enum);
         let is_test_side = frame.side == Side::Test || bind.test_only;
         let Some(expr) = bind.value.as_ref().filter(|expr| {
-            !is_enum && !is_field(owner, bind) && (is_test_side || is_item_or_alias(expr))
+            (!is_enum || matches!(expr.kind, Kind::Class(_)))
+                && !is_field(owner, bind)
+                && (is_test_side || is_item_or_alias(expr))
         }) else {
             let origin = if is_test_side {
                 Origin::Own
@@ -189,6 +193,7 @@ impl<'a> Evaluator<'a> {
             Form::Class { class, .. } => self.keep(Frame {
                 parent: Some(frame),
                 namespace: Some(&class.body),
+                class: Some(owner),
                 ..*frame
             }),
             _ => frame,
@@ -203,6 +208,12 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         if matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Struct) {
             return self.tuple_struct(class, arguments, site);
+        }
+        if self.semantics.has_class_scope
+            && self.side_of(class) == Side::Implementation
+            && self.phase != Phase::Reading
+        {
+            return self.make_object(class, arguments, site);
         }
         if self.side_of(class) == Side::Implementation || self.phase == Phase::Reading {
             return self.run_project_code(class, arguments, None, site);
@@ -219,6 +230,10 @@ impl<'a> Evaluator<'a> {
         );
         self.leftovers.finalisers.push(object);
         match self.method_with_role(class, Role::Constructor) {
+            _ if self.semantics.has_class_scope => {
+                self.initialise(class, object, &mut |_, _, _| None);
+                self.run_constructor(class, object, arguments, site);
+            }
             Some(constructor) => {
                 self.call(self.bound_to(constructor, object), arguments, site);
             }

@@ -146,6 +146,7 @@ impl<'a> Evaluator<'a> {
             class: Some(class), ..
         } = owner.form
             && matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum)
+            && !self.semantics.has_class_scope
         {
             return (name == "value").then_some(owner);
         }
@@ -188,6 +189,9 @@ impl<'a> Evaluator<'a> {
 
     /// An object as its constructor leaves it, with each field that is set on every path.
     fn built(&mut self, class: V<'a>, arguments: &'a [Argument<'a>]) -> Option<V<'a>> {
+        if self.semantics.has_class_scope {
+            return self.built_by_declaration(class, arguments);
+        }
         let object = self.make(Form::Instance(class), Origin::Own, class.site);
         let ancestors = self.ancestors(class);
         let (mut fields, mut is_plain): (Vec<&'a Bind>, bool) = (Vec::new(), true);

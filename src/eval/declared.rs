@@ -14,12 +14,24 @@ impl<'a> Evaluator<'a> {
         let (call, place) = match value.peeled().form {
             Form::Call { .. } => (value.peeled(), 0),
             Form::Index { owner, key } => (owner, key.number()? as usize),
+            Form::Member { owner, name } if self.semantics.has_class_scope => {
+                let class = self.class_for_call(owner)?;
+                let (class, field) = self.field_named(class, name)?;
+                let Form::Class { frame, .. } = class.form else {
+                    return None;
+                };
+                let declared = frame.module.declared_type(field.annotation?);
+                return self.named_type(declared, self.class_scope(class, frame));
+            }
             Form::Member { owner, name } => {
                 let class = self.class_of(owner)?;
                 let field = self.class_member(class, name, 0)?;
                 return self.declared_type_of(field);
             }
-            Form::Constant { bind, frame, .. } => {
+            Form::Constant {
+                bind, frame, class, ..
+            } => {
+                let frame = class.map_or(frame, |class| self.class_scope(class, frame));
                 return self.named_type(frame.module.declared_type(bind.annotation?), frame);
             }
             _ => return None,
@@ -32,7 +44,7 @@ impl<'a> Evaluator<'a> {
         self.named_type(*results.get(place)?, frame)
     }
 
-    fn named_type(&mut self, declared: Type<'a>, frame: &'a Frame<'a>) -> Option<V<'a>> {
+    pub fn named_type(&mut self, declared: Type<'a>, frame: &'a Frame<'a>) -> Option<V<'a>> {
         let (mut path, site) = (declared.path(), frame.site(Span::default()));
         let first = self.lookup(path.next().filter(|name| !name.is_empty())?, frame, site);
         Some(path.fold(first, |owner, name| self.member(owner, name, site)))
@@ -40,7 +52,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A parameter that is declared as a framework's handle is that handle, unless the test made it.
-    pub(super) fn as_declared(
+    pub fn as_declared(
         &mut self,
         value: V<'a>,
         annotation: Option<Span>,

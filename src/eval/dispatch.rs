@@ -31,7 +31,10 @@ impl<'a> Evaluator<'a> {
         let enclosing = self.enclosing(frame);
         if let Some(&(own, object)) = enclosing.first().filter(|_| in_base || name == THIS) {
             let object = object.unwrap_or(self.unknown(site));
-            let class = self.lineage(own).nth(usize::from(in_base)).unwrap_or(self.unknown(site));
+            let class = self
+                .lineage(own)
+                .nth(usize::from(in_base))
+                .unwrap_or(self.unknown(site));
             if matches!(name, THIS | PARENT) {
                 self.run_constructor(class, object, &arguments, site);
                 return Some(object);
@@ -71,7 +74,9 @@ impl<'a> Evaluator<'a> {
         for &(class, object) in enclosing {
             if self.external_role(callee).is_none()
                 && let Some(object) = object
-                && self.lineage(class).any(|base| !matches!(base.form, Form::Class { .. }))
+                && self
+                    .lineage(class)
+                    .any(|base| !matches!(base.form, Form::Class { .. }))
             {
                 return match self.is_test_case(object) {
                     true => self.unknown(site),
@@ -116,7 +121,9 @@ impl<'a> Evaluator<'a> {
         let mut outside = self.lineage(class).filter_map(|base| base.external_name());
         let full = outside.find_map(|base| {
             let full = [base, self.semantics.separator, name].concat();
-            self.vocabulary.word(Position::Function, &full).map(|_| full)
+            self.vocabulary
+                .word(Position::Function, &full)
+                .map(|_| full)
         })?;
         Some(self.external(&full, site))
     }
@@ -125,12 +132,16 @@ impl<'a> Evaluator<'a> {
     pub(super) fn class_for_call(&mut self, receiver: V<'a>) -> Option<V<'a>> {
         match receiver.peeled().form {
             Form::Class { .. } => Some(receiver.peeled()),
-            Form::Mock(_) | Form::External(_) | Form::Stubbed { .. } | Form::Expectation { .. } => None,
+            Form::Mock(_) | Form::External(_) | Form::Stubbed { .. } | Form::Expectation { .. } => {
+                None
+            }
             _ => (self.class_of_made(receiver))
                 .or_else(|| self.class_of(receiver))
                 .or_else(|| {
-                    let &(declared, frame) = self.names.classes.declared.get(&receiver.identity())?;
-                    let class = self.named_type(Some(declared).filter(|it| !it.is_array())?, frame)?;
+                    let &(declared, frame) =
+                        self.names.classes.declared.get(&receiver.identity())?;
+                    let class =
+                        self.named_type(Some(declared).filter(|it| !it.is_array())?, frame)?;
                     Some(class).filter(|it| matches!(it.form, Form::Class { .. }))
                 }),
         }
@@ -154,17 +165,24 @@ impl<'a> Evaluator<'a> {
             let methods = class.map(|class| self.overloads(class, name, arguments));
             let is_its_own = |it: &V| matches!(it.form, Form::Closure { function, .. } if function.is_abstract());
             if methods.iter().flatten().all(is_its_own) {
-                let is_called = function.parameters.len() == arguments.len() && role != Some(Role::Run);
+                let is_called =
+                    function.parameters.len() == arguments.len() && role != Some(Role::Run);
                 return is_called.then(|| self.call(receiver.peeled(), arguments, site));
             }
         }
-        if let Some(result) = class.and_then(|it| self.call_on(it, receiver, name, arguments, site)) {
+        if let Some(result) = class.and_then(|it| self.call_on(it, receiver, name, arguments, site))
+        {
             return Some(result);
         }
         // A search for nothing in particular takes out what a holder has.
-        let is_holder = matches!(receiver.peeled().form, Form::Variant(..) | Form::Op(..) | Form::Call { role: Some(_), .. });
-        (role == Some(Role::Search) && arguments.is_empty() && (is_holder || self.is_optional(receiver)))
-            .then(|| self.inside(receiver, site))
+        let is_holder = matches!(
+            receiver.peeled().form,
+            Form::Variant(..) | Form::Op(..) | Form::Call { role: Some(_), .. }
+        );
+        (role == Some(Role::Search)
+            && arguments.is_empty()
+            && (is_holder || self.is_optional(receiver)))
+        .then(|| self.inside(receiver, site))
     }
 
     fn call_on(
@@ -184,12 +202,19 @@ impl<'a> Evaluator<'a> {
             methods.truncate(1);
         }
         // An overload that hands on to another does not mean itself.
-        let running = self.control.stack.last().and_then(|it| it.function).map(address);
+        let running = self
+            .control
+            .stack
+            .last()
+            .and_then(|it| it.function)
+            .map(address);
         if methods.len() > 1 {
             methods.retain(|method| Some(method.identity()) != running);
         }
         let candidates = methods.into_iter().take(MOST_CANDIDATES);
-        let results: Vec<_> = candidates.map(|it| self.call_chosen(it, receiver, arguments, site)).collect();
+        let results: Vec<_> = candidates
+            .map(|it| self.call_chosen(it, receiver, arguments, site))
+            .collect();
         Some(match results[..] {
             [only] => only,
             _ => self.mixed_by_project(&results, site),
@@ -207,7 +232,11 @@ impl<'a> Evaluator<'a> {
             return self.unknown(site);
         };
         let is_static = function.receiver == Receiver::None;
-        let bound = if is_static { method } else { self.bound_to(method, receiver) };
+        let bound = if is_static {
+            method
+        } else {
+            self.bound_to(method, receiver)
+        };
         let arguments = &self.unpacked(method, arguments);
         match self.side_of(method) {
             Side::Test if function.is_abstract() => {
@@ -229,7 +258,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The callee for a method that is not entered. It remembers which overload it is.
-    pub(super) fn method_as_member(&mut self, method: V<'a>, owner: V<'a>, site: Site<'a>) -> V<'a> {
+    pub(super) fn method_as_member(
+        &mut self,
+        method: V<'a>,
+        owner: V<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
         let name = method.name().unwrap_or_default();
         let callee = self.make(Form::Member { owner, name }, Origin::Project, site);
         let bound = self.bound_to(method, owner);

@@ -66,6 +66,7 @@ impl<'a> Evaluator<'a> {
             Form::Closure { .. } => {
                 self.call_back(value);
             }
+            Form::Class { .. } if self.is_test_class(value) => {}
             Form::Class { .. } => self.escape_methods(value, self.opaque(value.site)),
             Form::Instance(_) if self.is_test_case(value) => {}
             Form::Instance(class) => {
@@ -86,6 +87,13 @@ impl<'a> Evaluator<'a> {
                     .for_each(|(_, part)| self.escape(self.current(part)));
             }
 
+            Form::Call { .. } if self.semantics.has_class_scope => {
+                let fields = self.store.attributes_of(identity).into_iter();
+                fields.for_each(|field| self.escape(field));
+                value
+                    .form
+                    .for_each_part(|part| self.escape(self.current(part)));
+            }
             _ => value
                 .form
                 .for_each_part(|part| self.escape(self.current(part))),

@@ -236,7 +236,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The same, where project code may have had a hand in it.
-    pub(super) fn mixed_by_project(&self, parts: &[V<'a>], site: Site<'a>) -> V<'a> {
+    pub fn mixed_by_project(&self, parts: &[V<'a>], site: Site<'a>) -> V<'a> {
         self.make(
             Form::Op(Operator::Combine, self.slice(parts)),
             Origin::Project,

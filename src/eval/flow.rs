@@ -7,7 +7,7 @@ use super::{Fate, Guard, GuardKind};
 use crate::lang::ir::{
     BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Try, With,
 };
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 impl<'a> Evaluator<'a> {
     pub(super) fn eval_block(
@@ -254,7 +254,10 @@ impl<'a> Evaluator<'a> {
             flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
             if !raises
                 && self.trace.checks.len() == before
-                && handler.catches.as_ref().is_none_or(catches_assertions)
+                && handler
+                    .catches
+                    .as_ref()
+                    .is_none_or(|it| self.catches_assertions(it))
             {
                 self.lose_checks(body_checks.clone(), Fate::Swallowed);
             }
@@ -362,7 +365,9 @@ impl<'a> Evaluator<'a> {
             let first_check = self.trace.checks.len();
             self.eval(&with.body, frame);
             let (callee, classes) = with.context.as_decorator();
-            if classes.iter().any(|class| catches_assertions(&class.value))
+            if classes
+                .iter()
+                .any(|class| self.catches_assertions(&class.value))
                 && self.timing(callee) == Some(Role::Swallows)
             {
                 self.lose_checks(first_check..self.trace.checks.len(), Fate::Swallowed);
@@ -373,13 +378,12 @@ impl<'a> Evaluator<'a> {
         }
         self.own(Form::Null, site)
     }
-}
 
-fn catches_assertions(classes: &Expr) -> bool {
-    classes.any(|class| {
-        matches!(
-            class.last_name(),
-            Some("Exception" | "BaseException" | "AssertionError")
-        )
-    })
+    fn catches_assertions(&self, classes: &Expr) -> bool {
+        let role = |class: &Expr| {
+            self.vocabulary
+                .role(Position::Definition, class.last_name()?)
+        };
+        classes.any(|class| role(class) == Some(Role::Swallows))
+    }
 }

@@ -28,6 +28,16 @@ impl<'a> Evaluator<'a> {
             .unwrap_or_else(|| self.own(Form::Null, site));
         let relation = word.relation.unwrap_or(Relation::Other);
         match word.role {
+            Role::Predicate if relation == Relation::Empty && self.is_optional(first) => {
+                self.claim(Relation::Exists, &operands, !word.negated, site)
+            }
+            // A lone operand may be an array, whose items are meant.
+            Role::Items
+                if operands.len() == 1 && !first.is_scalar() && self.class_of(first).is_none() =>
+            {
+                self.library_call(callee, arguments, Role::Object, site)
+            }
+            Role::Items => self.list(&operands, site),
             Role::Predicate => self.claim(relation, &operands, word.negated, site),
             Role::Signals => {
                 self.trace.arranged_failure |= positional(arguments).any(|each| {

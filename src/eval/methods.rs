@@ -22,6 +22,11 @@ impl<'a> Evaluator<'a> {
         {
             return result;
         }
+        if self.semantics.has_class_scope
+            && let Some(result) = self.call_declared(receiver, name, arguments, site)
+        {
+            return result;
+        }
         let word = self.vocabulary.word(Position::Method, name);
         let is_field =
             self.semantics.fields_apart_from_methods && receiver.peeled().entry(name).is_some();

@@ -3,16 +3,19 @@
 //! Test-side code is entered and evaluated. A call of the implementation is not entered: it stays
 //! a symbolic value, which the [`Reader`] can look into later.
 
+mod accessors;
 mod answers;
 mod bind;
 mod call;
 mod callees;
 mod checks;
 mod claim;
+mod class_scope;
 mod classes;
 mod constants;
 mod declared;
 mod defaults;
+mod dispatch;
 mod dropped;
 mod enter;
 mod escape;
@@ -29,6 +32,8 @@ mod members;
 mod methods;
 mod modules;
 pub mod names;
+mod objects;
+mod overloads;
 mod packages;
 mod patterns;
 mod promises;
@@ -42,6 +47,7 @@ mod trace;
 pub mod value;
 mod variants;
 
+pub use dispatch::STATICS;
 pub use evaluator::{Arenas, Evaluator};
 pub use framework::Framework;
 pub use reader::Reader;

@@ -35,6 +35,7 @@ impl<'a> Evaluator<'a> {
             module,
             side,
             guard_depth: 0,
+            class: None,
         });
         self.names.frames.insert(address(&module.root), frame);
         frame
@@ -145,6 +146,9 @@ impl<'a> Evaluator<'a> {
         let word = self.vocabulary.word(Position::Module, specifier);
         if let Some(alias) = word.and_then(|word| word.alias.as_deref()) {
             return self.external(alias, site);
+        }
+        if self.semantics.has_class_scope {
+            return self.import_class(specifier, frame, site);
         }
         if let Some(path) = self.project.resolve(frame.module, specifier) {
             return self.package(path, site);

@@ -23,6 +23,9 @@ pub struct Definition<'a> {
 
 impl<'a> Evaluator<'a> {
     pub fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
+        if self.semantics.has_class_scope {
+            return self.lookup_in_classes(name, frame, site);
+        }
         for scope in frame.chain() {
             if let Some(value) = self
                 .variable(scope, name)

@@ -8,24 +8,52 @@ use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Evaluator<'a> {
     /// The class's own constructor that suits these arguments.
-    pub(super) fn constructor_for(&mut self, class: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
-        let Form::Class { class: definition, .. } = class.form else {
+    pub(super) fn constructor_for(
+        &mut self,
+        class: V<'a>,
+        arguments: &[Argument<'a>],
+    ) -> Option<V<'a>> {
+        let Form::Class {
+            class: definition, ..
+        } = class.form
+        else {
             return None;
         };
-        let mut names = definition.body.binds().filter_map(|bind| bind.target.last_name());
-        let name = names.find(|it| self.vocabulary.role(Position::Definition, it) == Some(Role::Constructor))?;
+        let mut names = definition
+            .body
+            .binds()
+            .filter_map(|bind| bind.target.last_name());
+        let name = names
+            .find(|it| self.vocabulary.role(Position::Definition, it) == Some(Role::Constructor))?;
         let is_own = |it: &V| matches!(it.form, Form::Closure { class: Some(own), .. } if own.identity() == class.identity());
-        self.overloads(class, name, arguments).into_iter().find(is_own)
+        self.overloads(class, name, arguments)
+            .into_iter()
+            .find(is_own)
     }
 
     /// A class with no constructor hands its arguments to its base.
-    pub fn run_constructor(&mut self, class: V<'a>, object: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) {
-        let found = self.lineage(class).find_map(|it| self.constructor_for(it, arguments));
+    pub fn run_constructor(
+        &mut self,
+        class: V<'a>,
+        object: V<'a>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) {
+        let found = self
+            .lineage(class)
+            .find_map(|it| self.constructor_for(it, arguments));
         let Some(constructor) = found else {
             return arguments.iter().for_each(|each| self.escape(each.value));
         };
-        let (bound, arguments) = (self.bound_to(constructor, object), self.unpacked(constructor, arguments));
-        if let Form::Closure { function, class: Some(own), .. } = constructor.form
+        let (bound, arguments) = (
+            self.bound_to(constructor, object),
+            self.unpacked(constructor, arguments),
+        );
+        if let Form::Closure {
+            function,
+            class: Some(own),
+            ..
+        } = constructor.form
             && !function.body.any(|part| delegation(part).is_some())
             && let Some(base) = self.lineage(own).nth(1)
         {
@@ -51,14 +79,22 @@ impl<'a> Evaluator<'a> {
             };
             self.store.set(owner.attribute(THIS), object);
             let scope = self.class_scope(owner, frame);
-            for bind in class.body.binds().filter(|_| frame.side != Side::Implementation) {
+            for bind in class
+                .body
+                .binds()
+                .filter(|_| frame.side != Side::Implementation)
+            {
                 match (&bind.value, bind.target.last_name(), bind.function()) {
                     (Some(initialiser), Some(name), _) if bind.mode == BindMode::Field => {
-                        let value = provide(self, bind, scope).unwrap_or_else(|| self.eval(initialiser, scope));
+                        let value = provide(self, bind, scope)
+                            .unwrap_or_else(|| self.eval(initialiser, scope));
                         self.declare(value, bind.annotation, scope);
                         self.store.set(object.attribute(name), value);
                     }
-                    (.., Some(block)) if self.is_initialiser(block) && (block.receiver != Receiver::None || self.is_test_case(object)) => {
+                    (.., Some(block))
+                        if self.is_initialiser(block)
+                            && (block.receiver != Receiver::None || self.is_test_case(object)) =>
+                    {
                         let block = self.class_bind(owner, bind, &block.name, frame);
                         self.call(self.bound_to(block, object), &[], object.site);
                     }
@@ -74,7 +110,11 @@ impl<'a> Evaluator<'a> {
 
     /// An object of the implementation as its constructor leaves it. A field that it does not set
     /// holds its declaration.
-    pub(super) fn built_by_declaration(&mut self, class: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+    pub(super) fn built_by_declaration(
+        &mut self,
+        class: V<'a>,
+        arguments: &[Argument<'a>],
+    ) -> Option<V<'a>> {
         let object = self.make(Form::Instance(class), Origin::Own, class.site);
         for owner in self.lineage(class).rev() {
             let Form::Class { class, frame } = owner.form else {
@@ -82,7 +122,11 @@ impl<'a> Evaluator<'a> {
             };
             for bind in class.body.binds() {
                 match (bind.function(), bind.target.last_name()) {
-                    (Some(block), _) if self.is_initialiser(block) && block.receiver != Receiver::None => return None,
+                    (Some(block), _)
+                        if self.is_initialiser(block) && block.receiver != Receiver::None =>
+                    {
+                        return None;
+                    }
                     (None, Some(name)) if bind.mode == BindMode::Field => {
                         let declaration = self.class_bind(owner, bind, name, frame);
                         self.store.set(object.attribute(name), declaration);
@@ -102,9 +146,13 @@ impl<'a> Evaluator<'a> {
 pub(super) fn delegation(expr: &Expr) -> Option<(&[crate::lang::ir::Argument], bool)> {
     match &expr.kind {
         Kind::Discard(call) => match call.as_decorator() {
-            (Expr { kind: Kind::Name(name), .. }, given) if name == THIS || name == PARENT => {
-                Some((given, name == PARENT))
-            }
+            (
+                Expr {
+                    kind: Kind::Name(name),
+                    ..
+                },
+                given,
+            ) if name == THIS || name == PARENT => Some((given, name == PARENT)),
             _ => None,
         },
         _ => None,
@@ -116,8 +164,20 @@ pub(super) fn works_on_itself(constructor: &Function) -> bool {
     let is_itself = |expr: &Expr| matches!(&expr.kind, Kind::Name(name) if name == THIS);
     constructor.body.any(|part| match &part.kind {
         Kind::Discard(call) if delegation(part).is_none() => match call.as_decorator() {
-            (Expr { kind: Kind::Name(_), .. }, _) => matches!(call.kind, Kind::Call(_)),
-            (Expr { kind: Kind::Member(member), .. }, _) if is_itself(&member.0) => true,
+            (
+                Expr {
+                    kind: Kind::Name(_),
+                    ..
+                },
+                _,
+            ) => matches!(call.kind, Kind::Call(_)),
+            (
+                Expr {
+                    kind: Kind::Member(member),
+                    ..
+                },
+                _,
+            ) if is_itself(&member.0) => true,
             (_, given) => given.iter().any(|each| is_itself(&each.value)),
         },
         _ => false,

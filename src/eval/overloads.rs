@@ -27,7 +27,9 @@ impl<'a> Evaluator<'a> {
             if let (Some(function), Form::Class { frame, .. }) = (bind.function(), owner.form)
                 && takes(function, arguments)
                 && methods.len() < 64
-                && !methods.iter().any(|it| are_alike((it.1, it.2), (function, frame)))
+                && !methods
+                    .iter()
+                    .any(|it| are_alike((it.1, it.2), (function, frame)))
             {
                 methods.push((self.class_bind(owner, bind, name, frame), function, frame));
             }
@@ -40,7 +42,10 @@ impl<'a> Evaluator<'a> {
             .collect();
         let best = scores.iter().max();
         let scored = methods.iter().zip(&scores);
-        scored.filter(|it| Some(it.1) == best).map(|it| it.0.0).collect()
+        scored
+            .filter(|it| Some(it.1) == best)
+            .map(|it| it.0.0)
+            .collect()
     }
 
     /// Whether no argument is known to be of the wrong type for a method.
@@ -51,7 +56,10 @@ impl<'a> Evaluator<'a> {
 
     /// A method that takes any number of arguments loses a tie.
     fn score(&mut self, method: &'a Function, home: &'a Frame<'a>, given: &[Argument<'a>]) -> i32 {
-        let parameters = method.parameters.iter().chain(method.parameters.last().into_iter().cycle());
+        let parameters = method
+            .parameters
+            .iter()
+            .chain(method.parameters.last().into_iter().cycle());
         let fits = given.iter().zip(parameters).map(|(argument, parameter)| {
             let declared = parameter.annotation.map(|it| home.module.declared_type(it));
             let fit = |it| self.fit_of(argument.value, it, parameter.gathers != Gathers::One);
@@ -72,7 +80,9 @@ impl<'a> Evaluator<'a> {
         let name = wanted.path().filter(|it| !it.is_empty()).last();
         let is_named = class.is_some_and(|it| self.lineage(it).any(|it| it.name() == name));
         match (scalar, wanted.scalar()) {
-            _ if !gathers && is_array == Some(!wanted.is_array()) && !wanted.is_open() => Fit::Never,
+            _ if !gathers && is_array == Some(!wanted.is_array()) && !wanted.is_open() => {
+                Fit::Never
+            }
             _ if wanted.is_open() || matches!(value.form, Form::Null) => Fit::Perhaps,
             (Some(own), wanted) if wanted == Some(own) => Fit::Surely,
             (Some(_), _) => Fit::Never,
@@ -103,8 +113,12 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a value is declared as a wrapper that may hold nothing, and is never null itself.
     pub fn is_optional(&mut self, value: V<'a>) -> bool {
-        let declared = self.semantics.has_class_scope.then(|| self.spelt_type(value));
-        let word = (declared.flatten()).and_then(|it| self.vocabulary.word(Position::Definition, it.head()));
+        let declared = self
+            .semantics
+            .has_class_scope
+            .then(|| self.spelt_type(value));
+        let word = (declared.flatten())
+            .and_then(|it| self.vocabulary.word(Position::Definition, it.head()));
         word.is_some_and(|word| word.relation == Some(Relation::Exists))
     }
 
@@ -126,12 +140,23 @@ impl<'a> Evaluator<'a> {
             && gathers(function)
             && function.parameters.len() == given.len()
         {
-            match (last.value.form, self.spelt_type(last.value).map(Type::is_array)) {
+            match (
+                last.value.form,
+                self.spelt_type(last.value).map(Type::is_array),
+            ) {
                 (Form::List(items), None | Some(true)) => {
                     arguments.pop();
-                    arguments.extend(items.iter().map(|it| Argument::positional(self.current(it))));
+                    arguments.extend(
+                        items
+                            .iter()
+                            .map(|it| Argument::positional(self.current(it))),
+                    );
                 }
-                (_, Some(true)) => arguments.iter_mut().rev().take(1).for_each(|it| it.spread = true),
+                (_, Some(true)) => arguments
+                    .iter_mut()
+                    .rev()
+                    .take(1)
+                    .for_each(|it| it.spread = true),
                 _ => {}
             }
         }
@@ -152,23 +177,31 @@ fn takes(function: &Function, arguments: &[Argument]) -> bool {
 
 /// Whether the first method overrides the second, whose parameters may be generic.
 fn are_alike<'a>(one: (&'a Function, &'a Frame), other: (&'a Function, &'a Frame)) -> bool {
-    let spelt = |it: &Parameter, frame: &'a Frame| it.annotation.map(|it| frame.module.declared_type(it));
-    let is_alike = |(this, that): (&Parameter, &Parameter)| match (spelt(this, one.1), spelt(that, other.1)) {
-        (Some(this), Some(that)) => {
-            this.is_array() == that.is_array() && this.head() == that.head()
-                || that.head().len() == 1 && other.0.is_abstract()
-        }
-        _ => false,
-    };
+    let spelt =
+        |it: &Parameter, frame: &'a Frame| it.annotation.map(|it| frame.module.declared_type(it));
+    let is_alike =
+        |(this, that): (&Parameter, &Parameter)| match (spelt(this, one.1), spelt(that, other.1)) {
+            (Some(this), Some(that)) => {
+                this.is_array() == that.is_array() && this.head() == that.head()
+                    || that.head().len() == 1 && other.0.is_abstract()
+            }
+            _ => false,
+        };
     one.0.parameters.len() == other.0.parameters.len()
-        && one.0.parameters.iter().zip(&other.0.parameters).all(is_alike)
+        && one
+            .0
+            .parameters
+            .iter()
+            .zip(&other.0.parameters)
+            .all(is_alike)
 }
 
 fn scalar_of(value: V) -> Option<Scalar> {
     match value.peeled().form {
         Form::Text(_) | Form::Op(Operator::Format, _) => Some(Scalar::Text),
         Form::Op(Operator::Add, parts) => parts.iter().filter_map(|it| scalar_of(it)).min(),
-        Form::Number(_) | Form::Op(Operator::Subtract | Operator::Multiply | Operator::Length, _) => {
+        Form::Number(_)
+        | Form::Op(Operator::Subtract | Operator::Multiply | Operator::Length, _) => {
             Some(Scalar::Number)
         }
         Form::Bool(_) | Form::Claim(..) | Form::Op(Operator::Not, _) => Some(Scalar::Bool),

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::class_scope::Classes;
 use super::dropped::Task;
 use super::names::Definition;
 use super::value::{Frame, Site, V};
@@ -25,6 +26,7 @@ pub struct Names<'a> {
     pub method_sources: FxHashMap<usize, &'a [V<'a>]>,
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
+    pub classes: Classes<'a>,
     /// Definitions whose evaluation has begun and not ended.
     pub in_progress: Vec<usize>,
     /// The file loads a module of the project only for what that does.

@@ -2,11 +2,13 @@
 
 use super::Evaluator;
 use super::value::{Form, Site, V};
-use crate::lang::ir::{Bind, Class, ClassKind, Space};
+use crate::lang::ir::{Bind, BindMode, Class, ClassKind, Space};
 
 /// A field of a struct. Its value is the zero that it holds until it is set.
 pub(super) fn is_field(class: V, bind: &Bind) -> bool {
-    struct_of(class).is_some_and(|class| class.body.binds().any(|own| std::ptr::eq(own, bind)))
+    bind.mode == BindMode::Field
+        || struct_of(class)
+            .is_some_and(|class| class.body.binds().any(|own| std::ptr::eq(own, bind)))
 }
 
 fn struct_of<'a>(class: V<'a>) -> Option<&'a Class> {

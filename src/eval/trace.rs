@@ -25,6 +25,8 @@ pub struct Trace<'a> {
     pub incomplete: bool,
     /// The doubles that the test called itself.
     pub called_doubles: Vec<V<'a>>,
+    /// The getters of the implementation that were read as their fields.
+    pub accessors: Vec<V<'a>>,
     /// The members that the test's callbacks put on what they are given.
     pub callback_members: Vec<&'a str>,
     /// Values that are written to a file only on some condition.
@@ -139,6 +141,8 @@ pub struct Invocation<'a> {
     pub in_setup: bool,
     /// If it fails, the test may go on.
     pub attempted: bool,
+    /// Nothing escapes through it that has not been marked so.
+    pub only_stores: bool,
 }
 
 pub struct Subtest<'a> {

@@ -174,6 +174,8 @@ pub struct Frame<'a> {
     pub side: Side,
     /// The guards that were open when it was made.
     pub guard_depth: usize,
+    /// The innermost class whose body lies around it.
+    pub class: Option<V<'a>>,
 }
 
 #[derive(Clone, Copy)]

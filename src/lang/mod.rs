@@ -4,6 +4,7 @@ pub mod comments;
 pub mod digest;
 mod go;
 pub mod ir;
+mod java;
 pub mod layout;
 pub mod lower;
 mod packaging;
@@ -81,11 +82,12 @@ pub trait Language: Packaging + Sync {
     }
 }
 
-static ALL: [&dyn Language; 4] = [
+static ALL: [&dyn Language; 5] = [
     &python::Python,
     &typescript::TypeScript,
     &rust::Rust,
     &go::Go,
+    &java::Java,
 ];
 
 pub fn of_path(path: &Path) -> Option<&'static dyn Language> {

@@ -49,6 +49,9 @@ pub struct Semantics {
     pub errors_are_results: bool,
     /// A capital says that a name is public, and not that it is a type.
     pub capitals_export: bool,
+    /// Each file is a class. Its code names members without a prefix, methods may be overloaded, and
+    /// fields are read and set through accessors.
+    pub has_class_scope: bool,
 }
 
 /// What makes a function a test.
@@ -61,11 +64,16 @@ pub enum TestStyle {
     /// Being handed to a call such as `it(...)` as its file loads.
     Registered,
     MarkedOrRegistered,
+    /// An annotation on a method, which is run on a new object of its class.
+    Methods,
 }
 
 impl TestStyle {
     pub fn marks(self) -> bool {
-        matches!(self, TestStyle::Marked | TestStyle::MarkedOrRegistered)
+        matches!(
+            self,
+            TestStyle::Marked | TestStyle::Methods | TestStyle::MarkedOrRegistered
+        )
     }
 
     pub fn registers(self) -> bool {

@@ -114,7 +114,7 @@ impl<'p> Project<'p> {
         let path = source.path.clone();
         let lowered = match lang::of_path(&path) {
             Some(language) => lower::lower(language, source),
-            None => Err("it is not Python, TypeScript, JavaScript, Rust or Go".to_owned()),
+            None => Err("it is not Python, TypeScript, JavaScript, Rust, Go or Java".to_owned()),
         };
         lowered.map_err(|cause| self.refuse(&path, &cause)).ok()
     }

@@ -16,7 +16,17 @@ pub(super) fn assert_word<'a>(
 ) -> V<'a> {
     let mut relation = word.relation.unwrap_or(Relation::Other);
     let is_matcher = operands.len() > positional(arguments).count();
-    let negated = negated != word.negated;
+    let mut negated = negated != word.negated;
+    // An optional value is never null, and is empty when it is absent.
+    match relation {
+        Relation::Exists if !negated && operands.first().is_some_and(|it| ev.is_optional(it)) => {
+            (relation, operands) = (Relation::Type, operands[..1].to_vec())
+        }
+        Relation::Empty if operands.first().is_some_and(|it| ev.is_optional(it)) => {
+            (relation, negated) = (Relation::Present, !negated)
+        }
+        _ => {}
+    }
     match relation {
         Relation::Fails => {
             return expect_failure(ev, word, negated, operands, arguments, site);
@@ -61,6 +71,7 @@ pub(super) fn assert_word<'a>(
     match (relation, operands.first()) {
         (Relation::Err, Some(subject)) => ev.failure_of(subject, site),
         (Relation::Ok | Relation::Exists, Some(subject)) => ev.inside(subject, site),
+        (Relation::Type, Some(subject)) if word.expected_first => subject,
         _ => ev.unknown(site),
     }
 }
@@ -107,6 +118,7 @@ fn expect_failure<'a>(
         site,
     );
     match subject {
+        Some(subject) if negated && ev.semantics.has_class_scope => subject,
         Some(subject) => ev.failure_of(subject, site),
         None => ev.own(
             Form::ExpectedFailure(ev.trace.checks.len().saturating_sub(1)),
@@ -124,6 +136,7 @@ pub(super) fn try_out<'a>(
 ) -> V<'a> {
     match code.form {
         Form::Call { .. } | Form::Stubbed { .. } | Form::Unknown if passed.is_empty() => code,
+        Form::Failure(attempt) => attempt,
         Form::Closure { .. }
         | Form::Class { .. }
         | Form::Member { .. }

@@ -80,7 +80,9 @@ pub fn collect<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) -> 
     if ev.semantics.tests.registers() {
         tests = collect_registered(ev, registry, frame);
     }
-    if ev.semantics.tests != TestStyle::Registered {
+    if ev.semantics.tests == TestStyle::Methods {
+        super::test_classes::collect(ev, frame, &Surroundings::default(), &mut tests);
+    } else if ev.semantics.tests != TestStyle::Registered {
         collect_in(ev, frame, &Surroundings::default(), &mut tests);
     }
     ev.store.share();
@@ -313,7 +315,7 @@ fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>)
 }
 
 /// `xfail(condition)` expects a failure only sometimes.
-fn is_skip(ev: &Evaluator, decorator: &Expr) -> bool {
+pub(super) fn is_skip(ev: &Evaluator, decorator: &Expr) -> bool {
     let condition = decorator
         .as_decorator()
         .1
@@ -331,7 +333,7 @@ fn is_skip(ev: &Evaluator, decorator: &Expr) -> bool {
     ) && !is_conditional
 }
 
-fn function_test<'a>(
+pub(super) fn function_test<'a>(
     ev: &Evaluator<'a>,
     function: &'a Function,
     bind: &'a Bind,
@@ -364,7 +366,9 @@ fn function_test<'a>(
     };
     // A class's body is no scope for its methods.
     let frame = std::iter::successors(Some(frame), |inner| {
-        inner.parent.filter(|_| around.class.is_some())
+        inner
+            .parent
+            .filter(|_| around.class.is_some() && !ev.semantics.has_class_scope)
     })
     .last()
     .unwrap_or(frame);

@@ -35,7 +35,7 @@ pub(super) fn make_double<'a>(
     }
 }
 
-fn mock<'a>(ev: &Evaluator<'a>, mock: Mock<'a>, site: Site<'a>) -> V<'a> {
+pub(super) fn mock<'a>(ev: &Evaluator<'a>, mock: Mock<'a>, site: Site<'a>) -> V<'a> {
     ev.own(Form::Mock(ev.keep(mock)), site)
 }
 
@@ -263,7 +263,7 @@ pub(super) fn configure<'a>(
     Some(double)
 }
 
-fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value: V<'a>) {
+pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value: V<'a>) {
     ev.tick += 1;
     let is_error = |value: V<'a>| {
         matches!(value.form, Form::Variant(Relation::Err, _))
@@ -302,6 +302,9 @@ pub(super) fn call_double<'a>(
     ev.tick += 1;
     if ev.phase == Phase::Body && !ev.control.in_callback() {
         ev.trace.called_doubles.push(double);
+    }
+    if ev.semantics.has_class_scope {
+        super::interactions::notice_call(ev, double, site);
     }
     let stubbed = |name| ev.store.get(double.attribute(name));
     let value = match (

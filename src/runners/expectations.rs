@@ -3,7 +3,7 @@
 use super::assertions::assert_word;
 use super::assertions::try_out;
 use crate::eval::Evaluator;
-use crate::eval::value::{Argument, Form, Site, V, positional};
+use crate::eval::value::{Argument, Form, Origin, Site, V, positional};
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// A member of an expectation that is read and not called.
@@ -66,6 +66,21 @@ pub(super) fn call_matcher<'a>(
     {
         return expectation;
     }
+    if let Some(word) = ev.vocabulary.word(Position::Matcher, name) {
+        super::gathered::notice(ev, word, site);
+        if word.role == Role::Convert {
+            positional(arguments).for_each(|it| ev.escape(it));
+            let part = ev.make(
+                Form::Member {
+                    owner: subject,
+                    name,
+                },
+                Origin::Project,
+                site,
+            );
+            return ev.expectation(part, site);
+        }
+    }
     if rejects {
         let operands: Vec<_> = [subject]
             .into_iter()
@@ -116,6 +131,37 @@ pub(super) fn call_matcher<'a>(
             negated,
             rejects: false,
             matched: true,
+        },
+        site,
+    )
+}
+
+/// An expectation about how some code ends: by its word, it `fails`, may end in an `err`, or runs
+/// out of sight. One that is `negated` is given its code by a matcher.
+pub(super) fn of_code<'a>(
+    ev: &mut Evaluator<'a>,
+    word: &Word,
+    code: V<'a>,
+    site: Site<'a>,
+) -> V<'a> {
+    let subject = match word.relation {
+        Some(Relation::Fails) => assert_word(ev, word, false, vec![code], &[], site),
+        Some(Relation::Err) => {
+            let attempt = try_out(ev, code, &[], site);
+            ev.failure_of(attempt, site)
+        }
+        _ => {
+            ev.escape(code);
+            ev.changed(code)
+        }
+    };
+    let (negated, matched) = (word.negated, word.relation == Some(Relation::Fails));
+    ev.own(
+        Form::Expectation {
+            subject,
+            negated,
+            rejects: false,
+            matched,
         },
         site,
     )

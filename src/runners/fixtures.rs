@@ -99,6 +99,20 @@ pub(super) fn fill_parameters<'a>(
             (Some(cell), _) if cell.spread => cell.value,
             (Some(_), _) if takes_row => in_order.remove(0).value,
             _ if parameter.default.is_some() => continue,
+            _ if parameter
+                .decorators
+                .iter()
+                .any(|it| ev.decorator_role(it) == Some(Role::Mock))
+                && let Some(&frame) = fixtures.frames.first() =>
+            {
+                super::interactions::declared_double(
+                    ev,
+                    parameter.annotation,
+                    &parameter.decorators,
+                    frame,
+                    site,
+                )
+            }
             (_, Some(name)) => fixture(ev, name, fixtures, site),
             _ => ev.unknown(site),
         };

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::register::Registry;
-use super::{assertions, doubles, expectations, register, words};
+use super::{assertions, doubles, expectations, interactions, register, words};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Framework};
 use crate::lang::ir::{Call, Expr};
@@ -89,12 +89,13 @@ impl<'a> Framework<'a> for Frameworks<'a> {
                 ev, receiver, name, arguments, site,
             )),
             Form::Mock(_) => doubles::configure(ev, receiver, name, arguments, site),
-            _ => None,
+            _ => interactions::proceed(ev, receiver, name, arguments, site),
         }
     }
 
     fn leave(&self, ev: &mut Evaluator<'a>, context: V<'a>) {
         doubles::restore(ev, context);
+        interactions::leave(ev, context);
     }
 
     fn discard(&self, ev: &mut Evaluator<'a>, expr: &'a Expr, value: V<'a>, site: Site<'a>) {

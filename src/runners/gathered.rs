@@ -1,4 +1,4 @@
-//! Checks that do not fail where they stand: grouped, soft, announced, or on another thread.
+//! Checks that do not fail where they stand: grouped, soft or announced.
 
 use super::assertions::try_out;
 use crate::eval::store::Key;
@@ -38,32 +38,47 @@ pub(super) fn notice<'a>(ev: &mut Evaluator<'a>, word: &Word, site: Site<'a>) {
 }
 
 /// None for a word of another kind.
-pub(super) fn apply<'a>(ev: &mut Evaluator<'a>, word: &Word, operands: &[V<'a>], site: Site<'a>) -> Option<V<'a>> {
-    let mut functions = operands.iter().copied().filter(|it| it.is_closure()).peekable();
+pub(super) fn apply<'a>(
+    ev: &mut Evaluator<'a>,
+    word: &Word,
+    operands: &[V<'a>],
+    site: Site<'a>,
+) -> Option<V<'a>> {
+    let mut functions = operands
+        .iter()
+        .copied()
+        .filter(|it| it.is_closure())
+        .peekable();
     match word.role {
         Role::Group if functions.peek().is_none() => ev.check_unfollowed(site),
         Role::Group => {
-            let handle = word.alias.as_deref().map(|it| Argument::positional(ev.external(it, site)));
+            let handle = word
+                .alias
+                .as_deref()
+                .map(|it| Argument::positional(ev.external(it, site)));
             let outer = ev.store.get(UNREPORTED);
             ev.store.remove(UNREPORTED);
             functions.for_each(|function| _ = ev.call(function, handle.as_slice(), site));
-            outer.into_iter().for_each(|notes| ev.store.set(UNREPORTED, notes));
-        }
-        Role::Swallows => {
-            let first = ev.trace.checks.len();
-            functions.for_each(|function| ev.escape(function));
-            let checks = ev.trace.checks.iter_mut().skip(first);
-            checks.for_each(|check| check.fate = Fate::Swallowed);
-            return None;
+            outer
+                .into_iter()
+                .for_each(|notes| ev.store.set(UNREPORTED, notes));
         }
         Role::Attempt => {
             let subject = try_out(ev, operands.first()?, &[], site);
             return Some(ev.failure_of(subject, site));
         }
         Role::Announces => {
-            note(ev, ANNOUNCED, ev.own(Form::ExpectedFailure(ev.trace.checks.len()), site));
+            note(
+                ev,
+                ANNOUNCED,
+                ev.own(Form::ExpectedFailure(ev.trace.checks.len()), site),
+            );
             let operands = [&[ev.unknown(site)], operands].concat();
-            ev.record_check(ev.claim(Relation::Fails, &operands, false, site), ev.control.fate, site);
+            ev.record_check(
+                ev.claim(Relation::Fails, &operands, false, site),
+                ev.control.fate,
+                site,
+            );
         }
         _ => return None,
     }
@@ -72,7 +87,12 @@ pub(super) fn apply<'a>(ev: &mut Evaluator<'a>, word: &Word, operands: &[V<'a>],
 
 /// An announced failure is that of the last call, and a soft check that is never reported is inert.
 pub(super) fn finish(ev: &mut Evaluator) {
-    let last = ev.trace.calls.iter().rfind(|it| !it.in_setup).map(|it| it.call);
+    let last = ev
+        .trace
+        .calls
+        .iter()
+        .rfind(|it| !it.in_setup)
+        .map(|it| it.call);
     for announced in noted(ev, ANNOUNCED).unwrap_or_default() {
         if let (Form::ExpectedFailure(check), Some(call)) = (announced.form, last) {
             ev.name_subject(check, call);
@@ -80,7 +100,8 @@ pub(super) fn finish(ev: &mut Evaluator) {
     }
     let unreported = noted(ev, UNREPORTED).unwrap_or_default();
     for check in &mut ev.trace.checks {
-        let starts_it = |it: &V| check.site.contains(it.site) && it.site.span.start == check.site.span.start;
+        let starts_it =
+            |it: &V| check.site.contains(it.site) && it.site.span.start == check.site.span.start;
         if unreported.iter().any(starts_it) {
             check.fate = Fate::Inert;
         }

@@ -22,7 +22,10 @@ pub(super) fn notice_call<'a>(ev: &mut Evaluator<'a>, double: V<'a>, site: Site<
 
 /// Where any of these names a lenient way, stubs are lenient; else, where one names a strict way, strict.
 pub(super) fn read_strictness<'a>(ev: &mut Evaluator<'a>, settings: Vec<&'a Expr>, object: V<'a>) {
-    let found: Vec<_> = settings.iter().filter_map(|it| strictness(ev, it)).collect();
+    let found: Vec<_> = settings
+        .iter()
+        .filter_map(|it| strictness(ev, it))
+        .collect();
     match (found.is_empty(), found.contains(&false)) {
         (true, _) => {}
         (_, true) => ev.store.remove(STRICT),
@@ -33,14 +36,26 @@ pub(super) fn read_strictness<'a>(ev: &mut Evaluator<'a>, settings: Vec<&'a Expr
 fn strictness(ev: &Evaluator, setting: &Expr) -> Option<bool> {
     let mut is_strict = None;
     setting.any(|part| {
-        let named = |it: &crate::lang::ir::Argument| it.name.as_ref().filter(|_| matches!(it.value.kind, Kind::Bool(true))).cloned();
+        let named = |it: &crate::lang::ir::Argument| {
+            it.name
+                .as_ref()
+                .filter(|_| matches!(it.value.kind, Kind::Bool(true)))
+                .cloned()
+        };
         let options: Vec<_> = part.as_decorator().1.iter().filter_map(named).collect();
         let imported = match &part.kind {
             Kind::Import(path) => path.rsplit('.').next(),
             _ => None,
         };
-        for name in (part.last_name().or(imported)).into_iter().chain(options.iter().map(|it| it.as_str())) {
-            if let Some(word) = ev.vocabulary.word(Position::Decorator, name).filter(|it| it.role == Role::Demand) {
+        for name in (part.last_name().or(imported))
+            .into_iter()
+            .chain(options.iter().map(|it| it.as_str()))
+        {
+            if let Some(word) = ev
+                .vocabulary
+                .word(Position::Decorator, name)
+                .filter(|it| it.role == Role::Demand)
+            {
                 is_strict = Some(is_strict.unwrap_or(true) && !word.negated);
             }
         }
@@ -49,8 +64,23 @@ fn strictness(ev: &Evaluator, setting: &Expr) -> Option<bool> {
     is_strict
 }
 
-fn double_of<'a>(ev: &mut Evaluator<'a>, original: Option<V<'a>>, spies: bool, site: Site<'a>) -> V<'a> {
-    mock(ev, Mock { parent: None, name: "", installed_on: None, original, spies }, site)
+fn double_of<'a>(
+    ev: &mut Evaluator<'a>,
+    original: Option<V<'a>>,
+    spies: bool,
+    site: Site<'a>,
+) -> V<'a> {
+    mock(
+        ev,
+        Mock {
+            parent: None,
+            name: "",
+            installed_on: None,
+            original,
+            spies,
+        },
+        site,
+    )
 }
 
 /// A double of one of the project's classes stands in the place of project code.
@@ -72,26 +102,51 @@ pub(super) fn declared_double<'a>(
     scope: &'a Frame<'a>,
     site: Site<'a>,
 ) -> V<'a> {
-    let has_answer = |it: &Expr| it.as_decorator().1.iter().any(|it| it.name.as_deref() == Some("answer"));
+    let has_answer = |it: &Expr| {
+        it.as_decorator()
+            .1
+            .iter()
+            .any(|it| it.name.as_deref() == Some("answer"))
+    };
     let class = annotation.and_then(|it| ev.named_type(scope.module.declared_type(it), scope));
     let double = match decorators.iter().any(has_answer) {
         true => spy_on(ev, ev.unknown(site), site),
         false => double_of_class(ev, class, site),
     };
-    if decorators.iter().any(|it| strictness(ev, it) == Some(false)) {
+    if decorators
+        .iter()
+        .any(|it| strictness(ev, it) == Some(false))
+    {
         ev.store.set(double.attribute(LENIENT), double);
     }
     double
 }
 
-fn step<'a>(ev: &Evaluator<'a>, role: Role, callee: V<'a>, held: &[V<'a>], site: Site<'a>) -> V<'a> {
+fn step<'a>(
+    ev: &Evaluator<'a>,
+    role: Role,
+    callee: V<'a>,
+    held: &[V<'a>],
+    site: Site<'a>,
+) -> V<'a> {
     let arguments: Vec<_> = held.iter().copied().map(Argument::positional).collect();
-    let form = Form::Call { callee, arguments: ev.slice(&arguments), tick: 0, role: Some(role) };
+    let form = Form::Call {
+        callee,
+        arguments: ev.slice(&arguments),
+        tick: 0,
+        role: Some(role),
+    };
     ev.own(form, site)
 }
 
 /// Starts a chain. None for a word that starts none.
-pub(super) fn start<'a>(ev: &mut Evaluator<'a>, word: &Word, callee: V<'a>, operands: &[V<'a>], site: Site<'a>) -> Option<V<'a>> {
+pub(super) fn start<'a>(
+    ev: &mut Evaluator<'a>,
+    word: &Word,
+    callee: V<'a>,
+    operands: &[V<'a>],
+    site: Site<'a>,
+) -> Option<V<'a>> {
     let first = operands.first().copied();
     // An option other than a name may let the real methods run.
     let has_options = operands.iter().skip(1).any(|it| it.text().is_none());
@@ -102,10 +157,20 @@ pub(super) fn start<'a>(ev: &mut Evaluator<'a>, word: &Word, callee: V<'a>, oper
         }
         Role::Stand => match (word.relation, first) {
             (None, _) => double_of_class(ev, first, site),
-            (Some(Relation::Identical), Some(object)) if !matches!(object.form, Form::Class { .. }) => spy_on(ev, object, site),
+            (Some(Relation::Identical), Some(object))
+                if !matches!(object.form, Form::Class { .. }) =>
+            {
+                spy_on(ev, object, site)
+            }
             (Some(Relation::Type), Some(class)) => {
                 let original = Some(ev.unknown(site));
-                let statics = Mock { parent: None, name: STATICS, installed_on: Some(class), original, spies: has_options };
+                let statics = Mock {
+                    parent: None,
+                    name: STATICS,
+                    installed_on: Some(class),
+                    original,
+                    spies: has_options,
+                };
                 let statics = mock(ev, statics, site);
                 if matches!(class.form, Form::Class { .. }) {
                     ev.store.set(class.attribute(STATICS), statics);
@@ -126,9 +191,16 @@ pub(super) fn start<'a>(ev: &mut Evaluator<'a>, word: &Word, callee: V<'a>, oper
 
 /// The double that was called for the arguments at `site`; a new one if it was not traced.
 fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> V<'a> {
-    match ev.store.get(LAST_CALL).filter(|last| site.contains(last.site)).map(|last| last.form) {
+    match ev
+        .store
+        .get(LAST_CALL)
+        .filter(|last| site.contains(last.site))
+        .map(|last| last.form)
+    {
         Some(Form::List(&[double])) => {
-            ev.trace.called_doubles.pop_if(|last| std::ptr::eq(*last, double));
+            ev.trace
+                .called_doubles
+                .pop_if(|last| std::ptr::eq(*last, double));
             double
         }
         _ => double_of(ev, None, false, site),
@@ -137,19 +209,38 @@ fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> V<'a> {
 
 /// A strict stub is a spy that has to be called.
 fn demand_use<'a>(ev: &mut Evaluator<'a>, double: V<'a>, is_lenient: bool, site: Site<'a>) {
-    let is_lenient = is_lenient || double.with_parents().any(|it| ev.store.has(it.attribute(LENIENT)));
+    let is_lenient = is_lenient
+        || double
+            .with_parents()
+            .any(|it| ev.store.has(it.attribute(LENIENT)));
     if ev.store.has(STRICT) && !is_lenient && !ev.control.in_callback() {
         ev.check(ev.claim(Relation::Called, &[double], false, site), site);
     }
 }
 
 /// The next step of a chain; none if `receiver` is no step.
-pub(super) fn proceed<'a>(ev: &mut Evaluator<'a>, receiver: V<'a>, name: &'a str, arguments: &[Argument<'a>], site: Site<'a>) -> Option<V<'a>> {
-    let Form::Call { role: Some(role @ (Role::Stand | Role::Stubbing | Role::Answer | Role::Verify | Role::Expect)), callee, arguments: held, .. } = receiver.peeled().form else {
+pub(super) fn proceed<'a>(
+    ev: &mut Evaluator<'a>,
+    receiver: V<'a>,
+    name: &'a str,
+    arguments: &[Argument<'a>],
+    site: Site<'a>,
+) -> Option<V<'a>> {
+    let Form::Call {
+        role:
+            Some(role @ (Role::Stand | Role::Stubbing | Role::Answer | Role::Verify | Role::Expect)),
+        callee,
+        arguments: held,
+        ..
+    } = receiver.peeled().form
+    else {
         return None;
     };
-    let (held, given): (Vec<_>, Vec<_>) = (positional(held).collect(), positional(arguments).collect());
-    let first = ev.vocabulary.word(Position::Function, callee.external_name()?)?;
+    let (held, given): (Vec<_>, Vec<_>) =
+        (positional(held).collect(), positional(arguments).collect());
+    let first = ev
+        .vocabulary
+        .word(Position::Function, callee.external_name()?)?;
     let next = ev.vocabulary.word(Position::Modifier, name);
     Some(match (role, next.map(|it| it.role), &held[..]) {
         (Role::Stubbing, Some(Role::Answer), &[double]) => {
@@ -158,11 +249,18 @@ pub(super) fn proceed<'a>(ev: &mut Evaluator<'a>, receiver: V<'a>, name: &'a str
         }
         (Role::Answer, Some(Role::Stubbing), _) => {
             let double = given.first().copied().unwrap_or(ev.unknown(site));
-            step(ev, Role::Expect, callee, &[&[double], &held[..]].concat(), site)
+            step(
+                ev,
+                Role::Expect,
+                callee,
+                &[&[double], &held[..]].concat(),
+                site,
+            )
         }
         (Role::Answer, ..) => {
             given.iter().for_each(|it| ev.escape(it));
-            ev.trace.arranged_failure |= next.is_some_and(|it| it.relation == Some(Relation::Fails));
+            ev.trace.arranged_failure |=
+                next.is_some_and(|it| it.relation == Some(Relation::Fails));
             receiver
         }
         (Role::Expect, _, &[double, ref answers @ ..]) => {
@@ -172,13 +270,24 @@ pub(super) fn proceed<'a>(ev: &mut Evaluator<'a>, receiver: V<'a>, name: &'a str
             ev.unknown(site)
         }
         // `then(double).should(mode)` names the mode in a step of its own.
-        (Role::Verify, Some(Role::Verify), &[double]) if first.relation.is_none() && next?.relation.is_none() && next?.alias.is_some() => {
+        (Role::Verify, Some(Role::Verify), &[double])
+            if first.relation.is_none() && next?.relation.is_none() && next?.alias.is_some() =>
+        {
             let verify = ev.external(next?.alias.as_deref()?, site);
-            step(ev, Role::Verify, verify, &[&[double], &given[..]].concat(), site)
+            step(
+                ev,
+                Role::Verify,
+                verify,
+                &[&[double], &given[..]].concat(),
+                site,
+            )
         }
         (Role::Verify, _, &[double, ..]) if first.relation.is_none() => {
             let is_refusal = next.is_some_and(|it| it.negated);
-            ev.check(ev.claim(Relation::Called, &[double], is_refusal, site), site);
+            ev.check(
+                ev.claim(Relation::Called, &[double], is_refusal, site),
+                site,
+            );
             ev.unknown(site)
         }
         (Role::Verify, _, &[double, ref modes @ ..]) => {
@@ -210,15 +319,28 @@ pub(super) fn proceed<'a>(ev: &mut Evaluator<'a>, receiver: V<'a>, name: &'a str
 
 /// The block in which a double stood for a class's static methods has ended.
 pub(super) fn leave<'a>(ev: &mut Evaluator<'a>, context: V<'a>) {
-    if let Form::Call { role: Some(Role::Stand), arguments: [statics], .. } = context.peeled().form {
+    if let Form::Call {
+        role: Some(Role::Stand),
+        arguments: [statics],
+        ..
+    } = context.peeled().form
+    {
         doubles::restore(ev, statics.value);
     }
 }
 
 fn method_of<'a>(ev: &mut Evaluator<'a>, double: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
     match double.form {
-        Form::Mock(_) => (ev.store.get(double.attribute(name))).unwrap_or_else(|| double_member(ev, double, name, site)),
-        _ => ev.make(Form::Member { owner: double, name }, Origin::Project, site),
+        Form::Mock(_) => (ev.store.get(double.attribute(name)))
+            .unwrap_or_else(|| double_member(ev, double, name, site)),
+        _ => ev.make(
+            Form::Member {
+                owner: double,
+                name,
+            },
+            Origin::Project,
+            site,
+        ),
     }
 }
 
@@ -241,19 +363,33 @@ fn answer<'a>(ev: &mut Evaluator<'a>, double: V<'a>, word: &Word, given: &[V<'a>
     }
 }
 
-fn verify<'a>(ev: &mut Evaluator<'a>, method: V<'a>, given: &[V<'a>], modes: &[V<'a>], site: Site<'a>) -> V<'a> {
+fn verify<'a>(
+    ev: &mut Evaluator<'a>,
+    method: V<'a>,
+    given: &[V<'a>],
+    modes: &[V<'a>],
+    site: Site<'a>,
+) -> V<'a> {
     let count = modes.first().and_then(|mode| match mode.form {
-        Form::Call { callee, arguments, .. } => {
+        Form::Call {
+            callee, arguments, ..
+        } => {
             let word = ev.vocabulary.word(Position::Modifier, callee.name()?)?;
             (word.relation == Some(Relation::CallCount)).then_some(())?;
-            Some(positional(arguments).next().unwrap_or(ev.own(Form::Number(0.0), mode.site)))
+            Some(
+                positional(arguments)
+                    .next()
+                    .unwrap_or(ev.own(Form::Number(0.0), mode.site)),
+            )
         }
         _ => None,
     });
     let operands = [&[method], given].concat();
     let claim = match count.map(|it| (it, it.number())) {
         Some((_, Some(0.0))) => ev.claim(Relation::Called, &operands, true, site),
-        Some((count, _)) if given.is_empty() => ev.claim(Relation::CallCount, &[method, count], false, site),
+        Some((count, _)) if given.is_empty() => {
+            ev.claim(Relation::CallCount, &[method, count], false, site)
+        }
         _ => ev.claim(Relation::Called, &operands, false, site),
     };
     ev.check(claim, site);

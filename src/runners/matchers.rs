@@ -32,8 +32,28 @@ pub(super) fn assert_matcher<'a>(
     let place = usize::from(operands.first().is_some_and(|it| parts(ev, it).is_none()));
     let mut current = operands.get(place).copied();
     while let Some((word, own)) = current.and_then(|matcher| parts(ev, matcher)) {
+        // `is(matcher)` adds nothing to it, and `not(value)` denies that the subject equals it.
+        let inner = own.and_then(|own| positional(own).next());
+        match (
+            word.role,
+            word.relation,
+            inner.map(|it| (it, parts(ev, it).is_some())),
+        ) {
+            (_, Some(Relation::Equal), Some((inner, true))) => {
+                current = Some(inner);
+                continue;
+            }
+            (Role::Negation, _, Some((value, false))) if value.is_scalar() && place == 1 => {
+                ev.check(
+                    ev.claim(Relation::Equal, &[operands[0], value], !negated, site),
+                    site,
+                );
+                return ev.unknown(site);
+            }
+            _ => {}
+        }
         if word.role == Role::Negation {
-            (negated, current) = (!negated, own.and_then(|own| positional(own).next()));
+            (negated, current) = (!negated, inner);
             continue;
         }
         let rest = own.map_or(operands[place + 1..].to_vec(), |own| {

@@ -6,11 +6,14 @@ mod doubles;
 mod expectations;
 mod fixtures;
 mod framework;
+mod gathered;
+mod interactions;
 mod macro_tests;
 mod matchers;
 mod register;
 mod rows;
 mod run;
+mod test_classes;
 mod words;
 
 use std::rc::Rc;

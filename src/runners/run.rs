@@ -13,11 +13,13 @@ use super::rows::decorator_rows;
 use super::rows::decorators;
 use super::words::check_answer;
 use super::words::escalate;
+use super::{gathered, test_classes};
 use crate::base::limits;
 use crate::eval::value::{Argument, Form, Frame, V, named};
 use crate::eval::{Check, Evaluator, Fate, Phase, Trace};
 use crate::lang::ir::{Expr, Function, Receiver};
 use crate::lang::layout::Side;
+use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 /// What a table gives to one run: values by parameter name, or in order.
@@ -87,6 +89,7 @@ fn begin_body(ev: &mut Evaluator) {
 
 pub(super) fn finish(ev: &mut Evaluator) {
     let site = ev.test;
+    gathered::finish(ev);
     ev.phase = Phase::Setup;
     // Such a function is there for the type checker, or is called in a way that was not seen.
     let calls = ev.trace.calls.len();
@@ -180,6 +183,13 @@ fn run_function<'a>(
     {
         fixtures.frames.extend(ev.frame_at(&path));
     }
+    let objects = match object.filter(|_| ev.semantics.tests == TestStyle::Methods) {
+        Some(object) => {
+            fixtures.object = None;
+            test_classes::set_up(ev, object)
+        }
+        None => Vec::new(),
+    };
     run_hooks(ev, Role::Setup, &mut fixtures);
 
     let mut arguments: Row = row
@@ -265,6 +275,7 @@ fn run_function<'a>(
     }
     (ev.phase, ev.control.fate) = (Phase::Setup, Fate::Live);
     run_hooks(ev, Role::Teardown, &mut fixtures);
+    test_classes::tear_down(ev, &objects);
 }
 
 /// Whether a class of tests only calls a coroutine function, and so never runs its body.

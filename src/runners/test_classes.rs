@@ -28,7 +28,10 @@ pub(super) fn collect<'a>(
                 if is_inner && !is_marked(ev, &definition.decorators, frame, &[Role::Suite]) {
                     continue;
                 }
-                let form = Form::Class { class: definition, frame };
+                let form = Form::Class {
+                    class: definition,
+                    frame,
+                };
                 let class = ev.own(form, frame.site(definition.span));
                 let mut inner = Surroundings {
                     class: Some(class),
@@ -46,7 +49,12 @@ pub(super) fn collect<'a>(
 }
 
 /// A method that is marked with the name of a suite's base is a test in such a suite alone.
-fn is_test<'a>(ev: &mut Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>, class: Option<V<'a>>) -> bool {
+fn is_test<'a>(
+    ev: &mut Evaluator<'a>,
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+    class: Option<V<'a>>,
+) -> bool {
     let configured = &ev.project.layout.options.test_functions;
     let is_configured = |each: &Expr| is_listed(configured, each.as_decorator().0, frame.module);
     let roles = [Role::Test, Role::Generated, Role::Benchmark];
@@ -64,7 +72,11 @@ fn goes_by_names<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
 }
 
 /// An annotation of the project's own stands for those that it carries.
-fn with_carried<'a>(ev: &mut Evaluator<'a>, decorators: &'a [Expr], frame: &'a Frame<'a>) -> Vec<&'a Expr> {
+fn with_carried<'a>(
+    ev: &mut Evaluator<'a>,
+    decorators: &'a [Expr],
+    frame: &'a Frame<'a>,
+) -> Vec<&'a Expr> {
     let mut all: Vec<_> = decorators.iter().map(|it| (it, frame)).collect();
     for place in 0..limits::HELPER_DEPTH {
         let Some(&(decorator, frame)) = all.get(place) else {
@@ -79,10 +91,18 @@ fn with_carried<'a>(ev: &mut Evaluator<'a>, decorators: &'a [Expr], frame: &'a F
     all.into_iter().map(|it| it.0).collect()
 }
 
-fn is_marked<'a>(ev: &mut Evaluator<'a>, decorators: &'a [Expr], frame: &'a Frame<'a>, roles: &[Role]) -> bool {
-    let has_role = |ev: &Evaluator, it: &Expr| ev.decorator_role(it).is_some_and(|it| roles.contains(&it));
+fn is_marked<'a>(
+    ev: &mut Evaluator<'a>,
+    decorators: &'a [Expr],
+    frame: &'a Frame<'a>,
+    roles: &[Role],
+) -> bool {
+    let has_role =
+        |ev: &Evaluator, it: &Expr| ev.decorator_role(it).is_some_and(|it| roles.contains(&it));
     decorators.iter().any(|it| has_role(ev, it))
-        || with_carried(ev, decorators, frame).iter().any(|it| has_role(ev, it))
+        || with_carried(ev, decorators, frame)
+            .iter()
+            .any(|it| has_role(ev, it))
 }
 
 /// The objects of the classes around a test's, outermost first, and then its own.
@@ -124,7 +144,10 @@ pub(super) fn set_up<'a>(ev: &mut Evaluator<'a>, object: V<'a>) -> Vec<V<'a>> {
 }
 
 pub(super) fn tear_down<'a>(ev: &mut Evaluator<'a>, objects: &[V<'a>]) {
-    objects.iter().rev().for_each(|it| run_hooks(ev, it, Role::Teardown));
+    objects
+        .iter()
+        .rev()
+        .for_each(|it| run_hooks(ev, it, Role::Teardown));
 }
 
 fn has_role(ev: &Evaluator, field: &Bind, role: Role) -> bool {
@@ -132,16 +155,34 @@ fn has_role(ev: &Evaluator, field: &Bind, role: Role) -> bool {
 }
 
 /// What a framework puts in a field. One with no initialiser may be given anything of its type.
-fn provided<'a>(ev: &mut Evaluator<'a>, object: V<'a>, field: &'a Bind, scope: &'a Frame<'a>) -> Option<V<'a>> {
+fn provided<'a>(
+    ev: &mut Evaluator<'a>,
+    object: V<'a>,
+    field: &'a Bind,
+    scope: &'a Frame<'a>,
+) -> Option<V<'a>> {
     let (name, site) = (field.target.last_name()?, scope.site(field.target.span));
     let written = field.value.as_ref().filter(|_| !field.is_only_declared());
     if has_role(ev, field, Role::Mock) {
-        return Some(interactions::declared_double(ev, field.annotation, &field.decorators, scope, site));
+        return Some(interactions::declared_double(
+            ev,
+            field.annotation,
+            &field.decorators,
+            scope,
+            site,
+        ));
     }
     let value = match written {
         Some(initialiser) => ev.eval(initialiser, scope),
         None => {
-            let unknown = ev.make(Form::Member { owner: object, name }, Origin::Project, site);
+            let unknown = ev.make(
+                Form::Member {
+                    owner: object,
+                    name,
+                },
+                Origin::Project,
+                site,
+            );
             let is_plain = field.decorators.is_empty();
             ev.as_declared(unknown, field.annotation.filter(|_| !is_plain), scope)
         }
@@ -169,7 +210,8 @@ fn run_hooks<'a>(ev: &mut Evaluator<'a>, object: V<'a>, role: Role) {
         };
         let functions = class.body.binds().filter_map(Bind::function);
         for function in functions.filter(|_| frame.side != Side::Implementation) {
-            let is_named = || ev.vocabulary.role(Position::Definition, &function.name) == Some(role);
+            let is_named =
+                || ev.vocabulary.role(Position::Definition, &function.name) == Some(role);
             if (ev.has_decorator(function, role) || by_name && is_named())
                 && hooks.iter().all(|it| it.1.name != function.name)
             {
@@ -183,8 +225,17 @@ fn run_hooks<'a>(ev: &mut Evaluator<'a>, object: V<'a>, role: Role) {
     }
     for (owner, function) in hooks {
         if let Form::Class { frame, .. } = owner.form {
-            let (frame, receiver, class) = (ev.class_scope(owner, frame), Some(object), Some(owner));
-            let hook = ev.own(Form::Closure { function, frame, receiver, class }, ev.test);
+            let (frame, receiver, class) =
+                (ev.class_scope(owner, frame), Some(object), Some(owner));
+            let hook = ev.own(
+                Form::Closure {
+                    function,
+                    frame,
+                    receiver,
+                    class,
+                },
+                ev.test,
+            );
             ev.call(hook, &[ev.any_arguments(ev.test)], ev.test);
         }
     }

@@ -2,7 +2,9 @@
 
 use super::assertions::assert_word;
 use super::doubles::new_mock;
-use super::{matchers, register};
+use std::borrow::Cow;
+
+use super::{expectations, gathered, interactions, matchers, register};
 use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, positional};
 use crate::eval::{Check, Evaluator, Flow, Phase};
 use crate::lang::ir::{Call, Expr, Module};
@@ -27,6 +29,8 @@ pub(super) fn apply_word<'a>(
         true => arguments.get(1..).unwrap_or_default(),
         false => arguments,
     };
+    let arguments = &*in_usual_order(word, arguments);
+    gathered::notice(ev, word, site);
     let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
     let first = operands
         .first()
@@ -43,6 +47,9 @@ pub(super) fn apply_word<'a>(
             site,
         ),
         Role::ReceiverCheck => assert_word(ev, word, false, operands, arguments, site),
+        Role::Subject if word.relation.is_some() || word.negated => {
+            expectations::of_code(ev, word, first, site)
+        }
         Role::Subject => match first.form {
             Form::List([result, .., error]) if matches!(error.form, Form::Failure(_)) => {
                 ev.expectation(result, site)
@@ -92,8 +99,35 @@ pub(super) fn apply_word<'a>(
         Role::Row => ev.list(&operands, site),
         Role::Generated => run_property(ev, &operands, site),
         Role::Mock | Role::Patch | Role::Spy => new_mock(ev, arguments, site),
-        _ => return None,
+        _ => {
+            return interactions::start(ev, word, callee, &operands, site)
+                .or_else(|| gathered::apply(ev, word, &operands, site));
+        }
     })
+}
+
+/// The subject first, and no message before it.
+fn in_usual_order<'s, 'a>(
+    word: &Word,
+    mut arguments: &'s [Argument<'a>],
+) -> Cow<'s, [Argument<'a>]> {
+    let has_message = match (word.relation, arguments) {
+        (Some(Relation::Truthy | Relation::Exists), [_, _]) | (_, [_, _, _, _]) => true,
+        // A third number may be a tolerance.
+        (Some(Relation::Equal), [first, _, last]) => {
+            first.value.is_title() || first.value.number().or(last.value.number()).is_none()
+        }
+        (_, given) => given.len() == 3,
+    };
+    if word.message_first && has_message {
+        arguments = &arguments[1..];
+    }
+    match arguments {
+        [expected, subject, rest @ ..] if word.expected_first => {
+            [&[*subject, *expected], rest].concat().into()
+        }
+        _ => arguments.into(),
+    }
 }
 
 /// Code that is handed a double does not set its expectations.

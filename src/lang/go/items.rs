@@ -16,18 +16,13 @@ pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
     for statement in &mut statements {
         match &mut statement.kind {
             // Any file of the package may set it before a test runs.
-            Kind::Bind(bind) if is_only_declared(bind) => bind.value = None,
+            Kind::Bind(bind) if bind.is_only_declared() => bind.value = None,
             Kind::Assert(_) => statement.kind = Kind::Nothing,
             _ => {}
         }
     }
     lowerer.test_only = false;
     statements
-}
-
-/// Its value is the zero that its type stands for.
-fn is_only_declared(bind: &Bind) -> bool {
-    bind.annotation.is_some() && bind.annotation == bind.value.as_ref().map(|value| value.span)
 }
 
 /// The functions of a file that imports a test framework are helpers, wherever the file lies.

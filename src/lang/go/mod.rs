@@ -81,6 +81,7 @@ static SEMANTICS: Semantics = Semantics {
     resolves_by_declared_type: true,
     errors_are_results: true,
     capitals_export: true,
+    has_class_scope: false,
 };
 
 impl Language for Go {

@@ -1,6 +1,6 @@
 //! What the syntax of a function shows of its results and effects.
 
-use super::{BindMode, Expr, Function, Kind};
+use super::{BindMode, Body, Call, Expr, Function, Kind, THIS};
 
 /// The expressions that a function gives back.
 pub fn results(function: &Function) -> Vec<&Expr> {
@@ -73,5 +73,61 @@ impl Function {
             }
         }
         is_empty(&self.body)
+    }
+}
+
+/// A method that only stores or returns.
+pub enum Accessor<'f> {
+    /// Gives this field.
+    Get(&'f str),
+    /// Stores its parameter in this field, and perhaps gives its object.
+    Set(&'f str, bool),
+    /// Gives what this call makes of its object or its fields.
+    Make(&'f Call),
+}
+
+/// The name in `this.name` or `name`, which is a field unless a variable hides it.
+pub fn own_field(expr: &Expr) -> Option<&str> {
+    match &expr.kind {
+        Kind::Name(name) => Some(name),
+        Kind::Member(member) if matches!(&member.0.kind, Kind::Name(it) if it == THIS) => {
+            Some(&member.1)
+        }
+        _ => None,
+    }
+}
+
+/// A body that is left for later is never as short as an accessor's.
+pub fn accessor(function: &Function) -> Option<Accessor<'_>> {
+    let Body::Lowered(Expr {
+        kind: Kind::Block(block),
+        ..
+    }) = &function.body
+    else {
+        return None;
+    };
+    let (first, rest) = block.statements.split_first()?;
+    let gives_itself =
+        |last: &Expr| matches!(&last.kind, Kind::Return(it) if own_field(it) == Some(THIS));
+    match (&first.kind, &function.parameters[..]) {
+        (Kind::Return(result), []) => match &result.kind {
+            Kind::Call(call) => {
+                let is_class = call.callee.last_name()?.starts_with(char::is_uppercase);
+                let is_plain = call
+                    .arguments
+                    .iter()
+                    .all(|it| own_field(&it.value).is_some());
+                (is_class && is_plain).then_some(Accessor::Make(call))
+            }
+            _ => own_field(result).map(Accessor::Get),
+        },
+        (Kind::Bind(store), [only])
+            if store.mode == BindMode::Assign && rest.iter().all(gives_itself) =>
+        {
+            let is_given =
+                matches!(&store.value.as_ref()?.kind, Kind::Name(it) if only.name() == Some(it));
+            is_given.then_some(Accessor::Set(own_field(&store.target)?, !rest.is_empty()))
+        }
+        _ => None,
     }
 }

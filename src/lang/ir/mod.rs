@@ -13,9 +13,9 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 pub use body::Body;
-pub use functions::{has_effects, is_straight, results};
+pub use functions::{Accessor, accessor, has_effects, is_straight, own_field, results};
 pub use namespace::{Namespace, Space};
-pub use types::{Answer, Type};
+pub use types::{Answer, Scalar, Type};
 
 use crate::base::ids::LanguageId;
 use crate::base::source::{Source, Span};
@@ -189,6 +189,10 @@ pub const OWN_CLASS: &str = "Self";
 /// The parent module, or the base class of the running method.
 pub const PARENT: &str = "super";
 pub const DEFAULT_EXPORT: &str = "default";
+/// Decorates a method that has no body.
+pub const ABSTRACT: &str = "<abstract>";
+/// Decorates what a compiler or its plug-in writes, and no source spells out.
+pub const DERIVED: &str = "<derived>";
 
 pub struct Parameter {
     pub pattern: Expr,
@@ -246,6 +250,8 @@ pub enum BindMode {
     Constant,
     /// Declares a name that is visible from the start of its block.
     Hoist,
+    /// Declares a field that each object of a class has for itself.
+    Field,
     /// Declares a module, whose name does not collide with other names.
     Module,
     /// Changes whichever variable, field or item the target names.
@@ -349,7 +355,28 @@ impl Parameter {
     }
 }
 
+impl Function {
+    pub fn is_abstract(&self) -> bool {
+        self.is_decorated_as(ABSTRACT)
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.is_decorated_as(DERIVED)
+    }
+
+    fn is_decorated_as(&self, name: &str) -> bool {
+        self.decorators
+            .iter()
+            .any(|it| it.last_name() == Some(name))
+    }
+}
+
 impl Bind {
+    /// Whether its value is only the zero that its type stands for.
+    pub fn is_only_declared(&self) -> bool {
+        self.annotation.is_some() && self.annotation == self.value.as_ref().map(|value| value.span)
+    }
+
     pub fn function(&self) -> Option<&Function> {
         match &self.value.as_ref()?.kind {
             Kind::Function(function) => Some(function),

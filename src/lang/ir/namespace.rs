@@ -18,6 +18,8 @@ pub struct Namespace {
     /// Compiled only for tests.
     pub test_only: bool,
     definitions: [FxHashMap<Name, Definition>; 3],
+    /// Every statement that defines a name, where several do.
+    overloads: FxHashMap<Name, Vec<u32>>,
     globs: Vec<u32>,
     extensions: Vec<u32>,
 }
@@ -67,6 +69,10 @@ impl Namespace {
                 }
                 return;
             };
+            self.overloads
+                .entry(name.into())
+                .or_insert_with(|| vec![earlier.statement])
+                .push(statement);
             let Kind::Bind(first) = &statements[earlier.statement as usize].kind else {
                 return;
             };
@@ -92,6 +98,20 @@ impl Namespace {
             Kind::Bind(bind) => Some(bind),
             _ => None,
         }
+    }
+
+    /// Every statement that defines a name, in order: overloads, and a field beside its method.
+    pub fn all_named(&self, name: &str) -> impl Iterator<Item = &Bind> {
+        let only = self.definitions[Space::Values as usize]
+            .get(name)
+            .map(|it| std::slice::from_ref(&it.statement));
+        let all = only.map(|only| self.overloads.get(name).map_or(only, Vec::as_slice));
+        all.into_iter()
+            .flatten()
+            .filter_map(|&place| match &self.statements[place as usize].kind {
+                Kind::Bind(bind) => Some(&**bind),
+                _ => None,
+            })
     }
 
     pub fn is_rebound(&self, name: &str) -> bool {

@@ -20,6 +20,14 @@ pub enum Answer {
     Unknown,
 }
 
+/// The kinds of literal that a type may be made for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scalar {
+    Text,
+    Number,
+    Bool,
+}
+
 impl Module {
     pub fn declared_type(&self, annotation: Span) -> Type<'_> {
         Type(self.source.slice(annotation).trim_start_matches([':', ' ']))
@@ -77,6 +85,26 @@ impl<'m> Type<'m> {
         !self.0.contains(['<', '[', '('])
     }
 
+    pub fn is_array(self) -> bool {
+        self.0.ends_with(']') || self.0.trim_end().ends_with("...")
+    }
+
+    /// Whether it takes nearly any value, as a type parameter does.
+    pub fn is_open(self) -> bool {
+        let name = self.path().next().unwrap_or_default();
+        name.len() == 1 || matches!(name, "Object" | "Comparable" | "Serializable")
+    }
+
+    pub fn scalar(self) -> Option<Scalar> {
+        match self.path().next()?.trim_end() {
+            "String" | "CharSequence" | "char" | "Character" => Some(Scalar::Text),
+            "int" | "long" | "double" | "float" | "short" | "byte" | "Integer" | "Long"
+            | "Double" | "Float" | "Number" => Some(Scalar::Number),
+            "boolean" | "Boolean" => Some(Scalar::Bool),
+            _ => None,
+        }
+    }
+
     pub fn has_union(self) -> bool {
         self.0.contains('|')
     }
@@ -98,7 +126,7 @@ impl<'m> Type<'m> {
         let names: Vec<_> = self.names().filter(|name| !is_wrapper(name)).collect();
         match names[..] {
             _ if self.0.contains("<()") || self.0 == "()" => Answer::Nothing,
-            ["bool" | "boolean", ..] | [_, "is", ..] => Answer::Boolean,
+            ["bool" | "boolean" | "Boolean", ..] | [_, "is", ..] => Answer::Boolean,
             [] | ["None" | "void" | "asserts", ..] => Answer::Nothing,
             ["Any" | "any" | "unknown" | "object", ..] => Answer::Unknown,
             ["str" | "string" | "int" | "float" | "number"] => Answer::Plain,

@@ -95,8 +95,15 @@ fn members<'t>(
                 let is_static = part.kind() != "block";
                 let block = Function {
                     name: INITIALISER.into(),
-                    receiver: if is_static { Receiver::None } else { Receiver::Implicit },
-                    ..expressions::anonymous(statements::scope(lowerer.statements(part)).at(span), span)
+                    receiver: if is_static {
+                        Receiver::None
+                    } else {
+                        Receiver::Implicit
+                    },
+                    ..expressions::anonymous(
+                        statements::scope(lowerer.statements(part)).at(span),
+                        span,
+                    )
                 };
                 members.push(definition(INITIALISER, block));
             }
@@ -216,7 +223,14 @@ pub fn parameters<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<Paramete
         let (named, annotation, gathers) = match node.kind() {
             "spread_parameter" => {
                 let end = lowerer.span(last).start;
-                (last, Some(Span { end, ..modifiers.rest }), Gathers::Positional)
+                (
+                    last,
+                    Some(Span {
+                        end,
+                        ..modifiers.rest
+                    }),
+                    Gathers::Positional,
+                )
             }
             _ => (node, lowerer.field_span(node, "type"), Gathers::One),
         };

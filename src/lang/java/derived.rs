@@ -7,8 +7,8 @@ use super::declarations::{self, CONSTRUCTOR, definition};
 use super::{expressions, statements};
 use crate::base::source::Span;
 use crate::lang::ir::{
-    Bind, BindMode, Class, ClassKind, DERIVED, Expr, Function, Kind, Namespace, Parameter, Receiver,
-    THIS,
+    Bind, BindMode, Class, ClassKind, DERIVED, Expr, Function, Kind, Namespace, Parameter,
+    Receiver, THIS,
 };
 use crate::lang::lower::{Lowerer, build};
 
@@ -122,7 +122,9 @@ impl<'t> Derived<'t> {
         if self.has(&["NoArgsConstructor"]) {
             made.push(self.constructor(Vec::new()));
         }
-        made.into_iter().map(|it| definition(CONSTRUCTOR, it)).collect()
+        made.into_iter()
+            .map(|it| definition(CONSTRUCTOR, it))
+            .collect()
     }
 
     fn constructor(&self, fields: Vec<&Field>) -> Function {
@@ -165,7 +167,9 @@ impl<'t> Derived<'t> {
         let span = self.name_span;
         let make = |class: &str, values: Vec<Expr>| {
             let arguments = values.into_iter().map(build::positional).collect();
-            vec![gives(build::call(Kind::Name(class.into()).at(span), arguments).at(span))]
+            vec![gives(
+                build::call(Kind::Name(class.into()).at(span), arguments).at(span),
+            )]
         };
         let values = self.settable().map(Field::read).collect();
         let build = Function {
@@ -235,7 +239,10 @@ impl Field<'_> {
     fn stores(&self) -> Vec<Expr> {
         let look = (self.refuses_null()).then(|| Kind::Discard(Box::new(self.given())));
         let store = build::bind(self.read(), self.given(), BindMode::Assign);
-        look.into_iter().chain([store]).map(|it| it.at(self.span())).collect()
+        look.into_iter()
+            .chain([store])
+            .map(|it| it.at(self.span()))
+            .collect()
     }
 
     fn setter(&self, name: &str, is_chained: bool) -> Expr {

@@ -33,7 +33,12 @@ fn without_margin(block: &str) -> String {
     let filled = lines.iter().filter(|line| !line.trim().is_empty());
     let indentation = |line: &&str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let margin = filled.chain(lines.last()).map(indentation).min();
-    let inner = |line: &&str| line.get(margin.unwrap_or(0)..).unwrap_or("").trim_end().to_owned();
+    let inner = |line: &&str| {
+        line.get(margin.unwrap_or(0)..)
+            .unwrap_or("")
+            .trim_end()
+            .to_owned()
+    };
     lines.iter().map(inner).collect::<Vec<_>>().join("\n")
 }
 

@@ -18,7 +18,8 @@ fn name_of(decorator: &Expr) -> &str {
 }
 
 fn role_of(decorator: &Expr) -> Option<Role> {
-    Java.vocabulary().role(Position::Decorator, name_of(decorator))
+    Java.vocabulary()
+        .role(Position::Decorator, name_of(decorator))
 }
 
 fn mark(name: &str, values: Vec<Expr>, span: Span) -> Expr {
@@ -45,7 +46,10 @@ pub fn of_class(decorators: &[Expr], members: &mut [Expr]) {
             let mut own = std::mem::take(&mut method.decorators).into_vec();
             let is_public = own.pop_if(|last| name_of(last) == PUBLIC).is_some();
             let has_part = |each: &Expr| {
-                matches!(role_of(each), Some(Role::Test | Role::Setup | Role::Teardown | Role::Fixture))
+                matches!(
+                    role_of(each),
+                    Some(Role::Test | Role::Setup | Role::Teardown | Role::Fixture)
+                )
             };
             if is_marked && is_public && !own.iter().any(has_part) {
                 own.push(mark("Test", Vec::new(), method.span));
@@ -66,7 +70,11 @@ pub fn of_method<'t>(
 ) {
     let (span, result) = (method.span, lowerer.field_text(node, "type"));
     let is_callable = method.receiver == Receiver::Implicit && !modifiers.has("private");
-    let has_properties = || ["net.jqwik", "junit.quickcheck"].iter().any(|it| lowerer.source.contains(it));
+    let has_properties = || {
+        ["net.jqwik", "junit.quickcheck"]
+            .iter()
+            .any(|it| lowerer.source.contains(it))
+    };
     let mut decorators = Vec::new();
     for mut decorator in std::mem::take(&mut method.decorators) {
         match (name_of(&decorator), role_of(&decorator)) {
@@ -77,7 +85,9 @@ pub fn of_method<'t>(
             (_, Some(Role::Test)) => {
                 let failure = take(&mut decorator, &["expected", "expectedExceptions"]);
                 decorators.extend(failure.map(|class| mark("expected", vec![class], span)));
-                decorators.extend(is_switched_off(&decorator).then(|| mark("Disabled", Vec::new(), span)));
+                decorators.extend(
+                    is_switched_off(&decorator).then(|| mark("Disabled", Vec::new(), span)),
+                );
             }
             _ => decorators.extend(rows(lowerer, node, &mut decorator)),
         }
@@ -104,14 +114,18 @@ fn take(decorator: &mut Expr, names: &[&str]) -> Option<Expr> {
     let Kind::Call(call) = &mut decorator.kind else {
         return None;
     };
-    let is_wanted = |each: &&mut Argument| each.name.as_deref().is_some_and(|it| names.contains(&it));
+    let is_wanted =
+        |each: &&mut Argument| each.name.as_deref().is_some_and(|it| names.contains(&it));
     let value = &mut call.arguments.iter_mut().find(is_wanted)?.value;
     Some(std::mem::replace(value, Kind::Nothing.at(value.span)))
 }
 
 fn items(value: Option<Expr>) -> Vec<Expr> {
     match value {
-        Some(Expr { kind: Kind::List(items), .. }) => items.into_vec(),
+        Some(Expr {
+            kind: Kind::List(items),
+            ..
+        }) => items.into_vec(),
         lone => Vec::from_iter(lone),
     }
 }
@@ -124,22 +138,35 @@ fn rows<'t>(lowerer: &mut Lowerer<'t>, method: Node<'t>, source: &mut Expr) -> V
     match name_of(source) {
         "NullSource" => vec![row(vec![Kind::Null.at(span)])],
         "EmptySource" => vec![row(vec![Kind::Text("".into()).at(span)])],
-        "NullAndEmptySource" => [Kind::Null, Kind::Text("".into())].map(|cell| row(vec![cell.at(span)])).into(),
+        "NullAndEmptySource" => [Kind::Null, Kind::Text("".into())]
+            .map(|cell| row(vec![cell.at(span)]))
+            .into(),
         "ValueSource" => {
-            let kinds = ["strings", "ints", "longs", "doubles", "floats", "booleans", "chars", "shorts", "bytes", "classes"];
-            items(take(source, &kinds)).into_iter().map(|cell| row(vec![cell])).collect()
+            let kinds = [
+                "strings", "ints", "longs", "doubles", "floats", "booleans", "chars", "shorts",
+                "bytes", "classes",
+            ];
+            items(take(source, &kinds))
+                .into_iter()
+                .map(|cell| row(vec![cell]))
+                .collect()
         }
         "CsvSource" if !has_options => {
             let list = lowerer.grammar.child(method, "parameters");
             let parameters = list.map(|list| lowerer.parts(list)).unwrap_or_default();
-            let types: Vec<_> = parameters.iter().map(|&it| lowerer.field_text(it, "type")).collect();
+            let types: Vec<_> = parameters
+                .iter()
+                .map(|&it| lowerer.field_text(it, "type"))
+                .collect();
             let mut rows = Vec::new();
             for lines in items(take(source, &["value", "textBlock"])) {
                 let Kind::Text(text) = &lines.kind else {
                     rows.push(row(Vec::new()));
                     continue;
                 };
-                let filled = text.lines().filter(|it| !it.trim().is_empty() && !it.starts_with('#'));
+                let filled = text
+                    .lines()
+                    .filter(|it| !it.trim().is_empty() && !it.starts_with('#'));
                 rows.extend(filled.map(|line| row(cells(line, &types, lines.span))));
             }
             rows
@@ -153,7 +180,11 @@ fn rows<'t>(lowerer: &mut Lowerer<'t>, method: Node<'t>, source: &mut Expr) -> V
                 }
                 _ => Kind::Spread(Box::new(Kind::Unknown(Box::default()).at(span))).at(span),
             });
-            vec![mark("table", vec![Kind::List(made.collect()).at(span)], span)]
+            vec![mark(
+                "table",
+                vec![Kind::List(made.collect()).at(span)],
+                span,
+            )]
         }
         name if name.ends_with("Source") && name != "TestPropertySource" => vec![row(Vec::new())],
         _ => Vec::new(),
@@ -173,7 +204,12 @@ fn cells(line: &str, types: &[&str], span: Span) -> Vec<Expr> {
             _ if text.is_empty() => Kind::Null,
             ("String" | "char", text) => Kind::Text(text.replace("''", "'").into()),
             ("boolean" | "Boolean", text) => Kind::Bool(text.eq_ignore_ascii_case("true")),
-            (_, text) if let Ok(number) = text.parse::<f64>() && number.is_finite() => Kind::Number(number),
+            (_, text)
+                if let Ok(number) = text.parse::<f64>()
+                    && number.is_finite() =>
+            {
+                Kind::Number(number)
+            }
             (class, name) => build::member(Kind::Name(class.into()).at(span), name),
         };
         value.at(span)

@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use super::Language;
 use crate::base::ids::LanguageId;
 use crate::lang::lower::{Grammar, Outline, Scan, Stub};
-use crate::lang::semantics::{Semantics, TestStyle};
+use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
 pub struct Java;
@@ -53,6 +53,9 @@ static VOCABULARY: Vocabulary = Vocabulary::new(
     ),
 );
 
+static TERMS: Vocabulary =
+    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/java/cases.scm"));
+
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Methods,
     separator: ".",
@@ -71,6 +74,10 @@ static SEMANTICS: Semantics = Semantics {
     conditions_are_boolean: true,
     arguments_are_loose: false,
     async_starts_at_once: false,
+    text_length: TextUnit::Utf16,
+    collections_have_operators: false,
+    divides_by_type: true,
+    templates_are_parts: false,
     has_package_scope: false,
     resolves_by_declared_type: true,
     errors_are_results: false,
@@ -97,6 +104,10 @@ impl Language for Java {
 
     fn vocabulary(&self) -> &'static Vocabulary {
         &VOCABULARY
+    }
+
+    fn terms(&self) -> &'static Vocabulary {
+        &TERMS
     }
 
     fn scan(&self, text: &str) -> Option<Scan> {

@@ -72,7 +72,10 @@ impl<'t> Scanner<'t> {
                 [b'/', b'*', ..] => (rest.get(2..)?.find("*/")? + 4, true),
                 [b'"', b'"', b'"', ..] => (quoted_length(rest, b"\"\"\"")?, false),
                 [quote @ (b'"' | b'\''), ..] => (quoted_length(rest, &[quote])?, false),
-                _ => (rest.bytes().take_while(|&it| is_word(it)).count().max(1), false),
+                _ => (
+                    rest.bytes().take_while(|&it| is_word(it)).count().max(1),
+                    false,
+                ),
             };
             self.at = start + length;
             if !is_comment {

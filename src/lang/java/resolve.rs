@@ -37,7 +37,10 @@ impl Packaging for Java {
         }
         let folders = path.parent()?.strip_prefix(module.parent()?).ok()?;
         let is_kit = naming::words(&folders.to_string_lossy()).any(|word| {
-            matches!(&*word, "test" | "testing" | "testkit" | "testlib" | "testutil" | "tck")
+            matches!(
+                &*word,
+                "test" | "testing" | "testkit" | "testlib" | "testutil" | "tck"
+            )
         });
         let named = &layout.options.implementation;
         let is_elsewhere = !named.is_empty() && !named.iter().any(|root| path.starts_with(root));
@@ -59,9 +62,14 @@ impl Packaging for Java {
         if let Some((_, set)) = source_set(path) {
             return is_test_set(set);
         }
-        let is_in = |folders: &[&str]| within_project().iter().any(|it| folders.iter().any(|name| it == *name));
+        let is_in = |folders: &[&str]| {
+            within_project()
+                .iter()
+                .any(|it| folders.iter().any(|name| it == *name))
+        };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        (self.is_test_file(&name) || is_in(&["test", "tests", "javatests"])) && !is_in(&["resources"])
+        (self.is_test_file(&name) || is_in(&["test", "tests", "javatests"]))
+            && !is_in(&["resources"])
     }
 
     /// The file of a top-level class. One that is named without its package lies in that of
@@ -87,7 +95,9 @@ impl Packaging for Java {
 /// The module and the source set of a file under `MODULE/src/SET/java`.
 fn source_set(path: &Path) -> Option<(&Path, &str)> {
     path.ancestors().skip(1).find_map(|root| {
-        root.file_name()?.to_str().filter(|name| name.starts_with("java"))?;
+        root.file_name()?
+            .to_str()
+            .filter(|name| name.starts_with("java"))?;
         let set = root.parent()?;
         let sources = set.parent().filter(|it| it.ends_with("src"))?;
         Some((sources.parent()?, set.file_name()?.to_str()?))
@@ -95,7 +105,8 @@ fn source_set(path: &Path) -> Option<(&Path, &str)> {
 }
 
 fn is_test_set(name: &str) -> bool {
-    naming::words(name).any(|word| matches!(&*word, "test" | "tests" | "it" | "itest" | "integration"))
+    naming::words(name)
+        .any(|word| matches!(&*word, "test" | "tests" | "it" | "itest" | "integration"))
         || name.starts_with("e2e")
 }
 
@@ -104,7 +115,11 @@ fn package_of(module: &Module) -> &str {
     let declared = module.source.text.split_inclusive('\n').find_map(|line| {
         let start = offset;
         offset += line.len() as u32;
-        let name = line.trim_start().strip_prefix("package ")?.split_once(';')?.0;
+        let name = line
+            .trim_start()
+            .strip_prefix("package ")?
+            .split_once(';')?
+            .0;
         let mut comments = module.comments.iter();
         (!comments.any(|it| it.start < start && start < it.end)).then_some(name.trim())
     });
@@ -116,13 +131,18 @@ fn class_file(layout: &Layout, from: &Path, package: &str, name: &str) -> Option
     let folders = package_folders(layout, top_of_build(layout, from), package);
     let files = folders.iter().map(|it| it.join(format!("{name}.java")));
     let nearness = |file: &PathBuf| {
-        let shared = file.iter().zip(from).take_while(|(one, other)| one == other);
+        let shared = file
+            .iter()
+            .zip(from)
+            .take_while(|(one, other)| one == other);
         let set = source_set(file);
         let is_shipped = set.is_none_or(|(_, set)| !is_test_set(set));
         let module = |path| source_set(path).map(|(module, _)| module);
         (is_shipped || module(file) == module(from), shared.count())
     };
-    files.filter(|file| layout.is_file(file)).max_by_key(nearness)
+    files
+        .filter(|file| layout.is_file(file))
+        .max_by_key(nearness)
 }
 
 /// The outermost folder with a build file; with none, that of the project.
@@ -170,7 +190,10 @@ fn add_roots(layout: &Layout, folder: &Path, depth: usize, roots: &mut Vec<PathB
         let is_module = || BUILDS.iter().any(|it| layout.is_file(&inner.join(it)));
         if SOURCES.iter().any(|name| inner.ends_with(name)) && !is_module() {
             for set in folders_in(&inner) {
-                let is_java = |root: &PathBuf| root.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"java"));
+                let is_java = |root: &PathBuf| {
+                    root.file_name()
+                        .is_some_and(|it| it.as_encoded_bytes().starts_with(b"java"))
+                };
                 roots.extend(folders_in(&set).into_iter().filter(is_java));
                 roots.push(set);
             }

@@ -172,7 +172,9 @@ fn arm<'t>(lowerer: &mut Lowerer<'t>, case: Node<'t>, parts: Vec<Node<'t>>) -> E
         _ => parts,
     };
     parts.pop_if(|last| lowerer.text(*last) == "break;");
-    let yields = parts.last().is_some_and(|it| it.kind() == "yield_statement");
+    let yields = parts
+        .last()
+        .is_some_and(|it| it.kind() == "yield_statement");
     let mut statements = Vec::new();
     for part in parts {
         build::splice(lowerer.expr(part), &mut statements);
@@ -188,7 +190,9 @@ fn arm<'t>(lowerer: &mut Lowerer<'t>, case: Node<'t>, parts: Vec<Node<'t>>) -> E
 pub fn attempt<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let mut body = lowerer.field(node, "body");
     let resources = lowerer.grammar.child(node, "resources");
-    let resources = resources.map(|list| lowerer.parts(list)).unwrap_or_default();
+    let resources = resources
+        .map(|list| lowerer.parts(list))
+        .unwrap_or_default();
     for (place, resource) in resources.into_iter().rev().enumerate() {
         if lowerer.nested_by(2 * place, |_| ()).is_some() {
             body = with_resource(lowerer, resource, body).at(lowerer.span(node));

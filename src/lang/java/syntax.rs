@@ -6,15 +6,27 @@ use crate::lang::lower::{Shape, build};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {
-        "identifier" | "type_identifier" | "this" | "super" | "integral_type"
-        | "floating_point_type" | "boolean_type" | "void_type" => Shape::Name,
+        "identifier"
+        | "type_identifier"
+        | "this"
+        | "super"
+        | "integral_type"
+        | "floating_point_type"
+        | "boolean_type"
+        | "void_type" => Shape::Name,
         "true" | "false" => Shape::Bool,
         "null_literal" => Shape::Null,
         "package_declaration" | "module_declaration" | "underscore_pattern" | "dimensions" => {
             Shape::Nothing
         }
-        "parenthesized_expression" | "generic_type" | "class_literal" | "superclass"
-        | "finally_clause" | "dimensions_expr" | "guard" | "yield_statement" => Shape::Inner,
+        "parenthesized_expression"
+        | "generic_type"
+        | "class_literal"
+        | "superclass"
+        | "finally_clause"
+        | "dimensions_expr"
+        | "guard"
+        | "yield_statement" => Shape::Inner,
         "array_type" => Shape::Op(Operator::Combine),
         "array_access" => Shape::Index,
         "array_initializer" | "element_value_array_initializer" | "catch_type" => Shape::List,

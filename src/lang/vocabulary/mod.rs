@@ -192,6 +192,11 @@ fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
             "negated" => word.negated = true,
             "subject-second" => word.subject_second = true,
             "takes-pattern" => word.takes_pattern = true,
+            "message-first" => word.message_first = true,
+            "expected-first" => word.expected_first = true,
+            "gathers" => word.gathers = true,
+            "soft" => word.soft = true,
+            "reports" => word.reports = true,
             key => return Err(format!("unknown property {key}")),
         }
     }

@@ -103,6 +103,12 @@ pub enum Role {
     Rejection,
     /// A matcher that asserts as soon as it is read.
     PropertyCheck,
+    /// Runs each function that it is given in its place, on the handle in `alias` if there is one.
+    Group,
+    /// Runs a function, and gives the failure that it ends in.
+    Attempt,
+    /// Expects the rest of the test to end in a failure.
+    Announces,
     /// Answers `relation` without asserting it.
     Predicate,
     /// Stands in an expected value for anything of which `relation` holds.
@@ -142,6 +148,14 @@ pub enum Role {
     Expect,
     /// Makes a call of a double necessary; if `negated`, takes the last such demand back.
     Demand,
+    /// Makes a double of a class; by `relation`, of an object (`identical`) or its static methods (`type`).
+    Stand,
+    /// Names the call of a double that is to be stubbed; leniently if it is `negated`.
+    Stubbing,
+    /// Says what that call does: by `relation` it gives a value (`equal`), `fails`, or runs code.
+    Answer,
+    /// Makes the next call of a double a check that the project made it.
+    Verify,
     /// Puts the original back.
     Restore,
 
@@ -157,6 +171,8 @@ pub enum Role {
     Object,
     /// Pure, and makes an empty collection when given nothing.
     Collection,
+    /// Pure, and makes a list of its operands.
+    Items,
     /// Pure, and fills a template.
     Format,
     Absolute,
@@ -293,6 +309,8 @@ pub enum Relation {
     True,
     False,
     Exists,
+    /// An optional value holds something.
+    Present,
     Type,
     /// Has a member of this name and, if one is given, this value.
     HasMember,
@@ -330,6 +348,14 @@ pub struct Word {
     pub subject_second: bool,
     /// `(#set! takes-pattern)`: a macro's input is a subject and a pattern.
     pub takes_pattern: bool,
+    /// `(#set! message-first)`: an argument too many is a message before the others.
+    pub message_first: bool,
+    /// `(#set! expected-first)`: the subject comes after what is expected of it.
+    pub expected_first: bool,
+    /// `(#set! gathers)`: from here on, a `soft` check fails the test only if a word `reports` it.
+    pub gathers: bool,
+    pub soft: bool,
+    pub reports: bool,
 }
 
 impl Word {
@@ -341,6 +367,11 @@ impl Word {
             negated: false,
             subject_second: false,
             takes_pattern: false,
+            message_first: false,
+            expected_first: false,
+            gathers: false,
+            soft: false,
+            reports: false,
         }
     }
 }

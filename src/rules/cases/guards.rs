@@ -46,7 +46,7 @@ pub fn gone(exit: &Exit, frame: &Frame, language: LanguageId) -> Option<Bug> {
     let text = source.slice(condition.span);
     let replacement = match (language, exit.taken_when?) {
         (LanguageId::Python, _) => format!("({text}) and False"),
-        (LanguageId::Typescript, _) => format!("({text} && false)"),
+        (LanguageId::Typescript | LanguageId::Java, _) => format!("({text} && false)"),
         (LanguageId::Rust | LanguageId::Go, true) => format!("({text}) && false"),
         (LanguageId::Rust | LanguageId::Go, false) => format!("({text}) || true"),
     };

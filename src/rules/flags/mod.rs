@@ -177,7 +177,7 @@ impl<'a> Classifier<'_, 'a> {
         check.claim.is_own()
             && since
                 .iter()
-                .any(|each| !each.in_setup && could_reach_it(each.call))
+                .any(|each| !each.in_setup && !each.only_stores && could_reach_it(each.call))
     }
 
     /// Judges the claim that a condition holds or, if not `holds`, that it does not.

@@ -198,8 +198,8 @@ impl<'a> Classifier<'_, 'a> {
         let is_pin = matches!(actual.peeled().form, Form::Constant { .. }) && expected.is_scalar();
         let is_read_back = matches!(actual.form, Form::ReadBack(_))
             && !is_pin
-            && expected.origin <= Origin::Named
-            && self.same(actual, expected);
+            && (expected.origin <= Origin::Named && self.same(actual, expected)
+                || std::ptr::eq(actual.peeled(), expected.peeled()));
         is_read_back.then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 }

@@ -60,7 +60,9 @@ impl<'a> Schema<'a> {
         match reader.file.language {
             LanguageId::Python => pydantic::read(reader, definition),
             LanguageId::Typescript => zod::read(reader, definition),
-            LanguageId::Rust | LanguageId::Go => validator::read(reader, definition),
+            LanguageId::Rust | LanguageId::Go | LanguageId::Java => {
+                validator::read(reader, definition)
+            }
         }
     }
 
