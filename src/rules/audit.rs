@@ -10,6 +10,7 @@ use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::project::discovery::Discovery;
 use crate::project::unread::LeftOut;
+use crate::rules::kinds;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 use crate::runners;
@@ -47,6 +48,7 @@ pub fn audit_recorded(
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
+    kinds::find_originals(&project, &mut audit.tests);
     (audit, records)
 }
 

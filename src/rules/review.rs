@@ -193,6 +193,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         mirror: false,
         kind: None,
         witness: None,
+        copy: None,
         flags: Vec::new(),
         advisories: Vec::new(),
         waiver: None,
@@ -214,7 +215,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
     verdict.advisories.clear();
     if std::mem::take(&mut verdict.mirror) {
         verdict.status = Status::Allowed;
-        (verdict.kind, verdict.witness) = (None, None);
+        (verdict.kind, verdict.witness, verdict.copy) = (None, None, None);
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Verdict {
     pub kind: Option<MirrorKind>,
     /// For a hollow mirror, a wrong behaviour under which it still passes, as one sentence.
     pub witness: Option<String>,
+    /// For a hollow mirror, the function of its own file that it tests.
+    pub copy: Option<Copied>,
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
     pub flags: Vec<Finding>,
     pub advisories: Vec<Note>,
@@ -50,6 +52,16 @@ pub struct Ruling {
     pub line: usize,
     pub cause: Result<Ground, Reason>,
     pub is_negative: bool,
+}
+
+/// A function that a test file defines and tests in place of the project's.
+#[derive(Clone, Debug)]
+pub struct Copied {
+    pub name: String,
+    /// Its definition, which the tests of one copy share.
+    pub place: Place,
+    /// The project's function of that name.
+    pub original: Option<Place>,
 }
 
 /// One flag on one test.

@@ -18,7 +18,7 @@ const PREFIXES: [&str; 7] = [
 ];
 
 /// Every function that a file binds to a name, at any depth. `for_tests` includes test-only code.
-fn functions(module: &Module, for_tests: bool) -> Vec<(&str, &Function)> {
+pub(super) fn functions(module: &Module, for_tests: bool) -> Vec<(&str, &Function)> {
     let mut found = Vec::new();
     for statement in &module.root.statements {
         statement.walk(&mut |part| match &part.kind {
@@ -68,7 +68,7 @@ fn has_logic(function: &Function) -> bool {
     function.body.any(|part| decides(&part.kind)) || !function.parameters.is_empty() && !builds
 }
 
-fn stem(name: &str) -> &str {
+pub(super) fn stem(name: &str) -> &str {
     let name = name.trim_start_matches('_');
     let first = naming::words(name).next().unwrap_or_default();
     let rest = name
@@ -79,6 +79,6 @@ fn stem(name: &str) -> &str {
         .unwrap_or(name)
 }
 
-fn squashed(name: &str) -> String {
+pub(super) fn squashed(name: &str) -> String {
     name.replace(['_', ' '], "").to_lowercase()
 }

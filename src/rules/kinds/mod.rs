@@ -3,21 +3,24 @@
 mod answers;
 mod copies;
 mod intent;
+mod originals;
 mod unchecked;
 mod witness;
+
+pub use originals::find_originals;
 
 use intent::Intent;
 use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
 use crate::eval::value::{Form, Frame, Origin, V};
-use crate::eval::{Check, Fate, Reader, fold};
+use crate::eval::{Check, Fate, Reader, Trace, fold};
 use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
 use crate::lang::vocabulary::Relation;
 use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
-use crate::rules::verdict::Verdict;
+use crate::rules::verdict::{Copied, Verdict};
 use crate::runners::{Definition, Traced};
 
 /// One mirror, with all that bears on its kind.
@@ -45,6 +48,13 @@ pub fn assign<'a>(
         None if mirror.is_vacuous() => MirrorKind::Smoke,
         None => MirrorKind::Pin,
     });
+    if let Some(Gap::Copy(name, function)) = gap {
+        verdict.copy = Some(Copied {
+            name: name.to_owned(),
+            place: test.test.site.module.source.place(function),
+            original: None,
+        });
+    }
     verdict.witness = gap.map(|gap| gap.witness());
 }
 
@@ -185,7 +195,10 @@ impl<'m, 'a> Mirror<'m, 'a> {
         if let Some(class) = class.and_then(|class| class.name()) {
             return Some(Gap::ReadBack(class));
         }
-        if self.calls().next().is_some() {
+        let is_open = |trace: &Trace<'a>| {
+            trace.has_body_call() && trace.checks.iter().any(|it| trace.may_reach_project(it))
+        };
+        if self.test.traces.iter().any(is_open) && self.subject().is_some() {
             // After real calls, such a check may only mark that the end was reached.
             let subject = self.subject();
             return (!self.intent.is_modest()).then_some(Gap::OwnData(subject));

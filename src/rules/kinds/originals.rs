@@ -1,0 +1,109 @@
+//! Finds the project's function of which a test file holds a copy.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+
+use ignore::gitignore::Gitignore;
+use regex::bytes::RegexBuilder;
+
+use super::copies::{functions, squashed, stem};
+use super::witness;
+use crate::base::files::normalise;
+use crate::base::naming;
+use crate::base::place::Place;
+use crate::lang;
+use crate::lang::layout::Side;
+use crate::project::Project;
+use crate::project::discovery::Scope;
+use crate::rules::verdict::Verdict;
+
+/// Names the original of each copy. It searches the whole implementation, so it runs once, after
+/// the verdicts, and changes nothing but their wording.
+pub fn find_originals(project: &Project, tests: &mut [Verdict]) {
+    let options = project.layout.options;
+    let copies = || (tests.iter()).filter_map(|test| Some((test, test.copy.as_ref()?)));
+    let stems: BTreeSet<_> = copies().map(|(_, copy)| stem(&copy.name)).collect();
+    let roots: BTreeSet<PathBuf> = match &options.implementation[..] {
+        _ if stems.is_empty() => return,
+        [] => copies()
+            .filter_map(|(test, _)| {
+                let path = normalise(&options.current_dir.join(&test.place.path));
+                Some(project.layout.folders_above(&path).pop()?.to_owned())
+            })
+            .collect(),
+        named => named.iter().cloned().collect(),
+    };
+    let originals = definitions(project, roots.into_iter().collect(), &stems);
+    for test in tests {
+        let Some(copy) = &mut test.copy else { continue };
+        let language = lang::of_path(test.place.path.as_ref()).map(|it| it.id());
+        let found = originals
+            .get(&squashed(stem(&copy.name)))
+            .into_iter()
+            .flatten();
+        let found =
+            found.filter(|it| lang::of_path(it.1.path.as_ref()).map(|it| it.id()) == language);
+        if let Some((name, place)) = nearest(found, &test.place.path, &copy.name) {
+            test.witness = Some(witness::of_original(name, &place.path));
+            copy.original = Some(place.clone());
+        }
+    }
+}
+
+type Original = (String, Place);
+
+fn definitions(
+    project: &Project,
+    roots: Vec<PathBuf>,
+    stems: &BTreeSet<&str>,
+) -> BTreeMap<String, Vec<Original>> {
+    let mut found: BTreeMap<_, Vec<_>> =
+        (stems.iter().map(|it| (squashed(it), Vec::new()))).collect();
+    let spellings: Vec<_> = stems.iter().map(|stem| regex::escape(stem)).collect();
+    let Ok(mention) = RegexBuilder::new(&spellings.join("|"))
+        .case_insensitive(true)
+        .unicode(false)
+        .build()
+    else {
+        return found;
+    };
+    for path in Scope::new(roots, Gitignore::empty()).sources() {
+        let may_define = project.layout.side(&path) == Side::Implementation
+            && (project.layout.files.read(&path)).is_ok_and(|text| mention.is_match(&text));
+        let Some(module) = may_define.then(|| project.module(&path)).flatten() else {
+            continue;
+        };
+        for (name, function) in functions(module, false) {
+            if let Some(places) = found.get_mut(&squashed(name)) {
+                places.push((name.to_owned(), module.source.place(function.span)));
+            }
+        }
+    }
+    found
+}
+
+/// The one whose path is most like the test's. A name of one word also needs a like file name.
+fn nearest<'o>(
+    found: impl Iterator<Item = &'o Original>,
+    test_path: &str,
+    name: &str,
+) -> Option<&'o Original> {
+    let words = |path: &str| -> BTreeSet<_> {
+        naming::words(path.rsplit_once('.').map_or(path, |it| it.0)).collect()
+    };
+    let file = |path: &str| words(path.rsplit('/').next().unwrap_or(path));
+    let mut ranked: Vec<_> = found
+        .map(|it| {
+            let in_name = file(&it.1.path).intersection(&file(test_path)).count();
+            let in_path = words(&it.1.path).intersection(&words(test_path)).count();
+            ((in_name, in_path), it)
+        })
+        .filter(|((in_name, _), _)| *in_name > 0 || naming::words(name).count() > 1)
+        .collect();
+    ranked.sort_by_key(|(likeness, _)| Reverse(*likeness));
+    match ranked[..] {
+        [(best, one), (next, other), ..] if best == next && one.1.path != other.1.path => None,
+        _ => ranked.first().map(|it| it.1),
+    }
+}
