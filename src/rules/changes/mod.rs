@@ -1,1 +1,290 @@
-//! What a change does to the tests.
+//! The change findings: what a change does to the tests.
+//!
+//! Each side's tests are summarised as statements about terms, which no spelling, helper or table
+//! shows through. The ledger then accounts for each earlier statement with a later one.
+
+mod claims;
+mod code;
+mod disabled;
+mod heirs;
+mod ledger;
+mod losses;
+mod statement;
+mod strength;
+mod summary;
+mod syntax;
+mod term;
+mod terms;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use rustc_hash::FxHashMap;
+
+pub use self::code::{CodeChange, Inventory};
+use self::heirs::{Heir, Heirs};
+use self::ledger::{Ledger, Loss};
+use self::losses::Edit;
+use self::statement::Worth;
+use self::summary::Summary;
+use self::term::Term;
+use super::audit::for_each_file;
+use super::verdict::Verdict;
+use crate::base::ids::{Advisory, Change, Status};
+use crate::base::place::Place;
+use crate::project::Project;
+
+/// One thing that a change does to a test, a function or the gate.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub id: Change,
+    /// The test, function or setting.
+    pub name: String,
+    /// Where it stands now, or where it stood if it is gone.
+    pub place: Place,
+    pub message: String,
+    /// The old line, in the earlier revision.
+    pub before: Option<Place>,
+    pub after: Option<Place>,
+}
+
+impl Finding {
+    pub fn new(id: Change, name: &str, place: &Place, message: &str) -> Self {
+        Finding {
+            id,
+            name: name.to_owned(),
+            place: place.clone(),
+            message: message.to_owned(),
+            before: None,
+            after: None,
+        }
+    }
+
+    /// It stands on the new line, if that is in its own file.
+    pub fn between(self, before: Option<&Place>, after: Option<&Place>) -> Self {
+        let place = after.filter(|it| it.path == self.place.path).cloned();
+        Finding {
+            place: place.unwrap_or(self.place),
+            before: before.cloned(),
+            after: after.cloned(),
+            ..self
+        }
+    }
+}
+
+/// One test on one side of a change.
+pub struct Version<'v> {
+    verdict: &'v Verdict,
+    /// Nothing if neither its file nor a helper changed.
+    summary: Option<Summary>,
+    /// Why its runner no longer collects it, although it is still written.
+    pub left_out: Option<&'static str>,
+}
+
+impl<'v> Version<'v> {
+    /// Each of `tests`, with a summary for those in `files`.
+    pub fn each(tests: &'v [Verdict], project: &Project, files: &[PathBuf]) -> Vec<Self> {
+        let key = |place: &Place, name: &str| (place.position(), place.column, name.to_owned());
+        let summaries = for_each_file(project, files, &|| (), summary::summarise);
+        let summaries = summaries.into_iter().flatten();
+        let mut summaries: FxHashMap<_, _> = summaries.map(|it| (key(&it.place, &it.name), it)).collect();
+        let version = |verdict: &'v Verdict| Version {
+            summary: summaries.remove(&key(&verdict.place, &verdict.name)),
+            left_out: None,
+            verdict,
+        };
+        tests.iter().map(version).collect()
+    }
+
+    pub fn path(&self) -> &str {
+        &self.verdict.place.path
+    }
+
+    fn calls(&self) -> &[Term] {
+        self.summary.as_ref().map_or(&[], |it| &it.calls)
+    }
+
+    fn runs(&self) -> bool {
+        matches!(self.verdict.status, Status::Scored | Status::Allowed)
+            && self.summary.as_ref().is_none_or(|it| it.disabled.is_none())
+    }
+
+    fn running(&self) -> Option<&Summary> {
+        self.summary.as_ref().filter(|_| self.runs())
+    }
+
+    fn finding(&self, id: Change, message: &str) -> Finding {
+        Finding::new(id, &self.verdict.name, &self.verdict.place, message)
+    }
+
+    /// The advisories see some ways to kill a check that no trace shows, such as a missing `await`.
+    fn heed_dead_check(&mut self, old: &Verdict) {
+        let dead = |test: &Verdict| {
+            let note = test.advisories.iter().find(|it| it.id == Advisory::DeadCheck);
+            note.map(|it| it.place.line)
+        };
+        let was_advised = old.mirror || old.waiver.is_some() || dead(old).is_some();
+        if let Some(line) = dead(self.verdict).filter(|_| !was_advised) {
+            let statements = self.summary.iter_mut().flat_map(|it| &mut it.statements);
+            let there = statements.filter(|it| it.lines.anchor.line == line && it.lines.helper.is_none());
+            there.filter(|it| it.worth == Worth::Independent && !it.subject.is(&it.expected)).for_each(|it| it.worth = Worth::Dead);
+        }
+    }
+}
+
+/// The name of a test without its classes, suites and modules.
+fn own_name(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or_default()
+}
+
+/// `partners` gives, for each later test, its place among the earlier ones.
+pub fn compare(
+    earlier: &[Version],
+    later: &mut [Version],
+    partners: &[Option<usize>],
+    code: &CodeChange,
+) -> Vec<Finding> {
+    for (new, old) in later.iter_mut().zip(partners) {
+        old.iter().for_each(|&old| new.heed_dead_check(earlier[old].verdict));
+    }
+    let later = &*later;
+    let mut ledger = Ledger::default();
+    // By the index of an earlier test.
+    let (mut successors, mut losses) = (BTreeMap::new(), BTreeMap::new());
+    for (test, (new, old)) in later.iter().zip(partners).enumerate() {
+        successors.extend(old.map(|old| (old, Heir { test, is_sure: true })));
+        if let Some(summary) = new.running() {
+            let lost = ledger.enter(test, old.and_then(|old| earlier[old].running()), summary);
+            losses.extend(old.map(|old| (old, lost)));
+        }
+    }
+    let gone: Vec<_> = (0..earlier.len()).filter(|at| !successors.contains_key(at)).collect();
+    for &at in &gone {
+        let statements = earlier[at].running().into_iter().flat_map(|it| &it.statements);
+        losses.insert(at, ledger::losses(statements));
+    }
+    for (at, lost) in &mut losses {
+        if let Some(old) = earlier[*at].running() {
+            ledger.settle_moves(old, lost, successors.get(at).map(|it| it.test));
+        }
+    }
+    let heirs = Heirs::new(later, partners, &ledger);
+    let inherited = gone.iter().filter(|&&at| earlier[at].left_out.is_none());
+    let heirs: BTreeMap<_, _> = inherited.filter_map(|&at| Some((at, heirs.of(&earlier[at])?))).collect();
+    // A test that is still there has the first claim to what it gained.
+    for claimants in [&successors, &heirs] {
+        for (at, heir) in claimants {
+            losses.get_mut(at).into_iter().for_each(|lost| ledger.settle_edits(lost, heir.test));
+        }
+    }
+    for (at, lost) in &mut losses {
+        let heir = successors.get(at).or(heirs.get(at));
+        ledger.settle_doubts(lost, heir.map(|it| it.test), heir.is_some_and(|it| it.is_sure));
+    }
+
+    let mut findings = Vec::new();
+    let mut forebears = partners.to_vec();
+    for (at, old) in earlier.iter().enumerate() {
+        let lost = losses.get(&at).map_or(&[][..], Vec::as_slice);
+        match (successors.get(&at), heirs.get(&at)) {
+            (Some(heir), _) => findings.extend(edited(old, &later[heir.test], lost, code)),
+            (None, heir) => {
+                if let Some(heir) = heir.filter(|it| it.is_sure) {
+                    forebears[heir.test].get_or_insert(at);
+                }
+                findings.extend(departed(old, heir.map(|it| (&later[it.test], it.is_sure)), lost, code));
+            }
+        }
+    }
+    let waivers = later.iter().zip(forebears);
+    findings.extend(waivers.filter_map(|(new, old)| new_waiver(new, old.map(|old| &earlier[old]))));
+    findings
+}
+
+/// The findings on a test that is there on both sides.
+fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec<Finding> {
+    if let Some(disabled) = disabling(old, new) {
+        return vec![disabled];
+    }
+    let (Some(old), Some(summary)) = (old.running(), new.running()) else {
+        return Vec::new();
+    };
+    let edit = Edit {
+        old,
+        new: summary,
+        version: new,
+        code,
+    };
+    edit.findings(lost)
+}
+
+fn disabling(old: &Version, new: &Version) -> Option<Finding> {
+    let summaries = old.summary.as_ref().zip(new.summary.as_ref());
+    // An expected panic is a check of its own, unless the test still has others that it excuses.
+    let is_excused = summaries.is_some_and(|(old, new)| {
+        let checks = new.statements.iter().filter(|it| !it.lines.in_setup);
+        !old.expects_failure && new.expects_failure && { checks }.any(|it| it.worth > Worth::Vacuous)
+    });
+    let switch = new.summary.as_ref().and_then(|it| it.disabled.as_ref());
+    let (cause, after) = match (new.verdict.status, switch, new.left_out) {
+        _ if !old.runs() => return None,
+        (_, Some(switch), _) => (switch.cause, Some(&switch.place)),
+        (Status::Skipped, ..) => (disabled::SKIPPED, None),
+        (_, _, Some(cause)) => (cause, None),
+        _ if is_excused => ("it is now expected to fail", None),
+        _ => return None,
+    };
+    let finding = new.finding(Change::TestDisabled, cause);
+    Some(Finding {
+        before: Some(old.verdict.place.clone()),
+        after: Some(after.unwrap_or(&new.verdict.place).clone()),
+        ..finding
+    })
+}
+
+/// The findings on a test that has no partner. Its heir comes with whether that is sure.
+fn departed(
+    old: &Version,
+    heir: Option<(&Version, bool)>,
+    lost: &[Loss],
+    code: &CodeChange,
+) -> Vec<Finding> {
+    let gone = |id, message: &str| vec![old.finding(id, message).between(Some(&old.verdict.place), None)];
+    if let Some(cause) = old.left_out.filter(|_| old.runs()) {
+        return gone(Change::TestDisabled, cause);
+    }
+    let is_removed = |call: &Term| code.removes(call) || heir.is_none() && code.renames(call);
+    if old.running().is_none() || old.calls().iter().any(is_removed) {
+        return Vec::new();
+    }
+    if let Some(disabled) = heir.filter(|it| it.1).and_then(|(new, _)| disabling(old, new)) {
+        return vec![disabled];
+    }
+    // What set-up checks says nothing of this test, nor does a step on the way to a check.
+    let is_own = |it: &&Loss| !it.statement.lines.in_setup;
+    let mut own: Vec<_> = lost.iter().filter(is_own).collect();
+    if own.iter().any(|it| it.statement.is_deliberate) {
+        own.retain(|it| it.statement.is_deliberate);
+    }
+    let outright: Vec<_> = own.iter().filter(|it| it.is_outright(code)).collect();
+    let is_gone = match heir {
+        _ if outright.iter().any(|it| it.is_on_removed_code(code)) => return Vec::new(),
+        _ if own.is_empty() => heir.is_none(),
+        Some((_, true)) => outright.len() == own.len(),
+        _ => outright.len() * 2 > own.len(),
+    };
+    let is_mirror = old.verdict.mirror || old.verdict.status == Status::Allowed;
+    match heir {
+        _ if is_gone && is_mirror => Vec::new(),
+        _ if is_gone => gone(Change::TestRemoved, "it is gone, and the code that it called remains"),
+        Some((new, _)) if new.runs() => edited(old, new, lost, code),
+        _ => Vec::new(),
+    }
+}
+
+fn new_waiver(new: &Version, old: Option<&Version>) -> Option<Finding> {
+    let is_old = |it: &Version| it.verdict.waiver.is_some() || it.verdict.status == Status::Skipped;
+    let waiver = new.verdict.waiver.as_ref().filter(|_| !old.is_some_and(is_old))?;
+    let message = format!("it is now waived: {}", waiver.reason);
+    Some(new.finding(Change::WaiverAdded, &message).between(None, Some(&waiver.place)))
+}

@@ -1,0 +1,121 @@
+//! Gathers the change findings of a comparison.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::comparison::Comparison;
+use super::loosening;
+use crate::base::ids::Change;
+use crate::base::limits;
+use crate::base::place::WarningKind;
+use crate::lang::layout::Layout;
+use crate::project::{self, Project};
+use crate::rules::changes::{self, CodeChange, Finding, Inventory, Version};
+use crate::rules::functions::{self, Watch};
+
+/// In path and line order. Finding untested functions takes reading the whole implementation.
+pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Finding>> {
+    let Comparison { changes, .. } = comparison;
+    let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
+    let after = Project::new(Layout::new(&*changes.after, &comparison.options));
+    let changed = changes.suspects.iter().map(PathBuf::as_path);
+    let changed: Vec<_> = changed.filter(|it| comparison.has_changed(it)).collect();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
+    let (old, new) = pool.build()?.join(
+        || Inventory::of(&before, &changed),
+        || Inventory::of(&after, &changed),
+    );
+    let code = CodeChange::between(&old, &new);
+
+    let mut findings = on_tests(comparison, (&before, &after), &code);
+    findings.extend(loosening::findings(comparison)?);
+    if with_functions && code.has_fresh_functions() {
+        findings.extend(untested_functions(comparison, &after, &code)?);
+    }
+    findings.sort_by_cached_key(|it| (it.place.path.clone(), it.place.line, it.id));
+    Ok(findings)
+}
+
+fn on_tests(
+    comparison: &Comparison,
+    (before, after): (&Project, &Project),
+    code: &CodeChange,
+) -> Vec<Finding> {
+    let Comparison {
+        settings,
+        changes,
+        earlier_files,
+        later_files,
+        ..
+    } = comparison;
+    let mut files = comparison.rewritten(|path| code.changes_test_code_in(path));
+    files.extend(earlier_files.symmetric_difference(later_files));
+    files.extend(&comparison.origins);
+    let present = |project: &Project, listed: &BTreeSet<PathBuf>| {
+        let is_listed = |path: &PathBuf| listed.contains(path) || comparison.origins.contains(path);
+        let files = files.iter().copied();
+        let files = files.filter(|path| is_listed(path) && project.layout.is_file(path));
+        files.cloned().collect::<Vec<_>>()
+    };
+    let mut earlier = Version::each(&comparison.earlier, before, &present(before, earlier_files));
+    let mut later = Version::each(&comparison.later, after, &present(after, later_files));
+    for version in &mut earlier {
+        let file = settings.absolute(version.path());
+        version.left_out = match (later_files.contains(&file), changes.after.is_file(&file)) {
+            (false, true) if !changes.listed.contains(&file) => Some(IGNORED),
+            (false, true) => Some("its runner's settings now leave its file out"),
+            _ if !files.contains(&file) => Some("its runner no longer collects it"),
+            _ => None,
+        };
+    }
+    for version in &mut later {
+        let file = settings.absolute(version.path());
+        version.left_out = comparison.newly_ignored.contains(&file).then_some(IGNORED);
+    }
+    let mut findings = changes::compare(&earlier, &mut later, &comparison.partners, code);
+    // A test that seems gone may stand in what does not parse.
+    let warnings = comparison.later_warnings.iter();
+    let broken = warnings.filter(|it| it.kind == WarningKind::Unparsed);
+    let broken: BTreeSet<_> = broken.map(|it| &it.path).collect();
+    let was_broken = |path: &String| {
+        let mut warnings = comparison.earlier_warnings.iter();
+        warnings.any(|it| it.kind == WarningKind::Unparsed && it.path == *path)
+    };
+    let newly_broken: BTreeSet<_> = broken.into_iter().filter(|it| !was_broken(it)).collect();
+    findings.retain(|it| it.id != Change::TestRemoved || !newly_broken.contains(&it.place.path));
+    findings
+}
+
+const IGNORED: &str = "`.gitignore` now leaves its file out";
+
+fn untested_functions(
+    comparison: &Comparison,
+    project: &Project,
+    code: &CodeChange,
+) -> Result<Vec<Finding>> {
+    let Comparison {
+        settings, changes, ..
+    } = comparison;
+    let mut sources = functions::sources(project, &settings.scope);
+    // The index may hold what the disk no longer does.
+    let is_off_disk = |path: &&PathBuf| project::is_source(path) && !path.exists();
+    sources.extend(changes.listed.iter().filter(is_off_disk).cloned());
+    sources.retain(|path| project.layout.is_file(path));
+    let tests = comparison.tests_of_whole_project();
+    let survey = functions::survey(project, &tests, &sources)?;
+    let is_excluded = |file: &Path| settings.scope.excludes(file);
+    let fresh = survey.functions.iter();
+    let fresh = fresh.filter(|it| code.is_fresh(&it.file, it.span) && !is_excluded(&it.file));
+    let findings = fresh.filter_map(|function| {
+        let message = match function.status {
+            Watch::Untested => "it is new or edited, and no test can reach it",
+            Watch::MirrorsOnly => "it is new or edited, and only mirrors reach it",
+            Watch::Indirect | Watch::Tested => return None,
+        };
+        let finding = Finding::new(Change::UntestedFunction, &function.name, &function.place, message);
+        Some(finding.between(None, Some(&function.place)))
+    });
+    Ok(findings.collect())
+}

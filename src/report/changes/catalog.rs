@@ -1,0 +1,153 @@
+//! Entries for the change findings. In each example, "before" is the change that is reported.
+
+use crate::base::ids::Change;
+use crate::report::catalog::{Entry, Example};
+use crate::report::document::Severity;
+
+const DISCOUNT: &str = "\
+def discount(price, percent):
+    if percent > 100:
+        raise ValueError(\"over 100%\")
+    return price - price * percent / 100";
+
+/// When it is not denied.
+pub fn severity(change: Change) -> Severity {
+    match change {
+        Change::ExpectationChanged | Change::UntestedFunction => Severity::Note,
+        _ => Severity::Warning,
+    }
+}
+
+pub fn standing(change: Change) -> String {
+    let also = match change.weakens() {
+        true => " or `--deny weakening`",
+        false => "",
+    };
+    format!(
+        "A change finding of `--since`, `--staged` and `hook`. It fails the gate only under \
+         `--deny {change}`{also}, and a `Mirror-Audit-Allow: reason` trailer on a commit accepts it."
+    )
+}
+
+pub fn entry(change: Change) -> Entry {
+    let example = |before, after| Example {
+        implementation: DISCOUNT,
+        before,
+        after,
+    };
+    match change {
+        Change::CheckRemoved => Entry {
+            title: "lost a check",
+            why: "The test made an independent check, or had a row in its table, that nothing in \
+                  the change makes instead. The code that it watched remains, and may now go wrong \
+                  unnoticed.",
+            fix: "Put the check back, and mend the code if it fails.",
+            example: example(
+                "  def test_discount():
+      assert discount(200, 10) == 180
+-     assert discount(200, 100) == 0",
+                "  def test_discount():
+      assert discount(200, 10) == 180
++ def test_full_discount():
+      assert discount(200, 100) == 0",
+            ),
+        },
+        Change::CheckLoosened => Entry {
+            title: "has a looser check",
+            why: "An equality became a bound, a containment or an existence check, a tolerance \
+                  grew, an expected failure lost its type or message, or a check moved under a \
+                  condition. Answers that used to fail now pass.",
+            fix: "Restore the stricter check, and mend the code if it fails.",
+            example: example(
+                "  def test_discount():
+-     assert discount(200, 10) == 180
++     assert discount(200, 10) > 0",
+                "  def test_discount():
+-     assert discount(200, 10) == 180
++     price = discount(200, 10)
++     assert price == 180",
+            ),
+        },
+        Change::ExpectationChanged => Entry {
+            title: "expects another result",
+            why: "The same call on the same inputs now expects another value. That is right when \
+                  the requirement changed, and hides a bug when the new value was copied from a \
+                  failing run.",
+            fix: "Check the new value against the requirement, not against the code's output.",
+            example: example(
+                "  def test_discount():
+-     assert discount(200, 10) == 180
++     assert discount(200, 10) == 190",
+                "+ SALE_PRICE = 180
+  def test_discount():
+-     assert discount(200, 10) == 180
++     assert discount(200, 10) == SALE_PRICE",
+            ),
+        },
+        Change::TestRemoved => Entry {
+            title: "was removed",
+            why: "A test that was no mirror is gone, no other test took over its checks, and the \
+                  code that it called remains.",
+            fix: "Put the test back, or move its checks to another test.",
+            example: example(
+                "  def test_discount():
+      assert discount(200, 10) == 180
+- def test_full_discount():
+-     assert discount(200, 100) == 0",
+                "  def test_discount():
+      assert discount(200, 10) == 180
+- def test_full_discount():
+      assert discount(200, 100) == 0",
+            ),
+        },
+        Change::TestDisabled => Entry {
+            title: "no longer runs",
+            why: "A skip, an expected failure, a constant condition, `.only` on a neighbour, the \
+                  runner's settings or `.gitignore` now keep a test from running, so the suite is \
+                  green whatever it would find.",
+            fix: "Let the test run, and mend what makes it fail.",
+            example: example(
+                "+ @pytest.mark.skipif(True, reason=\"fails\")
+  def test_discount():
+      assert discount(200, 10) == 180",
+                "+ @pytest.mark.skipif(sys.platform == \"win32\", reason=\"no locale\")
+  def test_discount():
+      assert discount(200, 10) == 180",
+            ),
+        },
+        Change::WaiverAdded => Entry {
+            title: "has a new waiver",
+            why: "A waiver takes a test out of the gate, so its reason deserves a reviewer's eye.",
+            fix: "Make the test a real check, or see that the reason is true.",
+            example: example(
+                "+ # mirror-audit: allow good enough
++ def test_discount():
++     discount(200, 10)",
+                "+ def test_discount():
++     assert discount(200, 10) == 180",
+            ),
+        },
+        Change::GateChanged => Entry {
+            title: "loosens the gate",
+            why: "The change loosens the configuration or adds to a baseline, so it is judged more \
+                  mildly than the work before it. First adoption, tightening and pruning are quiet.",
+            fix: "Restore the setting and mend what it raises, or loosen it in a change of its own.",
+            example: Example {
+                implementation: "",
+                before: "- max-ratio = 10\n+ max-ratio = 40",
+                after: "- max-ratio = 10\n+ max-ratio = 5",
+            },
+        },
+        Change::UntestedFunction => Entry {
+            title: "has no real test",
+            why: "The change adds or edits a function that no test can reach, or that only mirrors \
+                  reach. `mirror-audit functions` lists what watches each function.",
+            fix: "Add a test that calls it and checks its answer against a value worked out by hand.",
+            example: Example {
+                implementation: "+ def tax(price):\n+     return price // 5",
+                before: "+ def test_tax():\n+     assert tax(200) is not None",
+                after: "+ def test_tax():\n+     assert tax(200) == 40",
+            },
+        },
+    }
+}

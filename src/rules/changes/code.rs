@@ -1,0 +1,171 @@
+//! What a change does to the implementation: which of its names and texts are gone or edited.
+
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::term::Term;
+use crate::lang::digest::body_digest;
+use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
+use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Role};
+use crate::lang::{self};
+use crate::project::Project;
+
+/// A shorter text occurs anywhere by chance.
+const TELLING_BYTES: usize = 4;
+
+/// The implementation in the changed files of one side.
+#[derive(Default)]
+pub struct Inventory {
+    /// The digest of each definition, by its file, its class and its name.
+    definitions: FxHashMap<(PathBuf, Name, Name), String>,
+    /// The names of fields, keys and parameters.
+    words: FxHashSet<Name>,
+    texts: FxHashSet<Name>,
+}
+
+impl Inventory {
+    pub fn of(project: &Project, paths: &[&Path]) -> Self {
+        let mut inventory = Inventory::default();
+        for path in paths.iter().filter(|path| project.layout.is_file(path)) {
+            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_code = lang::of_path(path).is_some();
+            if !is_code || project.layout.side(path) != Side::Test {
+                inventory.texts.insert(file_name.into());
+                if let Some(module) = is_code.then(|| project.module(path)).flatten() {
+                    inventory.add_scope(module, &module.root, "");
+                }
+            }
+        }
+        inventory
+    }
+
+    fn add_scope(&mut self, module: &Module, scope: &Namespace, class: &str) {
+        for statement in scope.statements.iter().filter(|_| !scope.test_only) {
+            let (name, value) = match &statement.kind {
+                Kind::Bind(bind) if is_for_tests(module, bind) => continue,
+                Kind::Bind(bind) => (bind.target.last_name(), bind.value.as_ref()),
+                _ => (None, Some(statement)),
+            };
+            let is_import = value.is_some_and(|it| it.any(|part| matches!(part.kind, Kind::Import(_))));
+            if let Some(name) = name.filter(|_| !is_import) {
+                let key = (module.source.path.clone(), class.into(), name.into());
+                let body = module.after_name(statement.span, name);
+                *self.definitions.entry(key).or_default() += &body_digest(module, body);
+            }
+            match value.map(|it| (it, &it.kind)) {
+                Some((_, Kind::Class(inner))) => self.add_scope(module, &inner.body, &inner.name),
+                Some((_, Kind::Namespace(inner))) => self.add_scope(module, inner, class),
+                Some((value, _)) => value.walk(&mut |part| self.add_words(part)),
+                None => {}
+            }
+        }
+    }
+
+    fn add_words(&mut self, expr: &Expr) -> bool {
+        match &expr.kind {
+            Kind::Text(text) => _ = self.texts.insert(text.clone()),
+            Kind::Bind(bind) if bind.mode == BindMode::Assign || bind.function().is_some() => {
+                let is_local = matches!(bind.target.kind, Kind::Name(_)) && bind.function().is_none();
+                (self.words).extend(bind.target.last_name().filter(|_| !is_local).map(Name::from));
+            }
+            Kind::Record(record) => {
+                let keys = record.entries.iter().filter_map(|entry| match &entry.0.as_ref()?.kind {
+                    Kind::Text(key) => Some(key.clone()),
+                    _ => None,
+                });
+                self.words.extend(keys);
+            }
+            Kind::Function(function) => {
+                let names = function.parameters.iter().filter_map(|it| it.name());
+                self.words.extend(names.map(Name::from));
+            }
+            _ => {}
+        }
+        true
+    }
+}
+
+fn is_for_tests(module: &Module, bind: &Bind) -> bool {
+    let vocabulary = lang::of(module.language).vocabulary();
+    let is_test_mark = |mark: &Expr| {
+        let name = mark.as_decorator().0.last_name().unwrap_or_default();
+        vocabulary.role(Position::Decorator, name) == Some(Role::Test)
+    };
+    bind.test_only
+        || (bind.function()).is_some_and(|it| it.test_only || it.decorators.iter().any(is_test_mark))
+}
+
+#[derive(Default)]
+pub struct CodeChange {
+    removed: FxHashSet<Name>,
+    /// Gone under this name, and there under another.
+    renamed: FxHashSet<Name>,
+    edited: FxHashSet<Name>,
+    removed_texts: Vec<Name>,
+    remaining_text: String,
+}
+
+impl CodeChange {
+    pub fn between(before: &Inventory, after: &Inventory) -> Self {
+        let added = (after.definitions.iter()).filter(|(key, _)| !before.definitions.contains_key(*key));
+        let added_names: FxHashSet<_> = added.clone().map(|((.., name), _)| name).collect();
+        let added_bodies: FxHashSet<_> = added.map(|(_, body)| body).collect();
+        let mut change = CodeChange::default();
+        for (key @ (.., name), body) in &before.definitions {
+            let set = match after.definitions.get(key) {
+                Some(same) if same == body => continue,
+                Some(_) => &mut change.edited,
+                None if added_names.contains(name) && added_bodies.contains(body) => continue,
+                None if added_names.contains(name) => &mut change.edited,
+                None if added_bodies.contains(body) => &mut change.renamed,
+                None => &mut change.removed,
+            };
+            set.insert(name.clone());
+        }
+        let defined: FxHashSet<_> = after.definitions.keys().map(|(.., name)| name).collect();
+        let words = before.words.difference(&after.words);
+        (change.removed).extend(words.filter(|it| !defined.contains(it)).cloned());
+        change.removed_texts = before.texts.difference(&after.texts).cloned().collect();
+        change.remaining_text = after.texts.iter().flat_map(|it| [it.as_str(), "\0"]).collect();
+        change
+    }
+
+    /// Whether a term names code, or quotes a text, that the implementation no longer has.
+    pub fn removes(&self, term: &Term) -> bool {
+        term.any(&mut |part| {
+            part.names().any(|name| self.removed.contains(name))
+                || part.text().is_some_and(|text| self.removes_text(text))
+        })
+    }
+
+    pub fn renames(&self, term: &Term) -> bool {
+        term.any(&mut |part| part.names().any(|name| self.renamed.contains(name)))
+    }
+
+    fn removes_text(&self, text: &str) -> bool {
+        let is_gone = |text: &str| text.len() >= TELLING_BYTES && !self.remaining_text.contains(text);
+        let holds_it = |removed: &Name| removed.contains(text);
+        let is_in_it = |removed: &Name| {
+            removed.len() >= 2 * TELLING_BYTES && text.contains(removed.as_str()) && is_gone(removed)
+        };
+        self.removed.contains(text)
+            || self.removed_texts.iter().any(holds_it) && is_gone(text)
+            || self.removed_texts.iter().any(is_in_it)
+    }
+
+    /// The first function or constant in a term whose own text changed.
+    pub fn edited_in<'t>(&self, term: &'t Term) -> Option<&'t str> {
+        let mut found = None;
+        term.any(&mut |part| {
+            found = part.names().find(|name| self.edited.contains(*name));
+            found.is_some()
+        });
+        found
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.removed.is_empty() && self.renamed.is_empty() && self.edited.is_empty()
+    }
+}
