@@ -75,3 +75,13 @@
 ((_) @function
   (#match? @function "^go\\.uber\\.org/goleak\\.VerifyNone$|^testing/(fstest\\.TestFS|iotest\\.TestReader|slogtest\\.|quick\\.CheckEqual)")
   (#set! relation "other"))
+
+; What makes a check looser, or keeps a test from running.
+((_) @change
+  (#any-of? @change "InDelta" "InDeltaf" "InEpsilon" "InEpsilonf")
+  (#set! role "margin") (#set! alias "2"))
+((_) @change (#any-of? @change "Contains" "HasPrefix" "HasSuffix" "MatchString") (#set! role "search"))
+((_) @change
+  (#any-of? @change "FIt" "FDescribe" "FContext" "FWhen" "FSpecify" "FDescribeTable")
+  (#set! role "focus"))
+((_) @change (#any-of? @change "GOOS" "GOARCH") (#set! role "platform"))

@@ -133,7 +133,19 @@
 ((_) @change
   (#any-of? @change "assertAlmostEqual" "assert_almost_equal" "assert_array_almost_equal")
   (#set! role "digits") (#set! alias "2 7"))
-((_) @change (#any-of? @change "assert_called" "assert_awaited" "ANY") (#set! role "partial"))
+((_) @change
+  (#any-of? @change "assert_called" "assert_awaited" "assert_called_with" "assert_awaited_with"
+    "assert_any_call" "assert_any_await")
+  (#set! role "partial"))
+((_) @change (#any-of? @change "isclose") (#set! role "margin") (#set! alias "2 1e-9"))
+((_) @change
+  (#any-of? @change "startswith" "endswith" "search" "match" "issuperset")
+  (#set! role "search"))
+((_) @change (#any-of? @change "get") (#set! role "getter"))
+((_) @change (#any-of? @change "CI" "GITHUB_ACTIONS") (#set! role "environment"))
+((_) @change
+  (#any-of? @change "platform" "version_info" "system" "machine" "python_implementation" "nt" "posix")
+  (#set! role "platform"))
 ((_) @change (#any-of? @change "Exception" "BaseException") (#set! role "any-failure"))
 ((_) @change (#any-of? @change "skipif" "skipIf" "xfail") (#set! role "skip-if"))
 ((_) @change (#any-of? @change "skipUnless") (#set! role "skip-if") (#set! negated))

@@ -76,3 +76,6 @@
 ; What makes a check looser.
 ((_) @change (#any-of? @change "epsilon" "max_relative") (#set! role "margin"))
 ((_) @change (#any-of? @change "assert_approx_eq") (#set! role "margin") (#set! alias "2 1e-6"))
+((_) @change (#any-of? @change "starts_with" "ends_with" "is_match") (#set! role "search"))
+((_) @change (#any-of? @change "get") (#set! role "getter"))
+((_) @change (#any-of? @change "cfg" "OS" "ARCH") (#set! role "platform"))

@@ -199,6 +199,13 @@
   (#any-of? @change "toMatchObject" "objectContaining" "arrayContaining" "stringContaining"
     "stringMatching" "any" "anything" "toHaveBeenCalled" "toBeCalled")
   (#set! role "partial"))
+((_) @change (#any-of? @change "closeTo" "approximately") (#set! role "margin") (#set! alias "last"))
+((_) @change
+  (#any-of? @change "includes" "startsWith" "endsWith" "test" "match" "has")
+  (#set! role "search"))
+((_) @change (#any-of? @change "timeout") (#set! role "inert"))
+((_) @change (#any-of? @change "CI" "GITHUB_ACTIONS") (#set! role "environment"))
+((_) @change (#any-of? @change "platform" "arch" "versions" "browserName") (#set! role "platform"))
 ((_) @change (#any-of? @change "Error") (#set! role "any-failure"))
 ((_) @change (#any-of? @change "only" "fit" "fdescribe") (#set! role "focus"))
 ((_) @change (#any-of? @change "skipIf" "todoIf") (#set! role "skip-if"))

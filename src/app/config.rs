@@ -143,12 +143,7 @@ pub enum Deniable {
 
 impl Deniable {
     pub fn covers(self, change: Change) -> bool {
-        use Change::*;
-        let weakens = matches!(
-            change,
-            CheckRemoved | CheckLoosened | TestRemoved | TestDisabled | GateChanged
-        );
-        self == Deniable::Change(change) || self == Deniable::Weakening && weakens
+        self == Deniable::Change(change) || self == Deniable::Weakening && change.weakens()
     }
 }
 

@@ -130,11 +130,22 @@ fn join(
         card_families: config.card_families,
         config_file,
         baseline,
+        excluded: flag_or_key(&scope.exclude, &config.exclude).to_vec(),
+        configured,
         rejoin: Box::new(move |files| {
             let (current_dir, scope, gate, verdict) = &typed;
             join(Some(files), current_dir, scope, gate, verdict)
         }),
     })
+}
+
+fn configured(revision: &dyn Files, folder: &Path, file: Option<&Path>) -> Result<Settings> {
+    let scope = ScopeArgs {
+        config: file.map(Path::to_owned),
+        ..Default::default()
+    };
+    let (gate, verdict) = Default::default();
+    join(Some(revision), folder, &scope, &gate, &verdict)
 }
 
 pub fn current_dir() -> Result<PathBuf> {

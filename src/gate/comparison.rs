@@ -26,17 +26,24 @@ pub struct Comparison<'c> {
     pub earlier_settings: Option<Settings>,
     pub repository: &'c Repository,
     pub base: &'c str,
+    side: Side,
+    ceded: &'c [PathBuf],
     pub changes: Changes,
+    /// What each side was audited with.
+    pub earlier_options: Options,
+    pub options: Options,
     /// Every test file of each side.
     pub earlier_files: BTreeSet<PathBuf>,
     pub later_files: BTreeSet<PathBuf>,
+    /// Those of `later_files` that a `.gitignore` matches only now.
+    pub newly_ignored: BTreeSet<PathBuf>,
     /// The tests whose file rests on something that changed, or is a test file on one side only.
     /// Both sides are judged by the present options.
     pub earlier: Vec<Verdict>,
     pub later: Vec<Verdict>,
     /// For each of `later`, its place in `earlier`.
     pub partners: Vec<Option<usize>>,
-    /// Files out of scope, which were audited only to recognise the tests that moved from them.
+    /// Files out of scope, which were audited only to recognise the tests that moved from or to them.
     pub origins: BTreeSet<PathBuf>,
     /// The files of `later`, with what each one's verdicts rested on.
     pub touched: BTreeMap<PathBuf, memo::Record>,
@@ -56,7 +63,7 @@ impl<'c> Comparison<'c> {
         repository: &'c Repository,
         base: &'c str,
         side: Side,
-        ceded: &[PathBuf],
+        ceded: &'c [PathBuf],
     ) -> Result<Self> {
         let changes = repository.changes(base, side)?;
         let (before, after) = (&*changes.before, &*changes.after);
@@ -90,6 +97,7 @@ impl<'c> Comparison<'c> {
         for (path, record) in paths.iter().zip(&records) {
             if files.earlier.contains(path)
                 && earlier_options.implementation == options.implementation
+                && !files.newly_ignored.contains(path)
                 && !rests_on_change(record)
             {
                 same.insert(path);
@@ -98,7 +106,8 @@ impl<'c> Comparison<'c> {
             }
         }
         drop(rests_on_change);
-        let again = files.earlier.iter().chain(&files.origins);
+        let former = files.origins.iter().filter(|path| before.is_file(path));
+        let again = files.earlier.iter().chain(former);
         let again = again.filter(|path| !changes.suspects.is_empty() && !same.contains(path));
         let again: Vec<_> = again.cloned().collect();
         let (earlier, _) = audit_files(before, &again, &earlier_options);
@@ -121,7 +130,12 @@ impl<'c> Comparison<'c> {
             earlier_settings,
             repository,
             base,
+            side,
+            ceded,
             changes,
+            earlier_options,
+            options,
+            newly_ignored: files.newly_ignored,
             earlier_files: files.earlier,
             later_files: files.later,
             partners: pair(&records(&earlier.tests), &records(&later)),
@@ -136,9 +150,18 @@ impl<'c> Comparison<'c> {
         })
     }
 
-    /// The touched files whose own text, or that of a helper, changed.
-    pub fn rewritten(&self) -> BTreeSet<&PathBuf> {
-        let mut uses_changed_helper = self.uses_helper(|path| self.has_changed(path));
+    /// The same change, measured by other settings.
+    pub fn under<'s>(&'s self, settings: &'s Settings) -> Result<Comparison<'s>> {
+        Comparison::new(settings, self.repository, self.base, self.side, self.ceded)
+    }
+
+    /// The touched files whose own text, or that of a helper, changed. A helper is test-side by its
+    /// path, or passes `is_helper`.
+    pub fn rewritten(&self, is_helper: impl Fn(&Path) -> bool) -> BTreeSet<&PathBuf> {
+        let mut by_path = self.uses_helper(|path| self.has_changed(path));
+        let mut by_content =
+            memo::Record::any(|fact| matches!(fact.seen, Seen::Content(_)) && is_helper(&fact.path));
+        let mut uses_changed_helper = |record| by_path(record) || by_content(record);
         let touched = self.touched.iter();
         let files = touched.filter(|(path, it)| self.has_changed(path) || uses_changed_helper(it));
         files.map(|(path, _)| path).collect()

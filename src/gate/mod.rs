@@ -5,11 +5,13 @@ mod baseline_file;
 mod comparison;
 mod difference;
 pub mod git;
+mod loosening;
 pub mod outcome;
 mod pairing;
 mod revision;
 pub mod settings;
 mod since;
+mod weakening;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

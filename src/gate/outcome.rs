@@ -1,7 +1,7 @@
 //! An audit together with the gate's decision: everything that a report shows.
 
 use crate::base::ids::{Advisory, Change, LanguageId, MirrorKind};
-use crate::base::place::Place;
+pub use crate::rules::changes::Finding as ChangeFinding;
 use crate::rules::verdict::{Audit, Verdict};
 
 #[derive(Default)]
@@ -70,20 +70,6 @@ impl Default for Rule {
     fn default() -> Self {
         Rule::Ratio { max_percent: 0.0 }
     }
-}
-
-/// One thing that a change does to a test, a function or the gate.
-#[derive(Clone, Debug)]
-pub struct ChangeFinding {
-    pub id: Change,
-    /// The test, function or setting.
-    pub name: String,
-    /// Where it stands now, or where it stood if it is gone.
-    pub place: Place,
-    pub message: String,
-    /// The old line, in the earlier revision.
-    pub before: Option<Place>,
-    pub after: Option<Place>,
 }
 
 pub struct Departure {

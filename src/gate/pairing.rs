@@ -44,6 +44,13 @@ impl Record {
         self.mirror || !self.advisories.is_empty()
     }
 
+    /// As entries of a baseline for one test.
+    pub fn accepts_more_than(&self, other: &Record) -> bool {
+        let takes_more_kinds = other.kind.is_some() && self.kind < other.kind;
+        self.mirror && (!other.mirror || takes_more_kinds)
+            || self.advisories.iter().any(|id| !other.advisories.contains(id))
+    }
+
     fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::Gitignore;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::git::{Changes, Side};
 use super::settings::Settings;
 use crate::base::files::Files;
 use crate::base::place::Warning;
+use crate::base::source::decode;
 use crate::lang::layout::Layout;
 use crate::project;
 use crate::project::discovery::Scope;
@@ -16,8 +17,10 @@ use crate::project::discovery::Scope;
 pub struct TestFiles {
     pub earlier: BTreeSet<PathBuf>,
     pub later: BTreeSet<PathBuf>,
-    /// Changed files out of scope, from which a test may have moved in.
+    /// Changed files out of scope, from or to which a test may have moved.
     pub origins: BTreeSet<PathBuf>,
+    /// Those of `later` that a `.gitignore` matches only now.
+    pub newly_ignored: BTreeSet<PathBuf>,
     /// What the search could not read, unless it is committed and unchanged.
     pub warnings: Vec<Warning>,
 }
@@ -75,17 +78,40 @@ impl TestFiles {
             project::is_source(path)
                 && !(earlier.contains(*path) || later.contains(*path))
                 && in_project(path)
-                && changes.before.real(path) == **path
-                && changes.before.is_file(path)
+                && [&changes.before, &changes.after]
+                    .iter()
+                    .any(|files| files.real(path) == **path && files.is_file(path))
                 && layout.may_hold_tests(path)
         };
         TestFiles {
             origins: changes.suspects.iter().filter(is_origin).cloned().collect(),
+            newly_ignored: newly_ignored(changes, &later),
             earlier,
             later,
             warnings: found.warnings,
         }
     }
+}
+
+/// Git goes on tracking such a file, but runners that obey `.gitignore` no longer find it.
+fn newly_ignored(changes: &Changes, tests: &BTreeSet<PathBuf>) -> BTreeSet<PathBuf> {
+    let mut found = BTreeSet::new();
+    let lists = changes.suspects.iter();
+    for list in lists.filter(|path| path.ends_with(".gitignore")) {
+        let folder = list.parent().unwrap_or(list);
+        let [old, new] = [&changes.before, &changes.after].map(|files| {
+            let mut patterns = GitignoreBuilder::new(folder);
+            for line in decode(&files.read(list).unwrap_or_default()).lines() {
+                // Git passes over a pattern that it cannot read.
+                let _ = patterns.add_line(None, line);
+            }
+            patterns.build().unwrap_or_else(|_| Gitignore::empty())
+        });
+        let ignores = |list: &Gitignore, file| list.matched_path_or_any_parents(file, false).is_ignore();
+        let below = tests.iter().filter(|file| file.starts_with(folder));
+        found.extend(below.filter(|file| ignores(&new, *file) && !ignores(&old, *file)).cloned());
+    }
+    found
 }
 
 /// The folders that links in scope lead to, and those that links in them lead to.

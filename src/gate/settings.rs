@@ -26,7 +26,11 @@ pub struct Settings {
     pub config_file: Option<PathBuf>,
     /// The baseline that was named or configured, whether or not this gate uses it.
     pub baseline: Option<PathBuf>,
+    /// The patterns of `exclude`.
+    pub excluded: Vec<String>,
     pub rejoin: Box<Rejoin>,
+    /// The settings of a plain run in a revision's folder, under this file or else the nearest.
+    pub configured: fn(&dyn Files, &Path, Option<&Path>) -> Result<Settings>,
 }
 
 /// Joins the same command line with the configuration that another revision holds.

@@ -9,8 +9,9 @@ use super::difference::Difference;
 use super::git::{Repository, Side};
 use super::outcome::{Outcome, Rule};
 use super::settings::Settings;
-use super::{conclude, require_scored_test};
+use super::{conclude, require_scored_test, weakening};
 use crate::base::files::repository_root;
+use crate::base::ids::Change;
 use crate::base::place::{Warning, WarningKind};
 
 /// The part of the scope that an agent's hook asks about.
@@ -35,7 +36,11 @@ pub fn since(
     let Focus { edited, ceded } = focus.unwrap_or(&whole);
     let compare = |base| Comparison::new(settings, &repository, base, side, ceded);
     let difference_in = |comparison: &Comparison| -> Result<Difference> {
-        let mut findings: Vec<super::outcome::ChangeFinding> = Vec::new();
+        let denies = |it: &Settings| it.denied_changes.contains(&Change::UntestedFunction);
+        // An agent hears of untested functions only if they are denied, and they are slow to find.
+        let with_functions =
+            focus.is_none() || denies(settings) || comparison.earlier_settings.iter().any(denies);
+        let mut findings = weakening::findings(comparison, with_functions)?;
         let is_ceded = |path: PathBuf| ceded.iter().any(|folder| path.starts_with(folder));
         findings.retain(|it| !is_ceded(settings.absolute(&it.place.path)));
         comparison.changes.require_complete()?;

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use ignore::gitignore::Gitignore;
 
 use super::comparison::Comparison;
 use super::loosening;
@@ -11,6 +12,7 @@ use crate::base::ids::Change;
 use crate::base::limits;
 use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
+use crate::project::discovery::Scope;
 use crate::project::{self, Project};
 use crate::rules::changes::{self, CodeChange, Finding, Inventory, Version};
 use crate::rules::functions::{self, Watch};
@@ -31,7 +33,7 @@ pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Fin
 
     let mut findings = on_tests(comparison, (&before, &after), &code);
     findings.extend(loosening::findings(comparison)?);
-    if with_functions && code.has_fresh_functions() {
+    if with_functions {
         findings.extend(untested_functions(comparison, &after, &code)?);
     }
     findings.sort_by_cached_key(|it| (it.place.path.clone(), it.place.line, it.id));
@@ -98,16 +100,34 @@ fn untested_functions(
     let Comparison {
         settings, changes, ..
     } = comparison;
+    let layout = &project.layout;
+    let homes: Vec<_> = match &layout.options.implementation[..] {
+        [] => (settings.scope.paths.iter()).filter_map(|path| layout.root(path)).collect(),
+        named => named.iter().map(PathBuf::as_path).collect(),
+    };
+    let is_ours = |file: &Path| {
+        homes.iter().any(|home| file.starts_with(home)) && !settings.scope.excludes(file)
+    };
+    let projects = code.files_with_fresh_functions().filter(|file| is_ours(file));
+    let projects: Vec<_> = projects.filter_map(|file| Some(layout.root(file)?.to_owned())).collect();
+    if projects.is_empty() {
+        return Ok(Vec::new());
+    }
+    // A test watches a function whether or not this run was asked about that test.
+    let around = Scope::new(projects, Gitignore::empty());
+    let mut reaches = around.reaches();
+    let others = changes.listed.iter().filter(|path| project::is_source(path) && reaches(path));
+    let others = others.filter(|path| layout.may_hold_tests(path) && layout.is_file(path));
+    let tests: BTreeSet<_> = comparison.later_files.iter().chain(others).cloned().collect();
+    let tests: Vec<_> = tests.into_iter().collect();
     let mut sources = functions::sources(project, &settings.scope);
     // The index may hold what the disk no longer does.
     let is_off_disk = |path: &&PathBuf| project::is_source(path) && !path.exists();
     sources.extend(changes.listed.iter().filter(is_off_disk).cloned());
     sources.retain(|path| project.layout.is_file(path));
-    let tests = comparison.tests_of_whole_project();
     let survey = functions::survey(project, &tests, &sources)?;
-    let is_excluded = |file: &Path| settings.scope.excludes(file);
     let fresh = survey.functions.iter();
-    let fresh = fresh.filter(|it| code.is_fresh(&it.file, it.span) && !is_excluded(&it.file));
+    let fresh = fresh.filter(|it| code.is_fresh(&it.file, it.span) && is_ours(&it.file));
     let findings = fresh.filter_map(|function| {
         let message = match function.status {
             Watch::Untested => "it is new or edited, and no test can reach it",

@@ -72,6 +72,12 @@ impl Scope {
         self.paths.iter().any(|path| path == file)
     }
 
+    /// Whether an `exclude` pattern matches the file or a folder above it.
+    pub fn excludes(&self, file: &Path) -> bool {
+        file.starts_with(self.excludes.path())
+            && (self.excludes.matched_path_or_any_parents(file, false)).is_ignore()
+    }
+
     /// Whether a file that a search comes to is audited, in the revision that `layout` reads.
     pub fn audits(&self, layout: &Layout, file: &Path) -> bool {
         self.names(file) || layout.is_like_tests(file) && self.left_out_by(layout, file).is_none()

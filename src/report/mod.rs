@@ -4,6 +4,7 @@ mod audit;
 pub mod cards;
 pub mod cases;
 pub mod catalog;
+pub mod changes;
 mod document;
 mod formats;
 pub mod functions;

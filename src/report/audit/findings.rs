@@ -6,6 +6,7 @@ use super::summary::{Counts, is_denied};
 use crate::base::ids::{Advisory, MirrorKind, Reason};
 use crate::gate::outcome::{Outcome, Rule};
 use crate::report::catalog::Topic;
+use crate::report::changes;
 use crate::report::document::{Detail, Finding, Label, Severity, fingerprint, from_root};
 use crate::report::words::joined;
 use crate::rules::verdict::{self, Note, Verdict};
@@ -62,6 +63,7 @@ pub fn all(outcome: &Outcome) -> Vec<Finding> {
             add(found, &format!("{} {repeat}", note.id), severity, old);
         }
     }
+    findings.extend(changes::findings(outcome));
     findings.sort_by_key(|found| (found.old, found.severity, found.kind.is_none(), found.kind));
     findings
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::summary::Counts;
 use crate::base::escape;
-use crate::base::ids::{Advisory, Flag, LanguageId, MirrorKind, Reason, Status};
+use crate::base::ids::{Advisory, Change, Flag, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
 use crate::rules::verdict::{Ruling, Verdict};
@@ -20,6 +20,7 @@ struct Report<'a> {
     implementation: Implementation<'a>,
     tests: Vec<Test<'a>>,
     departures: Vec<Departure<'a>>,
+    changes: Vec<ChangeFinding<'a>>,
     warnings: &'a [Warning],
 }
 
@@ -30,6 +31,8 @@ struct Gate<'a> {
     min_flags: usize,
     fail_on: &'a [MirrorKind],
     deny: &'a [Advisory],
+    deny_changes: &'a [Change],
+    allowances: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -148,6 +151,27 @@ struct Departure<'a> {
     line: usize,
 }
 
+#[derive(Serialize)]
+struct ChangeFinding<'a> {
+    id: Change,
+    path: &'a str,
+    line: usize,
+    name: &'a str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<Quotation<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<Quotation<'a>>,
+    denied: bool,
+}
+
+#[derive(Serialize)]
+struct Quotation<'a> {
+    path: &'a str,
+    line: usize,
+    text: String,
+}
+
 pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
     let rule = match &outcome.rule {
         &Rule::Ratio { max_percent } => GateRule::Ratio { max_percent },
@@ -169,6 +193,8 @@ pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
             min_flags: outcome.min_flags,
             fail_on: &outcome.fail_on,
             deny: &outcome.denied,
+            deny_changes: &outcome.denied_changes,
+            allowances: &outcome.allowances,
         },
         implementation: Implementation {
             paths: &outcome.implementation,
@@ -178,6 +204,7 @@ pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
             .map(|(at, each)| test(each, is_new(at), verbose))
             .collect(),
         departures: outcome.departures.iter().map(departure).collect(),
+        changes: (outcome.changes.iter().map(|it| change(outcome, it))).collect(),
         warnings: &outcome.audit.warnings,
     })
 }
@@ -227,6 +254,24 @@ fn location(place: &Place) -> Location<'_> {
         column: place.column,
         end_column: place.end_column,
         lines: place.lines().filter(|_| !place.rest.is_empty()).collect(),
+    }
+}
+
+fn change<'a>(outcome: &Outcome, finding: &'a outcome::ChangeFinding) -> ChangeFinding<'a> {
+    let quotation = |place: &'a Place| Quotation {
+        path: &place.path,
+        line: place.line,
+        text: place.lines().collect::<Vec<_>>().join("\n").trim().to_owned(),
+    };
+    ChangeFinding {
+        id: finding.id,
+        path: &finding.place.path,
+        line: finding.place.line,
+        name: &finding.name,
+        message: &finding.message,
+        before: finding.before.as_ref().map(quotation),
+        after: finding.after.as_ref().map(quotation),
+        denied: outcome.refuses(finding),
     }
 }
 

@@ -8,11 +8,11 @@ use anyhow::Result;
 
 use self::findings::flag_list;
 use self::summary::{Counts, departure_phrase, is_short};
-use super::Report;
+use super::{Report, changes};
 use super::catalog::Topic;
 use super::document::{Detail, Document, Item, Rule, Section, Severity, Test};
 use super::words::joined;
-use crate::base::ids::Status;
+use crate::base::ids::{Change, Status};
 use crate::gate::outcome::Outcome;
 use crate::rules::verdict::Verdict;
 
@@ -53,6 +53,14 @@ fn rule(topic: Topic) -> Option<Rule> {
     let severity = match topic {
         Topic::Reason(_) | Topic::StaleWaiver => Severity::Warning,
         Topic::Advisory(_) => Severity::Note,
+        Topic::Change(change) => {
+            let subject = match change {
+                Change::GateChanged => "Setting",
+                Change::UntestedFunction => "Function",
+                _ => "Test",
+            };
+            return Some(Rule::of(topic, subject, changes::catalog::severity(change)));
+        }
         // A mirror is filed under its leading reason, which says more than the flag.
         _ => return None,
     };
@@ -73,10 +81,11 @@ fn sections(outcome: &Outcome) -> Vec<Section> {
     let waived = tests().filter_map(|test| Some(item(test, &test.waiver.as_ref()?.reason)));
     let departures = outcome.departures.iter();
     let departures = departures.map(|left| item(&left.test, departure_phrase(left.kind)));
-    vec![
+    let mut sections = vec![
         Section::new("Mirrors that are not new", Detail::Verbose, old),
         Section::new("Flagged, but no mirror", Detail::Verbose, short),
         Section::new("Waivers", Detail::Minor, waived),
-        Section::new("Tests that left the count", Detail::Main, departures),
-    ]
+    ];
+    sections.extend(changes::departures(departures.collect()));
+    sections
 }

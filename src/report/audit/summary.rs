@@ -9,6 +9,7 @@ use super::findings::leading;
 use crate::base::ids::{Advisory, Flag, MirrorKind, Status};
 use crate::base::place::WarningKind;
 use crate::gate::outcome::{DepartureKind, Outcome, Rule};
+use crate::report::changes;
 use crate::report::words::{counted, joined, ranked, some_of, tally};
 use crate::rules::verdict::{Note, Verdict};
 
@@ -88,6 +89,8 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
         ("Advisories", tally(counts.advisories.clone())),
         ("Waivers", waivers(counts)),
         ("Left the count", tally(departures)),
+        ("Changes", changes::counts(outcome)),
+        ("Allowed", changes::allowances(outcome)),
         ("Baseline", obsolete_entries(outcome)),
         ("Accepted", accepted_languages(outcome)),
         ("Gate", narrowing(outcome)),
@@ -176,6 +179,7 @@ pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
         1 => verdict += "; 1 denied advisory",
         number => verdict += &format!("; {number} denied advisories"),
     }
+    verdict += &changes::refusal(outcome);
     if outcome.strict_failure {
         let warnings = counted(outcome.audit.warnings.len(), "warning");
         verdict += &format!("; {warnings} in a strict run");

@@ -7,8 +7,8 @@ mod flags;
 use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
-use crate::base::ids::{Advisory, CaseKind, Flag, Reason};
-use crate::report::cards;
+use crate::base::ids::{Advisory, CaseKind, Change, Flag, Reason};
+use crate::report::{cards, changes};
 use crate::rules::cards::problem::ProblemId;
 
 /// Anything that a report names and `explain` describes.
@@ -18,6 +18,7 @@ pub enum Topic {
     Reason(Reason),
     Advisory(Advisory),
     StaleWaiver,
+    Change(Change),
     Case(CaseKind),
     Card(ProblemId),
 }
@@ -47,6 +48,7 @@ impl Topic {
             })
             .chain(Advisory::iter().map(Topic::Advisory))
             .chain([Topic::StaleWaiver])
+            .chain(Change::iter().map(Topic::Change))
             .chain(CaseKind::iter().map(Topic::Case))
             .chain(ProblemId::iter().map(Topic::Card))
     }
@@ -57,6 +59,7 @@ impl Topic {
             Topic::Reason(reason) => reason.into(),
             Topic::Advisory(advisory) => advisory.into(),
             Topic::StaleWaiver => "stale-waiver",
+            Topic::Change(change) => change.into(),
             Topic::Case(kind) => kind.into(),
             Topic::Card(id) => id.into(),
         }
@@ -68,6 +71,7 @@ impl Topic {
             Topic::Reason(reason) => flags::reason(reason),
             Topic::Advisory(advisory) => advisories::advisory(advisory),
             Topic::StaleWaiver => advisories::STALE_WAIVER,
+            Topic::Change(change) => changes::catalog::entry(change),
             Topic::Case(kind) => cases::case(kind),
             Topic::Card(id) => cards::catalog::entry(id),
         }
@@ -87,6 +91,7 @@ impl Topic {
                  `--deny {id}`."
             ),
             Topic::StaleWaiver => "A warning. It never changes the mirror-ratio.".to_owned(),
+            Topic::Change(change) => changes::catalog::standing(change),
             Topic::Case(_) => "A kind of case that `mirror-audit cases` lists.".to_owned(),
             Topic::Card(_) => "A problem that fails `mirror-audit card check`.".to_owned(),
         }
@@ -136,7 +141,8 @@ pub fn index() -> String {
         page += match (previous, topic) {
             (Some(Topic::Reason(_)), Topic::Advisory(_)) => "\nAdvisories:\n",
             (_, Topic::StaleWaiver) => "\nWaivers:\n",
-            (Some(Topic::StaleWaiver), _) => "\nCases:\n",
+            (Some(Topic::StaleWaiver), _) => "\nChanges:\n",
+            (Some(Topic::Change(_)), Topic::Case(_)) => "\nCases:\n",
             (Some(Topic::Case(_)), Topic::Card(_)) => "\nCards:\n",
             _ => "",
         };

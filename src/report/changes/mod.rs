@@ -104,17 +104,18 @@ pub fn quoted(place: &Place) -> String {
     }
 }
 
-/// The summary's rows.
-pub fn rows(outcome: &Outcome) -> [(&'static str, String); 2] {
+pub fn counts(outcome: &Outcome) -> String {
     let ids = tally(ranked(outcome.changes.iter().map(|it| it.id)));
-    let files = ranked(outcome.changes.iter().map(|it| &it.place.path));
-    let changes = match files.len() {
+    match ranked(outcome.changes.iter().map(|it| &it.place.path)).len() {
         0 | 1 => ids,
-        number => format!("{ids} in {}", counted(number, "file")),
-    };
+        files => format!("{ids} in {}", counted(files, "file")),
+    }
+}
+
+/// The trailers, if they accepted anything.
+pub fn allowances(outcome: &Outcome) -> String {
     let reasons = outcome.allowances.iter().filter(|_| !outcome.changes.is_empty());
-    let reasons = joined(reasons.map(|it| format!("\"{it}\"")), "; ");
-    [("Changes", changes), ("Allowed by trailer", reasons)]
+    joined(reasons.map(|it| format!("Mirror-Audit-Allow: {it}")), "; ")
 }
 
 /// What the verdict adds for the findings that fail the gate.

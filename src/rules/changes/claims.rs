@@ -315,8 +315,10 @@ impl<'a> Claims<'_, '_, 'a> {
             .filter_map(|it| Some((self.terms.role(it.name?)?, it.value)))
             .collect();
         let mut numbers = word.and_then(|it| it.alias.as_deref()).unwrap_or_default().split(' ');
-        let place = numbers.next().and_then(|it| it.parse().ok());
-        let by_place = place.and_then(|place| positional(wording.arguments).nth(place));
+        let by_place = match numbers.next().unwrap_or_default() {
+            "last" => positional(wording.arguments).skip(1).last(),
+            place => (place.parse().ok()).and_then(|at| positional(wording.arguments).nth(at)),
+        };
         stated.extend(word.map(|it| it.role).zip(by_place));
         let mut margins = Vec::new();
         for (role, value) in stated {

@@ -1,10 +1,12 @@
 //! What a change does to the implementation: which of its names and texts are gone or edited.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::term::Term;
+use crate::base::source::Span;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
 use crate::lang::layout::Side;
@@ -23,6 +25,10 @@ pub struct Inventory {
     /// The names of fields, keys and parameters.
     words: FxHashSet<Name>,
     texts: FxHashSet<Name>,
+    /// Each function with its digest, nested ones too.
+    functions: Vec<(PathBuf, Span, String)>,
+    /// A digest of what each file defines for tests, apart from the tests themselves.
+    test_code: FxHashMap<PathBuf, String>,
 }
 
 impl Inventory {
@@ -42,9 +48,13 @@ impl Inventory {
     }
 
     fn add_scope(&mut self, module: &Module, scope: &Namespace, class: &str) {
-        for statement in scope.statements.iter().filter(|_| !scope.test_only) {
+        for statement in &scope.statements {
             let (name, value) = match &statement.kind {
-                Kind::Bind(bind) if is_for_tests(module, bind) => continue,
+                Kind::Bind(bind) if is_test(module, bind) => continue,
+                _ if scope.test_only || is_test_only(statement) => {
+                    self.add_test_code(module, statement);
+                    continue;
+                }
                 Kind::Bind(bind) => (bind.target.last_name(), bind.value.as_ref()),
                 _ => (None, Some(statement)),
             };
@@ -57,13 +67,25 @@ impl Inventory {
             match value.map(|it| (it, &it.kind)) {
                 Some((_, Kind::Class(inner))) => self.add_scope(module, &inner.body, &inner.name),
                 Some((_, Kind::Namespace(inner))) => self.add_scope(module, inner, class),
-                Some((value, _)) => value.walk(&mut |part| self.add_words(part)),
+                Some((value, _)) => value.walk(&mut |part| self.add_part(module, part)),
                 None => {}
             }
         }
     }
 
-    fn add_words(&mut self, expr: &Expr) -> bool {
+    fn add_test_code(&mut self, module: &Module, statement: &Expr) {
+        statement.walk(&mut |part| match &part.kind {
+            Kind::Bind(bind) => !is_test(module, bind),
+            Kind::Function(_) | Kind::Macro(_) => {
+                let digests = self.test_code.entry(module.source.path.clone()).or_default();
+                *digests += &body_digest(module, part.span);
+                false
+            }
+            _ => true,
+        });
+    }
+
+    fn add_part(&mut self, module: &Module, expr: &Expr) -> bool {
         match &expr.kind {
             Kind::Text(text) => _ = self.texts.insert(text.clone()),
             Kind::Bind(bind) if bind.mode == BindMode::Assign || bind.function().is_some() => {
@@ -78,6 +100,8 @@ impl Inventory {
                 self.words.extend(keys);
             }
             Kind::Function(function) => {
+                let digest = body_digest(module, function.span);
+                (self.functions).push((module.source.path.clone(), function.span, digest));
                 let names = function.parameters.iter().filter_map(|it| it.name());
                 self.words.extend(names.map(Name::from));
             }
@@ -87,14 +111,17 @@ impl Inventory {
     }
 }
 
-fn is_for_tests(module: &Module, bind: &Bind) -> bool {
+fn is_test_only(statement: &Expr) -> bool {
+    matches!(&statement.kind, Kind::Bind(bind) if bind.test_only || bind.function().is_some_and(|it| it.test_only))
+}
+
+fn is_test(module: &Module, bind: &Bind) -> bool {
     let vocabulary = lang::of(module.language).vocabulary();
     let is_test_mark = |mark: &Expr| {
         let name = mark.as_decorator().0.last_name().unwrap_or_default();
         vocabulary.role(Position::Decorator, name) == Some(Role::Test)
     };
-    bind.test_only
-        || (bind.function()).is_some_and(|it| it.test_only || it.decorators.iter().any(is_test_mark))
+    (bind.function()).is_some_and(|it| it.decorators.iter().any(is_test_mark))
 }
 
 #[derive(Default)]
@@ -105,6 +132,9 @@ pub struct CodeChange {
     edited: FxHashSet<Name>,
     removed_texts: Vec<Name>,
     remaining_text: String,
+    /// The functions whose text no changed file had.
+    fresh: BTreeMap<PathBuf, BTreeSet<Span>>,
+    helper_files: FxHashSet<PathBuf>,
 }
 
 impl CodeChange {
@@ -129,7 +159,28 @@ impl CodeChange {
         (change.removed).extend(words.filter(|it| !defined.contains(it)).cloned());
         change.removed_texts = before.texts.difference(&after.texts).cloned().collect();
         change.remaining_text = after.texts.iter().flat_map(|it| [it.as_str(), "\0"]).collect();
+        let known: FxHashSet<_> = before.functions.iter().map(|it| &it.2).collect();
+        for (file, span, _) in after.functions.iter().filter(|it| !known.contains(&it.2)) {
+            change.fresh.entry(file.clone()).or_default().insert(*span);
+        }
+        let helpers = before.test_code.iter();
+        let helpers = helpers.filter(|(file, code)| after.test_code.get(*file) != Some(code));
+        change.helper_files = helpers.map(|(file, _)| file.clone()).collect();
         change
+    }
+
+    /// Whether a helper changed that stands in this file of the implementation.
+    pub fn changes_test_code_in(&self, file: &Path) -> bool {
+        self.helper_files.contains(file)
+    }
+
+    pub fn files_with_fresh_functions(&self) -> impl Iterator<Item = &Path> {
+        self.fresh.keys().map(PathBuf::as_path)
+    }
+
+    /// Whether the function there is new or edited. One that only moved or was reformatted is not.
+    pub fn is_fresh(&self, file: &Path, function: Span) -> bool {
+        (self.fresh.get(file)).is_some_and(|spans| spans.contains(&function))
     }
 
     /// Whether a term names code, or quotes a text, that the implementation no longer has.

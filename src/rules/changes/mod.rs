@@ -34,6 +34,14 @@ use crate::base::ids::{Advisory, Change, Status};
 use crate::base::place::Place;
 use crate::project::Project;
 
+impl Change {
+    /// Whether `--deny weakening` stands for it.
+    pub fn weakens(self) -> bool {
+        use Change::*;
+        matches!(self, CheckRemoved | CheckLoosened | TestRemoved | TestDisabled | GateChanged)
+    }
+}
+
 /// One thing that a change does to a test, a function or the gate.
 #[derive(Clone, Debug)]
 pub struct Finding {

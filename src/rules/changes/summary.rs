@@ -274,7 +274,7 @@ impl<'a> Summariser<'_, '_, 'a> {
     fn deciding(&mut self, condition: V<'a>, template: &Statement) -> Vec<Term> {
         let term = self.terms.of(condition);
         let is_platform = |name: &str| self.terms.role(name) == Some(Role::Platform);
-        if term.any(&mut |part| part.names().any(is_platform))
+        if term.any(&mut |part| part.names().chain(part.text()).any(is_platform))
             || term.leaves().iter().all(|leaf| leaf.is_scalar())
                 && !term.any(&mut |part| part.making() == Making::Computed)
                 && condition.is_own()
