@@ -3,6 +3,7 @@
 mod baseline;
 mod cards;
 mod cases;
+mod changes;
 #[cfg(unix)]
 mod checkouts;
 mod config;
