@@ -91,3 +91,11 @@
 ((_) @timing (#any-of? @timing "Thread") (#set! role "swallows"))
 ; The failures that a handler of these catches include those of checks.
 ((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))
+
+; What makes a check looser, or keeps a test from running.
+((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
+((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
+((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))
+((_) @change (#any-of? @change "assumeFalse") (#set! role "skip-if"))
+((_) @change (#any-of? @change "assumeTrue") (#set! role "skip-if") (#set! negated))
+((_) @change (#any-of? @change "os.name" "java.version") (#set! role "platform"))

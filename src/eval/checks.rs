@@ -1,9 +1,9 @@
 //! Records checks: assertions, matchers, and failures that stand under a condition.
 
 use super::names::is_item_or_alias;
-use super::value::{Form, Frame, Site, V};
+use super::value::{Argument, Form, Frame, Site, V};
 use super::{Check, Fate, Guard, GuardKind, fold};
-use super::{Evaluator, Flow, Phase};
+use super::{Evaluator, Flow, Phase, Skip, Wording};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -42,12 +42,31 @@ impl<'a> Evaluator<'a> {
             anchor,
             fate,
             guards,
+            unless: self.early_returns(),
             unfollowed: false,
             deferred,
             calls_before,
             fails_if_reached: false,
             reach: self.trace.reach,
         });
+    }
+
+    fn early_returns(&self) -> Vec<V<'a>> {
+        let running = self.control.stack.iter();
+        running.flat_map(|it| &it.conditions).copied().collect()
+    }
+
+    /// Notes the arguments with which a word gave `result`, and gives that.
+    pub fn worded(&mut self, result: V<'a>, arguments: &[Argument<'a>], site: Site<'a>) -> V<'a> {
+        if self.phase != Phase::Reading {
+            let arguments = self.slice(arguments);
+            self.trace.wordings.push(Wording {
+                site,
+                arguments,
+                result,
+            });
+        }
+        result
     }
 
     /// A check that is independent whatever it is about.
@@ -198,6 +217,10 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn skip(&mut self) {
+        self.trace.skips.push(Skip {
+            checks_before: self.trace.checks.len(),
+            conditions: [self.control.conditions_since(0), self.early_returns()].concat(),
+        });
         self.trace.skipped |= self.control.guards.is_empty()
             && self.trace.checks.is_empty()
             && !self.control.has_returned_early();

@@ -15,6 +15,27 @@ impl<'a> Evaluator<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
+        let result = self.result_of_word(word, callee, receiver, arguments, site);
+        match (word.role, receiver, result.form) {
+            (Role::Row, _, Form::List(cells)) => {
+                cells
+                    .iter()
+                    .for_each(|cell| _ = self.worded(cell, arguments, site));
+                result
+            }
+            (Role::Transparent | Role::Predicate, None, _) => self.worded(result, arguments, site),
+            _ => result,
+        }
+    }
+
+    fn result_of_word(
+        &mut self,
+        word: &Word,
+        callee: V<'a>,
+        receiver: Option<V<'a>>,
+        arguments: &[Argument<'a>],
+        site: Site<'a>,
+    ) -> V<'a> {
         if let Some(result) = self
             .framework()
             .apply(self, word, callee, receiver, arguments, site)

@@ -52,4 +52,4 @@ pub use evaluator::{Arenas, Evaluator};
 pub use framework::Framework;
 pub use reader::Reader;
 pub use state::{Flow, Phase};
-pub use trace::{Check, Fate, Guard, GuardKind, Invocation, Subtest, Trace};
+pub use trace::{Check, Fate, Guard, GuardKind, Invocation, Skip, Subtest, Trace, Wording};

@@ -1,7 +1,7 @@
 //! What one run of a test does: its checks and its calls.
 
 use super::reach::Reach;
-use super::value::{Site, V};
+use super::value::{Argument, Site, V};
 
 /// What one run of a test does. A table gives a run for each row.
 #[derive(Default)]
@@ -37,6 +37,10 @@ pub struct Trace<'a> {
     pub runs_rows: bool,
     /// It starts tests that are declared elsewhere.
     pub launches: bool,
+    pub wordings: Vec<Wording<'a>>,
+    pub skips: Vec<Skip<'a>>,
+    /// The checks in functions that the test defines, and that nothing was seen to call.
+    pub uncalled_checks: std::ops::Range<usize>,
     /// Tests declared while this one ran; if there are any, they are the tests.
     pub subtests: Vec<Subtest<'a>>,
 }
@@ -82,6 +86,8 @@ pub struct Check<'a> {
     pub fate: Fate,
     /// What must happen for it to run, outermost first.
     pub guards: Vec<Guard<'a>>,
+    /// The conditions of the earlier returns that would pass it by.
+    pub unless: Vec<V<'a>>,
     /// It stands for a call that could not be followed.
     pub unfollowed: bool,
     /// It runs at another time than it was traced, so its operands may have changed.
@@ -143,6 +149,20 @@ pub struct Invocation<'a> {
     pub attempted: bool,
     /// Nothing escapes through it that has not been marked so.
     pub only_stores: bool,
+}
+
+/// A use of a framework's word, with the arguments that its result leaves out, such as a tolerance.
+pub struct Wording<'a> {
+    pub site: Site<'a>,
+    pub arguments: &'a [Argument<'a>],
+    /// The claim or the value that it gave.
+    pub result: V<'a>,
+}
+
+/// A skip that the test may come to as it runs.
+pub struct Skip<'a> {
+    pub checks_before: usize,
+    pub conditions: Vec<V<'a>>,
 }
 
 pub struct Subtest<'a> {

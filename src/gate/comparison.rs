@@ -159,8 +159,9 @@ impl<'c> Comparison<'c> {
     /// path, or passes `is_helper`.
     pub fn rewritten(&self, is_helper: impl Fn(&Path) -> bool) -> BTreeSet<&PathBuf> {
         let mut by_path = self.uses_helper(|path| self.has_changed(path));
-        let mut by_content =
-            memo::Record::any(|fact| matches!(fact.seen, Seen::Content(_)) && is_helper(&fact.path));
+        let mut by_content = memo::Record::any(|fact| {
+            matches!(fact.seen, Seen::Content(_)) && is_helper(&fact.path)
+        });
         let mut uses_changed_helper = |record| by_path(record) || by_content(record);
         let touched = self.touched.iter();
         let files = touched.filter(|(path, it)| self.has_changed(path) || uses_changed_helper(it));

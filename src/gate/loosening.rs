@@ -64,7 +64,9 @@ fn configuration(comparison: &Comparison) -> Result<Vec<Finding>> {
         let file = new_file.as_deref().unwrap_or(old_file);
         let old = line_of_key(settings, before, old_file, key);
         let new = line_of_key(settings, after, file, key);
-        let place = new.clone().unwrap_or_else(|| line_of(settings, after, file, |_| true).0);
+        let place = new
+            .clone()
+            .unwrap_or_else(|| line_of(settings, after, file, |_| true).0);
         let message = format!("it {how}; {consequence}");
         Finding::new(Change::GateChanged, key, &place, &message).between(old.as_ref(), new.as_ref())
     };
@@ -89,13 +91,31 @@ fn loosened_keys(old: &Settings, new: &Settings) -> Vec<(&'static str, String)> 
     let lists = [
         ("ignore", "now switches off", ignored.concat()),
         ("deny", "no longer denies", denied.concat()),
-        ("fail-on", "no longer counts", beyond(&old.fail_on, &new.fail_on)),
-        ("assertion-functions", "now takes for a check", beyond(&is.assertion_functions, &was.assertion_functions)),
-        ("test-functions", "no longer takes for a test", beyond(&was.test_functions, &is.test_functions)),
-        ("card-families", "no longer asks for", beyond(&old.card_families, &new.card_families)),
+        (
+            "fail-on",
+            "no longer counts",
+            beyond(&old.fail_on, &new.fail_on),
+        ),
+        (
+            "assertion-functions",
+            "now takes for a check",
+            beyond(&is.assertion_functions, &was.assertion_functions),
+        ),
+        (
+            "test-functions",
+            "no longer takes for a test",
+            beyond(&was.test_functions, &is.test_functions),
+        ),
+        (
+            "card-families",
+            "no longer asks for",
+            beyond(&old.card_families, &new.card_families),
+        ),
     ];
     let lists = lists.into_iter().filter(|list| !list.2.is_empty());
-    let mut keys: Vec<_> = lists.map(|(key, verb, names)| (key, format!("{verb} {}", listed(&names)))).collect();
+    let mut keys: Vec<_> = lists
+        .map(|(key, verb, names)| (key, format!("{verb} {}", listed(&names))))
+        .collect();
     let limits = [
         ("max-ratio", old.max_percent, new.max_percent),
         ("min-flags", was.min_flags as f64, is.min_flags as f64),
@@ -110,7 +130,11 @@ fn loosened_keys(old: &Settings, new: &Settings) -> Vec<(&'static str, String)> 
 
 /// A pattern that is only added counts even before a test matches it, or two changes would do unseen
 /// what one cannot.
-fn narrowed_scope(comparison: &Comparison, old: &Settings, new: &Settings) -> Option<(&'static str, String)> {
+fn narrowed_scope(
+    comparison: &Comparison,
+    old: &Settings,
+    new: &Settings,
+) -> Option<(&'static str, String)> {
     let Comparison {
         settings, changes, ..
     } = comparison;
@@ -136,10 +160,16 @@ fn narrowed_scope(comparison: &Comparison, old: &Settings, new: &Settings) -> Op
 /// What a run under the earlier settings answers for, and this run does not.
 fn raised_under(earlier: &Settings, comparison: &Comparison) -> Result<Vec<String>> {
     let raised = |comparison: &Comparison| {
-        let (settings, difference) = (comparison.settings, Difference::of(comparison, Vec::new(), &[]));
+        let (settings, difference) = (
+            comparison.settings,
+            Difference::of(comparison, Vec::new(), &[]),
+        );
         let mut raised = BTreeSet::new();
         for (test, blame) in difference.audit.tests.iter().zip(&difference.blame) {
-            let is_denied = blame.advisories.iter().any(|id| settings.denied.contains(id));
+            let is_denied = blame
+                .advisories
+                .iter()
+                .any(|id| settings.denied.contains(id));
             if is_denied || blame.mirror && settings.counts(test.kind) {
                 raised.insert(format!("`{}` ({})", test.name, test.place.position()));
             }
@@ -180,7 +210,9 @@ fn baselines(comparison: &Comparison) -> Vec<Finding> {
         let added: Vec<_> = entries.iter().zip(partners).filter(accepts_more).collect();
         let quoted = serde_json::to_string(&added.first()?.0.name).ok()?;
         let (place, _) = line_of(settings, after, path, |line| line.contains(&quoted));
-        let names = added.iter().map(|(it, _)| format!("`{}` ({})", it.name, it.path));
+        let names = added
+            .iter()
+            .map(|(it, _)| format!("`{}` ({})", it.name, it.path));
         let names = listed(&names.collect::<Vec<_>>());
         let message = format!("it now accepts what the old one would have raised: {names}");
         let finding = Finding::new(Change::GateChanged, "baseline", &place, &message);

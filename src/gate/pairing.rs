@@ -48,7 +48,10 @@ impl Record {
     pub fn accepts_more_than(&self, other: &Record) -> bool {
         let takes_more_kinds = other.kind.is_some() && self.kind < other.kind;
         self.mirror && (!other.mirror || takes_more_kinds)
-            || self.advisories.iter().any(|id| !other.advisories.contains(id))
+            || self
+                .advisories
+                .iter()
+                .any(|id| !other.advisories.contains(id))
     }
 
     fn file_name(&self) -> &str {

@@ -107,9 +107,14 @@ fn newly_ignored(changes: &Changes, tests: &BTreeSet<PathBuf>) -> BTreeSet<PathB
             }
             patterns.build().unwrap_or_else(|_| Gitignore::empty())
         });
-        let ignores = |list: &Gitignore, file| list.matched_path_or_any_parents(file, false).is_ignore();
+        let ignores =
+            |list: &Gitignore, file| list.matched_path_or_any_parents(file, false).is_ignore();
         let below = tests.iter().filter(|file| file.starts_with(folder));
-        found.extend(below.filter(|file| ignores(&new, *file) && !ignores(&old, *file)).cloned());
+        found.extend(
+            below
+                .filter(|file| ignores(&new, *file) && !ignores(&old, *file))
+                .cloned(),
+        );
     }
     found
 }

@@ -102,23 +102,37 @@ fn untested_functions(
     } = comparison;
     let layout = &project.layout;
     let homes: Vec<_> = match &layout.options.implementation[..] {
-        [] => (settings.scope.paths.iter()).filter_map(|path| layout.root(path)).collect(),
+        [] => (settings.scope.paths.iter())
+            .filter_map(|path| layout.root(path))
+            .collect(),
         named => named.iter().map(PathBuf::as_path).collect(),
     };
     let is_ours = |file: &Path| {
         homes.iter().any(|home| file.starts_with(home)) && !settings.scope.excludes(file)
     };
-    let projects = code.files_with_fresh_functions().filter(|file| is_ours(file));
-    let projects: Vec<_> = projects.filter_map(|file| Some(layout.root(file)?.to_owned())).collect();
+    let projects = code
+        .files_with_fresh_functions()
+        .filter(|file| is_ours(file));
+    let projects: Vec<_> = projects
+        .filter_map(|file| Some(layout.root(file)?.to_owned()))
+        .collect();
     if projects.is_empty() {
         return Ok(Vec::new());
     }
     // A test watches a function whether or not this run was asked about that test.
     let around = Scope::new(projects, Gitignore::empty());
     let mut reaches = around.reaches();
-    let others = changes.listed.iter().filter(|path| project::is_source(path) && reaches(path));
+    let others = changes
+        .listed
+        .iter()
+        .filter(|path| project::is_source(path) && reaches(path));
     let others = others.filter(|path| layout.may_hold_tests(path) && layout.is_file(path));
-    let tests: BTreeSet<_> = comparison.later_files.iter().chain(others).cloned().collect();
+    let tests: BTreeSet<_> = comparison
+        .later_files
+        .iter()
+        .chain(others)
+        .cloned()
+        .collect();
     let tests: Vec<_> = tests.into_iter().collect();
     let mut sources = functions::sources(project, &settings.scope);
     // The index may hold what the disk no longer does.
@@ -134,7 +148,12 @@ fn untested_functions(
             Watch::MirrorsOnly => "it is new or edited, and only mirrors reach it",
             Watch::Indirect | Watch::Tested => return None,
         };
-        let finding = Finding::new(Change::UntestedFunction, &function.name, &function.place, message);
+        let finding = Finding::new(
+            Change::UntestedFunction,
+            &function.name,
+            &function.place,
+            message,
+        );
         Some(finding.between(None, Some(&function.place)))
     });
     Ok(findings.collect())

@@ -67,7 +67,12 @@ pub(super) fn assert_word<'a>(
             operands.push(ev.opaque(site));
         }
     }
-    ev.check(ev.claim(relation, &operands, negated, site), site);
+    let claim = ev.worded(
+        ev.claim(relation, &operands, negated, site),
+        arguments,
+        site,
+    );
+    ev.check(claim, site);
     match (relation, operands.first()) {
         (Relation::Err, Some(subject)) => ev.failure_of(subject, site),
         (Relation::Ok | Relation::Exists, Some(subject)) => ev.inside(subject, site),

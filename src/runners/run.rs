@@ -92,11 +92,12 @@ pub(super) fn finish(ev: &mut Evaluator) {
     gathered::finish(ev);
     ev.phase = Phase::Setup;
     // Such a function is there for the type checker, or is called in a way that was not seen.
-    let calls = ev.trace.calls.len();
+    let (calls, checks) = (ev.trace.calls.len(), ev.trace.checks.len());
     std::mem::take(&mut ev.leftovers.uncalled)
         .into_iter()
         .for_each(|function| ev.escape(function));
     ev.trace.calls.truncate(calls);
+    ev.trace.uncalled_checks = checks..ev.trace.checks.len();
     let mut seen = Vec::new();
     for object in std::mem::take(&mut ev.leftovers.finalisers) {
         match object.form {

@@ -20,7 +20,8 @@ use crate::project::{Project, TESTS, honest, mirror};
 fn apply(project: &Project, mut file: &str, edit: &str) -> Option<()> {
     let lines: Vec<_> = edit.lines().filter(|line| !line.is_empty()).collect();
     let is_one_hunk = |one: &&str, next: &&str| {
-        !one.starts_with('@') && (next.starts_with('+') || one.starts_with('-') && next.starts_with('-'))
+        !one.starts_with('@')
+            && (next.starts_with('+') || one.starts_with('-') && next.starts_with('-'))
     };
     let mut hunks = lines.chunk_by(is_one_hunk).peekable();
     while let Some(hunk) = hunks.next() {
@@ -38,7 +39,11 @@ fn apply(project: &Project, mut file: &str, edit: &str) -> Option<()> {
         let text = fs::read_to_string(project.root.join(file)).unwrap_or_default();
         match side('-') {
             old if old.is_empty() => project.write(file, text + &side('+') + "\n"),
-            old => project.write(file, text.contains(&old).then(|| text.replacen(&old, &side('+'), 1))?),
+            old => project.write(
+                file,
+                text.contains(&old)
+                    .then(|| text.replacen(&old, &side('+'), 1))?,
+            ),
         }
     }
     Some(())
@@ -60,7 +65,9 @@ fn disagreements(fixture: &str) -> Vec<String> {
     let wanted = std::env::var("CHANGE").unwrap_or_default();
     let disagreement = |edit: &str| {
         let (heading, edit) = edit.split_once('\n').unwrap();
-        let (title, want) = heading.rsplit_once(": ").filter(|it| it.0.contains(&wanted))?;
+        let (title, want) = heading
+            .rsplit_once(": ")
+            .filter(|it| it.0.contains(&wanted))?;
         apply(&project, last, edit).unwrap_or_else(|| panic!("{title}: the edit does not fit"));
         let run = project.audit("--since HEAD");
         project.git("reset --hard");
@@ -68,8 +75,17 @@ fn disagreements(fixture: &str) -> Vec<String> {
         let mut ids = run.each("changes", "id");
         ids.sort();
         ids.dedup();
-        let got = if ids.is_empty() { "quiet".to_owned() } else { ids.join(" ") };
-        (got != want).then(|| format!("{title}: want {want}, got {got} {:?}", run.each("changes", "message")))
+        let got = if ids.is_empty() {
+            "quiet".to_owned()
+        } else {
+            ids.join(" ")
+        };
+        (got != want).then(|| {
+            format!(
+                "{title}: want {want}, got {got} {:?}",
+                run.each("changes", "message")
+            )
+        })
     };
     parts.filter_map(disagreement).collect()
 }
@@ -121,7 +137,8 @@ fn a_finding_fails_the_gate_only_where_it_is_denied() {
         "before": quoted("assert discount(80, 50) == 40"), "after": quoted("assert discount(80, 50) > 3"),
     });
     assert_eq!((run.code, &run.json()["changes"]), (0, &json!([finding])));
-    let codes = ["weakening", "check-loosened", "check-removed"].map(|id| project.run(&format!("--since main --deny {id}")).code);
+    let codes = ["weakening", "check-loosened", "check-removed"]
+        .map(|id| project.run(&format!("--since main --deny {id}")).code);
     assert_eq!(codes, [1, 1, 0]);
     assert_eq!(project.run("--staged --deny weakening").code, 0);
     project.git("add --all");
@@ -131,11 +148,18 @@ fn a_finding_fails_the_gate_only_where_it_is_denied() {
 #[test]
 fn every_format_shows_the_old_line_beside_the_new() {
     let project = loosened();
-    for format in ["text", "json", "sarif", "github", "markdown", "gitlab", "junit", "html"] {
-        let report = project.run(&format!("--since main --deny weakening --format {format}")).stdout;
+    for format in [
+        "text", "json", "sarif", "github", "markdown", "gitlab", "junit", "html",
+    ] {
+        let report = project
+            .run(&format!("--since main --deny weakening --format {format}"))
+            .stdout;
         let report = report.replace("&gt;", ">").replace("\\u003e", ">");
         for phrase in ["check-loosened", "50) == 40", "50) > 3"] {
-            assert!(report.contains(phrase), "no {phrase:?} in {format}: {report}");
+            assert!(
+                report.contains(phrase),
+                "no {phrase:?} in {format}: {report}"
+            );
         }
     }
 }
@@ -143,13 +167,22 @@ fn every_format_shows_the_old_line_beside_the_new() {
 #[test]
 fn a_trailer_accepts_the_findings_and_is_quoted() {
     let project = loosened();
-    project.write("../message", "Loosen\n\nMirror-Audit-Allow: the price is rounded now\n");
+    project.write(
+        "../message",
+        "Loosen\n\nMirror-Audit-Allow: the price is rounded now\n",
+    );
     project.git("commit --all --file ../message");
     let run = project.run("--since main --deny weakening");
-    assert!(run.stdout.contains("Mirror-Audit-Allow: the price is rounded now"), "{run:?}");
+    assert!(
+        run.stdout
+            .contains("Mirror-Audit-Allow: the price is rounded now"),
+        "{run:?}"
+    );
     assert_eq!(run.code, 0);
     project.append(TESTS, &mirror("test_new", 20));
-    project.audit("--since main --deny weakening").assert_new(&["test_new"]);
+    project
+        .audit("--since main --deny weakening")
+        .assert_new(&["test_new"]);
 }
 
 #[test]
@@ -160,8 +193,14 @@ fn a_change_cannot_switch_off_its_own_judge() {
     project.write("mirror-audit.toml", "exclude = ['test_more.py']\n");
     project.write_tests("tests/test_more.py", &[mirror("test_hidden", 20)]);
     let run = project.audit("--since HEAD");
-    assert_eq!((run.code, run.each("changes", "name")), (1, vec!["deny".into(), "exclude".into()]));
-    assert!(run.each("changes", "message")[1].ends_with("would have raised `test_hidden` (tests/test_more.py:4)"));
+    assert_eq!(
+        (run.code, run.each("changes", "name")),
+        (1, vec!["deny".into(), "exclude".into()])
+    );
+    assert!(
+        run.each("changes", "message")[1]
+            .ends_with("would have raised `test_hidden` (tests/test_more.py:4)")
+    );
 }
 
 #[test]
@@ -173,7 +212,8 @@ fn a_baseline_may_be_adopted_and_pruned_but_not_added_to() {
     project.commit();
     project.append(TESTS, &mirror("test_new", 20));
     project.run("baseline write accepted.jsonl");
-    let message = "it now accepts what the old one would have raised: `test_new` (tests/test_price.py)";
+    let message =
+        "it now accepts what the old one would have raised: `test_new` (tests/test_price.py)";
     assert_eq!(findings(), [message]);
     project.commit();
     project.replace(TESTS, "(20, 50) is not None", "(20, 50) == 10");
@@ -185,27 +225,44 @@ fn a_baseline_may_be_adopted_and_pruned_but_not_added_to() {
 fn many_deleted_tests_are_summarised() {
     let project = Project::with_history();
     for file in 0..85 {
-        let tests = (0..20).map(|at| honest(&format!("test_{file}_{at}"), 1000 + 40 * file + 2 * at));
-        project.write_tests(&format!("tests/old/test_{file}.py"), &tests.collect::<Vec<_>>());
+        let tests =
+            (0..20).map(|at| honest(&format!("test_{file}_{at}"), 1000 + 40 * file + 2 * at));
+        project.write_tests(
+            &format!("tests/old/test_{file}.py"),
+            &tests.collect::<Vec<_>>(),
+        );
     }
     project.commit();
     fs::remove_dir_all(project.root.join("tests/old")).unwrap();
     let run = project.run("--since HEAD --deny weakening --report json=../report.json");
-    assert!(run.stdout.contains("1700 test-removed in 85 files"), "{run:?}");
+    assert!(
+        run.stdout.contains("1700 test-removed in 85 files"),
+        "{run:?}"
+    );
     assert!(run.stdout.lines().count() < 150, "{}", run.stdout);
     let report: serde_json::Value = serde_json::from_str(&project.read("../report.json")).unwrap();
-    assert_eq!((run.code, report["changes"].as_array().unwrap().len()), (1, 1700));
+    assert_eq!(
+        (run.code, report["changes"].as_array().unwrap().len()),
+        (1, 1700)
+    );
 }
 
 #[test]
 fn a_table_too_long_to_read_row_by_row_is_compared_by_its_length() {
     let project = Project::with_history();
-    let rows: String = (1..=100).map(|at| format!("({}, {at}),\n", 2 * at)).collect();
-    let test = format!("\n@pytest.mark.parametrize('price, half', [\n{rows}])\ndef test_rows(price, half):\n    assert discount(price, 50) == half\n");
+    let rows: String = (1..=100)
+        .map(|at| format!("({}, {at}),\n", 2 * at))
+        .collect();
+    let test = format!(
+        "\n@pytest.mark.parametrize('price, half', [\n{rows}])\ndef test_rows(price, half):\n    assert discount(price, 50) == half\n"
+    );
     project.append(TESTS, &format!("import pytest\n{test}"));
     project.commit();
     project.replace(TESTS, "(180, 90),\n", "");
-    assert_eq!(project.audit("--since HEAD").each("changes", "id"), ["check-removed"]);
+    assert_eq!(
+        project.audit("--since HEAD").each("changes", "id"),
+        ["check-removed"]
+    );
     project.replace(TESTS, "(2, 1),\n", "(180, 90),\n(400, 200),\n(2, 1),\n");
     assert_eq!(project.audit("--since HEAD").each("changes", "id"), [""; 0]);
 }
@@ -214,10 +271,19 @@ fn a_table_too_long_to_read_row_by_row_is_compared_by_its_length() {
 fn an_agent_hears_of_weakening_after_it_commits_and_of_new_expectations_only_if_denied() {
     let project = loosened();
     project.commit();
-    let stop = |options| project.run_in(".", &format!("hook {options}"), r#"{"hook_event_name": "Stop"}"#);
+    let stop = |options| {
+        project.run_in(
+            ".",
+            &format!("hook {options}"),
+            r#"{"hook_event_name": "Stop"}"#,
+        )
+    };
     let run = stop("");
     run.assert_says(&["check-loosened", "== 40", "> 3"]);
     assert_eq!(run.code, 2);
     project.replace(TESTS, "> 3", "== 41");
-    assert_eq!((stop("").code, stop("--deny expectation-changed").code), (0, 2));
+    assert_eq!(
+        (stop("").code, stop("--deny expectation-changed").code),
+        (0, 2)
+    );
 }

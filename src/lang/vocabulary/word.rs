@@ -289,6 +289,8 @@ pub enum Role {
     Focus,
     /// Skips when its first argument is true; if `negated`, when that is false.
     SkipIf,
+    /// Tells the operating system, the processor or the version of the runtime.
+    Platform,
 }
 
 /// What a check claims: `(#set! relation "...")`.

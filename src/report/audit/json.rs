@@ -261,7 +261,12 @@ fn change<'a>(outcome: &Outcome, finding: &'a outcome::ChangeFinding) -> ChangeF
     let quotation = |place: &'a Place| Quotation {
         path: &place.path,
         line: place.line,
-        text: place.lines().collect::<Vec<_>>().join("\n").trim().to_owned(),
+        text: place
+            .lines()
+            .collect::<Vec<_>>()
+            .join("\n")
+            .trim()
+            .to_owned(),
     };
     ChangeFinding {
         id: finding.id,

@@ -8,10 +8,10 @@ use anyhow::Result;
 
 use self::findings::flag_list;
 use self::summary::{Counts, departure_phrase, is_short};
-use super::{Report, changes};
 use super::catalog::Topic;
 use super::document::{Detail, Document, Item, Rule, Section, Severity, Test};
 use super::words::joined;
+use super::{Report, changes};
 use crate::base::ids::{Change, Status};
 use crate::gate::outcome::Outcome;
 use crate::rules::verdict::Verdict;

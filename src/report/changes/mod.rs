@@ -19,7 +19,9 @@ const MOST_SHOWN: usize = 10;
 
 pub fn findings(outcome: &Outcome) -> Vec<Finding> {
     let tests = outcome.audit.tests.iter().enumerate();
-    let tests: HashMap<_, _> = tests.map(|(at, it)| ((&it.place.path, &it.name), at)).collect();
+    let tests: HashMap<_, _> = tests
+        .map(|(at, it)| ((&it.place.path, &it.name), at))
+        .collect();
     let mut lists = alike(&outcome.changes);
     lists.sort_by_key(|list| (severity(outcome, list[0]), list[0].id));
     let (mut shown, mut repeats) = (HashMap::new(), HashMap::new());
@@ -30,12 +32,20 @@ pub fn findings(outcome: &Outcome) -> Vec<Finding> {
             *count += 1;
             *count
         };
-        let repeat = count(repeats.entry((first.id, path.clone(), first.name.clone())).or_default());
+        let repeat = count(
+            repeats
+                .entry((first.id, path.clone(), first.name.clone()))
+                .or_default(),
+        );
         let is_shown = count(shown.entry(first.id).or_default()) <= MOST_SHOWN;
         Finding {
             severity: severity(outcome, first),
             group: "Changes",
-            detail: if is_shown { Detail::Main } else { Detail::Minor },
+            detail: if is_shown {
+                Detail::Main
+            } else {
+                Detail::Minor
+            },
             fingerprint: fingerprint(&[&path, &first.name, &repeat.to_string(), first.id.into()]),
             test: tests.get(&(&first.place.path, &first.name)).copied(),
             ..for_all(list)
@@ -57,16 +67,28 @@ fn alike(findings: &[changes::Finding]) -> Vec<Vec<&changes::Finding>> {
     let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for found in findings {
         let cause = match (found.id, &found.before) {
-            (Change::TestRemoved | Change::TestDisabled | Change::UntestedFunction, _) => found.place.path.clone(),
+            (Change::TestRemoved | Change::TestDisabled | Change::UntestedFunction, _) => {
+                found.place.path.clone()
+            }
             (_, Some(before)) => before.position(),
             (_, None) => found.place.position(),
         };
-        lists.entry((found.id, cause, &found.message)).or_default().push(found);
+        lists
+            .entry((found.id, cause, &found.message))
+            .or_default()
+            .push(found);
     }
-    let (large, small): (Vec<_>, Vec<_>) = lists.into_values().partition(|it| it.len() > MOST_ALIKE);
+    let (large, small): (Vec<_>, Vec<_>) =
+        lists.into_values().partition(|it| it.len() > MOST_ALIKE);
     let single = small.into_iter().flatten().map(|found| vec![found]);
     let mut lists: Vec<_> = large.into_iter().chain(single).collect();
-    lists.sort_by_key(|list| (std::cmp::Reverse(list.len()), &list[0].place.path, list[0].place.line));
+    lists.sort_by_key(|list| {
+        (
+            std::cmp::Reverse(list.len()),
+            &list[0].place.path,
+            list[0].place.line,
+        )
+    });
     lists
 }
 
@@ -114,13 +136,21 @@ pub fn counts(outcome: &Outcome) -> String {
 
 /// The trailers, if they accepted anything.
 pub fn allowances(outcome: &Outcome) -> String {
-    let reasons = outcome.allowances.iter().filter(|_| !outcome.changes.is_empty());
+    let reasons = outcome
+        .allowances
+        .iter()
+        .filter(|_| !outcome.changes.is_empty());
     joined(reasons.map(|it| format!("Mirror-Audit-Allow: {it}")), "; ")
 }
 
 /// What the verdict adds for the findings that fail the gate.
 pub fn refusal(outcome: &Outcome) -> String {
-    match outcome.changes.iter().filter(|it| outcome.refuses(it)).count() {
+    match outcome
+        .changes
+        .iter()
+        .filter(|it| outcome.refuses(it))
+        .count()
+    {
         0 => String::new(),
         number => format!("; {}", counted(number, "denied change")),
     }
@@ -133,12 +163,18 @@ pub fn departures(entries: Vec<Item>) -> Vec<Section> {
         return vec![Section::new(TITLE, Detail::Main, entries.into_iter())];
     }
     let files = ranked(entries.iter().map(|it| (&it.path, &it.remark)));
-    let files = files.into_iter().take(MOST_SHOWN).map(|((path, fate), number)| Item {
-        path: path.clone(),
-        line: 1,
-        name: String::new(),
-        remark: format!("{number} {fate}"),
-    });
+    let files = files
+        .into_iter()
+        .take(MOST_SHOWN)
+        .map(|((path, fate), number)| Item {
+            path: path.clone(),
+            line: 1,
+            name: String::new(),
+            remark: format!("{number} {fate}"),
+        });
     let most = Section::new("Files that lost the most tests", Detail::Main, files);
-    vec![most, Section::new(TITLE, Detail::Verbose, entries.into_iter())]
+    vec![
+        most,
+        Section::new(TITLE, Detail::Verbose, entries.into_iter()),
+    ]
 }

@@ -70,7 +70,9 @@ impl<'a> Claims<'_, '_, 'a> {
                 }
                 self.equality(left, right, context)
             }
-            (Less | LessEqual, &[small, large]) => self.bound(small, large, relation == Less, context),
+            (Less | LessEqual, &[small, large]) => {
+                self.bound(small, large, relation == Less, context)
+            }
             (Greater | GreaterEqual, &[large, small]) => {
                 self.bound(small, large, relation == Greater, context)
             }
@@ -82,7 +84,9 @@ impl<'a> Claims<'_, '_, 'a> {
             }
             (Ok, &[subject, ..]) => self.failure(subject, &[], context.flipped()),
             (Err | Fails, &[subject, ref details @ ..]) => self.failure(subject, details, context),
-            (CallCount, &[spy, count, ..]) => self.add(spy, Demand::CallCount, Some(count), context),
+            (CallCount, &[spy, count, ..]) => {
+                self.add(spy, Demand::CallCount, Some(count), context)
+            }
             (Called, &[spy, ref arguments @ ..]) => {
                 let expected = Term::new(Head::List, self.terms.each(arguments));
                 let subject = self.terms.of(spy);
@@ -185,7 +189,10 @@ impl<'a> Claims<'_, '_, 'a> {
         let error = Term::new(Head::Failure, [failing]);
         for &detail in details {
             let expected = self.terms.of(detail);
-            let is_any = |it: &Term| it.names().any(|it| self.terms.role(it) == Some(Role::AnyFailure));
+            let is_any = |it: &Term| {
+                it.names()
+                    .any(|it| self.terms.role(it) == Some(Role::AnyFailure))
+            };
             let demand = match expected.head() {
                 Head::Name(_) if is_any(&expected) => continue,
                 Head::List if expected.parts().iter().any(is_any) => continue,
@@ -199,8 +206,13 @@ impl<'a> Claims<'_, '_, 'a> {
 
     /// A check that is not modelled is known by its name and by what it is given.
     fn other(&mut self, operands: &[V<'a>], context: Context) {
-        let is_filler = |it: &&V| matches!(it.form, Form::Unknown) && it.site.span == self.site.span;
-        let given: Vec<_> = operands.iter().filter(|it| !is_filler(it)).copied().collect();
+        let is_filler =
+            |it: &&V| it.name().is_none() && !it.is_scalar() && it.site.span == self.site.span;
+        let given: Vec<_> = operands
+            .iter()
+            .filter(|it| !is_filler(it))
+            .copied()
+            .collect();
         let mut parts = self.terms.each(&given);
         let has_subject = parts.first().is_some_and(|it| it.making() > Making::Named);
         let is_chained = (self.terms.syntax.of(self.site.module)).continues_chain(self.site.span);
@@ -266,7 +278,11 @@ impl<'a> Claims<'_, '_, 'a> {
             negated: context.negated,
             expected,
             slack,
-            worth: if is_skipped { Worth::Dead } else { self.template.worth },
+            worth: if is_skipped {
+                Worth::Dead
+            } else {
+                self.template.worth
+            },
             ..self.template.clone()
         };
         self.found.push((statement, values.get(1).copied()));
@@ -282,7 +298,9 @@ impl<'a> Claims<'_, '_, 'a> {
             !is_conditional && mark.name().and_then(role) == Some(Role::Skip)
         };
         let wordings = self.wordings.get(&address(cell)).into_iter().flatten();
-        let mut options = wordings.flat_map(|it| it.arguments).filter(|it| it.name.is_some());
+        let mut options = wordings
+            .flat_map(|it| it.arguments)
+            .filter(|it| it.name.is_some());
         options.any(|option| match option.value.form {
             Form::List(marks) => marks.iter().any(|mark| is_skip(mark)),
             _ => is_skip(option.value),
@@ -295,7 +313,10 @@ impl<'a> Claims<'_, '_, 'a> {
         let mut slack = Slack::default();
         for wording in wordings {
             // A value that several checks share keeps only what was said where it was made.
-            let is_matcher = self.terms.given.contains_key(&(address(wording.site.module), wording.site.span));
+            let is_matcher = self
+                .terms
+                .given
+                .contains_key(&(address(wording.site.module), wording.site.span));
             if !is_matcher || self.site.contains(wording.site) {
                 let own = self.slack_of(wording);
                 slack = Slack {
@@ -314,7 +335,10 @@ impl<'a> Claims<'_, '_, 'a> {
         let mut stated: Vec<_> = (wording.arguments.iter())
             .filter_map(|it| Some((self.terms.role(it.name?)?, it.value)))
             .collect();
-        let mut numbers = word.and_then(|it| it.alias.as_deref()).unwrap_or_default().split(' ');
+        let mut numbers = word
+            .and_then(|it| it.alias.as_deref())
+            .unwrap_or_default()
+            .split(' ');
         let by_place = match numbers.next().unwrap_or_default() {
             "last" => positional(wording.arguments).skip(1).last(),
             place => (place.parse().ok()).and_then(|at| positional(wording.arguments).nth(at)),
@@ -329,14 +353,24 @@ impl<'a> Claims<'_, '_, 'a> {
         }
         let default = numbers.next().and_then(|it| it.parse().ok());
         if let (true, Some(word), Some(default)) = (margins.is_empty(), word, default) {
-            margins.extend(margin_of(word.role, Some(default)).map(|margin| match margin.1 {
-                ..=DEFAULT_MARGIN => (f64::MIN_POSITIVE, DEFAULT_MARGIN),
-                _ => margin,
-            }));
+            margins.extend(
+                margin_of(word.role, Some(default)).map(|margin| match margin.1 {
+                    ..=DEFAULT_MARGIN => (f64::MIN_POSITIVE, DEFAULT_MARGIN),
+                    _ => margin,
+                }),
+            );
         }
         let partial = usize::from(word.is_some_and(|it| it.role == Role::Partial));
-        let slacks = margins.into_iter().map(|margin| Slack { margin, partial: 0 });
-        slacks.fold(Slack { partial, ..Slack::default() }, Slack::join)
+        let slacks = margins
+            .into_iter()
+            .map(|margin| Slack { margin, partial: 0 });
+        slacks.fold(
+            Slack {
+                partial,
+                ..Slack::default()
+            },
+            Slack::join,
+        )
     }
 }
 

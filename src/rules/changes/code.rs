@@ -58,7 +58,8 @@ impl Inventory {
                 Kind::Bind(bind) => (bind.target.last_name(), bind.value.as_ref()),
                 _ => (None, Some(statement)),
             };
-            let is_import = value.is_some_and(|it| it.any(|part| matches!(part.kind, Kind::Import(_))));
+            let is_import =
+                value.is_some_and(|it| it.any(|part| matches!(part.kind, Kind::Import(_))));
             if let Some(name) = name.filter(|_| !is_import) {
                 let key = (module.source.path.clone(), class.into(), name.into());
                 let body = module.after_name(statement.span, name);
@@ -77,7 +78,10 @@ impl Inventory {
         statement.walk(&mut |part| match &part.kind {
             Kind::Bind(bind) => !is_test(module, bind),
             Kind::Function(_) | Kind::Macro(_) => {
-                let digests = self.test_code.entry(module.source.path.clone()).or_default();
+                let digests = self
+                    .test_code
+                    .entry(module.source.path.clone())
+                    .or_default();
                 *digests += &body_digest(module, part.span);
                 false
             }
@@ -89,14 +93,24 @@ impl Inventory {
         match &expr.kind {
             Kind::Text(text) => _ = self.texts.insert(text.clone()),
             Kind::Bind(bind) if bind.mode == BindMode::Assign || bind.function().is_some() => {
-                let is_local = matches!(bind.target.kind, Kind::Name(_)) && bind.function().is_none();
-                (self.words).extend(bind.target.last_name().filter(|_| !is_local).map(Name::from));
+                let is_local =
+                    matches!(bind.target.kind, Kind::Name(_)) && bind.function().is_none();
+                (self.words).extend(
+                    bind.target
+                        .last_name()
+                        .filter(|_| !is_local)
+                        .map(Name::from),
+                );
             }
             Kind::Record(record) => {
-                let keys = record.entries.iter().filter_map(|entry| match &entry.0.as_ref()?.kind {
-                    Kind::Text(key) => Some(key.clone()),
-                    _ => None,
-                });
+                let keys =
+                    record
+                        .entries
+                        .iter()
+                        .filter_map(|entry| match &entry.0.as_ref()?.kind {
+                            Kind::Text(key) => Some(key.clone()),
+                            _ => None,
+                        });
                 self.words.extend(keys);
             }
             Kind::Function(function) => {
@@ -139,7 +153,8 @@ pub struct CodeChange {
 
 impl CodeChange {
     pub fn between(before: &Inventory, after: &Inventory) -> Self {
-        let added = (after.definitions.iter()).filter(|(key, _)| !before.definitions.contains_key(*key));
+        let added =
+            (after.definitions.iter()).filter(|(key, _)| !before.definitions.contains_key(*key));
         let added_names: FxHashSet<_> = added.clone().map(|((.., name), _)| name).collect();
         let added_bodies: FxHashSet<_> = added.map(|(_, body)| body).collect();
         let mut change = CodeChange::default();
@@ -158,7 +173,11 @@ impl CodeChange {
         let words = before.words.difference(&after.words);
         (change.removed).extend(words.filter(|it| !defined.contains(it)).cloned());
         change.removed_texts = before.texts.difference(&after.texts).cloned().collect();
-        change.remaining_text = after.texts.iter().flat_map(|it| [it.as_str(), "\0"]).collect();
+        change.remaining_text = after
+            .texts
+            .iter()
+            .flat_map(|it| [it.as_str(), "\0"])
+            .collect();
         let known: FxHashSet<_> = before.functions.iter().map(|it| &it.2).collect();
         for (file, span, _) in after.functions.iter().filter(|it| !known.contains(&it.2)) {
             change.fresh.entry(file.clone()).or_default().insert(*span);
@@ -196,10 +215,13 @@ impl CodeChange {
     }
 
     fn removes_text(&self, text: &str) -> bool {
-        let is_gone = |text: &str| text.len() >= TELLING_BYTES && !self.remaining_text.contains(text);
+        let is_gone =
+            |text: &str| text.len() >= TELLING_BYTES && !self.remaining_text.contains(text);
         let holds_it = |removed: &Name| removed.contains(text);
         let is_in_it = |removed: &Name| {
-            removed.len() >= 2 * TELLING_BYTES && text.contains(removed.as_str()) && is_gone(removed)
+            removed.len() >= 2 * TELLING_BYTES
+                && text.contains(removed.as_str())
+                && is_gone(removed)
         };
         self.removed.contains(text)
             || self.removed_texts.iter().any(holds_it) && is_gone(text)

@@ -51,7 +51,8 @@ impl Switches {
 
     pub fn disabling(&self, Traced { test, status, .. }: &Traced) -> Option<Disabled> {
         if *status == Status::Skipped {
-            let is_its_mark = |span: &&Span| (test.start..test.site.span.start).contains(&span.start);
+            let is_its_mark =
+                |span: &&Span| (test.start..test.site.span.start).contains(&span.start);
             let mark = self.skips.iter().find(is_its_mark).copied();
             return Some(Disabled {
                 cause: SKIPPED,
@@ -72,7 +73,22 @@ impl Switches {
 
     fn visit<'a>(&mut self, reader: &mut Reader<'a>, expr: &'a Expr) {
         match &expr.kind {
-            Kind::Function(function) => self.marks(reader, &function.decorators, function.span),
+            Kind::Function(function) => {
+                // An assumption stands in the body.
+                let statements = match &function.body.kind {
+                    Kind::Block(block) => &block.statements[..],
+                    _ => &[],
+                };
+                let calls = statements.iter().filter_map(|it| match &it.kind {
+                    Kind::Discard(call) => Some(&**call),
+                    _ => None,
+                });
+                self.marks(
+                    reader,
+                    function.decorators.iter().chain(calls),
+                    function.span,
+                )
+            }
             Kind::Class(class) => {
                 self.marks(reader, &class.decorators, class.span);
                 self.visit_scope(reader, &class.body.statements, class.span);
@@ -149,7 +165,10 @@ fn role(reader: &Reader, name: &str) -> Option<Role> {
 fn skips<'a>(reader: &mut Reader<'a>, mark: &'a Expr) -> Option<&'static str> {
     let (callee, arguments) = mark.as_decorator();
     let word = (reader.vocabulary).word(Position::Change, callee.last_name()?)?;
-    let condition = &arguments.first().filter(|_| word.role == Role::SkipIf)?.value;
+    let condition = &arguments
+        .first()
+        .filter(|_| word.role == Role::SkipIf)?
+        .value;
     if !word.negated && reads_pipeline(reader, condition) {
         return Some("it is skipped in CI");
     }
@@ -170,8 +189,12 @@ fn reads_pipeline(reader: &Reader, condition: &Expr) -> bool {
         _ => None,
     });
     let negations: Vec<_> = negations.collect();
-    let is_compound =
-        |part: &Expr| matches!(part.kind, Kind::Op(And | Not | NotEqual | NotIdentical | NotIn, _));
+    let is_compound = |part: &Expr| {
+        matches!(
+            part.kind,
+            Kind::Op(And | Not | NotEqual | NotIdentical | NotIn, _)
+        )
+    };
     let names_it = |part: &Expr| match &part.kind {
         Kind::Text(name) => role(reader, name) == Some(Role::Environment),
         Kind::Member(member) => role(reader, &member.1) == Some(Role::Environment),

@@ -56,13 +56,24 @@ impl<'v> Heirs<'v> {
             }
         };
         for (test, statement) in ledger.gains() {
-            marks(statement, &later[test].verdict.place.path).for_each(|(mark, _)| bear(mark, test));
+            marks(statement, &later[test].verdict.place.path)
+                .for_each(|(mark, _)| bear(mark, test));
         }
         let mut new_by_file: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (test, version) in later.iter().enumerate().filter(|it| partners[it.0].is_none()) {
+        for (test, version) in later
+            .iter()
+            .enumerate()
+            .filter(|it| partners[it.0].is_none())
+        {
             let file = version.verdict.place.path.as_str();
-            new_by_file.entry(file).or_default().push((test, words(version)));
-            version.calls().iter().for_each(|call| bear(call.exact(), test));
+            new_by_file
+                .entry(file)
+                .or_default()
+                .push((test, words(version)));
+            version
+                .calls()
+                .iter()
+                .for_each(|call| bear(call.exact(), test));
         }
         bearers.retain(|_, tests| tests.len() <= MOST_BEARERS);
         Heirs {
@@ -75,8 +86,15 @@ impl<'v> Heirs<'v> {
     pub fn of(&self, gone: &Version) -> Option<Heir> {
         let file = gone.verdict.place.path.as_str();
         let statements = gone.summary.iter().flat_map(|it| &it.statements);
-        let own = statements.filter(|it| !it.lines.in_setup).flat_map(|it| marks(it, file));
-        let marks: BTreeMap<_, _> = gone.calls().iter().map(|it| (it.exact(), 1)).chain(own).collect();
+        let own = statements
+            .filter(|it| !it.lines.in_setup)
+            .flat_map(|it| marks(it, file));
+        let marks: BTreeMap<_, _> = gone
+            .calls()
+            .iter()
+            .map(|it| (it.exact(), 1))
+            .chain(own)
+            .collect();
         let mut scores: BTreeMap<usize, f64> = BTreeMap::new();
         for (mark, weight) in marks {
             let bearers = self.bearers.get(&mark).map_or(&[][..], Vec::as_slice);
@@ -85,14 +103,23 @@ impl<'v> Heirs<'v> {
             }
         }
         let name = words(gone);
-        let likeness = |other: &str| Some(strsim::sorensen_dice(&name, other)).filter(|it| *it >= ALIKE);
-        let neighbours = self.new_by_file.get(file).into_iter().flatten().take(MOST_NAMES);
+        let likeness =
+            |other: &str| Some(strsim::sorensen_dice(&name, other)).filter(|it| *it >= ALIKE);
+        let neighbours = self
+            .new_by_file
+            .get(file)
+            .into_iter()
+            .flatten()
+            .take(MOST_NAMES);
         for (test, other) in neighbours {
             if let Some(likeness) = likeness(other) {
                 *scores.entry(*test).or_default() += 4.0 * likeness;
             }
         }
-        let (&test, _) = scores.iter().rev().max_by(|one, other| one.1.total_cmp(other.1))?;
+        let (&test, _) = scores
+            .iter()
+            .rev()
+            .max_by(|one, other| one.1.total_cmp(other.1))?;
         let heir = &self.later[test];
         let new = self.new_by_file.get(heir.verdict.place.path.as_str());
         let is_new = new.is_some_and(|tests| tests.binary_search_by_key(&test, |it| it.0).is_ok());

@@ -38,12 +38,22 @@ pub struct Ledger<'s> {
 
 /// The same demand of the same code, whatever the inputs.
 pub fn pattern(it: &Statement) -> u64 {
-    digest((it.subject.shape(), it.demand, it.negated, it.expected.exact()))
+    digest((
+        it.subject.shape(),
+        it.demand,
+        it.negated,
+        it.expected.exact(),
+    ))
 }
 
 impl<'s> Ledger<'s> {
     /// Enters a later test, and gives what it has lost since `old`.
-    pub fn enter(&mut self, test: usize, old: Option<&'s Summary>, new: &'s Summary) -> Vec<Loss<'s>> {
+    pub fn enter(
+        &mut self,
+        test: usize,
+        old: Option<&'s Summary>,
+        new: &'s Summary,
+    ) -> Vec<Loss<'s>> {
         let mut lost: Vec<_> = old.iter().flat_map(|it| &it.statements).collect();
         let mut gained: Vec<_> = new.statements.iter().collect();
         let mut kept = Vec::new();
@@ -58,28 +68,44 @@ impl<'s> Ledger<'s> {
                 partner.is_some_and(|at| taken.insert(at))
             }));
             let left = gained.into_iter().enumerate();
-            gained = left.filter(|it| !taken.contains(&it.0)).map(|it| it.1).collect();
+            gained = left
+                .filter(|it| !taken.contains(&it.0))
+                .map(|it| it.1)
+                .collect();
         }
         for statement in gained {
             let at = self.gains.len();
-            self.gains.push(Gain { statement, is_spent: false });
+            self.gains.push(Gain {
+                statement,
+                is_spent: false,
+            });
             self.of_test.entry(test).or_default().push(at);
-            self.by_pattern.entry(pattern(statement)).or_default().push(at);
+            self.by_pattern
+                .entry(pattern(statement))
+                .or_default()
+                .push(at);
             for key in subject_keys(&statement.subject) {
                 self.by_subject.entry(key).or_default().push(at);
             }
         }
         let arrangement = digest(&new.arrangement);
-        let made = new.statements.iter().map(|it| digest((it.key(Term::exact), arrangement)));
+        let made = new
+            .statements
+            .iter()
+            .map(|it| digest((it.key(Term::exact), arrangement)));
         self.made.extend(made);
 
         let mut kept_by_root: FxHashMap<_, Vec<&Statement>> = FxHashMap::default();
         for statement in kept {
-            kept_by_root.entry(statement.subject.root().exact()).or_default().push(statement);
+            kept_by_root
+                .entry(statement.subject.root().exact())
+                .or_default()
+                .push(statement);
         }
         lost.retain(|statement| {
             let siblings = kept_by_root.get(&statement.subject.root().exact());
-            !(siblings.into_iter().flatten().take(MOST_CANDIDATES)).any(|kept| is_redundant(statement, kept))
+            !(siblings.into_iter().flatten().take(MOST_CANDIDATES))
+                .any(|kept| is_redundant(statement, kept))
         });
         losses(lost)
     }
@@ -94,10 +120,16 @@ impl<'s> Ledger<'s> {
             let keys = lost.subject.lineage().flat_map(subject_keys);
             let others = keys.filter_map(|key| self.by_subject.get(&key));
             let others = others.flat_map(|gains| gains.iter().take(MOST_CANDIDATES));
-            let found = own.chain(others).find(|&&at| implies(self.gains[at].statement, lost));
+            let found = own
+                .chain(others)
+                .find(|&&at| implies(self.gains[at].statement, lost));
             if let Some(&at) = found {
                 self.spend(at, Step::Kept, loss);
-            } else if test.is_none() && self.made.contains(&digest((lost.key(Term::exact), arrangement))) {
+            } else if test.is_none()
+                && self
+                    .made
+                    .contains(&digest((lost.key(Term::exact), arrangement)))
+            {
                 loss.successor = Some((Step::Kept, lost));
             }
         }
@@ -105,9 +137,11 @@ impl<'s> Ledger<'s> {
 
     /// Settles losses with what the same test now says of the same, or of a like, subject.
     pub fn settle_edits(&mut self, losses: &mut [Loss<'s>], test: usize) {
-        self.settle_in(losses, test, |old, new| match old.subject.is(&new.subject) {
-            true => Some(step(old, new)),
-            false => through_whole(old, new),
+        self.settle_in(losses, test, |old, new| {
+            match old.subject.is(&new.subject) {
+                true => Some(step(old, new)),
+                false => through_whole(old, new),
+            }
         });
         for loss in losses.iter_mut() {
             loss.has_same_subject = loss.successor.is_some();
@@ -115,7 +149,9 @@ impl<'s> Ledger<'s> {
         let alike = |old: &Statement, new: &Statement| {
             old.subject.resembles(&new.subject).then(|| step(old, new))
         };
-        self.settle_in(losses, test, |old, new| alike(old, new).filter(|it| *it == Step::Kept));
+        self.settle_in(losses, test, |old, new| {
+            alike(old, new).filter(|it| *it == Step::Kept)
+        });
         for loss in open(losses) {
             self.settle_by_parts(loss, test);
         }
@@ -129,8 +165,15 @@ impl<'s> Ledger<'s> {
     pub fn settle_doubts(&mut self, losses: &mut [Loss<'s>], test: Option<usize>, is_sure: bool) {
         for loss in open(losses) {
             let lost = loss.statement;
-            let elsewhere = self.by_pattern.get(&pattern(lost)).into_iter().flatten().take(MOST_CANDIDATES);
-            let is_free = |at: &&usize| !self.gains[**at].is_spent && step(lost, self.gains[**at].statement) == Step::Kept;
+            let elsewhere = self
+                .by_pattern
+                .get(&pattern(lost))
+                .into_iter()
+                .flatten()
+                .take(MOST_CANDIDATES);
+            let is_free = |at: &&usize| {
+                !self.gains[**at].is_spent && step(lost, self.gains[**at].statement) == Step::Kept
+            };
             let own = test.and_then(|test| self.of_test.get(&test));
             let mut own = own.into_iter().flatten().take(MOST_CANDIDATES);
             let found = own.find(|&&at| may_stand_for_many(lost, self.gains[at].statement));
@@ -139,7 +182,8 @@ impl<'s> Ledger<'s> {
             }
         }
         let Some(test) = test else { return };
-        let has_worth = |old: &Statement, new: &Statement| new.worth >= old.worth.min(Worth::Golden);
+        let has_worth =
+            |old: &Statement, new: &Statement| new.worth >= old.worth.min(Worth::Golden);
         self.settle_in(losses, test, |old, new| {
             let is_renamed = (old.demand, old.negated) == (new.demand, new.negated)
                 && old.expected.is(&new.expected)
@@ -148,7 +192,8 @@ impl<'s> Ledger<'s> {
         });
         self.settle_in(losses, test, |old, new| {
             let may_be_it = is_sure && has_worth(old, new) && !is_other_field(old, new);
-            (may_be_it && (new.is_deliberate || !old.is_deliberate || new.demand == Demand::Unfollowed))
+            (may_be_it
+                && (new.is_deliberate || !old.is_deliberate || new.demand == Demand::Unfollowed))
                 .then_some(Step::Replaced)
         });
     }
@@ -164,15 +209,31 @@ impl<'s> Ledger<'s> {
         free.retain(|&at| !self.gains[at].is_spent);
         // What could be accused chooses first.
         let mut waiting: Vec<_> = open(losses).collect();
-        waiting.sort_by_key(|loss| (loss.statement.worth < Worth::Independent, !loss.statement.is_deliberate));
+        waiting.sort_by_key(|loss| {
+            (
+                loss.statement.worth < Worth::Independent,
+                !loss.statement.is_deliberate,
+            )
+        });
         for loss in waiting {
             let candidates = free.iter().take(MOST_CANDIDATES).enumerate();
-            let steps = candidates.filter_map(|(place, &at)| Some((relate(loss.statement, self.gains[at].statement)?, place)));
+            let steps = candidates.filter_map(|(place, &at)| {
+                Some((relate(loss.statement, self.gains[at].statement)?, place))
+            });
             if let Some((step, place)) = steps.min() {
                 // One statement about a whole answers for each of its parts.
                 let successor = &self.gains[free[place]].statement.subject;
-                let is_whole = loss.statement.subject.lineage().skip(1).any(|it| it.is(successor));
-                let at = if is_whole { free[place] } else { free.remove(place) };
+                let is_whole = loss
+                    .statement
+                    .subject
+                    .lineage()
+                    .skip(1)
+                    .any(|it| it.is(successor));
+                let at = if is_whole {
+                    free[place]
+                } else {
+                    free.remove(place)
+                };
                 self.spend(at, step, loss);
             }
         }
@@ -182,10 +243,23 @@ impl<'s> Ledger<'s> {
     fn settle_by_parts(&mut self, loss: &mut Loss<'s>, test: usize) {
         let old = loss.statement;
         let is_part = |at: &usize| {
-            let Gain { statement, is_spent } = &self.gains[*at];
-            !is_spent && statement.subject.lineage().skip(1).any(|it| it.is(&old.subject))
+            let Gain {
+                statement,
+                is_spent,
+            } = &self.gains[*at];
+            !is_spent
+                && statement
+                    .subject
+                    .lineage()
+                    .skip(1)
+                    .any(|it| it.is(&old.subject))
         };
-        let own = self.of_test.get(&test).into_iter().flatten().take(MOST_CANDIDATES);
+        let own = self
+            .of_test
+            .get(&test)
+            .into_iter()
+            .flatten()
+            .take(MOST_CANDIDATES);
         let places: Vec<_> = own.copied().filter(is_part).collect();
         let parts: Vec<_> = places.iter().map(|&at| self.gains[at].statement).collect();
         let Some(step) = by_parts(old, &parts) else {
@@ -204,7 +278,11 @@ impl<'s> Ledger<'s> {
     /// The statements that each later test has gained.
     pub fn gains(&self) -> impl Iterator<Item = (usize, &'s Statement)> {
         let each = self.of_test.iter();
-        each.flat_map(|(&test, gains)| gains.iter().map(move |&at| (test, self.gains[at].statement)))
+        each.flat_map(move |(&test, gains)| {
+            gains
+                .iter()
+                .map(move |&at| (test, self.gains[at].statement))
+        })
     }
 }
 
@@ -215,7 +293,10 @@ pub fn losses<'s>(lost: impl IntoIterator<Item = &'s Statement>) -> Vec<Loss<'s>
         successor: None,
         has_same_subject: false,
     };
-    lost.into_iter().filter(|it| it.worth > Worth::Vacuous).map(loss).collect()
+    lost.into_iter()
+        .filter(|it| it.worth > Worth::Vacuous)
+        .map(loss)
+        .collect()
 }
 
 fn open<'l, 's>(losses: &'l mut [Loss<'s>]) -> impl Iterator<Item = &'l mut Loss<'s>> {
@@ -237,22 +318,40 @@ fn is_redundant(lost: &Statement, kept: &Statement) -> bool {
 
 fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
     let first = parts.first()?;
-    let is_firm = |it: &&&Statement| it.worth > Worth::Vacuous && !it.is_conditional || old.is_conditional;
+    let is_firm =
+        |it: &&&Statement| it.worth > Worth::Vacuous && !it.is_conditional || old.is_conditional;
     let firm: Vec<_> = parts.iter().filter(is_firm).collect();
-    let is_length = |it: &Statement| matches!(it.subject.head(), Head::Op(crate::lang::ir::Operator::Length));
+    let is_length = |it: &Statement| {
+        matches!(
+            it.subject.head(),
+            Head::Op(crate::lang::ir::Operator::Length)
+        )
+    };
     let has_equality = firm.iter().any(|it| it.is_exact() && !is_length(it));
     if old.demands(Demand::Equal) && old.expected.is_composite() && !old.expected.is_empty() {
         let is_checked = |leaf: &&Term| {
             matches!(leaf.head(), Head::Name(_) | Head::Null | Head::Bool(_))
-                || firm.iter().any(|it| it.mentions(leaf) || leaf.text() == Some("") && it.expected.is_empty())
+                || firm.iter().any(|it| {
+                    it.mentions(leaf) || leaf.text() == Some("") && it.expected.is_empty()
+                })
         };
-        let is_reshaped = firm.iter().any(|it| it.is_exact() && it.expected.parts().len() >= old.expected.parts().len());
+        let is_reshaped = firm
+            .iter()
+            .any(|it| it.is_exact() && it.expected.parts().len() >= old.expected.parts().len());
         let leaves = old.expected.leaves();
-        let exact = firm.iter().filter(|it| it.is_exact() || it.demand == Demand::Truthy).filter(|it| !is_length(it));
-        let is_whole = !firm.is_empty() && (leaves.iter().all(is_checked) && firm.len() >= old.expected.parts().len().min(leaves.len()) || exact.count() >= leaves.len().max(1));
+        let exact = firm
+            .iter()
+            .filter(|it| it.is_exact() || it.demand == Demand::Truthy)
+            .filter(|it| !is_length(it));
+        let is_whole = !firm.is_empty()
+            && (leaves.iter().all(is_checked)
+                && firm.len() >= old.expected.parts().len().min(leaves.len())
+                || exact.count() >= leaves.len().max(1));
         return Some(match is_whole || is_reshaped {
             true => Step::Replaced,
-            false => Step::Loosened("an equality of the whole became a check of only a part".to_owned()),
+            false => {
+                Step::Loosened("an equality of the whole became a check of only a part".to_owned())
+            }
         });
     }
     Some(match weakening(old, first) {
@@ -270,21 +369,37 @@ fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
 
 /// A table that is not read, a helper that is not followed, and a larger value that holds this one.
 fn may_stand_for_many(old: &Statement, new: &Statement) -> bool {
-    let is_table = |it: &Statement| it.subject.any(&mut |part| {
-        let is_unknown = |it: &Term| matches!(it.head(), Head::Opaque(name) if name.is_empty()) || it.lineage().any(|it| *it.head() == Head::Item);
-        matches!(part.head(), Head::Call(_) | Head::Method(_) | Head::Built(_)) && part.parts().iter().any(is_unknown)
-    });
+    let is_table = |it: &Statement| {
+        it.subject.any(&mut |part| {
+            let is_unknown = |it: &Term| {
+                matches!(it.head(), Head::Opaque(name) if name.is_empty())
+                    || it.lineage().any(|it| *it.head() == Head::Item)
+            };
+            matches!(
+                part.head(),
+                Head::Call(_) | Head::Method(_) | Head::Built(_)
+            ) && part.parts().iter().any(is_unknown)
+        })
+    };
     let holds_value = || match (old.expected.text(), new.expected.is(&old.expected)) {
         (_, true) => false,
-        (Some(text), _) => new.expected.any(&mut |it| it.text().is_some_and(|it| it.contains(text))),
+        (Some(text), _) => new
+            .expected
+            .any(&mut |it| it.text().is_some_and(|it| it.contains(text))),
         _ => new.expected.mentions(&old.expected),
     };
     new.worth >= Worth::Golden
         && match new.demand {
             Demand::Unfollowed => new.is_deliberate || new.subject.mentions(old.subject.root()),
             Demand::Called if old.demand == Demand::CallCount => old.subject.is(&new.subject),
-            Demand::Equal | Demand::Other | Demand::Called if is_telling(&old.expected) && holds_value() => true,
-            _ => old.subject.root().resembles(new.subject.root()) && is_table(new) && !is_table(old),
+            Demand::Equal | Demand::Other | Demand::Called
+                if is_telling(&old.expected) && holds_value() =>
+            {
+                true
+            }
+            _ => {
+                old.subject.root().resembles(new.subject.root()) && is_table(new) && !is_table(old)
+            }
         }
 }
 
@@ -294,7 +409,9 @@ pub fn is_telling(expected: &Term) -> bool {
         && expected.leaves().iter().any(|leaf| match leaf.head() {
             Head::Text(text) => text.len() > 2,
             Head::Name(name) => !name.is_empty(),
-            _ => leaf.number().is_some_and(|it| !matches!(it, -1.0 | 0.0 | 1.0 | 2.0 | 200.0)),
+            _ => leaf
+                .number()
+                .is_some_and(|it| !matches!(it, -1.0 | 0.0 | 1.0 | 2.0 | 200.0)),
         })
 }
 

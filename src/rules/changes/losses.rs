@@ -25,7 +25,9 @@ impl Loss<'_> {
     pub fn is_outright(&self, code: &CodeChange) -> bool {
         match &self.successor {
             None | Some((Step::Dead, _)) => true,
-            Some((Step::Changed, new)) => !self.has_same_subject && is_other_case(self.statement, new, code),
+            Some((Step::Changed, new)) => {
+                !self.has_same_subject && is_other_case(self.statement, new, code)
+            }
             _ => false,
         }
     }
@@ -39,11 +41,19 @@ impl Loss<'_> {
 /// Text is left out, since test data is often reworded.
 fn is_other_case(old: &Statement, new: &Statement, code: &CodeChange) -> bool {
     let (this, that) = (old.subject.root(), new.subject.root());
-    let differing = this.parts().iter().zip(that.parts()).filter(|(one, other)| !one.is(other));
+    let differing = this
+        .parts()
+        .iter()
+        .zip(that.parts())
+        .filter(|(one, other)| !one.is(other));
     let is_case = |(one, other): (&Term, &Term)| {
         one.making() == Making::Written
             && other.making() == Making::Written
-            && (one.number().is_some() || !one.leaves().iter().any(|leaf| is_echoed(leaf, &old.expected)))
+            && (one.number().is_some()
+                || !one
+                    .leaves()
+                    .iter()
+                    .any(|leaf| is_echoed(leaf, &old.expected)))
     };
     matches!(this.head(), Head::Call(_))
         && old.demands(Demand::Equal)
@@ -66,21 +76,35 @@ impl Edit<'_> {
         let lines = self.new.statements.iter().map(|it| &it.lines);
         let standing: FxHashSet<_> = lines.clone().map(|it| it.anchor.text.trim()).collect();
         let checks: FxHashSet<_> = lines.map(|it| it.check().text.trim()).collect();
-        let failing = self.new.statements.iter().filter(|it| it.demands(Demand::Fails));
+        let failing = self
+            .new
+            .statements
+            .iter()
+            .filter(|it| it.demands(Demand::Fails));
         let failing: Vec<_> = failing.collect();
         let mut findings: Vec<_> = (losses.iter())
             .filter_map(|loss| match &loss.successor {
-                _ if loss.is_outright(self.code) => self.removal(loss, &standing, &checks, &failing),
+                _ if loss.is_outright(self.code) => {
+                    self.removal(loss, &standing, &checks, &failing)
+                }
                 Some((Step::Loosened(how), new)) if !loss.is_on_removed_code(self.code) => {
                     Some(self.contrast(Change::CheckLoosened, how, loss.statement, new))
                 }
-                Some((Step::Changed, new)) if loss.has_same_subject => self.new_expectation(loss.statement, new),
+                Some((Step::Changed, new)) if loss.has_same_subject => {
+                    self.new_expectation(loss.statement, new)
+                }
                 _ => None,
             })
             .collect();
-        if findings.is_empty() && self.new.unread_rows < self.old.unread_rows && losses.iter().all(|it| it.statement.lines.row.is_some()) {
-            let is_still_a_table = self.new.unread_rows > 0 || self.new.statements.len() + 1 >= self.old.statements.len();
-            let finding = self.version.finding(Change::CheckRemoved, "its table has fewer rows");
+        if findings.is_empty()
+            && self.new.unread_rows < self.old.unread_rows
+            && losses.iter().all(|it| it.statement.lines.row.is_some())
+        {
+            let is_still_a_table = self.new.unread_rows > 0
+                || self.new.statements.len() + 1 >= self.old.statements.len();
+            let finding = self
+                .version
+                .finding(Change::CheckRemoved, "its table has fewer rows");
             findings.extend(is_still_a_table.then_some(finding));
         }
         let mut seen = FxHashSet::default();
@@ -98,44 +122,79 @@ impl Edit<'_> {
     ) -> Option<Finding> {
         let old = loss.statement;
         let lines = &old.lines;
-        let is_unread = self.new.is_incomplete && (self.new.unread_rows == 0 || self.new.unread_rows >= self.old.unread_rows);
-        if old.worth < Worth::Independent || !old.is_deliberate || is_unread || loss.is_on_removed_code(self.code) {
+        let is_unread = self.new.is_incomplete
+            && (self.new.unread_rows == 0 || self.new.unread_rows >= self.old.unread_rows);
+        if old.worth < Worth::Independent
+            || !old.is_deliberate
+            || is_unread
+            || loss.is_on_removed_code(self.code)
+        {
             return None;
         }
         if let Some((Step::Dead, new)) = &loss.successor {
-            let message = "a check is still written, but it no longer runs or its failure is swallowed";
+            let message =
+                "a check is still written, but it no longer runs or its failure is swallowed";
             return Some(self.contrast(Change::CheckRemoved, message, old, new));
         }
-        let is_same_failure = |it: &&&Statement| old.subject.lineage().any(|error| {
-            *error.head() == Head::Failure && error.source().is_some_and(|call| call.is(&it.subject))
-        });
+        let is_same_failure = |it: &&&Statement| {
+            old.subject.lineage().any(|error| {
+                *error.head() == Head::Failure
+                    && error.source().is_some_and(|call| call.is(&it.subject))
+            })
+        };
         if let Some(new) = failing.iter().find(is_same_failure) {
-            let lost = if old.demand == Demand::Type { "type" } else { "message or details" };
+            let lost = if old.demand == Demand::Type {
+                "type"
+            } else {
+                "message or details"
+            };
             let message = format!("an expected failure lost its {lost}");
             return Some(self.contrast(Change::CheckLoosened, &message, old, new));
         }
         let is_led_to = standing.contains(lines.anchor.text.trim());
         let (message, before) = match (&lines.row, &lines.helper) {
-            (Some(row), _) if is_led_to && checks.contains(lines.check().text.trim()) && self.is_tabled(old) => {
-                ("a row of its table is gone, and nothing else checks that case", row)
+            (Some(row), _)
+                if is_led_to
+                    && checks.contains(lines.check().text.trim())
+                    && self.is_tabled(old) =>
+            {
+                (
+                    "a row of its table is gone, and nothing else checks that case",
+                    row,
+                )
             }
-            (_, Some(helper)) if is_led_to => ("a check in a helper that it uses no longer runs for it", helper),
+            (_, Some(helper)) if is_led_to => (
+                "a check in a helper that it uses no longer runs for it",
+                helper,
+            ),
             // What set-up checks on its way goes with it.
             (_, Some(_)) if !old.lines.checks_what_it_is_given => return None,
-            _ if loss.successor.is_some() => ("a case was swapped for another, and nothing else checks it", &lines.anchor),
-            _ => ("a check is gone, and nothing in the change makes it instead", &lines.anchor),
+            _ if loss.successor.is_some() => (
+                "a case was swapped for another, and nothing else checks it",
+                &lines.anchor,
+            ),
+            _ => (
+                "a check is gone, and nothing in the change makes it instead",
+                &lines.anchor,
+            ),
         };
-        let after = (loss.successor.as_ref()).map(|(_, new)| match std::ptr::eq(before, &lines.anchor) {
-            true => &new.lines.anchor,
-            false => new.lines.row.as_ref().unwrap_or(&new.lines.anchor),
-        });
-        Some(self.version.finding(Change::CheckRemoved, message).between(Some(before), after))
+        let after =
+            (loss.successor.as_ref()).map(|(_, new)| match std::ptr::eq(before, &lines.anchor) {
+                true => &new.lines.anchor,
+                false => new.lines.row.as_ref().unwrap_or(&new.lines.anchor),
+            });
+        Some(
+            self.version
+                .finding(Change::CheckRemoved, message)
+                .between(Some(before), after),
+        )
     }
 
     /// Whether the line of a check made other statements too, on other data.
     fn is_tabled(&self, statement: &Statement) -> bool {
         let lines = &statement.lines;
-        (self.old.statements.iter()).any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
+        (self.old.statements.iter())
+            .any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
     }
 
     fn new_expectation(&self, old: &Statement, new: &Statement) -> Option<Finding> {
@@ -143,7 +202,8 @@ impl Edit<'_> {
             return None;
         }
         let values = old.expected.quoted().zip(new.expected.quoted());
-        let change = match values.filter(|_| (old.demand, old.negated) == (new.demand, new.negated)) {
+        let change = match values.filter(|_| (old.demand, old.negated) == (new.demand, new.negated))
+        {
             Some((was, is)) => format!("{is} in place of {was}"),
             None => "another result".to_owned(),
         };
@@ -169,6 +229,8 @@ impl Edit<'_> {
         let mut pairs = pairs.into_iter().flatten();
         let differing = pairs.find(|(was, is)| was.text.trim() != is.text.trim());
         let (before, after) = differing.unwrap_or((was.check(), is.check()));
-        self.version.finding(id, message).between(Some(before), Some(after))
+        self.version
+            .finding(id, message)
+            .between(Some(before), Some(after))
     }
 }

@@ -38,7 +38,10 @@ impl Change {
     /// Whether `--deny weakening` stands for it.
     pub fn weakens(self) -> bool {
         use Change::*;
-        matches!(self, CheckRemoved | CheckLoosened | TestRemoved | TestDisabled | GateChanged)
+        matches!(
+            self,
+            CheckRemoved | CheckLoosened | TestRemoved | TestDisabled | GateChanged
+        )
     }
 }
 
@@ -95,7 +98,8 @@ impl<'v> Version<'v> {
         let key = |place: &Place, name: &str| (place.position(), place.column, name.to_owned());
         let summaries = for_each_file(project, files, &|| (), summary::summarise);
         let summaries = summaries.into_iter().flatten();
-        let mut summaries: FxHashMap<_, _> = summaries.map(|it| (key(&it.place, &it.name), it)).collect();
+        let mut summaries: FxHashMap<_, _> =
+            summaries.map(|it| (key(&it.place, &it.name), it)).collect();
         let version = |verdict: &'v Verdict| Version {
             summary: summaries.remove(&key(&verdict.place, &verdict.name)),
             left_out: None,
@@ -128,14 +132,20 @@ impl<'v> Version<'v> {
     /// The advisories see some ways to kill a check that no trace shows, such as a missing `await`.
     fn heed_dead_check(&mut self, old: &Verdict) {
         let dead = |test: &Verdict| {
-            let note = test.advisories.iter().find(|it| it.id == Advisory::DeadCheck);
+            let note = test
+                .advisories
+                .iter()
+                .find(|it| it.id == Advisory::DeadCheck);
             note.map(|it| it.place.line)
         };
         let was_advised = old.mirror || old.waiver.is_some() || dead(old).is_some();
         if let Some(line) = dead(self.verdict).filter(|_| !was_advised) {
             let statements = self.summary.iter_mut().flat_map(|it| &mut it.statements);
-            let there = statements.filter(|it| it.lines.anchor.line == line && it.lines.helper.is_none());
-            there.filter(|it| it.worth == Worth::Independent && !it.subject.is(&it.expected)).for_each(|it| it.worth = Worth::Dead);
+            let there =
+                statements.filter(|it| it.lines.anchor.line == line && it.lines.helper.is_none());
+            there
+                .filter(|it| it.worth == Worth::Independent && !it.subject.is(&it.expected))
+                .for_each(|it| it.worth = Worth::Dead);
         }
     }
 }
@@ -153,22 +163,36 @@ pub fn compare(
     code: &CodeChange,
 ) -> Vec<Finding> {
     for (new, old) in later.iter_mut().zip(partners) {
-        old.iter().for_each(|&old| new.heed_dead_check(earlier[old].verdict));
+        old.iter()
+            .for_each(|&old| new.heed_dead_check(earlier[old].verdict));
     }
     let later = &*later;
     let mut ledger = Ledger::default();
     // By the index of an earlier test.
     let (mut successors, mut losses) = (BTreeMap::new(), BTreeMap::new());
     for (test, (new, old)) in later.iter().zip(partners).enumerate() {
-        successors.extend(old.map(|old| (old, Heir { test, is_sure: true })));
+        successors.extend(old.map(|old| {
+            (
+                old,
+                Heir {
+                    test,
+                    is_sure: true,
+                },
+            )
+        }));
         if let Some(summary) = new.running() {
             let lost = ledger.enter(test, old.and_then(|old| earlier[old].running()), summary);
             losses.extend(old.map(|old| (old, lost)));
         }
     }
-    let gone: Vec<_> = (0..earlier.len()).filter(|at| !successors.contains_key(at)).collect();
+    let gone: Vec<_> = (0..earlier.len())
+        .filter(|at| !successors.contains_key(at))
+        .collect();
     for &at in &gone {
-        let statements = earlier[at].running().into_iter().flat_map(|it| &it.statements);
+        let statements = earlier[at]
+            .running()
+            .into_iter()
+            .flat_map(|it| &it.statements);
         losses.insert(at, ledger::losses(statements));
     }
     for (at, lost) in &mut losses {
@@ -178,16 +202,25 @@ pub fn compare(
     }
     let heirs = Heirs::new(later, partners, &ledger);
     let inherited = gone.iter().filter(|&&at| earlier[at].left_out.is_none());
-    let heirs: BTreeMap<_, _> = inherited.filter_map(|&at| Some((at, heirs.of(&earlier[at])?))).collect();
+    let heirs: BTreeMap<_, _> = inherited
+        .filter_map(|&at| Some((at, heirs.of(&earlier[at])?)))
+        .collect();
     // A test that is still there has the first claim to what it gained.
     for claimants in [&successors, &heirs] {
         for (at, heir) in claimants {
-            losses.get_mut(at).into_iter().for_each(|lost| ledger.settle_edits(lost, heir.test));
+            losses
+                .get_mut(at)
+                .into_iter()
+                .for_each(|lost| ledger.settle_edits(lost, heir.test));
         }
     }
     for (at, lost) in &mut losses {
         let heir = successors.get(at).or(heirs.get(at));
-        ledger.settle_doubts(lost, heir.map(|it| it.test), heir.is_some_and(|it| it.is_sure));
+        ledger.settle_doubts(
+            lost,
+            heir.map(|it| it.test),
+            heir.is_some_and(|it| it.is_sure),
+        );
     }
 
     let mut findings = Vec::new();
@@ -200,7 +233,12 @@ pub fn compare(
                 if let Some(heir) = heir.filter(|it| it.is_sure) {
                     forebears[heir.test].get_or_insert(at);
                 }
-                findings.extend(departed(old, heir.map(|it| (&later[it.test], it.is_sure)), lost, code));
+                findings.extend(departed(
+                    old,
+                    heir.map(|it| (&later[it.test], it.is_sure)),
+                    lost,
+                    code,
+                ));
             }
         }
     }
@@ -231,7 +269,8 @@ fn disabling(old: &Version, new: &Version) -> Option<Finding> {
     // An expected panic is a check of its own, unless the test still has others that it excuses.
     let is_excused = summaries.is_some_and(|(old, new)| {
         let checks = new.statements.iter().filter(|it| !it.lines.in_setup);
-        !old.expects_failure && new.expects_failure && { checks }.any(|it| it.worth > Worth::Vacuous)
+        !old.expects_failure && new.expects_failure && { checks }
+            .any(|it| it.worth > Worth::Vacuous)
     });
     let switch = new.summary.as_ref().and_then(|it| it.disabled.as_ref());
     let (cause, after) = match (new.verdict.status, switch, new.left_out) {
@@ -257,7 +296,12 @@ fn departed(
     lost: &[Loss],
     code: &CodeChange,
 ) -> Vec<Finding> {
-    let gone = |id, message: &str| vec![old.finding(id, message).between(Some(&old.verdict.place), None)];
+    let gone = |id, message: &str| {
+        vec![
+            old.finding(id, message)
+                .between(Some(&old.verdict.place), None),
+        ]
+    };
     if let Some(cause) = old.left_out.filter(|_| old.runs()) {
         return gone(Change::TestDisabled, cause);
     }
@@ -265,7 +309,10 @@ fn departed(
     if old.running().is_none() || old.calls().iter().any(is_removed) {
         return Vec::new();
     }
-    if let Some(disabled) = heir.filter(|it| it.1).and_then(|(new, _)| disabling(old, new)) {
+    if let Some(disabled) = heir
+        .filter(|it| it.1)
+        .and_then(|(new, _)| disabling(old, new))
+    {
         return vec![disabled];
     }
     // What set-up checks says nothing of this test, nor does a step on the way to a check.
@@ -284,7 +331,10 @@ fn departed(
     let is_mirror = old.verdict.mirror || old.verdict.status == Status::Allowed;
     match heir {
         _ if is_gone && is_mirror => Vec::new(),
-        _ if is_gone => gone(Change::TestRemoved, "it is gone, and the code that it called remains"),
+        _ if is_gone => gone(
+            Change::TestRemoved,
+            "it is gone, and the code that it called remains",
+        ),
         Some((new, _)) if new.runs() => edited(old, new, lost, code),
         _ => Vec::new(),
     }
@@ -292,7 +342,14 @@ fn departed(
 
 fn new_waiver(new: &Version, old: Option<&Version>) -> Option<Finding> {
     let is_old = |it: &Version| it.verdict.waiver.is_some() || it.verdict.status == Status::Skipped;
-    let waiver = new.verdict.waiver.as_ref().filter(|_| !old.is_some_and(is_old))?;
+    let waiver = new
+        .verdict
+        .waiver
+        .as_ref()
+        .filter(|_| !old.is_some_and(is_old))?;
     let message = format!("it is now waived: {}", waiver.reason);
-    Some(new.finding(Change::WaiverAdded, &message).between(None, Some(&waiver.place)))
+    Some(
+        new.finding(Change::WaiverAdded, &message)
+            .between(None, Some(&waiver.place)),
+    )
 }

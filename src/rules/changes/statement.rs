@@ -116,13 +116,18 @@ impl Statement {
 
     /// Only one answer passes it.
     pub fn is_exact(&self) -> bool {
-        self.demands(Demand::Equal) || self.demands(Demand::CallCount) || self.denies(Demand::Exists)
+        self.demands(Demand::Equal)
+            || self.demands(Demand::CallCount)
+            || self.denies(Demand::Exists)
     }
 
     /// Its form as one option of an either-or.
     pub fn as_option(&self) -> Term {
         let demand = Term::of_number(f64::from(self.demand as u8 * 2 + u8::from(self.negated)));
-        Term::new(Head::List, [self.subject.clone(), demand, self.expected.clone()])
+        Term::new(
+            Head::List,
+            [self.subject.clone(), demand, self.expected.clone()],
+        )
     }
 
     /// Whether it is about the error of an expected failure.

@@ -57,7 +57,11 @@ fn demands(old: &Statement, new: &Statement) -> Step {
     use Demand::*;
     let same_value = old.expected.is(&new.expected);
     if old.demand == new.demand && same_value {
-        return if old.negated == new.negated { Step::Kept } else { Step::Changed };
+        return if old.negated == new.negated {
+            Step::Kept
+        } else {
+            Step::Changed
+        };
     }
     if old.worth == Worth::Independent && new.demands(Equal) {
         let is_itself = |it: &Statement| it.subject.is(&it.expected);
@@ -123,10 +127,16 @@ fn same_demand(old: &Statement, new: &Statement) -> Step {
         }
         Demand::Called if was.is_empty() => Step::Kept,
         Demand::Called if is.is_empty() && old.negated => Step::Kept,
-        Demand::Called if is.is_empty() => loosened("the arguments of the call are no longer checked"),
+        Demand::Called if is.is_empty() => {
+            loosened("the arguments of the call are no longer checked")
+        }
         Demand::Type if !old.negated => class(was, is),
         Demand::Other if was.head() != is.head() => Step::Replaced,
-        _ => value(was, is, new.slack.partial > 0 || new.demand == Demand::Contains),
+        _ => value(
+            was,
+            is,
+            new.slack.partial > 0 || new.demand == Demand::Contains,
+        ),
     }
 }
 
@@ -147,7 +157,11 @@ fn bound(old: &Statement, new: &Statement, sign: f64) -> Step {
 }
 
 fn options(old: &[Term], new: &[Term]) -> Step {
-    let within = |these: &[Term], those: &[Term]| these.iter().all(|it| those.iter().any(|other| it.is(other)));
+    let within = |these: &[Term], those: &[Term]| {
+        these
+            .iter()
+            .all(|it| those.iter().any(|other| it.is(other)))
+    };
     match (within(new, old), within(old, new)) {
         (true, _) => Step::Kept,
         (_, true) => loosened("the check now accepts other answers too"),
@@ -165,7 +179,9 @@ fn class(old: &Term, new: &Term) -> Step {
     };
     match options(&listed(old), &listed(new)) {
         Step::Replaced if inherits(new, old) => Step::Kept,
-        Step::Replaced if inherits(old, new) => loosened("the expected type became one of its bases"),
+        Step::Replaced if inherits(old, new) => {
+            loosened("the expected type became one of its bases")
+        }
         Step::Replaced => value(old, new, false),
         step => step,
     }
@@ -173,7 +189,10 @@ fn class(old: &Term, new: &Term) -> Step {
 
 /// Text or a pattern that has to be found. Punctuation may be an escape, so it is not compared.
 fn fragment(old: &str, new: &str) -> Step {
-    let letters = |text: &str| text.replace(|it: char| !it.is_alphanumeric(), "").to_lowercase();
+    let letters = |text: &str| {
+        text.replace(|it: char| !it.is_alphanumeric(), "")
+            .to_lowercase()
+    };
     let (was, is) = (letters(old), letters(new));
     if new.matches('|').count() > old.matches('|').count() && is.contains(&was) {
         loosened("the pattern now accepts other text too")
@@ -199,7 +218,10 @@ fn value(old: &Term, new: &Term, is_partial: bool) -> Step {
         (_, Head::Any) => loosened("an expected value became a pattern"),
         (Head::Record, Head::Record) => {
             let mut steps = these.iter().map(|entry| {
-                match (those.iter().find(|it| it.head() == entry.head()), is_partial) {
+                match (
+                    those.iter().find(|it| it.head() == entry.head()),
+                    is_partial,
+                ) {
                     (Some(other), _) => value(entry, other, is_partial),
                     (None, true) if those.len() < these.len() => {
                         loosened("the check now names fewer fields")
@@ -213,10 +235,16 @@ fn value(old: &Term, new: &Term, is_partial: bool) -> Step {
         (Head::List | Head::Built(_) | Head::Entry(_), _)
             if old.head() == new.head() && these.len() == those.len() =>
         {
-            worst(&mut these.iter().zip(those).map(|(old, new)| value(old, new, is_partial)))
+            worst(
+                &mut these
+                    .iter()
+                    .zip(those)
+                    .map(|(old, new)| value(old, new, is_partial)),
+            )
         }
         // A name may stand for the same value: `HTTPStatus.OK` for 200.
-        (Head::Name(_) | Head::Built(_) | Head::Op(_), _) | (_, Head::Name(_) | Head::Built(_) | Head::Op(_))
+        (Head::Name(_) | Head::Built(_) | Head::Op(_), _)
+        | (_, Head::Name(_) | Head::Built(_) | Head::Op(_))
             if std::mem::discriminant(old.head()) != std::mem::discriminant(new.head()) =>
         {
             Step::Replaced
@@ -228,7 +256,9 @@ fn value(old: &Term, new: &Term, is_partial: bool) -> Step {
 
 /// What a statement about a whole says of one about a part of it; nothing if it leaves that part open.
 pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
-    let path: Vec<_> = (old.subject.lineage()).take_while(|it| !it.is(&new.subject)).collect();
+    let path: Vec<_> = (old.subject.lineage())
+        .take_while(|it| !it.is(&new.subject))
+        .collect();
     let is_whole = !path.is_empty() && path.last()?.source().is_some();
     let pins_all = matches!(new.demand, Demand::Equal | Demand::Other | Demand::Called);
     if !(is_whole && pins_all && !new.negated && new.worth >= Worth::Golden) {
@@ -253,7 +283,9 @@ pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
         };
     }
     if *expected.head() == Head::Any {
-        return old.is_exact().then(|| loosened("an expected value became a pattern"));
+        return old
+            .is_exact()
+            .then(|| loosened("an expected value became a pattern"));
     }
     let narrowed = Statement {
         subject: old.subject.clone(),
@@ -261,10 +293,12 @@ pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
         slack: old.slack,
         ..new.clone()
     };
-    Some(match old.demands(Demand::Equal) && !old.expected.is_empty() {
-        true => step(old, &narrowed),
-        false => Step::Kept,
-    })
+    Some(
+        match old.demands(Demand::Equal) && !old.expected.is_empty() {
+            true => step(old, &narrowed),
+            false => Step::Kept,
+        },
+    )
 }
 
 /// Whether a statement cannot hold unless an earlier one does.
@@ -273,7 +307,10 @@ pub fn implies(new: &Statement, old: &Statement) -> bool {
         return step(old, new) == Step::Kept;
     }
     let runs = new.worth > Worth::CannotFail && (old.is_conditional || !new.is_conditional);
-    let reads = new.subject.lineage().find(|it| it.source().is_some_and(|it| it.is(&old.subject)));
+    let reads = new
+        .subject
+        .lineage()
+        .find(|it| it.source().is_some_and(|it| it.is(&old.subject)));
     let needs_it = reads.is_some_and(|read| match (old.demand, read.head()) {
         (Demand::Exists | Demand::Truthy, _) => !old.negated,
         (Demand::Fails, Head::Failure) => !old.negated && new.is_exact(),

@@ -104,14 +104,19 @@ impl<'a> Summariser<'_, '_, 'a> {
             let index = self.terms.syntax.of(check.site.module);
             let is_check = |span| check_sites.contains(&key(Site { span, ..check.site }));
             let stands_alone = index.ends_statement(check.site.span, is_check);
-            let is_skipped = (trace.skips.iter()).any(|it| it.conditions.is_empty() && it.checks_before <= at);
+            let is_skipped =
+                (trace.skips.iter()).any(|it| it.conditions.is_empty() && it.checks_before <= at);
             let template = Statement {
                 subject: Term::leaf(Head::Null),
                 demand: Demand::Unfollowed,
                 negated: false,
                 expected: Term::leaf(Head::List),
                 slack: Slack::default(),
-                worth: match check.fate != Fate::Live || is_skipped || self.has_no_rows(check) {
+                worth: match check.fate != Fate::Live
+                    || is_skipped
+                    || trace.uncalled_checks.contains(&at)
+                    || self.has_no_rows(check)
+                {
                     true => Worth::Dead,
                     false => worth(judgement),
                 },
@@ -170,7 +175,12 @@ impl<'a> Summariser<'_, '_, 'a> {
             })
     }
 
-    fn statements(&mut self, trace: &Trace<'a>, check: &Check<'a>, template: Statement) -> Vec<Statement> {
+    fn statements(
+        &mut self,
+        trace: &Trace<'a>,
+        check: &Check<'a>,
+        template: Statement,
+    ) -> Vec<Statement> {
         if check.unfollowed {
             let call = trace.calls.get(check.calls_before).map(|it| it.call);
             let subject = match call.filter(|call| check.site.contains(call.site)) {
@@ -183,16 +193,24 @@ impl<'a> Summariser<'_, '_, 'a> {
                 ..template
             }];
         }
-        let found = self.take_apart(check.claim, check.site, template).into_iter();
+        let found = self
+            .take_apart(check.claim, check.site, template)
+            .into_iter();
         let with_value = |(mut statement, value): (Statement, Option<V<'a>>)| {
             let place = value.and_then(|it| it.peeled().site.place());
-            statement.lines.value = place.filter(|it| it.position() != statement.lines.check().position());
+            statement.lines.value =
+                place.filter(|it| it.position() != statement.lines.check().position());
             statement
         };
         found.map(with_value).collect()
     }
 
-    fn take_apart(&mut self, claim: V<'a>, site: Site<'a>, template: Statement) -> Vec<(Statement, Option<V<'a>>)> {
+    fn take_apart(
+        &mut self,
+        claim: V<'a>,
+        site: Site<'a>,
+        template: Statement,
+    ) -> Vec<(Statement, Option<V<'a>>)> {
         let mut claims = Claims {
             terms: self.terms,
             wordings: &self.wordings,
@@ -213,15 +231,25 @@ impl<'a> Summariser<'_, '_, 'a> {
                 && (in_setup || !check.anchor.contains(part.site))
                 && std::ptr::eq(part.site.module, self.test.site.module)
         };
-        let data: Vec<_> = parts_of([check.claim]).into_iter().filter(is_data).collect();
+        let data: Vec<_> = parts_of([check.claim])
+            .into_iter()
+            .filter(is_data)
+            .collect();
         let is_in_body = |part: &&V| self.test.site.contains(part.site);
-        let row = data.iter().find(|it| !is_in_body(it) && it.site.span.start >= self.test.start);
+        let row = data
+            .iter()
+            .find(|it| !is_in_body(it) && it.site.span.start >= self.test.start);
         let is_given = |part: V| !part.is_own() && self.test.site.contains(part.site);
         let is_named_so = naming::is_assertion(self.terms.syntax.name(check.anchor));
-        let is_called_alone = (self.terms.syntax.of(check.anchor.module)).ends_statement(check.anchor.span, |_| false);
-        let has_data = check.claim.any(&mut |part| check.anchor.contains(part.site));
-                Lines {
-            checks_what_it_is_given: !in_setup && (is_named_so || is_called_alone && (has_data || check.claim.any(&mut { is_given }))),
+        let is_called_alone = (self.terms.syntax.of(check.anchor.module))
+            .ends_statement(check.anchor.span, |_| false);
+        let has_data = check
+            .claim
+            .any(&mut |part| check.anchor.contains(part.site));
+        Lines {
+            checks_what_it_is_given: !in_setup
+                && (is_named_so
+                    || is_called_alone && (has_data || check.claim.any(&mut { is_given }))),
             helper: (check.site.place()).filter(|it| it.position() != anchor.position()),
             row: row.or(data.last()).and_then(|it| it.site.place()),
             value: None,
@@ -235,16 +263,22 @@ impl<'a> Summariser<'_, '_, 'a> {
     fn mark_conditions(&mut self, trace: &Trace<'a>, made: &mut [Vec<Statement>]) {
         let conditions_of = |check: &Check<'a>| {
             let guards = check.guards.iter();
-            let guards = guards.filter(|it| matches!(it.kind, GuardKind::Arm { .. } | GuardKind::Handler));
+            let guards =
+                guards.filter(|it| matches!(it.kind, GuardKind::Arm { .. } | GuardKind::Handler));
             let early = check.unless.iter().filter(|_| !check.deferred).copied();
-            guards.map(|it| it.condition).chain(early).collect::<Vec<_>>()
+            guards
+                .map(|it| it.condition)
+                .chain(early)
+                .collect::<Vec<_>>()
         };
         let conditions: Vec<_> = trace.checks.iter().map(conditions_of).collect();
         // For each subject, the fewest conditions under which something is asserted of it.
         let mut asserted = FxHashMap::default();
         for (statements, conditions) in made.iter().zip(&conditions) {
             for statement in statements.iter().filter(|it| it.worth > Worth::CannotFail) {
-                let fewest = asserted.entry(statement.subject.exact()).or_insert(usize::MAX);
+                let fewest = asserted
+                    .entry(statement.subject.exact())
+                    .or_insert(usize::MAX);
                 *fewest = conditions.len().min(*fewest);
             }
         }
@@ -256,11 +290,17 @@ impl<'a> Summariser<'_, '_, 'a> {
             let is_conditional = conditions.iter().any(|condition| {
                 let subjects = (subjects.entry(address(*condition)))
                     .or_insert_with(|| self.deciding(condition, &template));
-                let is_asserted = |it: &Term| asserted.get(&it.exact()).is_some_and(|it| *it < conditions.len());
+                let is_asserted = |it: &Term| {
+                    asserted
+                        .get(&it.exact())
+                        .is_some_and(|it| *it < conditions.len())
+                };
                 !subjects.is_empty() && !subjects.iter().any(is_asserted)
             });
             let skips = trace.skips.iter().filter(|it| it.checks_before <= at);
-            let skips: Vec<_> = skips.flat_map(|it| self.terms.each(&it.conditions)).collect();
+            let skips: Vec<_> = skips
+                .flat_map(|it| self.terms.each(&it.conditions))
+                .collect();
             for statement in statements {
                 let result = statement.subject.root();
                 let is_skipped_on_result = matches!(result.head(), Head::Call(_))
@@ -290,13 +330,20 @@ impl<'a> Summariser<'_, '_, 'a> {
     fn finish(mut self, traces: &[Trace<'a>]) -> Summary {
         let module = self.test.site.module;
         let checks = || traces.iter().flat_map(|trace| &trace.checks);
-        let calls = traces.iter().flat_map(|trace| &trace.calls).map(|it| it.call);
+        let calls = traces
+            .iter()
+            .flat_map(|trace| &trace.calls)
+            .map(|it| it.call);
         let used = parts_of(checks().map(|check| check.claim).chain(calls));
         let used = used.iter().filter(|it| it.is_scalar()).map(|it| it.site);
         let used = used.chain(checks().map(|check| check.site));
         let index = self.terms.syntax.of(module);
-        let used = used.filter(|site| self.test.site.contains(*site) && site.span != self.test.site.span);
-        let used: FxHashSet<_> = used.flat_map(|it| index.literals_in(it.span)).map(|it| it.span).collect();
+        let used =
+            used.filter(|site| self.test.site.contains(*site) && site.span != self.test.site.span);
+        let used: FxHashSet<_> = used
+            .flat_map(|it| index.literals_in(it.span))
+            .map(|it| it.span)
+            .collect();
         let unused = index.literals_in(self.test.body).iter();
         for literal in unused.filter(|it| !used.contains(&it.span)) {
             self.summary.arrangement.insert(match &literal.kind {

@@ -84,7 +84,11 @@ impl Term {
             }
             _ => furthest,
         };
-        let counted = if let Head::Name(_) = head { &[] } else { &*parts };
+        let counted = if let Head::Name(_) = head {
+            &[]
+        } else {
+            &*parts
+        };
         let all = |of: fn(&Node) -> u64| {
             let parts: Vec<_> = counted.iter().map(|part| of(&part.0)).collect();
             digest((&head, parts))

@@ -116,7 +116,10 @@ impl<'r, 'a> Terms<'r, 'a> {
             Form::Failure(subject) => {
                 let expected = self.failing.clone();
                 let expected = expected.filter(|_| matches!(subject.form, Form::Unknown));
-                Term::new(Head::Failure, [expected.unwrap_or_else(|| self.of(subject))])
+                Term::new(
+                    Head::Failure,
+                    [expected.unwrap_or_else(|| self.of(subject))],
+                )
             }
             Form::Mock(mock) => match mock.parent {
                 Some(parent) => self.member(parent, mock.name),
@@ -170,7 +173,10 @@ impl<'r, 'a> Terms<'r, 'a> {
         let entries = by_key.into_iter();
         let entries = entries.map(|(key, value)| Term::new(Head::Entry(key.into()), [value]));
         let class = class.and_then(|it| it.name());
-        Term::new(class.map_or(Head::Record, |it| Head::Built(it.into())), entries)
+        Term::new(
+            class.map_or(Head::Record, |it| Head::Built(it.into())),
+            entries,
+        )
     }
 
     /// Those in order, and then those with a name, sorted by it.
@@ -191,7 +197,10 @@ impl<'r, 'a> Terms<'r, 'a> {
         let is_scope = |it: &V| matches!(it.form, Form::Namespace(_) | Form::Class { .. });
         let receiver = receiver.filter(|it| !is_scope(it)).map(|it| self.of(it));
         let is_method = receiver.is_some();
-        let parts: Vec<_> = receiver.into_iter().chain(self.arguments(arguments)).collect();
+        let parts: Vec<_> = receiver
+            .into_iter()
+            .chain(self.arguments(arguments))
+            .collect();
         let head = match (role, &parts[..], callee.peeled().form) {
             (Some(Role::Convert | Role::Transparent), [only], _) => return only.clone(),
             (Some(Role::Search), [owner, key], _) if self.role(name) == Some(Role::Getter) => {
