@@ -67,6 +67,7 @@
 ((_) @method
   (#any-of? @method "parse" "parseAsync" "safeParse" "safeParseAsync" "spa")
   (#set! role "alias") (#set! alias "validate"))
+((_) @property (#any-of? @property "coerce") (#set! role "alias") (#set! alias "convert"))
 ((_) @property (#any-of? @property "success") (#set! role "alias") (#set! alias "success"))
 ((_) @property (#any-of? @property "error") (#set! role "alias") (#set! alias "failure"))
 ((_) @modifier

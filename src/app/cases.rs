@@ -42,10 +42,10 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
         Strength::Pairs
     };
     cases::conclude(&mut subjects, &roots, &project, settings.folder(), strength)?;
-    let patched = args
-        .patches
-        .as_ref()
-        .map_or(Ok(()), |folder| patches::write(folder, &mut subjects));
+    let patched = args.patches.as_ref().map_or(Ok(()), |folder| {
+        patches::write(folder, &mut subjects, &mut audit.warnings)
+    });
+    audit.warnings.extend(cases::warnings(&subjects));
 
     let listing = Listing {
         subjects: &subjects,

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::base::escape;
 use crate::base::files::{Disk, Files, write_file};
-use crate::base::source::decode;
+use crate::base::place::{Warning, WarningKind};
+use crate::base::source::{Source, decode};
 use crate::report::cases::prediction_word;
 use crate::rules::cases::model::{Bug, Subject};
 
@@ -16,8 +17,15 @@ const PREDICTIONS: &str = "predictions.json";
 const CONTEXT_LINES: usize = 3;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
-/// Notes each patch's path on its case. The patches of an earlier run are removed.
-pub fn write(folder: &Path, subjects: &mut [Subject]) -> Result<()> {
+/// A source file as it is saved, and as it was read.
+struct Saved {
+    lines: Vec<String>,
+    read: Source,
+}
+
+/// Notes each patch's path on its case, and warns of each file that cannot be patched. The patches
+/// of an earlier run are removed.
+pub fn write(folder: &Path, subjects: &mut [Subject], warnings: &mut Vec<Warning>) -> Result<()> {
     let complaint = || {
         format!(
             "cannot write patches into {}; name another folder",
@@ -27,19 +35,31 @@ pub fn write(folder: &Path, subjects: &mut [Subject]) -> Result<()> {
     fs::create_dir_all(folder).with_context(complaint)?;
     remove_earlier(folder).with_context(complaint)?;
     let mut entries = Vec::new();
-    for subject in subjects
-        .iter_mut()
-        .filter(|it| it.cases.iter().any(|case| case.prediction().is_some()))
-    {
-        // git cannot patch a file in another encoding.
-        let Ok(Ok(saved)) = Disk.read(&subject.file).map(String::from_utf8) else {
+    for in_file in subjects.chunk_by_mut(|one, next| one.file == next.file) {
+        let has_bug = |it: &&Subject| it.cases.iter().any(|case| case.prediction().is_some());
+        let Some(first) = in_file.iter().find(has_bug) else {
             continue;
         };
-        for case in &mut subject.cases {
+        let saved = match Saved::read(first) {
+            Ok(saved) => saved,
+            Err(cause) => {
+                warnings.push(Warning {
+                    path: first.place.path.clone(),
+                    line: first.place.line,
+                    message: format!("no patch was written for this file: {cause}"),
+                    kind: WarningKind::Refused,
+                });
+                continue;
+            }
+        };
+        let cases = in_file
+            .iter_mut()
+            .flat_map(|it| std::iter::repeat(&it.title).zip(&mut it.cases));
+        for (title, case) in cases {
             let Some((bug, test)) = case.prediction() else {
                 continue;
             };
-            let Some(diff) = diff(&case.place.path, &saved, bug) else {
+            let Some(diff) = diff(&saved, bug) else {
                 continue;
             };
             let name = format!("{:04}-{}.patch", entries.len() + 1, case.kind);
@@ -53,7 +73,7 @@ pub fn write(folder: &Path, subjects: &mut [Subject]) -> Result<()> {
                 "patch": name,
                 "path": case.place.path,
                 "line": case.place.line,
-                "function": subject.title,
+                "function": title,
                 "kind": case.kind,
                 "description": bug.description,
                 "prediction": prediction,
@@ -84,21 +104,35 @@ fn remove_earlier(folder: &Path) -> std::io::Result<()> {
         .try_for_each(fs::remove_file)
 }
 
+impl Saved {
+    fn read(subject: &Subject) -> Result<Self, String> {
+        let path = &subject.place.path;
+        if path.starts_with("../") {
+            return Err("it lies above the current folder; start from the project's root".into());
+        }
+        if path.contains(|it: char| it.is_control() || it == '"') {
+            return Err("its name cannot stand in a patch".into());
+        }
+        let bytes = Disk.read(&subject.file).map_err(|it| it.to_string())?;
+        let read = Source::new(subject.file.clone(), path.clone(), decode(&bytes));
+        let text = String::from_utf8(bytes).map_err(|_| "git can patch it only in UTF-8")?;
+        let lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
+        if text.contains('\0') || lines.len() != read.text.split_inclusive('\n').count() {
+            return Err("git can patch it only in UTF-8, with lines that end in LF or CRLF".into());
+        }
+        Ok(Saved { lines, read })
+    }
+}
+
 /// A unified diff that keeps the file's line endings and byte order mark. It has no `diff --git`
 /// line, so git reads its path from the current folder.
-fn diff(path: &str, saved: &str, bug: &Bug) -> Option<String> {
-    let text = decode(saved.as_bytes());
-    let lines: Vec<_> = saved.split_inclusive('\n').collect();
-    let is_plain_path =
-        !path.starts_with("..") && !path.contains(|it: char| it.is_control() || it == '"');
-    (is_plain_path && lines.len() == text.split_inclusive('\n').count()).then_some(())?;
-
+fn diff(Saved { lines, read }: &Saved, bug: &Bug) -> Option<String> {
+    let (path, text) = (&read.shown, &read.text);
     let (before, after) = (
         text.get(..bug.span.start as usize)?,
         text.get(bug.span.end as usize..)?,
     );
-    let first = before.matches('\n').count();
-    let last = text.get(..bug.span.end as usize)?.matches('\n').count();
+    let (first, last) = (read.line(bug.span.start) - 1, read.line(bug.span.end) - 1);
     let old = lines.get(first..=last)?;
     let mark = if old[0].starts_with(BYTE_ORDER_MARK) && first == 0 {
         "\u{feff}"
@@ -113,7 +147,7 @@ fn diff(path: &str, saved: &str, bug: &Bug) -> Option<String> {
     if old[0].ends_with("\r\n") {
         new = new.replace('\n', "\r\n");
     }
-    let new: Vec<_> = new.split_inclusive('\n').collect();
+    let new: Vec<_> = new.split_inclusive('\n').map(str::to_owned).collect();
     let above = &lines[first.saturating_sub(CONTEXT_LINES)..first];
     let below = &lines[last + 1..lines.len().min(last + 1 + CONTEXT_LINES)];
 

@@ -7,6 +7,7 @@ pub mod ir;
 mod java;
 pub mod layout;
 pub mod lower;
+pub mod notation;
 mod packaging;
 mod python;
 mod rust;

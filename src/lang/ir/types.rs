@@ -80,6 +80,26 @@ impl<'m> Type<'m> {
         parts.map(|part| Type(without_name(part).trim())).collect()
     }
 
+    /// A type that is written in a text, as a forward reference is.
+    pub fn quoted(text: &'m str) -> Self {
+        Type(text)
+    }
+
+    /// Without a sign of reference, or the bar that may open a union.
+    pub fn spelling(self) -> &'m str {
+        (self.0).trim_start_matches(|it: char| it.is_whitespace() || ":|&".contains(it))
+    }
+
+    /// `Option` and `T`, for `Option<T>`.
+    pub fn as_generic(self) -> Option<(&'m str, Self)> {
+        let (name, argument) = self.spelling().strip_suffix('>')?.split_once('<')?;
+        Some((name, Type(argument)))
+    }
+
+    pub fn as_name(self) -> Option<&'m str> {
+        self.names().next().filter(|name| *name == self.spelling())
+    }
+
     /// A name alone: no tuple, array or generic type.
     pub fn is_bare(self) -> bool {
         !self.0.contains(['<', '[', '('])

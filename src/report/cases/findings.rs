@@ -14,6 +14,7 @@ use crate::rules::cases::model::{Case, Subject};
 const MOST_CALLS: usize = 20;
 const GROUP: &str = "To decide";
 
+/// Those most worth acting on come first; within a rank, they keep their order in the source.
 pub fn all(listing: &Listing) -> Vec<Finding> {
     let mut findings = Vec::new();
     for subject in listing.subjects {
@@ -25,17 +26,22 @@ pub fn all(listing: &Listing) -> Vec<Finding> {
         let (pairs, others): (Vec<_>, Vec<_>) = open.partition(|case| case.kind == CaseKind::Pair);
         if !pairs.is_empty() || !subject.proposals.is_empty() {
             let identity = fingerprint(&[&path, &subject.title, "pairs"]);
-            findings.push(of_pairs(subject, &pairs, listing.strength, identity));
+            let finding = of_pairs(subject, &pairs, listing.strength, identity);
+            findings.push(((CaseKind::Pair, pairs.is_empty()), finding));
         }
         let mut seen = FxHashMap::default();
         for case in others {
             let repeat: &mut usize = seen.entry(&case.demand).or_default();
             *repeat += 1;
             let identity = fingerprint(&[&path, &subject.title, &case.demand, &repeat.to_string()]);
-            findings.push(of_case(subject, case, identity));
+            let rank = (case.kind, case.prediction().is_none());
+            findings.push((rank, of_case(subject, case, identity)));
         }
     }
+    // A bug that is sure to go unnoticed is the best reason to act.
     findings
+        .sort_by_key(|&((kind, has_no_bug), _)| (kind == CaseKind::Pair, has_no_bug, kind as u8));
+    findings.into_iter().map(|(_, finding)| finding).collect()
 }
 
 fn of_kind(subject: &Subject, kind: CaseKind) -> impl Iterator<Item = &Case> {

@@ -89,11 +89,16 @@ impl Listing<'_> {
 
     fn verdict(&self) -> String {
         let scope = match self.since {
-            Some(reference) => format!("tested code that changed since {reference}"),
+            Some(reference) => format!("the code that changed since {reference}"),
             None => "the code that tests call".to_owned(),
         };
         let all = counted(self.cases().count(), "case");
+        let unknown = self.count(Disposition::Unknown);
         match self.count(Disposition::NeedsDecision) {
+            0 if unknown * 2 > self.cases().count() => format!(
+                "none of {all} in {scope} needs a decision, but that says little: {unknown} {} unknown.",
+                if unknown == 1 { "is" } else { "are" }
+            ),
             0 => format!("none of {all} in {scope} needs a decision."),
             1 => format!("1 of {all} in {scope} needs a decision."),
             open => format!("{open} of {all} in {scope} need a decision."),

@@ -4,9 +4,8 @@ use super::expectation::Expectation;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
 use super::outline::Outline;
 use super::outline::{Comparison, nudged};
-use crate::base::ids::{CaseKind, LanguageId};
+use crate::base::ids::CaseKind;
 use crate::base::naming;
-use crate::base::source::Span;
 use crate::eval::fold::Datum;
 use crate::eval::follow::{End, Ends, Entered};
 use crate::eval::value::Form;
@@ -131,36 +130,11 @@ pub fn tells_apart(
 }
 
 fn off_by_one(comparison: &Comparison, frame: &Frame) -> Option<Bug> {
-    let (old, new) = (
-        spelling(comparison.operator),
-        spelling(nudged(comparison.operator)?),
-    );
-    let gap = frame.site(comparison.gap).text();
-    (gap.trim_matches(|it: char| it.is_whitespace() || "()\\".contains(it)) == old).then_some(())?;
-    // rustc reads `x as u8 < 5` as the start of a generic type.
-    let opens_generic = new == "<" && frame.site(comparison.span).text().contains(" as ");
-    if frame.module.language == LanguageId::Rust && opens_generic {
-        return None;
-    }
-    let start = comparison.gap.start + gap.find(old)? as u32;
+    let operators = [comparison.operator, nudged(comparison.operator)?];
+    let ([old, new], whole) = (operators.map(Operator::sign), frame.site(comparison.span));
     Some(Bug {
-        span: Span {
-            start,
-            end: start + old.len() as u32,
-        },
+        span: (frame.module).replaceable(comparison.span, comparison.gap, operators)?,
         replacement: new.to_owned(),
-        description: format!(
-            "`{old}` becomes `{new}` in {}",
-            quote(frame.site(comparison.span).text())
-        ),
+        description: format!("`{old}` becomes `{new}` in {}", quote(whole.text())),
     })
-}
-
-fn spelling(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Less => "<",
-        Operator::LessEqual => "<=",
-        Operator::Greater => ">",
-        _ => ">=",
-    }
 }

@@ -10,7 +10,7 @@ use crate::eval::Reader;
 use crate::eval::fold::{Datum, finds};
 use crate::eval::follow::{End, Ends};
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::ir::{Expr, Kind};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 
@@ -44,9 +44,8 @@ pub fn describe<'a>(
     reader: &mut Reader<'a>,
     exit: &Exit<'a>,
     frame: &'a Frame<'a>,
-    callees: &[&Function],
+    is_named_by_callee: &dyn Fn(&str) -> bool,
 ) -> (Case, Signature<'a>) {
-    let language = reader.file.language;
     let mut signature = Signature {
         types: Vec::new(),
         own_types: Vec::new(),
@@ -57,18 +56,13 @@ pub fn describe<'a>(
             || exit
                 .condition
                 .is_some_and(|it| guards::is_opaque(it, frame)),
-        bug: guards::gone(exit, frame, language),
+        bug: guards::gone(exit, frame.module),
     };
     exit.error
         .iter()
         .for_each(|error| signature.read(reader, error, frame));
     signature.is_literal &= signature.texts.len() == 1;
-    let is_named = |name: &str| {
-        callees
-            .iter()
-            .any(|it| it.body.any(|part| part.last_name() == Some(name)))
-    };
-    signature.own_types.retain(|name| !is_named(name));
+    signature.own_types.retain(|name| !is_named_by_callee(name));
     let site = frame.site(exit.expr.span);
     let demand = format!("expects {}", quote(site.text().trim_end_matches(';')));
     (

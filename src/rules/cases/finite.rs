@@ -4,7 +4,7 @@ use crate::base::ids::LanguageId;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{ClassKind, Expr, Kind, Operator};
+use crate::lang::ir::{ClassKind, Expr, Kind, Operator, Type};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 
@@ -15,11 +15,7 @@ const PARTS: usize = 256;
 pub type Values<'a> = Vec<(String, Datum<'a>)>;
 
 pub fn booleans<'a>(language: LanguageId) -> Values<'a> {
-    let [no, yes] = if language == LanguageId::Python {
-        ["False", "True"]
-    } else {
-        ["false", "true"]
-    };
+    let [no, yes] = language.notation().booleans;
     vec![
         (no.to_owned(), Datum::Bool(false)),
         (yes.to_owned(), Datum::Bool(true)),
@@ -28,10 +24,10 @@ pub fn booleans<'a>(language: LanguageId) -> Values<'a> {
 
 pub fn of_annotation<'a>(
     reader: &mut Reader<'a>,
-    text: &str,
+    declared: Type<'a>,
     frame: &'a Frame<'a>,
 ) -> Option<Values<'a>> {
-    Types { reader, parts: 0 }.annotation(text, frame)
+    Types { reader, parts: 0 }.annotation(declared, frame)
 }
 
 pub fn of_type<'a>(
@@ -51,10 +47,11 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
     let mut values = Vec::new();
     for bind in class.body.binds().filter(|bind| bind.function().is_none()) {
         let name = bind.target.last_name()?;
-        match (bind.annotation, reader.file.language) {
-            (Some(_), LanguageId::Rust) => return None,
-            (Some(_), _) if bind.value.is_none() => {}
-            (_, LanguageId::Python) if name.starts_with('_') => {}
+        let private = reader.file.language.notation().private_prefix;
+        match bind.annotation {
+            Some(_) if reader.semantics.builds_by_functions => return None,
+            Some(_) if bind.value.is_none() => {}
+            _ if private.is_some_and(|it| name.starts_with(it)) => {}
             _ => {
                 let member = reader.member_of(value, name);
                 let spelling = format!("{}{}{name}", class.name, reader.semantics.separator);
@@ -76,26 +73,29 @@ impl<'a> Types<'_, 'a> {
     }
 
     fn null(&self) -> Values<'a> {
-        let is_javascript = self.reader.file.language == LanguageId::Typescript;
-        vec![(
-            if is_javascript { "null" } else { "None" }.to_owned(),
-            Datum::Null,
-        )]
+        let spelling = self.reader.file.language.notation().null;
+        vec![(spelling.to_owned(), Datum::Null)]
     }
 
-    fn annotation(&mut self, text: &str, frame: &'a Frame<'a>) -> Option<Values<'a>> {
-        let text = text.trim_start_matches(|it: char| it.is_whitespace() || ":|&".contains(it));
-        if let Some((wrapper, inner)) = text.strip_suffix('>').and_then(|it| it.split_once('<')) {
+    fn annotation(&mut self, declared: Type<'a>, frame: &'a Frame<'a>) -> Option<Values<'a>> {
+        // Most types are one name, which needs no parser.
+        if let Some(name) = declared.as_name() {
+            self.parts += 1;
+            (self.parts < PARTS).then_some(())?;
+            let meaning = self.reader.lookup(name, frame);
+            return self.named(name, meaning);
+        }
+        if let Some((wrapper, inner)) = declared.as_generic() {
             (self.term(wrapper) == Some(Term::Optional)).then_some(())?;
             let present = self.annotation(inner, frame)?.into_iter();
             let present = present.map(|(spelling, value)| (format!("Some({spelling})"), value));
             return Some(self.null().into_iter().chain(present).collect());
         }
-        let expr = self.reader.parse_type(text, frame)?;
+        let expr = self.reader.parse_type(declared.spelling(), frame)?;
         self.values(expr, frame, false)
     }
 
-    /// In Python, a text is a value only inside `Literal[...]`; elsewhere it names a type.
+    /// Where types are values, a text is one only inside `Literal[...]`; elsewhere it names a type.
     fn values(
         &mut self,
         expr: &'a Expr,
@@ -114,18 +114,17 @@ impl<'a> Types<'_, 'a> {
         is_literal: bool,
     ) -> Option<Values<'a>> {
         let language = self.reader.file.language;
+        let types_are_values = language.notation().types_are_values;
         let mut values = match &expr.kind {
             Kind::Null => self.null(),
             Kind::Bool(truth) => vec![booleans(language).swap_remove(usize::from(*truth))],
             Kind::Number(number) => vec![(number.to_string(), Datum::Number(*number))],
-            Kind::Text(text) if language == LanguageId::Python && !is_literal => {
-                self.annotation(text, frame)?
+            Kind::Text(text) if types_are_values && !is_literal => {
+                self.annotation(Type::quoted(text), frame)?
             }
             Kind::Text(text) => vec![(format!("{text:?}"), Datum::literal(text))],
             Kind::Op(Operator::BitOr, options) => self.union(options, frame, is_literal)?,
-            Kind::List(options) if language == LanguageId::Python => {
-                self.union(options, frame, is_literal)?
-            }
+            Kind::List(options) if types_are_values => self.union(options, frame, is_literal)?,
             Kind::Index(parts) => match (self.term(parts[0].last_name()?)?, &parts[1].kind) {
                 (Term::Literal, _) => self.values(&parts[1], frame, true)?,
                 (Term::Union, _) => self.values(&parts[1], frame, false)?,
@@ -137,8 +136,10 @@ impl<'a> Types<'_, 'a> {
                 }
                 _ => return None,
             },
-            _ if self.term(expr.last_name()?) == Some(Term::Boolean) => booleans(language),
-            _ => self.named(expr, frame)?,
+            _ => {
+                let (name, meaning) = (expr.last_name()?, self.reader.meaning(expr, frame));
+                self.named(name, meaning)?
+            }
         };
         let mut seen = rustc_hash::FxHashSet::default();
         values.retain(|(spelling, _)| seen.insert(spelling.clone()));
@@ -157,9 +158,10 @@ impl<'a> Types<'_, 'a> {
         Some(each.collect::<Option<Vec<_>>>()?.concat())
     }
 
-    fn named(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Option<Values<'a>> {
-        let meaning = self.reader.meaning(expr, frame);
+    fn named(&mut self, name: &str, meaning: V<'a>) -> Option<Values<'a>> {
+        let language = self.reader.file.language;
         match meaning.form {
+            _ if self.term(name) == Some(Term::Boolean) => Some(booleans(language)),
             Form::Constant {
                 class: Some(class),
                 name,
@@ -168,9 +170,11 @@ impl<'a> Types<'_, 'a> {
                 let spelling = format!("{}.{name}", class.name()?);
                 Some(vec![(spelling, self.reader.datum(meaning))])
             }
-            Form::Constant { bind, frame, .. } => match (&bind.value, self.reader.file.language) {
-                (Some(alias), LanguageId::Python) => self.values(alias, frame, false),
-                (None, _) => self.annotation(frame.site(bind.annotation?).text(), frame),
+            Form::Constant { bind, frame, .. } => match &bind.value {
+                Some(alias) if language.notation().types_are_values => {
+                    self.values(alias, frame, false)
+                }
+                None => self.annotation(frame.module.declared_type(bind.annotation?), frame),
                 _ => None,
             },
             _ => of_enum(self.reader, meaning),

@@ -1,6 +1,7 @@
 //! The cases of one function, and what each call means for them.
 
-use super::outline::nudged;
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use super::boundaries::{self, Boundary};
@@ -8,7 +9,7 @@ use super::covering::KnownRow;
 use super::exits::{self, Signature, Wanted};
 use super::expectation::Expectation;
 use super::model::{Case, Doubt, Finite, Meeting};
-use super::outline::{Exit, Outline};
+use super::outline::{Exit, Outline, nudged};
 use super::pairs::Pairs;
 use crate::eval::Reader;
 use crate::eval::follow::Invoked;
@@ -28,12 +29,15 @@ impl<'a> Study<'a> {
         let Invoked {
             function, frame, ..
         } = call;
-        let outline = Outline::of(function, reader.file.language);
-        let callees = callees(function, frame.module);
+        let outline = Outline::of(function, frame.module);
+        let callees = LazyCell::new(|| callees(function, frame.module));
+        let is_named_by_callee = |name: &str| {
+            (callees.iter()).any(|it| it.body.any(|part| part.last_name() == Some(name)))
+        };
         let exits = outline
             .exits
             .iter()
-            .map(|exit| exits::describe(reader, exit, frame, &callees));
+            .map(|exit| exits::describe(reader, exit, frame, &is_named_by_callee));
         let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
         let mut boundaries = Vec::new();
         for comparison in outline.comparisons.iter().enumerate() {

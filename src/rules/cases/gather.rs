@@ -217,7 +217,7 @@ impl<'a> Gatherer<'_, 'a> {
         for (part, meetings) in schema.parts.iter().zip(meetings) {
             let layout = &self.reader.project.layout;
             if layout.side(&part.site.module.source.path) == Side::Implementation
-                && (language != LanguageId::Rust
+                && (!self.reader.semantics.tests_beside_code
                     || self.reader.side_of(definition) == Side::Implementation)
             {
                 let key = part.site.text().as_ptr().addr();

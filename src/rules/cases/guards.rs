@@ -4,9 +4,10 @@ use super::model::{Bug, quote};
 use super::outline::{Exit, nudged};
 use crate::base::ids::LanguageId;
 use crate::eval::value::Frame;
-use crate::lang::ir::{Expr, Kind, Operator};
+use crate::lang;
+use crate::lang::ir::{Expr, Kind, Module, Operator};
 use crate::lang::vocabulary::Position;
-use crate::lang::vocabulary::terms::term;
+use crate::lang::vocabulary::terms::{Term, term};
 
 /// Whether a condition calls something that cannot be worked out.
 pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
@@ -17,12 +18,10 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
                 Kind::Member(member) => term(language, Position::Method, &member.1),
                 _ => None,
             };
-            let spelling = frame.module.source.slice(call.callee.span);
-            let is_variant = language == LanguageId::Rust
-                && call
-                    .callee
-                    .last_name()
-                    .is_some_and(|it| it.starts_with(char::is_uppercase));
+            let spelling = frame.module.callee_spelling(call.callee.span);
+            let is_capital = |name: &str| name.starts_with(char::is_uppercase);
+            let is_variant = language.semantics().builds_by_functions
+                && call.callee.last_name().is_some_and(is_capital);
             !is_variant
                 && method
                     .or_else(|| term(language, Position::Function, spelling))
@@ -33,32 +32,23 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
 }
 
 /// The condition is still evaluated, so that no variable becomes unused and no effect is lost.
-pub fn gone(exit: &Exit, frame: &Frame, language: LanguageId) -> Option<Bug> {
-    let condition = exit.condition.filter(|_| !exit.is_handled)?;
-    let source = &frame.module.source;
-    let is_typed = source
-        .path
-        .extension()
-        .is_some_and(|it| it.to_string_lossy().contains("ts"));
-    if binds(condition) || is_typed && may_narrow(condition) {
+pub fn gone(exit: &Exit, module: &Module) -> Option<Bug> {
+    let (condition, language) = (
+        exit.condition.filter(|_| !exit.is_handled)?,
+        module.language,
+    );
+    let is_narrowed = language.notation().narrows_types
+        && lang::of(language).is_type_checked(&module.source.path);
+    if binds(condition) || is_narrowed && may_narrow(condition, language) {
         return None;
     }
-    let text = source.slice(condition.span);
-    let replacement = match (language, exit.taken_when?) {
-        (LanguageId::Python, _) => format!("({text}) and False"),
-        (LanguageId::Typescript | LanguageId::Java, _) => format!("({text} && false)"),
-        (LanguageId::Rust | LanguageId::Go, true) => format!("({text}) && false"),
-        (LanguageId::Rust | LanguageId::Go, false) => format!("({text}) || true"),
-    };
-    let shown = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
-    let shown = shown
-        .filter(|_| language == LanguageId::Typescript)
-        .unwrap_or(text);
-    let description = format!("the guard {} is gone", quote(shown));
     Some(Bug {
         span: condition.span,
-        replacement,
-        description,
+        replacement: module.overridden(condition.span, !exit.taken_when?),
+        description: format!(
+            "the guard {} is gone",
+            quote(module.bare_condition(condition.span))
+        ),
     })
 }
 
@@ -79,22 +69,25 @@ fn binds(condition: &Expr) -> bool {
     found || matches!(&condition.kind, Kind::Unknown(parts) if parts.is_empty())
 }
 
-/// Whether TypeScript may learn a type from it, on which later code relies.
-fn may_narrow(condition: &Expr) -> bool {
+/// Whether the compiler may learn a type from it, on which later code relies.
+fn may_narrow(condition: &Expr, language: LanguageId) -> bool {
     match &condition.kind {
         Kind::Op(Operator::And | Operator::Or | Operator::Not, parts) => {
-            parts.iter().any(may_narrow)
+            parts.iter().any(|it| may_narrow(it, language))
         }
         Kind::Op(Operator::Equal | Operator::NotEqual, parts) => {
             !parts.iter().any(|it| matches!(it.kind, Kind::Number(_)))
         }
         Kind::Op(operator, _) => nudged(*operator).is_none(),
-        Kind::Member(member) => member.1 != "length",
-        Kind::Call(call) => {
-            let name = call.callee.last_name().unwrap_or_default();
-            let is_numeric =
-                matches!(&call.callee.kind, Kind::Member(it) if it.0.last_name() == Some("Number"));
-            !is_numeric && term(LanguageId::Typescript, Position::Method, name).is_none()
+        Kind::Member(member) => term(language, Position::Property, &member.1) != Some(Term::Length),
+        Kind::Call(call) if let Kind::Member(member) = &call.callee.kind => {
+            let path = [member.0.last_name().unwrap_or_default(), &member.1]
+                .join(language.semantics().separator);
+            let is_numeric = matches!(
+                term(language, Position::Function, &path),
+                Some(Term::IsWhole | Term::IsFinite | Term::IsNan)
+            );
+            !is_numeric && term(language, Position::Method, &member.1).is_none()
         }
         _ => true,
     }

@@ -27,6 +27,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::base::limits;
+use crate::base::place::{Warning, WarningKind};
 use crate::lang::comments;
 use crate::lang::layout::Side;
 use crate::project::Project;
@@ -146,4 +147,23 @@ pub fn require_reasons(subjects: &[Subject], project: &Project) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// One for each function whose pairs are not listed.
+pub fn warnings(subjects: &[Subject]) -> impl Iterator<Item = Warning> {
+    let is_cut = |it: &&Subject| {
+        it.cases
+            .iter()
+            .any(|case| case.doubt == Some(Doubt::TooMany) && case.impossible.is_none())
+    };
+    subjects.iter().filter(is_cut).map(|it| Warning {
+        path: it.place.path.clone(),
+        line: it.place.line,
+        message: format!(
+            "the pairs of `{}` are not listed, since it has more than {}",
+            it.title,
+            pairs::MOST_PAIRS
+        ),
+        kind: WarningKind::Limit,
+    })
 }

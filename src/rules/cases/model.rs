@@ -72,6 +72,7 @@ pub struct Bug {
 /// Why a case is `unknown`. The first one that applies is reported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Doubt {
+    TooMany,
     Mirror,
     Reassigned,
     Generated,
@@ -94,6 +95,7 @@ pub enum Meeting {
 impl Doubt {
     pub fn phrase(self) -> &'static str {
         match self {
+            Doubt::TooMany => "the function has too many pairs to list",
             Doubt::Mirror => "only a mirror meets it",
             Doubt::Reassigned => "the parameter is reassigned first",
             Doubt::Generated => "a test generates its inputs",
@@ -185,13 +187,9 @@ fn impossibility(site: Site) -> Option<String> {
             .find_map(|it| Some((it, comments::directive(module, it, "impossible")?)))
     };
     let line = source.line(site.span.start);
-    let is_attribute = |line: &usize| {
-        let text = source.slice(source.line_span(*line)).trim();
-        text.starts_with("#[") && text.ends_with(']') || text.starts_with('@')
-    };
     let above = (1..line)
         .rev()
-        .find(|line| !is_attribute(line))
+        .find(|line| !module.is_attribute_line(*line))
         .and_then(on);
     let above = above.filter(|(comment, _)| comments::stands_alone(module, *comment));
     on(line).or(above).map(|(_, reason)| reason.to_owned())

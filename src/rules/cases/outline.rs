@@ -4,7 +4,7 @@ use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::eval::follow;
 use crate::lang;
-use crate::lang::ir::{Call, Expr, Function, Kind, Operator, results};
+use crate::lang::ir::{Call, Expr, Function, Kind, Module, Operator, results};
 use crate::lang::ir::{Receiver, THIS};
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -50,6 +50,8 @@ pub struct Outline<'a> {
     numbers: Vec<(&'a str, &'a Expr)>,
     language: LanguageId,
     returned: Vec<&'a Expr>,
+    /// Its last result is its error, or null.
+    gives_error: bool,
     /// The middle operand of the last chained comparison.
     middle: Option<&'a Expr>,
 }
@@ -65,7 +67,18 @@ struct Context<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn of(function: &'a Function, language: LanguageId) -> Self {
+    pub fn of(function: &'a Function, module: &Module) -> Self {
+        let language = module.language;
+        let declared = function
+            .annotation
+            .map(|it| module.declared_type(it).results());
+        let last = declared.and_then(|results| {
+            lang::of(language)
+                .vocabulary()
+                .word(Position::Definition, results.last()?.head())
+        });
+        let gives_error = language.semantics().errors_are_results
+            && last.is_some_and(|it| it.relation == Some(Relation::Err));
         let mut outline = Outline {
             exits: Vec::new(),
             comparisons: Vec::new(),
@@ -78,6 +91,7 @@ impl<'a> Outline<'a> {
             numbers: Vec::new(),
             language,
             returned: results(function),
+            gives_error,
             middle: None,
         };
         for parameter in &function.parameters {
@@ -166,12 +180,42 @@ impl<'a> Outline<'a> {
             }
             Kind::Matches(parts) => self.assign(&parts[1], expr.span.end, context),
             Kind::Raise(error) => self.add_exit(expr, vec![error], false, context),
+            Kind::Return(results) if let Some(error) = self.error_among(results) => {
+                self.add_exit(expr, vec![error], true, context)
+            }
             Kind::Op(Operator::Unwrap, operands) => self.returned.extend(operands),
             Kind::Op(operator, operands) => self.compare(expr, *operator, operands),
             Kind::Call(call) => self.visit_call(expr, call, context),
             _ => {}
         }
         expr.for_each_part(&mut |part| self.visit(part, context));
+    }
+
+    /// The error that a `return` makes or names. One that it only passes on is no exit.
+    fn error_among(&self, results: &'a Expr) -> Option<&'a Expr> {
+        let last = match &results.kind {
+            _ if !self.gives_error => return None,
+            Kind::List(results) => results.last()?,
+            _ => results,
+        };
+        let is_made = match &last.kind {
+            Kind::Call(call) => call
+                .callee
+                .root_name()
+                .zip(call.callee.last_name())
+                .is_some_and(|(package, name)| {
+                    term(
+                        self.language,
+                        Position::Function,
+                        &format!("{package}.{name}"),
+                    ) == Some(Term::Failure)
+                }),
+            Kind::Name(_) | Kind::Member(_) => {
+                last.root_name().is_some_and(|it| !self.is_local(it))
+            }
+            _ => last.any(|it| matches!(it.kind, Kind::Record(_))),
+        };
+        is_made.then_some(last)
     }
 
     fn visit_call(&mut self, expr: &'a Expr, call: &'a Call, context: Context<'a>) {
@@ -196,6 +240,8 @@ impl<'a> Outline<'a> {
             if vocabulary.role(Position::Method, name) == Some(Role::Mutator) {
                 self.assign(&member.0, expr.span.end, context);
             }
+        } else if term(self.language, Position::Function, name) == Some(Term::Panic) {
+            self.add_exit(expr, arguments().collect(), false, context);
         } else if self.returned.iter().any(|it| std::ptr::eq(*it, expr))
             && let Some(word) = vocabulary.word(Position::Function, name)
             && (word.role, word.relation) == (Role::Variant, Some(Relation::Err))
@@ -211,7 +257,9 @@ impl<'a> Outline<'a> {
         is_returned: bool,
         context: Context<'a>,
     ) {
-        let is_direct = context.ending.is_some_and(|last| std::ptr::eq(last, expr));
+        let is_direct = context
+            .ending
+            .is_some_and(|last| std::ptr::eq(last, ending(expr)));
         self.exits.push(Exit {
             expr,
             error,

@@ -3,34 +3,38 @@
 use super::covering::{self, KnownRow, Strength, Tuple};
 use super::finite::{self, Values};
 use super::model::{Case, Doubt, Finite, Meeting, Subject};
-use crate::base::ids::{CaseKind, Disposition, LanguageId};
+use crate::base::ids::{CaseKind, Disposition};
 use crate::eval::Reader;
 use crate::eval::fold::all;
 use crate::eval::follow::Entered;
 use crate::eval::value::{Frame, Site};
 use crate::lang::ir::{Function, Gathers, Kind};
 
-/// A function with more pairs than this has none listed: nobody could judge them.
-const MOST_PAIRS: usize = 5_000;
+/// A function with more pairs than this has one `unknown` case for them all: nobody could judge them.
+pub const MOST_PAIRS: usize = 5_000;
 
 #[derive(Default)]
 pub struct Pairs<'a> {
     parameters: Vec<(&'a str, Values<'a>)>,
     tuples: Vec<Tuple>,
+    are_too_many: bool,
 }
 
 impl<'a> Pairs<'a> {
     pub fn of(reader: &mut Reader<'a>, function: &'a Function, frame: &'a Frame<'a>) -> Self {
         let language = reader.file.language;
         let mut parameters = Vec::new();
+        let has_two = function.parameters.len() > 1;
         for parameter in function
             .parameters
             .iter()
-            .filter(|it| it.gathers == Gathers::One)
+            .filter(|it| has_two && it.gathers == Gathers::One)
         {
             let default = parameter.default.as_ref().map(|it| &it.kind);
             let values = match (parameter.annotation, default) {
-                (Some(span), _) => finite::of_annotation(reader, frame.site(span).text(), frame),
+                (Some(span), _) => {
+                    finite::of_annotation(reader, frame.module.declared_type(span), frame)
+                }
                 (None, Some(Kind::Bool(_))) => Some(finite::booleans(language)),
                 (None, _) => None,
             };
@@ -42,10 +46,15 @@ impl<'a> Pairs<'a> {
         }
         let sizes: Vec<_> = parameters.iter().map(|(_, values)| values.len()).collect();
         match covering::uncovered(&sizes, Strength::Pairs, &[]) {
-            Ok(tuples) if sizes.len() > 1 && tuples.len() <= MOST_PAIRS => {
-                Pairs { parameters, tuples }
-            }
-            _ => Pairs::default(),
+            Ok(tuples) if sizes.len() > 1 && tuples.len() <= MOST_PAIRS => Pairs {
+                parameters,
+                tuples,
+                are_too_many: false,
+            },
+            _ => Pairs {
+                are_too_many: sizes.len() > 1,
+                ..Pairs::default()
+            },
         }
     }
 
@@ -58,7 +67,13 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn cases(&self, signature: Site) -> impl Iterator<Item = Case> {
-        self.tuples.iter().map(move |tuple| {
+        let in_their_place = self.are_too_many.then(|| {
+            let demand = "passes each pair of values".to_owned();
+            let mut case = Case::new(CaseKind::Pair, signature, demand, None);
+            case.suspect(Doubt::TooMany);
+            case
+        });
+        let listed = self.tuples.iter().map(move |tuple| {
             let cell = |&(at, value): &(usize, usize)| {
                 format!(
                     "{} = {}",
@@ -72,7 +87,8 @@ impl<'a> Pairs<'a> {
                 format!("passes {}", cells.join(" with ")),
                 None,
             )
-        })
+        });
+        listed.chain(in_their_place)
     }
 
     /// The values that one call passes, and what that means for each pair.
@@ -121,11 +137,7 @@ pub fn propose(subject: &Subject, strength: Strength) -> Vec<String> {
         .map(|it| it.values.len())
         .collect();
     let rows = covering::further_rows(&sizes, strength, &subject.rows);
-    let sign = if subject.language == LanguageId::Python {
-        "="
-    } else {
-        ": "
-    };
+    let sign = subject.language.notation().naming;
     let arguments = |row: Vec<usize>| {
         let cells = subject.parameters.iter().zip(row);
         let cells: Vec<_> = cells

@@ -6,7 +6,7 @@ use crate::base::naming;
 use crate::base::source::{Source, Span};
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Arenas, Reader};
-use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Module, Namespace};
+use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Module, Namespace, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Role};
@@ -150,9 +150,10 @@ impl<'a> File<'_, 'a> {
         let (mut imports, is_shipped) = (Vec::new(), !namespace.test_only);
         for statement in namespace.statements.iter().filter(|_| is_shipped) {
             match &statement.kind {
-                Kind::Bind(bind) if bind.test_only => {}
+                Kind::Bind(bind) if bind.test_only || self.is_marked_as_test(bind) => {}
                 Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_import) => {
-                    imports.extend(&bind.value)
+                    imports.extend(&bind.value);
+                    self.rival_import(bind, namespace, frame);
                 }
                 Kind::Glob(module) => imports.push(module),
                 Kind::Bind(bind) => self.bind(bind, statement, frame),
@@ -170,6 +171,30 @@ impl<'a> File<'_, 'a> {
             imports.into_iter().for_each(|it| linker.load(it))
         });
         self.on_load(links);
+    }
+
+    /// An import that a definition of the same name replaces, perhaps only on some platforms.
+    fn rival_import(&mut self, import: &'a Bind, namespace: &Namespace, frame: &'a Frame<'a>) {
+        let name = import.target.last_name().unwrap_or_default();
+        let winner = namespace.definition(Space::Values, name);
+        if let Some(value) = &import.value
+            && winner.is_some_and(|it| !std::ptr::eq(it, import))
+        {
+            let links = self.links(frame, None, |it| it.code(value));
+            self.add(name, value.span, None, Standing::Named, links);
+        }
+    }
+
+    fn is_marked_as_test(&self, bind: &Bind) -> bool {
+        let mut marks = bind.function().into_iter().flat_map(|it| &it.decorators);
+        let role = |it: &Expr| self.role(Position::Decorator, it.as_decorator().0.last_name()?);
+        self.reader.semantics.tests_beside_code
+            && marks.any(|it| {
+                matches!(
+                    role(it),
+                    Some(Role::Test | Role::Benchmark | Role::Generated | Role::Row)
+                )
+            })
     }
 
     /// `if __name__ == "__main__"`

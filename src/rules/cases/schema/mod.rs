@@ -37,14 +37,14 @@ pub fn validation<'a>(
 ) -> Option<(V<'a>, Datum<'a>)> {
     let language = reader.file.language;
     match callee.form {
-        Form::Class { .. } if language == LanguageId::Python => {
+        Form::Class { .. } if reader.semantics.has_descriptors => {
             let entry = |it: &Argument<'a>| Some((it.name?.into(), reader.datum(it.value)));
             let entries: Option<_> = arguments.iter().map(entry).collect();
             Some((callee, entries.map_or(Datum::Unknown, Datum::Record)))
         }
         Form::Member { owner, name } => {
-            let (schema, input) = match (term(language, Position::Method, name)?, language) {
-                (Term::Validate, LanguageId::Rust) => (reader.class_of(owner)?, Some(owner)),
+            let (schema, input) = match (term(language, Position::Method, name)?, arguments) {
+                (Term::Validate, []) => (reader.class_of(owner)?, Some(owner)),
                 (Term::Validate, _) => (owner.peeled(), positional(arguments).next()),
                 (Term::ValidateText, _) => (owner.peeled(), None),
                 _ => return None,
@@ -57,13 +57,10 @@ pub fn validation<'a>(
 
 impl<'a> Schema<'a> {
     pub fn of(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Self> {
-        match reader.file.language {
-            LanguageId::Python => pydantic::read(reader, definition),
-            LanguageId::Typescript => zod::read(reader, definition),
-            LanguageId::Rust | LanguageId::Go | LanguageId::Java => {
-                validator::read(reader, definition)
-            }
-        }
+        let libraries = [pydantic::read, zod::read, validator::read];
+        libraries
+            .into_iter()
+            .find_map(|read| read(reader, definition))
     }
 
     /// For each part, what one validation means for each of its cases.

@@ -1,8 +1,8 @@
 //! pydantic's models.
 
-use super::rule::{Field, with_comma, with_name};
+use super::rule::Field;
 use super::{Part, Schema};
-use crate::base::ids::LanguageId::Python;
+use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
@@ -19,6 +19,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, model: V<'a>) -> Option<Schema<'a>> {
     let Form::Class { class, frame } = model.form else {
         return None;
     };
+    let language = frame.module.language;
     let lineage = reader.ancestors(model);
     let decorators: Vec<_> = class
         .decorators
@@ -27,7 +28,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, model: V<'a>) -> Option<Schema<'a>> {
         .collect();
     let marks_a_schema = |it: &V| {
         it.external_name()
-            .and_then(|path| term(Python, Position::Function, path))
+            .and_then(|path| term(language, Position::Function, path))
             == Some(Term::Schema)
     };
     lineage
@@ -60,20 +61,20 @@ pub fn read<'a>(reader: &mut Reader<'a>, model: V<'a>) -> Option<Schema<'a>> {
     classes
         .iter()
         .enumerate()
-        .for_each(|(at, class)| add_validators(&mut schema, class, at));
+        .for_each(|(at, class)| add_validators(&mut schema, class, at, language));
     Some(schema)
 }
 
 /// A validator constrains the fields of its own class and of those that extend it. A base keeps
 /// the same cases whichever class it is read for, so there it only makes the verdict unsure.
-fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
+fn add_validators(schema: &mut Schema, class: &Class, place: usize, language: LanguageId) {
     let methods = class.body.binds().filter_map(Bind::function);
     for (method, decorator) in
         methods.flat_map(|it| it.decorators.iter().map(move |each| (it, each)))
     {
         let (name, arguments) = decorator.as_decorator();
         match term(
-            Python,
+            language,
             Position::Decorator,
             name.last_name().unwrap_or_default(),
         ) {
@@ -97,7 +98,7 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
                     for field in part
                         .fields
                         .iter_mut()
-                        .filter(|it| says("*") || says(it.site.text()))
+                        .filter(|it| says("*") || says(it.name))
                     {
                         field.is_transformed |= runs_first || at > place;
                         if at <= place && may_reject {
@@ -113,8 +114,13 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize) {
 
 fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
     let (name, annotation) = (bind.target.last_name()?, bind.annotation?);
-    let text = frame.site(annotation).text();
-    if name.starts_with('_') || name == "model_config" || text.contains("ClassVar") {
+    let (text, language) = (frame.site(annotation).text(), frame.module.language);
+    let is_shared = frame
+        .module
+        .declared_type(annotation)
+        .names()
+        .any(|it| it == "ClassVar");
+    if name.starts_with('_') || name == "model_config" || is_shared {
         return None;
     }
     let parsed = reader.parse_type(text, frame);
@@ -131,7 +137,7 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
         model.annotation(parsed, frame, Some(annotation.start.saturating_sub(1)));
     }
     match bind.value.as_ref().map(|value| &value.kind) {
-        Some(Kind::Call(call)) if kind_of(&call.callee) == Some(Term::Constraints) => {
+        Some(Kind::Call(call)) if kind_of(language, &call.callee) == Some(Term::Constraints) => {
             let default = call.arguments.iter().find(|it| it.name.is_none());
             model.field.is_required =
                 default.is_none_or(|it| matches!(it.value.kind, Kind::Nothing));
@@ -143,8 +149,8 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
     Some(model.field)
 }
 
-fn kind_of(expr: &Expr) -> Option<Term> {
-    term(Python, Position::Definition, expr.last_name()?)
+fn kind_of(language: LanguageId, expr: &Expr) -> Option<Term> {
+    term(language, Position::Definition, expr.last_name()?)
 }
 
 /// Each `shift` moves the spans of an expression to their place in the field's own file; there is
@@ -157,11 +163,12 @@ struct Model<'m, 'a> {
 
 impl<'a> Model<'_, 'a> {
     fn annotation(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, shift: Option<u32>) {
-        let plain = kind_of(expr)
+        let language = frame.module.language;
+        let plain = kind_of(language, expr)
             .filter(|it| matches!(it, Term::Text | Term::Whole | Term::Number | Term::Boolean));
         let named_rule = expr
             .last_name()
-            .and_then(|name| term(Python, Position::Modifier, name));
+            .and_then(|name| term(language, Position::Modifier, name));
         match &expr.kind {
             _ if plain.is_some() => self.field.kind = plain,
             Kind::Null => self.field.is_nullable = true,
@@ -172,24 +179,24 @@ impl<'a> Model<'_, 'a> {
                     .iter()
                     .for_each(|option| self.annotation(option, frame, shift));
             }
-            Kind::Index(parts) if kind_of(&parts[0]) == Some(Term::Optional) => {
+            Kind::Index(parts) if kind_of(language, &parts[0]) == Some(Term::Optional) => {
                 self.field.is_nullable = true;
                 self.annotation(&parts[1], frame, shift);
             }
             Kind::Index(parts)
                 if let (Some(Term::Annotated), Kind::List(items)) =
-                    (kind_of(&parts[0]), &parts[1].kind) =>
+                    (kind_of(language, &parts[0]), &parts[1].kind) =>
             {
                 items
                     .iter()
                     .for_each(|item| self.annotation(item, frame, shift));
             }
-            Kind::Call(call) if kind_of(&call.callee) == Some(Term::Constraints) => {
+            Kind::Call(call) if kind_of(language, &call.callee) == Some(Term::Constraints) => {
                 self.constraints(call, frame, shift)
             }
             Kind::Call(call) => {
                 let name = call.callee.last_name().unwrap_or_default();
-                if let Some(rule) = term(Python, Position::Modifier, name) {
+                if let Some(rule) = term(language, Position::Modifier, name) {
                     let operand = call
                         .arguments
                         .first()
@@ -206,7 +213,7 @@ impl<'a> Model<'_, 'a> {
                     self.field.dropping(name, shifted(expr.span, by), plain)
                 });
                 self.field.kind =
-                    plain.and_then(|(_, plain)| term(Python, Position::Definition, plain));
+                    plain.and_then(|(_, plain)| term(language, Position::Definition, plain));
                 self.field.add(rule, Datum::Unknown, bug);
             }
             _ if let Some(values) = finite::of_type(self.reader, expr, frame) => {
@@ -231,12 +238,15 @@ impl<'a> Model<'_, 'a> {
     }
 
     fn constraints(&mut self, call: &'a Call, frame: &'a Frame<'a>, shift: Option<u32>) {
-        let source = &frame.module.source;
+        let (module, language) = (frame.module, frame.module.language);
         for argument in &call.arguments {
             let Some(name) = argument.name.as_deref() else {
                 continue;
             };
-            match (term(Python, Position::Modifier, name), &argument.value.kind) {
+            match (
+                term(language, Position::Modifier, name),
+                &argument.value.kind,
+            ) {
                 (Some(Term::Default), kind) => {
                     self.field.is_required = matches!(kind, Kind::Nothing)
                 }
@@ -250,12 +260,11 @@ impl<'a> Model<'_, 'a> {
                 (Some(Term::Transform), _) => self.field.is_transformed = true,
                 (None, _) | (_, Kind::Null) => {}
                 (Some(rule), _) => {
-                    let whole = shift.and_then(|by| {
-                        with_name(&source.text, name, shifted(argument.value.span, by))
-                    });
+                    let whole = shift
+                        .and_then(|by| module.with_name(name, shifted(argument.value.span, by)));
                     let bug = whole.map(|span| {
                         self.field
-                            .dropping(source.slice(span), with_comma(&source.text, span), "")
+                            .dropping(frame.site(span).text(), module.with_comma(span), "")
                     });
                     let operand = self.constant(&argument.value, frame);
                     self.field.add(rule, operand, bug);

@@ -9,6 +9,8 @@ use crate::rules::cases::finite::Values;
 use crate::rules::cases::model::{Bug, quote};
 
 pub struct Field<'a> {
+    /// As it is declared.
+    pub name: &'a str,
     /// The keys that lead to it in an input.
     pub path: Vec<&'a str>,
     pub site: Site<'a>,
@@ -20,6 +22,8 @@ pub struct Field<'a> {
     pub is_trimmed: bool,
     /// A text is taken for the number that it spells.
     pub is_coerced: bool,
+    /// The length of a text is that of its characters, whatever the language counts.
+    pub counts_characters: bool,
     /// The rules see another value than the one that was given.
     pub is_transformed: bool,
 }
@@ -51,6 +55,7 @@ impl Verdict {
 impl<'a> Field<'a> {
     pub fn new(path: Vec<&'a str>, site: Site<'a>) -> Self {
         Field {
+            name: path.last().copied().unwrap_or_default(),
             path,
             site,
             kind: None,
@@ -59,6 +64,7 @@ impl<'a> Field<'a> {
             is_nullable: false,
             is_trimmed: false,
             is_coerced: false,
+            counts_characters: false,
             is_transformed: false,
         }
     }
@@ -106,7 +112,8 @@ impl<'a> Field<'a> {
                 text.trim().parse().map_or(value.clone(), Datum::Number)
             }
             (Datum::Text(text), _) if self.is_trimmed => Datum::text(text.trim()),
-            (Datum::List(none), None) if none.is_empty() && language == LanguageId::Rust => {
+            // `String::new()` is read as an empty collection.
+            (Datum::List(none), None) if none.is_empty() && self.counts_characters => {
                 Datum::text("")
             }
             _ => value.clone(),
@@ -117,7 +124,7 @@ impl<'a> Field<'a> {
         let holding: Vec<_> = self
             .rules
             .iter()
-            .map(|rule| rule.holds(&value, language))
+            .map(|rule| rule.holds(&value, self.counts_characters, language))
             .collect();
         let unmet = holding.iter().filter(|it| **it != Some(true)).count();
         match holding.iter().position(|it| *it == Some(false)) {
@@ -143,14 +150,16 @@ impl<'a> Field<'a> {
 }
 
 impl<'a> Rule<'a> {
-    fn holds(&self, value: &Datum<'a>, language: LanguageId) -> Option<bool> {
-        // The validator crate counts characters, as Python does.
-        let counting = if language == LanguageId::Rust {
-            LanguageId::Python
-        } else {
-            language
+    fn holds(
+        &self,
+        value: &Datum<'a>,
+        counts_characters: bool,
+        language: LanguageId,
+    ) -> Option<bool> {
+        let length = || match value {
+            Datum::Text(text) if counts_characters => Some(text.chars().count() as f64),
+            _ => value.length(language).map(|length| length as f64),
         };
-        let length = || value.length(counting).map(|length| length as f64);
         let (size, limit) = (value.number().or_else(length), self.operand.number());
         let text = match value {
             Datum::Text(text) => Some(&**text),
@@ -202,27 +211,4 @@ fn between(text: &str, good: &str, conceivable: &str) -> Option<bool> {
         true => Some(true),
         false => (!finds(conceivable, text)?).then_some(false),
     }
-}
-
-/// An item of a list between brackets, with the comma that follows it.
-pub fn with_comma(source: &str, item: Span) -> Span {
-    let after = source.get(item.end as usize..).unwrap_or_default();
-    let rest = after
-        .trim_start()
-        .strip_prefix(',')
-        .map_or(after, |it| it.trim_start_matches(' '));
-    Span {
-        end: item.end + (after.len() - rest.len()) as u32,
-        ..item
-    }
-}
-
-/// `name=value`, from the span of its value.
-pub fn with_name(source: &str, name: &str, value: Span) -> Option<Span> {
-    let before = source
-        .get(..value.start as usize)?
-        .trim_end()
-        .strip_suffix('=')?;
-    let start = before.trim_end().strip_suffix(name)?.len() as u32;
-    Some(Span { start, ..value })
 }

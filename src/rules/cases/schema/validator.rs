@@ -1,9 +1,8 @@
-//! Structs that derive `Validate`, of the validator crate.
+//! Classes whose fields carry their constraints in attributes, as with the validator crate.
 
-use super::rule::{Field, with_comma, with_name};
+use super::rule::Field;
 use super::{Part, Schema};
-use crate::base::ids::LanguageId::Rust;
-use crate::base::source::Span;
+use crate::base::ids::LanguageId;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
@@ -16,9 +15,10 @@ pub fn read<'a>(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Schema<'a>
     let Form::Class { class, frame } = definition.form else {
         return None;
     };
+    let language = frame.module.language;
     let mut derived = class.decorators.iter().flat_map(|it| it.as_decorator().1);
     derived
-        .any(|it| named(&it.value, Position::Decorator) == Some(Term::Schema))
+        .any(|it| named(language, &it.value, Position::Decorator) == Some(Term::Schema))
         .then_some(())?;
     let fields = class
         .body
@@ -31,30 +31,35 @@ pub fn read<'a>(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Schema<'a>
             site: frame.site(class.span),
             fields,
         }],
-        is_refined: constraints(&class.decorators).next().is_some(),
+        is_refined: constraints(language, &class.decorators).next().is_some(),
     })
 }
 
-fn named(expr: &Expr, position: Position) -> Option<Term> {
-    term(Rust, position, expr.as_decorator().0.last_name()?)
+fn named(language: LanguageId, expr: &Expr, position: Position) -> Option<Term> {
+    term(language, position, expr.as_decorator().0.last_name()?)
 }
 
 /// The `#[validate(...)]` attributes.
-fn constraints(attributes: &[Expr]) -> impl Iterator<Item = &Expr> {
+fn constraints(language: LanguageId, attributes: &[Expr]) -> impl Iterator<Item = &Expr> {
     attributes
         .iter()
-        .filter(|it| named(it, Position::Decorator) == Some(Term::Constraints))
+        .filter(move |it| named(language, it, Position::Decorator) == Some(Term::Constraints))
 }
 
 fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
     let mut field = Field::new(vec![bind.target.last_name()?], frame.site(bind.target.span));
-    (field.is_required, field.is_nullable) = (false, true);
-    for attribute in constraints(&bind.decorators) {
+    let language = frame.module.language;
+    (
+        field.is_required,
+        field.is_nullable,
+        field.counts_characters,
+    ) = (false, true, true);
+    for attribute in constraints(language, &bind.decorators) {
         let arguments = attribute.as_decorator().1;
         for argument in arguments {
             let rule = match &argument.name {
-                Some(name) => term(Rust, Position::Modifier, name),
-                None => named(&argument.value, Position::Modifier),
+                Some(name) => term(language, Position::Modifier, name),
+                None => named(language, &argument.value, Position::Modifier),
             };
             let bug = dropping(&field, attribute, argument, arguments.len() == 1);
             let mut options = Vec::new();
@@ -69,7 +74,7 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
             match rule {
                 Some(Term::Length | Term::Range) => {
                     for (name, limit) in options {
-                        match term(Rust, Position::Modifier, name) {
+                        match term(language, Position::Modifier, name) {
                             Some(Term::Literal) => field.add(Term::Length, limit, bug.clone()),
                             Some(rule) => field.add(rule, limit, bug.clone()),
                             None => {}
@@ -91,19 +96,14 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
 
 /// An empty `#[validate()]` does not compile, so the last constraint takes the attribute along.
 fn dropping(field: &Field, attribute: &Expr, argument: &Argument, is_last: bool) -> Option<Bug> {
-    let source = &field.site.module.source;
+    let module = field.site.module;
     let own = match &argument.name {
-        Some(name) => with_name(&source.text, name, argument.value.span)?,
+        Some(name) => module.with_name(name, argument.value.span)?,
         None => argument.value.span,
     };
-    let whole = Span {
-        start: attribute.span.start.checked_sub(2)?,
-        end: attribute.span.end + 1,
+    let span = match is_last {
+        true => module.with_marks(attribute.span)?,
+        false => module.with_comma(own),
     };
-    let span = match source.slice(whole) {
-        _ if !is_last => with_comma(&source.text, own),
-        text if text.starts_with("#[") && text.ends_with(']') => whole,
-        _ => return None,
-    };
-    Some(field.dropping(source.slice(own), span, ""))
+    Some(field.dropping(module.source.slice(own), span, ""))
 }

@@ -2,7 +2,6 @@
 
 use super::rule::Field;
 use super::{Part, Schema};
-use crate::base::ids::LanguageId::Typescript;
 use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
@@ -37,7 +36,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, constant: V<'a>) -> Option<Schema<'a>> 
         } else {
             Position::Modifier
         };
-        match term(Typescript, position, link.name)? {
+        match term(reader.file.language, position, link.name)? {
             Term::Fields => {
                 let (name, site) = link.within?;
                 if schema
@@ -95,9 +94,9 @@ fn chain<'a>(
     let Kind::Call(call) = &expr.kind else {
         expr.last_name()?;
         return match reader.meaning(expr, frame) {
-            zod if zod
-                .external_name()
-                .is_some_and(|path| term(Typescript, Position::Module, path).is_some()) =>
+            zod if zod.external_name().is_some_and(|path| {
+                term(reader.file.language, Position::Module, path).is_some()
+            }) =>
             {
                 Some(Vec::new())
             }
@@ -143,11 +142,16 @@ fn add_fields<'a>(
         };
         let mut field = Field::new([path, &[name]].concat(), object.frame.site(*span));
         let links = chain(reader, value, object.frame, 0).unwrap_or_default();
-        let is_coerced = object.frame.site(value.span).text().contains(".coerce.");
+        let is_coerced = value.any(|it| {
+            it.last_name()
+                .and_then(|name| term(reader.file.language, Position::Property, name))
+                == Some(Term::Convert)
+        });
         (field.is_required, field.is_coerced) = (!links.is_empty(), is_coerced);
         field.is_transformed = is_coerced && links.first().is_some_and(|it| it.name != "number");
         for (place, link) in links.iter().enumerate() {
-            match term(Typescript, Position::Definition, link.name).filter(|_| place == 0) {
+            match term(reader.file.language, Position::Definition, link.name).filter(|_| place == 0)
+            {
                 Some(Term::Fields) if link.within.is_none() => {
                     add_fields(reader, link, &field.path, fields)
                 }
@@ -181,7 +185,7 @@ fn allow<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>) {
 }
 
 fn constrain<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>, is_first: bool) {
-    match term(Typescript, Position::Modifier, link.name) {
+    match term(reader.file.language, Position::Modifier, link.name) {
         Some(Term::Optional) => (field.is_required, field.is_nullable) = (false, true),
         Some(Term::Trim) => field.is_trimmed = true,
         Some(Term::Transform) => {
@@ -198,7 +202,7 @@ fn constrain<'a>(reader: &mut Reader<'a>, field: &mut Field<'a>, link: &Link<'a>
             let text = link.frame.site(link.span).text().trim_start();
             let is_droppable = link.within.is_none()
                 && !is_first
-                && text.starts_with('.')
+                && link.frame.module.is_chained(link.span)
                 && rule != Term::NotEmpty;
             let bug = is_droppable.then(|| field.dropping(text, link.span, ""));
             field.add(rule, operand, bug);
