@@ -68,7 +68,7 @@ fn a_card_goes_from_its_declarations_to_a_green_check() {
     project.write("test_feed.py", "");
     assert_eq!(problems(&project, ""), ["missing-case"]);
 
-    (project.run("card fill feed.card.md")).assert_says(&["24 rows added"]);
+    (project.run("card fill feed.card.md")).assert_says(&["27 rows added"]);
     assert_eq!(problems(&project, ""), ["blank"]);
     let blank = project.read(FEED);
     assert_eq!(project.run("card lock feed.card.md").code, 1);
