@@ -131,6 +131,8 @@ pub struct HookArgs {
     #[arg(long, value_name = "REF")]
     pub since: Option<String>,
     #[command(flatten)]
+    pub cache: CacheArgs,
+    #[command(flatten)]
     pub verdict: VerdictArgs,
 }
 
@@ -203,6 +205,19 @@ pub struct ScopeArgs {
     /// Read this configuration instead of the nearest mirror-audit.toml or pyproject.toml
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub cache: CacheArgs,
+}
+
+/// Where results are kept from run to run. No key sets these, since a change could supply a cache.
+#[derive(Args, Clone, Default)]
+pub struct CacheArgs {
+    /// Neither read nor write the cache [env: MIRROR_AUDIT_NO_CACHE=1]
+    #[arg(long)]
+    pub no_cache: bool,
+    /// Keep the cache here [env: MIRROR_AUDIT_CACHE_DIR] [default: in your cache folder]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cache_dir: Option<PathBuf>,
 }
 
 /// What a run answers for.

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
+use etcetera::BaseStrategy;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use strum::IntoEnumIterator;
 
-use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
+use crate::app::cli::{CacheArgs, GateArgs, ScopeArgs, VerdictArgs};
 use crate::app::config::{self, Config, Deniable, FailingKind, Ignorable};
-use crate::base::files::{Disk, Files, display_path, normalise};
+use crate::base::cache::Cache;
+use crate::base::files::{Disk, Files, display_path, normalise, repository_root};
 use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
 use crate::gate::settings::{Gate, Settings, common_folder};
@@ -76,6 +78,7 @@ fn join(
     };
 
     let mut options = Options {
+        cache: cache_folder(&scope.cache, &paths).map_or_else(Cache::default, Cache::in_folder),
         current_dir: current_dir.to_owned(),
         implementation,
         min_flags: (verdict.min_flags.or(config.min_flags)).map_or(DEFAULT_MIN_FLAGS, |n| n.0),
@@ -170,6 +173,21 @@ fn configuration(
         None if revision.is_none() => bail!("{} has no [tool.mirror-audit] table", named.display()),
         config => Ok(config.map(|config| (config, file))),
     }
+}
+
+fn cache_folder(args: &CacheArgs, audited: &[PathBuf]) -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+    if args.no_cache || variable("MIRROR_AUDIT_NO_CACHE").is_some_and(|value| value != "0") {
+        return None;
+    }
+    let named =
+        (args.cache_dir.clone()).or_else(|| Some(variable("MIRROR_AUDIT_CACHE_DIR")?.into()));
+    named.or_else(|| {
+        let users = Disk.real(&etcetera::choose_base_strategy().ok()?.cache_dir());
+        // Some CI jobs put the user's cache folder in the checkout, where a change could fill it.
+        let holds_it = |path: &PathBuf| users.starts_with(repository_root(path).unwrap_or(path));
+        (!audited.iter().any(holds_it)).then(|| users.join("mirror-audit"))
+    })
 }
 
 fn choose_gate(flags: &GateArgs, baseline: Option<PathBuf>) -> Gate {

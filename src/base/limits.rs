@@ -35,6 +35,11 @@ pub const TRACE_BYTES: usize = 512 << 20;
 pub const VALUE_NODES: u32 = 20_000;
 /// Levels of one symbolic value; a deeper one is unknown.
 pub const VALUE_DEPTH: u8 = 100;
+/// All that the cache's folder holds.
+pub const CACHE_BYTES: u64 = 256 << 20;
+pub const CACHE_FILES: usize = 500;
+/// Results kept for one file: both sides of a change, and the edit before.
+pub const CACHED_VERSIONS: usize = 3;
 
 /// A limit that the user is told of when it is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

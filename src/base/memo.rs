@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
 
 use super::files::Files;
+use super::place::Warning;
 
 /// One thing that was seen of one path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -83,9 +84,25 @@ impl Fact {
 pub struct Record(Arc<Part>);
 
 #[derive(Debug)]
-enum Part {
+pub(super) enum Part {
     Fact(Fact),
+    Notice(Box<Notice>),
+    /// No file decided the answer, so the next try may give another.
+    Chance,
     All(Box<[Record]>),
+}
+
+/// Something met on the way to an answer, which whoever uses that answer must pass on.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Notice {
+    Refusal(Warning),
+    Unresolved { specifier: String, file: String },
+}
+
+impl From<Part> for Record {
+    fn from(part: Part) -> Self {
+        Record(Arc::new(part))
+    }
 }
 
 thread_local! {
@@ -107,11 +124,25 @@ impl Record {
         });
         match &*parts {
             [only] => (answer, only.clone()),
-            _ => (answer, Record(Arc::new(Part::All(parts)))),
+            _ => (answer, Part::All(parts).into()),
         }
     }
 
-    fn address(&self) -> usize {
+    /// Adds a notice to the open record.
+    pub fn note_also(notice: Notice) {
+        Record::from(Part::Notice(Box::new(notice))).note();
+    }
+
+    /// Marks the open record as that of an answer which must not be kept, such as a time-out.
+    pub fn note_chance() {
+        Record::from(Part::Chance).note();
+    }
+
+    pub(super) fn part(&self) -> &Part {
+        &self.0
+    }
+
+    pub(super) fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
 
@@ -126,23 +157,41 @@ impl Record {
     /// Tells of any number of records whether they hold a fact that passes `test`. A part that they
     /// share is tried once.
     pub fn any<'r>(mut test: impl FnMut(&'r Fact) -> bool) -> impl FnMut(&'r Record) -> bool {
+        Record::any_part(move |part| matches!(part, Part::Fact(fact) if test(fact)))
+    }
+
+    pub(super) fn any_part<'r>(
+        mut test: impl FnMut(&'r Part) -> bool,
+    ) -> impl FnMut(&'r Record) -> bool {
         let mut known = FxHashMap::default();
         move |record| record.search(&mut test, &mut known)
     }
 
     fn search<'r>(
         &'r self,
-        test: &mut impl FnMut(&'r Fact) -> bool,
+        test: &mut impl FnMut(&'r Part) -> bool,
         known: &mut FxHashMap<usize, bool>,
     ) -> bool {
         known.get(&self.address()).copied().unwrap_or_else(|| {
             let found = match &*self.0 {
-                Part::Fact(fact) => test(fact),
                 Part::All(parts) => parts.iter().any(|part| part.search(test, known)),
+                leaf => test(leaf),
             };
             known.insert(self.address(), found);
             found
         })
+    }
+
+    /// The notices in any of `records`, unsorted.
+    pub fn notices(records: &[Record]) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        records.iter().any(Record::any_part(|part| {
+            if let Part::Notice(notice) = part {
+                notices.push(Notice::clone(notice));
+            }
+            false
+        }));
+        notices
     }
 
     /// Sorted, and each fact once.
@@ -188,7 +237,7 @@ impl Recorded<'_> {
 
 fn note(path: &Path, seen: Seen) -> Seen {
     let path = path.to_owned();
-    Record(Arc::new(Part::Fact(Fact { path, seen }))).note();
+    Record::from(Part::Fact(Fact { path, seen })).note();
     seen
 }
 

@@ -1,5 +1,6 @@
 //! What every other folder shares: source text, places, files, limits and identifiers.
 
+pub mod cache;
 pub mod console;
 pub mod escape;
 pub mod files;

@@ -2,13 +2,16 @@
 
 use std::path::PathBuf;
 
+use super::cache::Cache;
 use super::ids::{Advisory, Reason};
 
 /// What decides a verdict, apart from the sources. Every path is absolute and normalised.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default, Hash)]
 pub struct Options {
     /// Reported paths are relative to this folder.
     pub current_dir: PathBuf,
+    /// Holds what earlier runs found under the same options.
+    pub cache: Cache,
     /// Empty means the rest of the project that holds each test.
     pub implementation: Vec<PathBuf>,
     pub min_flags: usize,

@@ -35,7 +35,7 @@ impl Place {
 }
 
 /// Serialised as it stands in the JSON reports.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Warning {
     pub path: String,
     /// 1 when the warning is about the whole file.
@@ -44,7 +44,7 @@ pub struct Warning {
     pub kind: WarningKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum WarningKind {
     /// A whole file or folder was not read.

@@ -37,7 +37,12 @@ impl Project<'_> {
             Ok(pool) => pool.install(|| each.map(|path| Record::of(|| one_file(path))).unzip()),
             Err(error) => {
                 let cause = format!("no thread could be started: {error}");
-                let refused = |path: &PathBuf| Record::of(|| refuse(path, &cause));
+                let refused = |path: &PathBuf| {
+                    Record::of(|| {
+                        Record::note_chance();
+                        refuse(path, &cause)
+                    })
+                };
                 paths.iter().map(refused).unzip()
             }
         }

@@ -2,21 +2,21 @@
 
 pub mod discovery;
 mod driver;
+mod notices;
 mod packages;
 #[cfg(test)]
 mod tests;
 pub mod unread;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use crate::base::files::{Files, display_path};
 use crate::base::ids::LanguageId;
 use crate::base::limits::{self, Limit};
-use crate::base::memo::Memo;
+use crate::base::memo::{Memo, Notice};
 use crate::base::options::Options;
-use crate::base::place::{Warning, WarningKind};
 use crate::base::source::{Source, decode};
 use crate::lang::ir::Module;
 use crate::lang::layout::{Layout, Side};
@@ -30,8 +30,7 @@ pub struct Project<'p> {
     libraries: Memo<Option<PathBuf>>,
     parents: Memo<Option<(PathBuf, String)>>,
     packages: Memo<packages::Index>,
-    refusals: Mutex<Vec<Warning>>,
-    unresolved: Mutex<BTreeMap<String, BTreeSet<String>>>,
+    notices: Mutex<BTreeSet<Notice>>,
 }
 
 impl<'p> Project<'p> {
@@ -44,8 +43,7 @@ impl<'p> Project<'p> {
             libraries: Memo::default(),
             parents: Memo::default(),
             packages: Memo::default(),
-            refusals: Mutex::default(),
-            unresolved: Mutex::default(),
+            notices: Mutex::default(),
         }
     }
 
@@ -73,12 +71,10 @@ impl<'p> Project<'p> {
             let language = lang::of(from.language);
             let found = language.resolve(&self.layout, from, specifier);
             if found.is_none() && language.looks_own(&self.layout, from, specifier) {
-                let mut unresolved = self
-                    .unresolved
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner);
-                let files = unresolved.entry(specifier.to_owned()).or_default();
-                files.insert(from.source.shown.clone());
+                self.notice(Notice::Unresolved {
+                    specifier: specifier.to_owned(),
+                    file: from.source.shown.clone(),
+                });
             }
             found
         };
@@ -117,34 +113,6 @@ impl<'p> Project<'p> {
             None => Err("it is not Python, TypeScript, JavaScript, Rust, Go or Java".to_owned()),
         };
         lowered.map_err(|cause| self.refuse(&path, &cause)).ok()
-    }
-
-    pub fn refuse(&self, path: &Path, cause: &str) {
-        let message = format!("this file was not audited: {cause}");
-        let warning = Warning {
-            path: self.shown(path),
-            line: 1,
-            message,
-            kind: WarningKind::Refused,
-        };
-        self.refusals
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .push(warning);
-    }
-
-    pub fn take_refusals(&self) -> Vec<Warning> {
-        std::mem::take(&mut self.refusals.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    /// By specifier, the files with an import that looks like the project's own and led nowhere.
-    pub fn take_unresolved(&self) -> BTreeMap<String, BTreeSet<String>> {
-        std::mem::take(
-            &mut self
-                .unresolved
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner),
-        )
     }
 
     fn shown(&self, path: &Path) -> String {

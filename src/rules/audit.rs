@@ -33,8 +33,11 @@ pub fn audit_recorded(
     file_done: &(dyn Fn() + Sync),
 ) -> (Audit, Vec<Record>) {
     let project = Project::new(Layout::new(files, options));
-    let (parts, records) = trace_each(&project, test_files, file_done, |review, reader| {
-        review.verdicts(reader)
+    let (parts, records) = project.cached("verdicts", test_files, |unknown| {
+        (unknown.len()..test_files.len()).for_each(|_| file_done());
+        trace_each(&project, unknown, file_done, |review, reader| {
+            review.verdicts(reader)
+        })
     });
     let mut audit = Audit::default();
     for mut part in parts.into_iter().flatten() {
@@ -44,7 +47,7 @@ pub fn audit_recorded(
     audit.tests.sort_by(|one, other| {
         (&one.place.path, one.place.line).cmp(&(&other.place.path, other.place.line))
     });
-    audit.unread.imports = project.take_unresolved();
+    audit.unread.imports = project.unresolved();
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
@@ -62,7 +65,9 @@ pub fn add_discovery(audit: &mut Audit, found: Discovery, options: &Options) {
     }
     let (paths, settings): (Vec<_>, Vec<_>) = found.left_out.into_iter().unzip();
     let project = Project::new(Layout::new(&Disk, options));
-    let (counts, _) = project.each_test_file(&paths, &|| (), |file| runners::count(&project, file));
+    let (counts, _) = project.cached("counts", &paths, |unknown| {
+        project.each_test_file(unknown, &|| (), |file| runners::count(&project, file))
+    });
     let shown = |path| display_path(path, &options.current_dir);
     let left_out = (paths.iter().zip(&settings).zip(counts)).filter_map(|((path, by), tests)| {
         Some(LeftOut {

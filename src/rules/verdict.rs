@@ -1,19 +1,23 @@
 //! What an audit found. Plain data: the gate and every report read only this.
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::ids::{Advisory, Ground, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::project::unread::Unread;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Audit {
     /// Every test found, in path and line order.
     pub tests: Vec<Verdict>,
     /// Whatever was not audited, and comments that could not be used, in path and line order.
     pub warnings: Vec<Warning>,
+    /// Of the whole run, so it is not cached with a file.
+    #[serde(skip)]
     pub unread: Unread,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     /// Classes, suites and modules come first, joined by `::`.
     pub name: String,
@@ -47,7 +51,7 @@ pub struct Verdict {
 }
 
 /// One check: why it is weak, or why it is not held against its test.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 pub struct Ruling {
     pub line: usize,
     pub cause: Result<Ground, Reason>,
@@ -55,7 +59,7 @@ pub struct Ruling {
 }
 
 /// A function that a test file defines and tests in place of the project's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Copied {
     pub name: String,
     /// Its definition, which the tests of one copy share.
@@ -65,7 +69,7 @@ pub struct Copied {
 }
 
 /// One flag on one test.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     pub reason: Reason,
     /// The offending line, always inside the test or on its stamp.
@@ -79,7 +83,7 @@ pub struct Finding {
 }
 
 /// One advisory on one test.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     pub id: Advisory,
     pub place: Place,
@@ -89,7 +93,7 @@ pub struct Note {
 }
 
 /// A `mirror-audit: allow <reason>` comment. It makes a mirror `allowed` and drops advisories.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Waiver {
     pub reason: String,
     pub place: Place,

@@ -157,6 +157,8 @@ impl Project {
         }
         command
             .env("HOME", &self.home)
+            .env("MIRROR_AUDIT_CACHE_DIR", self.home.join(".cache"))
+            .env_remove("MIRROR_AUDIT_NO_CACHE")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command
             .current_dir(&self.root)

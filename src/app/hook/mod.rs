@@ -119,7 +119,8 @@ fn all_packages(folders: &[PathBuf]) -> Result<Packages> {
 
 /// Has the settings of a plain run at `top`, wherever the agent stands.
 fn judge(args: &HookArgs, top: &Path, focus: &Focus, current_dir: &Path) -> Result<Outcome> {
-    let (scope, gate) = <(ScopeArgs, GateArgs)>::default();
+    let (mut scope, gate) = <(ScopeArgs, GateArgs)>::default();
+    scope.cache = args.cache.clone();
     let mut settings = settings::resolve(top, &scope, &gate, &args.verdict)?;
     settings.options.current_dir = current_dir.to_owned();
     let reference = match &args.since {

@@ -13,6 +13,7 @@ pub use recover::{Outline, Stub};
 pub use walker::Lowerer;
 
 use crate::base::limits::Limit;
+use crate::base::memo::Record;
 use crate::base::source::{Source, Span};
 use crate::lang::Language;
 use crate::lang::ir::{Module, Namespace};
@@ -32,7 +33,10 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
         .map_err(|limit| limit.to_string())?;
     let grammar = language.grammar(&source.path);
     let text = language.repair(&source.text).replace('\0', " ");
-    let parsed = recover::Parsed::new(grammar, text).ok_or_else(|| Limit::ParseTime.to_string())?;
+    let parsed = recover::Parsed::new(grammar, text).ok_or_else(|| {
+        Record::note_chance();
+        Limit::ParseTime.to_string()
+    })?;
     let parsed = parsed.recover(language, grammar);
 
     let mut lowerer = Lowerer::new(grammar, &parsed.text, &parsed.tree);
