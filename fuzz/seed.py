@@ -3,7 +3,11 @@
 from pathlib import Path
 
 FUZZ = Path(__file__).resolve().parent
-ALWAYS = {"Cargo", "__init__", "conftest", "index", "lib", "mod", "package", "tsconfig"}
+ALWAYS = {"Cargo", "__init__", "conftest", "go", "index", "lib", "mod", "package", "tsconfig"}
+
+
+def shares_package(file: Path, first: Path) -> bool:
+    return first.suffix == ".go" and file.parent == first.parent
 
 
 def pack(project: Path, first: Path, files: list[Path]) -> bytes:
@@ -11,7 +15,8 @@ def pack(project: Path, first: Path, files: list[Path]) -> bytes:
     reached = [
         file
         for file in files
-        if file != first and (file.stem in ALWAYS or file.stem.encode() in text)
+        if file != first
+        and (file.stem in ALWAYS or file.stem.encode() in text or shares_package(file, first))
     ]
     return b"".join(
         b"\f%s\n%s" % (file.relative_to(project).as_posix().encode(), file.read_bytes())

@@ -13,6 +13,7 @@ from typing import Any
 Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
+LANGUAGES = ["python", "typescript", "rust", "go", "java"]
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -22,7 +23,7 @@ def parser(description: str | None) -> argparse.ArgumentParser:
     add = parser.add_argument
     add("checkouts", type=Path, help="a folder with a checkout OWNER+NAME of each repository")
     add("--repos", metavar="FILE", type=Path, default=HERE / "repos.jsonl", help="another list")
-    add("--language", choices=["python", "typescript", "rust"], help="only these repositories")
+    add("--language", choices=LANGUAGES, help="only these repositories")
     add(
         "--binary",
         metavar="FILE",

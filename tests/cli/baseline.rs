@@ -187,6 +187,26 @@ fn a_baseline_accepts_a_language_that_its_writer_could_not_read_until_it_is_writ
     project.audit(GATE).assert_new(&["new"]);
 }
 
+#[test]
+fn a_baseline_from_before_go_was_read_accepts_its_mirrors_and_says_so() {
+    let project = with_baseline();
+    let written = project.read(FILE);
+    let (_, entries) = written.split_once('\n').unwrap();
+    project.write(FILE, format!("{{\"mirror_audit_baseline\":1}}\n{entries}"));
+    let test = |name: &str| format!("func {name}(t *testing.T) {{ t.Log(\"{name}\") }}\n");
+    project.write("api/a_test.go", "package api\nimport \"testing\"\n");
+    project.append("api/a_test.go", &test("TestOld"));
+    let run = project.audit(GATE);
+    run.assert_new(&[]);
+    assert_eq!(run.json()["gate"]["accepted_languages"]["go"], 1);
+    let said = "1 go mirror, because the baseline predates the language";
+    assert!(project.run(GATE).stdout.contains(said));
+
+    project.run("baseline write known.jsonl");
+    project.append("api/a_test.go", &test("TestNew"));
+    project.audit(GATE).assert_new(&["TestNew"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn updates_at_the_same_time_keep_each_others_entries() {

@@ -1,6 +1,8 @@
 //! Input that is past a limit, or close to one.
 
-use crate::project::{INTACT, LANGUAGES, Language, Project, Python, Rust, TypeScript, audit_each};
+use crate::project::{
+    Go, INTACT, LANGUAGES, Language, Project, Python, Rust, TypeScript, audit_each,
+};
 
 fn nest(open: &str, inner: &str, close: &str, levels: usize) -> String {
     [&open.repeat(levels), inner, &close.repeat(levels)].concat()
@@ -67,6 +69,9 @@ fn nested_forms(levels: usize) -> Vec<(Language, String)> {
         ),
         statement(Rust, nest("mod a {", "", "}", levels)),
         statement(Rust, nest("vec![", "1", "]", levels / 32) + ";"),
+        statement(Go, nest("g(", "1", ")", levels / 2)),
+        statement(Go, format!("_ = []A{}", nest("{", "1", "}", levels / 2))),
+        statement(Go, "defer g();".repeat(levels / 2)),
     ]
 }
 
@@ -86,6 +91,10 @@ fn nesting_past_the_limit_is_refused() {
     sources.push(statement(TypeScript, nest("a[", "1", "]++", 60)));
     sources.push(statement(Rust, nest("a[", "1", "] += 1", 60) + ";"));
     sources.push(statement(Rust, nest("matches!(", "1", ")", 40) + ";"));
+    sources.push(statement(
+        Go,
+        nest("a[func() int { ", "a", "; return 1 }()]++", 40),
+    ));
     assert_refused(&sources, "its nesting passes the limit of 2000 levels");
 }
 
@@ -210,6 +219,11 @@ fn cycles_and_sheer_bulk_change_no_verdict() {
             Rust,
             format!("macro_rules! m {{ ({repetitions}) => {{}} }}"),
             "m!(1 2);".into(),
+        ),
+        (
+            Go,
+            "type A struct{ B }; type B struct{ A }; type C = D; type D = C; type E E".into(),
+            "var a A; var c C; var e E; a.x.y(c, e)".into(),
         ),
     ];
     let sources = cases

@@ -15,11 +15,12 @@ pub enum Language {
     Python,
     TypeScript,
     Rust,
+    Go,
 }
 
-pub use Language::{Python, Rust, TypeScript};
+pub use Language::{Go, Python, Rust, TypeScript};
 
-pub const LANGUAGES: [Language; 3] = [Python, TypeScript, Rust];
+pub const LANGUAGES: [Language; 4] = [Python, TypeScript, Rust, Go];
 
 impl Language {
     pub fn path(self, stem: &str) -> String {
@@ -27,6 +28,7 @@ impl Language {
             Python => format!("tests/test_{stem}.py"),
             TypeScript => format!("tests/{stem}.test.ts"),
             Rust => format!("tests/{stem}.rs"),
+            Go => format!("tests/{stem}/shop_test.go"),
         }
     }
 
@@ -35,6 +37,7 @@ impl Language {
             Python => "from shop import f\n",
             TypeScript => "import { f } from '../src/shop'\n",
             Rust => "use shop::f;\n",
+            Go => "package t; import (\"testing\"; \"shop/src\"); var f = src.F\n",
         }
     }
 
@@ -43,6 +46,7 @@ impl Language {
             Python => format!("def {name}():\n    {body}\n"),
             TypeScript => format!("it('{name}', async () => {{\n    {body}\n}})\n"),
             Rust => format!("#[test]\nfn {name}() {{\n    {body}\n}}\n"),
+            Go => format!("func T{}(t *testing.T) {{\n    {body}\n}}\n", &name[1..]),
         }
     }
 
@@ -51,6 +55,7 @@ impl Language {
             Python => format!("assert {actual} == {expected}"),
             TypeScript => format!("expect({actual}).toBe({expected})"),
             Rust => format!("assert_eq!({actual}, {expected});"),
+            Go => format!("if {actual} != {expected} {{ t.Fail() }}"),
         }
     }
 
@@ -72,6 +77,11 @@ impl Project {
         project.write("src/shop.py", "def f(x):\n    return x * 2 + 1\n");
         project.write("src/shop.ts", "export const f = (x) => x * 2 + 1\n");
         project.write("src/lib.rs", "pub fn f(x: u32) -> u32 { x * 2 + 1 }\n");
+        project.write("go.mod", "module shop\n");
+        project.write(
+            "src/shop.go",
+            "package src\nfunc F(x int) int { return x*2 + 1 }\n",
+        );
         project
     }
 
@@ -142,7 +152,9 @@ impl Report {
             } else {
                 status
             };
-            format!("{} {verdict}", test["name"].as_str().unwrap())
+            // Go needs a capital.
+            let name = test["name"].as_str().unwrap().replace("Test_", "test_");
+            format!("{name} {verdict}")
         };
         self.tests_in(path).map(verdict).collect()
     }

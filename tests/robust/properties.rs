@@ -6,7 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::project::{LANGUAGES, Language, Project, Python, Report, Rust, TypeScript, audit_each};
+use crate::project::{
+    Go, LANGUAGES, Language, Project, Python, Report, Rust, TypeScript, audit_each,
+};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let default = ProptestConfig::default();
@@ -82,6 +84,7 @@ fn suite(language: Language, order: &[usize], local: &str, style: &Style) -> Str
             Python => "",
             TypeScript => "const ",
             Rust => "let ",
+            Go => "var ",
         };
         let check = language.equal(local, expected);
         let body = format!("{keyword}{local} = {held};\n    {check}");

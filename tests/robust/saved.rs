@@ -1,6 +1,6 @@
 //! Files as people save them.
 
-use crate::project::{INTACT, LANGUAGES, Project, Python, Rust, TypeScript};
+use crate::project::{Go, INTACT, LANGUAGES, Project, Python, Rust, TypeScript};
 
 fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
     let units = [0xfeff].into_iter().chain(text.encode_utf16());
@@ -18,7 +18,7 @@ fn marks_encodings_and_line_endings_change_nothing() {
         |text| utf16(text, u16::to_be_bytes),
     ];
     let clean = Project::from_fixtures("example", |bytes| bytes).audit();
-    assert_eq!(clean.tests.len(), 3 * (8 + 5));
+    assert_eq!(clean.tests.len(), LANGUAGES.len() * (8 + 5));
     for (index, save) in ways.iter().enumerate() {
         let edit = |bytes: Vec<u8>| save(str::from_utf8(&bytes).unwrap());
         let saved = Project::from_fixtures("example", edit).audit();
@@ -33,6 +33,7 @@ fn a_stray_byte_in_a_comment_or_string_costs_nothing() {
         (Python, "# caf?"),
         (TypeScript, "// caf?"),
         (Rust, "// caf?"),
+        (Go, "// caf?"),
     ] {
         let text = language.file(comment, "\"caf?\";");
         let latin1 = text
@@ -50,7 +51,7 @@ fn a_stray_byte_in_a_comment_or_string_costs_nothing() {
 #[test]
 fn columns_count_characters_and_names_stay_as_written() {
     let project = Project::new();
-    for (language, line) in [(Python, 3), (TypeScript, 3), (Rust, 4)] {
+    for (language, line) in [(Python, 3), (TypeScript, 3), (Rust, 4), (Go, 3)] {
         let body = format!("\"é😀\"; {}", language.equal("f(3)", "f(3)"));
         let test = language.test("test_größe_値", &body).replace("    ", "\t");
         let path = language.path("größe der Ware");
@@ -60,6 +61,11 @@ fn columns_count_characters_and_names_stay_as_written() {
         let flags = report.tests_in(&path).next().unwrap()["flags"].as_array();
         let flag = (flags.unwrap().iter()).find(|flag| flag["reason"] == "self-comparison");
         let flag = flag.unwrap();
-        assert_eq!((&flag["line"], &flag["column"]), (&line.into(), &8.into()));
+        // Go's check is the call that reports.
+        let column = if matches!(language, Go) { 26 } else { 8 };
+        assert_eq!(
+            (&flag["line"], &flag["column"]),
+            (&line.into(), &column.into())
+        );
     }
 }

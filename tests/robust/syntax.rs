@@ -1,6 +1,6 @@
 //! Valid code that the grammars trip over, and code that is not valid.
 
-use crate::project::{INTACT, Language, Python, Rust, TypeScript, audit_each};
+use crate::project::{Go, INTACT, Language, Python, Rust, TypeScript, audit_each};
 
 fn assert_intact(sources: &[(Language, String)]) {
     let (report, paths) = audit_each(sources);
@@ -25,6 +25,9 @@ fn modern_statements_neither_lose_nor_accuse_a_test() {
         (Rust, "let a = (str![[r#\"a\"#]], str!(\"a\"));"),
         (Rust, "let a = try!(b);"),
         (Rust, "let a = 'done: { break 'done 1 };"),
+        (Go, "a, b := new(true), new(g(1) + 2)"),
+        (Go, "for range 3 { g[int, []string](0o17, 1_000, 0x1p-2) }"),
+        (Go, "done: for { switch { default: break done } }"),
     ];
     assert_intact(&statements.map(|(language, code)| (language, language.file("", code))));
 }
@@ -38,6 +41,11 @@ fn modern_items_give_no_warning() {
         (
             Rust,
             "unsafe extern \"C\" {\n\tsafe fn a(); safe static B: u8; }",
+        ),
+        (Go, "type Set[T comparable] = map[T]struct{}"),
+        (
+            Go,
+            "type Sum[T Sum[T]] interface { ~int | ~uint; Add(T) T }",
         ),
     ];
     assert_intact(&items.map(|(language, code)| (language, language.file(code, "1;"))));
@@ -82,23 +90,24 @@ fn what_parses_without_an_error_is_also_read_rightly() {
     }
 }
 
-fn in_a_group(language: Language, tests: &str) -> String {
+fn in_a_group(language: Language, tests: &str) -> Option<String> {
     let indented: String = tests.lines().map(|line| format!("    {line}\n")).collect();
     let import = language.import();
-    match language {
+    Some(match language {
         Python => format!(
             "{import}class TestGroup:\n{}",
             indented.replace("():", "(self):")
         ),
         TypeScript => format!("{import}describe('TestGroup', () => {{\n{indented}}})\n"),
         Rust => format!("{import}mod TestGroup {{\n    use super::*;\n{indented}}}\n"),
-    }
+        Go => return None,
+    })
 }
 
 #[test]
 fn any_missing_bracket_or_quote_costs_only_its_own_test() {
     let mut sources = Vec::new();
-    for language in [Python, TypeScript, Rust] {
+    for language in [Python, TypeScript, Rust, Go] {
         let mirror = |name| language.test(name, &language.equal("f(\"a\")", "f(\"a\")"));
         let whole = language.test("test_b", &language.equal("f([1, g(\"a\")])", "\"b\""));
         let body = whole.find("test_b").unwrap() + "test_b'".len();
@@ -107,7 +116,7 @@ fn any_missing_bracket_or_quote_costs_only_its_own_test() {
             let broken = format!("{} {}", &whole[..at], &whole[at + 1..]);
             let tests = [mirror("test_a"), broken, mirror("test_c")].join("\n");
             sources.push((language, format!("{}{tests}", language.import())));
-            sources.push((language, in_a_group(language, &tests)));
+            sources.extend(in_a_group(language, &tests).map(|group| (language, group)));
         }
     }
     let (report, paths) = audit_each(&sources);
@@ -134,6 +143,7 @@ fn a_broken_helper_hides_no_test_and_accuses_none() {
             "function check(x) {\n    expect(g(x).toBe(1)\n}\n",
         ),
         (Rust, "fn check(x: u32) {\n    assert!(g(x == 1);\n}\n"),
+        (Go, "func check(x int) {\n    if g(x != 1 { panic(x) }\n}\n"),
     ];
     let (report, paths) = audit_each(&helpers.map(|(language, helper)| {
         let test = language.test("test_it", "check(f(1));");
