@@ -1,5 +1,7 @@
 //! Runs the real binary on temporary projects and git repositories.
 
+#[cfg(unix)]
+mod action;
 mod baseline;
 mod cards;
 mod cases;
@@ -9,6 +11,7 @@ mod checkouts;
 mod config;
 mod discovery;
 mod hook;
+mod init;
 #[cfg(unix)]
 mod law;
 mod output;
