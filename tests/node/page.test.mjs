@@ -92,7 +92,10 @@ test("bars are drawn by the count that they are sorted by", async () => {
   const page = await open(SHOP);
   const bars = page.locator("[data-view=mirrors] .track i");
   const widths = await bars.evaluateAll((all) => all.map((it) => it.getBoundingClientRect().width));
-  assert.deepEqual(widths.map((width) => Math.round((60 * width) / widths[0])), [60, 3, 1]);
+  assert.deepEqual(
+    widths.map((width) => Math.round((60 * width) / widths[0])),
+    [60, 3, 1],
+  );
 });
 
 test("a finding opens to the test, the implementation, the witness and a repair", async () => {

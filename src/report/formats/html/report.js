@@ -182,7 +182,7 @@ for (const toolbar of all("[role=toolbar]")) {
     const step = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
     if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
-    links.at((links.findIndex((link) => link === event.target) + step) % links.length)?.focus();
+    links.at((links.indexOf(one(":focus")) + step) % links.length)?.focus();
   });
 }
 
