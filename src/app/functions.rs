@@ -8,11 +8,12 @@ use super::output;
 use super::settings::{self, current_dir};
 use crate::base::files::Disk;
 use crate::gate;
+use crate::gate::settings::Settings;
 use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::report::functions::Listing;
 use crate::report::{self, Format};
-use crate::rules::functions;
+use crate::rules::functions::{self, Survey};
 
 pub fn run(args: &FunctionsArgs) -> Result<()> {
     let formats = args.output.reports.iter().map(|(format, _)| *format);
@@ -31,10 +32,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         .map(|it| Changed::since(it, &settings))
         .transpose()?;
     let project = Project::new(Layout::new(&Disk, &settings.options));
-    let found = settings.scope.discover(&settings.options.current_dir);
-    let sources = functions::sources(&project, &settings.scope);
-    let mut survey = functions::survey(&project, &found.files, &sources)?;
-    survey.audit.warnings.extend(found.warnings);
+    let mut survey = survey(&project, &settings)?;
     if survey.functions.is_empty() {
         bail!("found no function of the implementation; name its folder with --impl");
     }
@@ -50,4 +48,12 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         report::render(format, &listing, style)
     })?;
     strictness
+}
+
+pub fn survey(project: &Project, settings: &Settings) -> Result<Survey> {
+    let found = settings.scope.discover(&settings.options.current_dir);
+    let sources = functions::sources(project, &settings.scope);
+    let mut survey = functions::survey(project, &found.files, &sources)?;
+    survey.audit.warnings.extend(found.warnings);
+    Ok(survey)
 }

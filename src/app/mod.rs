@@ -11,6 +11,7 @@ pub mod fuzzing;
 mod hook;
 mod init;
 mod output;
+mod overview;
 mod patches;
 mod settings;
 
@@ -77,8 +78,9 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
     }
     let outcome = gate::judge(&settings)?;
     let strictness = gate::heed_warnings(&settings, &outcome.audit);
-    output::deliver(&args.output, |format, style| {
-        report::render(format, &outcome, style)
+    output::deliver(&args.output, |format, style| match format {
+        report::Format::Html => overview::html(&settings, &outcome),
+        _ => report::render(format, &outcome, style),
     })?;
     strictness?;
     Ok(status(outcome.passed))

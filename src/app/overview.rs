@@ -19,10 +19,18 @@ pub fn html(settings: &Settings, outcome: &Outcome) -> Result<String> {
     let is_whole = !matches!(outcome.rule, Rule::Since { .. });
     Overview {
         outcome,
-        project: root.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        project: root
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned(),
         // An audit needs no git, so a page goes without the commit rather than fail.
-        commit: Repository::holding(folder).ok().and_then(|it| it.short_head()),
-        survey: is_whole.then(|| functions::survey(&project, settings)).transpose()?,
+        commit: Repository::holding(folder)
+            .ok()
+            .and_then(|it| it.short_head()),
+        survey: is_whole
+            .then(|| functions::survey(&project, settings))
+            .transpose()?,
         read: &|path| Some(decode(&Disk.read(&settings.absolute(path)).ok()?)),
     }
     .html()

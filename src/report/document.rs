@@ -122,6 +122,7 @@ pub struct Rule {
 
 pub struct Test {
     pub place: Place,
+    pub end_line: usize,
     pub name: String,
     /// Why it was not scored.
     pub left_out: Option<String>,

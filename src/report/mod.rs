@@ -8,6 +8,7 @@ pub mod changes;
 mod document;
 mod formats;
 pub mod functions;
+pub mod overview;
 pub mod words;
 
 use anyhow::Result;
@@ -69,6 +70,6 @@ pub fn render(format: Format, report: &impl Report, style: Style) -> Result<Stri
         Format::Markdown => Ok(markdown::render(&report.document(), style)),
         Format::Gitlab => gitlab::render(&report.document()),
         Format::Junit => junit::render(&report.document()),
-        Format::Html => html::render(&report.document()),
+        Format::Html => html::render(&report.document(), &Default::default()),
     }
 }

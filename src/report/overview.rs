@@ -31,7 +31,8 @@ impl Overview<'_> {
         if let Some(survey) = &self.survey {
             self.add_called_code(&mut document.findings, survey);
         }
-        let labels = (document.findings.iter()).flat_map(|it| it.related.iter().chain([&it.primary]));
+        let labels =
+            (document.findings.iter()).flat_map(|it| it.related.iter().chain([&it.primary]));
         let paths: BTreeSet<_> = labels.map(|label| &label.place.path).collect();
         let source = |path: &String| {
             let lines = (self.read)(path)?.lines().map(str::to_owned).collect();
@@ -44,7 +45,9 @@ impl Overview<'_> {
             project: self.project,
             commit: self.commit,
         };
-        document.findings.extend(self.survey.iter().flat_map(unwatched));
+        document
+            .findings
+            .extend(self.survey.iter().flat_map(unwatched));
         html::render(&document, &around)
     }
 
@@ -52,8 +55,15 @@ impl Overview<'_> {
     fn add_called_code(&self, findings: &mut [Finding], survey: &Survey) {
         let mut called: HashMap<_, Vec<&Watched>> = HashMap::new();
         for function in &survey.functions {
-            for test in function.mirrors.iter().filter_map(|&at| survey.audit.tests.get(at)) {
-                called.entry((&test.place.path, test.place.line)).or_default().push(function);
+            for test in function
+                .mirrors
+                .iter()
+                .filter_map(|&at| survey.audit.tests.get(at))
+            {
+                called
+                    .entry((&test.place.path, test.place.line))
+                    .or_default()
+                    .push(function);
             }
         }
         for found in findings.iter_mut().filter(|it| it.kind.is_some()) {
@@ -63,16 +73,20 @@ impl Overview<'_> {
             if test.flags.iter().any(|flag| flag.implementation.is_some()) {
                 continue;
             }
-            let mut functions = called.remove(&(&test.place.path, test.place.line)).unwrap_or_default();
+            let mut functions = called
+                .remove(&(&test.place.path, test.place.line))
+                .unwrap_or_default();
             // What fewest tests call is likeliest to be this one's subject, and not its set-up.
             functions.sort_by_key(|it| (it.status, it.tests.len()));
-            found.related.extend(functions.iter().take(MOST_CALLED).map(|it| {
-                let remark = match it.status {
-                    Watch::MirrorsOnly => "the test calls this, and only mirrors do",
-                    _ => "the test calls this",
-                };
-                Label::new(&it.place, remark)
-            }));
+            found
+                .related
+                .extend(functions.iter().take(MOST_CALLED).map(|it| {
+                    let remark = match it.status {
+                        Watch::MirrorsOnly => "the test calls this, and only mirrors do",
+                        _ => "the test calls this",
+                    };
+                    Label::new(&it.place, remark)
+                }));
         }
     }
 }
@@ -82,7 +96,10 @@ fn unwatched(survey: &Survey) -> Vec<Finding> {
     let mut namesakes = HashMap::new();
     let mut findings = Vec::new();
     for function in &survey.functions {
-        let tests = function.tests.iter().filter_map(|&at| survey.audit.tests.get(at));
+        let tests = function
+            .tests
+            .iter()
+            .filter_map(|&at| survey.audit.tests.get(at));
         let tests: Vec<_> = tests.map(|test| format!("`{}`", test.name)).collect();
         let (rule, remark, help) = match function.status {
             Watch::Untested => (

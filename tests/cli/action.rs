@@ -45,7 +45,10 @@ fn arguments_may_name_their_own_gate_and_format() {
     let project = Project::with_history();
     project.run("baseline write known.jsonl");
     let run = audit(&project, "main", "--baseline 'known.jsonl' --format=json");
-    assert_eq!((run.code, &run.json()["gate"]["rule"]), (0, &"baseline".into()));
+    assert_eq!(
+        (run.code, &run.json()["gate"]["rule"]),
+        (0, &"baseline".into())
+    );
 }
 
 #[test]
@@ -61,9 +64,22 @@ fn the_push_that_creates_a_branch_is_judged_by_the_configured_gate() {
 fn the_sources_are_copied_out_of_the_users_workspace() {
     let project = Project::new();
     let mut copy = step(&project, "Copy the sources");
-    assert!(copy.current_dir(env!("CARGO_MANIFEST_DIR")).status().unwrap().success());
+    assert!(
+        copy.current_dir(env!("CARGO_MANIFEST_DIR"))
+            .status()
+            .unwrap()
+            .success()
+    );
     let output = project.read("../output");
-    let folder = output.lines().next().unwrap().strip_prefix("copy=").unwrap();
+    let folder = output
+        .lines()
+        .next()
+        .unwrap()
+        .strip_prefix("copy=")
+        .unwrap();
     assert_eq!(std::path::Path::new(folder).parent(), Some(&*project.home));
-    assert_eq!(project.read(&format!("{folder}/Cargo.lock")), include_str!("../../Cargo.lock"));
+    assert_eq!(
+        project.read(&format!("{folder}/Cargo.lock")),
+        include_str!("../../Cargo.lock")
+    );
 }

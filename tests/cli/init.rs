@@ -27,7 +27,11 @@ fn the_gate_is_green_at_once_and_the_files_to_commit_are_named() {
     project.commit();
     assert_eq!(project.run("").code, 1);
     let run = project.run_in("tests", "init", "");
-    assert!(run.stdout.contains("git add ../mirror-audit.toml ../mirror-baseline.jsonl\n"), "{run:?}");
+    assert!(
+        run.stdout
+            .contains("git add ../mirror-audit.toml ../mirror-baseline.jsonl\n"),
+        "{run:?}"
+    );
     assert_eq!(
         project.read("mirror-audit.toml"),
         "fail-on = [\"hollow\"]\ndeny = [\"weakening\"]\nbaseline = \"mirror-baseline.jsonl\"\n"
@@ -56,7 +60,10 @@ fn a_second_run_changes_nothing_and_accepts_no_new_mirror() {
     project.commit();
     let run = project.run(EVERYTHING);
     assert!(run.stdout.ends_with("Nothing to change.\n"), "{run:?}");
-    let status = project.command("git", "status --porcelain").output().unwrap();
+    let status = project
+        .command("git", "status --porcelain")
+        .output()
+        .unwrap();
     assert_eq!(status.stdout, b"");
     assert_eq!(project.run("").code, 1);
 }
@@ -65,7 +72,10 @@ fn a_second_run_changes_nothing_and_accepts_no_new_mirror() {
 fn an_existing_configuration_keeps_its_keys_comments_and_line_endings() {
     let project = Project::with_history();
     let earlier = "\u{feff}[tool.mirror-audit]\r\n# ours\r\nfail-on = [\"pin\"]\r\ndeny = [\"dead-check\"]\r\n";
-    project.write("pyproject.toml", format!("{earlier}\r\n[tool.other]\r\nx = 1\r\n"));
+    project.write(
+        "pyproject.toml",
+        format!("{earlier}\r\n[tool.other]\r\nx = 1\r\n"),
+    );
     let run = project.run("init");
     assert!(run.stdout.contains("Mirror-Audit-Allow"), "{run:?}");
     assert_eq!(
@@ -82,36 +92,58 @@ fn an_agents_settings_keep_their_order_and_their_own_hooks() {
     let earlier = "{\n\t\"z\": 1.5,\n\t\"hooks\": {\"Stop\": [{\"hooks\": []}]},\n\t\"a\": null\n}";
     project.write(".claude/settings.json", earlier);
     project.run("init --agent claude --agent cursor");
-    assert!(project.read(".claude/settings.json").starts_with("{\n\t\"z\": 1.5,\n\t\"hooks\""));
+    assert!(
+        project
+            .read(".claude/settings.json")
+            .starts_with("{\n\t\"z\": 1.5,\n\t\"hooks\"")
+    );
     let call = json!([{"type": "command", "command": "mirror-audit hook --agent claude"}]);
     let hooks = json!({
         "Stop": [{"hooks": []}, {"hooks": call}],
         "PostToolUse": [{"matcher": "Edit|Write", "hooks": call}],
     });
-    assert_eq!(json_in(&project, ".claude/settings.json"), json!({"z": 1.5, "hooks": hooks, "a": null}));
+    assert_eq!(
+        json_in(&project, ".claude/settings.json"),
+        json!({"z": 1.5, "hooks": hooks, "a": null})
+    );
     let command = "mirror-audit hook --agent cursor";
     let hooks = json!({
         "postToolUse": [{"matcher": "Write", "command": command}],
         "stop": [{"command": command}],
     });
-    assert_eq!(json_in(&project, ".cursor/hooks.json"), json!({"version": 1, "hooks": hooks}));
+    assert_eq!(
+        json_in(&project, ".cursor/hooks.json"),
+        json!({"version": 1, "hooks": hooks})
+    );
 }
 
 #[test]
 fn yaml_is_added_to_and_never_rewritten() {
     let project = Project::with_history();
     let repos = "# ours\nrepos:\n-   repo: meta\n    hooks:\n    -   id: identity # kept\n";
-    project.write(".pre-commit-config.yaml", format!("{repos}\n# last\nci: {{}}"));
+    project.write(
+        ".pre-commit-config.yaml",
+        format!("{repos}\n# last\nci: {{}}"),
+    );
     let pipeline = "stages: [build]\nmake:\n  script: !reference [.a, script]\n";
     project.write(".gitlab-ci.yml", pipeline);
     project.write(".github/workflows/mirror-audit.yml", "ours");
     let run = project.run("init --pre-commit --github --gitlab ../tool.git");
     assert_eq!(run.code, 0, "{run:?}");
     let hooks = project.read(".pre-commit-config.yaml");
-    assert!(hooks.starts_with(&format!("{repos}- repo: local\n")), "{hooks}");
-    assert!(hooks.ends_with("pass_filenames: false\n\n# last\nci: {}\n"), "{hooks}");
+    assert!(
+        hooks.starts_with(&format!("{repos}- repo: local\n")),
+        "{hooks}"
+    );
+    assert!(
+        hooks.ends_with("pass_filenames: false\n\n# last\nci: {}\n"),
+        "{hooks}"
+    );
     let jobs = project.read(".gitlab-ci.yml");
-    assert!(jobs.starts_with(&format!("{pipeline}\nmirror-audit:\n  stage: \"build\"\n")), "{jobs}");
+    assert!(
+        jobs.starts_with(&format!("{pipeline}\nmirror-audit:\n  stage: \"build\"\n")),
+        "{jobs}"
+    );
     assert!(jobs.contains("MIRROR_AUDIT_SOURCE: \"../tool.git\"\n"));
     assert_eq!(project.read(".github/workflows/mirror-audit.yml"), "ours");
 }
@@ -119,9 +151,17 @@ fn yaml_is_added_to_and_never_rewritten() {
 #[test]
 fn a_file_that_cannot_be_merged_stops_everything() {
     for (file, text, phrase) in [
-        (".gemini/settings.json", "{ // ours\n}", "not a plain JSON object"),
+        (
+            ".gemini/settings.json",
+            "{ // ours\n}",
+            "not a plain JSON object",
+        ),
         (".claude/settings.json", "{\"hooks\": []}", "is no object"),
-        (".pre-commit-config.yaml", "repos: [{repo: meta}]\n", "add this yourself"),
+        (
+            ".pre-commit-config.yaml",
+            "repos: [{repo: meta}]\n",
+            "add this yourself",
+        ),
         (".gitlab-ci.yml", "a: [\n", "not valid YAML"),
         ("mirror-baseline.jsonl", "notes\n", "is not a baseline"),
         (TESTS, "", "no tests found"),
@@ -129,8 +169,13 @@ fn a_file_that_cannot_be_merged_stops_everything() {
         let project = Project::with_history();
         project.write(file, text);
         project.commit();
-        project.run(EVERYTHING).assert_refused(&["nothing was changed", phrase]);
-        let status = project.command("git", "status --porcelain").output().unwrap();
+        project
+            .run(EVERYTHING)
+            .assert_refused(&["nothing was changed", phrase]);
+        let status = project
+            .command("git", "status --porcelain")
+            .output()
+            .unwrap();
         assert_eq!(status.stdout, b"", "{file}");
     }
 }

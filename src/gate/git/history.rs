@@ -16,6 +16,12 @@ impl Repository {
         self.commit("HEAD")?.map_or_else(|| self.empty_tree(), Ok)
     }
 
+    /// HEAD as people quote it, if there is a commit.
+    pub fn short_head(&self) -> Option<String> {
+        let answer = self.ask(&["rev-parse", "--verify", "--short=10", "HEAD"]);
+        Some(line(&answer.ok()?))
+    }
+
     /// The commits that are being merged into HEAD.
     pub fn merged(&self) -> Result<Vec<String>> {
         let file = self.ask(&["rev-parse", "--git-path", "MERGE_HEAD"])?;

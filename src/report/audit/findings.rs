@@ -94,6 +94,13 @@ fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool, decisive: bool) ->
             found.related.extend(place.map(|it| Label::new(it, text)));
         }
     }
+    if let Some(copy) = &test.copy {
+        found
+            .related
+            .push(Label::new(&copy.place, "the test's own copy"));
+        let original = copy.original.iter();
+        (found.related).extend(original.map(|it| Label::new(it, "the project's function")));
+    }
     let new = if new { "new " } else { "" };
     let kind = test.kind.unwrap_or(MirrorKind::Smoke);
     found

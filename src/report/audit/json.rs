@@ -69,6 +69,8 @@ struct Test<'a> {
     kind: Option<MirrorKind>,
     witness: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    copy: Option<Copied<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     new: Option<bool>,
     flags: Vec<Finding<'a>>,
     advisories: Vec<Note<'a>>,
@@ -100,6 +102,15 @@ enum Answer {
     Independent,
     Unknown,
     Weak,
+}
+
+#[derive(Serialize)]
+struct Copied<'a> {
+    name: &'a str,
+    #[serde(flatten)]
+    at: Location<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    original: Option<Location<'a>>,
 }
 
 #[derive(Serialize)]
@@ -234,6 +245,11 @@ fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
         mirror: test.mirror,
         kind: test.kind,
         witness: test.witness.as_deref(),
+        copy: test.copy.as_ref().map(|copy| Copied {
+            name: &copy.name,
+            at: location(&copy.place),
+            original: copy.original.as_ref().map(location),
+        }),
         new,
         flags: flags.collect(),
         advisories: advisories.collect(),

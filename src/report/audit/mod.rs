@@ -26,6 +26,7 @@ impl Report for Outcome {
         let tests = self.audit.tests.iter().enumerate();
         let tests = tests.map(|(index, test)| Test {
             place: test.place.clone(),
+            end_line: test.end_line,
             name: test.name.clone(),
             left_out: (test.status != Status::Scored).then(|| match &test.waiver {
                 Some(waiver) => format!("{}: {}", test.status, waiver.reason),

@@ -69,20 +69,26 @@ fn by_line(finding: &Finding) -> Vec<Vec<&Label>> {
 }
 
 /// The lines of a place, safe to show.
-pub fn quote(place: &Place) -> String {
+fn quote(place: &Place) -> String {
     let lines: Vec<_> = place.lines().map(escape::source).collect();
     lines.join("\n")
 }
 
-/// The bytes of a place's [`quote`] that it marks, as far as the quoted part of a line reaches.
-pub fn marked(text: &str, place: &Place) -> Range<usize> {
+/// The bytes of a place's [`quote`] that it marks.
+fn marked(text: &str, place: &Place) -> Range<usize> {
     let first = text.lines().next().unwrap_or_default();
-    let offset = |column: usize| {
-        let character = first.char_indices().nth(column.saturating_sub(1));
-        character.map_or(first.len(), |(offset, _)| offset)
-    };
+    let on_first = bytes(first, place.column..place.end_column);
     match place.rest.is_empty() {
-        true => offset(place.column)..offset(place.end_column.max(place.column)),
-        false => offset(place.column)..text.len(),
+        true => on_first,
+        false => on_first.start..text.len(),
     }
+}
+
+/// The bytes in these columns, as far as the quoted part of a line reaches.
+pub fn bytes(line: &str, columns: Range<usize>) -> Range<usize> {
+    let offset = |column: usize| {
+        let character = line.char_indices().nth(column.saturating_sub(1));
+        character.map_or(line.len(), |(offset, _)| offset)
+    };
+    offset(columns.start)..offset(columns.end.max(columns.start))
 }

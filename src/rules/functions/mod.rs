@@ -51,6 +51,8 @@ pub struct Watched {
     /// The tests that earn it that status, by their places in the audit: all that call it, or else
     /// one that may reach it.
     pub tests: Vec<usize>,
+    /// The mirrors that call it, whatever its status.
+    pub mirrors: Vec<usize>,
 }
 
 pub struct Survey {
@@ -119,12 +121,14 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
     let (honest, mirrors) = (reach(true), reach(false));
     let listed = graph.nodes.iter().enumerate().filter_map(|(at, node)| {
         let listing = node.listing.as_ref()?;
-        let (calling, mirroring): (Vec<_>, Vec<_>) =
+        let (calling, mut mirroring): (Vec<_>, Vec<_>) =
             (callers.get(&Some(at)).into_iter().flatten()).partition(|&&test| is_honest(test));
+        mirroring.sort_unstable();
+        mirroring.dedup();
         let (status, mut tests) = match (honest.test_reaching(at), mirrors.test_reaching(at)) {
             _ if !calling.is_empty() => (Watch::Tested, calling),
             (Some(test), _) => (Watch::Indirect, vec![test]),
-            _ if !mirroring.is_empty() => (Watch::MirrorsOnly, mirroring),
+            _ if !mirroring.is_empty() => (Watch::MirrorsOnly, mirroring.clone()),
             (_, Some(test)) => (Watch::MirrorsOnly, vec![test]),
             _ => (Watch::Untested, Vec::new()),
         };
@@ -138,6 +142,7 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
             end_line: listing.end_line,
             status,
             tests,
+            mirrors: mirroring,
         })
     });
     let mut functions: Vec<_> = listed.collect();

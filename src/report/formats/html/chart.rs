@@ -29,7 +29,10 @@ pub fn of<'f>(findings: impl Iterator<Item = &'f Finding>, population: &[&String
     };
     let mut homes: BTreeMap<_, Vec<&Finding>> = BTreeMap::new();
     for found in findings {
-        homes.entry(home(&found.primary.place.path)).or_default().push(found);
+        homes
+            .entry(home(&found.primary.place.path))
+            .or_default()
+            .push(found);
     }
     let mut homes: Vec<_> = homes.into_iter().collect();
     homes.sort_by_key(|(_, inside)| Reverse(inside.len()));

@@ -34,10 +34,16 @@ struct Line {
     notes: Vec<String>,
 }
 
-pub fn all(found: &Finding, test: Option<&Test>, sources: &HashMap<String, Vec<String>>) -> Vec<Excerpt> {
+pub fn all(
+    found: &Finding,
+    test: Option<&Test>,
+    sources: &HashMap<String, Vec<String>>,
+) -> Vec<Excerpt> {
     // The file on disk may not be what was judged: a place can come from the index or the base.
     let file_of = |place: &Place| sources.get(&place.path).filter(|file| holds(file, place));
-    let mut labels: Vec<_> = std::iter::once(&found.primary).chain(&found.related).collect();
+    let mut labels: Vec<_> = std::iter::once(&found.primary)
+        .chain(&found.related)
+        .collect();
     let mut excerpts = Vec::new();
     if let Some(test) = test
         && let Some(file) = file_of(&test.place)
@@ -59,7 +65,9 @@ pub fn all(found: &Finding, test: Option<&Test>, sources: &HashMap<String, Vec<S
         let place = &label.place;
         let lines = match file_of(place).filter(|_| test.is_some()) {
             Some(file) => numbered(file, near(place, AROUND)),
-            None => (place.line..).zip(place.lines().map(escape::source)).collect(),
+            None => (place.line..)
+                .zip(place.lines().map(escape::source))
+                .collect(),
         };
         excerpts.push(excerpt(place, lines, &[label], false));
     }
@@ -68,7 +76,9 @@ pub fn all(found: &Finding, test: Option<&Test>, sources: &HashMap<String, Vec<S
 
 fn holds(file: &[String], place: &Place) -> bool {
     let mut lines = file.iter().skip(place.line.saturating_sub(1));
-    place.lines().all(|quote| lines.next().is_some_and(|line| line.starts_with(quote)))
+    place
+        .lines()
+        .all(|quote| lines.next().is_some_and(|line| line.starts_with(quote)))
 }
 
 fn near(place: &Place, (before, after): (usize, usize)) -> RangeInclusive<usize> {
@@ -76,13 +86,26 @@ fn near(place: &Place, (before, after): (usize, usize)) -> RangeInclusive<usize>
 }
 
 fn numbered(file: &[String], numbers: impl Iterator<Item = usize>) -> Vec<(usize, String)> {
-    let line = |number: usize| Some((number, escape::source(&quoted(file.get(number.checked_sub(1)?)?))));
-    let mut lines: Vec<_> = numbers.filter_map(line).skip_while(|it| it.1.trim().is_empty()).collect();
+    let line = |number: usize| {
+        Some((
+            number,
+            escape::source(&quoted(file.get(number.checked_sub(1)?)?)),
+        ))
+    };
+    let mut lines: Vec<_> = numbers
+        .filter_map(line)
+        .skip_while(|it| it.1.trim().is_empty())
+        .collect();
     while lines.pop_if(|last| last.1.trim().is_empty()).is_some() {}
     lines
 }
 
-fn excerpt(place: &Place, lines: Vec<(usize, String)>, labels: &[&Label], is_test: bool) -> Excerpt {
+fn excerpt(
+    place: &Place,
+    lines: Vec<(usize, String)>,
+    labels: &[&Label],
+    is_test: bool,
+) -> Excerpt {
     let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
     let filled = lines.iter().filter(|(_, text)| !text.trim().is_empty());
     let margin = filled.map(|(_, text)| indent(text)).min().unwrap_or(0);
@@ -90,7 +113,11 @@ fn excerpt(place: &Place, lines: Vec<(usize, String)>, labels: &[&Label], is_tes
         let mark = labels.iter().find_map(|it| mark(&it.place, *number, text));
         let mark = mark.unwrap_or(text.len()..text.len());
         let start = mark.start.max(indent(text)).min(mark.end);
-        let parts = [margin.min(indent(text))..start, start..mark.end, mark.end..text.len()];
+        let parts = [
+            margin.min(indent(text))..start,
+            start..mark.end,
+            mark.end..text.len(),
+        ];
         let ending = labels.iter().filter(|it| it.place.last_line() == *number);
         Line {
             number: *number,

@@ -45,10 +45,13 @@ pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
 
     let warnings = document.warning_section();
     let row = |it: &Item| [&it.position(), &it.name, &it.remark].map(|text| inline(text));
-    let lists = document.sections(Detail::Minor).chain([&warnings]).map(|it| {
-        let rows = Vec::from_iter(it.entries.iter().map(row));
-        json!({"title": it.title, "open": it.detail == Detail::Main, "rows": rows})
-    });
+    let lists = document
+        .sections(Detail::Minor)
+        .chain([&warnings])
+        .map(|it| {
+            let rows = Vec::from_iter(it.entries.iter().map(row));
+            json!({"title": it.title, "open": it.detail == Detail::Main, "rows": rows})
+        });
     let rules = document.rules.iter();
     let rules = rules.filter(|rule| document.findings.iter().any(|it| it.rule == rule.id));
     let rules = rules.map(|it| (it.id, json!({"why": it.why, "example": it.example})));
