@@ -3,6 +3,7 @@
 //! | capture | meaning |
 //! |---|---|
 //! | `@module` | the specifier of a module |
+//! | `@source` | the same, matched alone, for every other match in the statement |
 //! | `@package` | a dotted module, of which the first part is bound |
 //! | `@path` | a path that starts in the current scope, after the `@prefix` of each `@group` around it |
 //! | `@name` | the member taken from the module |
@@ -31,6 +32,10 @@ pub fn read<'t>(lowerer: &Lowerer<'t>, node: Node<'t>) -> Vec<Expr> {
                 .map(|each| (name(each.index), each.node))
                 .collect(),
         );
+    }
+    let sources = found.extract_if(.., |captures| capture(captures, "source").is_some());
+    if let Some(source) = sources.last().and_then(|it| capture(&it, "source")) {
+        (found.iter_mut()).for_each(|captures| captures.push(("module", source)));
     }
     let groups: Vec<_> = found
         .iter()

@@ -1,6 +1,7 @@
 //! TypeScript that the grammar would misread or reject.
 
 use std::borrow::Cow;
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,7 +13,7 @@ use crate::lang::overwrite;
 pub fn without_import_types(text: &str) -> Cow<'_, str> {
     static IMPORT_TYPE: LazyLock<Regex> = LazyLock::new(|| {
         let import = r#"import\(\s*["'][^"'\n]*["']\s*\)"#;
-        let pattern = format!(r"(typeof[ \t\n]+{import})|(?:[<|:]| as)[ \t\n]*({import})\.[A-Z]");
+        let pattern = format!(r"(typeof[ \t\n]+{import})|({import})\.[A-Z]");
         Regex::new(&pattern).expect("is valid")
     });
     match text.contains("import(") {
@@ -24,7 +25,7 @@ pub fn without_import_types(text: &str) -> Cow<'_, str> {
 pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
     static MODIFIERS: LazyLock<Regex> = LazyLock::new(|| {
         let export_type = r"export (type) \*";
-        let deferred = r"import (defer) \*";
+        let deferred = r"import (defer) \*|import (source) [\w$]+ from";
         let attributes = r#"from ["'][^"'\n]*["'] (with \{[^{}\n]*\})"#;
         let variance = r"[<,]\s*(in out|in|out) [A-Z]";
         let generic_argument = r"\w<(<[A-Z][^<>\n]*>)\(";
@@ -55,6 +56,30 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
                 mended[at..at + found.len()].fill(b'|');
             }
         }
+        for (at, _) in text.get(from..done)?.match_indices(">`") {
+            let arguments = type_arguments(text.as_bytes(), from + at);
+            let bytes = arguments.and_then(|range| mended.get_mut(range));
+            bytes.into_iter().for_each(|bytes| bytes.fill(b' '));
+        }
     }
     String::from_utf8(mended).ok()
+}
+
+/// The type arguments of a template's tag, as in ``sql<Row[]>`...` ``, given where they close.
+fn type_arguments(text: &[u8], close: usize) -> Option<RangeInclusive<usize>> {
+    const LONGEST: usize = 2_000;
+    let mut depth = 0;
+    for at in (1..=close).rev().take(LONGEST) {
+        match (text[at - 1], text[at]) {
+            (_, b'`') | (b'<', b'/') => break,
+            (before, b'>') if before != b'=' => depth += 1,
+            (before, b'<') if depth == 1 => {
+                let is_tagged = before.is_ascii_alphanumeric() || b"_$)".contains(&before);
+                return is_tagged.then_some(at..=close);
+            }
+            (_, b'<') => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
