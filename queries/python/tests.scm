@@ -1,7 +1,11 @@
 ; What pytest and unittest collect.
-((_) @definition (#match? @definition "^test|^runTest$") (#set! role "test"))
+((_) @definition (#match? @definition "^test") (#set! role "test"))
+; Only unittest runs this name, and only in its own classes.
+((_) @definition (#any-of? @definition "runTest") (#set! role "run"))
+((_) @definition (#match? @definition "^describe_") (#set! role "definitions"))
 ((_) @definition (#match? @definition "^Test") (#set! role "suite"))
-((_) @definition (#any-of? @definition "pytestmark" "__test__") (#set! role "skip"))
+((_) @definition (#any-of? @definition "pytestmark") (#set! role "skip"))
+((_) @definition (#any-of? @definition "__test__") (#set! role "skip") (#set! negated))
 ((_) @definition
   (#any-of? @definition "setUp" "setUpClass" "setUpTestData" "asyncSetUp" "setUpModule" "setup"
     "setup_method" "setup_class" "setup_function" "setup_module" "__enter__" "__aenter__")
@@ -15,9 +19,12 @@
 ; A base class, which is looked up like a decorator.
 ((_) @decorator (#match? @decorator "TestCase$") (#set! role "suite"))
 ((_) @decorator
-  (#any-of? @decorator "skip" "xfail" "expectedFailure" "XFAIL" "SKIP" "SkipTest" "Skipped")
+  (#any-of? @decorator "skip" "xfail" "expectedFailure" "XFAIL" "SKIP" "SkipTest" "Skipped"
+    "nottest")
   (#set! role "skip"))
 ((_) @decorator (#any-of? @decorator "fixture" "yield_fixture") (#set! role "fixture"))
+; pytest-bdd checks in the steps that a feature file names.
+((_) @decorator (#any-of? @decorator "scenario") (#set! role "unfollowed"))
 ((_) @decorator (#any-of? @decorator "usefixtures") (#set! role "provide"))
 ((_) @decorator (#any-of? @decorator "parametrize" "expand") (#set! role "table"))
 ((_) @decorator (#any-of? @decorator "given") (#set! role "generated"))

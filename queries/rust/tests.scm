@@ -1,7 +1,10 @@
 ((_) @decorator
-  (#any-of? @decorator "test" "rstest" "wasm_bindgen_test" "tokio_test" "async_test" "traced_test"
-    "googletest" "gtest")
+  (#any-of? @decorator "test" "rstest" "googletest" "gtest" "test_matrix" "test_resources")
   (#set! role "test"))
+; The attributes of other harnesses: `wasm_bindgen_test`, `cargo_test`, `pg_test`.
+((_) @decorator (#match? @decorator "_test$") (#set! role "test"))
+((_) @definition (#any-of? @definition "main") (#set! role "launch"))
+((_) @function (#match? @function "(^|::)Trial::test$") (#set! role "subtest"))
 ((_) @decorator (#any-of? @decorator "bench") (#set! role "benchmark"))
 ((_) @decorator (#any-of? @decorator "ignore") (#set! role "skip"))
 ((_) @decorator (#any-of? @decorator "fixture") (#set! role "fixture"))

@@ -205,6 +205,7 @@ impl<'a> Evaluator<'a> {
             Form::External(path) => {
                 naming::may_assert(name)
                     || is_unused && naming::is_test_kit(&path[..path.len() - name.len()])
+                    || is_unused && self.may_be_lost_helper(path, site)
             }
             // A parameter that was never given, or one of several test-side functions.
             Form::Unknown => is_unused && !self.control.in_callback(),

@@ -26,6 +26,7 @@ mod flow;
 pub mod fold;
 pub mod follow;
 mod framework;
+mod globs;
 mod library;
 mod macros;
 mod members;

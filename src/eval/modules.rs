@@ -16,16 +16,17 @@ impl<'a> Evaluator<'a> {
             return frame;
         }
         let is_audited = std::ptr::eq(module, self.file);
-        let mut side = self.project.layout.side(&module.source.path);
-        if is_audited && !self.semantics.tests_beside_code || self.is_declared_for_tests(module, 0)
-        {
-            side = Side::Test;
-        }
-        // A helper file with unit tests of its own is what those tests are about.
         let has_unit_tests = module
             .root
             .binds()
             .any(|bind| bind.mode == BindMode::Module && bind.test_only && !module.root.test_only);
+        let mut side = self.project.layout.side(&module.source.path);
+        if is_audited && !self.semantics.tests_beside_code && !has_unit_tests
+            || self.is_declared_for_tests(module, 0)
+        {
+            side = Side::Test;
+        }
+        // A helper file with unit tests of its own is what those tests are about.
         if is_audited && has_unit_tests && side == Side::Test {
             side = Side::Kit;
         }
@@ -159,7 +160,26 @@ impl<'a> Evaluator<'a> {
         if is_beside && self.project.layout.side(&beside) == Side::Test {
             return self.make(Form::Unfollowed, Origin::Project, site);
         }
+        if frame.side != Side::Implementation
+            && self.project.may_hide_helper(frame.module, specifier)
+        {
+            self.names.lost.insert(specifier);
+        }
         self.external(specifier.trim_start_matches("node:"), site)
+    }
+
+    pub(super) fn is_behind_lost_import(&self, path: &str) -> bool {
+        let ends = path
+            .match_indices(self.semantics.separator)
+            .map(|(at, _)| at);
+        (ends.chain([path.len()])).any(|end| self.names.lost.contains(&path[..end]))
+    }
+
+    /// Whether a name that is defined nowhere in reach may be a helper that could not be found.
+    pub(super) fn may_be_lost_helper(&self, path: &str, site: Site<'a>) -> bool {
+        self.is_behind_lost_import(path)
+            || !path.contains(self.semantics.separator)
+                && self.names.with_lost_glob.contains(&address(site.module))
     }
 
     /// A file, or a folder that stands for a package.

@@ -197,56 +197,19 @@ impl<'a> Evaluator<'a> {
         let found = (is_in_package
             .then(|| self.in_package(scope, name))
             .flatten())
-        .or_else(|| self.through_globs(scope, name, space, &mut vec![address(scope)]));
+        .or_else(|| {
+            self.through_globs(
+                scope,
+                name,
+                space,
+                &mut [address(scope)].into_iter().collect(),
+            )
+        });
         // A search that was cut short by a cycle must not be remembered as a miss.
         if (found.is_some() || is_outermost) && !self.budget.is_exhausted() {
             self.names.definitions.insert(key, found);
         }
         found
-    }
-
-    fn through_globs(
-        &mut self,
-        scope: &'a Frame<'a>,
-        name: &'a str,
-        space: Space,
-        seen: &mut Vec<usize>,
-    ) -> Option<Definition<'a>> {
-        for glob in scope.namespace?.globs() {
-            let Some(Form::Namespace(frame)) = self.glob(glob, scope).map(|source| source.form)
-            else {
-                continue;
-            };
-            if seen.contains(&address(frame)) {
-                continue;
-            }
-            seen.push(address(frame));
-            let direct = frame
-                .namespace?
-                .definition(space, name)
-                .map(|bind| Definition { bind, frame })
-                .or_else(|| self.in_package(frame, name));
-            if let Some(found) = direct.or_else(|| self.through_globs(frame, name, space, seen)) {
-                return Some(found);
-            }
-        }
-        None
-    }
-
-    pub(super) fn glob(&mut self, glob: &'a Expr, scope: &'a Frame<'a>) -> Option<V<'a>> {
-        if let Some(known) = self.names.fixed.get(&address(glob)) {
-            return Some(known);
-        }
-        if self.names.in_progress.contains(&address(glob)) {
-            return None;
-        }
-        self.names.in_progress.push(address(glob));
-        let source = self.eval(glob, scope);
-        self.names.in_progress.pop();
-        if !self.budget.is_exhausted() {
-            self.names.fixed.insert(address(glob), source);
-        }
-        Some(source)
     }
 
     pub(super) fn path(
@@ -314,18 +277,36 @@ impl<'a> Evaluator<'a> {
 
     pub fn external(&mut self, name: &str, site: Site<'a>) -> V<'a> {
         let word = self.vocabulary.word(Position::Function, name);
-        let name = word
-            .filter(|word| word.role == Role::Alias)
-            .and_then(|word| word.alias.as_deref())
-            .unwrap_or(name);
+        let alias = word.filter(|word| word.role == Role::Alias);
+        let separator = self.semantics.separator;
+        let name = match (
+            alias.and_then(|it| it.alias.as_deref()),
+            name.split_once(separator),
+        ) {
+            (Some(owner), Some((_, rest))) if owner.ends_with(separator) => {
+                self.keep_text(&[owner, rest].concat())
+            }
+            (alias, _) => alias.unwrap_or(name),
+        };
         if word.is_some()
             && let Ok(number) = name.parse()
         {
             return self.own(Form::Number(number), site);
         }
-        let role = self.vocabulary.role(Position::Function, name);
-        if let Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) = role {
-            return self.declarer(role, word.is_some_and(|word| word.negated), site);
+        let meant = self.vocabulary.word(Position::Function, name);
+        let role = meant.map(|word| word.role);
+        if let Some(
+            role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown | Role::Extend),
+        ) = role
+        {
+            let makes_declarer = role == Role::Extend;
+            let declarer = Declarer {
+                skipped: word.is_some_and(|word| word.negated),
+                pending: makes_declarer.then_some((role, false)),
+                context: meant.and_then(|word| word.alias.as_deref()),
+                ..Declarer::new(if makes_declarer { Role::Test } else { role })
+            };
+            return self.own(Form::Declarer(self.keep(declarer)), site);
         }
         let name = self.names.external.get(name).copied().unwrap_or_else(|| {
             let kept = self.keep_text(name);
@@ -376,19 +357,6 @@ impl<'a> Evaluator<'a> {
         } else {
             value
         }
-    }
-
-    pub fn declarer(&self, role: Role, skipped: bool, site: Site<'a>) -> V<'a> {
-        self.own(
-            Form::Declarer(self.keep(Declarer {
-                role,
-                skipped,
-                pending: None,
-                table: None,
-                fixtures: None,
-            })),
-            site,
-        )
     }
 }
 

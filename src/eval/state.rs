@@ -27,6 +27,12 @@ pub struct Names<'a> {
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     pub classes: Classes<'a>,
+    /// Imports that do not resolve, and behind which a helper may lie.
+    pub lost: FxHashSet<&'a str>,
+    /// The addresses of the files that bring in every name of such an import.
+    pub with_lost_glob: FxHashSet<usize>,
+    /// This evaluator only makes an index of globs, and so must not ask for one.
+    pub is_indexing: bool,
     /// Definitions whose evaluation has begun and not ended.
     pub in_progress: Vec<usize>,
     /// The file loads a module of the project only for what that does.

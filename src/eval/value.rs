@@ -158,10 +158,25 @@ pub struct Mock<'a> {
 pub struct Declarer<'a> {
     pub role: Role,
     pub skipped: bool,
-    /// The modifier that the next call applies, instead of declaring anything.
-    pub pending: Option<Role>,
+    /// The modifier that the next call applies, instead of declaring anything, and whether it is negated.
+    pub pending: Option<(Role, bool)>,
+    /// The name of what its functions are given, where that is not the usual context.
+    pub context: Option<&'a str>,
     pub table: Option<V<'a>>,
     pub fixtures: Option<V<'a>>,
+}
+
+impl Declarer<'_> {
+    pub fn new(role: Role) -> Self {
+        Declarer {
+            role,
+            skipped: false,
+            pending: None,
+            context: None,
+            table: None,
+            fixtures: None,
+        }
+    }
 }
 
 /// A scope at run time. Its variables are in the store.

@@ -1,6 +1,7 @@
 //! Finds the tests that a file defines, as its runner would.
 
 use super::macro_tests::collect_macro;
+use super::opt_outs::{self, is_skip};
 use super::register::Registered;
 use super::register::Registry;
 use super::register::collect_registered;
@@ -70,6 +71,10 @@ pub(super) struct Surroundings<'a> {
     /// The macro invocation that the definitions come from.
     pub invocation: Option<Site<'a>>,
     pub depth: usize,
+    /// Every public function is a test.
+    pub takes_all: bool,
+    /// The class derives from a framework's own, whose names for tests no setting changes.
+    pub has_base: bool,
 }
 
 pub fn collect<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) -> Vec<Test<'a>> {
@@ -106,15 +111,20 @@ pub(super) fn collect_in<'a>(
         depth: outer.depth + 1,
         ..outer.clone()
     };
-    around.skipped |= namespace
-        .statements
-        .iter()
-        .any(|statement| skips_everything(ev, statement));
+    around.skipped |= opt_outs::skips_namespace(ev, namespace, outer.class.is_some());
+    let (is_skipped, withdrawn) = (around.skipped, opt_outs::withdrawn(ev, namespace));
     let mut mixins = Vec::new();
     for statement in &namespace.statements {
         ev.budget.steps = 0;
         match &statement.kind {
-            Kind::Bind(bind) => collect_bind(ev, bind, frame, &around, tests, &mut mixins),
+            Kind::Bind(bind) => {
+                let is_withdrawn = bind
+                    .function()
+                    .is_some_and(|it| withdrawn.contains(&&*it.name));
+                around.skipped |= is_withdrawn;
+                collect_bind(ev, bind, frame, &around, tests, &mut mixins);
+                around.skipped = is_skipped;
+            }
             Kind::Class(block) => collect_extension(ev, block, frame, &around, tests),
             Kind::Call(call) => collect_macro(ev, call, statement.span, frame, &around, tests),
             Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
@@ -124,7 +134,10 @@ pub(super) fn collect_in<'a>(
         }
     }
     // An inherited test counts once, and is run by each class that inherits it.
-    for (mixin, class) in mixins {
+    let (idle, running): (Vec<_>, Vec<_>) =
+        (mixins.into_iter()).partition(|(_, class)| opt_outs::skips_class(ev, class));
+    let runs = running.len();
+    for (place, (mixin, class)) in running.into_iter().chain(idle).enumerate() {
         let Form::Class {
             class: definition,
             frame,
@@ -137,35 +150,10 @@ pub(super) fn collect_in<'a>(
             .filter(|test| frame.site(definition.span).contains(test.site))
             .peekable();
         if inherited.peek().is_some() {
-            inherited.for_each(|test| test.inherit(class));
+            (inherited.filter(|_| place < runs)).for_each(|test| test.inherit(class));
         } else {
             collect_class(ev, mixin, class, frame, &around, tests);
         }
-    }
-}
-
-/// `pytestmark = pytest.mark.skip`, `__test__ = False`, or a skip as the module loads.
-fn skips_everything<'a>(ev: &Evaluator<'a>, statement: &'a Expr) -> bool {
-    match &statement.kind {
-        Kind::Discard(call) => {
-            matches!(&call.kind, Kind::Call(call) if call.macro_input.is_none())
-                && ev.decorator_role(call) == Some(Role::Skip)
-        }
-        Kind::Bind(bind)
-            if bind
-                .target
-                .last_name()
-                .and_then(|name| ev.vocabulary.role(Position::Definition, name))
-                == Some(Role::Skip) =>
-        {
-            bind.value.iter().any(|value| {
-                value.any(|part| {
-                    matches!(part.kind, Kind::Bool(false)) && std::ptr::eq(part, value)
-                        || ev.decorator_role(part) == Some(Role::Skip)
-                })
-            })
-        }
-        _ => false,
     }
 }
 
@@ -188,7 +176,7 @@ fn collect_bind<'a>(
         ev.semantics.definitions_run && latest.is_some_and(|latest| !std::ptr::eq(latest, bind));
     match &value.kind {
         _ if is_hidden => {}
-        Kind::Function(function) if is_test(ev, function, frame) => {
+        Kind::Function(function) if is_test(ev, function, frame, around) => {
             tests.push(function_test(ev, function, bind, frame, around))
         }
         Kind::Namespace(inner) => {
@@ -200,6 +188,8 @@ fn collect_bind<'a>(
                 &Surroundings {
                     names,
                     skipped: around.skipped || bind.decorators.iter().any(|it| is_skip(ev, it)),
+                    takes_all: ev.vocabulary.role(Position::Definition, name)
+                        == Some(Role::Definitions),
                     ..around.clone()
                 },
                 tests,
@@ -214,7 +204,11 @@ fn collect_bind<'a>(
                 frame.site(definition.span),
             );
             if is_suite(ev, class) {
-                collect_class(ev, class, class, frame, around, tests);
+                // The tests of a class that is switched off may yet be run by its heirs.
+                match opt_outs::class_switch(ev, class) {
+                    Some(false) => mixins.push((class, class)),
+                    _ => collect_class(ev, class, class, frame, around, tests),
+                }
                 for base in ev.ancestors(class).into_iter().skip(1) {
                     if let Form::Class { frame: home, .. } = base.form
                         && std::ptr::eq(home.module, frame.module)
@@ -237,7 +231,7 @@ fn collect_extension<'a>(
     tests: &mut Vec<Test<'a>>,
 ) {
     for bind in block.body.binds() {
-        if let Some(function) = bind.function().filter(|it| is_test(ev, it, frame))
+        if let Some(function) = bind.function().filter(|it| is_test(ev, it, frame, outer))
             && let class = ev.lookup(&block.name, frame, frame.site(block.span))
             && is_suite(ev, class)
         {
@@ -267,30 +261,50 @@ fn collect_class<'a>(
     };
     let mut around = Surroundings {
         class: Some(class),
+        takes_all: false,
+        has_base: has_framework_base(ev, class),
         ..outer.clone()
     };
     around.names.push(definition.name.to_string());
-    around.skipped |= definition.decorators.iter().any(|each| is_skip(ev, each));
+    around.skipped |= opt_outs::skips_class(ev, class);
     collect_in(ev, ev.class_scope(owner, frame), &around, tests);
 }
 
-fn is_suite<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
-    let is_named_so = |name| ev.vocabulary.role(Position::Definition, name) == Some(Role::Suite);
-    let by_name = class.name().is_some_and(is_named_so)
-        && ev
-            .method_with_role(class, Role::Constructor)
-            .is_none_or(|own| !own.is_own());
-    let bases = ev.ancestors(class);
-    by_name
-        || bases.iter().skip(1).any(|base| {
-            !matches!(base.form, Form::Class { .. })
-                && base.name().is_some_and(|name| {
-                    ev.vocabulary.role(Position::Decorator, name) == Some(Role::Suite)
-                })
-        })
+/// What the project's settings say of a name, in place of the runner's defaults.
+fn is_chosen(ev: &Evaluator, role: Role, name: &str) -> Option<bool> {
+    (ev.language).collects(&ev.project.layout, &ev.file.source.path, role, name)
 }
 
-fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>) -> bool {
+fn is_suite<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
+    let is_named_so = |name| {
+        let by_default = || ev.vocabulary.role(Position::Definition, name) == Some(Role::Suite);
+        is_chosen(ev, Role::Suite, name).unwrap_or_else(by_default)
+    };
+    let is_meant =
+        class.name().is_some_and(is_named_so) || opt_outs::class_switch(ev, class) == Some(true);
+    is_meant
+        && ev
+            .method_with_role(class, Role::Constructor)
+            .is_none_or(|own| !own.is_own())
+        || has_framework_base(ev, class)
+}
+
+fn has_framework_base<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
+    let bases = ev.ancestors(class);
+    bases.iter().skip(1).any(|base| {
+        !matches!(base.form, Form::Class { .. })
+            && base.name().is_some_and(|name| {
+                ev.vocabulary.role(Position::Decorator, name) == Some(Role::Suite)
+            })
+    })
+}
+
+fn is_test<'a>(
+    ev: &Evaluator<'a>,
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+    around: &Surroundings,
+) -> bool {
     let roles: Vec<_> = function
         .decorators
         .iter()
@@ -304,33 +318,20 @@ fn is_test<'a>(ev: &Evaluator<'a>, function: &'a Function, frame: &'a Frame<'a>)
                 Role::Test | Role::Row | Role::Generated | Role::Benchmark
             )
         });
+    let is_named_so = match ev.vocabulary.role(Position::Definition, &function.name) {
+        Some(Role::Test) => function.receiver != Receiver::None || !ev.semantics.tests.marks(),
+        Some(Role::Run) => around.has_base,
+        Some(Role::Setup | Role::Teardown) => false,
+        _ => around.takes_all && !function.name.starts_with('_'),
+    };
+    let chosen =
+        is_chosen(ev, Role::Test, &function.name).filter(|_| !around.has_base && !around.takes_all);
     !roles.contains(&Role::Fixture)
-        && (is_marked
-            || ev.vocabulary.role(Position::Definition, &function.name) == Some(Role::Test)
-                && (function.receiver != Receiver::None || !ev.semantics.tests.marks())
+        && (chosen.unwrap_or(is_marked || is_named_so)
             || function
                 .decorators
                 .iter()
                 .any(|each| is_listed(configured, each.as_decorator().0, frame.module)))
-}
-
-/// `xfail(condition)` expects a failure only sometimes.
-pub(super) fn is_skip(ev: &Evaluator, decorator: &Expr) -> bool {
-    let condition = decorator
-        .as_decorator()
-        .1
-        .first()
-        .filter(|first| matches!(first.name.as_deref(), None | Some("condition")));
-    let is_conditional = condition.is_some_and(|first| {
-        !matches!(
-            first.value.kind,
-            Kind::Text(_) | Kind::Bool(true) | Kind::Op(crate::lang::ir::Operator::Format, _)
-        )
-    });
-    matches!(
-        ev.decorator_role(decorator),
-        Some(Role::Skip | Role::Benchmark)
-    ) && !is_conditional
 }
 
 pub(super) fn function_test<'a>(

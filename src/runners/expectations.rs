@@ -67,6 +67,9 @@ pub(super) fn call_matcher<'a>(
         return expectation;
     }
     if let Some(word) = ev.vocabulary.word(Position::Matcher, name) {
+        if word.role == Role::Inert {
+            return expectation;
+        }
         super::gathered::notice(ev, word, site);
         if word.role == Role::Convert {
             positional(arguments).for_each(|it| ev.escape(it));
@@ -165,4 +168,23 @@ pub(super) fn of_code<'a>(
         },
         site,
     )
+}
+
+/// `should("not.exist")` asks again until the page agrees, so even presence is an answer.
+pub(super) fn spelt_chain<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
+    let chain = operands.get(1).and_then(|it| it.text()).unwrap_or_default();
+    let refuses = chain.split('.').any(|link| {
+        (ev.vocabulary.word(Position::Matcher, link))
+            .is_some_and(|it| it.role == Role::Negation || it.relation == Some(Relation::Refusal))
+    });
+    operands.iter().for_each(|operand| ev.escape(operand));
+    ev.check_other(
+        if refuses {
+            Relation::Refusal
+        } else {
+            Relation::Other
+        },
+        site,
+    );
+    ev.unknown(site)
 }

@@ -10,8 +10,14 @@ use crate::lang::layout::Side;
 use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Role};
 
-/// By namespace, the functions that a runner may call unasked.
-pub(super) type Hooks<'a> = rustc_hash::FxHashMap<usize, Vec<&'a Function>>;
+/// What a runner does unasked, worked out once for a file.
+#[derive(Default)]
+pub(super) struct Hooks<'a> {
+    /// By namespace, the functions that it may call.
+    functions: rustc_hash::FxHashMap<usize, Vec<&'a Function>>,
+    /// The marks by which the file asks for fixtures.
+    pub marks: Option<Vec<&'a Expr>>,
+}
 
 /// Where fixtures are looked for, nearest first.
 pub(super) struct Fixtures<'h, 'a> {
@@ -126,12 +132,9 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
     for frame in fixtures.frames.clone().into_iter().rev() {
         for function in hooks_of(ev, fixtures.hooks, frame.namespace) {
             if role == Role::Setup && is_automatic(ev, function) {
-                let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
-                fixture(ev, &function.name, fixtures, site);
-                if !std::ptr::eq(frame.module, ev.file) {
-                    drop_preconditions(ev, before);
-                    // Blocking the network for a whole folder is no test's negative case.
-                    ev.trace.arranged_failure = arranged;
+                match std::ptr::eq(frame.module, ev.file) {
+                    true => _ = fixture(ev, &function.name, fixtures, site),
+                    false => shared_fixture(ev, &function.name, fixtures),
                 }
             } else if std::ptr::eq(frame.module, ev.file)
                 && ev.vocabulary.role(Position::Definition, &function.name) == Some(role)
@@ -172,8 +175,41 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
     }
 }
 
+/// A fixture that every test of a folder or project gets.
+pub(super) fn shared_fixture<'a>(
+    ev: &mut Evaluator<'a>,
+    name: &'a str,
+    fixtures: &mut Fixtures<'_, 'a>,
+) {
+    let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
+    fixture(ev, name, fixtures, ev.test);
+    drop_preconditions(ev, before);
+    // Blocking the network for a whole folder is no test's negative case.
+    ev.trace.arranged_failure = arranged;
+}
+
+/// The hooks of a runner's setup files. They mostly tidy up, so only a check that is seen counts.
+pub(super) fn run_shared_hooks<'a>(
+    ev: &mut Evaluator<'a>,
+    role: Role,
+    hooks: &[(Role, V<'a>)],
+    context: V<'a>,
+) {
+    let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
+    for (_, hook) in hooks.iter().filter(|it| it.0 == role) {
+        ev.call(hook, &[Argument::positional(context)], ev.test);
+    }
+    let mut checks = ev.trace.checks.split_off(before.min(ev.trace.checks.len()));
+    checks.retain(|check| !check.unfollowed);
+    (checks.iter_mut()).for_each(|check| check.deferred |= role == Role::Teardown);
+    let first = ev.trace.checks.len();
+    ev.trace.checks.append(&mut checks);
+    drop_preconditions(ev, first);
+    ev.trace.arranged_failure = arranged;
+}
+
 /// What is checked before every test of a folder says nothing of any one of them. Nor does a
-/// guard after it that watches only the ev, such as one for stray files.
+/// guard after it that watches only the machine, such as one for stray files.
 fn drop_preconditions<'a>(ev: &mut Evaluator<'a>, first: usize) {
     let mut checks = ev.trace.checks.split_off(first);
     let watches_project = |part: V<'a>| match part.form {
@@ -201,7 +237,7 @@ fn hooks_of<'a>(
     let Some(namespace) = namespace else {
         return Vec::new();
     };
-    if let Some(known) = known.get(&address(namespace)) {
+    if let Some(known) = known.functions.get(&address(namespace)) {
         return known.clone();
     }
     let is_hook = |function: &&Function| {
@@ -216,7 +252,7 @@ fn hooks_of<'a>(
         .filter_map(|bind| bind.function())
         .filter(is_hook)
         .collect();
-    known.insert(address(namespace), hooks.clone());
+    known.functions.insert(address(namespace), hooks.clone());
     hooks
 }
 

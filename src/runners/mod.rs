@@ -10,6 +10,7 @@ mod gathered;
 mod interactions;
 mod macro_tests;
 mod matchers;
+mod opt_outs;
 mod register;
 mod rows;
 mod run;

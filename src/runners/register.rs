@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
 use crate::eval::{Evaluator, Phase, Subtest, Trace, fold};
-use crate::lang::ir::{Expr, Kind};
+use crate::lang::ir::{BindMode, Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub(super) struct Suite<'a> {
     skipped: bool,
     /// The calls that were open when it began.
     stack_depth: usize,
+    /// It has no body, and lasts until the next one begins.
+    is_flat: bool,
     pub hooks: Vec<(Role, V<'a>)>,
 }
 
@@ -41,9 +43,19 @@ pub struct Registered<'a> {
     pub suite: usize,
     /// The set-up and teardown of the suites around it, outermost first.
     pub hooks: Vec<(Role, V<'a>)>,
+    /// The hooks that the runner's setup files give every test.
+    pub shared_hooks: Vec<(Role, V<'a>)>,
+    /// The name of what the function is given first, if that is not the usual context.
+    pub context: Option<&'a str>,
 }
 
 impl<'a> Registry<'a> {
+    /// The suite whose body is running.
+    fn enclosing(&self) -> usize {
+        let open = self.suites.get(self.open_suite).filter(|it| it.is_flat);
+        open.and_then(|it| it.parent).unwrap_or(self.open_suite)
+    }
+
     /// A suite and those around it, innermost first.
     pub fn outwards(&self, suite: usize) -> impl Iterator<Item = &Suite<'a>> {
         std::iter::successors(self.suites.get(suite), |inner| {
@@ -58,39 +70,21 @@ pub(super) fn collect_registered<'a>(
     frame: &'a Frame<'a>,
 ) -> Vec<Test<'a>> {
     registry.borrow_mut().suites.push(Suite::default());
-    // Runners move module mocks above the imports.
-    let mocks_module = |statement: &&Expr| match &statement.kind {
-        Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
-            ev.vocabulary.role(
-                Position::Function,
-                frame.module.callee_spelling(call.callee.span),
-            ) == Some(Role::ModuleMock)
+    let setup_files = (ev.language).setup_files(&ev.project.layout, &ev.file.source.path);
+    for path in setup_files
+        .iter()
+        .filter(|it| **it != frame.module.source.path)
+    {
+        if let Some(setup) = ev.frame_at(path) {
+            load(ev, setup);
         }
-        _ => false,
-    };
-    let (mocks, rest): (Vec<_>, Vec<_>) = ev.file.root.statements.iter().partition(mocks_module);
-    for statement in mocks.into_iter().chain(rest) {
-        ev.budget.steps = 0;
-        ev.control.flow = crate::eval::Flow::Next;
-        // Definitions are evaluated when they are used, unless they hand a function to other code.
-        match &statement.kind {
-            Kind::Bind(bind)
-                if let Kind::Name(name) = &bind.target.kind
-                    && bind.mode != crate::lang::ir::BindMode::Assign =>
-            {
-                if bind
-                    .value
-                    .as_ref()
-                    .is_some_and(|value| matches!(value.kind, Kind::Call(_) | Kind::Await(_)))
-                {
-                    ev.lookup(name, frame, frame.site(statement.span));
-                }
-            }
-            Kind::Bind(bind) if bind.mode != crate::lang::ir::BindMode::Assign => {}
-            Kind::Class(_) => {}
-            _ => {
-                ev.eval(statement, frame);
-            }
+    }
+    let shared_hooks = std::mem::take(&mut registry.borrow_mut().suites[0].hooks);
+    load(ev, frame);
+    for bind in frame.module.root.binds().filter(|bind| bind.test_only) {
+        if let Some(Kind::Namespace(tests)) = bind.value.as_ref().map(|it| &it.kind) {
+            let inner = ev.inner_frame(tests, frame);
+            load(ev, inner);
         }
     }
     let mut registry = registry.borrow_mut();
@@ -103,9 +97,46 @@ pub(super) fn collect_registered<'a>(
                     .flat_map(|suite| suite.hooks.iter().rev()),
             );
             test.hooks.reverse();
+            test.shared_hooks.clone_from(&shared_hooks);
         }
     }
     tests
+}
+
+/// Runs the statements of a file or module as loading it does.
+fn load<'a>(ev: &mut Evaluator<'a>, frame: &'a Frame<'a>) {
+    // Runners move module mocks above the imports.
+    let mocks_module = |statement: &&Expr| match &statement.kind {
+        Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
+            ev.vocabulary.role(
+                Position::Function,
+                frame.module.callee_spelling(call.callee.span),
+            ) == Some(Role::ModuleMock)
+        }
+        _ => false,
+    };
+    let statements = frame.namespace.iter().flat_map(|it| &it.statements);
+    let (mut mocks, rest): (Vec<_>, Vec<_>) = statements.partition(mocks_module);
+    // A test of a module that a setup file mocks has undone that, perhaps in a way that is not seen.
+    mocks.retain(|_| std::ptr::eq(frame.module, ev.file));
+    for statement in mocks.into_iter().chain(rest) {
+        ev.budget.steps = 0;
+        ev.control.flow = crate::eval::Flow::Next;
+        // Definitions are evaluated when they are used, unless they hand a function to other code.
+        match &statement.kind {
+            Kind::Bind(bind) if bind.mode != BindMode::Assign => {
+                if let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
+                    && matches!(value.kind, Kind::Call(_) | Kind::Await(_))
+                {
+                    ev.lookup(name, frame, frame.site(statement.span));
+                }
+            }
+            Kind::Class(_) => {}
+            _ => {
+                ev.eval(statement, frame);
+            }
+        }
+    }
 }
 
 pub(super) fn modifier<'a>(
@@ -114,18 +145,24 @@ pub(super) fn modifier<'a>(
     name: &'a str,
     site: Site<'a>,
 ) -> V<'a> {
-    let next = match ev.vocabulary.role(Position::Modifier, name) {
+    let word = ev.vocabulary.word(Position::Modifier, name);
+    let next = match word.map(|word| word.role) {
         Some(Role::Skip) => Declarer {
             skipped: true,
             ..*declarer
         },
         Some(Role::Transparent) => *declarer,
+        // uvu's `test.before.each`
+        Some(Role::Table) if matches!(declarer.role, Role::Setup | Role::Teardown) => *declarer,
         Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) => {
             Declarer { role, ..*declarer }
         }
         Some(Role::Alias) => return ev.external(name, site),
         role => Declarer {
-            pending: Some(role.unwrap_or(Role::Inert)),
+            pending: Some((
+                role.unwrap_or(Role::Inert),
+                word.is_some_and(|it| it.negated),
+            )),
             ..*declarer
         },
     };
@@ -145,11 +182,28 @@ pub(super) fn declare<'a>(
         pending: None,
         ..*declarer
     };
-    let next = match declarer.pending {
-        Some(Role::Table) => Declarer {
-            table: first,
+    let negated = declarer.pending.is_some_and(|(_, negated)| negated);
+    let with = |modifier: Role, operand: Option<V<'a>>| match modifier {
+        Role::Table => Declarer {
+            table: operand,
             ..ready
         },
+        _ => Declarer {
+            skipped: ready.skipped || operand.and_then(fold::truth) == Some(!negated),
+            ..ready
+        },
+    };
+    let next = match declarer.pending.map(|(role, _)| role) {
+        // QUnit's `test.each(title, table, function)`
+        Some(role @ (Role::Table | Role::SkipIf))
+            if let [title, operand, function] = values[..]
+                && function.is_closure() =>
+        {
+            let declarer = ev.keep(with(role, Some(operand)));
+            register(ev, registry, declarer, &[title, function], site);
+            return ev.own(Form::Null, site);
+        }
+        Some(role @ (Role::Table | Role::SkipIf)) => with(role, first),
         Some(Role::Generated) => Declarer {
             table: Some(make_generated(ev, site)),
             ..ready
@@ -219,11 +273,13 @@ fn register<'a>(
         .first()
         .map(|first| first.entry("name").unwrap_or(first));
     let is_off = |options: &V| {
-        ["skip", "todo", "ignore"].iter().any(|key| {
-            options
-                .entry(key)
-                .is_some_and(|value| fold::truth(value) == Some(true))
-        })
+        ["skip", "todo", "ignore", "fails", "expectFailure"]
+            .iter()
+            .any(|key| {
+                options
+                    .entry(key)
+                    .is_some_and(|value| fold::truth(value) == Some(true))
+            })
     };
     let skipped = declarer.skipped || values.iter().any(is_off);
     match (declarer.role, function) {
@@ -239,7 +295,15 @@ fn register<'a>(
             let table = declarer
                 .table
                 .or((!rows.is_empty()).then(|| ev.list(&rows, site)));
-            open_suite(ev, registry, title, skipped, table, body, site)
+            let declarer = Declarer {
+                skipped,
+                table,
+                ..*declarer
+            };
+            open_suite(ev, registry, title, &declarer, body, site)
+        }
+        (Role::Suite, None) if ev.phase == Phase::Collecting && declarer.context.is_some() => {
+            open_flat_suite(ev, &mut registry.borrow_mut(), values, skipped)
         }
         (Role::Test | Role::Suite, None)
             if ev.phase != Phase::Collecting || title.is_none_or(|title| !title.is_title()) =>
@@ -253,7 +317,7 @@ fn register<'a>(
             }
         }
         (Role::Test | Role::Suite, Some((_, body))) if ev.phase != Phase::Collecting => {
-            run_subtest(ev, title, skipped, body, site)
+            run_subtest(ev, title, skipped, body, declarer.context, site)
         }
         (Role::Test, _) => {
             let rows = trailing_rows(values);
@@ -265,6 +329,8 @@ fn register<'a>(
                 fixtures: declarer.fixtures,
                 suite: registry.borrow().open_suite,
                 hooks: Vec::new(),
+                shared_hooks: Vec::new(),
+                context: declarer.context,
             });
             add_test(
                 ev,
@@ -303,20 +369,20 @@ fn open_suite<'a>(
     ev: &mut Evaluator<'a>,
     registry: &RefCell<Registry<'a>>,
     title: Option<V<'a>>,
-    skipped: bool,
-    table: Option<V<'a>>,
+    declarer: &Declarer<'a>,
     body: V<'a>,
     site: Site<'a>,
 ) {
-    let outer = registry.borrow().open_suite;
-    for row in table_rows(ev, table) {
+    let outer = registry.borrow().enclosing();
+    for mut row in table_rows(ev, declarer.table) {
+        row.extend((declarer.context).map(|name| Argument::positional(ev.external(name, site))));
         let title = title.filter(|title| !title.is_closure()).map(title_text);
         let suite = Suite {
             parent: Some(outer),
             title,
-            skipped,
+            skipped: declarer.skipped,
             stack_depth: ev.control.stack.len() + 1,
-            hooks: Vec::new(),
+            ..Suite::default()
         };
         let opened = registry.borrow().suites.len();
         registry.borrow_mut().open_suite = opened;
@@ -327,6 +393,33 @@ fn open_suite<'a>(
         ev.control.guards = guards;
     }
     registry.borrow_mut().open_suite = outer;
+}
+
+/// `QUnit.module(title, hooks)` groups the tests that follow it.
+fn open_flat_suite<'a>(
+    ev: &Evaluator<'a>,
+    registry: &mut Registry<'a>,
+    values: &[V<'a>],
+    skipped: bool,
+) {
+    let entries = values.iter().flat_map(|options| match options.form {
+        Form::Record { entries, .. } => entries,
+        _ => &[],
+    });
+    let hooks = entries.filter_map(|&(key, hook)| {
+        let role = ev.vocabulary.role(Position::Modifier, key?.text()?)?;
+        hook.is_closure().then_some((role, hook))
+    });
+    let suite = Suite {
+        parent: Some(registry.enclosing()),
+        title: values.first().copied().map(title_text),
+        skipped,
+        stack_depth: ev.control.stack.len(),
+        is_flat: true,
+        hooks: hooks.collect(),
+    };
+    registry.open_suite = registry.suites.len();
+    registry.suites.push(suite);
 }
 
 /// The arguments of each run: one run for no table, and unknown ones for a table not written out.
@@ -354,11 +447,11 @@ pub(super) fn table_rows<'a>(
 pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
     match *operands {
         [title, body] if title.text().is_some() && site.contains(title.site) => {
-            run_subtest(ev, Some(title), ev.trace.skipped, body, site)
+            run_subtest(ev, Some(title), ev.trace.skipped, body, None, site)
         }
         [_, body] => {
             let (skipped, named) = (ev.trace.skipped, ev.trace.subtests.len());
-            enter_subtest(ev, body, site);
+            enter_subtest(ev, body, None, site);
             ev.trace.skipped = skipped;
             ev.trace.runs_rows |= ev.trace.subtests.len() == named;
         }
@@ -367,12 +460,20 @@ pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site
     ev.unknown(site)
 }
 
-fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, site: Site<'a>) {
+fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, context: Option<&str>, site: Site<'a>) {
     if !body.is_closure() {
         ev.check_unfollowed(site);
     }
-    let context = Argument::positional(ev.external("t", site));
-    ev.enter(body, &[context], site);
+    let context = Argument::positional(ev.external(context.unwrap_or("t"), site));
+    let answer = ev.enter(body, &[context], site);
+    // A harness fails a test that answers with an error.
+    if ev.semantics.builds_by_functions && answer.any(&mut is_failure) {
+        ev.check_other(Relation::Other, site);
+    }
+}
+
+fn is_failure(value: V) -> bool {
+    matches!(value.form, Form::Variant(Relation::Err, _))
 }
 
 fn run_subtest<'a>(
@@ -380,10 +481,11 @@ fn run_subtest<'a>(
     title: Option<V<'a>>,
     skipped: bool,
     body: V<'a>,
+    context: Option<&str>,
     site: Site<'a>,
 ) {
     if !std::ptr::eq(site.module, ev.file) {
-        return enter_subtest(ev, body, site);
+        return enter_subtest(ev, body, context, site);
     }
     let inner = Trace {
         calls: ev.trace.calls.clone(),
@@ -399,7 +501,7 @@ fn run_subtest<'a>(
         .uncalled
         .pop_if(|last| std::ptr::eq(*last, body));
     let (leftovers, phase) = (std::mem::take(&mut ev.leftovers), ev.phase);
-    enter_subtest(ev, body, site);
+    enter_subtest(ev, body, context, site);
     super::run::finish(ev);
     (ev.leftovers, ev.phase) = (leftovers, phase);
     (ev.control.guards, ev.test) = (guards, test);

@@ -4,16 +4,16 @@ use super::collect::{Definition, Test};
 use super::fixtures::Fixtures;
 use super::fixtures::Hooks;
 use super::fixtures::fill_parameters;
-use super::fixtures::fixture;
 use super::fixtures::provide_fixtures;
-use super::fixtures::run_hooks;
+use super::fixtures::{fixture, shared_fixture};
+use super::fixtures::{run_hooks, run_shared_hooks};
 use super::register::Registered;
 use super::register::table_rows;
 use super::rows::decorator_rows;
 use super::rows::decorators;
 use super::words::check_answer;
 use super::words::escalate;
-use super::{gathered, test_classes};
+use super::{gathered, opt_outs, test_classes};
 use crate::base::limits;
 use crate::eval::value::{Argument, Form, Frame, V, named};
 use crate::eval::{Check, Evaluator, Fate, Phase, Trace};
@@ -124,12 +124,13 @@ pub(super) fn finish(ev: &mut Evaluator) {
 
 fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: &Row<'a>) {
     let site = ev.test;
-    let context = ev.external("t", site);
+    let context = ev.external(registered.context.unwrap_or("t"), site);
     let call_hooks = |ev: &mut Evaluator<'a>, wanted| {
         for (_, hook) in registered.hooks.iter().filter(|(role, _)| *role == wanted) {
             ev.call(hook, &[Argument::positional(context)], site);
         }
     };
+    run_shared_hooks(ev, Role::Setup, &registered.shared_hooks, context);
     call_hooks(ev, Role::Setup);
     if let (Some(fixtures), Form::Closure { function, .. }) =
         (registered.fixtures, registered.function.form)
@@ -140,13 +141,9 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
         .table
         .is_some_and(|table| matches!(table.form, Form::Pattern(..)));
     let mut arguments = row.clone();
-    arguments.extend(
-        [context]
-            .iter()
-            .chain(&registered.extra)
-            .copied()
-            .map(Argument::positional),
-    );
+    let place = registered.context.map_or(row.len(), |_| 0);
+    arguments.insert(place, Argument::positional(context));
+    arguments.extend(registered.extra.iter().copied().map(Argument::positional));
     begin_body(ev);
     match ev.side_of(registered.function) {
         Side::Implementation => ev.check_unfollowed(site),
@@ -159,6 +156,7 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
     }
     ev.phase = Phase::Setup;
     call_hooks(ev, Role::Teardown);
+    run_shared_hooks(ev, Role::Teardown, &registered.shared_hooks, context);
 }
 
 fn run_function<'a>(
@@ -192,6 +190,10 @@ fn run_function<'a>(
         None => Vec::new(),
     };
     run_hooks(ev, Role::Setup, &mut fixtures);
+    let (layout, path) = (&ev.project.layout, &ev.file.source.path);
+    for name in ev.language.used_fixtures(layout, path) {
+        shared_fixture(ev, name, &mut fixtures);
+    }
 
     let mut arguments: Row = row
         .iter()
@@ -199,9 +201,15 @@ fn run_function<'a>(
         .copied()
         .collect();
     let mut expected_failure = None;
-    for decorator in decorators(function, class) {
+    let provided = fixtures.hooks.marks.get_or_insert_with(|| {
+        let mut marks = opt_outs::marks(ev, &ev.file.root);
+        marks.retain(|mark| ev.decorator_role(mark) == Some(Role::Provide));
+        marks
+    });
+    for decorator in [&decorators(function, class)[..], provided].concat() {
         let (callee, given) = decorator.as_decorator();
         match ev.decorator_role(decorator) {
+            Some(Role::Unfollowed) => ev.check_unfollowed(site),
             Some(Role::Generated) => ev.trace.generated = true,
             Some(Role::Check) => expected_failure = Some(ev.eval_arguments(given, frame)),
             Some(Role::Provide) => {
@@ -277,6 +285,13 @@ fn run_function<'a>(
     (ev.phase, ev.control.fate) = (Phase::Setup, Fate::Live);
     run_hooks(ev, Role::Teardown, &mut fixtures);
     test_classes::tear_down(ev, &objects);
+    // A harness's `main` that checks nothing itself only starts the tests.
+    if ev.trace.checks.is_empty()
+        && ev.vocabulary.role(Position::Definition, &function.name) == Some(Role::Launch)
+    {
+        ev.trace.launches = true;
+        ev.check_other(Relation::Other, site);
+    }
 }
 
 /// Whether a class of tests only calls a coroutine function, and so never runs its body.

@@ -1,7 +1,8 @@
 //! Tests that are marked methods, each run on a new object of its class.
 
-use super::collect::{Surroundings, Test, function_test, is_skip};
+use super::collect::{Surroundings, Test, function_test};
 use super::interactions;
+use super::opt_outs::is_skip;
 use super::words::is_listed;
 use crate::base::limits;
 use crate::eval::Evaluator;

@@ -5,7 +5,7 @@ use super::doubles::new_mock;
 use std::borrow::Cow;
 
 use super::{expectations, gathered, interactions, matchers, register};
-use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, positional};
+use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V, positional};
 use crate::eval::{Check, Evaluator, Flow, Phase};
 use crate::lang::ir::{Call, Expr, Module};
 use crate::lang::layout::Side;
@@ -96,6 +96,7 @@ pub(super) fn apply_word<'a>(
             Form::Variant(Relation::Other, ev.list(&operands, site)),
             site,
         ),
+        Role::Chain => expectations::spelt_chain(ev, &operands, site),
         Role::Row => ev.list(&operands, site),
         Role::Generated => run_property(ev, &operands, site),
         Role::Mock | Role::Patch | Role::Spy => new_mock(ev, arguments, site),
@@ -153,7 +154,11 @@ pub(super) fn escalate<'a>(ev: &mut Evaluator<'a>, word: &Word, action: V<'a>, s
 fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
     let first = positional(arguments).next();
     match role {
-        Role::Skip if first.is_none_or(|reason| reason.is_title()) => ev.skip(),
+        Role::Skip
+            if first.is_none_or(|it| it.is_title() || matches!(it.form, Form::Bool(true))) =>
+        {
+            ev.skip()
+        }
         Role::Fail => {
             // A panic inside a fake is a failure that the test arranges, or a guard.
             ev.control.failed_itself = true;
@@ -219,7 +224,7 @@ pub(super) fn configured_call<'a>(
     }
     let arguments = ev.eval_arguments(&call.arguments, frame);
     if is_test {
-        let declarer = ev.declarer(Role::Test, false, site);
+        let declarer = ev.own(Form::Declarer(ev.keep(Declarer::new(Role::Test))), site);
         return Some(ev.call(declarer, &arguments, site));
     }
     ev.check_other(Relation::Other, site);

@@ -114,6 +114,16 @@ impl Namespace {
             })
     }
 
+    /// Every name that it defines, in no order.
+    pub fn names(&self) -> impl Iterator<Item = (Space, &str)> {
+        let spaces = [Space::Values, Space::Modules, Space::Macros].into_iter();
+        spaces.flat_map(|space| {
+            self.definitions[space as usize]
+                .keys()
+                .map(move |it| (space, &**it))
+        })
+    }
+
     pub fn is_rebound(&self, name: &str) -> bool {
         self.definitions[Space::Values as usize]
             .get(name)

@@ -36,6 +36,11 @@ impl Module {
         self.text(line).split(' ').any(|word| word == "async")
     }
 
+    /// Whether anything stands before this on its line.
+    pub fn is_indented(&self, code: Span) -> bool {
+        self.source.line_span(self.source.line(code.start)).start < code.start
+    }
+
     /// Whether a list or pattern is written as a tuple.
     pub fn is_tuple(&self, list: Span) -> bool {
         self.text(list).starts_with('(')

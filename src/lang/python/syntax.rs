@@ -2,11 +2,13 @@
 
 use tree_sitter::Node;
 
+use super::VOCABULARY;
 use crate::lang::ir::{
     Argument, Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
     Namespace, Operator, Parameter, Receiver, Record, Try, With,
 };
 use crate::lang::lower::{Lowerer, Shape, build};
+use crate::lang::vocabulary::{Position, Role};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {
@@ -286,6 +288,14 @@ fn definition<'t>(lowerer: &mut Lowerer<'t>, outer: Node<'t>) -> Kind {
     }
     let value = match node.kind() {
         "class_definition" => class(lowerer, node, decorators),
+        _ if let Some(body) = group_of_tests(lowerer, node) => {
+            let group = Namespace::new(definitions(lowerer, body), false);
+            let group = Kind::Namespace(Box::new(group)).at(lowerer.span(node));
+            return Kind::Bind(Box::new(Bind {
+                decorators: decorators.into(),
+                ..build::binding(lowerer.field(node, "name"), Some(group), BindMode::Declare)
+            }));
+        }
         _ => function(lowerer, node, decorators),
     };
     build::bind(
@@ -293,6 +303,20 @@ fn definition<'t>(lowerer: &mut Lowerer<'t>, outer: Node<'t>) -> Kind {
         value.at(lowerer.span(node)),
         BindMode::Declare,
     )
+}
+
+/// The body of a function that only wraps tests, as pytest-describe's `describe_cart` does.
+fn group_of_tests<'t>(lowerer: &Lowerer<'t>, function: Node<'t>) -> Option<Node<'t>> {
+    let body = (function.child_by_field_name("body"))
+        .filter(|_| lowerer.field_text(function, "parameters") == "()")?;
+    let holds = |ending| {
+        let mut cursor = body.walk();
+        let mut statements = body.named_children(&mut cursor);
+        statements.any(|it| it.kind().ends_with(ending))
+    };
+    let role = || VOCABULARY.role(Position::Definition, lowerer.field_text(function, "name"));
+    (holds("_definition") && !holds("return_statement") && role() == Some(Role::Definitions))
+        .then_some(body)
 }
 
 fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Kind {

@@ -2,12 +2,13 @@
 
 use tree_sitter::Node;
 
-use super::macros;
+use super::{VOCABULARY, macros};
 use crate::base::naming;
 use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
+use crate::lang::vocabulary::{Position, Role};
 
 /// The attributes before one item, field or parameter.
 #[derive(Default)]
@@ -39,10 +40,27 @@ impl Attributes {
                 self.is_conditional = true;
             }
             "path" => self.path = text.split('"').nth(1).map(str::to_owned),
+            "cfg_attr" if text.contains("test") || text.contains("should_panic") => {
+                self.decorators.extend(conditional(lowerer, attribute))
+            }
             "doc" | "allow" | "expect" | "inline" | "must_use" | "cfg_attr" | "deprecated" => {}
             _ => self.decorators.push(macros::attribute(lowerer, attribute)),
         }
     }
+}
+
+/// The attributes in a `cfg_attr` that make a test or check it. They hold in some build.
+fn conditional<'t>(lowerer: &mut Lowerer<'t>, attribute: Node<'t>) -> Vec<Expr> {
+    let Kind::Call(call) = macros::attribute(lowerer, attribute).kind else {
+        return Vec::new();
+    };
+    let is_meant = |attribute: &Expr| {
+        let name = attribute.as_decorator().0.last_name().unwrap_or_default();
+        let role = VOCABULARY.role(Position::Decorator, name);
+        matches!(role, Some(Role::Test | Role::Row | Role::Check))
+    };
+    let attributes = call.arguments.into_iter().skip(1).map(|it| it.value);
+    attributes.filter(is_meant).collect()
 }
 
 /// A `cfg` that holds in no test build, or an `ignore` that holds in every one.
@@ -72,11 +90,19 @@ fn is_test_condition(condition: &str) -> bool {
 /// Each part of a list, with its attributes.
 fn attributed<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<(Node<'t>, Attributes)> {
     let (mut parts, mut pending) = (Vec::new(), Attributes::default());
+    let mut switch = None;
     for part in lowerer.parts(list) {
         match part.kind() {
             "attribute_item" => pending.add(lowerer, part),
-            "inner_attribute_item" => lowerer.test_only |= lowerer.text(part) == "#![cfg(test)]",
-            _ => parts.push((part, std::mem::take(&mut pending))),
+            "inner_attribute_item" => {
+                lowerer.test_only |= lowerer.text(part) == "#![cfg(test)]";
+                let attribute = part.named_child(0).map(|it| lowerer.text(it));
+                switch = switch.or(attribute.is_some_and(is_switched_off).then_some(part));
+            }
+            _ => {
+                switch.into_iter().for_each(|it| pending.add(lowerer, it));
+                parts.push((part, std::mem::take(&mut pending)));
+            }
         }
     }
     parts

@@ -120,6 +120,7 @@ impl Language for Rust {
             "#[test",
             "test]",
             "test(",
+            "test)",
             "test!",
             "tests!",
             "test_case",

@@ -1,6 +1,7 @@
 //! How Rust code lies in files: Cargo's targets, their modules, and the crates that they use.
 
 mod cargo;
+mod harness;
 mod modules;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,8 @@ use super::Rust;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout};
 use crate::lang::packaging::Packaging;
+use crate::lang::vocabulary::Role;
+use harness::Harness;
 
 const MANIFEST: &str = "Cargo.toml";
 
@@ -46,6 +49,12 @@ impl Packaging for Rust {
         let part = parts.take_while(is_unused).last()?.to_owned();
         let settings = package.join(MANIFEST);
         Some(Exclusion { settings, part })
+    }
+
+    fn collects(&self, layout: &Layout, path: &Path, role: Role, name: &str) -> Option<bool> {
+        let read = || Harness::of(layout, path);
+        let harness = layout.remembered(path, "own harness", read).as_ref()?;
+        harness.runs(name).filter(|_| role == Role::Test)
     }
 
     fn package_name<'l>(&self, layout: &'l Layout, root: &Path) -> Option<&'l str> {

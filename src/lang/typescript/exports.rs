@@ -2,7 +2,9 @@
 
 use tree_sitter::Node;
 
-use crate::lang::ir::{BindMode, DEFAULT_EXPORT, Expr, Kind, Name};
+use super::VITEST;
+use crate::base::source::Span;
+use crate::lang::ir::{Bind, BindMode, Branch, DEFAULT_EXPORT, Expr, Kind, Name, Namespace};
 use crate::lang::lower::{Lowerer, build};
 
 pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -47,6 +49,10 @@ pub fn top_level<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Vec<Expr> {
                         .map(|value| (name, without_chained_exports(value))),
                 );
             }
+            Kind::Branch(branch) if is_in_source_tests(lowerer, &branch) => {
+                let bodies = branch.arms.into_iter().map(|(_, body)| test_module(body));
+                statements.extend(bodies);
+            }
             _ => statements.push(statement),
         }
     }
@@ -70,6 +76,28 @@ pub fn top_level<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Vec<Expr> {
     }
     statements.append(&mut definitions);
     statements
+}
+
+fn is_in_source_tests(lowerer: &Lowerer, branch: &Branch) -> bool {
+    let text = |Span { start, end }| lowerer.source.get(start as usize..end as usize);
+    let is_vitest = |text: &str| text.trim_matches(['(', ')']) == VITEST;
+    matches!(&*branch.arms, [(condition, _)] if text(condition.span).is_some_and(is_vitest))
+}
+
+/// The block under `if (import.meta.vitest)` is what `#[cfg(test)] mod tests` is to Rust.
+fn test_module(body: Expr) -> Expr {
+    let span = body.span;
+    let statements = match body.kind {
+        Kind::Block(block) => block.statements.into(),
+        _ => vec![body],
+    };
+    let module = Kind::Namespace(Box::new(Namespace::new(statements, true))).at(span);
+    let name = Kind::Name(VITEST.into()).at(span);
+    Kind::Bind(Box::new(Bind {
+        test_only: true,
+        ..build::binding(name, Some(module), BindMode::Module)
+    }))
+    .at(span)
 }
 
 /// None for `exports.f = f`, where the name is defined already.

@@ -20,6 +20,9 @@ pub struct TypeScript;
 
 const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
 
+/// What Vitest gives a file of implementation that holds its own tests.
+const VITEST: &str = "import.meta.vitest";
+
 const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
     Grammar {
         load,

@@ -76,10 +76,11 @@ impl Packaging for TypeScript {
                 && !stem.ends_with(".d")
     }
 
-    /// A setup file is test-side code, wherever it lies.
+    /// A setup file is followed wherever it lies, though it may be a polyfill that has tests.
     fn side(&self, layout: &Layout, path: &Path) -> Option<Side> {
         let mut runners = runners::above(layout, path);
-        (runners.any(|runner| runner.setup.iter().any(|file| file == path))).then_some(Side::Test)
+        let is_setup = runners.any(|runner| runner.setup.iter().any(|file| file == path));
+        (is_setup && layout.side_by_path(path) == Side::Implementation).then_some(Side::Kit)
     }
 
     fn is_included(&self, layout: &Layout, path: &Path) -> bool {

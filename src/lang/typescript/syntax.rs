@@ -46,6 +46,7 @@ pub fn shape_of(kind: &str) -> Shape {
         | "decorator" => Shape::Inner,
         "finally_clause" => Shape::Field("body"),
         "labeled_statement" => Shape::Custom(labelled),
+        "meta_property" => Shape::Name,
         "member_expression" => Shape::Member {
             owner: "object",
             name: "property",

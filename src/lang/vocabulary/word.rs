@@ -48,10 +48,12 @@ pub enum Position {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Role {
-    /// Stands for the name in `alias`; with an empty one, a package's members are plain names.
+    /// Stands for the name in `alias`; with an empty one, a package's members are plain names. An
+    /// alias that ends with a separator replaces only the first part of the name.
     Alias,
 
-    /// Declares a test; a skipped one if it is `negated`.
+    /// Declares a test; a skipped one if it is `negated`. An `alias` names the context that its
+    /// function is given.
     Test,
     /// Runs its function at once: as a test if its title is written out, and else as a row.
     Subtest,
@@ -86,7 +88,7 @@ pub enum Role {
     Extend,
     /// A macro whose functions are tests on generated inputs.
     Properties,
-    /// A macro that only wraps definitions.
+    /// A macro that only wraps definitions, or a function whose own functions are all tests.
     Definitions,
 
     /// Asserts `relation` of its arguments.
@@ -97,6 +99,8 @@ pub enum Role {
     Subject,
     /// Stands for `relation` with its arguments, until a check that `matches` gives it a subject.
     Matcher,
+    /// Asserts of its receiver the chain of matchers that its first argument spells.
+    Chain,
     /// Turns an expectation round.
     Negation,
     /// Makes an expectation one about a rejected promise.

@@ -8,6 +8,7 @@ use super::MANIFEST;
 use crate::base::files::normalise;
 use crate::lang::layout::Layout;
 
+const PROGRAM: &str = "src/main.rs";
 /// Each kind of target, with the folder in which Cargo finds it and the key that turns that off.
 const KINDS: [(&str, &str, &str); 4] = [
     ("bin", "src/bin", "autobins"),
@@ -34,28 +35,39 @@ pub fn is_target_folder(layout: &Layout, folder: &Path) -> bool {
             && layout.is_file(&folder.with_file_name(MANIFEST))
 }
 
-/// The roots of the crates that the manifest names, and of its library and program.
-pub fn named_roots<'l>(layout: &'l Layout, package: &Path) -> &'l [PathBuf] {
+/// The library, the program and the targets that the manifest names: each root with its table.
+fn targets<'l>(layout: &'l Layout, package: &Path) -> &'l [(PathBuf, Value)] {
     layout.remembered::<Vec<_>>(package, "cargo targets", || {
         let manifest = manifest(layout, package);
-        let mut roots = vec![library_path(manifest).to_owned(), "src/main.rs".to_owned()];
+        let mut roots = vec![
+            (library_path(manifest).to_owned(), &manifest["lib"]),
+            (PROGRAM.to_owned(), &Value::Null),
+        ];
         for (kind, folder, _) in KINDS {
             for target in manifest[kind].as_array().into_iter().flatten() {
                 let name = target["name"].as_str().unwrap_or_default();
+                let usual = [".rs", "/main.rs"].map(|it| (format!("{folder}/{name}{it}"), target));
                 match target["path"].as_str() {
-                    Some(path) => roots.push(path.to_owned()),
-                    None => {
-                        roots.extend([".rs", "/main.rs"].map(|it| format!("{folder}/{name}{it}")))
+                    Some(path) => roots.push((path.to_owned(), target)),
+                    None if kind == "bin" && manifest["package"]["name"] == name => {
+                        roots.extend(usual.into_iter().chain([(PROGRAM.to_owned(), target)]))
                     }
+                    None => roots.extend(usual),
                 }
             }
         }
-        let roots = roots.iter().map(|root| normalise(&package.join(root)));
-        roots.filter(|root| layout.is_file(root)).collect()
+        let roots =
+            (roots.into_iter()).map(|(it, table)| (normalise(&package.join(it)), table.clone()));
+        roots.filter(|(root, _)| layout.is_file(root)).collect()
     })
 }
 
-/// The roots of all the package's crates.
+/// The roots of the crates that the manifest names, and of its library and program.
+pub fn named_roots<'l>(layout: &'l Layout, package: &Path) -> Vec<&'l PathBuf> {
+    targets(layout, package).iter().map(|it| &it.0).collect()
+}
+
+/// The roots of the package's crates, but for those that it keeps from being tested.
 pub fn roots(layout: &Layout, package: &Path) -> Vec<PathBuf> {
     let settings = &manifest(layout, package)["package"];
     let searched = KINDS.iter().filter(|(_, _, key)| settings[key] != false);
@@ -68,7 +80,23 @@ pub fn roots(layout: &Layout, package: &Path) -> Vec<PathBuf> {
     );
     let build = package.join(settings["build"].as_str().unwrap_or("build.rs"));
     let found = found.chain([build]).filter(|root| layout.is_file(root));
-    found.chain(named_roots(layout, package).to_vec()).collect()
+    let roots = found.chain(named_roots(layout, package).into_iter().cloned());
+    (roots.filter(|root| !switches_off(layout, package, root, "test"))).collect()
+}
+
+/// Whether the manifest sets a key such as `test` to false for the target with this root.
+fn switches_off(layout: &Layout, package: &Path, root: &Path, key: &str) -> bool {
+    let mut targets = targets(layout, package).iter();
+    targets.any(|(file, settings)| file == root && settings[key] == false)
+}
+
+/// Whether this is the root of a `[[test]]` whose own `main` runs it.
+pub fn has_own_harness(layout: &Layout, path: &Path) -> bool {
+    package(layout, path).is_some_and(|package| {
+        let tests = manifest(layout, package)["test"].as_array();
+        let mut own = targets(layout, package).iter().filter(|it| it.0 == path);
+        own.any(|(_, it)| it["harness"] == false && tests.is_some_and(|tests| tests.contains(it)))
+    })
 }
 
 /// The root file of the crate of this name: the package's own, or one that it depends on by path.

@@ -126,10 +126,10 @@ pub fn declared(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf
 /// The file that declares `path`, and the name that it gives it.
 pub fn parent(layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
     let package = cargo::package(layout, path);
-    let roots = package.map_or(&[][..], |package| cargo::named_roots(layout, package));
+    let roots = package.map_or(Vec::new(), |package| cargo::named_roots(layout, package));
     let module = match path.file_stem()?.to_str()? {
         "lib" | "main" => return None,
-        _ if roots.iter().any(|root| root == path) => return None,
+        _ if roots.iter().any(|root| *root == path) => return None,
         "mod" => path.parent()?.to_owned(),
         _ => path.with_extension(""),
     };
@@ -148,7 +148,7 @@ pub fn parent(layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
         .filter(|it| it != path && layout.is_file(it))
         .collect();
     let around = roots
-        .iter()
+        .into_iter()
         .filter(|root| root.parent().is_some_and(|it| path.starts_with(it)));
     let found = usual.iter().chain(around).find_map(declares);
     if found.is_some() || cargo::is_target_folder(layout, folder) {

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::runners::{self, Runner, Tool, fits};
 use super::{MANIFEST, globs};
 use crate::lang::layout::{Exclusion, Layout, strings};
+use crate::lang::typescript::VITEST;
 
 /// Packages that run tests, as an import or a dependency names them.
 const PACKAGES: [(&str, Tool); 19] = [
@@ -42,11 +43,7 @@ fn runners<'l>(layout: &'l Layout, path: &Path) -> Vec<&'l Runner> {
 }
 
 pub fn is_included(layout: &Layout, path: &Path) -> bool {
-    let has_tests = || {
-        layout
-            .text(path)
-            .is_some_and(|it| it.contains("import.meta.vitest"))
-    };
+    let has_tests = || layout.text(path).is_some_and(|it| it.contains(VITEST));
     runners(layout, path).iter().any(|runner| {
         let is_named = (runner.include.as_ref()).is_some_and(|it| fits(layout, it, path));
         (is_named || fits(layout, &runner.in_source, path) && has_tests())
