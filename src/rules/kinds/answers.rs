@@ -64,12 +64,18 @@ impl<'a> Mirror<'_, 'a> {
     }
 
     /// The call in the test's body whose answer a value is, or is a part of. A new object is none.
-    fn answering_call(&self, value: V<'a>) -> Option<V<'a>> {
+    fn answering_call(&mut self, value: V<'a>) -> Option<V<'a>> {
         let value = value.peeled();
         match value.form {
             Form::Call {
                 callee, role: None, ..
             } => {
+                // A method that is not the project's only converts the answer.
+                if self.reader.function_of(callee).is_none()
+                    && let Some(inner) = callee.receiver().and_then(|it| self.answering_call(it))
+                {
+                    return Some(inner);
+                }
                 let is_in_body = self.calls().any(|call| std::ptr::eq(call, value));
                 (is_in_body && !super::makes_an_object(callee)).then_some(value)
             }

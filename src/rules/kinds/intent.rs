@@ -68,15 +68,15 @@ static SHAPE: Phrases = LazyLock::new(|| {
 static DEGENERATE: Phrases = LazyLock::new(|| {
     phrases(
         r"empty|blank|null|none|nil|undefined|missing|absent|non_?existent|unknown|invalid|malformed
-        |corrupt\w*|bad|zero|no|not|t|never|without|unicode|special|long|large|huge|edge|disabled",
+        |corrupt\w*|broken|errors?|bad|zero|no|not|t|never|without|unicode|special|long|large|huge|edge|disabled",
     )
 });
 
 /// Names an outcome that a check could see.
 const OUTCOMES: &str = r"
     (add|append|insert|sort|filter|clamp|convert|transform|extract|detect|select|count|record|call
-    |emit|send|forward|print|log|reset|clear|increment|decrement|cap|limit|prefer|respect|honou?r
-    |trigger|evict|skip|trim|strip|redact|mask|round|group|rank|persist|mark|set|pick|show|display)
+    |emit|send|forward|log|reset|clear|increment|decrement|cap|limit|prefer|respect|honou?r
+    |evict|skip|trim|strip|redact|mask|round|group|rank|persist|mark|set|pick|show|display)
         (s|ed|ped|ged|ted|med)?
     |(remov|delet|updat|stor|sav|cach|merg|replac|truncat|calculat|comput|normali[sz]|saniti[sz]|escap
     |exclud|preserv|propagat|restor|overrid|invok|deduplicat|prioriti[sz]|toggl|increas|decreas|reduc
@@ -84,12 +84,13 @@ const OUTCOMES: &str = r"
     |(truncat|calculat|evict|deduplicat|normali[sz]at|propagat)ion
     |appl(y|ies|ied)|retr(y|ies|ied)|notif(y|ies|ied)|passes_\w+_\w+|(falls?|falling)_back|fallback
     |defaults_to|returns?_(\w+_)?(true|false|default|correct|expected|same|first|last|latest|only|all)
-    |rejects?|raises|throws|correct|right";
+    |prints|triggers|rejects?|raises|throws|correct|right";
 static OUTCOME: Phrases = LazyLock::new(|| phrases(OUTCOMES));
 
 static OUTCOME_IN_A_NOTE: Phrases = LazyLock::new(|| {
     phrases(&format!(
-        r"(should|must)_(be_|have_|still_|also_)?({OUTCOMES}|return|contain|get)"
+        r"(should|must)_(be_|have_|still_|also_)?
+        ({OUTCOMES}|print|contain|get|return_(the|no|empty|none|null|nil|undefined|zero))"
     ))
 });
 
@@ -135,7 +136,25 @@ impl Intent {
 
     /// Whether it may mean no more than that the code runs or takes an input.
     pub fn is_modest(&self) -> bool {
-        self.is_foreign || self.only_runs() || MODEST.is_match(&self.title)
+        self.is_foreign
+            || self.only_runs() && !self.states_an_outcome()
+            || MODEST.is_match(&self.title)
+    }
+
+    /// Whether the title is a sentence about an outcome, and not just the name of a function. That
+    /// is a claim whatever a comment admits.
+    pub fn states_an_outcome(&self) -> bool {
+        let title = &self.title;
+        let is_stated = |found: regex::Match| {
+            let verb = found.as_str();
+            verb.ends_with("ed")
+                || verb.contains(' ')
+                || verb.ends_with('s') && found.end() < title.len()
+                || title[..found.start()].ends_with("should ")
+        };
+        !self.title_only_runs()
+            && !MODEST.is_match(title)
+            && OUTCOME.find_iter(title).any(is_stated)
     }
 
     pub fn is_about_shape(&self) -> bool {

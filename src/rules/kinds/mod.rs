@@ -13,11 +13,11 @@ use intent::Intent;
 use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
-use crate::eval::value::{Form, Frame, Origin, V};
+use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Check, Fate, Reader, Trace, fold};
 use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
-use crate::lang::vocabulary::Relation;
+use crate::lang::vocabulary::{Position, Relation, Role};
 use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
 use crate::rules::verdict::{Copied, Verdict};
@@ -103,16 +103,33 @@ impl<'m, 'a> Mirror<'m, 'a> {
         calls.filter(|it| !it.in_setup).map(|it| it.call)
     }
 
-    /// The project function that the test is about: the one that its title names, or else the last.
-    fn subject(&self) -> Option<&'a str> {
-        let callees = self.calls().filter_map(|call| match call.form {
+    /// Whether the body runs or mentions anything of the project, or that is not known.
+    fn meets_project(&self) -> bool {
+        self.test.traces.iter().any(|trace| trace.reach.in_body)
+    }
+
+    /// The name of each project function that the body calls, and whether it does more than build.
+    fn callees(&self) -> impl Iterator<Item = (bool, &'a str)> {
+        self.calls().filter_map(|call| match call.form {
             Form::Call {
                 callee, role: None, ..
-            } if callee.external_name().is_none() => Some(callee),
+            } if callee.external_name().is_none() => {
+                let name = callee.name()?;
+                let role = self.reader.vocabulary.role(Position::Definition, name);
+                let builds = matches!(role, Some(Role::Constructor | Role::Initialiser));
+                Some((!builds && !makes_an_object(callee), name))
+            }
             _ => None,
-        });
-        let names = callees.filter_map(|it| Some((!makes_an_object(it), it.name()?)));
-        let best = names.max_by_key(|&(acts, name)| (acts, self.intent.mentions(name)));
+        })
+    }
+
+    fn acts(&self) -> bool {
+        self.callees().any(|(acts, _)| acts)
+    }
+
+    /// The project function that the test is about: the one that its title names, or else the last.
+    fn subject(&self) -> Option<&'a str> {
+        let best = (self.callees()).max_by_key(|&(acts, name)| (acts, self.intent.mentions(name)));
         best.map(|(_, name)| name)
     }
 
@@ -124,7 +141,8 @@ impl<'m, 'a> Mirror<'m, 'a> {
             return self.mirrored();
         }
         let asked = self.asked();
-        let looks_at_project = self.checks(Reason::ExistenceOnly).next().is_some();
+        let looks_at_project = self.checks(Reason::ExistenceOnly).next().is_some()
+            && (self.acts() || self.intent.is_modest());
         if let Some(gap) = self.dead_check() {
             Some(gap)
         } else if !looks_at_project && self.checks(Reason::NoImplementation).next().is_some() {
@@ -188,27 +206,34 @@ impl<'m, 'a> Mirror<'m, 'a> {
             class.is_some()
         };
         claims.iter().any(|claim| claim.any(&mut find_class));
-        let names_project = claims.iter().any(|it| it.origin != Origin::Own);
-        if names_project && self.intent.is_about_a_declaration() {
+        if self.meets_project() && self.intent.is_about_a_declaration() {
             return None;
         }
         if let Some(class) = class.and_then(|class| class.name()) {
             return Some(Gap::ReadBack(class));
         }
-        let is_open = |trace: &Trace<'a>| {
-            trace.has_body_call() && trace.checks.iter().any(|it| trace.may_reach_project(it))
-        };
-        if self.test.traces.iter().any(is_open) && self.subject().is_some() {
-            // After real calls, such a check may only mark that the end was reached.
-            let subject = self.subject();
-            return (!self.intent.is_modest()).then_some(Gap::OwnData(subject));
+        let is_open = |trace: &Trace<'a>| trace.checks.iter().any(|it| trace.may_reach_project(it));
+        if self.test.traces.iter().any(is_open) && self.acts() {
+            // After real calls, such a check may be a helper's own, or mark that the end was reached.
+            let mut checks = self.checks(Reason::NoImplementation);
+            return match checks.any(|it| self.judged.site.contains(it.0.site)) {
+                true => (!self.intent.is_modest()).then(|| Gap::OwnData(self.subject())),
+                false => self.unchecked(),
+            };
         }
+        let line = self
+            .checks(Reason::NoImplementation)
+            .next()?
+            .0
+            .anchor
+            .place()?
+            .line;
         Some(match self.copy() {
             Some((name, function)) => Gap::Copy(name, function.span),
             None if (self.test.traces.iter()).any(|it| !it.called_doubles.is_empty()) => {
                 Gap::Double
             }
-            None => Gap::NoCode,
+            None => Gap::NoCode(line),
         })
     }
 }
@@ -233,10 +258,14 @@ fn is_marker(claim: V) -> bool {
 
 /// Joined text and paths spell a name out, which pins it.
 fn has_arithmetic(claim: V) -> bool {
-    use Operator::{Add, Divide, FloorDivide, Multiply, Power, Remainder, Subtract};
     claim.any(&mut |part| match part.form {
-        Form::Op(Add | Subtract | Multiply | Divide | FloorDivide | Remainder | Power, _) => {
-            !part.any(&mut |inner| matches!(inner.form, Form::Op(_, operands) if operands.iter().any(|it| it.text().is_some())))
+        Form::Op(Operator::Subtract | Operator::Multiply | Operator::Power, _) => true,
+        Form::Op(
+            Operator::Add | Operator::Divide | Operator::FloorDivide | Operator::Remainder,
+            operands,
+        ) => {
+            operands.iter().any(|it| it.number().is_some())
+                && operands.iter().all(|it| it.text().is_none())
         }
         _ => false,
     })

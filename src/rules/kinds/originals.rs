@@ -83,7 +83,7 @@ fn definitions(
     found
 }
 
-/// The one whose path is most like the test's. A name of one word also needs a like file name.
+/// The one whose path is most like the test's. A short or common name also needs a like file name.
 fn nearest<'o>(
     found: impl Iterator<Item = &'o Original>,
     test_path: &str,
@@ -93,13 +93,16 @@ fn nearest<'o>(
         naming::words(path.rsplit_once('.').map_or(path, |it| it.0)).collect()
     };
     let file = |path: &str| words(path.rsplit('/').next().unwrap_or(path));
+    let found: Vec<_> = found.collect();
+    let is_distinctive = found.len() == 1 && naming::words(name).count() > 1;
     let mut ranked: Vec<_> = found
+        .into_iter()
         .map(|it| {
             let in_name = file(&it.1.path).intersection(&file(test_path)).count();
             let in_path = words(&it.1.path).intersection(&words(test_path)).count();
             ((in_name, in_path), it)
         })
-        .filter(|((in_name, _), _)| *in_name > 0 || naming::words(name).count() > 1)
+        .filter(|((in_name, _), _)| *in_name > 0 || is_distinctive)
         .collect();
     ranked.sort_by_key(|(likeness, _)| Reverse(*likeness));
     match ranked[..] {

@@ -3,12 +3,12 @@
 use super::Mirror;
 use super::witness::Gap;
 use crate::eval::value::Form;
-use crate::lang::ir::{Expr, Function, Kind, Operator, results};
+use crate::lang::ir::{BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
-        if self.calls().next().is_none() {
+        if !self.meets_project() {
             return self.is_idle().then_some(Gap::Empty);
         }
         let (subject, intent) = (self.subject(), &self.intent);
@@ -39,10 +39,16 @@ impl<'a> Mirror<'_, 'a> {
         let declares = |part: &Expr| {
             matches!(
                 part.kind,
-                Kind::Import(_) | Kind::Class(_) | Kind::Function(_)
+                Kind::Import(_) | Kind::Glob(_) | Kind::Class(_) | Kind::Function(_)
             )
         };
-        if function.body.any(declares) || traces.iter().any(|trace| trace.declares_types) {
+        let imports = |part: &Expr| match &part.kind {
+            Kind::Bind(bind) => bind.mode == BindMode::Hoist,
+            _ => false,
+        };
+        if function.body.any(|part| declares(part) || imports(part))
+            || traces.iter().any(|trace| trace.declares_types)
+        {
             return false;
         }
         let scope = self

@@ -4,8 +4,8 @@ use crate::base::source::Span;
 
 /// What a hollow test lets through. A name is that of the code under test, where one is known.
 pub enum Gap<'a> {
-    /// No project code runs.
-    NoCode,
+    /// No project code lies behind the check on this line, or any other.
+    NoCode(usize),
     Empty,
     /// It runs a function of the test file, and none of the project's.
     Copy(&'a str, Span),
@@ -73,9 +73,12 @@ pub fn of_original(name: &str, path: &str) -> String {
 impl Gap<'_> {
     pub fn witness(&self) -> String {
         sentence(&match *self {
-            Gap::NoCode => "the project's code for this is wrong or missing: the test makes the values that it checks".to_owned(),
-            Gap::Empty => "the behaviour that it names is broken: its body runs no project code"
-                .to_owned(),
+            Gap::NoCode(line) => format!(
+                "the project's code for this is wrong: what line {line} checks comes from the test itself"
+            ),
+            Gap::Empty => {
+                "the behaviour that it names is broken: its body runs no project code".to_owned()
+            }
             Gap::Copy(name, _) => format!(
                 "the project's own code for this is wrong: it runs {}, which the test file defines",
                 called(Some(name))
@@ -91,14 +94,12 @@ impl Gap<'_> {
                 "{} gives a wrong answer: the checks look only at the test's own data",
                 called(name)
             ),
-            Gap::StubEcho(name) => format!(
-                "{} always fails: a stub answers in its place",
-                called(name)
-            ),
-            Gap::SelfComparison(name) => format!(
-                "{} gives the same wrong answer each time",
-                called(name)
-            ),
+            Gap::StubEcho(name) => {
+                format!("{} always fails: a stub answers in its place", called(name))
+            }
+            Gap::SelfComparison(name) => {
+                format!("{} gives the same wrong answer each time", called(name))
+            }
             Gap::Recomputed(name) => format!(
                 "the function that {} forwards to is wrong: both sides call it",
                 called(name)
@@ -131,8 +132,12 @@ impl Gap<'_> {
                 let (function, what) = (called(function), code(field));
                 let what = what.as_deref().unwrap_or("answer");
                 match quality {
-                    Quality::Present => format!("{function} gives a wrong {what}, as long as it gives one"),
-                    Quality::NotEmpty => format!("{function} gives a wrong {what} that is not empty"),
+                    Quality::Present => {
+                        format!("{function} gives a wrong {what}, as long as it gives one")
+                    }
+                    Quality::NotEmpty => {
+                        format!("{function} gives a wrong {what} that is not empty")
+                    }
                     Quality::Type => format!("{function} gives a wrong {what} of the right type"),
                     Quality::Verdict => format!("{function} gives the opposite {what}"),
                     Quality::Optional => format!("{function} never gives any {what}"),
