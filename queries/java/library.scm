@@ -6,6 +6,16 @@
 ((_) @definition (#any-of? @definition "close") (#set! role "finaliser"))
 ((_) @definition (#any-of? @definition "Optional" "OptionalInt" "OptionalLong" "OptionalDouble") (#set! role "transparent") (#set! relation "exists"))
 
+((_) @definition (#any-of? @definition "List" "Set" "Collection" "Stream" "Mono" "Flux" "CompletableFuture") (#set! role "collection"))
+
+; What every enum and exception has.
+((_) @derived (#any-of? @derived "name") (#set! role "convert"))
+((_) @derived (#any-of? @derived "ordinal") (#set! role "length"))
+((_) @derived (#any-of? @derived "values") (#set! role "items"))
+((_) @derived (#any-of? @derived "valueOf") (#set! role "search"))
+((_) @derived (#any-of? @derived "getMessage") (#set! role "getter") (#set! alias "<first>"))
+((_) @derived (#any-of? @derived "getCause") (#set! role "getter") (#set! alias "<second>"))
+
 ; Questions that a plain assertion asks.
 ((_) @method (#any-of? @method "equals") (#set! role "predicate") (#set! relation "equal"))
 ((_) @function (#any-of? @function "Objects.equals" "Arrays.equals" "Arrays.deepEquals") (#set! role "predicate") (#set! relation "equal"))
@@ -39,6 +49,7 @@
 ((_) @function (#match? @function "^(Math|String|Integer|Long|Double|Float|Boolean|Character|Objects|Optional|Big(Decimal|Integer)|Duration|Instant|Local(Date|Time|DateTime)|Zone(Id|Offset)|UUID|Locale|StandardCharsets|Collectors|Comparator|Pattern|Paths?|(Int|Long)?Stream|List|Set|Map)\\.\\w+$|^Arrays\\.(stream|toString|copyOf\\w*)$|^Collections\\.(singletonMap|nCopies|unmodifiable\\w+)$|^[A-Z]\\w*(Exception|Error)$") (#set! role "pure"))
 ((_) @method (#match? @method "^(trim|strip|to(Lower|Upper)Case|replace(All|First)?|substring|split|repeat|concat|formatted|charAt|getBytes|toCharArray|toString|keySet|values|entrySet|toArray|map(ToInt|ToLong|ToDouble|ToObj)?|flatMap|sorted|distinct|limit|boxed|collect|count|sum|orElse|(plus|minus)\\w*|multiply|divide|subtract|toMillis|getSeconds)$") (#set! role "object"))
 ((_) @method (#any-of? @method "matches" "equalsIgnoreCase" "compareTo" "containsAll" "containsValue" "anyMatch" "allMatch" "noneMatch" "findFirst" "findAny") (#set! role "pure"))
+((_) @function (#match? @function "\\.(find|get)\\w*Annotation$") (#set! role "search"))
 ((_) @method (#any-of? @method "get" "getOrDefault" "filter" "indexOf") (#set! role "search"))
 ((_) @method (#any-of? @method "add" "addAll" "put" "putAll" "putIfAbsent" "remove" "clear" "set" "append" "push" "offer" "incrementAndGet" "getAndIncrement" "decrementAndGet" "addAndGet" "compareAndSet") (#set! role "mutator"))
 ((_) @method (#any-of? @method "sort") (#set! role "reorders"))

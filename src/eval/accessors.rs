@@ -8,13 +8,16 @@ use super::value::{Argument, Form, Origin, Site, V};
 use super::{Evaluator, Invocation, Phase};
 use crate::lang::ir::{self, Accessor, Expr, Function, Kind, THIS, accessor, own_field};
 use crate::lang::layout::Side;
+use crate::lang::vocabulary::{Position, Role};
 
 /// Attributes of an object that the test has made: its class, and that a setter has been called.
 const CLASS: &str = "<class>";
 const WAS_SET: &str = "<set>";
+/// What its constructor has handed straight to a base from outside.
+const BASE_ARGUMENTS: [&str; 2] = ["<first>", "<second>"];
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn class_of_made(&self, object: V<'a>) -> Option<V<'a>> {
+    pub fn class_of_made(&self, object: V<'a>) -> Option<V<'a>> {
         self.store.get(object.attribute(CLASS))
     }
 
@@ -48,6 +51,11 @@ impl<'a> Evaluator<'a> {
                 && ev.control.guards.is_empty()
         };
         match (accessor(function)?, receiver) {
+            _ if self.vocabulary.role(Position::Definition, &function.name)
+                == Some(Role::Compares) =>
+            {
+                None
+            }
             // A constant's own answer is read when it is judged.
             (Accessor::Get(_), Some(object)) if matches!(object.form, Form::Constant { .. }) => {
                 None
@@ -97,6 +105,34 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         }
+    }
+
+    /// A getter of a base from outside, such as that of an exception's message.
+    pub(super) fn call_base_getter(
+        &mut self,
+        object: V<'a>,
+        name: &str,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        let word = self
+            .vocabulary
+            .word(Position::Derived, name)
+            .filter(|it| it.role == Role::Getter)?;
+        self.store
+            .get(object.attribute(BASE_ARGUMENTS[0]))?
+            .text()?;
+        let place = BASE_ARGUMENTS
+            .into_iter()
+            .find(|it| Some(*it) == word.alias.as_deref())?;
+        let given = self
+            .store
+            .get(object.attribute(place))
+            .filter(|_| !self.store.has_escaped(object))?;
+        self.trace.accessors.extend(self.class_of_made(object));
+        Some(match given.is_scalar() {
+            true => given,
+            false => self.holding(Form::ReadBack(self.changed(given)), site),
+        })
     }
 
     /// An object of the implementation, with the fields that its constructor takes straight over.
@@ -190,6 +226,13 @@ impl<'a> Evaluator<'a> {
                 let class = self.lineage(class).nth(usize::from(is_base));
                 if let Some(next) = class.and_then(|it| self.constructor_for(it, &arguments)) {
                     self.stored_by(next, &passed, stored, depth + 1);
+                } else if is_base && class.is_some_and(|it| it.external_name().is_some()) {
+                    stored.extend(
+                        BASE_ARGUMENTS
+                            .into_iter()
+                            .zip(passed)
+                            .filter_map(|(name, it)| Some((name, it?))),
+                    );
                 }
                 continue;
             }

@@ -127,6 +127,13 @@ impl<'a> Evaluator<'a> {
 
     /// A member that a wildcard brings in, or a class of the same package.
     fn unimported(&mut self, name: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
+        // A rule may ask what the name of a call stands for.
+        if self.phase == Phase::Reading
+            && let Some((class, _)) = self.enclosing(frame).first()
+            && let Some(method) = self.class_member(class, name, 0)
+        {
+            return method;
+        }
         let sources = self.wildcards(frame);
         for &source in &sources {
             if let Some((class, bind)) = self.field_named(source, name) {

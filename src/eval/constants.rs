@@ -22,7 +22,11 @@ impl<'a> Evaluator<'a> {
     }
 
     fn held_form(&mut self, value: V<'a>) -> Option<V<'a>> {
+        if let Some(derived) = self.derived_for_enum(value) {
+            return Some(derived);
+        }
         let next = match value.form {
+            Form::Call { callee, .. } if self.may_be_overridden(callee) => return None,
             Form::Constant {
                 bind,
                 frame,

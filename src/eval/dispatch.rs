@@ -174,6 +174,9 @@ impl<'a> Evaluator<'a> {
         {
             return Some(result);
         }
+        if let Some(given) = self.call_base_getter(receiver, name, site) {
+            return Some(given);
+        }
         // A search for nothing in particular takes out what a holder has.
         let is_holder = matches!(
             receiver.peeled().form,

@@ -104,6 +104,65 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// What a method gives that the compiler writes for every enum.
+    pub(super) fn derived_for_enum(&mut self, call: V<'a>) -> Option<V<'a>> {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.form
+        else {
+            return None;
+        };
+        let role = self.vocabulary.role(Position::Derived, callee.name()?)?;
+        let owner = callee
+            .receiver()
+            .filter(|_| self.semantics.has_class_scope && self.function_of(callee).is_none())?;
+        let enumeration = match owner.form {
+            Form::Constant { class, .. } => class?,
+            _ => owner,
+        };
+        let Form::Class { class, frame } = enumeration.form else {
+            return None;
+        };
+        let mut variants = class.variants();
+        match (role, owner.form, arguments) {
+            (Role::Convert, Form::Constant { name, bind, .. }, []) if bind.annotation.is_none() => {
+                Some(self.own(Form::Text(name), owner.site))
+            }
+            (Role::Length, Form::Constant { bind, .. }, []) => {
+                let place = variants.position(|it| std::ptr::eq(it, bind))?;
+                Some(self.own(Form::Number(place as f64), owner.site))
+            }
+            (Role::Items, Form::Class { .. }, []) => {
+                let all: Vec<_> = variants
+                    .filter_map(|it| {
+                        Some(self.class_bind(owner, it, it.target.last_name()?, frame))
+                    })
+                    .collect();
+                Some(self.list(&all, frame.site(class.span))).filter(|_| !all.is_empty())
+            }
+            (Role::Search, Form::Class { .. }, [wanted]) => {
+                let name = wanted.value.text()?;
+                let variant = variants.find(|it| it.target.last_name() == Some(name))?;
+                Some(self.class_bind(owner, variant, name, frame))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a method may be overridden in the class that its receiver really has.
+    pub(super) fn may_be_overridden(&mut self, callee: V<'a>) -> bool {
+        let Some(owner) = callee.receiver().filter(|_| self.semantics.has_class_scope) else {
+            return false;
+        };
+        let is_exact = match owner.peeled().form {
+            Form::Call { callee, .. } => matches!(callee.form, Form::Class { .. }),
+            form => matches!(form, Form::Instance(_) | Form::Constant { .. }),
+        };
+        !is_exact
+            && matches!(self.class_of(owner).map(|it| it.form), Some(Form::Class { class, .. })
+ if class.body.binds().filter_map(Bind::function).any(Function::is_abstract))
+    }
+
     fn is_initialiser(&self, function: &Function) -> bool {
         self.vocabulary.role(Position::Definition, &function.name) == Some(Role::Initialiser)
     }

@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::value::{Argument, Form, Frame, V};
 use crate::base::source::Span;
 use crate::lang::ir::{Function, Gathers, Operator, Parameter, Scalar, Type};
-use crate::lang::vocabulary::{Position, Relation};
+use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// How well an argument suits a parameter.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,15 +111,25 @@ impl<'a> Evaluator<'a> {
         Some(frame.module.declared_type(annotation?))
     }
 
-    /// Whether a value is declared as a wrapper that may hold nothing, and is never null itself.
+    fn type_word(&mut self, value: V<'a>) -> Option<&'static Word> {
+        self.semantics.has_class_scope.then_some(())?;
+        self.vocabulary
+            .word(Position::Definition, self.spelt_type(value)?.head())
+    }
+
+    /// Whether a value is declared as a wrapper that may hold nothing.
     pub fn is_optional(&mut self, value: V<'a>) -> bool {
-        let declared = self
-            .semantics
-            .has_class_scope
-            .then(|| self.spelt_type(value));
-        let word = (declared.flatten())
-            .and_then(|it| self.vocabulary.word(Position::Definition, it.head()));
-        word.is_some_and(|word| word.relation == Some(Relation::Exists))
+        self.type_word(value)
+            .is_some_and(|word| word.relation == Some(Relation::Exists))
+    }
+
+    /// Whether it is such a wrapper, or a collection that the project gives, and so says "nothing" by being empty.
+    pub fn is_never_null(&mut self, value: V<'a>) -> bool {
+        self.is_optional(value)
+            || matches!(value.form, Form::Call { callee, role: None, .. } if self.function_of(callee).is_some())
+                && self
+                    .type_word(value)
+                    .is_some_and(|word| word.role == Role::Collection)
     }
 
     /// Notes the type of the variable that takes a value, for when nothing else tells its class.

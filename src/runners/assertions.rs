@@ -17,10 +17,18 @@ pub(super) fn assert_word<'a>(
     let mut relation = word.relation.unwrap_or(Relation::Other);
     let is_matcher = operands.len() > positional(arguments).count();
     let mut negated = negated != word.negated;
-    // An optional value is never null, and is empty when it is absent.
+    // An optional value or a collection is never null, and the former is empty when it is absent.
     match relation {
-        Relation::Exists if !negated && operands.first().is_some_and(|it| ev.is_optional(it)) => {
+        Relation::Exists if !negated && operands.first().is_some_and(|it| ev.is_never_null(it)) => {
             (relation, operands) = (Relation::Type, operands[..1].to_vec())
+        }
+        // Comparing a new object with null is a test of its `equals`.
+        Relation::Equal
+            if negated
+                && ev.semantics.has_class_scope
+                && matches!(operands[..], [one, other] | [other, one] if matches!(other.form, Form::Null) && ev.class_of_made(one).is_some()) =>
+        {
+            (relation, negated) = (Relation::Refusal, false)
         }
         Relation::Empty if operands.first().is_some_and(|it| ev.is_optional(it)) => {
             (relation, negated) = (Relation::Present, !negated)

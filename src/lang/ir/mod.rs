@@ -355,6 +355,18 @@ impl Parameter {
     }
 }
 
+impl Class {
+    /// The constants of an enum whose other members all declare their types.
+    pub fn variants(&self) -> impl Iterator<Item = &Bind> {
+        let is_variant = |bind: &&Bind| {
+            self.kind == ClassKind::Enum
+                && bind.mode == BindMode::Constant
+                && bind.annotation.is_none()
+        };
+        self.body.binds().filter(is_variant)
+    }
+}
+
 impl Function {
     pub fn is_abstract(&self) -> bool {
         self.is_decorated_as(ABSTRACT)

@@ -43,6 +43,7 @@ impl<'a> Classifier<'_, 'a> {
         if let Form::Op(Operator::Length, [collection]) = actual.form {
             return self.read_straight(collection, |_, held| {
                 expected.number() == Some(0.0) && is_empty(held)
+|| matches!(held.form, Form::List(all @ [first, ..]) if expected.number() == Some(all.len() as f64) && is_every_variant(first, held))
             });
         }
         self.read_straight(actual, |classifier, held| {
@@ -215,4 +216,9 @@ fn is_written_out(value: V) -> bool {
         } => matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum),
         _ => value.is_scalar() || fold::number(value).is_some(),
     }
+}
+
+/// The list that an enum gives of its constants stands where the enum does.
+fn is_every_variant(first: V, list: V) -> bool {
+    matches!(first.form, Form::Constant { class: Some(class), .. } if class.site.span == list.site.span)
 }

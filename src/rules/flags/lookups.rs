@@ -3,7 +3,7 @@
 use super::Classifier;
 use crate::base::ids::Ground;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Expr, Function, Kind, Operator, results};
+use crate::lang::ir::{Call, Expr, Function, Kind, Operator, THIS, own_field, results};
 use crate::lang::vocabulary::{Position, Role};
 
 /// Variables and forwarding functions that are followed back to a search.
@@ -56,7 +56,9 @@ impl<'a> Classifier<'_, 'a> {
             }
             None => (role.is_none()
                 && callee.receiver().is_some()
-                && arguments.iter().any(|each| each.value.is_scalar()))
+                && arguments
+                    .iter()
+                    .any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope))
             .then_some(Ground::UnknownFunction),
         }
     }
@@ -133,6 +135,18 @@ impl<'a> Classifier<'_, 'a> {
                     }
                     (_, Some(_)) => false,
                     // What another object answers is not known.
+                    (Kind::Member(member), None)
+                        if self.reader.semantics.has_class_scope
+                            && own_field(&member.0) != Some(THIS) =>
+                    {
+                        asks_a_collaborator(call, &member.0, function)
+                            || any(
+                                self,
+                                &mut [&member.0]
+                                    .into_iter()
+                                    .filter(|it| matches!(it.kind, Kind::Call(_))),
+                            )
+                    }
                     (Kind::Member(_), None) => true,
                     _ => {
                         let callee = self.reader.meaning(&call.callee, frame);
@@ -146,6 +160,17 @@ impl<'a> Classifier<'_, 'a> {
             _ => false,
         }
     }
+}
+
+/// Where nearly every call has a receiver: whether a field is asked about one of the function's inputs.
+fn asks_a_collaborator(call: &Call, receiver: &Expr, function: &Function) -> bool {
+    let is_input = |name: &str| function.parameters.iter().any(|it| it.name() == Some(name));
+    let is_field =
+        |name: &str| name.starts_with(char::is_lowercase) && sources_of(name, function).is_empty();
+    own_field(receiver).is_some_and(is_field)
+        && (call.arguments.iter()).any(|it| {
+            it.value.root_name().is_some_and(is_input) || matches!(it.value.kind, Kind::Text(_))
+        })
 }
 
 /// What a function assigns to one of its variables.

@@ -100,6 +100,9 @@ impl<'a> Classifier<'_, 'a> {
                 ..
             }
         );
+        // Where every function stands in a class, only its result tells that one builds an object.
+        let is_associated = is_associated
+            && (!self.reader.semantics.has_class_scope || self.reader.class_of(call).is_some());
         matches!(callee.form, Form::Class { .. })
             || is_associated
             || match self.reader.semantics.capitals_export {

@@ -47,7 +47,13 @@ impl<'a> Classifier<'_, 'a> {
         });
         let is_repeatable = match self.reader.code_of(callee) {
             Some((function, frame)) => {
-                !self.may_vary(function, frame, DEPTH) && !self.has_own_equality(call)
+                !self.may_vary(function, frame, DEPTH)
+                    && !self.has_own_equality(call)
+                    && self
+                        .reader
+                        .vocabulary
+                        .role(Position::Definition, &function.name)
+                        != Some(Role::Compares)
             }
             None => matches!(callee.form, Form::External(_)),
         };

@@ -88,7 +88,9 @@ impl<'a> Validators<'a> {
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.
             let is_own_class = reader.side_of(callee) == Side::Test && !self.rejecting.is_empty();
-            return is_last_call && (is_own_class || is_rejected);
+            return is_last_call
+                && (is_own_class || is_rejected)
+                && !reader.semantics.has_class_scope;
         }
         let Some((function, frame)) = reader.code_of(callee) else {
             return is_rejected && is_last_call;

@@ -14,7 +14,7 @@ use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
 use crate::eval::value::{Form, Frame, V};
-use crate::eval::{Check, Fate, Reader, Trace, fold};
+use crate::eval::{Check, Fate, Invocation, Reader, Trace, fold};
 use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -100,7 +100,13 @@ impl<'m, 'a> Mirror<'m, 'a> {
     /// The calls of the test's body that may run project code.
     fn calls(&self) -> impl Iterator<Item = V<'a>> + use<'m, 'a> {
         let calls = self.test.traces.iter().flat_map(|trace| &trace.calls);
-        calls.filter(|it| !it.in_setup).map(|it| it.call)
+        let is_setter = |it: &Invocation| {
+            it.only_stores
+                && matches!(it.call.form, Form::Call { callee, .. } if callee.receiver().is_some())
+        };
+        calls
+            .filter(move |it| !it.in_setup && !is_setter(it))
+            .map(|it| it.call)
     }
 
     /// Whether the body runs or mentions anything of the project, or that is not known.
@@ -195,6 +201,19 @@ impl<'m, 'a> Mirror<'m, 'a> {
             .checks(Reason::NoImplementation)
             .map(|it| it.0.claim)
             .collect();
+        // An accessor that someone wrote is code, however plain, and could take the wrong field.
+        let mut accessors = self.test.traces.iter().flat_map(|trace| &trace.accessors);
+        if let Some(first) = accessors.clone().next() {
+            let is_derived =
+                |it: &V| matches!(it.form, Form::Closure { function, .. } if function.is_derived());
+            let Form::Closure { class, .. } = first.form else {
+                return None;
+            };
+            return class?
+                .name()
+                .filter(|_| accessors.all(is_derived))
+                .map(Gap::ReadBack);
+        }
         let mut class = None;
         let mut find_class = |part: V<'a>| {
             class = match part.form {
