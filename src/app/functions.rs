@@ -53,7 +53,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
 pub fn survey(project: &Project, settings: &Settings) -> Result<Survey> {
     let found = settings.scope.discover(&settings.options.current_dir);
     let sources = functions::sources(project, &settings.scope);
-    let mut survey = functions::survey(project, &found.files, &sources)?;
+    let mut survey = functions::survey(project, &found.files, &sources);
     survey.audit.warnings.extend(found.warnings);
     Ok(survey)
 }

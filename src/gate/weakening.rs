@@ -34,7 +34,7 @@ pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Fin
     let mut findings = on_tests(comparison, (&before, &after), &code);
     findings.extend(loosening::findings(comparison)?);
     if with_functions {
-        findings.extend(untested_functions(comparison, &after, &code)?);
+        findings.extend(untested_functions(comparison, &after, &code));
     }
     findings.sort_by_cached_key(|it| (it.place.path.clone(), it.place.line, it.id));
     Ok(findings)
@@ -96,7 +96,7 @@ fn untested_functions(
     comparison: &Comparison,
     project: &Project,
     code: &CodeChange,
-) -> Result<Vec<Finding>> {
+) -> Vec<Finding> {
     let Comparison {
         settings, changes, ..
     } = comparison;
@@ -117,7 +117,7 @@ fn untested_functions(
         .filter_map(|file| Some(layout.root(file)?.to_owned()))
         .collect();
     if projects.is_empty() {
-        return Ok(Vec::new());
+        return Vec::new();
     }
     // A test watches a function whether or not this run was asked about that test.
     let around = Scope::new(projects, Gitignore::empty());
@@ -139,7 +139,7 @@ fn untested_functions(
     let is_off_disk = |path: &&PathBuf| project::is_source(path) && !path.exists();
     sources.extend(changes.listed.iter().filter(is_off_disk).cloned());
     sources.retain(|path| project.layout.is_file(path));
-    let survey = functions::survey(project, &tests, &sources)?;
+    let survey = functions::survey(project, &tests, &sources);
     let fresh = survey.functions.iter();
     let fresh = fresh.filter(|it| code.is_fresh(&it.file, it.span) && is_ours(&it.file));
     let findings = fresh.filter_map(|function| {
@@ -156,5 +156,5 @@ fn untested_functions(
         );
         Some(finding.between(None, Some(&function.place)))
     });
-    Ok(findings.collect())
+    findings.collect()
 }

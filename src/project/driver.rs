@@ -1,9 +1,11 @@
-//! Works through test files in parallel, and records what the work on each rested on.
+//! Works through files in parallel, and records what the work on each rested on.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Project;
 use crate::base::limits;
@@ -21,12 +23,33 @@ impl Project<'_> {
         file_done: &(dyn Fn() + Sync),
         work: impl Fn(&Module) -> R + Sync,
     ) -> (Vec<Option<R>>, Vec<Record>) {
+        self.each_file(paths, file_done, |path| self.with_test_module(path, &work))
+    }
+
+    /// What `work` makes of each module that can be read, through the cache.
+    pub fn each_module<R: Send + Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        paths: &[PathBuf],
+        work: impl Fn(&Module) -> R + Sync,
+    ) -> Vec<Option<R>> {
+        let one_file = |path: &Path| self.module(path).map(&work);
+        let each = |unknown: &[PathBuf]| self.each_file(unknown, &|| (), one_file);
+        self.cached(question, paths, each).0
+    }
+
+    fn each_file<R: Send>(
+        &self,
+        paths: &[PathBuf],
+        file_done: &(dyn Fn() + Sync),
+        work: impl Fn(&Path) -> Option<R> + Sync,
+    ) -> (Vec<Option<R>>, Vec<Record>) {
         let refuse = |path: &Path, cause: &str| {
             self.refuse(path, cause);
             None
         };
         let one_file = |path: &PathBuf| {
-            let result = catch_unwind(AssertUnwindSafe(|| self.with_test_module(path, &work)));
+            let result = catch_unwind(AssertUnwindSafe(|| work(path)));
             file_done();
             let cause = "mirror-audit failed on it, which is a bug worth reporting";
             result.unwrap_or_else(|_| refuse(path, cause))

@@ -2,6 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
 use crate::base::files::{Disk, Files, display_path};
 use crate::base::memo::Record;
 use crate::base::options::Options;
@@ -87,6 +90,18 @@ pub fn for_each_file<R: Send>(
     work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
 ) -> Vec<R> {
     let (results, _) = trace_each(project, test_files, file_done, work);
+    results.into_iter().flatten().collect()
+}
+
+/// As [`for_each_file`], through the cache. `question` names the work.
+pub fn for_each_file_cached<R: Send + Serialize + DeserializeOwned>(
+    project: &Project,
+    question: &str,
+    test_files: &[PathBuf],
+    work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
+) -> Vec<R> {
+    let each = |unknown: &[PathBuf]| trace_each(project, unknown, &|| (), work);
+    let (results, _) = project.cached(question, test_files, each);
     results.into_iter().flatten().collect()
 }
 

@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use super::graph::{FileId, Id, Link};
 use super::links::{Linker, is_abstract, to_method, to_value};
@@ -20,7 +21,7 @@ use crate::rules::verdict::Verdict;
 use crate::runners::Traced;
 
 /// Tests are given by their places in the audit.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Entries {
     /// Each function with a test that calls it.
     pub calls: Vec<(Id, usize)>,

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::definitions;
-use crate::base::limits;
 use crate::base::place::{Place, Warning, WarningKind};
 use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V};
@@ -16,18 +14,18 @@ use crate::lang::layout::Side;
 use crate::project::Project;
 
 /// A file, by a digest of its path.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct FileId(u64);
 
 /// A definition, the same however often its file is lowered.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Id {
     pub file: FileId,
     pub span: Span,
 }
 
 /// One way in which code may make other code run.
-#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Link {
     /// Calls a function, builds an object of a class, or hands either or a constant on.
     Uses(Id),
@@ -54,7 +52,7 @@ pub enum Link {
 }
 
 /// What some code may lead to.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Links {
     /// The calls in its own body, which are all seen when a call of it is followed.
     pub calls: Vec<Link>,
@@ -62,7 +60,7 @@ pub struct Links {
 }
 
 /// What makes a definition run, besides a link to it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
     Named,
     /// Statements of the file, or something that a decorator may have registered.
@@ -83,6 +81,7 @@ pub enum Standing {
     Conversion,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Node {
     pub id: Id,
     pub name: Name,
@@ -96,6 +95,7 @@ pub struct Node {
     pub listing: Option<Listing>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Listing {
     pub title: String,
     pub place: Place,
@@ -147,41 +147,32 @@ impl Id {
 
 impl Graph {
     /// Files of nothing but tests are left out, since their traces say what they do.
-    pub fn new(project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) -> Result<Self> {
+    pub fn new(project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) -> Self {
         let audited: FxHashSet<_> = test_files.iter().collect();
         let is_wanted =
             |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
-        let files: Vec<_> = pool.build()?.install(|| {
-            let modules = sources
-                .par_iter()
-                .filter(is_wanted)
-                .filter_map(|path| project.module(path));
-            modules
-                .map(|module| (module, definitions::nodes(project, module)))
-                .collect()
+        let paths: Vec<_> = sources.iter().filter(is_wanted).cloned().collect();
+        let files = project.each_module("nodes", &paths, |module| {
+            let source = &module.source;
+            let unparsed = module.errors.first().map(|error| Warning {
+                path: source.shown.clone(),
+                line: source.line(error.start),
+                message: "the code here does not parse, so its functions and calls may be missed"
+                    .to_owned(),
+                kind: WarningKind::Unparsed,
+            });
+            (definitions::nodes(project, module), unparsed)
         });
         let mut graph = Graph::default();
-        for (module, nodes) in files {
-            let source = &module.source;
+        for (path, file) in paths.iter().zip(files) {
+            let Some((nodes, unparsed)) = file else {
+                continue;
+            };
             let is_listed = nodes.iter().any(|node| node.listing.is_some());
-            let error = module
-                .errors
-                .first()
-                .filter(|_| is_listed && !audited.contains(&source.path));
-            graph.warnings.extend(error.map(|error| {
-                Warning {
-                    path: source.shown.clone(),
-                    line: source.line(error.start),
-                    message:
-                        "the code here does not parse, so its functions and calls may be missed"
-                            .to_owned(),
-                    kind: WarningKind::Unparsed,
-                }
-            }));
-            graph.add(&source.path, nodes);
+            (graph.warnings).extend(unparsed.filter(|_| is_listed && !audited.contains(path)));
+            graph.add(path, nodes);
         }
-        Ok(graph)
+        graph
     }
 
     fn add(&mut self, path: &Path, nodes: Vec<Node>) {

@@ -13,7 +13,6 @@ mod test_code;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -84,8 +83,8 @@ pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
 }
 
 /// Audits `test_files`, and says what watches each function in `sources`.
-pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Result<Survey> {
-    let parts = audit::for_each_file(project, test_files, &|| {}, |review, reader| {
+pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Survey {
+    let parts = audit::for_each_file_cached(project, "entries", test_files, |review, reader| {
         let audit = review.verdicts(reader);
         let entries = Entries::of(&review.tests, &audit.tests, reader);
         (audit, entries)
@@ -96,13 +95,13 @@ pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) ->
         audit.tests.append(&mut part.tests);
         audit.warnings.append(&mut part.warnings);
     }
-    let graph = Graph::new(project, sources, test_files)?;
+    let graph = Graph::new(project, sources, test_files);
     let functions = watch(&graph, &entries, &audit);
     audit.warnings.extend(graph.warnings);
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
-    Ok(Survey { audit, functions })
+    Survey { audit, functions }
 }
 
 fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {

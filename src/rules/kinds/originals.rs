@@ -68,17 +68,18 @@ fn definitions(
     else {
         return found;
     };
-    for path in Scope::new(roots, Gitignore::empty()).sources() {
-        let may_define = project.layout.side(&path) == Side::Implementation
-            && (project.layout.files.read(&path)).is_ok_and(|text| mention.is_match(&text));
-        let Some(module) = may_define.then(|| project.module(&path)).flatten() else {
-            continue;
-        };
-        for (name, function) in functions(module, false) {
-            if let Some(places) = found.get_mut(&squashed(name)) {
-                places.push((name.to_owned(), module.source.place(function.span)));
-            }
-        }
+    let mut paths = Scope::new(roots, Gitignore::empty()).sources();
+    paths.retain(|path| {
+        project.layout.side(path) == Side::Implementation
+            && (project.layout.files.read(path)).is_ok_and(|text| mention.is_match(&text))
+    });
+    let defined = project.each_module(&format!("definitions of {stems:?}"), &paths, |module| {
+        let functions = functions(module, false).into_iter();
+        let wanted = functions.filter(|(name, _)| found.contains_key(&squashed(name)));
+        Vec::from_iter(wanted.map(|(name, it)| (name.to_owned(), module.source.place(it.span))))
+    });
+    for original in defined.into_iter().flatten().flatten() {
+        found.entry(squashed(&original.0)).or_default().push(original);
     }
     found
 }
