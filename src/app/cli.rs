@@ -47,6 +47,12 @@ pub enum Command {
     Baseline(BaselineCommand),
     /// Tell a coding agent of the mirrors and weakened tests in its work; reads the hook's JSON on standard input
     Hook(HookArgs),
+    /// Serve an editor as a language server, on standard input and output
+    Server {
+        /// Some editors pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -13,6 +13,7 @@ mod init;
 mod output;
 mod overview;
 mod patches;
+mod server;
 mod settings;
 
 use std::process::ExitCode;
@@ -61,6 +62,7 @@ pub fn run() -> ExitCode {
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),
         Some(Command::Hook(args)) => agent_hook(&args),
+        Some(Command::Server { .. }) => server::run().map(status),
         Some(Command::Completions { shell }) => done(completions(shell)),
     };
     result.unwrap_or_else(|error| {

@@ -81,6 +81,20 @@ impl Blame {
 fn by_ratio(settings: &Settings) -> Result<Outcome> {
     let audit = audit_scope(settings);
     require_scored_test(settings, &audit)?;
+    Ok(ratio_of(settings, audit))
+}
+
+/// The ratio gate on one file, with what its verdicts rested on.
+pub fn judge_file(
+    settings: &Settings,
+    files: &dyn Files,
+    path: &Path,
+) -> (Outcome, Option<memo::Record>) {
+    let (audit, mut records) = audit_files(files, &[path.to_owned()], &settings.options);
+    (ratio_of(settings, audit), records.pop())
+}
+
+fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
     let blame: Vec<_> = (audit
         .tests
         .iter()
@@ -88,7 +102,7 @@ fn by_ratio(settings: &Settings) -> Result<Outcome> {
     .collect();
     let max_percent = settings.max_percent;
     let rule = Rule::Ratio { max_percent };
-    Ok(conclude(
+    conclude(
         settings,
         &blame,
         Outcome {
@@ -96,7 +110,7 @@ fn by_ratio(settings: &Settings) -> Result<Outcome> {
             rule,
             ..Default::default()
         },
-    ))
+    )
 }
 
 /// Audits every test file under the named paths.

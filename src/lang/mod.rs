@@ -42,6 +42,11 @@ pub trait Language: Packaging + Sync {
     /// The queries of `cases.scm`, which a plain audit seldom needs compiled.
     fn terms(&self) -> &'static Vocabulary;
 
+    /// What opens a comment that runs to the end of its line.
+    fn line_comment(&self) -> &'static str {
+        "//"
+    }
+
     /// Whether the tests in this file are only compiled, so that each is a type-level check.
     fn is_type_test(&self, _path: &Path) -> bool {
         false

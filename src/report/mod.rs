@@ -6,6 +6,7 @@ pub mod cases;
 pub mod catalog;
 pub mod changes;
 mod document;
+pub mod editor;
 mod formats;
 pub mod functions;
 pub mod overview;

@@ -13,12 +13,23 @@ use crate::project::{Project, Run, TESTS, mirror};
 /// Files that may stand in for one another, and texts for them. Most pairs have the same size.
 const GROUPS: [(&[&str], &[&str]); 9] = [
     (
-        &["src/price.py", "price.py", "tests/price.py", "src/price/__init__.py"],
-        &["def tax(net):\n    return net * 19 / 100\n", "def tax(net):\n    return net + 19 - 100\n"],
+        &[
+            "src/price.py",
+            "price.py",
+            "tests/price.py",
+            "src/price/__init__.py",
+        ],
+        &[
+            "def tax(net):\n    return net * 19 / 100\n",
+            "def tax(net):\n    return net + 19 - 100\n",
+        ],
     ),
     (
         &["tests/checks.py", "tests/conftest.py", "conftest.py"],
-        &["def verify(it):\n    assert it == 190000000\n", "def verify(it):\n    assert it is not None\n\n"],
+        &[
+            "def verify(it):\n    assert it == 190000000\n",
+            "def verify(it):\n    assert it is not None\n\n",
+        ],
     ),
     (
         &["tests/test_price.py", "tests/inner/test_tax.py"],
@@ -30,28 +41,45 @@ const GROUPS: [(&[&str], &[&str]); 9] = [
     ),
     (
         &["web/cart.ts", "web/cart.js", "web/cart/index.ts"],
-        &["export const sum = (n) => n * 3 + 7;\n", "export const sum = (n) => n + 3 * 7;\n"],
+        &[
+            "export const sum = (n) => n * 3 + 7;\n",
+            "export const sum = (n) => n + 3 * 7;\n",
+        ],
     ),
     (
         &["web/cart.test.ts"],
-        &["import { sum } from './cart';\ntest('a', () => { const n = 2; expect(sum(n)).toBe(n * 3 + 7); });\n"],
+        &[
+            "import { sum } from './cart';\ntest('a', () => { const n = 2; expect(sum(n)).toBe(n * 3 + 7); });\n",
+        ],
     ),
     (
         &["src/fee.rs", "src/fee/mod.rs"],
-        &["pub fn fee(n: u32) -> u32 { n * 3 + 7 }\n", "pub fn fee(n: u32) -> u32 { n + 3 * 7 }\n"],
+        &[
+            "pub fn fee(n: u32) -> u32 { n * 3 + 7 }\n",
+            "pub fn fee(n: u32) -> u32 { n + 3 * 7 }\n",
+        ],
     ),
     (
         &["src/lib.rs"],
         &["mod fee;\n#[test]\nfn a() { let n = 2; assert_eq!(fee::fee(n), n * 3 + 7); }\n"],
     ),
     (&["Cargo.toml"], &["[package]\nname = \"shop\"\n"]),
-    (&["mirror-audit.toml"], &["min-flags = 2\n", "min-flags = 1\n", "ignore = [\"happy-path\"]\n"]),
+    (
+        &["mirror-audit.toml"],
+        &[
+            "min-flags = 2\n",
+            "min-flags = 1\n",
+            "ignore = [\"happy-path\"]\n",
+        ],
+    ),
 ];
 
 /// Every file gets the same time, so only its content can tell of an edit.
 fn write(project: &Project, path: &str, text: &str) {
     project.write(path, text);
-    let file = fs::File::options().append(true).open(project.root.join(path));
+    let file = fs::File::options()
+        .append(true)
+        .open(project.root.join(path));
     file.unwrap().set_modified(UNIX_EPOCH).unwrap();
 }
 
@@ -62,7 +90,9 @@ fn output(run: Run) -> (i32, String, String) {
 fn cache_files(project: &Project) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(&project.home).into_iter();
     let paths = entries.map(|it| it.unwrap().into_path());
-    paths.filter(|it| it.extension().is_some_and(|it| it == "mirror-audit-cache")).collect()
+    paths
+        .filter(|it| it.extension().is_some_and(|it| it == "mirror-audit-cache"))
+        .collect()
 }
 
 proptest! {
@@ -108,7 +138,10 @@ fn a_damaged_foreign_or_unwritable_cache_changes_no_result() {
     project.audit("--min-flags 1");
     let foreign = cache_files(&project).remove(0);
     let expected = output(project.audit(""));
-    let own = cache_files(&project).into_iter().find(|it| *it != foreign).unwrap();
+    let own = cache_files(&project)
+        .into_iter()
+        .find(|it| *it != foreign)
+        .unwrap();
     let sound = fs::read(&own).unwrap();
     let renamed = bstr::ByteSlice::replace(&sound[..], "test_old", "test_new");
     assert_ne!(renamed, sound);
@@ -117,7 +150,10 @@ fn a_damaged_foreign_or_unwritable_cache_changes_no_result() {
         fs::write(&own, bytes).unwrap();
         assert_eq!(output(project.audit("")), expected);
     }
-    assert_eq!(output(project.audit("--cache-dir pyproject.toml/cache")), expected);
+    assert_eq!(
+        output(project.audit("--cache-dir pyproject.toml/cache")),
+        expected
+    );
 }
 
 #[test]
@@ -156,15 +192,23 @@ fn it_lies_where_it_is_told_to_and_by_default_never_in_the_repository() {
         let value = value.replace('~', project.home.to_str().unwrap());
         let mut command = project.binary(arguments);
         command.env_remove(FOLDER).env_remove("XDG_CACHE_HOME");
-        assert_eq!(command.env(variable, value).output().unwrap().status.code(), Some(1));
+        assert_eq!(
+            command.env(variable, value).output().unwrap().status.code(),
+            Some(1)
+        );
         let files = cache_files(&project);
-        let folders = files.iter().map(|it| it.parent().unwrap().strip_prefix(&project.home));
+        let folders = files
+            .iter()
+            .map(|it| it.parent().unwrap().strip_prefix(&project.home));
         Vec::from_iter(folders.map(|it| it.unwrap().display().to_string()))
     };
     assert_eq!(folders("", "HOME", "~"), [".cache/mirror-audit"]);
     assert_eq!(folders("", "XDG_CACHE_HOME", "~/my shop/.cache"), [""; 0]);
     assert_eq!(folders("", FOLDER, "~/named"), ["named"]);
-    assert_eq!(folders("--cache-dir ../typed", FOLDER, "~/named"), ["typed"]);
+    assert_eq!(
+        folders("--cache-dir ../typed", FOLDER, "~/named"),
+        ["typed"]
+    );
     assert_eq!(folders("--no-cache", FOLDER, "~/named"), [""; 0]);
     assert_eq!(folders("", "MIRROR_AUDIT_NO_CACHE", "1"), [""; 0]);
 }

@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod action;
 mod baseline;
+mod cache;
 mod cards;
 mod cases;
 mod changes;
@@ -17,6 +18,7 @@ mod law;
 mod output;
 mod project;
 mod released;
+mod server;
 mod since;
 #[cfg(unix)]
 mod untrusted;

@@ -109,6 +109,7 @@ impl Project {
     /// The timeout only ends a run that hangs.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_mirror-audit"));
+        command.env("MIRROR_AUDIT_NO_CACHE", "1");
         command.current_dir(&self.0).args(["--format", "json"]);
         command.timeout(Duration::from_secs(600));
         command

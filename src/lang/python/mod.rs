@@ -100,6 +100,10 @@ impl Language for Python {
         &GRAMMAR
     }
 
+    fn line_comment(&self) -> &'static str {
+        "#"
+    }
+
     fn semantics(&self) -> &'static Semantics {
         &SEMANTICS
     }

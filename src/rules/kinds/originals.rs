@@ -79,7 +79,10 @@ fn definitions(
         Vec::from_iter(wanted.map(|(name, it)| (name.to_owned(), module.source.place(it.span))))
     });
     for original in defined.into_iter().flatten().flatten() {
-        found.entry(squashed(&original.0)).or_default().push(original);
+        found
+            .entry(squashed(&original.0))
+            .or_default()
+            .push(original);
     }
     found
 }

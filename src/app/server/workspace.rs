@@ -1,0 +1,212 @@
+//! The open files laid over the disk, and which of them need an audit.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use lsp_types::{PublishDiagnosticsParams, TextDocumentItem, Uri, VersionedTextDocumentIdentifier};
+
+use super::buffer::Buffer;
+use super::uri;
+use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
+use crate::app::{config, settings};
+use crate::base::files::{Disk, Files, repository_root};
+use crate::base::memo::{Fact, Record};
+use crate::gate;
+use crate::lang::layout::Layout;
+use crate::project;
+use crate::report::editor::{self, Remark};
+
+#[derive(Default)]
+pub struct Workspace {
+    buffers: BTreeMap<PathBuf, Buffer>,
+    /// Edited, and not yet parsed.
+    unsettled: Vec<PathBuf>,
+    /// The file that the user last worked in, which is served first.
+    latest: PathBuf,
+}
+
+impl Workspace {
+    pub fn open(&mut self, document: TextDocumentItem) {
+        if let Some(path) = uri::path(&document.uri)
+            && let Some(buffer) = Buffer::open(&path, document)
+        {
+            self.buffers.insert(path.clone(), buffer);
+            self.latest.clone_from(&path);
+            self.notice(&[path]);
+        }
+    }
+
+    pub fn edit(&mut self, document: &VersionedTextDocumentIdentifier, text: String) {
+        if let Some(path) = uri::path(&document.uri)
+            && let Some(buffer) = self.buffers.get_mut(&path)
+        {
+            buffer.edit(document.version, &text);
+            self.latest.clone_from(&path);
+            self.unsettled.push(path);
+            self.unsettled.dedup();
+        }
+    }
+
+    /// Not every editor watches the disk, so this is also when other programs' changes are seen.
+    pub fn save(&mut self, uri: &Uri) {
+        let Some(path) = uri::path(uri) else { return };
+        if let Some(buffer) = self.buffers.get_mut(&path) {
+            buffer.settle(&path, true);
+            buffer.needs_audit = true;
+        }
+        self.outdate(config::is_named_as_one(&path), |_| true);
+    }
+
+    /// Gives what clears the file's findings.
+    pub fn close(&mut self, uri: &Uri) -> Option<PublishDiagnosticsParams> {
+        let path = uri::path(uri)?;
+        let buffer = self.buffers.remove(&path)?;
+        self.notice(&[path]);
+        Some(PublishDiagnosticsParams::new(buffer.uri, Vec::new(), None))
+    }
+
+    /// Outdates what rested on these files or folders, which may have changed, come or gone.
+    pub fn notice(&mut self, paths: &[PathBuf]) {
+        let is_near = |fact: &Fact| {
+            (paths.iter()).any(|path| path.starts_with(&fact.path) || fact.path.starts_with(path))
+        };
+        self.outdate(paths.iter().any(|it| config::is_named_as_one(it)), is_near);
+    }
+
+    fn outdate(&mut self, all: bool, may_differ: impl Fn(&Fact) -> bool) {
+        let mut is_outdated = Record::any(|fact| may_differ(fact) && !fact.holds(self));
+        let records = self.buffers.values().map(|it| it.record.as_ref());
+        let outdated: Vec<_> = records
+            .map(|it| all || it.is_some_and(&mut is_outdated))
+            .collect();
+        drop(is_outdated);
+        for (buffer, is_outdated) in self.buffers.values_mut().zip(outdated) {
+            buffer.needs_audit |= is_outdated;
+        }
+    }
+
+    pub fn has_work(&self) -> bool {
+        !self.unsettled.is_empty() || self.next().is_some()
+    }
+
+    fn next(&self) -> Option<&PathBuf> {
+        let latest = self.buffers.get_key_value(&self.latest);
+        let mut buffers = latest.into_iter().chain(&self.buffers);
+        Some(
+            buffers
+                .find(|(_, it)| it.needs_audit || it.needs_showing)?
+                .0,
+        )
+    }
+
+    /// Audits one file, or else gives the findings of one.
+    pub fn step(&mut self) -> Option<PublishDiagnosticsParams> {
+        self.settle();
+        let path = self.next()?.clone();
+        if self.refresh(&path) {
+            return None;
+        }
+        let buffer = self.buffers.get_mut(&path)?;
+        buffer.needs_showing = false;
+        Some(buffer.diagnostics())
+    }
+
+    /// An open file with its findings up to date.
+    pub fn audited(&mut self, uri: &Uri) -> Option<&Buffer> {
+        let path = uri::path(uri)?;
+        self.settle();
+        self.refresh(&path);
+        self.buffers.get(&path)
+    }
+
+    fn settle(&mut self) {
+        let mut changed = std::mem::take(&mut self.unsettled);
+        changed
+            .retain(|path| (self.buffers.get_mut(path)).is_some_and(|it| it.settle(path, false)));
+        if !changed.is_empty() {
+            self.notice(&changed);
+        }
+    }
+
+    /// Says whether the file needed an audit.
+    fn refresh(&mut self, path: &Path) -> bool {
+        let needs_audit = self.buffers.get(path).is_some_and(|it| it.needs_audit);
+        if needs_audit {
+            let failure = |error| (vec![Remark::failure(&error)], None);
+            let found = self.audit(path).unwrap_or_else(failure);
+            if let Some(buffer) = self.buffers.get_mut(path) {
+                (buffer.remarks, buffer.record) = found;
+                (buffer.needs_audit, buffer.needs_showing) = (false, true);
+            }
+        }
+        needs_audit
+    }
+
+    /// Has the settings of a plain run in the folder of the file's nearest configuration.
+    fn audit(&self, path: &Path) -> Result<(Vec<Remark>, Option<Record>)> {
+        let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
+        let configuration = config::find(&Disk, folder, folder)?.map(|(_, file)| file);
+        let project = project::project_root(&Disk, folder);
+        let top = (configuration.as_deref().and_then(Path::parent))
+            .or(repository_root(folder))
+            .or(project.as_deref())
+            .unwrap_or(folder);
+        let (mut scope, gate, verdict) = <(ScopeArgs, GateArgs, VerdictArgs)>::default();
+        // What is typed would push out what is on disk.
+        scope.cache.no_cache = true;
+        let settings = settings::resolve(top, &scope, &gate, &verdict)?;
+        let layout = Layout::new(self, &settings.options);
+        if !(settings.scope.reaches()(path) && settings.scope.audits(&layout, path)) {
+            return Ok((Vec::new(), None));
+        }
+        let (outcome, record) = gate::judge_file(&settings, self, path);
+        let uri_of = |shown: &str| {
+            let path = settings.absolute(shown);
+            (self.buffers.get(&path)).map_or_else(|| uri::of(&path), |it| Some(it.uri.clone()))
+        };
+        Ok((
+            editor::remarks(&outcome, &settings.shown(path), uri_of),
+            record,
+        ))
+    }
+
+    /// The open files at any depth in a folder, relative to it.
+    fn open_in<'w>(&'w self, folder: &'w Path) -> impl Iterator<Item = &'w Path> {
+        let inner = self
+            .buffers
+            .keys()
+            .filter_map(move |it| it.strip_prefix(folder).ok());
+        inner.filter(|it| !it.as_os_str().is_empty())
+    }
+}
+
+impl Files for Workspace {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let buffer = self.buffers.get(path);
+        buffer.map_or_else(|| Disk.read(path), |it| Ok(it.settled.clone().into()))
+    }
+
+    fn is_file(&self, path: &Path) -> bool {
+        self.buffers.contains_key(path) || Disk.is_file(path)
+    }
+
+    fn is_dir(&self, path: &Path) -> bool {
+        Disk.is_dir(path) || self.open_in(path).next().is_some()
+    }
+
+    fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let open = self
+            .open_in(folder)
+            .filter_map(|it| Some(folder.join(it.iter().next()?)));
+        let mut entries: Vec<_> = Disk.list(folder).into_iter().chain(open).collect();
+        entries.sort();
+        entries.dedup();
+        entries
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        Disk.real(path)
+    }
+}
