@@ -17,7 +17,7 @@ use serde_json::json;
 
 use crate::project::{Project, TESTS, honest, mirror};
 
-fn apply(project: &Project, mut file: &str, edit: &str) -> Option<()> {
+fn apply<'e>(project: &Project, mut file: &'e str, edit: &'e str) -> Option<()> {
     let lines: Vec<_> = edit.lines().filter(|line| !line.is_empty()).collect();
     let is_one_hunk = |one: &&str, next: &&str| {
         !one.starts_with('@')
