@@ -201,7 +201,7 @@ test("a change that fails the gate opens on its findings, old line beside new", 
   await matches(page).locator("summary").click();
   const shown = await matches(page).innerText();
   assert.match(shown, /check-loosened/);
-  assert.deepEqual(shown.match(/[=>]= 40$/gm)?.sort(), ["== 40", ">= 40"]);
+  assert.match(shown, /was .*== 40.*\s+now .*>= 40/);
 });
 
 test("users' text is inert, and the page loads nothing", async () => {

@@ -18,7 +18,7 @@ const views = all(".view").map((element) => ({
   name: element.id.replace("view=", ""),
   findings: all(".finding", element).map((card) => ({
     card,
-    text: all("summary, .witness, .code", card)
+    text: all("summary, .witness, pre", card)
       .map((part) => part.textContent)
       .concat(card.dataset.rule ?? "")
       .join(" ")
