@@ -85,3 +85,64 @@ fn colour_adds_only_escape_codes() {
     let stripped = anstream::adapter::strip_str(&coloured).to_string();
     assert_eq!(stripped, project.run("").stdout);
 }
+
+#[test]
+fn a_milder_mirror_is_counted_unless_it_alone_fails_the_gate() {
+    let project = sized(0, 9);
+    let smoke = "\n\ndef test_does_not_raise():\n    discount(20, 50)\n";
+    project.write_tests(TESTS, &[smoke.to_owned()]);
+    let is_shown = |arguments| project.run(arguments).stdout.contains("is a smoke mirror");
+    assert_eq!(
+        ["", "--verbose", "--max-ratio 5", "--max-ratio 5 --fail-on hollow"].map(is_shown),
+        [false, true, true, false]
+    );
+    let run = project.run("--fail-on hollow");
+    assert!(run.stdout.contains("only hollow mirrors count (fail-on); 1 other mirror does not"));
+    assert_eq!(
+        gate_line(&run),
+        "Gate passed: 0.0% hollow (0 of 10 tests), within the limit of 20%; mirror-ratio 10.0%"
+    );
+}
+
+#[test]
+fn a_file_that_tests_a_copy_is_one_finding_but_for_code_scanning() {
+    let project = Project::new();
+    let test = |n| format!("def test_{n}():\n    assert twice({n}) == {}\n", 2 * n);
+    let copy = "def twice(n):\n    return n * 2\n".to_owned();
+    project.write(TESTS, [copy, test(2), test(3), test(4)].concat());
+    let text = project.run("").stdout;
+    assert!(text.contains("not the project's code: 3 hollow mirrors\n"), "{text}");
+    let findings = |arguments, mark| project.run(arguments).stdout.matches(mark).count();
+    assert_eq!(findings("", "error["), 1);
+    assert_eq!(findings("--verbose", "error["), 3);
+    assert_eq!(findings("--format sarif", "ruleId"), 3);
+}
+
+#[test]
+fn a_long_check_is_quoted_whole() {
+    let project = Project::new();
+    let rows: String = (10..30).map(|row| format!("        # row {row}\n")).collect();
+    let test = format!("def test_long():\n    assert (\n{rows}        discount(8, 5) is not None\n    )\n");
+    project.write_tests(TESTS, &[test]);
+    for format in ["text", "json", "sarif", "markdown", "junit", "html"] {
+        let report = project.run(&format!("--format {format}")).stdout;
+        let missing = (10..30).find(|row| !report.contains(&format!("# row {row}")));
+        assert_eq!(missing, None, "{report}");
+    }
+    assert!(project.run("--format github").stdout.contains(",line=3,endLine=25,title="));
+}
+
+#[test]
+fn a_strict_run_with_a_warning_says_why_it_failed() {
+    let run = mixed().run("--strict --max-ratio 100");
+    assert!(gate_line(&run).starts_with("Gate failed"));
+    assert!(gate_line(&run).ends_with("; 1 warning in a strict run"));
+}
+
+#[test]
+fn the_summary_names_a_language_that_the_baseline_predates() {
+    let project = Project::with_history();
+    project.write("old.jsonl", "{\"mirror_audit_baseline\":1,\"languages\":[\"rust\"]}\n");
+    let text = project.run("--baseline old.jsonl").stdout;
+    assert!(text.contains("1 python mirror, because the baseline predates the language"));
+}
