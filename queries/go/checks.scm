@@ -12,12 +12,15 @@
   (#any-of? @function "github.com/google/go-cmp/cmp.Diff")
   (#set! role "predicate") (#set! relation "equal") (#set! negated))
 ((_) @function
-  (#any-of? @function "strings.Contains" "strings.HasPrefix" "strings.HasSuffix" "bytes.Contains"
-    "bytes.HasPrefix" "slices.Contains" "gotest.cmp.Contains")
+  (#any-of? @function "strings.Contains" "bytes.Contains" "slices.Contains" "gotest.cmp.Contains")
   (#set! role "predicate") (#set! relation "contains"))
 ((_) @function
-  (#any-of? @function "os.IsNotExist" "gotest.cmp.Error" "gotest.cmp.ErrorContains")
+  (#any-of? @function "os.IsNotExist" "os.IsExist" "os.IsPermission" "os.IsTimeout")
+  (#set! role "predicate") (#set! relation "refusal"))
+((_) @function
+  (#any-of? @function "gotest.cmp.Error" "gotest.cmp.ErrorContains" "gotest.cmp.ErrorType")
   (#set! role "predicate") (#set! relation "err"))
+((_) @function (#any-of? @function "gotest.cmp.Panics") (#set! relation "fails"))
 ((_) @function (#any-of? @function "errors.As") (#set! role "predicate") (#set! relation "type"))
 ((_) @function (#any-of? @function "gotest.cmp.Len") (#set! role "predicate") (#set! relation "length"))
 ((_) @function
@@ -51,8 +54,12 @@
 ((_) @function (#match? @function "^testify\\.Regexpf?$") (#set! relation "within"))
 ((_) @function (#match? @function "^testify\\.NoErrorf?$|^gotest\\.NilError$") (#set! relation "err") (#set! negated))
 ((_) @function
-  (#match? @function "^(testify|gotest)\\.(Error|EqualError|ErrorContains|ErrorAs|ErrorType)f?$")
+  (#match? @function "^testify\\.(EqualError|ErrorContains)f?$|^gotest\\.Error(Contains)?$")
+  (#set! relation "err") (#set! takes-pattern))
+((_) @function
+  (#match? @function "^(testify|gotest)\\.(Error|ErrorAs|ErrorType)f?$")
   (#set! relation "err"))
+((_) @function (#match? @function "^testify\\.(IsType|Implements)f?$") (#set! relation "type") (#set! expected-first))
 ((_) @function (#match? @function "^testify\\.Panicsf?$") (#set! relation "fails"))
 ((_) @function (#match? @function "^testify\\.PanicsWith(Value|Error)f?$") (#set! relation "fails") (#set! subject-second))
 ((_) @function (#match? @function "^testify\\.NotPanicsf?$") (#set! relation "fails") (#set! negated))
@@ -67,6 +74,9 @@
 ((_) @function
   (#match? @function "^gotest\\.golden\\.Assert|/snaps\\.Match(Snapshot|JSON|YAML|Standalone\\w+)$|/cupaloy(/v2)?\\.SnapshotT$|/exp/(golden|teatest)\\.RequireEqual")
   (#set! relation "snapshot"))
+((_) @function
+  (#any-of? @function "gotest.golden.String" "gotest.golden.Bytes")
+  (#set! role "predicate") (#set! relation "snapshot"))
 ((_) @function (#any-of? @function "gotest.golden.Get") (#set! role "recording"))
 ((_) @function (#match? @function "/goldie(/v2)?\\.New$") (#set! role "alias") (#set! alias "goldie"))
 ((_) @function (#match? @function "^goldie\\.Assert") (#set! relation "snapshot") (#set! subject-second))
@@ -74,6 +84,9 @@
 ; Kits that check by themselves.
 ((_) @function
   (#match? @function "^go\\.uber\\.org/goleak\\.VerifyNone$|^testing/(fstest\\.TestFS|iotest\\.TestReader|slogtest\\.|quick\\.CheckEqual)")
+  (#set! relation "other"))
+((_) @function
+  (#match? @function "/util/wait\\.(Poll|ExponentialBackoff)|/prometheus/testutil\\.\\w+Compare$")
   (#set! relation "other"))
 
 ; What makes a check looser, or keeps a test from running.

@@ -29,7 +29,7 @@
 ((_) @function (#any-of? @function "time.Now") (#set! role "clock"))
 ((_) @function (#any-of? @function "os.Getenv") (#set! role "environment"))
 ((_) @function (#any-of? @function "os.WriteFile" "io/ioutil.WriteFile") (#set! role "write"))
-((_) @function (#match? @function "^(strings|bytes)\\.New") (#set! role "run"))
+((_) @function (#match? @function "^(strings|bytes)\\.New|^(t|qt)\\.TempDir$") (#set! role "run"))
 ((_) @function
   (#match? @function "^(min|max|cap|(strings|bytes|strconv|math|unicode|unicode/utf8|slices|maps|path)\\.[A-Z]\\w*|path/filepath\\.(Join|Base|Dir|Ext|Clean|IsAbs|ToSlash|FromSlash)|time\\.(Date|Unix|UTC|RFC3339)|regexp\\.MustCompile|context\\.(Background|TODO)|os\\.Getuid)$")
   (#set! role "pure"))
@@ -39,7 +39,7 @@
 
 ; Waiting for goroutines checks nothing, whatever the name suggests.
 ((_) @method (#any-of? @method "Wait") (#set! role "run"))
-((_) @method (#any-of? @method "Output" "CombinedOutput") (#set! role "program"))
+((_) @function (#any-of? @function "os/exec.Command" "os/exec.CommandContext") (#set! role "program"))
 ((_) @function (#any-of? @function "testing/synctest.Test" "testing/synctest.Run") (#set! role "invoke"))
 
 ; Constants that stand for numbers.
@@ -70,3 +70,21 @@
 ((_) @clamp (#any-of? @clamp "min" "Min") (#set! role "pure") (#set! relation "less"))
 ((_) @clamp (#any-of? @clamp "max" "Max") (#set! role "pure") (#set! relation "greater"))
 ((_) @clamp (#any-of? @clamp "Abs") (#set! role "pure"))
+
+; What the standard library can reach. A package that is not listed may lead to the project.
+((_) @library
+  (#match? @library "^(t|qt)\\.TempDir$|^os\\.(MkdirTemp|CreateTemp|TempDir)$|^io/ioutil\\.Temp")
+  (#set! role "scratch"))
+((_) @library
+  (#match? @library "^os\\.(\\w*[eE]nv\\w*|Std\\w+|Args|Pipe)$|^(log|log/slog|runtime)(\\.|$)")
+  (#set! role "environment"))
+((_) @library (#match? @library "^os\\.(Getwd|Chdir|Executable|\\w+Process|User\\w+)$") (#set! role "run"))
+((_) @library
+  (#match? @library "^(os|io/ioutil)(\\.|$)|^path/filepath\\.(Walk|Glob|Abs|EvalSymlinks)")
+  (#set! role "file"))
+((_) @library
+  (#match? @library "^(bufio|bytes|cmp|container|context|crypto|encoding|errors|fmt|hash|io|maps|math|net/url|path|reflect|regexp|slices|sort|strconv|strings|sync|testing|time|unicode)(/[a-z0-9/]+)?(\\.|$)")
+  (#set! role "pure"))
+((_) @library
+  (#match? @library "^(archive|compress|database|embed|flag|go|html|image|mime|net|os|runtime|syscall|text)(/[a-z0-9/]+)?\\.[A-Z]")
+  (#set! role "run"))

@@ -6,6 +6,7 @@
   (#set! role "alias") (#set! alias "gomega"))
 ((_) @matcher (#any-of? @matcher "To" "Should") (#set! relation "matches"))
 ((_) @matcher (#any-of? @matcher "NotTo" "ToNot" "ShouldNot") (#set! relation "matches") (#set! negated))
+((_) @matcher (#any-of? @matcher "Error") (#set! role "rejection"))
 ((_) @matcher (#any-of? @matcher "WithOffset") (#set! role "transparent"))
 ((_) @function (#any-of? @function "qt.New" "qt.C") (#set! role "alias") (#set! alias "qt"))
 ((_) @function (#any-of? @function "qt.Assert" "qt.Check") (#set! relation "matches"))
@@ -35,9 +36,18 @@
     "MatchRegexp" "qt.Contains" "qt.Matches" "qt.StringContains")
   (#set! role "matcher") (#set! relation "contains"))
 ((_) @function
-  (#any-of? @function "HaveOccurred" "MatchError" "qt.ErrorMatches" "qt.ErrorAs")
-  (#set! role "matcher") (#set! relation "err"))
+  (#any-of? @function "MatchError" "qt.ErrorMatches")
+  (#set! role "matcher") (#set! relation "err") (#set! takes-pattern))
+((_) @function (#any-of? @function "HaveOccurred" "qt.ErrorAs") (#set! role "matcher") (#set! relation "err"))
 ((_) @function (#any-of? @function "Succeed") (#set! role "matcher") (#set! relation "err") (#set! negated))
 ((_) @function (#any-of? @function "Panic" "PanicWith" "qt.PanicMatches") (#set! role "matcher") (#set! relation "fails"))
 ((_) @function (#any-of? @function "BeAssignableToTypeOf") (#set! role "matcher") (#set! relation "type"))
 ((_) @function (#any-of? @function "HaveHTTPStatus") (#set! role "matcher") (#set! relation "status"))
+
+; Its first argument names the relation.
+((_) @function (#any-of? @function "BeNumerically") (#set! role "matcher"))
+((_) @matcher (#eq? @matcher "==") (#set! relation "equal"))
+((_) @matcher (#eq? @matcher "<") (#set! relation "less"))
+((_) @matcher (#eq? @matcher "<=") (#set! relation "less-equal"))
+((_) @matcher (#eq? @matcher ">") (#set! relation "greater"))
+((_) @matcher (#eq? @matcher ">=") (#set! relation "greater-equal"))

@@ -33,9 +33,9 @@
   (#set! role "alias") (#set! alias "t"))
 ((_) @function (#any-of? @function "t.Run" "testify.Run" "qt.Run") (#set! role "subtest"))
 ((_) @function (#any-of? @function "t.Cleanup" "qt.Cleanup" "DeferCleanup") (#set! role "teardown"))
-((_) @function (#match? @function "^((t|qt)\\.Skip(f|Now)?|Skip)$") (#set! role "skip"))
+((_) @function (#match? @function "^((t|qt)\\.Skip(f|Now)?|Skip|Pending)$") (#set! role "skip"))
 ((_) @function
-  (#match? @function "^(t|qt)\\.(Helper|Parallel|Logf?|Name|TempDir|Setenv|Chdir|Context|Deadline|Failed|Add)$")
+  (#match? @function "^(t|qt)\\.(Helper|Parallel|Logf?|Name|Setenv|Chdir|Context|Deadline|Failed|Add)$|^gotest.tools(/v3)?/skip\\.If$")
   (#set! role "inert"))
 ((_) @function
   (#any-of? @function "t.Fuzz" "testing/quick.Check" "pgregory.net/rapid.Check")

@@ -141,7 +141,9 @@ impl<'a> Evaluator<'a> {
     /// A number or text has no identity that could escape, so its variable is changed at once.
     pub(super) fn lend(&mut self, variable: &'a Expr, value: V<'a>, frame: &'a Frame<'a>) -> V<'a> {
         if value.is_scalar() && self.phase != Phase::Reading {
-            self.assign(variable, self.changed(value), BindMode::Assign, frame);
+            // Two variables that start alike are not filled alike.
+            let filled = self.changed(self.opaque(value.site));
+            self.assign(variable, filled, BindMode::Assign, frame);
         }
         value
     }

@@ -220,19 +220,19 @@ impl<'a> Evaluator<'a> {
         let is_given_the_test = arguments.iter().any(|each| self.is_handle(each.value));
         if may_check || is_unused && is_given_the_test {
             self.check_unfollowed(site);
-        } else if is_unused && let Some(result) = self.result_handed_over(callee, arguments) {
+        } else if is_unused && self.phase == Phase::Body && let Some(result) = self.result_handed_over(callee, arguments) {
             self.check_in_doubt(&[result], site);
         }
         self.run_project_code(callee, arguments, None, site)
     }
 
     /// What project code gave, where an outside function that is not known is handed it.
-    fn result_handed_over(&self, callee: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+    pub(super) fn result_handed_over(&self, callee: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
         let mut root = callee;
         while let Form::Member { owner: inner, .. } | Form::Call { callee: inner, .. } = root.form {
             root = inner.peeled();
         }
-        let name = root.external_name().filter(|_| self.phase == Phase::Body)?;
+        let name = root.external_name()?;
         let is_known = self.vocabulary.word(Position::Library, name).is_some()
             || self.vocabulary.word(Position::Function, name).is_some();
         let is_result = |part: V<'a>| {

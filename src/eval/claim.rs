@@ -30,6 +30,12 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         let truth = |truth| self.own(Form::Bool(truth), site);
         let claim = match (relation, operands) {
+            // Asserting an error says that there is none.
+            (Relation::Truthy, [subject, ..])
+                if self.semantics.errors_are_results && matches!(subject.form, Form::Failure(_)) =>
+            {
+                self.claim(Relation::Err, &[subject], true, site)
+            }
             (Relation::Truthy, [subject, ..]) => *subject,
             (Relation::Present, _) => self.claim(Relation::Exists, operands, false, site),
             (Relation::Exists | Relation::Err, [subject, ..])

@@ -223,6 +223,9 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         let value = self.eval_kind(expr, frame, site);
+        if self.semantics.errors_are_results && super::results::ends_in_failure(value) {
+            self.note(|path| path.ends.may_pass_on = true);
+        }
         match &expr.kind {
             Kind::Call(call)
                 if call.macro_input.is_none()

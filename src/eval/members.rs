@@ -136,6 +136,7 @@ impl<'a> Evaluator<'a> {
                     Form::Closure {
                         receiver: Some(_), ..
                     } => self.bound_to(value, owner),
+                    _ if self.semantics.has_plain_data && self.starts_empty(inner, name, value) => return None,
                     _ => self.changed(value),
                 })
             }

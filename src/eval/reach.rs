@@ -6,8 +6,8 @@
 
 use super::value::{Argument, Form, Origin, V, positional};
 use super::{Evaluator, Phase};
-use crate::lang::ir::{Expr, Kind};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::ir::{BindMode, Expr, Kind, Operator};
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 /// What stands behind a value besides the test's data and library code that only computes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -17,7 +17,7 @@ impl Sources {
     pub const NONE: Self = Sources(0);
     /// Code of the project, or something that is not known.
     pub const FOREIGN: Self = Sources(1);
-    /// A number that the project names. Using it runs nothing.
+    /// A number or plain constant that the project names. Using it runs nothing.
     const NUMBER: Self = Sources(2);
     /// A path, or a function that takes one.
     const FILE: Self = Sources(4);
@@ -25,6 +25,8 @@ impl Sources {
     const SCRATCH: Self = Sources(8);
     /// State that any earlier code in the process may have left.
     const AMBIENT: Self = Sources(16);
+    /// Plain data of one of the project's types, whose methods other code may call.
+    const DATA: Self = Sources(32);
 
     pub(super) fn with(self, other: Self) -> Self {
         Sources(self.0 | other.0)
@@ -59,6 +61,11 @@ impl Reach {
 impl<'a> Evaluator<'a> {
     /// What a value brings in by itself, whatever its parts do.
     pub(super) fn sources_of(&self, form: Form<'a>, origin: Origin) -> Sources {
+        if self.semantics.has_plain_data
+            && let Some(sources) = sources_of_plain_data(form, origin)
+        {
+            return sources;
+        }
         match form {
             Form::External(name) => match self.vocabulary.role(Position::Library, name) {
                 Some(Role::Pure) => Sources::NONE,
@@ -112,7 +119,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn leads_outside(&self, callee: V<'a>, arguments: &[Argument<'a>]) -> bool {
         let is_scratch = |value: V| value.sources.has(Sources::SCRATCH);
         let is_foreign = |value: V| {
-            value.sources.has(Sources::FOREIGN)
+            value.sources.has(Sources::FOREIGN.with(Sources::DATA))
                 || value.sources.has(Sources::FILE) && !is_scratch(value)
         };
         arguments.iter().any(|each| is_foreign(each.value))
@@ -133,6 +140,29 @@ impl<'a> Evaluator<'a> {
             || matches!(owner.form, Form::List(_))
             || self.semantics.has_extension_methods && !owner.sources.has(Sources::SCRATCH);
         is_open && self.vocabulary.word(Position::Method, name).is_none()
+    }
+}
+
+/// Data leads to the project only where something looks at its type: to print it, say.
+fn sources_of_plain_data(form: Form, origin: Origin) -> Option<Sources> {
+    let holds_data = |is_shown: fn(V) -> bool| {
+        let mut found = false;
+        form.for_each_part(|part| found |= part.sources.has(Sources::DATA) && is_shown(part));
+        found.then_some(Sources::FOREIGN)
+    };
+    match form {
+        Form::Op(Operator::Format | Operator::TypeOf, _) | Form::Claim(Relation::Type, _) => {
+            holds_data(|_| true)
+        }
+        Form::Call { role, .. } => holds_data(|_| true).filter(|_| role != Some(Role::Pure)),
+        // `errors.Is` asks the methods of an error.
+        Form::Claim(..) => holds_data(|part| matches!(part.peeled().form, Form::Record { .. })),
+        Form::Record { class: Some(class), .. } => Some(class.sources),
+        _ if origin != Origin::Named => None,
+        Form::Constant { bind, .. } if bind.mode == BindMode::Constant => Some(Sources::NUMBER),
+        Form::Class { .. } => Some(Sources::DATA),
+        Form::Record { .. } | Form::List(_) | Form::ReadBack(_) | Form::Op(..) => Some(Sources::NONE),
+        _ => None,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Calls that report failure in their last result. That result is the call's `Failure`, and the
 //! one before it the call unwrapped, so the rules see what they see of any other failure.
 
-use super::Evaluator;
+use super::{Evaluator, Reader};
 use super::value::{Form, Site, V};
 use crate::base::naming;
 use crate::lang::ir::{Expr, Kind, Operator};
@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
             Kind::List(targets) => targets,
             _ => std::slice::from_ref(target),
         };
-        let takes_error = |name| naming::words(name).any(|word| word == "err");
+        let takes_error = |name| naming::words(name).any(|word| word == "err" || word == "error");
         match call.form {
             Form::Call { callee, .. }
                 if self.semantics.errors_are_results
@@ -75,6 +75,10 @@ impl<'a> Evaluator<'a> {
         self.semantics.errors_are_results.then_some(())?;
         let subject = match value.peeled().form {
             Form::Failure(call) => call,
+            // Of a library's later results, only the error is compared with null.
+            Form::Index { owner, key }
+                if matches!(owner.form, Form::Call { callee, .. } if callee.external_name().is_some())
+                    && key.number().is_some_and(|place| place > 0.0) => owner,
             _ if relation == Relation::Err || holds_error(value) => value,
             _ => return None,
         };
@@ -102,6 +106,21 @@ impl<'a> Evaluator<'a> {
             },
             _ => results,
         }
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Whether a call hands a result of the project to outside code that may be checking it.
+    pub fn may_check_outside(&self, call: V<'a>) -> bool {
+        matches!(call.form, Form::Call { callee, arguments, .. } if self.ev.result_handed_over(callee, arguments).is_some())
+    }
+}
+
+/// Whether a value is the error of a call, or results that end in it.
+pub(super) fn ends_in_failure(value: V) -> bool {
+    match value.form {
+        Form::List([.., last]) => ends_in_failure(last),
+        form => matches!(form, Form::Failure(_)),
     }
 }
 

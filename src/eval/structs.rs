@@ -34,7 +34,7 @@ impl<'a> Evaluator<'a> {
     /// A type that only wraps another has that one's zero.
     pub(super) fn zero_of(&mut self, class: V<'a>, site: Site<'a>) -> V<'a> {
         if struct_of(class).is_none() {
-            return self.combined(&[], site);
+            return self.combined(&[class], site);
         }
         let empty = self.record(Some(class), &[], site);
         self.omitted_field(empty, "0").unwrap_or(empty)
@@ -61,6 +61,13 @@ impl<'a> Evaluator<'a> {
             self.replace(record, whole);
         }
         Some(zero)
+    }
+
+    /// Whether a literal of one of the implementation's structs leaves a field empty.
+    pub(super) fn starts_empty(&self, record: V<'a>, name: &str, held: V<'a>) -> bool {
+        matches!(record.form, Form::Record { class: Some(class), .. } if !class.is_own())
+            && record.entry(name).is_none()
+            && held.is_scalar()
     }
 
     /// A member of what a struct embeds, or one that the vocabulary gives an outside base.

@@ -51,6 +51,10 @@ impl LanguageId {
                 null: "None",
                 ..USUAL
             },
+            LanguageId::Go => &Notation {
+ null: "nil",
+ ..USUAL
+ },
             _ => &USUAL,
         }
     }

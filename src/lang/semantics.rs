@@ -49,6 +49,8 @@ pub struct Semantics {
     pub errors_are_results: bool,
     /// A capital says that a name is public, and not that it is a type.
     pub capitals_export: bool,
+    /// Building, reading and comparing a struct or a constant runs no code.
+    pub has_plain_data: bool,
     /// Each file is a class. Its code names members without a prefix, methods may be overloaded, and
     /// fields are read and set through accessors.
     pub has_class_scope: bool,

@@ -59,6 +59,14 @@ pub(super) fn assert_matcher<'a>(
         let rest = own.map_or(operands[place + 1..].to_vec(), |own| {
             positional(own).collect()
         });
+        // `BeNumerically(">", 2)` names its relation.
+        let (word, rest) = match (word.relation, &rest[..]) {
+            (None, [sign, rest @ ..]) => {
+                let named = sign.text().and_then(|it| ev.vocabulary.word(Position::Matcher, it));
+                (named.unwrap_or(word), rest.to_vec())
+            }
+            _ => (word, rest),
+        };
         return assert_word(
             ev,
             word,

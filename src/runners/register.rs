@@ -281,7 +281,7 @@ fn register<'a>(
                     .is_some_and(|value| fold::truth(value) == Some(true))
             })
     };
-    let skipped = declarer.skipped || values.iter().any(is_off);
+    let skipped = declarer.skipped || values.iter().any(|value| is_off(value) || ev.external_role(value) == Some(Role::Skip));
     match (declarer.role, function) {
         (Role::Setup | Role::Teardown, Some((_, hook))) if ev.phase == Phase::Collecting => {
             let open = registry.borrow().open_suite;

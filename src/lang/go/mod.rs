@@ -6,6 +6,7 @@ mod outline;
 mod resolve;
 mod statements;
 mod syntax;
+mod tags;
 mod types;
 
 use std::path::Path;
@@ -81,6 +82,7 @@ static SEMANTICS: Semantics = Semantics {
     resolves_by_declared_type: true,
     errors_are_results: true,
     capitals_export: true,
+    has_plain_data: true,
     has_class_scope: false,
 };
 

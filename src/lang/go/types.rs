@@ -2,6 +2,7 @@
 
 use tree_sitter::Node;
 
+use super::tags;
 use crate::lang::ir::{Bind, BindMode, Class, ClassKind, Expr, Kind, Namespace, Operator, Record};
 use crate::lang::lower::{Lowerer, build};
 
@@ -76,7 +77,7 @@ pub fn class<'t>(lowerer: &mut Lowerer<'t>, name: &str, node: Node<'t>) -> Kind 
                 }
             }
         }
-        _ => fields.push(field(lowerer, Kind::Name("0".into()).at(span), node)),
+        _ => fields.push(field(lowerer, Kind::Name("0".into()).at(span), node, node)),
     }
     Kind::Class(Box::new(Class {
         name: name.into(),
@@ -107,13 +108,14 @@ fn add_fields<'t>(
         names.push(Kind::Name(base.last_name().unwrap_or_default().into()).at(base.span));
         bases.push(base);
     }
-    fields.extend(names.into_iter().map(|name| field(lowerer, name, declared)));
+    fields.extend(names.into_iter().map(|name| field(lowerer, name, declared, declaration)));
 }
 
-fn field<'t>(lowerer: &mut Lowerer<'t>, name: Expr, declared: Node<'t>) -> Expr {
+fn field<'t>(lowerer: &mut Lowerer<'t>, name: Expr, declared: Node<'t>, whole: Node<'t>) -> Expr {
     let span = name.span;
     let bind = Bind {
         annotation: Some(lowerer.span(declared)),
+        decorators: tags::constraints(lowerer, whole).unwrap_or_default().into(),
         ..build::binding(name, Some(zero(lowerer, declared)), BindMode::Declare)
     };
     Kind::Bind(Box::new(bind)).at(span)

@@ -84,6 +84,7 @@ static SEMANTICS: Semantics = Semantics {
     resolves_by_declared_type: false,
     errors_are_results: false,
     capitals_export: false,
+    has_plain_data: false,
     has_class_scope: false,
 };
 

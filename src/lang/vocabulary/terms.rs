@@ -88,6 +88,8 @@ pub enum Term {
     Fields,
     Validate,
     ValidateText,
+    /// Validates its argument by the constraints on its fields.
+    ValidateObject,
     /// Its arguments are constraints.
     Constraints,
     Default,
@@ -109,6 +111,8 @@ pub enum Term {
     MinLength,
     MaxLength,
     NotEmpty,
+    /// Differs from what the field holds until it is set.
+    NotZero,
     MultipleOf,
     Pattern,
     Email,

@@ -76,6 +76,16 @@ impl<'a> Signature<'a> {
         let name = error.last_name().unwrap_or_default();
         match &error.kind {
             Kind::Text(text) => self.add_text(text),
+            // A sentinel, which capitals do not tell from a variable.
+            Kind::Name(_) | Kind::Member(_) if reader.semantics.capitals_export => {
+                let meaning = reader.meaning(error, frame);
+                match (meaning.form, reader.datum(meaning)) {
+                    (_, Datum::Text(text)) => self.add_text(&text),
+                    (Form::External(path), _) if term(frame.module.language, Position::Function, path).is_some() => {}
+                    (Form::External(path), _) if path == name => self.is_literal = false,
+                    _ => self.add_type(reader, name, meaning),
+                }
+            }
             Kind::Name(_) | Kind::Path(_) | Kind::Member(_)
                 if name.starts_with(char::is_uppercase) =>
             {
@@ -134,7 +144,7 @@ impl<'a> Signature<'a> {
             0 => piece.to_owned(),
             _ => piece.split_once('}').map_or(piece, |it| it.1).to_owned(),
         };
-        let marked = ["%s", "%r", "%d"]
+        let marked = ["%s", "%r", "%d", "%v", "%q", "%w"]
             .iter()
             .fold(text.to_owned(), |text, hole| text.replace(hole, "{}"));
         self.is_literal &= !marked.contains('{');
@@ -197,7 +207,7 @@ impl<'a> Wanted<'a> {
             match (reader.datum(hint), hint.name()) {
                 (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
                 (_, Some(name))
-                    if name.starts_with(char::is_uppercase)
+                    if (name.starts_with(char::is_uppercase) || reader.semantics.capitals_export && matches!(hint.form, Form::Constant { .. }))
                         && term(language, Position::Definition, name) != Some(Term::AnyError) =>
                 {
                     wanted.types.push(name);

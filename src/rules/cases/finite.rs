@@ -4,7 +4,7 @@ use crate::base::ids::LanguageId;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{ClassKind, Expr, Kind, Operator, Type};
+use crate::lang::ir::{BindMode, ClassKind, Expr, Kind, Operator, Type};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 
@@ -40,9 +40,12 @@ pub fn of_type<'a>(
 
 /// The members of an enum none of which holds data.
 pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> {
-    let Form::Class { class, .. } = value.form else {
+    let Form::Class { class, frame } = value.form else {
         return None;
     };
+    if reader.semantics.has_plain_data {
+        return of_constants(reader, &class.name, frame);
+    }
     (class.kind == ClassKind::Enum).then_some(())?;
     let mut values = Vec::new();
     for bind in class.body.binds().filter(|bind| bind.function().is_none()) {
@@ -60,6 +63,21 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
         }
     }
     Some(values).filter(|values| !values.is_empty())
+}
+
+/// The constants that the file of a type declares as it, where there are no enums.
+fn of_constants<'a>(reader: &mut Reader<'a>, name: &str, frame: &'a Frame<'a>) -> Option<Values<'a>> {
+    let mut values = Vec::new();
+    for bind in frame.module.root.binds().filter(|bind| bind.mode == BindMode::Constant) {
+        let declared = bind.annotation.map(|span| frame.module.declared_type(span));
+        if let (Some(constant), true) = (bind.target.last_name(), declared.and_then(Type::as_name) == Some(name)) {
+            let meaning = reader.lookup(constant, frame);
+            values.push((constant.to_owned(), reader.datum(meaning)));
+        }
+    }
+    // Bits that are shifted into place are combined, so they are not all the values.
+    let are_known = values.iter().all(|it| matches!(it.1, Datum::Number(_) | Datum::Text(_)));
+    (are_known && !values.is_empty()).then_some(values)
 }
 
 struct Types<'m, 'a> {

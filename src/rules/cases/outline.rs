@@ -180,7 +180,7 @@ impl<'a> Outline<'a> {
             }
             Kind::Matches(parts) => self.assign(&parts[1], expr.span.end, context),
             Kind::Raise(error) => self.add_exit(expr, vec![error], false, context),
-            Kind::Return(results) if let Some(error) = self.error_among(results) => {
+            Kind::Return(results) if let Some(error) = self.error_among(results, context) => {
                 self.add_exit(expr, vec![error], true, context)
             }
             Kind::Op(Operator::Unwrap, operands) => self.returned.extend(operands),
@@ -192,7 +192,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The error that a `return` makes or names. One that it only passes on is no exit.
-    fn error_among(&self, results: &'a Expr) -> Option<&'a Expr> {
+    fn error_among(&self, results: &'a Expr, context: Context) -> Option<&'a Expr> {
         let last = match &results.kind {
             _ if !self.gives_error => return None,
             Kind::List(results) => results.last()?,
@@ -215,7 +215,13 @@ impl<'a> Outline<'a> {
             }
             _ => last.any(|it| matches!(it.kind, Kind::Record(_))),
         };
-        is_made.then_some(last)
+        // `if err != nil { return wrap(err) }` passes it on too.
+        let is_wrapped = context.condition.is_some_and(|condition| {
+            matches!(&condition.kind, Kind::Op(Operator::NotEqual, sides)
+                if matches!(&sides[..], [held, none] if matches!(none.kind, Kind::Null)
+                    && last.any(|part| part.last_name().is_some() && part.last_name() == held.last_name())))
+        });
+        (is_made && !is_wrapped).then_some(last)
     }
 
     fn visit_call(&mut self, expr: &'a Expr, call: &'a Call, context: Context<'a>) {

@@ -2,9 +2,9 @@
 
 use super::{Classifier, Judgement};
 use crate::base::ids::{Ground, Reason};
-use crate::eval::value::{Form, V};
+use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::Relation;
+use crate::lang::vocabulary::{Relation, Role};
 
 /// What a claim says does not fail.
 pub(super) fn subject(claim: V, holds: bool) -> Option<V> {
@@ -40,11 +40,26 @@ impl<'a> Classifier<'_, 'a> {
                         .iter()
                         .any(|it| self.error_guard(it).weakness.is_none())
             }
+            _ if self.reader.may_check_outside(source) => return Judgement::spared(Ground::OutsideCall),
+            _ if self.is_exit_status(source) => true,
             _ => self.acceptance(source).weakness.is_none(),
         };
         match is_answer {
             true => Judgement::spared(Ground::Acceptance),
             false => Judgement::vacuous(Reason::NoCheck),
         }
+    }
+
+    /// Whether a call runs a program. One that the project's functions follow only sets the scene.
+    fn is_exit_status(&self, call: V<'a>) -> bool {
+        let Form::Call { callee, tick, .. } = call.form else {
+            return false;
+        };
+        let follows = |other: V| {
+            matches!(other.form, Form::Call { callee, tick: later, .. }
+                if later > tick && callee.is_closure() && callee.origin == Origin::Named)
+        };
+        callee.any(&mut |part| self.reader.external_role(part) == Some(Role::Program))
+            && !self.trace.calls.iter().any(|each| follows(each.call))
     }
 }

@@ -1,5 +1,6 @@
 //! Validated schemas: their constrained fields, and which of them a rejected input breaks.
 
+mod annotated;
 mod pydantic;
 mod rule;
 mod validator;
@@ -46,6 +47,10 @@ pub fn validation<'a>(
             let (schema, input) = match (term(language, Position::Method, name)?, arguments) {
                 (Term::Validate, []) => (reader.class_of(owner)?, Some(owner)),
                 (Term::Validate, _) => (owner.peeled(), positional(arguments).next()),
+                (Term::ValidateObject, _) => {
+                    let object = positional(arguments).last()?;
+                    (reader.class_of(object)?, Some(object))
+                }
                 (Term::ValidateText, _) => (owner.peeled(), None),
                 _ => return None,
             };
@@ -57,7 +62,7 @@ pub fn validation<'a>(
 
 impl<'a> Schema<'a> {
     pub fn of(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Self> {
-        let libraries = [pydantic::read, zod::read, validator::read];
+        let libraries = [pydantic::read, zod::read, validator::read, annotated::read];
         libraries
             .into_iter()
             .find_map(|read| read(reader, definition))

@@ -26,6 +26,10 @@ pub struct Field<'a> {
     pub counts_characters: bool,
     /// The rules see another value than the one that was given.
     pub is_transformed: bool,
+    /// What it holds when an input leaves it out.
+    pub zero: Option<Datum<'a>>,
+    /// No rule applies while it holds that.
+    pub may_stay_zero: bool,
 }
 
 pub struct Rule<'a> {
@@ -66,6 +70,8 @@ impl<'a> Field<'a> {
             is_coerced: false,
             counts_characters: false,
             is_transformed: false,
+ zero: None,
+ may_stay_zero: false,
         }
     }
 
@@ -92,6 +98,7 @@ impl<'a> Field<'a> {
         for (depth, key) in self.path.iter().enumerate() {
             value = match (value, value.entry(key)) {
                 (_, Some(inner)) => inner,
+                (Datum::Record(_), None) if let Some(zero) = &self.zero => zero,
                 (Datum::Record(_), None) if self.is_required && depth + 1 == self.path.len() => {
                     return Verdict::Missing;
                 }
@@ -102,6 +109,7 @@ impl<'a> Field<'a> {
             };
         }
         let value = match (value, self.kind) {
+            _ if self.may_stay_zero && self.zero.iter().any(|zero| zero.equals(value) == Some(true)) => return Verdict::Valid,
             (Datum::Null, _) if self.is_nullable => return Verdict::Valid,
             (Datum::Unknown | Datum::Object(_), _) if self.rules.is_empty() => {
                 return Verdict::Valid;
@@ -172,6 +180,7 @@ impl<'a> Rule<'a> {
             Term::AtMost | Term::MaxLength => size? <= limit?,
             Term::Length => size? == limit?,
             Term::Positive | Term::NotEmpty => size? > 0.0,
+            Term::NotZero => !value.equals(&self.operand)?,
             Term::Negative => size? < 0.0,
             Term::NotNegative => size? >= 0.0,
             Term::NotPositive => size? <= 0.0,
