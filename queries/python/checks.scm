@@ -15,7 +15,8 @@
 ((_) @method (#any-of? @method "assertIsNone") (#set! relation "exists") (#set! negated))
 ((_) @method (#any-of? @method "assertIn") (#set! relation "within"))
 ((_) @method (#any-of? @method "assertNotIn") (#set! relation "within") (#set! negated))
-((_) @method (#any-of? @method "assertRegex" "assertContains") (#set! relation "contains"))
+((_) @method (#any-of? @method "assertContains") (#set! relation "contains"))
+((_) @method (#any-of? @method "assertRegex") (#set! relation "contains") (#set! takes-pattern))
 ((_) @method
   (#any-of? @method "assertNotRegex" "assertNotContains")
   (#set! relation "contains") (#set! negated))
@@ -37,7 +38,8 @@
   (#set! relation "other"))
 ((_) @method (#any-of? @method "assertFormError") (#set! relation "refusal"))
 ((_) @method (#any-of? @method "fail") (#set! role "fail"))
-((_) @method (#any-of? @method "subTest" "addCleanup") (#set! role "inert"))
+((_) @method (#any-of? @method "subTest") (#set! role "inert"))
+((_) @method (#any-of? @method "addCleanup" "addAsyncCleanup" "addfinalizer") (#set! role "teardown"))
 
 ; pytest, numpy and pandas.
 ((_) @function (#any-of? @function "pytest.fail") (#set! role "fail"))
@@ -77,6 +79,13 @@
   (#set! relation "truthy") (#set! negated))
 ((_) @function (#any-of? @function "pytest_check.is_not_none") (#set! relation "exists"))
 ((_) @function (#any-of? @function "pytest_check.is_instance") (#set! relation "type"))
+((_) @function
+  (#any-of? @function "pytest_check.raises")
+  (#set! relation "fails") (#set! subject-second))
+((_) @function
+  (#match? @function "^pytest_check\\.(not_|is_not|is_none|less|greater|between)\\w*$")
+  (#set! relation "refusal"))
+((_) @function (#match? @function "^pytest_check\\.\\w+$") (#set! relation "other"))
 
 ; assertpy.
 ((_) @function (#any-of? @function "assertpy.assert_that") (#set! role "subject"))
@@ -91,16 +100,28 @@
 ((_) @matcher (#any-of? @matcher "does_not_contain") (#set! relation "contains") (#set! negated))
 ((_) @matcher (#any-of? @matcher "is_less_than") (#set! relation "less"))
 ((_) @matcher (#any-of? @matcher "is_greater_than") (#set! relation "greater"))
+((_) @matcher (#any-of? @matcher "is_less_than_or_equal_to") (#set! relation "less-equal"))
+((_) @matcher (#any-of? @matcher "is_greater_than_or_equal_to") (#set! relation "greater-equal"))
+((_) @matcher
+  (#match? @matcher "^(raises|is_between|is_positive|is_negative|is_before|is_after|is_not_in|does_not_\\w+)$")
+  (#set! relation "refusal"))
 
 ; Hamcrest.
 ((_) @function (#any-of? @function "hamcrest.assert_that") (#set! relation "equal"))
 ((_) @function (#any-of? @function "hamcrest.equal_to" "hamcrest.is_") (#set! role "transparent"))
 ((_) @function
-  (#any-of? @function "hamcrest.not_none" "unittest.mock.ANY")
+  (#any-of? @function "hamcrest.not_none" "hamcrest.anything" "unittest.mock.ANY"
+    "unittest.mock.mocker.ANY")
   (#set! role "pattern") (#set! relation "exists"))
 ((_) @function
   (#any-of? @function "hamcrest.instance_of")
   (#set! role "pattern") (#set! relation "type"))
+((_) @function
+  (#any-of? @function "hamcrest.none")
+  (#set! role "pattern") (#set! relation "exists") (#set! negated))
+((_) @function
+  (#match? @function "^hamcrest\\.(raises|is_not|not_|(greater|less)_than\\w*)$")
+  (#set! role "pattern") (#set! relation "refusal"))
 
 ; Questions that a plain `assert` asks.
 ((_) @function
@@ -126,10 +147,12 @@
 ((_) @method (#any-of? @method "set_exception" "errback" "throw") (#set! role "signals"))
 
 ; What makes a check looser, or keeps a test from running.
-((_) @change (#any-of? @change "abs" "rel" "delta" "atol" "rtol" "abs_tol" "rel_tol") (#set! role "margin"))
+((_) @change (#any-of? @change "abs" "delta" "atol" "abs_tol") (#set! role "margin"))
+((_) @change (#any-of? @change "rel" "rtol" "rel_tol") (#set! role "margin") (#set! negated))
 ((_) @change (#any-of? @change "places" "decimal" "significant") (#set! role "digits"))
-((_) @change (#any-of? @change "approx") (#set! role "margin") (#set! alias "1 1e-6"))
-((_) @change (#any-of? @change "assert_allclose" "allclose") (#set! role "margin") (#set! alias "2 1e-7"))
+((_) @change (#any-of? @change "approx") (#set! role "margin") (#set! alias "1 1e-6") (#set! negated))
+((_) @change (#any-of? @change "assert_allclose" "allclose")
+  (#set! role "margin") (#set! alias "2 1e-7") (#set! negated))
 ((_) @change
   (#any-of? @change "assertAlmostEqual" "assert_almost_equal" "assert_array_almost_equal")
   (#set! role "digits") (#set! alias "2 7"))
@@ -154,3 +177,9 @@
 ((_) @definition
   (#any-of? @definition "Exception" "BaseException" "AssertionError")
   (#set! role "swallows"))
+
+; Searches that an empty or open pattern always satisfies, and bounds that nothing passes.
+((_) @pattern (#any-of? @pattern "startswith" "endswith") (#set! role "search"))
+((_) @pattern (#any-of? @pattern "re.search" "re.match") (#set! role "search") (#set! takes-pattern))
+((_) @pattern (#any-of? @pattern "inf" "math.inf" "numpy.inf") (#set! role "margin"))
+((_) @pattern (#any-of? @pattern "-inf") (#set! role "margin") (#set! negated))

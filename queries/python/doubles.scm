@@ -1,24 +1,32 @@
+; pytest-mock's `mocker` goes by `unittest.mock.mocker`. Its patches start at once.
 ((_) @function
-  (#any-of? @function "unittest.mock.Mock" "unittest.mock.MagicMock" "unittest.mock.AsyncMock"
-    "unittest.mock.NonCallableMock" "unittest.mock.NonCallableMagicMock"
-    "unittest.mock.PropertyMock" "unittest.mock.create_autospec" "unittest.mock.mock_open"
-    "unittest.mock.stub")
+  (#match? @function "^unittest\\.mock\\.(mocker\\.)?((NonCallable)?(Magic)?Mock|AsyncMock|PropertyMock|create_autospec|mock_open|stub)$")
   (#set! role "mock"))
 ((_) @function
-  (#any-of? @function "unittest.mock.patch" "unittest.mock.patch.object"
+  (#any-of? @function "unittest.mock.patch" "unittest.mock.patch.object")
+  (#set! role "patcher"))
+((_) @function
+  (#any-of? @function "unittest.mock.mocker.patch" "unittest.mock.mocker.patch.object"
     "fixture.monkeypatch.setattr")
   (#set! role "patch"))
-((_) @function (#any-of? @function "unittest.mock.spy") (#set! role "spy"))
+((_) @function (#any-of? @function "unittest.mock.mocker.spy") (#set! role "spy"))
 ((_) @function
-  (#any-of? @function "unittest.mock.patch.dict" "fixture.monkeypatch.setenv"
-    "fixture.monkeypatch.delenv" "fixture.monkeypatch.chdir"
+  (#any-of? @function "unittest.mock.patch.stopall" "unittest.mock.mocker.stopall"
+    "unittest.mock.mocker.stop" "fixture.monkeypatch.undo")
+  (#set! role "restore"))
+((_) @function
+  (#any-of? @function "unittest.mock.patch.dict" "unittest.mock.mocker.patch.dict"
+    "fixture.monkeypatch.setenv" "fixture.monkeypatch.delenv" "fixture.monkeypatch.chdir"
     "fixture.monkeypatch.syspath_prepend")
   (#set! role "inert"))
-((_) @function (#any-of? @function "unittest.mock.call") (#set! role "pure"))
+((_) @function
+  (#any-of? @function "unittest.mock.call" "unittest.mock.mocker.call")
+  (#set! role "pure"))
 ((_) @decorator (#any-of? @decorator "patch" "object") (#set! role "patch"))
 ((_) @double (#any-of? @double "return_value") (#set! role "returns"))
 ((_) @double (#any-of? @double "side_effect") (#set! role "runs"))
-((_) @double (#any-of? @double "start" "reset_mock") (#set! role "transparent"))
+((_) @double (#any-of? @double "start") (#set! role "setup"))
+((_) @double (#any-of? @double "reset_mock") (#set! role "transparent"))
 ((_) @double (#any-of? @double "stop") (#set! role "restore"))
 ((_) @double
   (#any-of? @double "assert_called" "assert_called_once" "assert_called_with"
@@ -33,7 +41,8 @@
 ; A mock accepts these misspellings and checks nothing.
 ((_) @double
   (#any-of? @double "called_once" "called_once_with" "called_with" "not_called" "has_calls"
-    "any_call")
+    "any_call" "called_twice" "was_called" "has_been_called" "awaited_once" "awaited_once_with"
+    "awaited_with" "not_awaited" "assertCalled" "assertCalledWith" "assertNotCalled")
   (#set! role "inert"))
 
 ; The same checks on a double that could not be traced.

@@ -39,8 +39,14 @@
 ; A parameter that no file in reach provides is named `fixture.NAME`.
 ((_) @function (#any-of? @function "fixture.benchmark") (#set! role "benchmark"))
 ((_) @function
-  (#any-of? @function "fixture.mocker" "mock" "asynctest")
+  (#any-of? @function "mock" "asynctest")
   (#set! role "alias") (#set! alias "unittest.mock"))
+((_) @function
+  (#any-of? @function "fixture.mocker" "fixture.class_mocker" "fixture.module_mocker")
+  (#set! role "alias") (#set! alias "unittest.mock.mocker"))
+((_) @function
+  (#any-of? @function "fixture.check" "pytest_check.check")
+  (#set! role "alias") (#set! alias "pytest_check"))
 ((_) @function
   (#any-of? @function "fixture.snapshot" "fixture.snapshot_json")
   (#set! role "recording"))

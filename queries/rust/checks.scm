@@ -29,6 +29,18 @@
 ((_) @macro (#any-of? @macro "assert_gt") (#set! relation "greater"))
 ((_) @macro (#any-of? @macro "assert_ge") (#set! relation "greater-equal"))
 
+; googletest.
+((_) @macro (#any-of? @macro "expect_eq" "verify_eq") (#set! relation "equal"))
+((_) @macro (#any-of? @macro "expect_true" "verify_true") (#set! relation "truthy"))
+((_) @macro (#match? @macro "^(expect|verify)_(ne|lt|le|gt|ge|false)$") (#set! relation "refusal"))
+((_) @macro
+  (#any-of? @macro "expect_that" "verify_that" "assert_that" "expect_pred" "verify_pred")
+  (#set! relation "other"))
+
+; A test fails by the value that it gives.
+((_) @function (#match? @function "(^|::)ExitCode::(FAILURE|from)$") (#set! role "fail"))
+((_) @method (#any-of? @method "then_some") (#set! role "receiver-check") (#set! relation "truthy"))
+
 ; insta. With an inline snapshot, which stands in the test, the check is independent.
 ((_) @macro
   (#any-of? @macro "assert_snapshot" "assert_cmd_snapshot" "assert_debug_snapshot" "assert_json_snapshot"
@@ -74,8 +86,14 @@
 ((_) @method (#any-of? @method "recv" "recv_timeout" "blocking_recv") (#set! relation "other"))
 
 ; What makes a check looser.
-((_) @change (#any-of? @change "epsilon" "max_relative") (#set! role "margin"))
+((_) @change (#any-of? @change "epsilon") (#set! role "margin"))
+((_) @change (#any-of? @change "max_relative") (#set! role "margin") (#set! negated))
 ((_) @change (#any-of? @change "assert_approx_eq") (#set! role "margin") (#set! alias "2 1e-6"))
 ((_) @change (#any-of? @change "starts_with" "ends_with" "is_match") (#set! role "search"))
 ((_) @change (#any-of? @change "get") (#set! role "getter"))
 ((_) @change (#any-of? @change "cfg" "OS" "ARCH") (#set! role "platform"))
+
+; Searches that an empty or open pattern always satisfies, and bounds that nothing passes.
+((_) @pattern (#any-of? @pattern "starts_with" "ends_with") (#set! role "search"))
+((_) @pattern (#match? @pattern "(^|::)f(32|64)::INFINITY$") (#set! role "margin"))
+((_) @pattern (#match? @pattern "(^|::)f(32|64)::NEG_INFINITY$") (#set! role "margin") (#set! negated))

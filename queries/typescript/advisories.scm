@@ -43,3 +43,6 @@
 ((_) @advisory
   (#any-of? @advisory "expectTypeOf" "assertType" "expectType" "expectAssignable" "expectError")
   (#set! role "static"))
+
+; Reads the text of a file.
+((_) @advisory (#any-of? @advisory "readFileSync" "readFile" "readTextFile") (#set! role "file"))

@@ -1,5 +1,6 @@
 ; expect(...), as Jest, Vitest, Playwright and chai spell it.
-((_) @function (#any-of? @function "expect" "expect.soft") (#set! role "subject"))
+((_) @function (#any-of? @function "expect" "expect.soft" "should") (#set! role "subject"))
+((_) @function (#any-of? @function "expect.poll") (#set! role "poll"))
 ((_) @property (#any-of? @property "should") (#set! role "subject"))
 ((_) @matcher (#any-of? @matcher "not") (#set! role "negation"))
 ((_) @matcher (#any-of? @matcher "rejects") (#set! role "rejection"))
@@ -31,16 +32,18 @@
     "contains" "match" "string")
   (#set! relation "contains"))
 ((_) @matcher (#any-of? @matcher "toBeLessThan" "below" "lessThan" "lt") (#set! relation "less"))
-((_) @matcher (#any-of? @matcher "toBeLessThanOrEqual" "most" "lte") (#set! relation "less-equal"))
+((_) @matcher
+  (#any-of? @matcher "toBeLessThanOrEqual" "most" "lte" "lessThanOrEqual")
+  (#set! relation "less-equal"))
 ((_) @matcher
   (#any-of? @matcher "toBeGreaterThan" "above" "greaterThan" "gt")
   (#set! relation "greater"))
 ((_) @matcher
-  (#any-of? @matcher "toBeGreaterThanOrEqual" "least" "gte")
+  (#any-of? @matcher "toBeGreaterThanOrEqual" "least" "gte" "greaterThanOrEqual")
   (#set! relation "greater-equal"))
 ((_) @matcher
   (#any-of? @matcher "toThrow" "toThrowError" "toThrowErrorMatchingInlineSnapshot"
-    "toThrowErrorMatchingSnapshot" "throw" "throws" "rejectedWith")
+    "toThrowErrorMatchingSnapshot" "throw" "throws" "Throw" "rejectedWith")
   (#set! relation "fails"))
 ((_) @matcher
   (#any-of? @matcher "toHaveBeenCalled" "toHaveBeenCalledOnce" "toHaveBeenCalledWith"
@@ -58,7 +61,15 @@
   (#any-of? @matcher "toMatchInlineSnapshot" "toBeInTheDocument" "toBeVisible" "toHaveTextContent"
     "toBeNaN" "toHaveReturned" "toHaveBeenWarned" "members" "keys")
   (#set! relation "other"))
-((_) @matcher (#any-of? @matcher "toBeHidden" "toBeDisabled") (#set! relation "refusal"))
+((_) @matcher
+  (#any-of? @matcher "toBeHidden" "toBeDisabled" "within" "toBeWithin" "toBePositive" "toBeNegative"
+    "toBeBefore" "toBeAfter" "toBeInvalid")
+  (#set! relation "refusal"))
+((_) @matcher (#any-of? @matcher "toBeOneOf") (#set! relation "within"))
+((_) @matcher (#any-of? @matcher "toBeNil") (#set! relation "exists") (#set! negated))
+((_) @matcher
+  (#any-of? @matcher "toBeArray" "toBeObject" "toBeString" "toBeNumber" "toBeBoolean" "toBeFunction")
+  (#set! relation "type"))
 ((_) @matcher (#any-of? @matcher "true") (#set! role "property-check") (#set! relation "true"))
 ((_) @matcher (#any-of? @matcher "false") (#set! role "property-check") (#set! relation "false"))
 ((_) @matcher (#any-of? @matcher "ok") (#set! role "property-check") (#set! relation "truthy"))
@@ -76,13 +87,14 @@
   (#set! role "pattern") (#set! relation "exists"))
 ((_) @function (#any-of? @function "expect.any") (#set! role "pattern") (#set! relation "type"))
 ((_) @function
-  (#any-of? @function "expect.objectContaining" "expect.arrayContaining")
-  (#set! role "transparent"))
+  (#any-of? @function "expect.objectContaining" "expect.arrayContaining" "jasmine.objectContaining"
+    "jasmine.arrayContaining")
+  (#set! role "partial"))
 ((_) @function
-  (#any-of? @function "expect.assertions" "expect.hasAssertions" "expect.poll" "t.plan")
-  (#set! relation "other"))
+  (#any-of? @function "expect.assertions" "expect.hasAssertions" "t.plan")
+  (#set! role "plan"))
 ((_) @function
-  (#any-of? @function "expect.fail" "expect.unreachable" "assert.fail" "t.fail" "fail")
+  (#any-of? @function "expect.fail" "expect.unreachable" "assert.fail" "t.fail" "fail" "should.fail")
   (#set! role "fail"))
 
 ; node:assert, chai's assert, AVA and tape.
@@ -90,26 +102,30 @@
   (#any-of? @function "assert" "assert.ok" "assert.isOk" "t.truthy" "t.ok")
   (#set! relation "truthy"))
 ((_) @function
-  (#any-of? @function "assert.isNotOk" "assert.notOk" "assert.ifError" "t.falsy" "t.notOk")
+  (#any-of? @function "assert.isNotOk" "assert.notOk" "t.falsy" "t.notOk" "t.notok")
   (#set! relation "truthy") (#set! negated))
 ((_) @function (#any-of? @function "assert.isTrue" "t.true") (#set! relation "true"))
 ((_) @function (#any-of? @function "assert.isFalse" "t.false") (#set! relation "false"))
 ((_) @function
-  (#any-of? @function "assert.equal" "assert.strictEqual" "assert.is" "t.is" "t.equal")
+  (#any-of? @function "assert.equal" "assert.strictEqual" "assert.is" "t.is" "t.equal" "t.equals"
+    "t.isEqual" "t.strictEqual" "t.strictEquals" "should.equal")
   (#set! relation "identical"))
 ((_) @function
   (#any-of? @function "assert.deepEqual" "assert.deepStrictEqual" "assert.partialDeepStrictEqual"
-    "assert.closeTo" "assert.approximately" "t.deepEqual" "t.like" "t.same")
+    "assert.closeTo" "assert.approximately" "t.deepEqual" "t.like" "t.same" "t.deepEquals"
+    "t.isEquivalent" "t.looseEqual" "t.looseEquals" "t.deepLooseEqual")
   (#set! relation "equal"))
 ((_) @function
   (#any-of? @function "assert.notEqual" "assert.notStrictEqual" "assert.notDeepEqual"
-    "assert.notDeepStrictEqual" "t.not" "t.notDeepEqual" "t.notEqual")
+    "assert.notDeepStrictEqual" "t.not" "t.notDeepEqual" "t.notEqual" "t.notEquals" "t.isNot"
+    "t.isNotEqual" "t.notStrictEqual" "t.notLooseEqual" "t.notSame" "t.strictNotSame"
+    "t.doesNotEqual" "should.not.equal")
   (#set! relation "equal") (#set! negated))
 ((_) @function
-  (#any-of? @function "assert.exists" "assert.isDefined" "assert.isNotNull")
+  (#any-of? @function "assert.exists" "assert.isDefined" "assert.isNotNull" "should.exist")
   (#set! relation "exists"))
 ((_) @function
-  (#any-of? @function "assert.isNull" "assert.isUndefined" "assert.notExists")
+  (#any-of? @function "assert.isNull" "assert.isUndefined" "assert.notExists" "should.not.exist")
   (#set! relation "exists") (#set! negated))
 ((_) @function
   (#any-of? @function "assert.typeOf" "assert.instanceOf" "assert.isFunction" "assert.isObject"
@@ -119,22 +135,33 @@
   (#any-of? @function "assert.match" "assert.include" "t.regex" "t.match")
   (#set! relation "contains"))
 ((_) @function
-  (#any-of? @function "assert.doesNotMatch" "assert.notInclude" "t.notRegex")
+  (#any-of? @function "assert.doesNotMatch" "assert.notInclude" "t.notRegex" "assert.notMatch"
+    "t.doesNotMatch" "t.notMatch")
   (#set! relation "contains") (#set! negated))
 ((_) @function (#any-of? @function "assert.lengthOf") (#set! relation "length"))
 ((_) @function (#any-of? @function "assert.isAbove") (#set! relation "greater"))
+((_) @function (#any-of? @function "assert.isAtLeast") (#set! relation "greater-equal"))
+((_) @function (#any-of? @function "assert.isAtMost") (#set! relation "less-equal"))
+((_) @function (#any-of? @function "assert.isNotEmpty") (#set! relation "empty") (#set! negated))
 ((_) @function (#any-of? @function "assert.isBelow") (#set! relation "less"))
 ((_) @function
-  (#any-of? @function "assert.throws" "assert.rejects" "t.throws" "t.throwsAsync")
+  (#any-of? @function "assert.throws" "assert.rejects" "t.throws" "t.throwsAsync"
+    "assert.throw" "assert.Throw" "assert.isRejected" "should.throw" "should.Throw")
   (#set! relation "fails"))
 ((_) @function
   (#any-of? @function "assert.doesNotThrow" "assert.doesNotReject" "t.notThrows"
-    "t.notThrowsAsync" "t.doesNotThrow")
+    "t.notThrowsAsync" "t.doesNotThrow" "should.not.throw" "should.not.Throw")
   (#set! relation "fails") (#set! negated))
 ((_) @function
   (#any-of? @function "t.snapshot" "assert.snapshot" "assert.fileSnapshot")
   (#set! relation "snapshot"))
 ((_) @function (#any-of? @function "t.pass") (#set! relation "pass"))
+
+((_) @function
+  (#any-of? @function "assert.ifError" "t.error" "t.ifError" "t.ifErr" "t.iferror")
+  (#set! relation "other"))
+((_) @function (#match? @function "^assert\\.(not|isNot|doesNot)[A-Z]\\w*$") (#set! relation "refusal"))
+((_) @function (#match? @function "^should(\\.\\w+)+$") (#set! relation "other"))
 
 ; Deno's standard library, under any of its specifiers.
 ((_) @function (#match? @function "assert[^.]*(\\.ts)?\\.assert$") (#set! relation "truthy"))
@@ -147,6 +174,7 @@
 ((_) @function
   (#any-of? @function "sinon.assert.notCalled" "sinon.assert.neverCalledWith")
   (#set! relation "called") (#set! negated))
+((_) @function (#any-of? @function "sinon.assert.callCount") (#set! relation "call-count"))
 ((_) @function (#match? @function "^sinon\\.assert\\.") (#set! relation "called"))
 ((_) @method (#any-of? @method "expect") (#set! relation "status"))
 ((_) @function (#any-of? @function "supertest" "supertest.agent") (#set! role "run"))
@@ -210,3 +238,12 @@
 ((_) @change (#any-of? @change "only" "fit" "fdescribe") (#set! role "focus"))
 ((_) @change (#any-of? @change "skipIf" "todoIf") (#set! role "skip-if"))
 ((_) @change (#any-of? @change "runIf" "if") (#set! role "skip-if") (#set! negated))
+
+; Searches that an empty or open pattern always satisfies, and bounds that nothing passes.
+((_) @pattern
+  (#any-of? @pattern "includes" "startsWith" "endsWith" "test" "match")
+  (#set! role "search"))
+((_) @pattern
+  (#any-of? @pattern "Infinity" "Number.POSITIVE_INFINITY" "Number.MAX_VALUE")
+  (#set! role "margin"))
+((_) @pattern (#any-of? @pattern "Number.NEGATIVE_INFINITY") (#set! role "margin") (#set! negated))

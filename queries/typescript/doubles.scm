@@ -14,24 +14,38 @@
 ((_) @function (#any-of? @function "vi.mocked") (#set! role "transparent"))
 ((_) @function (#any-of? @function "vi.hoisted" "vi.isolateModules") (#set! role "invoke"))
 ((_) @function
-  (#any-of? @function "vi.clearAllMocks" "vi.resetAllMocks" "vi.restoreAllMocks" "vi.resetModules"
+  (#any-of? @function "vi.clearAllMocks" "vi.resetModules"
     "vi.useFakeTimers" "vi.useRealTimers" "vi.setSystemTime" "vi.stubEnv" "vi.unstubAllEnvs"
-    "vi.unstubAllGlobals" "vi.clearAllTimers" "vi.setTimeout" "vi.unmock" "sinon.restore"
-    "mock.reset" "mock.restoreAll")
+    "vi.clearAllTimers" "vi.setTimeout")
   (#set! role "inert"))
+((_) @function
+  (#any-of? @function "vi.restoreAllMocks" "vi.unstubAllGlobals" "sinon.restore" "mock.reset"
+    "mock.restoreAll" "mock.restore")
+  (#set! role "restore"))
+((_) @function
+  (#any-of? @function "vi.resetAllMocks" "sinon.reset" "sinon.resetBehavior")
+  (#set! role "reset"))
+((_) @function (#any-of? @function "vi.unmock" "vi.doUnmock" "vi.dontMock") (#set! role "unmock"))
 ((_) @double
-  (#any-of? @double "mockReturnValue" "mockReturnValueOnce" "mockResolvedValue"
-    "mockResolvedValueOnce" "returns" "resolves")
+  (#any-of? @double "mockReturnValue" "mockResolvedValue" "returns" "resolves" "returnValue"
+    "resolveTo")
   (#set! role "returns"))
 ((_) @double
-  (#any-of? @double "mockRejectedValue" "mockRejectedValueOnce" "throws" "rejects")
+  (#any-of? @double "mockReturnValueOnce" "mockResolvedValueOnce")
+  (#set! role "returns") (#set! once))
+((_) @double
+  (#any-of? @double "mockRejectedValue" "throws" "rejects" "throwError" "rejectWith")
   (#set! role "raises"))
+((_) @double (#any-of? @double "mockRejectedValueOnce") (#set! role "raises") (#set! once))
+((_) @double (#any-of? @double "mockImplementation" "callsFake" "callFake") (#set! role "runs"))
+((_) @double (#any-of? @double "mockImplementationOnce") (#set! role "runs") (#set! once))
+((_) @double (#any-of? @double "times") (#set! role "transparent") (#set! once))
 ((_) @double
-  (#any-of? @double "mockImplementation" "mockImplementationOnce" "callsFake")
-  (#set! role "runs"))
-((_) @double
-  (#any-of? @double "mockClear" "mockReset" "mockName" "mockReturnThis" "withArgs" "onCall"
-    "onFirstCall" "onSecondCall")
+  (#any-of? @double "mockClear" "mockName" "mockReturnThis" "withArgs" "onCall" "onFirstCall"
+    "onSecondCall")
   (#set! role "transparent"))
+((_) @double (#any-of? @double "mock" "and") (#set! role "handle"))
+((_) @double (#any-of? @double "callThrough") (#set! role "spy"))
+((_) @double (#any-of? @double "mockReset" "resetBehavior") (#set! role "reset"))
 ((_) @double (#any-of? @double "mockRestore" "restore") (#set! role "restore"))
 ((_) @function (#any-of? @function "Promise.reject") (#set! role "raises"))

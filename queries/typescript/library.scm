@@ -118,3 +118,6 @@
 ((_) @clamp (#any-of? @clamp "max") (#set! role "pure") (#set! relation "greater"))
 ((_) @clamp (#any-of? @clamp "clamp") (#set! role "pure") (#set! relation "within"))
 ((_) @clamp (#any-of? @clamp "abs") (#set! role "pure"))
+
+; Any other member of a test's context is an assertion, or a fixture that no file in reach provides.
+((_) @function (#match? @function "^t\\.\\w+$") (#set! role "unfollowed"))

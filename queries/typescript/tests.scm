@@ -48,7 +48,7 @@
 ((_) @modifier (#any-of? @modifier "mock" "expect") (#set! role "alias"))
 
 ; `t` is the first parameter of a test function: its context, or Mocha's `done`.
-((_) @function (#any-of? @function "t") (#set! role "done"))
+((_) @function (#any-of? @function "t" "t.end") (#set! role "done"))
 ((_) @function (#any-of? @function "t.use") (#set! role "provide"))
 ((_) @function (#any-of? @function "t.skip" "t.todo" "pending") (#set! role "skip"))
 ((_) @function (#any-of? @function "t.test") (#set! role "alias") (#set! alias "test"))
@@ -59,7 +59,8 @@
 ((_) @function (#any-of? @function "t.mock") (#set! role "alias") (#set! alias "mock"))
 ((_) @function (#any-of? @function "t.step" "t.try") (#set! role "invoke"))
 ((_) @function
-  (#any-of? @function "t.log" "t.diagnostic" "t.timeout" "t.slow" "t.retries" "t.end")
+  (#any-of? @function "t.log" "t.diagnostic" "t.timeout" "t.slow" "t.retries" "t.annotate"
+    "t.runOnly")
   (#set! role "inert"))
 ((_) @function (#any-of? @function "fc.property" "fc.asyncProperty") (#set! role "generated"))
 ((_) @function (#any-of? @function "fc.assert") (#set! role "transparent"))

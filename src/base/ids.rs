@@ -66,7 +66,7 @@ impl Ground {
 }
 
 identifiers! {
-    Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, DuplicateTest }
+    Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, WeakCheck, DuplicateTest }
 }
 
 identifiers! {

@@ -1,7 +1,9 @@
 //! Mocks, stubs, spies and patches.
 
-use super::assertions::assert_word;
-use super::assertions::check_inert;
+use std::path::Path;
+
+use super::assertions::{assert_word, check_inert};
+use super::undoing;
 use crate::base::naming;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, named, positional};
 use crate::eval::{Evaluator, Phase};
@@ -23,12 +25,22 @@ pub(super) fn make_double<'a>(
     let first = positional(arguments).next()?;
     match role {
         Role::Patch | Role::Spy => patch(ev, role == Role::Spy, arguments, frame, site),
+        Role::Patcher => {
+            let is_kept = ev.phase == Phase::Body && ev.control.statement != site.span;
+            let double = patch(ev, false, arguments, frame, site)?;
+            undoing::bypass(ev, double, is_kept);
+            Some(double)
+        }
+        Role::Unmock => {
+            let (path, specifier) = module_named(ev, first, frame)?;
+            ev.store.remove(ev.module_key(path, specifier));
+            Some(ev.own(Form::Null, site))
+        }
         Role::Actual => Some(ev.import_actual(first.text()?, frame, site)),
         Role::ModuleMock => Some(mock_module(
             ev,
-            first.text()?,
+            module_named(ev, first, frame)?,
             positional(arguments).nth(1),
-            frame,
             site,
         )),
         _ => None,
@@ -107,21 +119,34 @@ fn patch<'a>(
         .copied()
         .collect();
     set_up(ev, double, &options, site);
+    let standing = replacement.filter(|it| matches!(it.form, Form::Mock(_)));
+    undoing::note_installed(ev, double, standing.unwrap_or(double));
+    let uses = rest.next().and_then(|options| limited_uses(ev, options));
     match replacement {
+        Some(function) if let Some(uses) = uses => {
+            (0..uses).for_each(|_| undoing::stub_once(ev, double, Role::Runs, function))
+        }
         Some(function) if function.is_closure() => stub(ev, double, Role::Runs, function),
         Some(value) => {
             ev.set_member(owner, name, value, site);
             ev.escape(value);
-            return Some(if matches!(value.form, Form::Mock(_)) {
-                value
-            } else {
-                double
-            });
+            return Some(standing.unwrap_or(double));
         }
         None => {}
     }
     ev.set_member(owner, name, double, site);
     Some(double)
+}
+
+/// The 2 of `{ times: 2 }`.
+fn limited_uses(ev: &Evaluator, options: V) -> Option<u8> {
+    let Form::Record { entries, .. } = options.form else {
+        return None;
+    };
+    entries.iter().find_map(|(key, count)| {
+        let word = ev.vocabulary.word(Position::Double, (*key)?.text()?)?;
+        Some(count.number().filter(|_| word.once)? as u8)
+    })
 }
 
 /// The owner and the name of `"package.module.name"`.
@@ -142,26 +167,26 @@ fn patch_target<'a>(
     )
 }
 
-pub(super) fn restore<'a>(ev: &mut Evaluator<'a>, double: V<'a>) {
-    if let Form::Mock(Mock {
-        installed_on: Some(owner),
-        name,
-        ..
-    }) = double.form
-    {
-        ev.tick += 1;
-        ev.store.remove(owner.attribute(name));
+/// The file and the specifier of a module that is given as text, or as an import of it.
+fn module_named<'a>(
+    ev: &Evaluator<'a>,
+    given: V<'a>,
+    frame: &'a Frame<'a>,
+) -> Option<(Option<&'a Path>, &'a str)> {
+    match given.peeled().form {
+        Form::Namespace(scope) => Some((Some(&scope.module.source.path), "")),
+        Form::External(specifier) => Some((None, specifier)),
+        Form::Text(specifier) => Some((ev.project.resolve(frame.module, specifier), specifier)),
+        _ => None,
     }
 }
 
 fn mock_module<'a>(
     ev: &mut Evaluator<'a>,
-    specifier: &'a str,
+    (path, specifier): (Option<&'a Path>, &'a str),
     factory: Option<V<'a>>,
-    frame: &'a Frame<'a>,
     site: Site<'a>,
 ) -> V<'a> {
-    let path = ev.project.resolve(frame.module, specifier);
     let beside =
         path.and_then(|path| Some(path.with_file_name("__mocks__").join(path.file_name()?)));
     let module = match factory {
@@ -206,8 +231,10 @@ pub(super) fn double_member<'a>(
     let Form::Mock(parent) = double.form else {
         return double;
     };
-    if ev.vocabulary.role(Position::Double, name) == Some(Role::Returns) {
-        return stubbed_result(ev, double, site);
+    match ev.vocabulary.role(Position::Double, name) {
+        Some(Role::Returns) => return stubbed_result(ev, double, site),
+        Some(Role::Inert) => return misspelt_check(ev, site),
+        _ => {}
     }
     let original = parent
         .original
@@ -226,6 +253,12 @@ pub(super) fn double_member<'a>(
     );
     ev.store.set(double.attribute(name), member);
     member
+}
+
+/// A double takes any name, and what it gives for one is true.
+fn misspelt_check<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> V<'a> {
+    check_inert(ev, site);
+    ev.own(Form::Bool(true), site)
 }
 
 fn stubbed_result<'a>(ev: &mut Evaluator<'a>, double: V<'a>, site: Site<'a>) -> V<'a> {
@@ -247,13 +280,27 @@ pub(super) fn configure<'a>(
     let first = positional(arguments)
         .next()
         .unwrap_or_else(|| ev.own(Form::Null, site));
+    let is_handle = |name| ev.vocabulary.role(Position::Double, name) == Some(Role::Handle);
+    let double = match double.form {
+        Form::Mock(&Mock { parent: Some(parent), name, .. }) if is_handle(name) => parent,
+        _ => double,
+    };
     match word.role {
+        Role::Handle => return None,
+        Role::Runs if matches!(first.form, Form::Null) && !arguments.is_empty() => {
+            undoing::reset(ev, double)
+        }
+        Role::Returns | Role::Raises | Role::Runs if word.once => {
+            undoing::stub_once(ev, double, word.role, first)
+        }
         Role::Returns | Role::Raises | Role::Runs => stub(ev, double, word.role, first),
+        Role::Reset => undoing::reset(ev, double),
+        Role::Spy | Role::Setup => undoing::bypass(ev, double, word.role == Role::Spy),
         Role::Expect => {
             return Some(ev.member(double, name.strip_prefix(word.alias.as_deref()?)?, site));
         }
-        Role::Restore => restore(ev, double),
-        Role::Inert => check_inert(ev, site),
+        Role::Restore => undoing::restore(ev, double),
+        Role::Inert => return Some(misspelt_check(ev, site)),
         Role::ReceiverCheck => {
             let operands = [double].into_iter().chain(positional(arguments)).collect();
             assert_word(ev, word, false, operands, arguments, site);
@@ -279,17 +326,20 @@ pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value:
     if value.is_closure() || ev.is_exposed(double) && !ev.trace.calls.is_empty() {
         ev.escape(value);
     }
-    let key = |name| double.attribute(name);
-    [RETURNS, RUNS, RAISES]
-        .into_iter()
-        .for_each(|name| ev.store.remove(key(name)));
+    clear_stubs(ev, double);
     let (name, value) = match role {
         Role::Runs if value.is_closure() => (RUNS, value),
         _ if fails => (RAISES, value),
         Role::Runs => (RETURNS, ev.item_of(value, value.site)),
         _ => (RETURNS, value),
     };
-    ev.store.set(key(name), value);
+    ev.store.set(double.attribute(name), value);
+}
+
+pub(super) fn clear_stubs<'a>(ev: &mut Evaluator<'a>, double: V<'a>) {
+    for name in [RETURNS, RUNS, RAISES] {
+        ev.store.remove(double.attribute(name));
+    }
 }
 
 pub(super) fn call_double<'a>(
@@ -300,13 +350,24 @@ pub(super) fn call_double<'a>(
     site: Site<'a>,
 ) -> V<'a> {
     ev.tick += 1;
+    // A check of a double that was taken from it first, and is called later.
+    if let Some(parent) = mock.parent
+        && ev.vocabulary.role(Position::Double, mock.name) == Some(Role::ReceiverCheck)
+        && let Some(result) = configure(ev, parent, mock.name, arguments, site)
+    {
+        return result;
+    }
+    if let Some(original) = mock.original.filter(|_| undoing::is_bypassed(ev, double)) {
+        return ev.call(original, arguments, site);
+    }
     if ev.phase == Phase::Body && !ev.control.in_callback() {
         ev.trace.called_doubles.push(double);
     }
     if ev.semantics.has_class_scope {
         super::interactions::notice_call(ev, double, site);
     }
-    let stubbed = |name| ev.store.get(double.attribute(name));
+    let answering = undoing::answering(ev, double, mock.spies);
+    let stubbed = |name| ev.store.get(answering.attribute(name));
     let value = match (
         stubbed(RUNS),
         stubbed(RAISES),
@@ -325,7 +386,7 @@ pub(super) fn call_double<'a>(
         (_, _, None, Some(original)) if mock.spies => {
             return ev.call(original, arguments, site);
         }
-        _ => stubbed_result(ev, double, site),
+        _ => stubbed_result(ev, answering, site),
     };
     match value.form {
         Form::Mock(_) => value,

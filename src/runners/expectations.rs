@@ -4,6 +4,7 @@ use super::assertions::assert_word;
 use super::assertions::try_out;
 use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Origin, Site, V, positional};
+use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// A member of an expectation that is read and not called.
@@ -33,14 +34,16 @@ pub(super) fn matcher_property<'a>(
         Some(Role::Rejection) => ev.own(next(negated, true), site),
         Some(Role::Transparent) => expectation,
         Some(Role::PropertyCheck) => call_matcher(ev, expectation, name, &[], site),
-        // The first half of `have.length.above(2)` or `include.members([1])`.
-        Some(Role::Check) => ev.own(
-            Form::Member {
-                owner: expectation,
-                name,
-            },
-            site,
-        ),
+        // A link in `have.length.above(2)` or `include.members([1])`, or a matcher left uncalled.
+        Some(Role::Check) => {
+            let word = ev.vocabulary.word(Position::Matcher, name);
+            let subject = match word.and_then(|word| word.relation) {
+                Some(Relation::Length) => ev.op(Operator::Length, &[subject], site),
+                _ => subject,
+            };
+            let matched = false;
+            ev.own(Form::Expectation { subject, negated, rejects, matched }, site)
+        }
         _ => call_matcher(ev, expectation, name, &[], site),
     }
 }
@@ -106,7 +109,9 @@ pub(super) fn call_matcher<'a>(
         );
         subject = ev.failure_of(promise, site);
     } else {
-        let operands = [subject].into_iter().chain(positional(arguments)).collect();
+        let is_partial = ev.vocabulary.role(Position::Change, name) == Some(Role::Partial);
+        let expected = positional(arguments).map(|it| if is_partial { part(ev, it) } else { it });
+        let operands = [subject].into_iter().chain(expected).collect();
         let other = Word {
             relation: Some(Relation::Other),
             ..Word::new(Role::Check)
@@ -187,4 +192,14 @@ pub(super) fn spelt_chain<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: 
         site,
     );
     ev.unknown(site)
+}
+
+/// What a check asks of its subject when only this part has to be there.
+pub(super) fn part<'a>(ev: &Evaluator<'a>, expected: V<'a>) -> V<'a> {
+    match expected.form {
+        Form::List([]) | Form::Record { class: None, entries: [] } => {
+            ev.own(Form::Pattern(Relation::Exists, false), expected.site)
+        }
+        _ => expected,
+    }
 }

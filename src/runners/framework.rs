@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use super::register::Registry;
-use super::{assertions, doubles, expectations, interactions, register, words};
+use super::{assertions, doubles, expectations, interactions, register, undoing, words};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Framework};
 use crate::lang::ir::{Call, Expr};
@@ -94,7 +94,7 @@ impl<'a> Framework<'a> for Frameworks<'a> {
     }
 
     fn leave(&self, ev: &mut Evaluator<'a>, context: V<'a>) {
-        doubles::restore(ev, context);
+        undoing::restore(ev, context);
         interactions::leave(ev, context);
     }
 

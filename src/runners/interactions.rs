@@ -2,7 +2,7 @@
 //!
 //! Each step of such a chain is a call with the role of its word, which holds what the next needs.
 
-use super::doubles::{self, double_member, mock, stub};
+use super::doubles::{double_member, mock, stub};
 use crate::base::source::Span;
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
@@ -305,7 +305,7 @@ pub(super) fn proceed<'a>(
             }
         }
         (Role::Stand, Some(Role::Restore), &[statics]) => {
-            doubles::restore(ev, statics);
+            super::undoing::restore(ev, statics);
             receiver
         }
         (Role::Stand, ..) if next.is_some_and(|it| it.negated) => {
@@ -325,7 +325,7 @@ pub(super) fn leave<'a>(ev: &mut Evaluator<'a>, context: V<'a>) {
         ..
     } = context.peeled().form
     {
-        doubles::restore(ev, statics.value);
+        super::undoing::restore(ev, statics.value);
     }
 }
 

@@ -15,6 +15,7 @@ mod register;
 mod rows;
 mod run;
 mod test_classes;
+mod undoing;
 mod words;
 
 use std::rc::Rc;

@@ -116,6 +116,7 @@ pub(super) fn finish(ev: &mut Evaluator) {
         }
     }
     ev.lose_dropped_tasks();
+    super::words::drop_kept_plans(ev);
     if ev.budget.is_exhausted() {
         ev.trace.incomplete = true;
         ev.check_unfollowed(site);
@@ -144,6 +145,8 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
     let place = registered.context.map_or(row.len(), |_| 0);
     arguments.insert(place, Argument::positional(context));
     arguments.extend(registered.extra.iter().copied().map(Argument::positional));
+    // node:test passes `done` after the context.
+    arguments.push(Argument::positional(context));
     begin_body(ev);
     match ev.side_of(registered.function) {
         Side::Implementation => ev.check_unfollowed(site),
@@ -278,6 +281,10 @@ fn run_function<'a>(
             ),
             None if ev.trace.generated && function.annotation.is_some() => {
                 check_answer(ev, answer, site)
+            }
+            // A test may fail by the value that it gives.
+            None if answer.any(&mut |part| ev.external_role(part) == Some(Role::Fail)) => {
+                ev.check_other(Relation::Other, site)
             }
             None => {}
         }

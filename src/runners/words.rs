@@ -4,13 +4,14 @@ use super::assertions::assert_word;
 use super::doubles::new_mock;
 use std::borrow::Cow;
 
-use super::{expectations, gathered, interactions, matchers, register};
+use super::{expectations, gathered, interactions, matchers, register, undoing};
+use crate::base::naming;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V, positional};
-use crate::eval::{Check, Evaluator, Flow, Phase};
+use crate::eval::{Check, Evaluator, Fate, Flow, Phase};
 use crate::lang::ir::{Call, Expr, Module};
 use crate::lang::layout::Side;
 
-use crate::lang::vocabulary::{Relation, Role, Word};
+use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// None for a word that belongs to no framework.
 pub(super) fn apply_word<'a>(
@@ -50,6 +51,12 @@ pub(super) fn apply_word<'a>(
         Role::Subject if word.relation.is_some() || word.negated => {
             expectations::of_code(ev, word, first, site)
         }
+        // `should()` gives an object whose members check their arguments.
+        Role::Subject if operands.is_empty() => callee,
+        Role::Poll => {
+            let polled = ev.call(first, &[], site);
+            ev.expectation(polled, site)
+        }
         Role::Subject => match first.form {
             Form::List([result, .., error]) if matches!(error.form, Form::Failure(_)) => {
                 ev.expectation(result, site)
@@ -57,6 +64,23 @@ pub(super) fn apply_word<'a>(
             _ => ev.expectation(first, site),
         },
         Role::Handle => callee,
+        Role::Partial => expectations::part(ev, first),
+        Role::Plan => {
+            let operands = [callee, first, ev.unknown(site)];
+            ev.check(ev.claim(Relation::Other, &operands, false, site), site);
+            ev.unknown(site)
+        }
+        Role::Restore | Role::Reset if receiver.is_none() => {
+            match operands[..] {
+                [] => undoing::undo_all(ev, word.role),
+                _ => undoing::restore(ev, first),
+            }
+            ev.unknown(site)
+        }
+        Role::Teardown => {
+            clean_up(ev, arguments, site);
+            ev.unknown(site)
+        }
         Role::Matcher | Role::Negation => matchers::matcher(ev, word, callee, arguments, site),
         Role::Subtest => register::subtest(ev, &operands, site),
         Role::Launch => {
@@ -99,7 +123,7 @@ pub(super) fn apply_word<'a>(
         Role::Chain => expectations::spelt_chain(ev, &operands, site),
         Role::Row => ev.list(&operands, site),
         Role::Generated => run_property(ev, &operands, site),
-        Role::Mock | Role::Patch | Role::Spy => new_mock(ev, arguments, site),
+        Role::Mock | Role::Patch | Role::Patcher | Role::Spy => new_mock(ev, arguments, site),
         _ => {
             return interactions::start(ev, word, callee, &operands, site)
                 .or_else(|| gathered::apply(ev, word, &operands, site));
@@ -128,6 +152,42 @@ fn in_usual_order<'s, 'a>(
             [&[*subject, *expected], rest].concat().into()
         }
         _ => arguments.into(),
+    }
+}
+
+/// A function that runs after the test, and may be a check.
+fn clean_up<'a>(ev: &mut Evaluator<'a>, arguments: &[Argument<'a>], site: Site<'a>) {
+    let Some(function) = positional(arguments).next() else {
+        return;
+    };
+    if function.is_closure() && ev.side_of(function) == Side::Test {
+        ev.leftovers.finalisers.push(function);
+    } else if function.name().is_some_and(naming::is_assertion) {
+        ev.check_other(Relation::Other, site);
+    }
+}
+
+/// A count of checks adds nothing where those checks are all in sight and always run.
+pub(super) fn drop_kept_plans(ev: &mut Evaluator) {
+    let vocabulary = ev.vocabulary;
+    let planned = |check: &Check| match check.claim.form {
+        Form::Claim(Relation::Other, [callee, count, _]) => {
+            let role = vocabulary.role(Position::Function, callee.external_name()?);
+            (role == Some(Role::Plan)).then(|| match count.form {
+                Form::Null => 1.0,
+                _ => count.number().unwrap_or(f64::INFINITY),
+            })
+        }
+        _ => None,
+    };
+    let checks = &mut ev.trace.checks;
+    let Some(count) = checks.iter().find_map(planned) else {
+        return;
+    };
+    let others = || checks.iter().filter(|check| planned(check).is_none());
+    let always_runs = |it: &Check| it.guards.is_empty() && !it.deferred && it.fate == Fate::Live;
+    if count > 0.0 && others().count() as f64 >= count && others().all(always_runs) {
+        checks.retain(|check| planned(check).is_none());
     }
 }
 
@@ -173,6 +233,9 @@ fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], s
             if first.is_some_and(|error| !error.is_scalar()) && !ev.control.guards.is_empty() =>
         {
             ev.fail(site)
+        }
+        Role::Done if first.is_some_and(|error| !error.is_own()) => {
+            ev.check_other(Relation::Other, site)
         }
         Role::Provide => {
             first.into_iter().for_each(|value| ev.control.give(value));

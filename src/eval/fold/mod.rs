@@ -28,6 +28,13 @@ pub fn number(value: V) -> Option<f64> {
 }
 
 /// Whether a condition holds, going by literals alone.
+/// Whether a regular expression is found in every text: it takes an empty one, and asks for no end.
+pub fn finds_always(pattern: &str) -> bool {
+    let open = pattern.strip_suffix(".*$").unwrap_or(pattern);
+    !["$", "\\z", "\\B"].iter().any(|end| open.contains(end))
+        && operations::finds(open, "") == Some(true)
+}
+
 pub fn truth(value: V) -> Option<bool> {
     Folder::new(None).truth(value)
 }

@@ -1,6 +1,6 @@
 //! Facts that the form leaves out, since few tests need them. Each is read from the source on demand.
 
-use super::{Function, Kind, Module};
+use super::{Function, Module};
 use crate::base::source::Span;
 
 impl Module {
@@ -119,12 +119,10 @@ impl Module {
 
     /// The text that opens a function and is no code.
     pub fn docstring(&self, function: &Function) -> Option<&str> {
-        let Kind::Block(block) = &function.body.kind else {
-            return None;
-        };
-        let first = block.statements.first()?;
-        let text = self.text(first.span);
-        (matches!(first.kind, Kind::Nothing) && text.ends_with(['"', '\''])).then_some(text)
+        let body = self.text(function.body.span).trim_start_matches(['r', 'u']);
+        let quotes = ["\"\"\"", "'''", "\"", "'"];
+        let quote = quotes.iter().find(|it| body.starts_with(**it))?;
+        body.split(quote).nth(1)
     }
 
     /// Every word of some code that may be a name, those in types included.

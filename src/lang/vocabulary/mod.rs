@@ -189,6 +189,7 @@ fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
             "role" => word.role = value.parse().map_err(unknown)?,
             "relation" => word.relation = Some(value.parse().map_err(unknown)?),
             "alias" => word.alias = Some(value.into()),
+            "once" => word.once = true,
             "negated" => word.negated = true,
             "subject-second" => word.subject_second = true,
             "takes-pattern" => word.takes_pattern = true,

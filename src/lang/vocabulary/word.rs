@@ -38,6 +38,8 @@ pub enum Position {
     Clamp,
     /// A method that a compiler writes for the interface in `alias`.
     Derived,
+    /// A search for a part of some text or, with the role `margin`, an infinite bound.
+    Pattern,
     /// Any name or text, as the advisories read it.
     Advisory,
     /// The last name of a call, member or named argument, as the change findings read it.
@@ -101,6 +103,10 @@ pub enum Role {
     Matcher,
     /// Asserts of its receiver the chain of matchers that its first argument spells.
     Chain,
+    /// Starts an expectation about what a function gives.
+    Poll,
+    /// Says how many checks must run.
+    Plan,
     /// Turns an expectation round.
     Negation,
     /// Makes an expectation one about a rejected promise.
@@ -136,10 +142,14 @@ pub enum Role {
     Mock,
     /// Replaces a member, named by a dotted string or by its owner and name.
     Patch,
+    /// Like `patch`, but one that is kept for later waits until a `setup` word starts it.
+    Patcher,
     /// Like `patch`, but the original runs until it is stubbed.
     Spy,
     /// Replaces a whole module.
     ModuleMock,
+    /// Takes the mock of a module away.
+    Unmock,
     /// Imports a module past its mock.
     Actual,
     /// Sets what a double returns.
@@ -160,8 +170,10 @@ pub enum Role {
     Answer,
     /// Makes the next call of a double a check that the project made it.
     Verify,
-    /// Puts the original back.
+    /// Puts the original back; as a function, every original.
     Restore,
+    /// Like `restore`, but takes away only the stubs.
+    Reset,
 
     /// Code under test, whatever its name suggests.
     Run,
@@ -282,6 +294,7 @@ pub enum Role {
     CallRecord,
 
     /// A tolerance. On a call, `alias` holds the place of that argument and then its default.
+    /// If `negated`, it is a share of the expected value.
     Margin,
     /// Like `margin`, in decimal places.
     Digits,
@@ -352,7 +365,8 @@ pub struct Word {
     pub negated: bool,
     /// `(#set! subject-second)`: the expected failure comes before the code that should fail.
     pub subject_second: bool,
-    /// `(#set! takes-pattern)`: a macro's input is a subject and a pattern.
+    /// `(#set! takes-pattern)`: a macro's input is a subject and a pattern; elsewhere, a text is a
+    /// regular expression.
     pub takes_pattern: bool,
     /// `(#set! message-first)`: an argument too many is a message before the others.
     pub message_first: bool,
@@ -361,6 +375,8 @@ pub struct Word {
     /// `(#set! gathers)`: from here on, a `soft` check fails the test only if a word `reports` it.
     pub gathers: bool,
     pub soft: bool,
+    /// `(#set! once)`: a stub answers one call.
+    pub once: bool,
     pub reports: bool,
 }
 
@@ -377,6 +393,7 @@ impl Word {
             expected_first: false,
             gathers: false,
             soft: false,
+            once: false,
             reports: false,
         }
     }

@@ -120,6 +120,20 @@ def test_unpaid():
     assert unpaid(orders) == [71, 58]",
             },
         },
+        Advisory::WeakCheck => Entry {
+            title: "has only checks that most wrong answers pass",
+            why: "Ruling out one arbitrary value, a bound of zero on a count, a tolerance larger \
+                  than the value, any exception at all and a search of the source can each fail, \
+                  but hardly for a bug.",
+            fix: "Assert the one right value, or name the failure that is expected.",
+            example: Example {
+                implementation: DISCOUNT,
+                before: "\
+def test_discount():
+    assert discount(200, 10) != 999",
+                after: KNOWN_PRICE,
+            },
+        },
         Advisory::DuplicateTest => Entry {
             title: "repeats an earlier test",
             why: "The same evidence is counted twice, and the case that the second name \

@@ -8,6 +8,7 @@ mod dead;
 mod duplicate;
 mod pins;
 mod unawaited;
+mod weak;
 
 use std::cell::OnceCell;
 
@@ -75,7 +76,7 @@ impl<'r, 'a> Adviser<'r, 'a> {
             let advice = match id {
                 Advisory::DeadCheck => dead::advise(reader, test, judged)
                     .or_else(|| self.awaiting.advise(reader, test, judged)),
-                Advisory::ConditionalCheck | Advisory::AbsenceOnly
+                Advisory::ConditionalCheck | Advisory::AbsenceOnly | Advisory::WeakCheck
                     if judged.silent_check.is_some() =>
                 {
                     None
@@ -86,6 +87,7 @@ impl<'r, 'a> Adviser<'r, 'a> {
                 Advisory::AbsenceOnly => self.spies.advise(reader, tests, test.site, &rows),
                 Advisory::AmbientState => self.ambient.advise(reader, test, &rows),
                 Advisory::CoincidentData => coincident::advise(reader, &rows),
+                Advisory::WeakCheck => weak::advise(reader, test, &rows),
                 Advisory::DuplicateTest => {
                     let originals = self.originals.get_or_init(|| duplicate::originals(tests));
                     Some(duplicate::advice(

@@ -1,5 +1,6 @@
 //! Gives each check one of three answers, with its cause: weak, independent or unknown.
 
+mod catch_all;
 mod error_guard;
 mod golden;
 mod lookups;
@@ -191,6 +192,7 @@ impl<'a> Classifier<'_, 'a> {
             return judgement;
         }
         match claim.form {
+            _ if holds && self.is_met_by_all(claim) => Judgement::vacuous(Reason::CannotFail),
             Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
             Form::Op(operator @ (Operator::And | Operator::Or), parts)
                 if (operator == Operator::And) == holds =>
