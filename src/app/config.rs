@@ -32,6 +32,7 @@ pub struct Config {
     pub deny: Vec<Deniable>,
     pub assertion_functions: Vec<String>,
     pub test_functions: Vec<String>,
+    pub queries: Vec<PathBuf>,
     pub card_families: Vec<String>,
 }
 

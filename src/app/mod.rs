@@ -14,6 +14,7 @@ mod output;
 mod overview;
 mod patches;
 mod server;
+mod queries;
 mod settings;
 
 use std::process::ExitCode;

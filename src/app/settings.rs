@@ -9,6 +9,7 @@ use strum::IntoEnumIterator;
 
 use crate::app::cli::{CacheArgs, GateArgs, ScopeArgs, VerdictArgs};
 use crate::app::config::{self, Config, Deniable, FailingKind, Ignorable};
+use crate::app::queries;
 use crate::base::cache::Cache;
 use crate::base::files::{Disk, Files, display_path, normalise, repository_root};
 use crate::base::ids::{Advisory, Change, MirrorKind};
@@ -84,6 +85,11 @@ fn join(
         min_flags: (verdict.min_flags.or(config.min_flags)).map_or(DEFAULT_MIN_FLAGS, |n| n.0),
         assertion_functions: config.assertion_functions.clone(),
         test_functions: config.test_functions.clone(),
+        queries: queries::read(
+            revision.unwrap_or(&Disk),
+            &existing(&config.queries, config_dir, &in_file("queries"))?,
+            current_dir,
+        )?,
         ..Default::default()
     };
     for &ignored in flag_or_key(&verdict.ignore, &config.ignore) {

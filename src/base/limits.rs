@@ -7,7 +7,7 @@ pub const FILE_BYTES: usize = 4 << 20;
 pub const NESTING: usize = 2_000;
 /// Levels of Python indentation; the grammar's scanner aborts the process at 511.
 pub const INDENTATION: usize = 200;
-/// Syntax nodes of one import statement; matching them takes quadratic time.
+/// Syntax nodes of one import statement; nested groups take quadratic time to match.
 pub const IMPORT_NODES: usize = 20_000;
 /// Opening brackets in a JSON manifest, whose parser recurses without a bound of its own.
 pub const MANIFEST_BRACKETS: usize = 10_000;

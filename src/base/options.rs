@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::cache::Cache;
-use super::ids::{Advisory, Reason};
+use super::ids::{Advisory, LanguageId, Reason};
 
 /// What decides a verdict, apart from the sources. Every path is absolute and normalised.
 #[derive(Clone, Default, Hash)]
@@ -21,4 +21,14 @@ pub struct Options {
     pub assertion_functions: Vec<String>,
     /// Further functions, decorators or attributes that declare a test.
     pub test_functions: Vec<String>,
+    /// The project's own vocabulary, which comes before the built-in one.
+    pub queries: Vec<Queries>,
+}
+
+/// The checked text of one `.scm` file.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Queries {
+    /// None means every language.
+    pub language: Option<LanguageId>,
+    pub text: String,
 }

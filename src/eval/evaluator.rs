@@ -10,7 +10,7 @@ use crate::base::source::Span;
 use crate::lang::ir::{Module, Operator};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
-use crate::lang::vocabulary::Vocabulary;
+use crate::lang::vocabulary::{Vocabulary, own};
 use crate::lang::{self, Language};
 use crate::project::Project;
 use bumpalo::Bump;
@@ -68,7 +68,7 @@ impl<'a> Evaluator<'a> {
             file,
             language,
             semantics: language.semantics(),
-            vocabulary: language.vocabulary(),
+            vocabulary: own::vocabulary(file.language, &project.layout.options.queries),
             framework,
             arenas,
             names: Names::default(),

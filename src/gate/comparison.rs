@@ -18,6 +18,7 @@ use crate::base::memo::{self, Seen};
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
 use crate::lang::layout::Layout;
+use crate::project::unread::Unread;
 use crate::rules::verdict::{Audit, Verdict};
 
 pub struct Comparison<'c> {
@@ -52,6 +53,8 @@ pub struct Comparison<'c> {
     pub later_warnings: Vec<Warning>,
     /// What kept a file from being compared at all.
     pub unread: Vec<Warning>,
+    /// What went unread in the files that changed.
+    pub passed_over: Unread,
     /// Whether either side has any test in scope.
     pub has_tests: bool,
 }
@@ -120,10 +123,14 @@ impl<'c> Comparison<'c> {
         let Audit {
             tests: mut later,
             warnings,
-            ..
+            unread: Unread { mut imports, .. },
         } = audit;
         let shown: BTreeSet<_> = touched.keys().map(|path| settings.shown(path)).collect();
         later.retain(|test| shown.contains(&test.place.path));
+        imports.retain(|_, files| {
+            files.retain(|file| shown.contains(file));
+            !files.is_empty()
+        });
         let records = |tests: &[Verdict]| tests.iter().map(Record::from).collect::<Vec<_>>();
         Ok(Comparison {
             settings,
@@ -147,6 +154,10 @@ impl<'c> Comparison<'c> {
             earlier_warnings: earlier.warnings,
             later_warnings: warnings,
             unread,
+            passed_over: Unread {
+                imports,
+                ..files.passed_over
+            },
         })
     }
 

@@ -50,6 +50,7 @@ impl Difference {
 
         let mut audit = Audit {
             warnings,
+            unread: comparison.passed_over.clone(),
             ..Default::default()
         };
         let mut blame = Vec::new();

@@ -39,8 +39,12 @@ fn configuration(comparison: &Comparison) -> Result<Vec<Finding>> {
     else {
         return Ok(Vec::new());
     };
-    let new_file = settings.in_revision(after)?.config_file;
-    if new_file.as_deref() == Some(old_file) && !comparison.has_changed(old_file) {
+    let later = settings.in_revision(after)?;
+    let new_file = later.config_file;
+    if new_file.as_deref() == Some(old_file)
+        && !comparison.has_changed(old_file)
+        && later.options.queries == earlier.options.queries
+    {
         return Ok(Vec::new());
     }
     let folder = old_file.parent().unwrap_or(old_file);
@@ -122,6 +126,9 @@ fn loosened_keys(old: &Settings, new: &Settings) -> Vec<(&'static str, String)> 
     ];
     let raised = limits.into_iter().filter(|(_, was, is)| is > was);
     keys.extend(raised.map(|(key, was, is)| (key, format!("rose from {was} to {is}"))));
+    if was.queries != is.queries {
+        keys.push(("queries", "now gives names other meanings".to_owned()));
+    }
     if old.strict && !new.strict {
         keys.push(("strict", "is switched off".to_owned()));
     }

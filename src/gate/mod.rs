@@ -28,7 +28,7 @@ use crate::base::place::WarningKind;
 use crate::gate::git::Side;
 use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::{Gate, Settings};
-use crate::project;
+use crate::project::{self, unread::Unread};
 use crate::rules::audit;
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
@@ -115,9 +115,14 @@ fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
 
 /// Audits every test file under the named paths.
 pub fn audit_scope(settings: &Settings) -> Audit {
-    let found = settings.scope.discover(&settings.options.current_dir);
+    let mut found = settings.scope.discover(&settings.options.current_dir);
     let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options);
-    audit::add_discovery(&mut audit, found, &settings.options);
+    audit.warnings.append(&mut found.warnings);
+    audit.warnings.sort();
+    audit.unread = Unread {
+        imports: audit.unread.imports,
+        ..audit::passed_over(found, &settings.options)
+    };
     audit
 }
 
@@ -151,6 +156,16 @@ pub fn require_scored_test(settings: &Settings, audit: &Audit) -> Result<()> {
     let paths = settings.scope.paths.iter().map(|path| settings.shown(path));
     let paths = paths.collect::<Vec<_>>().join(", ");
     match audit.tests.len() {
+        0 if let Some(file) = audit.unread.left_out.first() => bail!(
+            "no tests found in {paths} that the project runs: {} leaves out {}\n\
+             Name the files or their folder to audit them anyway.",
+            file.settings,
+            file.path
+        ),
+        0 if let Some(language) = audit.unread.languages.keys().next() => bail!(
+            "no tests found in {paths} that can be read: {language} is not supported\n\
+             Name a folder with tests in Python, TypeScript, JavaScript, Rust, Go or Java."
+        ),
         0 => bail!(
             "no tests found in {paths}\n\
              A folder is searched for what test runners collect, such as test_*.py, *.test.ts and #[test].\n\

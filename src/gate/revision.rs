@@ -13,6 +13,8 @@ use crate::base::source::decode;
 use crate::lang::layout::Layout;
 use crate::project;
 use crate::project::discovery::Scope;
+use crate::project::unread::Unread;
+use crate::rules::audit;
 
 pub struct TestFiles {
     pub earlier: BTreeSet<PathBuf>,
@@ -23,6 +25,8 @@ pub struct TestFiles {
     pub newly_ignored: BTreeSet<PathBuf>,
     /// What the search could not read, unless it is committed and unchanged.
     pub warnings: Vec<Warning>,
+    /// The changed files that the search passed over.
+    pub passed_over: Unread,
 }
 
 impl TestFiles {
@@ -35,10 +39,13 @@ impl TestFiles {
         ceded: &[PathBuf],
     ) -> Self {
         let mut found = settings.scope.discover(&settings.options.current_dir);
+        let is_changed =
+            |path: &PathBuf| changes.suspects.binary_search(path).is_ok() || changes.may_differ(path);
+        found.left_out.retain(|path, _| is_changed(path));
+        found.unsupported.retain(|path, _| is_changed(path));
         found.warnings.retain(|warning| {
             let path = settings.absolute(&warning.path);
-            let changed =
-                changes.suspects.binary_search(&path).is_ok() || changes.may_differ(&path);
+            let changed = is_changed(&path);
             match side {
                 Side::WorkingTree => changed || !changes.listed.contains(&path),
                 Side::Index => changed && !changes.after.is_file(&path) && path.is_symlink(),
@@ -88,7 +95,8 @@ impl TestFiles {
             newly_ignored: newly_ignored(changes, &later),
             earlier,
             later,
-            warnings: found.warnings,
+            warnings: std::mem::take(&mut found.warnings),
+            passed_over: audit::passed_over(found, &settings.options),
         }
     }
 }

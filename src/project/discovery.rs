@@ -48,8 +48,8 @@ pub struct Discovery {
     pub warnings: Vec<Warning>,
     /// Files that are like tests but are not run, each with the file of settings that says so.
     pub left_out: BTreeMap<PathBuf, PathBuf>,
-    /// By language, the number of test files in a language that cannot be audited.
-    pub languages: BTreeMap<&'static str, usize>,
+    /// Test files in a language that cannot be audited, each with its name.
+    pub unsupported: BTreeMap<PathBuf, &'static str>,
 }
 
 enum Found {
@@ -136,17 +136,13 @@ impl Scope {
             }
         }
         left_out.retain(|path, _| !by_real_path.contains_key(path));
-        let mut languages = BTreeMap::new();
-        for language in unsupported.into_values() {
-            *languages.entry(language).or_default() += 1;
-        }
         let mut files: Vec<_> = by_real_path.into_values().collect();
         files.sort();
         Discovery {
             files,
             warnings: warnings.into_iter().collect(),
             left_out,
-            languages,
+            unsupported,
         }
     }
 

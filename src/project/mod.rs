@@ -125,11 +125,6 @@ pub fn is_source(path: &Path) -> bool {
     lang::of_path(path).is_some()
 }
 
-/// Whether a test runner would look for tests in this file.
-pub fn may_hold_tests(files: &dyn Files, path: &Path) -> bool {
-    Layout::new(files, &Options::default()).may_hold_tests(path)
-}
-
 /// The folder of the nearest project manifest or repository root above `path`.
 pub fn project_root(files: &dyn Files, path: &Path) -> Option<PathBuf> {
     Layout::new(files, &Options::default())

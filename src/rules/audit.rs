@@ -12,7 +12,7 @@ use crate::eval::{Arenas, Reader};
 use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::project::discovery::Discovery;
-use crate::project::unread::LeftOut;
+use crate::project::unread::{LeftOut, Unread};
 use crate::rules::kinds;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
@@ -58,13 +58,14 @@ pub fn audit_recorded(
     (audit, records)
 }
 
-/// Adds what the search for the audited files met, and passed over.
-pub fn add_discovery(audit: &mut Audit, found: Discovery, options: &Options) {
-    audit.warnings.extend(found.warnings);
-    audit.warnings.sort();
-    audit.unread.languages = found.languages;
+/// What the search for the audited files passed over.
+pub fn passed_over(found: Discovery, options: &Options) -> Unread {
+    let mut unread = Unread::default();
+    for language in found.unsupported.into_values() {
+        *unread.languages.entry(language).or_default() += 1;
+    }
     if found.left_out.is_empty() {
-        return;
+        return unread;
     }
     let (paths, settings): (Vec<_>, Vec<_>) = found.left_out.into_iter().unzip();
     let project = Project::new(Layout::new(&Disk, options));
@@ -79,7 +80,8 @@ pub fn add_discovery(audit: &mut Audit, found: Discovery, options: &Options) {
             settings: shown(by),
         })
     });
-    audit.unread.left_out = left_out.collect();
+    unread.left_out = left_out.collect();
+    unread
 }
 
 /// Runs `work` on each test file that can be read, and keeps the order of the files.

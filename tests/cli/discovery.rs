@@ -1,5 +1,7 @@
 //! Which files are audited.
 
+use serde_json::json;
+
 use crate::project::{Project, TESTS, honest};
 
 fn with_tests_at(paths: &[&str]) -> Project {
@@ -99,4 +101,76 @@ mod unix {
         let named = project.run("tests/test_fifo.py");
         named.assert_refused(&["not a regular file"]);
     }
+}
+
+#[test]
+fn a_tracked_file_is_audited_whatever_git_is_told_to_ignore() {
+    let project = with_tests_at(&["tests/lib/test_a.py", TESTS]);
+    project.git("init");
+    project.commit();
+    project.write(".gitignore", "lib/\n");
+    project.write_tests("tests/lib/test_b.py", &[honest("test_half", 80)]);
+    assert_eq!(audited(&project, ""), ["tests/lib/test_a.py", TESTS]);
+}
+
+#[test]
+fn what_the_settings_leave_out_is_counted_and_can_be_asked_for() {
+    let project = with_tests_at(&["bench/test_a.py", TESTS]);
+    project.write("pytest.ini", "[pytest]\ntestpaths = tests\n");
+    let run = project.run("--strict");
+    run.assert_says(&["1 test in 1 file, left out by pytest.ini", "Gate passed"]);
+    let listed = json!([{"path": "bench/test_a.py", "tests": 1, "settings": "pytest.ini"}]);
+    assert_eq!(project.audit("").json()["summary"]["not_run"], listed);
+    assert_eq!(audited(&project, "bench"), ["bench/test_a.py"]);
+    project.write("pytest.ini", "[pytest]\npython_files = check_*.py\n");
+    let cause = "pytest.ini leaves out bench/test_a.py";
+    project.run("").assert_refused(&[cause]);
+}
+
+#[test]
+fn tests_in_other_languages_are_counted_and_no_warning() {
+    let project = with_tests_at(&[TESTS]);
+    project.write("spec/cart_spec.rb", "");
+    project.git("init");
+    project.commit();
+    for file in ["app/CartTest.kt", "app/TillTest.kt", "app/Cart.kt"] {
+        project.write(file, "");
+    }
+    let row = "2 test files in Kotlin, 1 test file in Ruby";
+    project.run("--strict").assert_says(&[row, "Gate passed"]);
+    let summary = &project.audit("--since HEAD").json()["summary"];
+    assert_eq!(summary["unread_languages"], json!({"Kotlin": 2}));
+    let refusal = "Kotlin is not supported";
+    project.run("app").assert_refused(&[refusal]);
+}
+
+#[test]
+fn an_import_of_the_projects_own_that_leads_nowhere_is_named() {
+    let project = Project::new();
+    let test = "import { a } from '@/gone'; import { b } from 'left-pad';\n\
+        test('sum', () => { expect(a(b())).toBe(2) })";
+    project.write("tests/a.test.ts", test);
+    project.run("--strict").assert_says(&["`@/gone`, which looks"]);
+    let listed = json!([{"specifier": "@/gone", "files": ["tests/a.test.ts"]}]);
+    let summary = &project.audit("").json()["summary"];
+    assert_eq!(summary["unresolved_imports"], listed);
+}
+
+#[test]
+fn a_name_is_found_through_a_wide_or_circular_web_of_globs() {
+    let project = Project::new();
+    let formula = "def total(a, b):\n    return a * b + 37\n";
+    let test = "def test_total():\n    assert total(2, 3) == 2 * 3 + 37\n";
+    for at in 0..40 {
+        project.write(&format!("src/wide/m{at}.py"), ["", formula][at / 39]);
+        let next = format!("from ring{} import *\n", (at + 1) % 40);
+        project.write(&format!("src/ring{at}.py"), next + ["", formula][at / 39]);
+    }
+    let globs: String = (0..40).map(|at| format!("from .m{at} import *\n")).collect();
+    project.write("src/wide/__init__.py", globs);
+    for module in ["wide", "ring0", "ring1", "ring30"] {
+        let text = format!("from {module} import total\n{test}");
+        project.write(&format!("tests/test_{module}.py"), text);
+    }
+    assert_eq!(project.audit("").json()["summary"]["mirrors"], 4);
 }

@@ -17,6 +17,7 @@ mod init;
 mod law;
 mod output;
 mod project;
+mod queries;
 mod released;
 mod server;
 mod since;

@@ -4,6 +4,7 @@
 //! a name is first resolved, and the queries then run on an identifier that is given that name
 //! as its text, once a name.
 
+pub mod own;
 pub mod terms;
 mod word;
 

@@ -3,6 +3,7 @@
 mod findings;
 mod json;
 mod summary;
+mod unread;
 
 use anyhow::Result;
 
@@ -40,7 +41,7 @@ impl Report for Outcome {
             verdict: summary::verdict(self, &counts),
             rows: summary::rows(self, &counts),
             findings: findings::all(self),
-            sections: sections(self),
+            sections: (sections(self).into_iter().chain(unread::sections(&self.audit.unread))).collect(),
             warnings: self.audit.warnings.clone(),
             rules: Topic::all().filter_map(rule).collect(),
             tests: tests.collect(),

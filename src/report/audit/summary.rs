@@ -6,6 +6,7 @@ use serde::Serialize;
 use strum::IntoEnumIterator;
 
 use super::findings::leading;
+use super::unread;
 use crate::base::ids::{Advisory, Flag, MirrorKind, Status};
 use crate::base::place::WarningKind;
 use crate::gate::outcome::{DepartureKind, Outcome, Rule};
@@ -32,6 +33,8 @@ pub struct Counts {
     pub kinds: BTreeMap<MirrorKind, usize>,
     pub flags: BTreeMap<Flag, usize>,
     pub advisories: BTreeMap<Advisory, usize>,
+    #[serde(flatten)]
+    unread: unread::Counts,
 }
 
 impl Counts {
@@ -66,6 +69,7 @@ impl Counts {
             kinds: MirrorKind::iter().map(of_kind).collect(),
             flags: Flag::iter().map(|flag| (flag, flagged(flag))).collect(),
             advisories: Advisory::iter().map(|id| (id, advised(id))).collect(),
+            unread: unread::Counts::of(&outcome.audit.unread),
         }
     }
 }
@@ -80,6 +84,9 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
         ("Implementation", implementation(outcome)),
         ("Tests", tests(outcome, counts)),
         ("Not audited", not_audited(outcome)),
+        ("Not run", unread::not_run(&outcome.audit.unread)),
+        ("Not read", unread::languages(&outcome.audit.unread)),
+        ("Not resolved", unread::imports(&outcome.audit.unread)),
         ("Not followed", unfollowed(counts)),
         ("Flags", joined(flags, ", ")),
         ("Flagged only", too_few_flags(outcome)),

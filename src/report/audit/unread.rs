@@ -1,0 +1,97 @@
+//! What an audit passed over without fault: its rows, its lists and its JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use crate::project::unread::Unread;
+use crate::report::document::{Detail, Item, Section};
+use crate::report::words::{counted, joined, some_of};
+
+/// Part of the JSON report's `summary`, so no field is ever renamed.
+#[derive(Serialize)]
+pub struct Counts {
+    unresolved_imports: Vec<Import>,
+    not_run: Vec<NotRun>,
+    unread_languages: BTreeMap<&'static str, usize>,
+}
+
+#[derive(Serialize)]
+struct Import {
+    specifier: String,
+    files: BTreeSet<String>,
+}
+
+#[derive(Serialize)]
+struct NotRun {
+    path: String,
+    tests: usize,
+    settings: String,
+}
+
+impl Counts {
+    pub fn of(unread: &Unread) -> Self {
+        let imports = unread.imports.clone().into_iter();
+        let not_run = unread.left_out.iter().map(|file| NotRun {
+            path: file.path.clone(),
+            tests: file.tests,
+            settings: file.settings.clone(),
+        });
+        Counts {
+            unresolved_imports: (imports.map(|(specifier, files)| Import { specifier, files })).collect(),
+            not_run: not_run.collect(),
+            unread_languages: unread.languages.clone(),
+        }
+    }
+}
+
+pub fn not_run(unread: &Unread) -> String {
+    let files = &unread.left_out;
+    if files.is_empty() {
+        return String::new();
+    }
+    let settings: BTreeSet<_> = files.iter().map(|file| &file.settings).collect();
+    format!(
+        "{} in {}, left out by {}",
+        counted(files.iter().map(|file| file.tests).sum(), "test"),
+        counted(files.len(), "file"),
+        some_of(&Vec::from_iter(settings))
+    )
+}
+
+pub fn languages(unread: &Unread) -> String {
+    let each = unread.languages.iter();
+    let each = each.map(|(language, &files)| format!("{} in {language}", counted(files, "test file")));
+    joined(each, ", ")
+}
+
+/// Those that most files import come first.
+pub fn imports(unread: &Unread) -> String {
+    let mut imports = Vec::from_iter(&unread.imports);
+    imports.sort_by_key(|(_, files)| std::cmp::Reverse(files.len()));
+    let names: Vec<_> = imports.iter().map(|(name, _)| format!("`{name}`")).collect();
+    match names.len() {
+        0 => String::new(),
+        1 => format!("{}, which looks like the project's own import", some_of(&names)),
+        _ => format!("{}, which look like the project's own imports", some_of(&names)),
+    }
+}
+
+pub fn sections(unread: &Unread) -> [Section; 2] {
+    let item = |path: &String, remark| Item {
+        path: path.clone(),
+        line: 1,
+        name: String::new(),
+        remark,
+    };
+    let not_run = unread.left_out.iter().map(|file| {
+        let tests = counted(file.tests, "test");
+        item(&file.path, format!("{tests} left out by {}", file.settings))
+    });
+    let imports = (unread.imports.iter())
+        .flat_map(|(name, files)| files.iter().map(move |file| item(file, format!("`{name}`"))));
+    [
+        Section::new("Files that are not run", Detail::Verbose, not_run),
+        Section::new("Imports that do not resolve", Detail::Verbose, imports),
+    ]
+}
