@@ -108,8 +108,10 @@
   (#match? @library "^os\\.(system|popen|exec|spawn|posix_spawn|fork|getcwd)|^asyncio\\.(create_subprocess|open_|start_|subprocess)|^pathlib\\.Path\\.(cwd|home)|^pytest\\.(main|importorskip)")
   (#set! role "run"))
 ((_) @library
-  (#match? @library "^tempfile(\\.|$)|^fixture\\.(tmp_path|tmpdir)(_factory)?(\\.|$)")
-  (#set! role "scratch"))
+  (#match? @library "^tempfile\\.gettempdir|^fixture\\.(tmp_path|tmpdir)(_factory)?(\\.|$)")
+  (#set! role "shared-scratch"))
+((_) @library (#match? @library "^tempfile(\\.|$)") (#set! role "scratch"))
+((_) @library (#match? @library "^pathlib\\.Pure|^zoneinfo(\\.|$)") (#set! role "pure"))
 ((_) @library
   (#match? @library "^os\\.(environ|getenv)|^fixture\\.(capsys|capfd|caplog)\\b|^(logging|warnings|gc|tracemalloc)\\.|^sys\\.std")
   (#set! role "environment"))

@@ -58,7 +58,7 @@
     "take" "skip" "zip" "enumerate" "sum" "min" "max" "pow" "powi" "powf" "sqrt" "round" "floor"
     "ceil" "saturating_sub" "saturating_add" "unwrap_or" "unwrap_or_default" "first" "last"
     "next" "keys" "values" "as_secs" "as_millis" "as_object" "as_array" "as_u64" "as_i64"
-    "as_f64" "as_bool" "is_object" "is_array" "is_string" "split_whitespace")
+    "as_f64" "as_bool" "split_whitespace")
   (#set! role "pure"))
 ((_) @method
   (#any-of? @method "get" "get_mut" "find" "rfind" "position" "filter" "filter_map" "find_map"
@@ -77,15 +77,14 @@
 ((_) @derived (#any-of? @derived "eq") (#set! role "compares") (#set! alias "PartialEq"))
 
 ; What the standard library can reach. A name that is not listed may lead to the project.
-((_) @library
-  (#match? @library "^tempfile::|^(std::)?env::temp_dir$")
-  (#set! role "scratch"))
+((_) @library (#match? @library "^tempfile::") (#set! role "scratch"))
+((_) @library (#match? @library "^(std::)?env::temp_dir$") (#set! role "shared-scratch"))
 ((_) @library (#match? @library "^(std::)?env::(var|set_var|remove_var)") (#set! role "environment"))
 ((_) @library
   (#match? @library "^((std|tokio)::)?fs::|(^|::)(Path|PathBuf)::")
   (#set! role "file"))
 ((_) @library
-  (#match? @library "^drop$|^(std|core|alloc)::(cell|cmp|collections|hint|iter|mem|rc|str|sync|thread|time)::|^(mockall::|eq$|always$)")
+  (#match? @library "^drop$|^(std|core|alloc)::(cell|cmp|collections|hint|iter|mem|rc|str|sync|thread|time)::|^mockall::|^(predicate::)?(eq|ne|function|always|in_iter)$|^Sequence::new$|^serde_json::to_")
   (#set! role "pure"))
 
 ; Code that does not run, or whose failure is lost.

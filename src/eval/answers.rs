@@ -4,7 +4,7 @@ use super::Reader;
 use super::names::is_item_or_alias;
 use super::value::{Form, Frame, V};
 use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Reader<'a> {
     pub fn answer_of(&mut self, callee: V<'a>) -> Answer {
@@ -84,6 +84,12 @@ impl<'a> Reader<'a> {
                     if call.callee.last_name().is_some_and(|name| {
                         name.starts_with(char::is_uppercase) && name != "Boolean"
                     }) =>
+                {
+                    Answer::Object
+                }
+                Kind::Call(call)
+                    if let Kind::Member(method) = &call.callee.kind
+                        && matches!(self.vocabulary.role(Position::Method, &method.1), Some(Role::Each | Role::Object)) =>
                 {
                     Answer::Object
                 }

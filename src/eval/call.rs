@@ -282,13 +282,17 @@ impl<'a> Evaluator<'a> {
                 ),
                 _ => call,
             };
-            let leads_outside = self.leads_outside(callee, arguments);
+            // A type argument may be the project's.
+let leads_outside = !self.trace.reach.in_body
+ && (self.leads_outside(callee, arguments) || site.module.has_type_arguments(site.span));
+if leads_outside && std::env::var_os("DBG").is_some() { eprintln!("call {:?} {}", site.place().map(|it| it.line), site.text()); }
             self.trace.add_call(self.invocation(recorded));
             if leads_outside {
                 self.reach_project();
             }
             match callee.form {
                 Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
+ Form::Member { name, .. } if role == Some(Role::Pure) && name.starts_with("as_") => {}
                 _ if let Some(owner) = callee.receiver() => self.escape(owner),
                 Form::Closure { .. } | Form::External(_) | Form::Class { .. } => {}
                 _ => self.escape(callee),

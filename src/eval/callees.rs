@@ -197,6 +197,10 @@ impl<'a> Reader<'a> {
         Some(self.ev.as_variants(result, closure))
     }
 
+    pub fn is_getter(&mut self, method: V<'a>) -> bool {
+        self.ev.is_field_getter(method)
+    }
+
     pub fn has_method(&mut self, class: V<'a>, role: Role) -> bool {
         self.ev.method_with_role(class, role).is_some()
     }

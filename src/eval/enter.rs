@@ -1,11 +1,13 @@
 //! Enters test-side functions.
 
+use std::ffi::OsStr;
+
 use super::state::Activation;
 use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address, positional};
 use super::{Evaluator, Flow, Phase};
 use crate::base::limits;
-use crate::lang::ir::{self, Gathers, OWN_CLASS, PARENT, Receiver, THIS, is_straight};
+use crate::lang::ir::{self, Gathers, Kind, Operator, OWN_CLASS, PARENT, Receiver, THIS, is_straight};
 use crate::lang::vocabulary::Role;
 
 impl<'a> Evaluator<'a> {
@@ -16,6 +18,7 @@ impl<'a> Evaluator<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
+        self.reach_project();
         // A shipped test client can lead through a whole framework.
         if self.has_run_long() {
             self.check_unfollowed(site);
@@ -165,11 +168,19 @@ impl<'a> Evaluator<'a> {
         is_method: bool,
         call: Site<'a>,
     ) -> bool {
+        let computes = || {
+            let is_sum = |result: &&ir::Expr| matches!(result.kind, Kind::Op(operator, _) if operator != Operator::Combine);
+            ir::results(helper).iter().any(is_sum)
+        };
+        let is_namesake = || {
+            let [own, tested] = [self.file, home.module].map(|it| it.source.path.file_stem().and_then(OsStr::to_str));
+            own.zip(tested).is_some_and(|(own, tested)| tested.len() > 3 && own.contains(tested))
+        };
         self.phase == Phase::Body
             && self.test.contains(call)
             && !std::ptr::eq(home.module, self.file)
             && !home.is_expansion()
-            && (is_method || !is_straight(&helper.body))
+            && (is_method || !is_straight(&helper.body) || computes() || is_namesake())
     }
 
     /// Runs a body on the stack, and gives what it returns or yields.

@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
             Kind::Import(specifier) => {
                 let module = self.import(specifier, frame, site);
                 // Loading it now may be the very thing under test.
-                if self.names.in_progress.is_empty() && self.leads_outside(module, &[]) {
+                if self.names.in_progress.is_empty() && module.is_foreign() {
                     self.reach_project();
                 }
                 module
@@ -110,6 +110,7 @@ impl<'a> Evaluator<'a> {
             Kind::Loop(repeat) => self.eval_loop(repeat, frame, site),
             Kind::Try(attempt) => self.eval_try(attempt, frame, site),
             Kind::With(with) => self.eval_with(with, frame, site),
+            Kind::Unknown(parts) if parts.is_empty() => self.mixed_by_project(&[self.unknown(site)], site),
             Kind::Unknown(parts) => {
                 let parts = self.eval_all(parts, frame);
                 parts.iter().for_each(|part| self.escape(part));

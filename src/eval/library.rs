@@ -108,10 +108,7 @@ impl<'a> Evaluator<'a> {
             }
             Role::Convert
                 if let Some(name) = callee.name()
-                    && self.is_derived(first, name) =>
-            {
-                first
-            }
+                    && self.is_derived(first, name) => self.make(first.form, first.origin, first.site),
             // The project may have written the conversion of one of its own values.
             Role::Into
                 if operands.len() == 1

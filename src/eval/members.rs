@@ -97,10 +97,10 @@ impl<'a> Evaluator<'a> {
                 .or_else(|| self.promoted_member(class, owner, name, site)),
             Form::Class { .. } => {
                 let found = self.class_member(owner, name, 0)?;
-                Some(if owner.origin == Origin::Project {
-                    self.changed(found)
-                } else {
-                    found
+                Some(match (owner.origin, found.form) {
+                    (Origin::Project, Form::Closure { .. }) => self.make(found.form, Origin::Project, found.site),
+                    (Origin::Project, _) => self.changed(found),
+                    _ => found,
                 })
             }
             Form::Namespace(frame) => self.export(owner, frame, name, site),

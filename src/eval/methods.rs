@@ -74,7 +74,12 @@ impl<'a> Evaluator<'a> {
                 self.check_unfollowed(site);
                 self.run_project_code(callee, arguments, None, site)
             }
-            _ => self.call_unknown(callee, arguments, site),
+            _ => {
+                if word.is_some() {
+                    self.reach_project();
+                }
+                self.call_unknown(callee, arguments, site)
+            }
         }
     }
 

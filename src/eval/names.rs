@@ -127,7 +127,7 @@ impl<'a> Evaluator<'a> {
         if frame.is_rebound(name) && matches!(value.form, Form::Class { .. } | Form::Closure { .. })
         {
             // `f = wrap(f)`
-            return Some(self.mixed_by_project(&[value], site));
+            return Some(self.mixed_by_project(&[value, self.unknown(site)], site));
         }
         let is_stale = frame.is_rebound(name)
             || self.phase != Phase::Collecting && self.is_shared_state(name, value);

@@ -4,7 +4,7 @@
 //! that is not folded hides its result, but where only the standard library runs, no project
 //! code is hiding in it.
 
-use super::value::{Argument, Form, Origin, V, positional};
+use super::value::{Argument, Form, Origin, V, Value, positional};
 use super::{Evaluator, Phase};
 use crate::lang::ir::{BindMode, Expr, Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -50,11 +50,17 @@ impl Reach {
     pub fn may_touch(self, value: V) -> bool {
         let is_exposed = |calls| {
             (value.calls_before as usize) < calls
-                || value.sources.has(Sources::SCRATCH.with(Sources::AMBIENT))
+                || value.sources.has(Sources::AMBIENT)
         };
         self.in_body
             || value.sources.has(Sources::FOREIGN.with(Sources::NUMBER))
             || self.around_body.is_some_and(is_exposed)
+    }
+}
+
+impl Value<'_> {
+    pub(super) fn is_foreign(&self) -> bool {
+        self.sources.has(Sources::FOREIGN)
     }
 }
 
@@ -71,6 +77,7 @@ impl<'a> Evaluator<'a> {
                 Some(Role::Pure) => Sources::NONE,
                 Some(Role::File) => Sources::FILE,
                 Some(Role::Scratch) => Sources::SCRATCH,
+ Some(Role::SharedScratch) => Sources::SCRATCH.with(Sources::AMBIENT),
                 Some(Role::Environment) => Sources::AMBIENT,
                 None if origin == Origin::Own => Sources::NONE,
                 _ => Sources::FOREIGN,
@@ -105,12 +112,13 @@ impl<'a> Evaluator<'a> {
 
     /// Merely reading the project's objects may run its code. A name from outside has to be used.
     pub(super) fn notice_mention(&mut self, value: V<'a>) {
-        if value.sources.has(Sources::FOREIGN)
+        if value.is_foreign()
             && !matches!(
                 value.form,
                 Form::External(_) | Form::Namespace(_) | Form::Unknown | Form::Expectation { .. }
             )
         {
+if !self.trace.reach.in_body && std::env::var_os("DBG").is_some() { eprintln!("mention {:?} {:.60}", value.site.place().map(|it| it.line), value.site.text()); }
             self.reach_project();
         }
     }

@@ -125,6 +125,17 @@ impl<'m> Type<'m> {
         }
     }
 
+    /// Whether it says that there may be no value, or does not say what there is.
+    pub fn may_be_null(self) -> bool {
+        let words = ["Option", "Optional", "Maybe", "None", "null", "undefined", "Any", "any", "unknown"];
+        self.names().any(|name| words.contains(&name))
+    }
+
+    /// Whether it allows only some values of a type.
+    pub fn is_narrowed(self) -> bool {
+        self.names().any(|name| matches!(name, "Literal" | "Annotated"))
+    }
+
     pub fn has_union(self) -> bool {
         self.0.contains('|')
     }

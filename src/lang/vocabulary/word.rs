@@ -237,8 +237,10 @@ pub enum Role {
     Write,
     /// Reads or writes files.
     File,
-    /// Makes or names a temporary file or folder.
+    /// Makes a temporary file or folder.
     Scratch,
+    /// Names a temporary folder that earlier code may have used.
+    SharedScratch,
     /// Acts on what a search found, and fails if that is nothing.
     Acts,
     /// Runs code whose failure stays in the value that it gives.

@@ -6,7 +6,7 @@ use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::fold;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::{ClassKind, Operator};
+use crate::lang::ir::{ClassKind, Kind, Operator};
 use crate::lang::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -42,8 +42,10 @@ impl<'a> Classifier<'_, 'a> {
         }
         if let Form::Op(Operator::Length, [collection]) = actual.form {
             return self.read_straight(collection, |_, held| {
-                expected.number() == Some(0.0) && is_empty(held)
-|| matches!(held.form, Form::List(all @ [first, ..]) if expected.number() == Some(all.len() as f64) && is_every_variant(first, held))
+match held.form {
+ Form::List(all @ [first, ..]) => expected.number() == Some(all.len() as f64) && (is_every_variant(first, held) || is_given(collection, held)),
+ _ => expected.number() == Some(0.0) && is_empty(held),
+}
             });
         }
         self.read_straight(actual, |classifier, held| {
@@ -69,7 +71,7 @@ impl<'a> Classifier<'_, 'a> {
         is_expected: impl FnOnce(&mut Self, V<'a>) -> bool,
     ) -> Option<Judgement<'a>> {
         let held = self.reader.held(actual);
-        let is_predicate = matches!(actual.form, Form::Call { .. })
+        let is_predicate = matches!(actual.form, Form::Call { callee, .. } if !self.reader.is_getter(callee))
             && (matches!(held.form, Form::Bool(_)) || is_zero(held));
         if std::ptr::eq(held, actual) || is_predicate || !is_expected(self, held) {
             return None;
@@ -85,8 +87,21 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = answering_call(actual)?.form else {
             return None;
         };
-        (self.reader.is_plain_record(callee) && !self.validators.rejects(callee))
+        let is_validated = self.validators.rejects(callee) && self.is_constrained(callee, actual);
+(self.reader.is_plain_record(callee) && !is_validated)
             .then(|| Judgement::vacuous(Reason::NoImplementation))
+    }
+
+    /// Whether a field is declared with more than a plain type and a default.
+    fn is_constrained(&mut self, class: V<'a>, field: V<'a>) -> bool {
+        let declared = field.name().map(|name| self.reader.member_of(class, name).form);
+        let Some(Form::Constant { bind, frame, .. }) = declared else {
+            return false;
+        };
+        let options = bind.value.iter().flat_map(|value| value.as_decorator().1);
+        let mut bounds = options.filter(|each| each.name.as_deref().is_some_and(|name| name != "default"));
+        bounds.any(|each| each.value.any(|it| matches!(it.kind, Kind::Number(_))))
+            || bind.annotation.is_some_and(|it| frame.module.declared_type(it).is_narrowed())
     }
 
     fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {
@@ -97,6 +112,7 @@ impl<'a> Classifier<'_, 'a> {
                     expected.form,
                     Form::Null | Form::Bool(false) | Form::Text("") | Form::List([])
                 ) || expected.number() == Some(0.0)
+                    || matches!(expected.form, Form::Record { class: Some(_), entries: &[(_, only)] } if only.number() == Some(0.0))
             }
             (
                 Form::List([])
@@ -203,7 +219,7 @@ fn is_written_out(value: V) -> bool {
             class: None,
             entries,
         } => entries.iter().all(|(_, value)| is_written_out(value)),
-        Form::Variant(_, inner) => is_written_out(inner),
+        Form::Variant(_, inner) | Form::Record { entries: &[(_, inner)], .. } => is_written_out(inner),
         // `Duration::from_secs(30)`
         Form::Call {
             callee,

@@ -2,8 +2,9 @@
 
 use super::Classifier;
 use crate::base::ids::Ground;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Call, Expr, Function, Kind, Operator, THIS, own_field, results};
+use crate::lang::ir::{Answer, Call, Expr, Function, Kind, Operator, Parameter, Receiver, THIS, results};
 use crate::lang::vocabulary::{Position, Role};
 
 /// Variables and forwarding functions that are followed back to a search.
@@ -36,141 +37,136 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     /// Why a call may be a lookup that could have come back empty-handed.
-    pub(super) fn may_find_nothing(&mut self, subject: V<'a>) -> Option<Ground> {
-        let Form::Call {
-            callee,
-            arguments,
-            role,
-            ..
-        } = subject.peeled().form
-        else {
+    pub(super) fn may_find_nothing(&mut self, subject: V<'a>, sought: Sought) -> Option<Ground> {
+        let Form::Call { callee, arguments, role, .. } = subject.peeled().form else {
             return None;
         };
         if role == Some(Role::Pure) {
-            return self.may_find_nothing(callee.receiver()?);
+            return self.may_find_nothing(callee.receiver()?, sought);
         }
-        let has_content = !arguments.is_empty();
-        match self.reader.code_of(callee) {
-            Some((function, frame)) => {
-                (has_content && self.searches(function, frame, STEPS)).then_some(Ground::Presence)
+        let Some((function, frame)) = self.reader.code_of(callee) else {
+            let names_its_target = arguments.iter().any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope);
+            let may_look_up = role.is_none() && callee.receiver().is_some() && names_its_target;
+            return may_look_up.then_some(Ground::UnknownFunction);
+        };
+        let can_miss = match (sought, function.annotation) {
+            (Sought::One, Some(declared)) => {
+                self.reader.semantics.resolves_by_declared_type || frame.module.declared_type(declared).may_be_null()
             }
-            None => (role.is_none()
-                && callee.receiver().is_some()
-                && arguments
-                    .iter()
-                    .any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope))
-            .then_some(Ground::UnknownFunction),
-        }
+            (Sought::One, None) => true,
+            (Sought::Many, _) => self.reader.answer_of(callee) != Answer::Plain,
+        };
+        let is_method = callee.receiver().is_some() && function.receiver == Receiver::FirstParameter;
+let search = Search { function, frame, is_method, sought, steps: STEPS };
+        (can_miss && !arguments.is_empty() && search.gives_a_find(self.reader)).then_some(Ground::Presence)
+    }
+}
+
+/// Whether a check asks that there is a value, or that a collection is not empty.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Sought {
+    One,
+    Many,
+}
+
+/// A function that is read for whether it picks its answer out of a larger whole.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    function: &'a Function,
+    frame: &'a Frame<'a>,
+    is_method: bool,
+    sought: Sought,
+    steps: usize,
+}
+
+impl<'a> Search<'a> {
+    fn gives_a_find(self, reader: &mut Reader<'a>) -> bool {
+        let gives = |part: &Expr| matches!(part.kind, Kind::Return(_));
+        let gives_from_loop = |part: &Expr| matches!(&part.kind, Kind::Loop(repeat) if repeat.body.any(gives));
+        self.sought == Sought::One && self.function.body.any(gives_from_loop)
+            || self.any_found(reader, results(self.function))
     }
 
-    fn searches(&mut self, function: &'a Function, frame: &'a Frame<'a>, steps: usize) -> bool {
-        let gives_from_loop = function.body.any(|part| {
-            matches!(&part.kind, Kind::Loop(repeat) if repeat.body.any(|it| matches!(it.kind, Kind::Return(_) | Kind::Yield(_))))
-        });
-        gives_from_loop
-            || (results(function).into_iter())
-                .any(|result| self.is_found(result, function, frame, steps))
+    fn any_found(self, reader: &mut Reader<'a>, parts: impl IntoIterator<Item = &'a Expr>) -> bool {
+        parts.into_iter().any(|part| self.is_found(reader, part))
     }
 
-    /// Whether an expression is something picked out of a larger whole, and not made on the spot.
-    fn is_found(
-        &mut self,
-        expr: &'a Expr,
-        function: &'a Function,
-        frame: &'a Frame<'a>,
-        steps: usize,
-    ) -> bool {
-        let Some(steps) = steps.checked_sub(1) else {
-            return false;
-        };
-        let any = |this: &mut Self, parts: &mut dyn Iterator<Item = &'a Expr>| {
-            for part in parts {
-                if this.is_found(part, function, frame, steps + 1) {
-                    return true;
-                }
-            }
-            false
-        };
+    fn further(self) -> Option<Self> {
+        let steps = self.steps.checked_sub(1)?;
+        Some(Search { steps, ..self })
+    }
+
+    fn is_found(self, reader: &mut Reader<'a>, expr: &'a Expr) -> bool {
+        use Operator::{And, Cast, Coalesce, Or, Range, Unwrap};
         match &expr.kind {
             Kind::Name(name) => {
-                is_filled_on_condition(name, function)
-                    || (sources_of(name, function).into_iter())
-                        .any(|it| self.is_found(it, function, frame, steps))
+                let sources = sources_of(name, self.function).into_iter().take(STEPS);
+                is_filled_on_condition(name, self.function)
+                    || self.further().is_some_and(|search| search.any_found(reader, sources))
             }
-            Kind::Index(parts) => !matches!(
-                parts[1].kind,
-                Kind::Number(_) | Kind::Op(Operator::Range, _)
-            ),
-            Kind::Member(member) => any(self, &mut [&member.0].into_iter()),
-            Kind::Await(inner) => any(self, &mut [&**inner].into_iter()),
-            Kind::Op(
-                Operator::Coalesce
-                | Operator::Or
-                | Operator::And
-                | Operator::Unwrap
-                | Operator::Cast,
-                parts,
-            ) => any(self, &mut parts.iter()),
-            Kind::Branch(branch) => any(
-                self,
-                &mut branch
-                    .arms
-                    .iter()
-                    .map(|arm| &arm.1)
-                    .chain(&branch.otherwise),
-            ),
-            Kind::Loop(repeat) => matches!(repeat.body.kind, Kind::Branch(_)),
-            Kind::Call(call) => {
-                let name = call.callee.last_name().unwrap_or_default();
-                let vocabulary = self.reader.vocabulary;
-                let role = vocabulary
-                    .role(Position::Method, name)
-                    .or(vocabulary.role(Position::Function, name));
-                let mut arguments = call.arguments.iter().map(|each| &each.value);
-                match (&call.callee.kind, role) {
-                    (_, Some(Role::Search)) => true,
-                    (Kind::Member(member), Some(_)) => any(self, &mut [&member.0].into_iter()),
-                    (_, Some(Role::Variant | Role::Collection | Role::Transparent)) => {
-                        any(self, &mut arguments)
-                    }
-                    (_, Some(_)) => false,
-                    // What another object answers is not known.
-                    (Kind::Member(member), None)
-                        if self.reader.semantics.has_class_scope
-                            && own_field(&member.0) != Some(THIS) =>
-                    {
-                        asks_a_collaborator(call, &member.0, function)
-                            || any(
-                                self,
-                                &mut [&member.0]
-                                    .into_iter()
-                                    .filter(|it| matches!(it.kind, Kind::Call(_))),
-                            )
-                    }
-                    (Kind::Member(_), None) => true,
-                    _ => {
-                        let callee = self.reader.meaning(&call.callee, frame);
-                        match self.reader.code_of(callee) {
-                            Some((inner, home)) => self.searches(inner, home, steps),
-                            None => false,
-                        }
-                    }
-                }
+            Kind::Index(parts) => !matches!(parts[1].kind, Kind::Number(_) | Kind::Op(Range, _)),
+            Kind::Member(member) => self.is_found(reader, &member.0),
+            Kind::Await(inner) => self.is_found(reader, inner),
+            Kind::Op(Coalesce | Or | And | Unwrap | Cast, parts) => self.any_found(reader, parts),
+            Kind::Branch(branch) => {
+                self.any_found(reader, branch.arms.iter().map(|arm| &arm.1).chain(&branch.otherwise))
+            }
+            // A comprehension that keeps some items as they are.
+            Kind::Loop(repeat) => matches!(&repeat.body.kind, Kind::Branch(branch)
+                if branch.arms.iter().all(|(_, kept)| matches!(kept.kind, Kind::Name(_)))),
+            Kind::Call(call) => self.is_found_by(reader, call),
+            _ => false,
+        }
+    }
+
+    fn is_found_by(self, reader: &mut Reader<'a>, call: &'a Call) -> bool {
+        let name = call.callee.last_name().unwrap_or_default();
+        let role = |position| reader.vocabulary.role(position, name);
+        let mut arguments = call.arguments.iter().map(|each| &each.value);
+        match (&call.callee.kind, role(Position::Method), role(Position::Function)) {
+            (Kind::Member(_), Some(Role::Search), _) | (_, _, Some(Role::Search)) => true,
+            (Kind::Member(member), Some(_), _) => {
+                let remakes_items = self.sought == Sought::Many && arguments.any(|it| matches!(it.kind, Kind::Function(_)));
+                !remakes_items && self.is_found(reader, &member.0)
+            }
+            // What a store or service that it holds answers is not known.
+            (Kind::Member(member), None, _) if self.is_field(reader, &member.0) => {
+                let is_input = |name| self.function.parameters.iter().any(|it| it.name() == Some(name));
+                matches!(member.0.kind, Kind::Call(_))
+                    || arguments.any(|it| it.root_name().is_some_and(is_input) || matches!(it.kind, Kind::Text(_)))
+            }
+            (Kind::Member(member), None, _) if matches!(member.0.kind, Kind::Call(_) | Kind::Index(_)) => {
+                self.is_found(reader, &member.0)
+            }
+            (Kind::Member(member), None, _) if member.0.root_name().is_some_and(|it| self.is_receiver(it)) => {
+                self.sought == Sought::One
+            }
+            (_, _, Some(Role::Variant | Role::Collection | Role::Transparent)) => self.any_found(reader, arguments),
+            (Kind::Name(_) | Kind::Path(_) | Kind::Member(_), _, None) => {
+                let callee = reader.meaning(&call.callee, self.frame);
+                (self.further().zip(reader.code_of(callee))).is_some_and(|(search, (function, frame))| {
+                    Search { function, frame, is_method: false, ..search }.gives_a_find(reader)
+                })
             }
             _ => false,
         }
     }
-}
 
-/// Where nearly every call has a receiver: whether a field is asked about one of the function's inputs.
-fn asks_a_collaborator(call: &Call, receiver: &Expr, function: &Function) -> bool {
-    let is_input = |name: &str| function.parameters.iter().any(|it| it.name() == Some(name));
-    let is_field =
-        |name: &str| name.starts_with(char::is_lowercase) && sources_of(name, function).is_empty();
-    own_field(receiver).is_some_and(is_field)
-        && (call.arguments.iter()).any(|it| {
-            it.value.root_name().is_some_and(is_input) || matches!(it.value.kind, Kind::Text(_))
+    /// Whether an expression starts at a field of the function's own object.
+    fn is_field(self, reader: &Reader<'a>, expr: &Expr) -> bool {
+        expr.root_name().is_some_and(|root| match self.is_receiver(root) {
+            true => !matches!(expr.kind, Kind::Name(_)),
+            false => reader.semantics.has_class_scope
+                && root.starts_with(char::is_lowercase)
+                && sources_of(root, self.function).is_empty()
+                && self.function.parameters.iter().all(|it| it.name() != Some(root)),
         })
+    }
+
+    fn is_receiver(self, name: &str) -> bool {
+        let first = self.function.parameters.first().and_then(Parameter::name);
+        name == THIS || self.is_method && first == Some(name)
+    }
 }
 
 /// What a function assigns to one of its variables.

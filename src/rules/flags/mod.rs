@@ -143,7 +143,7 @@ impl<'a> Classifier<'_, 'a> {
         let is_late = check.deferred || check.is_in_callback();
         let repeats = |guard: &Guard| guard.kind == GuardKind::Loop && !guard.condition.is_own();
         match reason {
-            Reason::ExistenceOnly | Reason::NoCheck => false,
+            Reason::ExistenceOnly | Reason::NoCheck | Reason::Snapshot => false,
             Reason::NoImplementation => {
                 is_late
                     || check.guards.iter().any(repeats)

@@ -1,5 +1,6 @@
 //! Checks that there is a result, which is vacuous unless being there is the answer.
 
+use super::lookups::Sought;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::value::{Form, Site, V};
@@ -119,7 +120,7 @@ impl<'a> Classifier<'_, 'a> {
 
     /// The claim that there is something, whatever it is.
     pub(super) fn existence(&mut self, subject: V<'a>) -> Judgement<'a> {
-        let subject = match subject.form {
+        let (subject, sought) = match subject.form {
             // The size of an object that the test has worked on is its state.
             Form::Op(Operator::Length, [object])
                 if let Form::Changed(inner) = object.form
@@ -127,8 +128,8 @@ impl<'a> Classifier<'_, 'a> {
             {
                 return Judgement::spared(Ground::Presence);
             }
-            Form::Op(Operator::Length, [collection]) => collection,
-            _ => subject,
+            Form::Op(Operator::Length, [collection]) => (*collection, Sought::Many),
+            _ => (subject, Sought::One),
         };
         let is_answer = negative::is_error(subject)
             || is_presence_the_answer(subject)
@@ -136,7 +137,7 @@ impl<'a> Classifier<'_, 'a> {
             || self.decides_presence(subject);
         match is_answer
             .then_some(Ground::Presence)
-            .or_else(|| self.may_find_nothing(subject))
+            .or_else(|| self.may_find_nothing(subject, sought))
         {
             Some(ground) => Judgement::spared(ground).negative_if(negative::is_error(subject)),
             None => Judgement::weak(Reason::ExistenceOnly, subject.name(), None),
@@ -150,9 +151,10 @@ impl<'a> Classifier<'_, 'a> {
                 self.validators.declines(callee) && !self.reader.builds_its_answer(callee)
             }
             // One of several results, such as an error beside a value.
-            Form::Index { owner, key } if key.number().is_some() => {
-                matches!(owner.peeled().form, Form::Call { role: None, .. })
-                    && self.validators.declines_part(owner, key)
+            Form::Index { owner, key } if let Some(place) = key.number() => {
+                let is_null_there = |result: &V| matches!(result.form, Form::List(parts)
+                    if parts.len() > 1 && parts.get(place as usize).is_some_and(|it| matches!(it.form, Form::Null)));
+                self.possible_results_of(owner).iter().any(is_null_there)
             }
             _ => false,
         }

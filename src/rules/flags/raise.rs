@@ -53,7 +53,7 @@ impl Judged<'_, '_> {
             || self
                 .traces
                 .iter()
-                .any(|trace| trace.generated || trace.arranged_failure && trace.has_body_call())
+                .any(|trace| trace.generated || trace.arranged_failure && trace.has_body_call() && trace.reach.in_body)
     }
 
     /// The check that shows a flag best: the first that stands in the test itself.

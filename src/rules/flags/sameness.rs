@@ -114,6 +114,7 @@ impl<'a> Classifier<'_, 'a> {
                     == right.site.module.is_tuple(right.site.span)
                     && self.same_each(these, those, fuel)
             }
+            (Form::Item(this), Form::Item(that)) => self.same_within(this, that, fuel),
             (Form::Variant(one, this), Form::Variant(other, that)) => {
                 one == other && self.same_within(this, that, fuel)
             }

@@ -1,5 +1,6 @@
 //! A check of a type is vacuous unless the code under test chooses among types.
 
+use super::lookups::Sought;
 use super::presence::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
@@ -48,7 +49,7 @@ impl<'a> Classifier<'_, 'a> {
         if is_error
             || is_chosen
             || is_presence_the_answer(subject)
-            || class.is_some() && self.may_find_nothing(subject).is_some()
+            || class.is_some() && self.may_find_nothing(subject, Sought::One).is_some()
         {
             return Judgement::spared(Ground::ChosenType).negative_if(is_error);
         }

@@ -16,8 +16,8 @@ const FORWARDS: usize = 2;
 #[derive(Default)]
 pub struct Validators<'a> {
     rejecting: FxHashSet<&'a str>,
-    /// Those that some test expects to give nothing, as their result or as one of several.
-    declining: FxHashSet<(&'a str, Option<usize>)>,
+    /// Those that some test expects to give nothing.
+    declining: FxHashSet<&'a str>,
 }
 
 impl<'a> Validators<'a> {
@@ -39,14 +39,8 @@ impl<'a> Validators<'a> {
             Form::Claim(Relation::Exists, [subject])
                 if !holds && matches!(subject.form, Form::Call { .. }) =>
             {
-                self.declining
-                    .extend(subject.name().map(|name| (name, None)))
-            }
-            Form::Claim(Relation::Exists, [subject])
-                if !holds && let Form::Index { owner, key } = subject.form =>
-            {
-                self.declining.extend(part(owner, key))
-            }
+self.declining.extend(subject.name())
+}
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {
@@ -111,17 +105,11 @@ impl<'a> Validators<'a> {
     }
 
     pub fn declines(&self, callee: V<'a>) -> bool {
-        (callee.name()).is_some_and(|name| self.declining.contains(&(name, None)))
+        (callee.name()).is_some_and(|name| self.declining.contains(name))
     }
 
-    pub fn declines_part(&self, results: V<'a>, place: V<'a>) -> bool {
-        part(results, place).is_some_and(|part| self.declining.contains(&part))
-    }
 }
 
-fn part<'a>(results: V<'a>, place: V<'a>) -> Option<(&'a str, Option<usize>)> {
-    Some((results.name()?, Some(place.number()? as usize)))
-}
 
 /// Whether a function can reject on some condition, and does nothing else.
 fn only_judges<'a>(
