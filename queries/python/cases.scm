@@ -54,6 +54,11 @@
   (#any-of? @decorator "overload" "final" "deprecated" "total_ordering" "runtime_checkable" "unique")
   (#set! role "alias") (#set! alias "idle"))
 
+; Signs that a test file may replace code with doubles.
+((_) @double
+  (#any-of? @double "patch" "monkeypatch" "mocker")
+  (#set! role "alias") (#set! alias "replace"))
+
 ; Types.
 ((_) @definition
   (#any-of? @definition "bool" "StrictBool")

@@ -47,6 +47,11 @@
   (#any-of? @definition "toString" "toJSON" "valueOf" "then" "next")
   (#set! role "alias") (#set! alias "implicit"))
 
+; Signs that a test file may replace code with doubles.
+((_) @double
+  (#any-of? @double "mock" "doMock" "unstable_mockModule" "spyOn" "stub" "proxyquire" "esmock")
+  (#set! role "alias") (#set! alias "replace"))
+
 ; Types.
 ((_) @definition (#any-of? @definition "boolean") (#set! role "alias") (#set! alias "boolean"))
 ((_) @definition (#any-of? @definition "string") (#set! role "alias") (#set! alias "text"))

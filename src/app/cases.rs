@@ -1,5 +1,7 @@
 //! `mirror-audit cases`: lists the cases of the code that tests call.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::changed::Changed;
@@ -13,7 +15,7 @@ use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::report::Format;
 use crate::report::cases::Listing;
-use crate::rules::cases;
+use crate::rules::cases::{self, IsChanged};
 use crate::rules::cases::covering::Strength;
 
 /// Runs `mirror-audit cases`, and says whether every case is decided.
@@ -25,23 +27,18 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
     };
     let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
     let project = Project::new(Layout::new(&Disk, &settings.options));
-    let (mut audit, mut subjects, roots) = cases::gather_all(&project, &settings.scope);
+    let changed = (args.since.as_ref().map(|it| Changed::since(it, &settings))).transpose()?;
+    let mut gathered = cases::gather_all(&project, &settings.scope);
+    let is_changed = |file: &Path, span| changed.as_ref().is_some_and(|it| it.holds(&project, file, span));
+    let is_changed = changed.is_some().then_some(&is_changed as IsChanged);
+    let strength = if args.strength == 3 { Strength::Triples } else { Strength::Pairs };
+    let mut subjects = gathered.conclude(&project, &settings.scope, is_changed, strength)?;
+    let mut audit = gathered.audit;
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
     gate::require_scored_test(&settings, &audit)?;
-    if let Some(reference) = &args.since {
-        let changed = Changed::since(reference, &settings)?;
-        subjects.retain(|it| changed.holds(&project, &it.file, it.span));
-    }
     cases::require_reasons(&subjects, &project)?;
-
-    let strength = if args.strength == 3 {
-        Strength::Triples
-    } else {
-        Strength::Pairs
-    };
-    cases::conclude(&mut subjects, &roots, &project, settings.folder(), strength)?;
     let patched = args.patches.as_ref().map_or(Ok(()), |folder| {
         patches::write(folder, &mut subjects, &mut audit.warnings)
     });

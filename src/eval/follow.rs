@@ -1,11 +1,12 @@
 //! Follows one call of the implementation with its actual inputs, to see where it can end.
-//! Only that function's body is evaluated: whatever it calls stays symbolic.
+//! Whatever it calls stays symbolic, but for small helpers that are given known values.
 
 use super::fold::{Datum, Folder};
+use super::names::is_item_or_alias;
 use super::store::Key;
 use super::value::{Argument, Form, Frame, Site, V, address};
 use super::{Evaluator, Fate, Flow, Reader};
-use crate::lang::ir::{Expr, Function, Kind, Loop, Operator};
+use crate::lang::ir::{Call, Expr, Function, Kind, Loop, Operator, has_effects};
 
 /// One call of a function of the implementation.
 #[derive(Clone, Copy)]
@@ -19,8 +20,38 @@ pub struct Invoked<'a> {
     pub arguments: &'a [Argument<'a>],
 }
 
-/// An expression at which a call ends, unless the condition beside it holds.
-pub type Exit<'a> = (&'a Expr, Option<&'a Expr>);
+/// Helpers within one another, and bytes of one, that are worked out.
+const HELPER_DEPTH: usize = 3;
+const HELPER_BYTES: u32 = 1_200;
+
+/// An expression at which a call ends.
+#[derive(Clone, Copy)]
+pub struct Exit<'a> {
+    pub expr: &'a Expr,
+    /// The nearest condition around it.
+    pub guard: Option<&'a Expr>,
+    /// It is taken only if that condition does not hold.
+    pub is_spared_by_guard: bool,
+}
+
+/// What to look out for on the way through a function.
+#[derive(Default)]
+pub struct Watch<'a> {
+    pub exits: Vec<Exit<'a>>,
+    /// A comparison that is made with another operator.
+    pub swapped: Option<(&'a Expr, Operator)>,
+    pub call: Option<&'a Expr>,
+    /// No helper has been replaced by a double, so each does what its code says.
+    pub trusts_helpers: bool,
+}
+
+/// One time that the watched call is made.
+pub struct Seen<'a> {
+    pub arguments: Vec<(Argument<'a>, Datum<'a>)>,
+    pub has_receiver: bool,
+    /// No path goes round it.
+    pub is_sure: bool,
+}
 
 pub enum End<'a> {
     /// By its index among the exits that were watched.
@@ -36,6 +67,9 @@ pub struct Ends<'a> {
     pub may_fail_elsewhere: bool,
     /// A failure of that kind may be returned, as `?` does.
     pub may_pass_on: bool,
+    pub calls: Vec<Seen<'a>>,
+    /// A limit ended the run, so anything may have been missed.
+    pub is_cut_short: bool,
 }
 
 impl<'a> Ends<'a> {
@@ -51,8 +85,7 @@ impl<'a> Ends<'a> {
 /// What is watched, and what has been seen, on the way through a function.
 #[derive(Default)]
 pub(super) struct Path<'a> {
-    exits: Vec<Exit<'a>>,
-    swapped: Option<(&'a Expr, Operator)>,
+    watch: Watch<'a>,
     ends: Ends<'a>,
     /// The innermost loop may have been left early.
     has_jumped: bool,
@@ -124,31 +157,30 @@ impl<'a> Entered<'_, 'a> {
         (value, Folder::new(Some(self.ev)).datum(value))
     }
 
-    /// Runs the body, with one operator swapped for another if that is asked for.
-    pub fn finish(self, exits: Vec<Exit<'a>>, swapped: Option<(&'a Expr, Operator)>) -> Ends<'a> {
+    /// Runs the body.
+    pub fn finish(self, watch: Watch<'a>) -> Ends<'a> {
         let Entered {
             ev,
             function,
             frame,
         } = self;
         ev.path = Some(Path {
-            exits,
-            swapped,
+            watch,
             ..Path::default()
         });
         ev.activate(Some(function), None, frame.site(function.span), |ev| {
             ev.eval_unused(&function.body, frame)
         });
         let Path {
-            exits,
+            watch,
             mut ends,
             results,
             ..
         } = ev.path.take().unwrap_or_default();
         if ev.budget.is_exhausted() {
-            ends.possible = (0..exits.len()).map(End::Exit).collect();
+            ends.possible = (0..watch.exits.len()).map(End::Exit).collect();
             ends.possible.push(End::Return(Datum::Unknown));
-            ends.may_fail_elsewhere = true;
+            (ends.may_fail_elsewhere, ends.is_cut_short) = (true, true);
         }
         let mut folder = Folder::new(Some(ev));
         ends.possible
@@ -195,8 +227,9 @@ impl<'a> Evaluator<'a> {
             return self.unknown(site);
         };
         let is_it = |other: &Expr| std::ptr::eq(other, expr);
-        if let Some(index) = path.exits.iter().position(|exit| is_it(exit.0)) {
-            let unless = path.exits[index].1.map(|it| self.eval(it, frame));
+        let (exits, swapped, is_watched) = (&path.watch.exits, path.watch.swapped, path.watch.call.is_some_and(is_it));
+        if let Some((index, &exit)) = exits.iter().enumerate().find(|it| is_it(it.1.expr)) {
+            let unless = exit.guard.filter(|_| exit.is_spared_by_guard).map(|it| self.eval(it, frame));
             let is_spared = unless.map_or(Some(false), |it| self.certain(it));
             if is_spared != Some(true) {
                 self.note(|path| {
@@ -212,11 +245,12 @@ impl<'a> Evaluator<'a> {
         }
         match &expr.kind {
             Kind::Op(_, operands)
-                if let Some((_, operator)) = path.swapped.filter(|it| is_it(it.0)) =>
+                if let Some((_, operator)) = swapped.filter(|it| is_it(it.0)) =>
             {
                 return self.eval_op(operator, operands, frame, site);
             }
             Kind::Loop(repeat) => return self.loop_on_path(expr, repeat, frame, site),
+            Kind::Call(call) if is_watched => self.see(call, frame),
             Kind::Jump => self.note(|path| path.has_jumped = true),
             Kind::Assert(_) => self.note(|path| path.ends.may_fail_elsewhere = true),
             Kind::Op(Operator::Unwrap, _) => self.note(|path| path.ends.may_pass_on = true),
@@ -231,7 +265,12 @@ impl<'a> Evaluator<'a> {
                 if call.macro_input.is_none()
                     && matches!(self.datum(value), Datum::Unknown | Datum::Object(_)) =>
             {
-                self.note(|path| path.ends.may_fail_elsewhere = true);
+                if let Some(answer) = self.helper_answer(value) {
+                    return answer;
+                }
+                // A question that a guard asks is taken to have an answer.
+                let is_asked = |exit: &Exit| exit.guard.is_some_and(|it| it.span.contains(expr.span));
+                self.note(|path| path.ends.may_fail_elsewhere |= !path.watch.exits.iter().any(is_asked));
                 if let Form::Call {
                     callee, role: None, ..
                 } = value.form
@@ -249,6 +288,54 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         value
+    }
+
+    fn see(&mut self, call: &'a Call, frame: &'a Frame<'a>) {
+        let has_receiver = match &call.callee.kind {
+            Kind::Member(member) if is_item_or_alias(&member.0) => {
+                let owner = self.off_path(|ev| ev.eval(&member.0, frame));
+                !matches!(owner.form, Form::Class { .. } | Form::Namespace(_))
+            }
+            kind => matches!(kind, Kind::Member(_)),
+        };
+        let arguments = self.along_path(|ev| ev.eval_arguments(&call.arguments, frame));
+        let arguments = arguments.into_iter().map(|it| (it, self.datum(it.value))).collect();
+        let is_sure = self.control.guards.is_empty() && !self.control.has_returned_early();
+        self.note(|path| {
+            let is_sure = is_sure && !path.ends.may_pass_on && !path.has_jumped;
+            path.ends.calls.push(Seen { arguments, has_receiver, is_sure });
+        });
+    }
+
+    /// The plain value that a small function without effects gives for known arguments.
+    fn helper_answer(&mut self, call: V<'a>) -> Option<V<'a>> {
+        let (Form::Call { callee, arguments, .. }, true) = (call.form, self.path.as_ref()?.watch.trusts_helpers) else {
+            return None;
+        };
+        let Form::Closure { function, receiver: None, .. } = callee.form else {
+            return None;
+        };
+        let is_small = function.span.end - function.span.start <= HELPER_BYTES && self.control.stack.len() <= HELPER_DEPTH;
+        let is_known = |it: &Argument<'a>| !matches!(self.datum(it.value), Datum::Unknown | Datum::Object(_));
+        let is_plain = || function.decorators.is_empty() && !has_effects(function) && !function.body.any(|it| matches!(it.kind, Kind::Raise(_) | Kind::Yield(_)));
+        (is_small && !arguments.is_empty() && arguments.iter().all(is_known) && is_plain()).then_some(())?;
+
+        let (frame, given) = self.open_frame(callee, arguments, call.site)?;
+        let watch = Watch { trusts_helpers: true, ..Watch::default() };
+        let outer = self.path.replace(Path { watch, ..Path::default() });
+        let result = self.activate(Some(function), None, call.site, |ev| {
+            ev.bind_parameters(&function.parameters, &given, frame);
+            ev.eval_unused(&function.body, frame)
+        });
+        let inner = std::mem::replace(&mut self.path, outer)?;
+        let form = match self.datum(result) {
+            _ if inner.ends.may_fail_elsewhere || inner.ends.may_pass_on || matches!(result.form, Form::Variant(..)) => return None,
+            Datum::Bool(truth) => Form::Bool(truth),
+            Datum::Number(number) => Form::Number(number),
+            Datum::Text(text) => Form::Text(self.keep_text(&text)),
+            _ => return None,
+        };
+        Some(self.own(form, call.site))
     }
 
     /// A loop over a written-out list is unrolled. In any other, what it assigns is unknown.

@@ -1,7 +1,7 @@
 //! What rules may ask about the implementation, once the tests are traced.
 
 use super::fold::{Datum, Folder};
-use super::value::{Form, Frame, Site, V};
+use super::value::{Argument, Form, Frame, Site, V};
 use super::{Evaluator, Phase};
 use crate::base::limits::Limit;
 use crate::base::source::Source;
@@ -131,6 +131,24 @@ impl<'a> Reader<'a> {
     /// A value that is made up, as an input for reading.
     pub fn value(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
         self.ev.own(form, site)
+    }
+
+    /// Stands for whatever code that is not followed may pass.
+    pub fn any_arguments(&self, site: Site<'a>) -> Argument<'a> {
+        self.ev.any_arguments(site)
+    }
+
+    pub fn keep_text(&self, text: &str) -> &'a str {
+        self.ev.keep_text(text)
+    }
+
+    pub fn keep_all<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.ev.slice(items)
+    }
+
+    /// Whether a method is given its class, and no object.
+    pub fn takes_class(&self, method: &Function) -> bool {
+        self.ev.has_decorator(method, Role::Constructor)
     }
 
     pub fn member_of(&mut self, owner: V<'a>, name: &'a str) -> V<'a> {

@@ -139,7 +139,7 @@ pub fn any(truths: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
     all(truths.into_iter().map(|truth| truth.map(|it| !it))).map(|none| !none)
 }
 
-pub(super) fn is_built(value: V) -> bool {
+pub fn is_built(value: V) -> bool {
     match value.peeled().form {
         Form::Call { callee, .. } => matches!(callee.form, Form::Class { .. }),
         Form::Record { class: Some(_), .. }

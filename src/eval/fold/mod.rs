@@ -3,7 +3,7 @@
 mod datum;
 mod operations;
 
-pub use datum::{Datum, all, any};
+pub use datum::{Datum, all, any, is_built};
 pub use operations::{apply, finds};
 
 use super::Evaluator;
@@ -12,7 +12,6 @@ use crate::base::naming;
 use crate::lang::ir::{ClassKind, Operator};
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation};
-use datum::is_built;
 
 /// Values are read no deeper than this, since constants may name one another in a ring.
 const DEPTH: usize = 24;

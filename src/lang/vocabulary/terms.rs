@@ -63,6 +63,8 @@ pub enum Term {
     Convert,
     /// Picks a member of its first argument by the name in its second.
     Reflect,
+    /// Puts a double in the place of some code.
+    Replace,
     /// Imports a module by a computed name.
     Import,
     /// The function at which a program starts, or the name by which a file asks if it is one.

@@ -10,7 +10,7 @@ use crate::eval::Reader;
 use crate::eval::fold::{Datum, finds};
 use crate::eval::follow::{End, Ends};
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Expr, Kind};
+use crate::lang::ir::{Expr, Kind, Name};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 
@@ -27,8 +27,12 @@ pub struct Signature<'a> {
     texts: Vec<String>,
     /// The message has no other part.
     is_literal: bool,
-    is_returned: bool,
-    /// Its guard calls something that cannot be worked out, or its own function catches it.
+    /// A part of the message may be another error's.
+    may_quote: bool,
+    pub is_returned: bool,
+    /// Its own function may catch it.
+    pub is_handled: bool,
+    /// Its guard calls something that cannot be worked out.
     is_opaque: bool,
     bug: Option<Bug>,
 }
@@ -51,9 +55,10 @@ pub fn describe<'a>(
         own_types: Vec::new(),
         texts: Vec::new(),
         is_literal: true,
+        may_quote: false,
         is_returned: exit.is_returned,
-        is_opaque: exit.is_handled
-            || exit
+        is_handled: exit.is_handled,
+ is_opaque: exit
                 .condition
                 .is_some_and(|it| guards::is_opaque(it, frame)),
         bug: guards::gone(exit, frame.module),
@@ -98,7 +103,10 @@ impl<'a> Signature<'a> {
                     _ => self.add_type(reader, name, meaning),
                 }
             }
-            Kind::Name(_) | Kind::Member(_) => self.is_literal = false,
+            Kind::Name(_) | Kind::Member(_) => {
+                self.is_literal = false;
+                self.may_quote |= may_hold_message(name);
+            }
             Kind::Call(call) => {
                 match &call.callee.kind {
                     _ if call.macro_input.is_some() => {}
@@ -148,13 +156,14 @@ impl<'a> Signature<'a> {
             .iter()
             .fold(text.to_owned(), |text, hole| text.replace(hole, "{}"));
         self.is_literal &= !marked.contains('{');
+        self.may_quote |= (marked.split('{').skip(1)).filter_map(|it| it.split(['}', ':']).next()).any(may_hold_message);
         let pieces = marked.split('{').enumerate().map(after_hole);
         self.texts
             .extend(pieces.filter(|piece| !piece.trim().is_empty()));
     }
 
-    fn type_fit(&self, expected: &[&str]) -> Fit {
-        if expected.iter().any(|name| self.types.contains(name)) {
+    fn type_fit(&self, expected: &[Name]) -> Fit {
+        if expected.iter().any(|name| self.types.contains(&name.as_str())) {
             Fit::Yes
         } else if expected.is_empty() || self.types.is_empty() {
             Fit::Maybe
@@ -163,16 +172,29 @@ impl<'a> Signature<'a> {
         }
     }
 
-    fn message_fit(&self, expected: &[Datum]) -> Fit {
-        let fits = |wanted: &Datum, own: &str| match wanted {
-            Datum::Text(wanted) => {
+    /// Whether a sentence shares no word with its own, where no hole could hold a sentence.
+    fn rules_out(&self, expected: &Message) -> bool {
+        let words = |text: &str| naming::words(text).filter(|it| it.len() > 2).collect::<Vec<_>>();
+        let (Message::Text(expected) | Message::Pattern(expected)) = expected;
+        let (own, wanted) = (words(&self.texts.join(" ")), words(expected));
+        let is_sentence = expected.contains(' ') && wanted.len() > 1 && own.len() > 1;
+        is_sentence && !self.may_quote && !wanted.iter().any(|it| own.contains(it))
+    }
+
+    /// Whether a failure that is wanted may be this one.
+    pub fn may_be(&self, wanted: &Wanted) -> bool {
+        self.message_fit(&wanted.messages) != Fit::No && self.type_fit(&wanted.types) != Fit::No
+    }
+
+    fn message_fit(&self, expected: &[Message]) -> Fit {
+        let fits = |wanted: &Message, own: &str| match wanted {
+            Message::Text(wanted) => {
                 let is_phrase = own.contains(' ') || own.len() * 2 >= wanted.len();
                 let is_telling = is_phrase && own.trim().len() >= TELLING_LENGTH;
                 wanted.len() > 2 && (own.contains(&**wanted) || finds(wanted, own) == Some(true))
                     || is_telling && wanted.contains(own.trim())
             }
-            Datum::Regex(pattern) => finds(pattern, own) == Some(true),
-            _ => false,
+            Message::Pattern(pattern) => finds(pattern, own) == Some(true),
         };
         let joined = self.texts.concat();
         let mut texts = self
@@ -182,7 +204,7 @@ impl<'a> Signature<'a> {
             .filter(|it| !it.is_empty());
         if texts.any(|own| expected.iter().any(|wanted| fits(wanted, own))) {
             Fit::Yes
-        } else if self.is_literal && !expected.is_empty() {
+        } else if self.is_literal && !expected.is_empty() || expected.iter().any(|it| self.rules_out(it)) {
             Fit::No
         } else {
             Fit::Maybe
@@ -190,14 +212,38 @@ impl<'a> Signature<'a> {
     }
 }
 
-/// The types and the messages that a test expects.
-pub struct Wanted<'a> {
-    types: Vec<&'a str>,
-    messages: Vec<Datum<'a>>,
+/// Whether a variable, by its name, may hold an error or its text.
+fn may_hold_message(name: &str) -> bool {
+    let signs = ["e", "ex", "exc", "err", "errs", "msg", "message", "messages", "reason", "detail", "details"];
+    naming::is_error(name) || naming::words(name).any(|word| signs.contains(&word.as_str()) || word.starts_with("error"))
 }
 
-impl<'a> Wanted<'a> {
-    pub fn of(reader: &mut Reader<'a>, expectation: &Expectation<'a>) -> Self {
+/// The types and the messages that a test expects. With none, any failure will do.
+#[derive(Clone, Default, PartialEq)]
+pub struct Wanted {
+    types: Vec<Name>,
+    messages: Vec<Message>,
+}
+
+#[derive(Clone, PartialEq)]
+enum Message {
+    Text(Name),
+    Pattern(Name),
+}
+
+impl Wanted {
+    /// What a handler catches.
+    pub fn caught_by(reader: &Reader, classes: Option<&Expr>) -> Self {
+        let classes = match classes.map(|it| (it, &it.kind)) {
+            Some((_, Kind::List(classes))) => &classes[..],
+            other => other.map_or(&[][..], |it| std::slice::from_ref(it.0)),
+        };
+        let is_narrow = |name: &&str| naming::is_error(name) && term(reader.file.language, Position::Definition, name) != Some(Term::AnyError);
+        let types = classes.iter().map(|it| it.last_name().filter(is_narrow).map(Name::from));
+        Wanted { types: types.collect::<Option<_>>().unwrap_or_default(), messages: Vec::new() }
+    }
+
+    pub fn of<'a>(reader: &mut Reader<'a>, expectation: &Expectation<'a>) -> Self {
         let language = reader.file.language;
         let mut wanted = Wanted {
             types: Vec::new(),
@@ -205,12 +251,13 @@ impl<'a> Wanted<'a> {
         };
         for &hint in &expectation.hints {
             match (reader.datum(hint), hint.name()) {
-                (message @ (Datum::Text(_) | Datum::Regex(_)), _) => wanted.messages.push(message),
+                (Datum::Text(text), _) => wanted.messages.push(Message::Text((*text).into())),
+                (Datum::Regex(text), _) => wanted.messages.push(Message::Pattern((*text).into())),
                 (_, Some(name))
                     if (name.starts_with(char::is_uppercase) || reader.semantics.capitals_export && matches!(hint.form, Form::Constant { .. }))
                         && term(language, Position::Definition, name) != Some(Term::AnyError) =>
                 {
-                    wanted.types.push(name);
+                    wanted.types.push(name.into());
                 }
                 _ => {}
             }
@@ -226,7 +273,7 @@ impl<'a> Wanted<'a> {
         let is_own = self
             .types
             .iter()
-            .any(|name| signatures[exit].own_types.contains(name));
+            .any(|name| signatures[exit].own_types.contains(&name.as_str()));
         is_only(&|it| it.message_fit(&self.messages))
             || is_own && is_only(&|it| it.type_fit(&self.types))
     }
@@ -300,11 +347,7 @@ pub fn meet(
         };
         let is_expected =
             open.contains(&at) && (expectation.fails || expectation.may_fail && is_told());
-        // A failure that the test neither expects nor survives did not happen.
-        let may_go_unseen = match signature.is_returned {
-            true => !expectation.succeeds,
-            false => expectation.is_attempted && !expectation.succeeds,
-        };
+        let may_go_unseen = expectation.may_miss_failure(signature.is_returned);
         if is_expected && is_sure {
             let is_caught = !expectation.is_loose
                 && !expectation.succeeds
@@ -314,7 +357,7 @@ pub fn meet(
             Meeting::Doubt(Doubt::Ambiguous)
         } else if !ends.may_take(at) {
             Meeting::Misses
-        } else if signature.is_opaque {
+        } else if signature.is_handled {
             Meeting::Doubt(Doubt::Opaque)
         } else if is_unread[at] {
             Meeting::Doubt(Doubt::Unreadable)
@@ -326,6 +369,8 @@ pub fn meet(
             }
         } else if !may_go_unseen {
             Meeting::Misses
+        } else if signature.is_opaque {
+            Meeting::Doubt(Doubt::Opaque)
         } else if expectation.is_checked || expectation.is_attempted {
             Meeting::Doubt(Doubt::Ambiguous)
         } else {

@@ -1,8 +1,11 @@
 //! What a test expects of one call.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::callers::site::unwrapped;
 use crate::base::ids::LanguageId;
+use crate::base::source::Span;
+use crate::lang;
 use crate::eval::value::{Form, V, address};
 use crate::eval::{Check, Fate, Invocation, Trace};
 use crate::lang::ir::Operator;
@@ -22,6 +25,8 @@ pub struct Expectation<'a> {
     pub is_attempted: bool,
     /// A check depends on its result.
     pub is_checked: bool,
+    /// A check reads the value that it gives, so it gave one.
+    pub is_read: bool,
     /// A check comes after it.
     pub is_followed: bool,
     /// A check pins its whole result.
@@ -30,6 +35,17 @@ pub struct Expectation<'a> {
     pub is_loose: bool,
     /// What the checks say about the failure: types, variants and texts.
     pub hints: Vec<V<'a>>,
+}
+
+impl Expectation<'_> {
+    /// A failure that the test neither expects nor survives did not happen.
+    pub fn may_miss_failure(&self, is_returned: bool) -> bool {
+        !self.succeeds && (is_returned || self.is_attempted && !self.is_read)
+    }
+
+    pub fn may_expect_failure(&self) -> bool {
+        self.fails || self.may_fail
+    }
 }
 
 struct Reader<'a> {
@@ -44,6 +60,8 @@ pub struct Checks<'t, 'a> {
     language: LanguageId,
     by_call: FxHashMap<usize, Vec<&'t Check<'a>>>,
     calls_before_last: usize,
+    /// The calls of which the test takes only a success.
+    unwrapped: FxHashSet<Span>,
 }
 
 impl<'t, 'a> Checks<'t, 'a> {
@@ -53,7 +71,16 @@ impl<'t, 'a> Checks<'t, 'a> {
             language,
             by_call: FxHashMap::default(),
             calls_before_last: 0,
+            unwrapped: FxHashSet::default(),
         };
+        let (vocabulary, mut seen) = (lang::of(language).vocabulary(), FxHashSet::default());
+        let ran = trace.entered.iter().filter(|it| language.semantics().builds_by_functions && seen.insert(address(**it)));
+        for function in ran {
+            function.body.any(|part| {
+                checks.unwrapped.extend(unwrapped(part, vocabulary).map(|it| it.span));
+                false
+            });
+        }
         let mut last_failed = None;
         for check in trace.checks.iter().filter(|it| it.fate == Fate::Live) {
             checks.calls_before_last = checks.calls_before_last.max(check.calls_before);
@@ -87,6 +114,7 @@ impl<'t, 'a> Checks<'t, 'a> {
         } = self.trace.calls[place];
         let found = Expectation {
             is_attempted: attempted,
+            succeeds: !attempted && self.unwrapped.contains(&call.site.span),
             is_followed: self.calls_before_last > place,
             ..Default::default()
         };
@@ -103,6 +131,8 @@ impl<'t, 'a> Checks<'t, 'a> {
             reader.found.is_checked = true;
             reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
             reader.claim(check.claim, true);
+            let is_about_failure = check.claim.any(&mut |it| matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _)));
+            reader.found.is_read |= !is_about_failure && reader.is_in(check.claim);
         }
         reader.found
     }

@@ -5,14 +5,15 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use super::boundaries::{self, Boundary};
+use super::callers::calls::Backing;
 use super::covering::KnownRow;
 use super::exits::{self, Signature, Wanted};
 use super::expectation::Expectation;
-use super::model::{Case, Doubt, Finite, Meeting};
+use super::model::{Case, Doubt, Finite, Meeting, Subject};
 use super::outline::{Exit, Outline, nudged};
 use super::pairs::Pairs;
 use crate::eval::Reader;
-use crate::eval::follow::Invoked;
+use crate::eval::follow::{Ends, Invoked, Watch};
 use crate::lang::ir::{Answer, Function, Kind, Module, has_effects};
 
 /// Its cases are the exits, then the boundaries, then the pairs.
@@ -74,6 +75,7 @@ impl<'a> Study<'a> {
         call: Invoked<'a>,
         expectation: &Expectation<'a>,
         is_generated: bool,
+        trusts_helpers: bool,
     ) -> (KnownRow, Vec<Meeting>) {
         let outline = &self.outline;
         let wanted = Wanted::of(reader, expectation);
@@ -95,7 +97,15 @@ impl<'a> Study<'a> {
         let missed =
             |it: &Boundary<'a>| it.missed_by(&mut entered, &outline.comparisons[it.comparison]);
         let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
-        let ends = entered.finish(outline.watched(), None);
+        let watch = |swapped| Watch { exits: outline.watched(), swapped, call: None, trusts_helpers };
+        // Where a call ends matters only if it stands on a boundary, or a failure could pass the test.
+        let is_open = |(signature, is_unread): (&Signature, &bool)| {
+            *is_unread || signature.is_handled || expectation.may_expect_failure() || expectation.may_miss_failure(signature.is_returned)
+        };
+        let ends = match missed.iter().any(Option::is_none) || self.signatures.iter().zip(&unread).any(is_open) {
+            true => entered.finish(watch(None)),
+            false => Ends::default(),
+        };
 
         // What such a call does shows elsewhere than in its result.
         let may_change_input =
@@ -114,7 +124,7 @@ impl<'a> Study<'a> {
                 let is_caught = boundaries::tells_apart(
                     (
                         &ends,
-                        &reader.enter(call).finish(outline.watched(), swapped),
+                        &reader.enter(call).finish(watch(swapped)),
                     ),
                     expectation,
                     |exit| outline.exits[exit].is_returned,
@@ -130,6 +140,41 @@ impl<'a> Study<'a> {
             }
         }
         (row, meetings)
+    }
+
+    /// Notes what a call that other code makes means for each case. A test that expects a failure
+    /// of that code does not say from where it comes, so it covers no exit.
+    pub fn note_indirect(&self, reader: &mut Reader<'a>, call: Invoked<'a>, backing: &Backing, subject: &mut Subject) {
+        let (outline, mut entered) = (&self.outline, reader.enter(call));
+        let (row, pairs) = self.pairs.meet(&mut entered);
+        let is_checked = backing.witness.as_ref().is_some_and(|it| it.1);
+        let boundary = |it: &Boundary<'a>| {
+            let met = if is_checked { Meeting::Meets(None) } else { Meeting::Doubt(Doubt::Indirect) };
+            it.missed_by(&mut entered, &outline.comparisons[it.comparison]).unwrap_or(met)
+        };
+        let boundaries: Vec<_> = self.boundaries.iter().map(boundary).collect();
+        let is_tolerated = |signature: &Signature| {
+            let tolerance = if signature.is_returned { &backing.returned } else { &backing.raised };
+            signature.is_handled || tolerance.0.iter().any(|it| signature.may_be(it))
+        };
+        let ends = match self.signatures.iter().any(is_tolerated) {
+            true => entered.finish(Watch { exits: outline.watched(), ..Watch::default() }),
+            false => Ends::default(),
+        };
+        let exits = self.signatures.iter().enumerate().map(|(at, signature)| match ends.may_take(at) && is_tolerated(signature) {
+            true => Meeting::Doubt(Doubt::Indirect),
+            false => Meeting::Misses,
+        });
+        for (case, meeting) in subject.cases.iter_mut().zip(exits.chain(boundaries).chain(pairs)) {
+            match (meeting, &backing.witness) {
+                (Meeting::Misses, _) => {}
+                (meeting @ Meeting::Meets(_), Some((test, _))) => case.note(meeting, test),
+                _ => case.suspect(Doubt::Indirect),
+            }
+        }
+        if backing.witness.is_some() {
+            subject.add_row(row);
+        }
     }
 }
 

@@ -1,27 +1,34 @@
 //! Goes through the calls that the tests of one file make, and notes what each means for the cases.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expectation::Checks;
+use super::callers::TestCalls;
+use super::callers::calls::{Backing, Tolerance};
+use super::callers::inputs::Inputs;
+use super::exits::Wanted;
+use super::expectation::{Checks, Expectation};
 use super::function::Study;
 use super::model::{Case, Doubt, Meeting, Subject, Witness};
-use super::reach::{CONVERSIONS, Mention, Roots};
 use super::schema::{self, Schema};
-use crate::base::ids::{LanguageId, Status};
+use crate::base::ids::Status;
+use crate::base::source::Span;
 use crate::eval::follow::Invoked;
-use crate::eval::value::{Argument, Form, Site, V, address};
+use crate::eval::value::{Argument, Form, V, address};
 use crate::eval::{Reader, Trace};
 use crate::lang::layout::Side;
+use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::lang::vocabulary::{Position, Role};
+use crate::rules::functions::entries::{Entries, function_called, is_mirror, links_called};
+use crate::rules::functions::graph::{Id, Link};
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 
 #[derive(Default)]
-pub struct Gathered {
+pub struct Part {
     pub audit: Audit,
     pub subjects: Vec<Subject>,
-    pub roots: Roots,
+    pub entries: Entries,
+    pub calls: TestCalls,
 }
 
 struct Gatherer<'m, 'a> {
@@ -30,8 +37,10 @@ struct Gatherer<'m, 'a> {
     studies: FxHashMap<usize, Study<'a>>,
     /// By the identity of the definition.
     schemas: FxHashMap<usize, Option<Schema<'a>>>,
-    subjects: FxHashMap<usize, Subject>,
-    roots: Roots,
+    subjects: FxHashMap<Id, Subject>,
+    calls: TestCalls,
+    /// The file replaces no code with doubles, so what a function names is what runs.
+    trusts_helpers: bool,
 }
 
 /// One call, with what the test that makes it expects.
@@ -42,18 +51,21 @@ struct Use<'u, 'a> {
     place: usize,
 }
 
-pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Gathered {
+pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
     let audit = review.verdicts(reader);
+    let entries = Entries::of(&review.tests, &audit.tests, reader);
+    let (file, end) = (reader.file, reader.file.source.text.len() as u32);
+    let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
+        trusts_helpers: !file.words(Span { start: 0, end }).collect::<FxHashSet<_>>().into_iter().any(replaces),
         reader,
         studies: FxHashMap::default(),
         schemas: FxHashMap::default(),
         subjects: FxHashMap::default(),
-        roots: Roots::default(),
+        calls: TestCalls::default(),
     };
     for (traced, verdict) in review.tests.iter().zip(&audit.tests) {
-        // A waived mirror is not scored, but it runs.
-        let is_mirror = verdict.mirror || verdict.status == Status::Allowed;
+        let is_mirror = is_mirror(verdict);
         let test = &Witness {
             name: verdict.name.clone(),
             place: verdict.place.clone(),
@@ -64,9 +76,6 @@ pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Gathered {
             .iter()
             .filter(|_| traced.status == Status::Scored)
         {
-            if trace.incomplete {
-                gatherer.roots.mention_all(traced.test.site.text());
-            }
             let checks = &Checks::of(trace, verdict.language);
             for place in 0..trace.calls.len() {
                 gatherer.call(&Use {
@@ -79,12 +88,13 @@ pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Gathered {
         }
     }
     let Gatherer {
-        subjects, roots, ..
+        subjects, calls, ..
     } = gatherer;
-    Gathered {
+    Part {
         audit,
         subjects: subjects.into_values().collect(),
-        roots,
+        entries,
+        calls,
     }
 }
 
@@ -101,67 +111,54 @@ impl Use<'_, '_> {
 
 impl<'a> Gatherer<'_, 'a> {
     fn call(&mut self, usage: &Use<'_, 'a>) {
-        let Form::Call {
-            callee,
-            arguments,
-            role,
-            ..
-        } = usage.trace.calls[usage.place].call.form
-        else {
+        let Form::Call { callee, arguments, .. } = usage.trace.calls[usage.place].call.form else {
             return;
         };
         self.reader.begin_reading();
-        arguments
-            .iter()
-            .for_each(|argument| self.hand_over(argument.value));
         let is_validation = self.validation(usage, callee, arguments);
-        let (closure, is_built) = match callee.form {
-            Form::Class { .. } => {
-                let lineage = self.reader.ancestors(callee);
-                lineage
-                    .into_iter()
-                    .for_each(|class| self.enter(class, false));
-                (self.reader.constructor_of(callee), true)
-            }
-            _ => (self.reader.function_of(callee), false),
-        };
-        match closure.map(|closure| (closure, closure.form)) {
-            Some((
-                closure,
-                Form::Closure {
-                    function,
-                    frame,
-                    receiver,
-                    class,
-                },
-            )) => {
-                self.roots.enter(frame.site(function.span), false);
-                // A method of a base runs on behalf of the object's own class.
-                let own_class = receiver.and_then(|object| self.reader.class_of(object));
-                own_class
-                    .into_iter()
-                    .for_each(|class| self.enter(class, false));
-                if self.reader.side_of(closure) == Side::Implementation {
-                    self.function(
-                        usage,
-                        callee,
-                        Invoked {
-                            function,
-                            frame,
-                            class,
-                            receiver,
-                            builds: is_built,
-                            arguments,
-                        },
-                    );
-                }
-            }
-            _ if is_built || is_validation => {}
-            _ => self.unresolved(callee, role),
+        let closure = function_called(self.reader, callee);
+        let links = links_called(self.reader, callee, closure);
+        if links.is_empty() || is_validation && closure.is_none() {
+            return;
+        }
+        let expectation = usage.checks.expectation(usage.place);
+        self.keep(usage, links, (callee, arguments), &expectation);
+        if let Some(closure) = closure.filter(|it| self.reader.side_of(it) == Side::Implementation)
+            && let Form::Closure { function, frame, receiver, class } = closure.form
+        {
+            let builds = matches!(callee.form, Form::Class { .. });
+            self.function(usage, callee, Invoked { function, frame, class, receiver, builds, arguments }, expectation);
         }
     }
 
-    fn function(&mut self, usage: &Use<'_, 'a>, callee: V<'a>, call: Invoked<'a>) {
+    /// Keeps a call, so that it can be followed into the functions that it leads to.
+    fn keep(&mut self, usage: &Use<'_, 'a>, links: Vec<Link>, (callee, arguments): (V<'a>, &[Argument<'a>]), expectation: &Expectation<'a>) {
+        let is_blind = |link| self.calls.get(link).is_some_and(|it| it.is_blind());
+        let inputs = match usage.trace.incomplete || links.iter().all(is_blind) {
+            true => Inputs::UNKNOWN,
+            false => {
+                let arguments = arguments.iter().map(|it| (*it, self.reader.datum(it.value)));
+                Inputs::of(arguments, callee.receiver().is_some())
+            }
+        };
+        let wanted = Wanted::of(self.reader, expectation);
+        let tolerance = |is_returned| match expectation.may_miss_failure(is_returned) {
+            _ if expectation.may_expect_failure() && !usage.trace.incomplete => Tolerance(vec![wanted.clone()]),
+            false if !usage.trace.incomplete => Tolerance::default(),
+            _ => Tolerance::any(),
+        };
+        let is_sure = self.trusts_helpers && !usage.test.is_mirror;
+        let backing = Backing {
+            witness: is_sure.then(|| (usage.test.clone(), expectation.is_checked)),
+            raised: tolerance(false),
+            returned: tolerance(true),
+        };
+        for link in links {
+            (self.calls.entry(link).or_default()).add(inputs.clone(), backing.clone());
+        }
+    }
+
+    fn function(&mut self, usage: &Use<'_, 'a>, callee: V<'a>, call: Invoked<'a>, mut expectation: Expectation<'a>) {
         let site = call.frame.site(call.function.span);
         let key = address(call.function);
         if site.place().is_none() {
@@ -171,30 +168,27 @@ impl<'a> Gatherer<'_, 'a> {
             let answer = self.reader.answer_of(callee);
             let (study, cases) = Study::new(self.reader, call, answer);
             let name = Some(call.function.name.as_str()).filter(|it| !it.is_empty());
-            let mut subject = subject(key, name.or(callee.name()).unwrap_or_default(), site, cases);
+            let mut subject = Subject::new(name.or(callee.name()).unwrap_or_default(), site, cases);
             if let Some(class) = call.class.and_then(|class| class.name()) {
                 subject.title =
                     format!("{class}{}{}", self.reader.semantics.separator, subject.name);
             }
             subject.parameters = study.finite();
-            self.subjects.insert(key, subject);
+            self.subjects.insert(subject.id, subject);
             study
         });
         if let Some(subject) = self
             .subjects
-            .get_mut(&key)
+            .get_mut(&Id::at(site))
             .filter(|it| !it.cases.is_empty())
         {
-            let mut expectation = usage.checks.expectation(usage.place);
             // Building such a class may give an object of another, whose method then runs.
             let class = call.receiver.and_then(|it| self.reader.class_of(it));
             expectation.is_loose |= class.is_some_and(|it| self.reader.allocates_itself(it));
             let (row, meetings) =
-                study.meet(self.reader, call, &expectation, usage.trace.generated);
+                study.meet(self.reader, call, &expectation, usage.trace.generated, self.trusts_helpers);
             usage.note(&mut subject.cases, meetings);
-            if !subject.rows.contains(&row) {
-                subject.rows.push(row);
-            }
+            subject.add_row(row);
         }
     }
 
@@ -220,106 +214,12 @@ impl<'a> Gatherer<'_, 'a> {
                 && (!self.reader.semantics.tests_beside_code
                     || self.reader.side_of(definition) == Side::Implementation)
             {
-                let key = part.site.text().as_ptr().addr();
                 let subject = self
                     .subjects
-                    .entry(key)
-                    .or_insert_with(|| subject(key, part.name, part.site, part.cases()));
+                    .entry(Id::at(part.site)).or_insert_with(|| Subject::new(part.name, part.site, part.cases()));
                 usage.note(&mut subject.cases, meetings);
             }
         }
-        self.enter(definition, false);
         true
-    }
-
-    fn enter(&mut self, value: V<'a>, is_indirect: bool) {
-        match value.form {
-            Form::Closure {
-                function, frame, ..
-            } => self.roots.enter(frame.site(function.span), is_indirect),
-            Form::Class { class, frame } => self.roots.enter(frame.site(class.span), is_indirect),
-            Form::Constant {
-                bind,
-                frame,
-                class: None,
-                ..
-            } => {
-                bind.value
-                    .iter()
-                    .for_each(|value| self.roots.enter(frame.site(value.span), is_indirect));
-            }
-            Form::Record {
-                class: Some(class), ..
-            }
-            | Form::Instance(class) => {
-                let lineage = self.reader.ancestors(class);
-                lineage.into_iter().for_each(|class| {
-                    self.enter(
-                        class,
-                        is_indirect && matches!(value.form, Form::Instance(_)),
-                    )
-                });
-            }
-            _ => {}
-        }
-    }
-
-    /// Code that is given a function, class or schema may use it with any input.
-    fn hand_over(&mut self, value: V<'a>) {
-        self.enter(value, true);
-        match value.form {
-            // It has been handed what it was given already.
-            Form::Call { tick: 1.., .. } => {}
-            Form::Member { owner, name } => {
-                if self.reader.function_of(value).is_some() {
-                    self.roots.mention(Mention::Method(name));
-                }
-                self.hand_over(owner);
-            }
-            form => form.for_each_part(|part| self.hand_over(part)),
-        }
-    }
-
-    /// A call whose function is not known may be any of that name.
-    fn unresolved(&mut self, callee: V<'a>, role: Option<Role>) {
-        let language = self.reader.file.language;
-        let name = callee.name().unwrap_or_default();
-        match callee.form {
-            Form::External(path) => {
-                self.roots.spawns |= term(language, Position::Function, path) == Some(Term::Spawn);
-                if role.is_none() {
-                    self.roots.mention(Mention::Anywhere(name));
-                }
-            }
-            Form::Member { owner, .. } => {
-                self.roots.mention(Mention::Method(name));
-                if role.is_none() && language != LanguageId::Rust {
-                    self.roots.mention(Mention::Anywhere(name));
-                }
-                if term(language, Position::Method, name) == Some(Term::Convert) {
-                    CONVERSIONS
-                        .into_iter()
-                        .for_each(|it| self.roots.mention(Mention::Method(it)));
-                }
-                self.hand_over(owner);
-            }
-            _ => self.hand_over(callee),
-        }
-    }
-}
-
-fn subject(key: usize, name: &str, site: Site, cases: Vec<Case>) -> Subject {
-    Subject {
-        key,
-        name: name.to_owned(),
-        title: name.to_owned(),
-        language: site.module.language,
-        file: site.module.source.path.clone(),
-        span: site.span,
-        place: site.module.source.place(site.span),
-        cases,
-        parameters: Vec::new(),
-        rows: Vec::new(),
-        proposals: Vec::new(),
     }
 }

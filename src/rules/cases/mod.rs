@@ -1,9 +1,11 @@
 //! The cases that a function's code implies, and whether the tests meet them.
 //!
 //! Each test file is traced as for an audit, and each call that it makes is held against the
-//! cases of the function or schema that it calls. What the files show is then added up.
+//! cases of the function or schema that it calls. What the files show is then added up, and
+//! the cases that are still open are held against the calls that come through other code.
 
 mod boundaries;
+mod callers;
 pub mod covering;
 mod exits;
 mod expectation;
@@ -14,44 +16,58 @@ mod guards;
 pub mod model;
 mod outline;
 mod pairs;
-mod reach;
 mod schema;
 
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::base::limits;
+use crate::base::ids::Disposition;
 use crate::base::place::{Warning, WarningKind};
+use crate::base::source::Span;
+use crate::lang;
 use crate::lang::comments;
-use crate::lang::layout::Side;
 use crate::project::Project;
 use crate::project::discovery::Scope;
-use crate::rules::audit;
+use crate::rules::functions::entries::Entries;
+use crate::rules::functions::graph::{Graph, with_deep_stacks};
+use crate::rules::functions::locate::with_reader;
+use crate::rules::functions::reach::Reach;
 use crate::rules::verdict::Audit;
+use crate::rules::{audit, functions};
+use callers::{Callers, TestCalls};
 use covering::Strength;
 use model::{Doubt, Subject};
-use reach::{Reach, Roots};
 
-/// The subjects that have cases, in path and line order.
-pub fn gather_all(project: &Project, scope: &Scope) -> (Audit, Vec<Subject>, Roots) {
+/// Tells whether a definition in a file is new or edited.
+pub type IsChanged<'c> = &'c (dyn Fn(&Path, Span) -> bool + Sync);
+
+/// What the tests show about the functions and schemas that they use themselves.
+pub struct Gathered {
+    pub audit: Audit,
+    subjects: Vec<Subject>,
+    test_files: Vec<PathBuf>,
+    entries: Entries,
+    calls: TestCalls,
+}
+
+pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
     let found = scope.discover(&project.layout.options.current_dir);
-    let mut audit = Audit {
-        warnings: found.warnings,
-        ..Audit::default()
-    };
-    let (mut subjects, mut roots) = (FxHashMap::default(), Roots::default());
+    let mut audit = Audit { warnings: found.warnings, ..Audit::default() };
+    let (mut subjects, mut entries, mut calls) = (FxHashMap::default(), Entries::default(), TestCalls::default());
     for mut part in audit::for_each_file(project, &found.files, &|| {}, gather::gather) {
+        entries.absorb(part.entries, audit.tests.len());
         audit.tests.append(&mut part.audit.tests);
         audit.warnings.append(&mut part.audit.warnings);
-        roots.absorb(part.roots);
+        for (link, later) in part.calls {
+            calls.entry(link).or_default().absorb(later);
+        }
         for mut later in part.subjects.into_iter().filter(|it| !it.cases.is_empty()) {
-            match subjects.entry(later.key) {
+            match subjects.entry(later.id) {
                 Entry::Vacant(slot) => {
                     slot.insert(later);
                 }
@@ -65,66 +81,56 @@ pub fn gather_all(project: &Project, scope: &Scope) -> (Audit, Vec<Subject>, Roo
             }
         }
     }
-    let mut subjects: Vec<Subject> = subjects.into_values().collect();
-    subjects.sort_by_cached_key(|it| (it.place.path.clone(), it.span));
-    for subject in &mut subjects {
-        subject
-            .cases
-            .sort_by_key(|case| (case.place.line, case.place.column));
-    }
-    (audit, subjects, roots)
+    Gathered { audit, subjects: subjects.into_values().collect(), test_files: found.files, entries, calls }
 }
 
-/// Allows for calls through other code, and proposes calls for the pairs that are left.
-pub fn conclude(
-    subjects: &mut [Subject],
-    roots: &Roots,
-    project: &Project,
-    folder: &Path,
-    strength: Strength,
-) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .stack_size(limits::STACK_BYTES)
-        .build()?;
-    pool.install(|| {
-        doubt_indirect(subjects, roots, project, folder);
-        subjects
-            .par_iter_mut()
-            .for_each(|it| it.proposals = pairs::propose(it, strength));
-    });
-    Ok(())
+impl Gathered {
+    /// The subjects that have cases, in path and line order, with the calls through other code
+    /// allowed for. Given `is_changed`, they are those that changed, called by a test or not.
+    pub fn conclude(&mut self, project: &Project, scope: &Scope, is_changed: Option<IsChanged>, strength: Strength) -> Result<Vec<Subject>> {
+        let mut subjects = std::mem::take(&mut self.subjects);
+        subjects.retain(|it| is_changed.is_none_or(|holds| holds(&it.file, it.id.span)));
+        sort(&mut subjects);
+        if is_changed.is_some() || subjects.iter().any(is_open) {
+            let graph = Graph::new(project, &functions::sources(project, scope), &self.test_files)?;
+            with_deep_stacks(|| self.follow_callers(project, &graph, &mut subjects, is_changed))?;
+        }
+        sort(&mut subjects);
+        subjects.par_iter_mut().for_each(|subject| {
+            subject.proposals = pairs::propose(subject, strength);
+            (subject.cases).sort_by_key(|case| (case.place.line, case.place.column));
+        });
+        Ok(subjects)
+    }
+
+    fn follow_callers(&self, project: &Project, graph: &Graph, subjects: &mut Vec<Subject>, is_changed: Option<IsChanged>) {
+        let reach = Reach::new(graph, &self.entries, |_| true);
+        let called: FxHashSet<_> = subjects.iter().map(|it| it.id).collect();
+        let uncalled = graph.nodes.iter().enumerate().filter(|(_, node)| node.listing.is_some() && !called.contains(&node.id));
+        let uncalled = uncalled.map(|(at, node)| (at, graph.path_of(node), node.id.span));
+        let uncalled: Vec<_> = uncalled.filter(|&(_, file, span)| is_changed.is_some_and(|holds| holds(file, span))).collect();
+        let language_of = |file: &Path| lang::of_path(file).map(|it| it.id());
+        let files = subjects.iter().map(|it| it.file.as_path()).chain(uncalled.iter().map(|it| it.1));
+        let languages: FxHashMap<_, _> = files.filter_map(|file| Some((language_of(file)?, file.to_owned()))).collect();
+        for (language, near) in languages {
+            with_reader(project, &near, language, |reader| {
+                let mut callers = Callers::new(reader, &reach, &self.calls);
+                let own = uncalled.iter().filter(|it| language_of(it.1) == Some(language));
+                subjects.extend(own.filter_map(|it| callers.subject(it.0)).filter(|it| !it.cases.is_empty()));
+                for subject in subjects.iter_mut().filter(|it| it.language == language && is_open(it)) {
+                    callers.settle(subject);
+                }
+            });
+        }
+    }
 }
 
-fn doubt_indirect(subjects: &mut [Subject], roots: &Roots, project: &Project, folder: &Path) {
-    let mut folders = project.layout.options.implementation.clone();
-    if folders.is_empty() {
-        let root = |it: &Subject| project.layout.root(&it.file).unwrap_or(folder).to_owned();
-        folders = subjects
-            .iter()
-            .map(root)
-            .chain([folder.to_owned()])
-            .collect();
-        folders.sort();
-        folders.dedup_by(|inner, outer| inner.starts_with(outer));
-    }
-    let mut files = Scope::new(folders, Gitignore::empty()).sources();
-    files.retain(|file| project.layout.side(file) != Side::Test);
-    let files: BTreeSet<_> = files
-        .iter()
-        .chain(subjects.iter().map(|it| &it.file))
-        .collect();
-    let modules: Vec<_> = files
-        .par_iter()
-        .filter_map(|file| project.module(file))
-        .collect();
-    let reach = Reach::new(&modules, roots);
-    let is_indirect: Vec<_> = subjects.iter().map(|it| reach.is_indirect(it)).collect();
-    for (subject, _) in subjects.iter_mut().zip(is_indirect).filter(|it| it.1) {
-        subject
-            .cases
-            .iter_mut()
-            .for_each(|case| case.suspect(Doubt::Indirect));
-    }
+fn sort(subjects: &mut [Subject]) {
+    subjects.sort_by_cached_key(|it| (it.place.path.clone(), it.id.span));
+}
+
+fn is_open(subject: &Subject) -> bool {
+    (subject.cases.iter()).any(|case| case.disposition() == Disposition::NeedsDecision)
 }
 
 pub fn require_reasons(subjects: &[Subject], project: &Project) -> Result<()> {

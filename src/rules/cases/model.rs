@@ -7,19 +7,18 @@ use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::eval::value::Site;
 use crate::lang::comments;
+use crate::rules::functions::graph::Id;
 
 use super::covering::KnownRow;
 
 /// A function or schema that tests use, with its cases.
 pub struct Subject {
-    /// The address of its definition.
-    pub key: usize,
+    pub id: Id,
     pub name: String,
     /// The name with that of its class.
     pub title: String,
     pub language: LanguageId,
     pub file: PathBuf,
-    pub span: Span,
     pub place: Place,
     pub cases: Vec<Case>,
     /// Its finite parameters, if it has two or more.
@@ -90,6 +89,33 @@ pub enum Meeting {
     Doubt(Doubt),
     /// With the bug that it is sure to catch.
     Meets(Option<Bug>),
+}
+
+impl Subject {
+    pub fn new(name: &str, site: Site, cases: Vec<Case>) -> Self {
+        Subject {
+            id: Id::at(site),
+            name: name.to_owned(),
+            title: name.to_owned(),
+            language: site.module.language,
+            file: site.module.source.path.clone(),
+            place: site.module.source.place(site.span),
+            cases,
+            parameters: Vec::new(),
+            rows: Vec::new(),
+            proposals: Vec::new(),
+        }
+    }
+
+    pub fn is_schema(&self) -> bool {
+        self.cases.iter().any(|case| case.kind == CaseKind::Field)
+    }
+
+    pub fn add_row(&mut self, row: KnownRow) {
+        if !self.rows.contains(&row) {
+            self.rows.push(row);
+        }
+    }
 }
 
 impl Doubt {

@@ -123,8 +123,8 @@ impl<'a> Outline<'a> {
     }
 
     pub fn watched(&self) -> Vec<follow::Exit<'a>> {
-        let unless = |exit: &Exit<'a>| exit.condition.filter(|_| exit.taken_when == Some(false));
-        self.exits.iter().map(|it| (it.expr, unless(it))).collect()
+        let watched = |exit: &Exit<'a>| follow::Exit { expr: exit.expr, guard: exit.condition, is_spared_by_guard: exit.taken_when == Some(false) };
+        self.exits.iter().map(watched).collect()
     }
 
     fn visit(&mut self, expr: &'a Expr, mut context: Context<'a>) {

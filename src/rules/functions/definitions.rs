@@ -2,19 +2,22 @@
 
 use super::graph::{FileId, Id, Link, Links, Listing, Node, Standing};
 use super::links::{Linker, is_import};
+use super::locate::with_reader;
 use crate::base::naming;
-use crate::base::source::{Source, Span};
+use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, V};
-use crate::eval::{Arenas, Reader};
+use crate::eval::Reader;
 use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Module, Namespace, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Role};
 use crate::project::Project;
-use crate::runners;
 
 pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
-    with_reader(project, module, |reader, module| {
+    with_reader(project, &module.source.path, module.language, |reader| {
+        let Some(module) = reader.project.module(&module.source.path) else {
+            return Vec::new();
+        };
         let frame = reader.scope_of(module);
         let mut file = File {
             reader,
@@ -25,22 +28,6 @@ pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
         file.packages(frame);
         file.nodes
     })
-}
-
-/// Reads a file of implementation on behalf of no test.
-pub fn with_reader<R>(
-    project: &Project,
-    module: &Module,
-    read: impl for<'a> FnOnce(&mut Reader<'a>, &'a Module) -> R,
-) -> R {
-    let nowhere = Source::new(
-        module.source.path.with_file_name("-"),
-        String::new(),
-        String::new(),
-    );
-    let (no_tests, arenas) = (Module::empty(nowhere, module.language), Arenas::default());
-    let (_, mut reader) = runners::trace(project, &no_tests, &arenas);
-    read(&mut reader, module)
 }
 
 struct File<'r, 'a> {
@@ -105,7 +92,7 @@ impl<'a> File<'_, 'a> {
         let mut links = linker.finish();
         // The programs that the implementation starts are seldom its own.
         if frame.side == Side::Implementation {
-            links.calls.retain(|it| *it != Link::Spawns);
+            links.calls.retain(|it| it.0 != Link::Spawns);
             links.others.retain(|it| *it != Link::Spawns);
         }
         links
@@ -251,24 +238,22 @@ impl<'a> File<'_, 'a> {
                 let links = self.links(frame, None, |linker| {
                     data.into_iter().for_each(|it| linker.code(it))
                 });
-                self.add(name, value.span, None, Standing::Object, all_at_once(links));
+                self.add(name, value.span, None, Standing::Object, links);
             }
             _ => self.constant(name, value, frame),
         }
     }
 
     fn constant(&mut self, name: &str, value: &'a Expr, frame: &'a Frame<'a>) {
-        let links = all_at_once(self.links(frame, None, |it| it.code(value)));
+        let links = self.links(frame, None, |it| it.code(value));
         // What builds it runs as the file loads. The constants that it holds only lie there.
         if self.reader.semantics.definitions_run && value.any(|it| matches!(it.kind, Kind::Call(_)))
         {
-            let mut others = links.others.clone();
-            let held = self.constants_in(value, frame);
-            others.retain(|link| !matches!(link, Link::Uses(id) if held.contains(id)));
-            self.on_load(Links {
-                calls: Vec::new(),
-                others,
-            });
+            let (mut built, held) = (links.clone(), self.constants_in(value, frame));
+            let runs = |link: &Link| !matches!(link, Link::Uses(id) if held.contains(id));
+            built.others.retain(runs);
+            built.calls.retain(|it| runs(&it.0));
+            self.on_load(built);
         }
         self.add(name, value.span, None, Standing::Named, links);
     }
@@ -508,10 +493,4 @@ pub fn has_methods(value: &Expr) -> bool {
         )
     };
     matches!(&value.kind, Kind::Record(record) if record.entries.iter().any(is_method))
-}
-
-/// The links of code that is never followed.
-fn all_at_once(mut links: Links) -> Links {
-    links.others.append(&mut links.calls);
-    links
 }

@@ -15,6 +15,7 @@ use crate::base::ids::Status;
 use crate::eval::Reader;
 use crate::eval::value::{Form, V, address};
 use crate::lang::ir::Name;
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::rules::verdict::Verdict;
@@ -47,7 +48,7 @@ impl Entries {
                 .enumerate()
                 .filter(|(_, it)| runs(it.0))
         };
-        let mut traced_code = FxHashSet::default();
+        let (mut traced_code, mut built) = (FxHashSet::default(), FxHashSet::default());
         for (test, (traced, verdict)) in running() {
             let mut found = Found::default();
             for trace in &traced.traces {
@@ -63,9 +64,10 @@ impl Entries {
                 linker.unread(traced.test.site.span);
                 found.others.extend(linker.finish().others);
             }
+            built.extend(found.classes.drain());
             entries.add(found, test, verdict);
         }
-        let called = entries.called.keys().map(|it| it.0.clone()).collect();
+        let called = entries.called.keys().map(|it| it.0.clone()).chain(built.into_iter().map(Link::Uses)).collect();
         let code = TestCode::read(reader, tests, traced_code, called);
         for (test, (traced, verdict)) in running() {
             let entered = traced.traces.iter().flat_map(|it| &it.entered);
@@ -127,126 +129,93 @@ impl Entries {
         }
     }
 
-    pub fn links(&self) -> impl Iterator<Item = (&Link, usize)> {
-        let called = self.called.iter().map(|((link, _), test)| (link, *test));
-        called.chain(self.links_besides_calls())
-    }
-
-    pub fn links_besides_calls(&self) -> impl Iterator<Item = (&Link, usize)> {
-        self.others.iter().map(|((link, _), test)| (link, *test))
+    /// Each with a test that takes it, and whether it is a call that a trace holds.
+    pub fn links(&self) -> impl Iterator<Item = (&Link, usize, bool)> {
+        let kept = [(&self.called, true), (&self.others, false)].into_iter();
+        kept.flat_map(|(links, is_call)| links.iter().map(move |(key, test)| (&key.0, *test, is_call)))
     }
 }
 
 /// What some calls lead to.
 #[derive(Default)]
-pub struct Found {
+struct Found {
     /// The functions that they are known to run.
-    pub functions: FxHashSet<Id>,
-    /// Those, and the classes and schemas that they use with inputs that can be read.
+    functions: FxHashSet<Id>,
+    /// Those of which they build objects.
+    classes: FxHashSet<Id>,
     called: FxHashSet<Link>,
-    pub others: FxHashSet<Link>,
+    others: FxHashSet<Link>,
+}
+
+/// The function that a callee runs first: for a class, its constructor.
+pub fn function_called<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Option<V<'a>> {
+    match callee.form {
+        Form::Class { .. } => reader.constructor_of(callee),
+        _ => reader.function_of(callee),
+    }
+}
+
+/// The links that get the arguments of a call, given the function that it is known to run.
+pub fn links_called<'a>(reader: &mut Reader<'a>, callee: V<'a>, function: Option<V<'a>>) -> Vec<Link> {
+    let mut links: Vec<_> = function.and_then(Id::of).map(Link::Uses).into_iter().collect();
+    match (callee.form, function) {
+        (Form::Class { .. }, None) => links.extend(Id::of(callee).map(Link::Uses)),
+        (Form::Member { name, .. }, None) => links.extend(to_method(reader.file.language, name)),
+        (_, Some(method)) if is_abstract(method) => links.extend(method.name().map(|it| Link::Method(it.into()))),
+        // A declared type may stand for an heir.
+        (Form::Member { owner, name }, _) if matches!(owner.peeled().form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. })) => {
+            let class = reader.class_of(owner).and_then(Id::of);
+            links.extend(class.map(|it| Link::Override(it, name.into())));
+        }
+        _ => {}
+    }
+    links
 }
 
 impl Found {
-    pub fn call<'a>(&mut self, reader: &mut Reader<'a>, call: V<'a>) {
-        let Form::Call {
-            callee, arguments, ..
-        } = call.form
-        else {
+    fn call<'a>(&mut self, reader: &mut Reader<'a>, call: V<'a>) {
+        let Form::Call { callee, arguments, .. } = call.form else {
             return;
         };
-        arguments
-            .iter()
-            .for_each(|it| self.hand_over(reader, it.value));
-        let closure = match callee.form {
+        arguments.iter().for_each(|it| self.hand_over(reader, it.value));
+        let function = function_called(reader, callee);
+        self.functions.extend(function.and_then(Id::of));
+        self.called.extend(links_called(reader, callee, function));
+        let object = function.and_then(|it| it.receiver());
+        match callee.form {
             Form::Class { .. } => {
-                self.reads(callee);
-                reader.constructor_of(callee)
-            }
-            _ => reader.function_of(callee),
-        };
-        match (closure, callee.form) {
-            (Some(closure), _) => self.resolved(reader, closure),
-            (_, Form::Class { .. }) => {}
-            (_, Form::Member { owner, name }) => {
-                let is_validation = matches!(
-                    term(reader.file.language, Position::Method, name),
-                    Some(Term::Validate | Term::ValidateText)
-                );
-                let owner = owner.peeled();
-                if is_validation
-                    && matches!(
-                        owner.form,
-                        Form::Class { .. } | Form::Constant { .. } | Form::Record { .. }
-                    )
-                {
-                    self.reads(
-                        reader
-                            .class_of(owner)
-                            .filter(|_| Id::of(owner).is_none())
-                            .unwrap_or(owner),
-                    );
-                    self.called.extend(to_method(reader.file.language, name));
-                    return;
+ self.classes.extend(Id::of(callee));
+ self.holds(reader, callee);
+ }
+            _ if let Some(class) = object.and_then(|it| reader.class_of(it)) => self.holds(reader, class),
+            _ if function.is_some() => {}
+            Form::Member { owner, name } => match (owner.peeled().form, term(reader.file.language, Position::Method, name)) {
+                // `cases` reads the input of a validation.
+                (Form::Class { .. } | Form::Constant { .. }, Some(Term::Validate | Term::ValidateText)) => {
+                    self.called.extend(Id::of(owner.peeled()).map(Link::Uses));
                 }
-                self.others.extend(to_method(reader.file.language, name));
                 // It may be a module that could not be read.
-                if matches!(
-                    owner.form,
-                    Form::Namespace(_) | Form::Unknown | Form::Unfollowed
-                ) {
-                    self.others
-                        .insert(Link::Named(Name::default(), name.into()));
-                } else {
-                    self.hand_over(reader, owner);
+                (Form::Namespace(_) | Form::Unknown | Form::Unfollowed, _) => {
+                    self.others.insert(Link::Named(Name::default(), name.into()));
                 }
-            }
-            (_, Form::Namespace(frame)) => self
-                .others
-                .extend([Link::Loads(FileId::of(&frame.module.source.path))]),
+                _ => self.hand_over(reader, owner),
+            },
+            Form::Namespace(frame) => self.others.extend([Link::Loads(FileId::of(&frame.module.source.path))]),
             _ => self.hand_over(reader, callee),
         }
     }
 
-    /// A class or schema is used with inputs that can be read.
-    fn reads(&mut self, definition: V) {
-        self.called.extend(Id::of(definition).map(Link::Uses));
-        self.others.extend(Id::of(definition).map(Link::Lives));
-    }
-
-    fn resolved<'a>(&mut self, reader: &mut Reader<'a>, closure: V<'a>) {
-        let (
-            Form::Closure {
-                function, receiver, ..
-            },
-            Some(id),
-        ) = (closure.form, Id::of(closure))
-        else {
-            return;
+    /// An object of this class exists. The class may be the test's own, with bases in the project.
+    fn holds<'a>(&mut self, reader: &mut Reader<'a>, class: V<'a>) {
+        let lineage = match reader.side_of(class) {
+            Side::Implementation => vec![class],
+            _ => reader.ancestors(class),
         };
-        self.functions.insert(id);
-        self.called.insert(Link::Uses(id));
-        if is_abstract(closure) {
-            self.others.insert(Link::Method(function.name.clone()));
-        }
-        let Some(object) = receiver.map(|it| it.peeled()) else {
-            return;
-        };
-        let class = reader.class_of(object);
-        self.others.extend(class.and_then(Id::of).map(Link::Lives));
-        // A declared type may stand for an heir.
-        if matches!(object.form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. }))
-        {
-            self.others.extend(
-                class
-                    .and_then(Id::of)
-                    .map(|it| Link::Override(it, function.name.clone())),
-            );
-        }
+        self.others.extend(lineage.into_iter().filter_map(Id::of).map(Link::Lives));
     }
 
     /// Code that is given a function, class or schema may use it with any input.
-    pub fn hand_over<'a>(&mut self, reader: &mut Reader<'a>, value: V<'a>) {
+    fn hand_over<'a>(&mut self, reader: &mut Reader<'a>, value: V<'a>) {
         match value.form {
             // It has been handed what it was given already.
             Form::Call { tick: 1.., .. } => {}
@@ -254,8 +223,7 @@ impl Found {
             | Form::Record {
                 class: Some(class), ..
             } => {
-                let lineage = reader.ancestors(class).into_iter().filter_map(Id::of);
-                self.others.extend(lineage.map(Link::Lives));
+                self.holds(reader, class);
                 value
                     .form
                     .for_each_part(|part| self.hand_over(reader, part));

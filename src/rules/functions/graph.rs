@@ -1,5 +1,6 @@
 //! The call graph: the definitions of a project, and what each may lead to. Plain data.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -52,10 +53,10 @@ pub enum Link {
 }
 
 /// What some code may lead to.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Links {
-    /// The calls in its own body, which are all seen when a call of it is followed.
-    pub calls: Vec<Link>,
+    /// Each with the place of the call.
+    pub calls: Vec<(Link, Span)>,
     pub others: Vec<Link>,
 }
 
@@ -87,7 +88,7 @@ pub struct Node {
     pub name: Name,
     /// The class of which it is a member. That of a foreign type's extension is not in the graph.
     pub owner: Option<Id>,
-    /// For a class, those of the project from which it inherits.
+    /// For a class, all of the project's from which it inherits, nearest first.
     pub bases: Vec<Id>,
     pub standing: Standing,
     pub links: Links,
@@ -111,7 +112,7 @@ pub struct Graph {
     pub(super) by_file: FxHashMap<FileId, usize>,
     pub(super) by_name: FxHashMap<Name, Vec<usize>>,
     pub(super) by_owner: FxHashMap<Id, Vec<usize>>,
-    pub(super) heirs: FxHashMap<Id, Vec<Id>>,
+    heirs: FxHashMap<Id, Vec<Id>>,
     by_id: FxHashMap<Id, usize>,
 }
 
@@ -221,7 +222,36 @@ impl Graph {
         self.by_owner.get(&class).into_iter().flatten().copied()
     }
 
+    /// A definition with its overloads and its versions for other platforms, which are not told apart.
+    pub(super) fn with_twins(&self, at: usize) -> Vec<usize> {
+        let (node, neighbours) = (&self.nodes[at], self.nodes_in(self.nodes[at].id.file));
+        let Some(namesakes) = self.by_name.get(&node.name) else {
+            return vec![at];
+        };
+        let nearby = namesakes[namesakes.partition_point(|&it| it < neighbours.start)..].iter();
+        let nearby = nearby.copied().take_while(|it| neighbours.contains(it));
+        nearby.filter(|&it| self.nodes[it].owner == node.owner).collect()
+    }
+
+    /// A class, and then those that inherit from it.
+    pub(super) fn heirs_of(&self, class: Id) -> Vec<Id> {
+        [&class].into_iter().chain(self.heirs.get(&class).into_iter().flatten()).copied().collect()
+    }
+
+    /// The classes whose members an object of this one, or of an heir, may have.
+    pub(super) fn family(&self, class: Id) -> BTreeSet<Id> {
+        let heirs = self.heirs_of(class);
+        let bases = heirs.iter().filter_map(|it| self.node_of(*it)).flat_map(|at| &self.nodes[at].bases);
+        bases.chain(&heirs).copied().collect()
+    }
+
     pub fn path_of(&self, node: &Node) -> &Path {
         &self.files[self.by_file[&node.id.file]].0
     }
+}
+
+/// Runs work that reads code, on threads whose stacks can take the deepest.
+pub fn with_deep_stacks<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
+    Ok(pool.build()?.install(work))
 }

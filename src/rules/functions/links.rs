@@ -18,10 +18,8 @@ pub struct Linker<'r, 'a> {
     traced: Option<&'r FxHashSet<Id>>,
     /// Functions that are left out.
     pub apart: FxHashSet<Span>,
-    calls: FxHashSet<Link>,
+    calls: FxHashSet<(Link, Span)>,
     others: FxHashSet<Link>,
-    /// Within a function that is written inside the code.
-    is_nested: bool,
 }
 
 impl<'r, 'a> Linker<'r, 'a> {
@@ -32,7 +30,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             apart: FxHashSet::default(),
             calls: FxHashSet::default(),
             others: FxHashSet::default(),
-            is_nested: false,
+            
         }
     }
 
@@ -43,11 +41,11 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     /// Hands over what has been found so far.
     pub fn finish(&mut self) -> Links {
-        let sorted = |links: &mut FxHashSet<Link>| {
+        fn sorted<T: Ord>(links: &mut FxHashSet<T>) -> Vec<T> {
             let mut links: Vec<_> = links.drain().collect();
             links.sort_unstable();
             links
-        };
+        }
         Links {
             calls: sorted(&mut self.calls),
             others: sorted(&mut self.others),
@@ -66,10 +64,10 @@ impl<'r, 'a> Linker<'r, 'a> {
         self.others.insert(link);
     }
 
-    fn add_all(&mut self, links: impl IntoIterator<Item = Link>, is_call: bool) {
-        match is_call && !self.is_nested {
-            true => self.calls.extend(links),
-            false => self.others.extend(links),
+    fn add_all(&mut self, links: impl IntoIterator<Item = Link>, call: Option<Span>) {
+        match call {
+            Some(call) => self.calls.extend(links.into_iter().map(|link| (link, call))),
+            None => self.others.extend(links),
         }
     }
 
@@ -106,9 +104,7 @@ impl<'r, 'a> Linker<'r, 'a> {
                 }
             }
         }
-        let was_nested = std::mem::replace(&mut self.is_nested, true);
         self.visit(decorator);
-        self.is_nested = was_nested;
     }
 
     /// The classes that some text names.
@@ -117,7 +113,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         for word in words {
             let value = self.names.global(word);
             if matches!(value.form, Form::Class { .. } | Form::Constant { .. }) {
-                self.others.extend(Id::of(value).map(link));
+                // A library builds from its declared type only a class without a constructor.
+                let is_built_by_code = self.names.reader.constructor_of(value).is_some();
+                self.others.extend(Id::of(value).map(if is_built_by_code { Link::Lives } else { link }));
             }
         }
     }
@@ -135,7 +133,7 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     pub fn visit(&mut self, expr: &'a Expr) {
         match &expr.kind {
-            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(expr, false),
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(expr, None),
             Kind::Import(_) => self.load(expr),
             Kind::Glob(module) => self.load(module),
             Kind::Call(call) => self.call(expr, call),
@@ -148,10 +146,15 @@ impl<'r, 'a> Linker<'r, 'a> {
             Kind::Text(text) => self.text(text),
             Kind::Macro(rules) => self.unread(*rules),
             Kind::Function(function) if self.apart.contains(&function.span) => {}
-            Kind::Function(_) | Kind::Class(_) => {
-                let was_nested = std::mem::replace(&mut self.is_nested, true);
-                expr.for_each_part(&mut |part| self.visit(part));
-                self.is_nested = was_nested;
+            // The traces hold the calls that build a test's own classes.
+            Kind::Class(class) if self.traced.is_some() => {
+                class.bases.iter().for_each(|it| self.owner(it));
+                class.decorators.iter().chain(&class.body.statements).for_each(|it| self.visit(it));
+            }
+            Kind::Op(Operator::InstanceOf, operands) => operands.iter().for_each(|it| self.owner(it)),
+            Kind::Try(attempt) => {
+                let is_caught = |part| attempt.handlers.iter().flat_map(|it| &it.catches).any(|it| std::ptr::eq(it, part));
+                expr.for_each_part(&mut |part| if is_caught(part) { self.owner(part) } else { self.visit(part) });
             }
             Kind::Bind(bind) => {
                 self.target(&bind.target);
@@ -199,9 +202,15 @@ impl<'r, 'a> Linker<'r, 'a> {
     }
 
     fn call(&mut self, expr: &'a Expr, call: &'a Call) {
-        let arguments = || call.arguments.iter().map(|it| &it.value);
-        arguments().for_each(|it| self.visit(it));
         let name = call.callee.last_name().unwrap_or_default();
+        let asks_for_class = term(self.language(), Position::Function, name) == Some(Term::IsA);
+        for argument in &call.arguments {
+            match &argument.value.kind {
+                Kind::List(classes) if asks_for_class => classes.iter().for_each(|it| self.owner(it)),
+                _ if asks_for_class => self.owner(&argument.value),
+                _ => self.visit(&argument.value),
+            }
+        }
         if let Some(input) = call.macro_input {
             self.add(Link::Named(Name::default(), name.into()));
             if self
@@ -237,9 +246,9 @@ impl<'r, 'a> Linker<'r, 'a> {
                     .class
                     .map(|class| self.names.reader.ancestors(class));
                 let bases = bases.into_iter().flatten().skip(1);
-                self.others.extend(bases.filter_map(Id::of).map(Link::Uses));
+                self.add_all(bases.filter_map(Id::of).take(1).map(Link::Uses), Some(expr.span));
             }
-            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(&call.callee, true),
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(&call.callee, Some(expr.span)),
             _ => self.visit(&call.callee),
         }
     }
@@ -267,10 +276,10 @@ impl<'r, 'a> Linker<'r, 'a> {
         }
     }
 
-    fn refer(&mut self, expr: &'a Expr, is_call: bool) {
+    fn refer(&mut self, expr: &'a Expr, call: Option<Span>) {
         let value = self.names.value(expr);
         match &expr.kind {
-            Kind::Member(member) => return self.member(&member.0, &member.1, value, is_call),
+            Kind::Member(member) => return self.member(&member.0, &member.1, value, call),
             Kind::Path(names) if let [.., owner, name] = &names[..] => {
                 let is_found = value.is_some_and(|it| Id::of(it).is_some());
                 // A single letter is a type parameter.
@@ -282,30 +291,30 @@ impl<'r, 'a> Linker<'r, 'a> {
                         Link::Method(name.clone()),
                         Link::Named(Name::default(), name.clone()),
                     ];
-                    self.add_all(links, is_call);
+                    self.add_all(links, call);
                 }
             }
             // `let zone = zone(km)` hides the name only afterwards.
-            Kind::Name(name) if is_call && self.names.is_local(name) => {
+            Kind::Name(name) if call.is_some() && self.names.is_local(name) => {
                 let outer = self.names.global(name);
-                self.add_all(Id::of(outer).map(Link::Uses), is_call);
+                self.add_all(Id::of(outer).map(Link::Uses), call);
             }
             _ => {}
         }
-        let links = value.map_or(Vec::new(), |it| to_value(self.names.reader, it, is_call));
-        self.add_all(links, is_call);
+        let links = value.map_or(Vec::new(), |it| to_value(self.names.reader, it, call.is_some()));
+        self.add_all(links, call);
     }
 
-    fn member(&mut self, owner: &'a Expr, name: &'a str, found: Option<V<'a>>, is_call: bool) {
+    fn member(&mut self, owner: &'a Expr, name: &'a str, found: Option<V<'a>>, call: Option<Span>) {
         self.owner(owner);
         let holder = self.names.value(owner);
-        if !is_call
+        if call.is_none()
             && self.names.reader.semantics.fields_apart_from_methods
             && found.is_none_or(|it| it.is_closure())
         {
             return;
         }
-        let mut links = found.map_or(Vec::new(), |it| to_value(self.names.reader, it, is_call));
+        let mut links = found.map_or(Vec::new(), |it| to_value(self.names.reader, it, call.is_some()));
         let class = holder.and_then(|it| self.names.class_of(it).or(Some(it)));
         match (class.map(|it| it.form), found) {
             (Some(Form::Text(_) | Form::Number(_)), _)
@@ -314,7 +323,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             (Some(Form::Namespace(_)), None) => {
                 links.push(Link::Named(Name::default(), name.into()))
             }
-            (Some(Form::External(_)), _) if !is_call => {}
+            (Some(Form::External(_)), _) if call.is_none() => {}
             (Some(Form::Class { .. }), Some(found)) if is_fixed(found) => {
                 links.extend(
                     class
@@ -332,7 +341,7 @@ impl<'r, 'a> Linker<'r, 'a> {
                 links.extend(holder.filter(is_whole).and_then(Id::of).map(Link::Uses));
             }
         }
-        self.add_all(links, is_call);
+        self.add_all(links, call);
     }
 
     /// Something of which only one member is wanted.

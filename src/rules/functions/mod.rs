@@ -7,6 +7,7 @@ mod definitions;
 pub mod entries;
 pub mod graph;
 mod links;
+pub mod locate;
 pub mod reach;
 mod resolve;
 mod test_code;
@@ -111,12 +112,7 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
         let node = graph.node_of(function);
         (callers.entry(node).or_default()).push(test);
     }
-    let reach = |honest: bool| {
-        let links = entries
-            .links()
-            .filter(|&(_, test)| is_honest(test) == honest);
-        Reach::new(graph, links, [])
-    };
+    let reach = |honest: bool| Reach::new(graph, entries, |test| is_honest(test) == honest);
     let (honest, mirrors) = (reach(true), reach(false));
     let listed = graph.nodes.iter().enumerate().filter_map(|(at, node)| {
         let listing = node.listing.as_ref()?;
@@ -124,7 +120,7 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
             (callers.get(&Some(at)).into_iter().flatten()).partition(|&&test| is_honest(test));
         mirroring.sort_unstable();
         mirroring.dedup();
-        let (status, mut tests) = match (honest.test_reaching(at), mirrors.test_reaching(at)) {
+        let (status, mut tests) = match (honest.ways[at].test, mirrors.ways[at].test) {
             _ if !calling.is_empty() => (Watch::Tested, calling),
             (Some(test), _) => (Watch::Indirect, vec![test]),
             _ if !mirroring.is_empty() => (Watch::MirrorsOnly, mirroring.clone()),

@@ -50,15 +50,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             _ => Some(THIS),
         };
         if let (Some(name), Some(class)) = (receiver, self.class) {
-            let takes_class = function.decorators.iter().any(|it| {
-                let name = it.last_name().unwrap_or_default();
-                self.reader.vocabulary.role(Position::Decorator, name) == Some(Role::Constructor)
-            });
-            let own = if takes_class {
-                class
-            } else {
-                self.instance(class)
-            };
+            let own = if self.reader.takes_class(function) { class } else { self.instance(class) };
             self.locals.insert(name, Local::Known(own));
         }
         self.declare_within(&function.body);

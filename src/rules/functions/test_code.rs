@@ -137,7 +137,7 @@ impl Settled {
 
     fn untraced(&self, linker: &mut Linker) -> Vec<Link> {
         let links = linker.finish();
-        let links = links.calls.into_iter().chain(links.others);
+        let links = links.calls.into_iter().map(|it| it.0).chain(links.others);
         links
             .filter(|it| !(matches!(it, Link::Uses(_)) && self.called.contains(it)))
             .collect()

@@ -1,0 +1,103 @@
+//! The calls that reach one function, each with what the tests behind it would put up with.
+
+use rustc_hash::FxHashMap;
+
+use super::inputs::Inputs;
+use crate::rules::cases::exits::Wanted;
+use crate::rules::cases::model::Witness;
+
+/// Different inputs that are kept apart for one function.
+const MOST_INPUTS: usize = 48;
+const MOST_FAILURES: usize = 24;
+
+/// The failures that would not fail a test.
+#[derive(Clone, Default)]
+pub struct Tolerance(pub Vec<Wanted>);
+
+#[derive(Clone, Default)]
+pub struct Backing {
+    /// An honest test that is sure to make the call, and whether it checks what comes of it.
+    pub witness: Option<(Witness, bool)>,
+    pub raised: Tolerance,
+    pub returned: Tolerance,
+}
+
+#[derive(Default)]
+pub struct Calls {
+    /// In the order in which they were found.
+    pub each: Vec<(Inputs, Backing)>,
+    places: FxHashMap<Inputs, usize>,
+    /// How far the inputs have been blurred, to keep them few.
+    blur: usize,
+}
+
+impl Tolerance {
+    pub fn any() -> Self {
+        Tolerance(vec![Wanted::default()])
+    }
+
+    pub fn widen(&mut self, other: &Tolerance) {
+        for wanted in &other.0 {
+            if !self.0.contains(wanted) && !self.0.contains(&Wanted::default()) {
+                self.0.push(wanted.clone());
+            }
+        }
+        if self.0.len() > MOST_FAILURES {
+            *self = Tolerance::any();
+        }
+    }
+}
+
+impl Backing {
+    pub fn unknown() -> Self {
+        Backing { witness: None, raised: Tolerance::any(), returned: Tolerance::any() }
+    }
+
+    fn absorb(&mut self, other: Backing) {
+        let rank = |it: &Backing| it.witness.as_ref().map(|(_, is_checked)| *is_checked);
+        self.raised.widen(&other.raised);
+        self.returned.widen(&other.returned);
+        if rank(&other) > rank(self) {
+            self.witness = other.witness;
+        }
+    }
+}
+
+impl Calls {
+    pub fn unknown() -> Self {
+        let mut calls = Calls::default();
+        calls.add(Inputs::UNKNOWN, Backing::unknown());
+        calls
+    }
+
+    /// Whether further inputs would only be forgotten.
+    pub fn is_blind(&self) -> bool {
+        self.blur > 2
+    }
+
+    /// Whether anything may be passed, and any failure go unnoticed.
+    pub fn allows_all(&self) -> bool {
+        let backing = self.places.get(&Inputs::UNKNOWN).map(|&at| &self.each[at].1);
+        backing.is_some_and(|it| it.raised.0.contains(&Wanted::default()))
+    }
+
+    pub fn add(&mut self, inputs: Inputs, backing: Backing) {
+        let inputs = inputs.blurred(self.blur);
+        match self.places.get(&inputs) {
+            Some(&at) => self.each[at].1.absorb(backing),
+            None => {
+                self.places.insert(inputs.clone(), self.each.len());
+                self.each.push((inputs, backing));
+            }
+        }
+        if self.each.len() > MOST_INPUTS {
+            let blur = self.blur + 1;
+            let earlier = std::mem::replace(self, Calls { blur, ..Calls::default() });
+            self.absorb(earlier);
+        }
+    }
+
+    pub fn absorb(&mut self, other: Calls) {
+        other.each.into_iter().for_each(|(inputs, backing)| self.add(inputs, backing));
+    }
+}
