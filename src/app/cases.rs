@@ -15,8 +15,8 @@ use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::report::Format;
 use crate::report::cases::Listing;
-use crate::rules::cases::{self, IsChanged};
 use crate::rules::cases::covering::Strength;
+use crate::rules::cases::{self, IsChanged};
 
 /// Runs `mirror-audit cases`, and says whether every case is decided.
 pub fn run(args: &CasesArgs) -> Result<bool> {
@@ -29,10 +29,18 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
     let project = Project::new(Layout::new(&Disk, &settings.options));
     let changed = (args.since.as_ref().map(|it| Changed::since(it, &settings))).transpose()?;
     let mut gathered = cases::gather_all(&project, &settings.scope);
-    let is_changed = |file: &Path, span| changed.as_ref().is_some_and(|it| it.holds(&project, file, span));
+    let is_changed = |file: &Path, span| {
+        changed
+            .as_ref()
+            .is_some_and(|it| it.holds(&project, file, span))
+    };
     let is_changed = changed.is_some().then_some(&is_changed as IsChanged);
-    let strength = if args.strength == 3 { Strength::Triples } else { Strength::Pairs };
-    let mut subjects = gathered.conclude(&project, &settings.scope, is_changed, strength)?;
+    let strength = if args.strength == 3 {
+        Strength::Triples
+    } else {
+        Strength::Pairs
+    };
+    let mut subjects = gathered.conclude(&project, &settings.scope, is_changed, strength);
     let mut audit = gathered.audit;
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();

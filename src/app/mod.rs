@@ -13,19 +13,19 @@ mod init;
 mod output;
 mod overview;
 mod patches;
-mod server;
 mod queries;
+mod server;
 mod settings;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
 
-use crate::app::cli::{AuditArgs, BaselineCommand, CasesArgs, Cli, Command, GateArgs, HookArgs};
+use crate::app::cli::{AuditArgs, BaselineCommand, Cli, Command, GateArgs, HookArgs};
 use crate::app::hook::Reply;
 use crate::app::settings::current_dir;
-use crate::base::console;
+use crate::base::{console, limits};
 use crate::gate::baseline::{self, Update};
 use crate::gate::settings::Gate;
 use crate::gate::{self};
@@ -53,11 +53,25 @@ pub fn run() -> ExitCode {
             };
         }
     };
+    let result = start_threads().and_then(|()| rayon::scope(|_| dispatch(cli)));
+    result.unwrap_or_else(|error| {
+        console::complain(&error);
+        failure
+    })
+}
+
+/// All work runs on these, since their stacks can take the deepest code that is accepted.
+fn start_threads() -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
+    pool.build_global().context("no thread could be started")
+}
+
+fn dispatch(cli: Cli) -> Result<ExitCode> {
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
-    let result = match cli.command {
+    match cli.command {
         None => audit(&cli.audit),
         Some(Command::Init(args)) => done(init::run(&args)),
-        Some(Command::Cases(args)) => list_cases(&args),
+        Some(Command::Cases(args)) => cases::run(&args).map(status),
         Some(Command::Functions(args)) => done(functions::run(&args)),
         Some(Command::Card(command)) => card::run(&command).map(status),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
@@ -65,11 +79,7 @@ pub fn run() -> ExitCode {
         Some(Command::Hook(args)) => agent_hook(&args),
         Some(Command::Server { .. }) => server::run().map(status),
         Some(Command::Completions { shell }) => done(completions(shell)),
-    };
-    result.unwrap_or_else(|error| {
-        console::complain(&error);
-        failure
-    })
+    }
 }
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
@@ -91,11 +101,6 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
 
 fn status(passed: bool) -> ExitCode {
     ExitCode::from(if passed { 0 } else { GATE_FAILED })
-}
-
-fn list_cases(args: &CasesArgs) -> Result<ExitCode> {
-    let passed = cases::run(args)?;
-    Ok(ExitCode::from(if passed { 0 } else { GATE_FAILED }))
 }
 
 fn update_baseline(command: &BaselineCommand) -> Result<()> {

@@ -24,7 +24,8 @@ pub fn read(files: &dyn Files, named: &[PathBuf], current_dir: &Path) -> Result<
         }
         for file in found {
             let shown = display_path(&file, current_dir);
-            let bytes = (files.read(&file)).with_context(|| format!("cannot read the queries {shown}"))?;
+            let bytes =
+                (files.read(&file)).with_context(|| format!("cannot read the queries {shown}"))?;
             if bytes.len() > limits::FILE_BYTES {
                 bail!("cannot read the queries {shown}: {}", Limit::FileSize);
             }

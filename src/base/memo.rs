@@ -193,18 +193,6 @@ impl Record {
         }));
         notices
     }
-
-    /// Sorted, and each fact once.
-    pub fn facts(&self) -> Vec<&Fact> {
-        let mut facts = Vec::new();
-        Record::any(|fact| {
-            facts.push(fact);
-            false
-        })(self);
-        facts.sort();
-        facts.dedup();
-        facts
-    }
 }
 
 /// Files that note each look in the open record.
@@ -264,5 +252,20 @@ impl<T> Memo<T> {
         let (answer, record) = slot.get_or_init(|| Record::of(work_out));
         record.note();
         answer
+    }
+}
+
+#[cfg(test)]
+impl Record {
+    /// Sorted, and each fact once.
+    pub fn facts(&self) -> Vec<&Fact> {
+        let mut facts = Vec::new();
+        Record::any(|fact| {
+            facts.push(fact);
+            false
+        })(self);
+        facts.sort();
+        facts.dedup();
+        facts
     }
 }

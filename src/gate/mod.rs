@@ -142,7 +142,7 @@ fn audit_files(
         }
         _ => ProgressBar::hidden(),
     };
-    let audit = audit::audit_recorded(files, test_files, options, &|| bar.inc(1));
+    let audit = audit::audit(files, test_files, options, &|| bar.inc(1));
     bar.finish_and_clear();
     audit
 }

@@ -39,8 +39,9 @@ impl TestFiles {
         ceded: &[PathBuf],
     ) -> Self {
         let mut found = settings.scope.discover(&settings.options.current_dir);
-        let is_changed =
-            |path: &PathBuf| changes.suspects.binary_search(path).is_ok() || changes.may_differ(path);
+        let is_changed = |path: &PathBuf| {
+            changes.suspects.binary_search(path).is_ok() || changes.may_differ(path)
+        };
         found.left_out.retain(|path, _| is_changed(path));
         found.unsupported.retain(|path, _| is_changed(path));
         found.warnings.retain(|warning| {

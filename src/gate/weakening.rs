@@ -9,7 +9,6 @@ use ignore::gitignore::Gitignore;
 use super::comparison::Comparison;
 use super::loosening;
 use crate::base::ids::Change;
-use crate::base::limits;
 use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
 use crate::project::discovery::Scope;
@@ -24,8 +23,7 @@ pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Fin
     let after = Project::new(Layout::new(&*changes.after, &comparison.options));
     let changed = changes.suspects.iter().map(PathBuf::as_path);
     let changed: Vec<_> = changed.filter(|it| comparison.has_changed(it)).collect();
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
-    let (old, new) = pool.build()?.join(
+    let (old, new) = rayon::join(
         || Inventory::of(&before, &changed),
         || Inventory::of(&after, &changed),
     );

@@ -8,7 +8,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Project;
-use crate::base::limits;
 use crate::base::memo::Record;
 use crate::lang;
 use crate::lang::ir::Module;
@@ -44,31 +43,14 @@ impl Project<'_> {
         file_done: &(dyn Fn() + Sync),
         work: impl Fn(&Path) -> Option<R> + Sync,
     ) -> (Vec<Option<R>>, Vec<Record>) {
-        let refuse = |path: &Path, cause: &str| {
-            self.refuse(path, cause);
-            None
-        };
         let one_file = |path: &PathBuf| {
             let result = catch_unwind(AssertUnwindSafe(|| work(path)));
             file_done();
             let cause = "mirror-audit failed on it, which is a bug worth reporting";
-            result.unwrap_or_else(|_| refuse(path, cause))
+            result.map_err(|_| self.refuse(path, cause)).ok()?
         };
         let each = paths.par_iter().with_max_len(1);
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
-        match pool.build() {
-            Ok(pool) => pool.install(|| each.map(|path| Record::of(|| one_file(path))).unzip()),
-            Err(error) => {
-                let cause = format!("no thread could be started: {error}");
-                let refused = |path: &PathBuf| {
-                    Record::of(|| {
-                        Record::note_chance();
-                        refuse(path, &cause)
-                    })
-                };
-                paths.iter().map(refused).unzip()
-            }
-        }
+        each.map(|path| Record::of(|| one_file(path))).unzip()
     }
 
     /// A file of nothing but tests is dropped once it is audited; one that others see is kept.

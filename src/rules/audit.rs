@@ -19,17 +19,8 @@ use crate::rules::verdict::Audit;
 use crate::runners;
 
 /// Audits each file whatever its name, in parallel, and calls `file_done` after each.
+/// Also gives, for each of `test_files` in turn, what its verdicts rested on.
 pub fn audit(
-    files: &dyn Files,
-    test_files: &[PathBuf],
-    options: &Options,
-    file_done: &(dyn Fn() + Sync),
-) -> Audit {
-    audit_recorded(files, test_files, options, file_done).0
-}
-
-/// The audit, and for each of `test_files` in turn, what its verdicts rested on.
-pub fn audit_recorded(
     files: &dyn Files,
     test_files: &[PathBuf],
     options: &Options,
