@@ -56,7 +56,7 @@ impl Packaging for Python {
     }
 
     fn collects(&self, layout: &Layout, path: &Path, role: Role, name: &str) -> Option<bool> {
-        pytest::settings(layout, path)?.collects(role, name)
+        pytest::settings(layout, path)?.collects(path, role, name)
     }
 
     fn used_fixtures<'l>(&self, layout: &'l Layout, path: &Path) -> &'l [String] {

@@ -31,7 +31,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "subscript" => Shape::Index,
         "binary_operator" | "boolean_operator" => Shape::Binary,
         "unary_operator" | "not_operator" => Shape::Unary,
-        "slice" => Shape::Op(Operator::Range),
+        "slice" => Shape::Custom(slice),
         "augmented_assignment" => Shape::Update,
         "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
         | "list_pattern" => Shape::List,
@@ -525,4 +525,18 @@ fn with_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         .at(lowerer.span(node));
     }
     body.kind
+}
+
+/// The start, the end and any step, each in its place.
+fn slice<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
+    let nothing = Kind::Nothing.at(lowerer.span(node));
+    let span = nothing.span;
+    let mut bounds = vec![nothing];
+    for child in node.children(&mut node.walk()).filter(|it| !it.is_extra()) {
+        match (child.is_named(), bounds.last_mut()) {
+            (true, Some(bound)) => *bound = lowerer.expr(child),
+            _ => bounds.push(Kind::Nothing.at(span)),
+        }
+    }
+    Kind::Op(Operator::Range, bounds.into())
 }

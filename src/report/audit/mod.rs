@@ -41,7 +41,10 @@ impl Report for Outcome {
             verdict: summary::verdict(self, &counts),
             rows: summary::rows(self, &counts),
             findings: findings::all(self),
-            sections: (sections(self).into_iter().chain(unread::sections(&self.audit.unread))).collect(),
+            sections: (sections(self)
+                .into_iter()
+                .chain(unread::sections(&self.audit.unread)))
+            .collect(),
             warnings: self.audit.warnings.clone(),
             rules: Topic::all().filter_map(rule).collect(),
             tests: tests.collect(),

@@ -38,7 +38,8 @@ impl Counts {
             settings: file.settings.clone(),
         });
         Counts {
-            unresolved_imports: (imports.map(|(specifier, files)| Import { specifier, files })).collect(),
+            unresolved_imports: (imports.map(|(specifier, files)| Import { specifier, files }))
+                .collect(),
             not_run: not_run.collect(),
             unread_languages: unread.languages.clone(),
         }
@@ -61,7 +62,8 @@ pub fn not_run(unread: &Unread) -> String {
 
 pub fn languages(unread: &Unread) -> String {
     let each = unread.languages.iter();
-    let each = each.map(|(language, &files)| format!("{} in {language}", counted(files, "test file")));
+    let each =
+        each.map(|(language, &files)| format!("{} in {language}", counted(files, "test file")));
     joined(each, ", ")
 }
 
@@ -69,11 +71,20 @@ pub fn languages(unread: &Unread) -> String {
 pub fn imports(unread: &Unread) -> String {
     let mut imports = Vec::from_iter(&unread.imports);
     imports.sort_by_key(|(_, files)| std::cmp::Reverse(files.len()));
-    let names: Vec<_> = imports.iter().map(|(name, _)| format!("`{name}`")).collect();
+    let names: Vec<_> = imports
+        .iter()
+        .map(|(name, _)| format!("`{name}`"))
+        .collect();
     match names.len() {
         0 => String::new(),
-        1 => format!("{}, which looks like the project's own import", some_of(&names)),
-        _ => format!("{}, which look like the project's own imports", some_of(&names)),
+        1 => format!(
+            "{}, which looks like the project's own import",
+            some_of(&names)
+        ),
+        _ => format!(
+            "{}, which look like the project's own imports",
+            some_of(&names)
+        ),
     }
 }
 
@@ -88,8 +99,11 @@ pub fn sections(unread: &Unread) -> [Section; 2] {
         let tests = counted(file.tests, "test");
         item(&file.path, format!("{tests} left out by {}", file.settings))
     });
-    let imports = (unread.imports.iter())
-        .flat_map(|(name, files)| files.iter().map(move |file| item(file, format!("`{name}`"))));
+    let imports = (unread.imports.iter()).flat_map(|(name, files)| {
+        files
+            .iter()
+            .map(move |file| item(file, format!("`{name}`")))
+    });
     [
         Section::new("Files that are not run", Detail::Verbose, not_run),
         Section::new("Imports that do not resolve", Detail::Verbose, imports),

@@ -15,10 +15,19 @@ pub fn render(document: &Document) -> Result<String> {
             Severity::Warning => "minor",
             Severity::Note => "info",
         };
-        let witness = found.facts.iter().filter(|fact| fact.0 == "witness");
-        let witness = joined(witness.map(|fact| &fact.1), " ");
+        let facts = found
+            .facts
+            .iter()
+            .filter(|fact| matches!(fact.0, "witness" | "was" | "now"));
+        let facts = joined(
+            facts.map(|(heading, fact)| match *heading {
+                "witness" => fact.clone(),
+                _ => format!("({heading}: {fact})"),
+            }),
+            " ",
+        );
         let description = joined(
-            [&format!("{}.", found.headline()), &witness, &found.help],
+            [&format!("{}.", found.headline()), &facts, &found.help],
             " ",
         );
         let mut lines = json!({"begin": place.line});

@@ -114,6 +114,12 @@ impl<'a> Claims<'_, '_, 'a> {
                 let expected = self.terms.of(error);
                 self.push(failure, Demand::Equal, expected, &[subject, error], context);
             }
+            (Form::Failure(call), _)
+                if !context.negated && self.terms.reader.semantics.errors_are_results =>
+            {
+                self.failure(call, &[], context);
+                self.add(subject, Demand::Equal, Some(expected), context)
+            }
             (Form::Op(Operator::Length, [whole]), _) if is_zero => {
                 self.add(whole, Demand::Equal, None, context)
             }

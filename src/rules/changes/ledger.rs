@@ -391,7 +391,12 @@ fn may_stand_for_many(old: &Statement, new: &Statement) -> bool {
     new.worth >= Worth::Golden
         && match new.demand {
             Demand::Unfollowed => new.is_deliberate || new.subject.mentions(old.subject.root()),
-            Demand::Called if old.demand == Demand::CallCount => old.subject.is(&new.subject),
+            Demand::Called | Demand::Other
+                if matches!(old.demand, Demand::CallCount | Demand::Called)
+                    && old.demand != new.demand =>
+            {
+                old.subject.is(&new.subject)
+            }
             Demand::Equal | Demand::Other | Demand::Called
                 if is_telling(&old.expected) && holds_value() =>
             {

@@ -130,11 +130,6 @@ impl Statement {
         )
     }
 
-    /// Whether it is about the error of an expected failure.
-    pub fn is_about_error(&self) -> bool {
-        (self.subject.lineage()).any(|it| *it.head() == Head::Failure)
-    }
-
     pub fn mentions(&self, term: &Term) -> bool {
         self.subject.mentions(term) || self.expected.mentions(term)
     }

@@ -82,6 +82,7 @@ fn demands(old: &Statement, new: &Statement) -> Step {
         (Fails, _) if !old.negated && new.worth > Worth::Vacuous => Step::Changed,
         (_, Fails) if !new.negated => Step::Changed,
         _ if old.is_exact() && new.is_exact() => Step::Changed,
+        (Called, CallCount) if !old.expected.is_empty() => Step::Replaced,
         _ if new.is_exact() => Step::Kept,
         (CallCount, Called) => Step::Replaced,
         (_, Recorded) if old.worth == Worth::Independent => {

@@ -354,6 +354,20 @@ impl<'a> Summariser<'_, '_, 'a> {
             });
         }
         let mut summary = self.summary;
+        // A check of the last call asks for all, where the calls are counted too.
+        let counted = summary
+            .statements
+            .iter()
+            .filter(|it| it.is_exact() && it.expected.number() == Some(1.0));
+        let counted: FxHashSet<_> = counted
+            .flat_map(|it| it.subject.lineage().take(2))
+            .map(Term::exact)
+            .collect();
+        for statement in &mut summary.statements {
+            if statement.demand == Demand::Called && counted.contains(&statement.subject.exact()) {
+                statement.slack.partial = statement.slack.partial.saturating_sub(1);
+            }
+        }
         let mut seen = FxHashSet::default();
         (summary.statements).retain(|it| seen.insert((it.key(Term::exact), it.history)));
         let mut seen = FxHashSet::default();

@@ -86,6 +86,9 @@ impl<'r, 'a> Terms<'r, 'a> {
                 let bases = bases.filter_map(|base| Some(Head::Name(base.name()?.into())));
                 Term::new(Head::Name(name()), bases.map(Term::leaf))
             }
+            Form::External(_) if self.reader.external_role(value) == Some(Role::Pattern) => {
+                Term::leaf(Head::Any)
+            }
             Form::Closure { .. } | Form::External(_) | Form::Namespace(_) => {
                 Term::leaf(Head::Name(name()))
             }

@@ -34,6 +34,10 @@ pub struct Settings {
     functions: Patterns,
     skipped_folders: Patterns,
     ignored: Patterns,
+    /// What `--deselect` names.
+    deselected: Vec<String>,
+    /// The words that `-k "not a and not b"` rules out.
+    unwanted: Vec<String>,
     plugins: Vec<String>,
     pub pythonpath: Vec<PathBuf>,
     pub fixtures: Vec<String>,
@@ -57,8 +61,9 @@ impl Patterns {
         let name = Path::new(path.file_name().unwrap_or_default());
         self.0.iter().any(|(pattern, glob)| {
             let subject = if pattern.contains('/') { path } else { name };
-            glob.as_ref()
-                .is_some_and(|it| it.is_match(subject) || it.is_match(Path::new(".").join(subject)))
+            let is_anchored = pattern.starts_with("./");
+            let subject = Path::new(if is_anchored { "." } else { "" }).join(subject);
+            glob.as_ref().is_some_and(|it| it.is_match(subject))
         })
     }
 
@@ -72,6 +77,17 @@ impl Patterns {
 /// A path as a pattern that only the path from the folder of the settings fits.
 fn anchored(path: &str) -> String {
     format!("./{}", path.trim_start_matches("./").trim_end_matches('/'))
+}
+
+fn unwanted(options: &[String]) -> Vec<String> {
+    let expression = options.iter().skip_while(|it| *it != "-k").skip(1);
+    let expression: Vec<_> = expression.take_while(|it| !it.starts_with('-')).collect();
+    let word = |term: &[&String]| match term {
+        [not, word] if *not == "not" => Some((*word).clone()),
+        _ => None,
+    };
+    let words: Option<_> = expression.split(|it| *it == "and").map(word).collect();
+    words.unwrap_or_default()
 }
 
 /// The nearest settings above a file.
@@ -137,6 +153,8 @@ impl Settings {
                 inside.into_iter().chain([it])
             })),
             ignored: Patterns::new(ignored.into_iter().map(anchored)),
+            deselected: given("--deselect").into_iter().map(str::to_owned).collect(),
+            unwanted: unwanted(&options),
             plugins: given("-p").into_iter().map(str::to_owned).collect(),
             pythonpath: ([words("pythonpath"), words("python_paths")].concat().iter())
                 .map(|folder| normalise(&root.join(folder)))
@@ -154,8 +172,19 @@ impl Settings {
                 .is_ok_and(|it| self.files.fit(it))
     }
 
-    pub fn collects(&self, role: Role, name: &str) -> Option<bool> {
+    pub fn collects(&self, path: &Path, role: Role, name: &str) -> Option<bool> {
+        let is_deselected = |id: &String| {
+            id.split_once("::").is_some_and(|(file, names)| {
+                path == self.root.join(file) && names.rsplit("::").next() == Some(name)
+            })
+        };
         match role {
+            Role::Test | Role::Suite
+                if self.deselected.iter().any(is_deselected)
+                    || self.unwanted.iter().any(|word| name.contains(word)) =>
+            {
+                Some(false)
+            }
             Role::Test => self.functions.fit_name(name),
             Role::Suite => self.classes.fit_name(name),
             _ => None,
