@@ -24,16 +24,19 @@ pub fn vocabulary(language: LanguageId, queries: &[Queries]) -> &'static Vocabul
     // One for each text that a process meets, so even a server keeps few.
     static MADE: Mutex<BTreeMap<(LanguageId, String), &Vocabulary>> = Mutex::new(BTreeMap::new());
     let built_in = lang::of(language).vocabulary();
-    let own = queries.iter().filter(|it| it.language.is_none_or(|id| id == language));
+    let own = queries
+        .iter()
+        .filter(|it| it.language.is_none_or(|id| id == language));
     let text: String = own.flat_map(|it| [&it.text, "\n"]).collect();
     if text.is_empty() {
         return built_in;
     }
     let mut made = MADE.lock().unwrap_or_else(PoisonError::into_inner);
-    made.entry((language, text)).or_insert_with_key(|(_, text)| {
-        let whole = [text, built_in.queries].concat().leak();
-        Box::leak(Box::new(Vocabulary::new(built_in.grammar, whole)))
-    })
+    made.entry((language, text))
+        .or_insert_with_key(|(_, text)| {
+            let whole = [text, built_in.queries].concat().leak();
+            Box::leak(Box::new(Vocabulary::new(built_in.grammar, whole)))
+        })
 }
 
 /// The number of patterns in a text that every language can use.
@@ -66,7 +69,9 @@ pub fn check(text: &str) -> Result<usize, Fault> {
     })?;
     for pattern in 0..query.pattern_count().min(MOST_PATTERNS) {
         let start = query.start_byte_for_pattern(pattern);
-        let own = text.get(start..query.end_byte_for_pattern(pattern)).unwrap_or_default();
+        let own = text
+            .get(start..query.end_byte_for_pattern(pattern))
+            .unwrap_or_default();
         let compact: String = own.split_whitespace().collect();
         compile(grammar, own).map_err(|message| fault(start, message))?;
         let names = ["(#eq?", "(#any-of?", "(#match?"];

@@ -92,6 +92,9 @@ pub enum Term {
     ValidateText,
     /// Validates its argument by the constraints on its fields.
     ValidateObject,
+    /// Gives the constraints that an object breaks.
+    Violations,
+    NotBlank,
     /// Its arguments are constraints.
     Constraints,
     Default,

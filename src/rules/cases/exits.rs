@@ -58,9 +58,9 @@ pub fn describe<'a>(
         may_quote: false,
         is_returned: exit.is_returned,
         is_handled: exit.is_handled,
- is_opaque: exit
-                .condition
-                .is_some_and(|it| guards::is_opaque(it, frame)),
+        is_opaque: exit
+            .condition
+            .is_some_and(|it| guards::is_opaque(it, frame)),
         bug: guards::gone(exit, frame.module),
     };
     exit.error
@@ -86,7 +86,8 @@ impl<'a> Signature<'a> {
                 let meaning = reader.meaning(error, frame);
                 match (meaning.form, reader.datum(meaning)) {
                     (_, Datum::Text(text)) => self.add_text(&text),
-                    (Form::External(path), _) if term(frame.module.language, Position::Function, path).is_some() => {}
+                    (Form::External(path), _)
+                        if term(frame.module.language, Position::Function, path).is_some() => {}
                     (Form::External(path), _) if path == name => self.is_literal = false,
                     _ => self.add_type(reader, name, meaning),
                 }
@@ -156,14 +157,19 @@ impl<'a> Signature<'a> {
             .iter()
             .fold(text.to_owned(), |text, hole| text.replace(hole, "{}"));
         self.is_literal &= !marked.contains('{');
-        self.may_quote |= (marked.split('{').skip(1)).filter_map(|it| it.split(['}', ':']).next()).any(may_hold_message);
+        self.may_quote |= (marked.split('{').skip(1))
+            .filter_map(|it| it.split(['}', ':']).next())
+            .any(may_hold_message);
         let pieces = marked.split('{').enumerate().map(after_hole);
         self.texts
             .extend(pieces.filter(|piece| !piece.trim().is_empty()));
     }
 
     fn type_fit(&self, expected: &[Name]) -> Fit {
-        if expected.iter().any(|name| self.types.contains(&name.as_str())) {
+        if expected
+            .iter()
+            .any(|name| self.types.contains(&name.as_str()))
+        {
             Fit::Yes
         } else if expected.is_empty() || self.types.is_empty() {
             Fit::Maybe
@@ -172,13 +178,21 @@ impl<'a> Signature<'a> {
         }
     }
 
-    /// Whether a sentence shares no word with its own, where no hole could hold a sentence.
+    /// Whether a sentence has two words in a row that its own lacks, where no hole could hold them.
     fn rules_out(&self, expected: &Message) -> bool {
-        let words = |text: &str| naming::words(text).filter(|it| it.len() > 2).collect::<Vec<_>>();
+        let words = |text: &str| {
+            naming::words(text)
+                .filter(|it| it.len() > 2)
+                .collect::<Vec<_>>()
+        };
         let (Message::Text(expected) | Message::Pattern(expected)) = expected;
         let (own, wanted) = (words(&self.texts.join(" ")), words(expected));
         let is_sentence = expected.contains(' ') && wanted.len() > 1 && own.len() > 1;
-        is_sentence && !self.may_quote && !wanted.iter().any(|it| own.contains(it))
+        is_sentence
+            && !self.may_quote
+            && wanted
+                .windows(2)
+                .any(|pair| !pair.iter().any(|it| own.contains(it)))
     }
 
     /// Whether a failure that is wanted may be this one.
@@ -204,7 +218,9 @@ impl<'a> Signature<'a> {
             .filter(|it| !it.is_empty());
         if texts.any(|own| expected.iter().any(|wanted| fits(wanted, own))) {
             Fit::Yes
-        } else if self.is_literal && !expected.is_empty() || expected.iter().any(|it| self.rules_out(it)) {
+        } else if self.is_literal && !expected.is_empty()
+            || expected.iter().any(|it| self.rules_out(it))
+        {
             Fit::No
         } else {
             Fit::Maybe
@@ -214,8 +230,13 @@ impl<'a> Signature<'a> {
 
 /// Whether a variable, by its name, may hold an error or its text.
 fn may_hold_message(name: &str) -> bool {
-    let signs = ["e", "ex", "exc", "err", "errs", "msg", "message", "messages", "reason", "detail", "details"];
-    naming::is_error(name) || naming::words(name).any(|word| signs.contains(&word.as_str()) || word.starts_with("error"))
+    let signs = [
+        "e", "ex", "exc", "err", "errs", "msg", "message", "messages", "reason", "detail",
+        "details",
+    ];
+    naming::is_error(name)
+        || naming::words(name)
+            .any(|word| signs.contains(&word.as_str()) || word.starts_with("error"))
 }
 
 /// The types and the messages that a test expects. With none, any failure will do.
@@ -238,9 +259,17 @@ impl Wanted {
             Some((_, Kind::List(classes))) => &classes[..],
             other => other.map_or(&[][..], |it| std::slice::from_ref(it.0)),
         };
-        let is_narrow = |name: &&str| naming::is_error(name) && term(reader.file.language, Position::Definition, name) != Some(Term::AnyError);
-        let types = classes.iter().map(|it| it.last_name().filter(is_narrow).map(Name::from));
-        Wanted { types: types.collect::<Option<_>>().unwrap_or_default(), messages: Vec::new() }
+        let is_narrow = |name: &&str| {
+            naming::is_error(name)
+                && term(reader.file.language, Position::Definition, name) != Some(Term::AnyError)
+        };
+        let types = classes
+            .iter()
+            .map(|it| it.last_name().filter(is_narrow).map(Name::from));
+        Wanted {
+            types: types.collect::<Option<_>>().unwrap_or_default(),
+            messages: Vec::new(),
+        }
     }
 
     pub fn of<'a>(reader: &mut Reader<'a>, expectation: &Expectation<'a>) -> Self {
@@ -254,7 +283,9 @@ impl Wanted {
                 (Datum::Text(text), _) => wanted.messages.push(Message::Text((*text).into())),
                 (Datum::Regex(text), _) => wanted.messages.push(Message::Pattern((*text).into())),
                 (_, Some(name))
-                    if (name.starts_with(char::is_uppercase) || reader.semantics.capitals_export && matches!(hint.form, Form::Constant { .. }))
+                    if (name.starts_with(char::is_uppercase)
+                        || reader.semantics.capitals_export
+                            && matches!(hint.form, Form::Constant { .. }))
                         && term(language, Position::Definition, name) != Some(Term::AnyError) =>
                 {
                     wanted.types.push(name.into());

@@ -5,9 +5,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::callers::site::unwrapped;
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::lang;
 use crate::eval::value::{Form, V, address};
 use crate::eval::{Check, Fate, Invocation, Trace};
+use crate::lang;
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation};
@@ -74,10 +74,15 @@ impl<'t, 'a> Checks<'t, 'a> {
             unwrapped: FxHashSet::default(),
         };
         let (vocabulary, mut seen) = (lang::of(language).vocabulary(), FxHashSet::default());
-        let ran = trace.entered.iter().filter(|it| language.semantics().builds_by_functions && seen.insert(address(**it)));
+        let ran = trace
+            .entered
+            .iter()
+            .filter(|it| language.semantics().builds_by_functions && seen.insert(address(**it)));
         for function in ran {
             function.body.any(|part| {
-                checks.unwrapped.extend(unwrapped(part, vocabulary).map(|it| it.span));
+                checks
+                    .unwrapped
+                    .extend(unwrapped(part, vocabulary).map(|it| it.span));
                 false
             });
         }
@@ -131,7 +136,9 @@ impl<'t, 'a> Checks<'t, 'a> {
             reader.found.is_checked = true;
             reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
             reader.claim(check.claim, true);
-            let is_about_failure = check.claim.any(&mut |it| matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _)));
+            let is_about_failure = check.claim.any(&mut |it| {
+                matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _))
+            });
             reader.found.is_read |= !is_about_failure && reader.is_in(check.claim);
         }
         reader.found
@@ -151,6 +158,15 @@ impl<'a> Reader<'a> {
             }
             _ => std::ptr::eq(value, self.call),
         }
+    }
+
+    fn gives_violations(&self) -> bool {
+        matches!(self.call.form, Form::Call { callee, .. } if !callee.any(&mut |part| matches!(part.form, Form::Class { .. } | Form::Closure { .. })))
+            && self
+                .call
+                .name()
+                .and_then(|it| term(self.language, Position::Method, it))
+                == Some(Term::Violations)
     }
 
     fn is_in(&self, value: V<'a>) -> bool {
@@ -204,6 +220,11 @@ impl<'a> Reader<'a> {
                 if self.is_call(subject) =>
             {
                 self.outcome((relation == Relation::Err) == holds, true);
+            }
+            _ if self.gives_violations() && self.is_in(claim) => {
+                let is_none = matches!(claim.form, Form::Claim(Relation::Equal, [_, count] | [count, _]) if count.number() == Some(0.0));
+                self.outcome(is_none != holds, true);
+                self.hints(claim);
             }
             Form::Claim(Relation::Exists, [subject]) if self.is_member(subject, Term::Failure) => {
                 self.outcome(holds, true);

@@ -53,7 +53,7 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
         let private = reader.file.language.notation().private_prefix;
         match bind.annotation {
             Some(_) if reader.semantics.builds_by_functions => return None,
-            Some(_) if bind.value.is_none() => {}
+            Some(_) if bind.value.is_none() || reader.semantics.has_class_scope => {}
             _ if private.is_some_and(|it| name.starts_with(it)) => {}
             _ => {
                 let member = reader.member_of(value, name);
@@ -66,17 +66,31 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
 }
 
 /// The constants that the file of a type declares as it, where there are no enums.
-fn of_constants<'a>(reader: &mut Reader<'a>, name: &str, frame: &'a Frame<'a>) -> Option<Values<'a>> {
+fn of_constants<'a>(
+    reader: &mut Reader<'a>,
+    name: &str,
+    frame: &'a Frame<'a>,
+) -> Option<Values<'a>> {
     let mut values = Vec::new();
-    for bind in frame.module.root.binds().filter(|bind| bind.mode == BindMode::Constant) {
+    for bind in frame
+        .module
+        .root
+        .binds()
+        .filter(|bind| bind.mode == BindMode::Constant)
+    {
         let declared = bind.annotation.map(|span| frame.module.declared_type(span));
-        if let (Some(constant), true) = (bind.target.last_name(), declared.and_then(Type::as_name) == Some(name)) {
+        if let (Some(constant), true) = (
+            bind.target.last_name(),
+            declared.and_then(Type::as_name) == Some(name),
+        ) {
             let meaning = reader.lookup(constant, frame);
             values.push((constant.to_owned(), reader.datum(meaning)));
         }
     }
     // Bits that are shifted into place are combined, so they are not all the values.
-    let are_known = values.iter().all(|it| matches!(it.1, Datum::Number(_) | Datum::Text(_)));
+    let are_known = values
+        .iter()
+        .all(|it| matches!(it.1, Datum::Number(_) | Datum::Text(_)));
     (are_known && !values.is_empty()).then_some(values)
 }
 

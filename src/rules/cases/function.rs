@@ -97,12 +97,22 @@ impl<'a> Study<'a> {
         let missed =
             |it: &Boundary<'a>| it.missed_by(&mut entered, &outline.comparisons[it.comparison]);
         let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
-        let watch = |swapped| Watch { exits: outline.watched(), swapped, call: None, trusts_helpers };
+        let watch = |swapped| Watch {
+            exits: outline.watched(),
+            swapped,
+            call: None,
+            trusts_helpers,
+        };
         // Where a call ends matters only if it stands on a boundary, or a failure could pass the test.
         let is_open = |(signature, is_unread): (&Signature, &bool)| {
-            *is_unread || signature.is_handled || expectation.may_expect_failure() || expectation.may_miss_failure(signature.is_returned)
+            *is_unread
+                || signature.is_handled
+                || expectation.may_expect_failure()
+                || expectation.may_miss_failure(signature.is_returned)
         };
-        let ends = match missed.iter().any(Option::is_none) || self.signatures.iter().zip(&unread).any(is_open) {
+        let ends = match missed.iter().any(Option::is_none)
+            || self.signatures.iter().zip(&unread).any(is_open)
+        {
             true => entered.finish(watch(None)),
             false => Ends::default(),
         };
@@ -122,10 +132,7 @@ impl<'a> Study<'a> {
                 let comparison = &outline.comparisons[boundary.comparison];
                 let swapped = nudged(comparison.operator).map(|other| (comparison.expr, other));
                 let is_caught = boundaries::tells_apart(
-                    (
-                        &ends,
-                        &reader.enter(call).finish(watch(swapped)),
-                    ),
+                    (&ends, &reader.enter(call).finish(watch(swapped))),
                     expectation,
                     |exit| outline.exits[exit].is_returned,
                     |exit| wanted.singles_out(&self.signatures, exit),
@@ -144,28 +151,52 @@ impl<'a> Study<'a> {
 
     /// Notes what a call that other code makes means for each case. A test that expects a failure
     /// of that code does not say from where it comes, so it covers no exit.
-    pub fn note_indirect(&self, reader: &mut Reader<'a>, call: Invoked<'a>, backing: &Backing, subject: &mut Subject) {
+    pub fn note_indirect(
+        &self,
+        reader: &mut Reader<'a>,
+        call: Invoked<'a>,
+        backing: &Backing,
+        subject: &mut Subject,
+    ) {
         let (outline, mut entered) = (&self.outline, reader.enter(call));
         let (row, pairs) = self.pairs.meet(&mut entered);
         let is_checked = backing.witness.as_ref().is_some_and(|it| it.1);
         let boundary = |it: &Boundary<'a>| {
-            let met = if is_checked { Meeting::Meets(None) } else { Meeting::Doubt(Doubt::Indirect) };
-            it.missed_by(&mut entered, &outline.comparisons[it.comparison]).unwrap_or(met)
+            let met = if is_checked {
+                Meeting::Meets(None)
+            } else {
+                Meeting::Doubt(Doubt::Indirect)
+            };
+            it.missed_by(&mut entered, &outline.comparisons[it.comparison])
+                .unwrap_or(met)
         };
         let boundaries: Vec<_> = self.boundaries.iter().map(boundary).collect();
         let is_tolerated = |signature: &Signature| {
-            let tolerance = if signature.is_returned { &backing.returned } else { &backing.raised };
+            let tolerance = if signature.is_returned {
+                &backing.returned
+            } else {
+                &backing.raised
+            };
             signature.is_handled || tolerance.0.iter().any(|it| signature.may_be(it))
         };
         let ends = match self.signatures.iter().any(is_tolerated) {
-            true => entered.finish(Watch { exits: outline.watched(), ..Watch::default() }),
+            true => entered.finish(Watch {
+                exits: outline.watched(),
+                ..Watch::default()
+            }),
             false => Ends::default(),
         };
-        let exits = self.signatures.iter().enumerate().map(|(at, signature)| match ends.may_take(at) && is_tolerated(signature) {
-            true => Meeting::Doubt(Doubt::Indirect),
-            false => Meeting::Misses,
+        let exits = self.signatures.iter().enumerate().map(|(at, signature)| {
+            match ends.may_take(at) && is_tolerated(signature) {
+                true => Meeting::Doubt(Doubt::Indirect),
+                false => Meeting::Misses,
+            }
         });
-        for (case, meeting) in subject.cases.iter_mut().zip(exits.chain(boundaries).chain(pairs)) {
+        for (case, meeting) in subject
+            .cases
+            .iter_mut()
+            .zip(exits.chain(boundaries).chain(pairs))
+        {
             match (meeting, &backing.witness) {
                 (Meeting::Misses, _) => {}
                 (meeting @ Meeting::Meets(_), Some((test, _))) => case.note(meeting, test),

@@ -57,7 +57,11 @@ pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
     let (file, end) = (reader.file, reader.file.source.text.len() as u32);
     let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
-        trusts_helpers: !file.words(Span { start: 0, end }).collect::<FxHashSet<_>>().into_iter().any(replaces),
+        trusts_helpers: !file
+            .words(Span { start: 0, end })
+            .collect::<FxHashSet<_>>()
+            .into_iter()
+            .any(replaces),
         reader,
         studies: FxHashMap::default(),
         schemas: FxHashMap::default(),
@@ -111,45 +115,79 @@ impl Use<'_, '_> {
 
 impl<'a> Gatherer<'_, 'a> {
     fn call(&mut self, usage: &Use<'_, 'a>) {
-        let Form::Call { callee, arguments, .. } = usage.trace.calls[usage.place].call.form else {
+        let Form::Call {
+            callee, arguments, ..
+        } = usage.trace.calls[usage.place].call.form
+        else {
             return;
         };
         self.reader.begin_reading();
         let is_validation = self.validation(usage, callee, arguments);
-        let closure = function_called(self.reader, callee);
+        let closure = function_called(self.reader, callee, arguments);
         let links = links_called(self.reader, callee, closure);
         if links.is_empty() || is_validation && closure.is_none() {
             return;
         }
         let expectation = usage.checks.expectation(usage.place);
-        self.keep(usage, links, (callee, arguments), &expectation);
+        if !usage.test.is_mirror {
+            self.keep(usage, links, (callee, arguments), &expectation);
+        }
         if let Some(closure) = closure.filter(|it| self.reader.side_of(it) == Side::Implementation)
-            && let Form::Closure { function, frame, receiver, class } = closure.form
+            && let Form::Closure {
+                function,
+                frame,
+                receiver,
+                class,
+            } = closure.form
         {
             let builds = matches!(callee.form, Form::Class { .. });
-            self.function(usage, callee, Invoked { function, frame, class, receiver, builds, arguments }, expectation);
+            self.function(
+                usage,
+                callee,
+                Invoked {
+                    function,
+                    frame,
+                    class,
+                    receiver,
+                    builds,
+                    arguments,
+                },
+                expectation,
+            );
         }
     }
 
     /// Keeps a call, so that it can be followed into the functions that it leads to.
-    fn keep(&mut self, usage: &Use<'_, 'a>, links: Vec<Link>, (callee, arguments): (V<'a>, &[Argument<'a>]), expectation: &Expectation<'a>) {
+    fn keep(
+        &mut self,
+        usage: &Use<'_, 'a>,
+        links: Vec<Link>,
+        (callee, arguments): (V<'a>, &[Argument<'a>]),
+        expectation: &Expectation<'a>,
+    ) {
         let is_blind = |link| self.calls.get(link).is_some_and(|it| it.is_blind());
         let inputs = match usage.trace.incomplete || links.iter().all(is_blind) {
             true => Inputs::UNKNOWN,
             false => {
-                let arguments = arguments.iter().map(|it| (*it, self.reader.datum(it.value)));
+                let arguments = arguments
+                    .iter()
+                    .map(|it| (*it, self.reader.datum(it.value)));
                 Inputs::of(arguments, callee.receiver().is_some())
             }
         };
         let wanted = Wanted::of(self.reader, expectation);
         let tolerance = |is_returned| match expectation.may_miss_failure(is_returned) {
-            _ if expectation.may_expect_failure() && !usage.trace.incomplete => Tolerance(vec![wanted.clone()]),
+            _ if expectation.may_expect_failure() && !usage.trace.incomplete => {
+                Tolerance(vec![wanted.clone()])
+            }
             false if !usage.trace.incomplete => Tolerance::default(),
             _ => Tolerance::any(),
         };
-        let is_sure = self.trusts_helpers && !usage.test.is_mirror;
+
         let backing = Backing {
-            witness: is_sure.then(|| (usage.test.clone(), expectation.is_checked)),
+            witness: self
+                .trusts_helpers
+                .then(|| (usage.test.clone(), expectation.is_checked)),
             raised: tolerance(false),
             returned: tolerance(true),
         };
@@ -158,7 +196,13 @@ impl<'a> Gatherer<'_, 'a> {
         }
     }
 
-    fn function(&mut self, usage: &Use<'_, 'a>, callee: V<'a>, call: Invoked<'a>, mut expectation: Expectation<'a>) {
+    fn function(
+        &mut self,
+        usage: &Use<'_, 'a>,
+        callee: V<'a>,
+        call: Invoked<'a>,
+        mut expectation: Expectation<'a>,
+    ) {
         let site = call.frame.site(call.function.span);
         let key = address(call.function);
         if site.place().is_none() {
@@ -185,8 +229,13 @@ impl<'a> Gatherer<'_, 'a> {
             // Building such a class may give an object of another, whose method then runs.
             let class = call.receiver.and_then(|it| self.reader.class_of(it));
             expectation.is_loose |= class.is_some_and(|it| self.reader.allocates_itself(it));
-            let (row, meetings) =
-                study.meet(self.reader, call, &expectation, usage.trace.generated, self.trusts_helpers);
+            let (row, meetings) = study.meet(
+                self.reader,
+                call,
+                &expectation,
+                usage.trace.generated,
+                self.trusts_helpers,
+            );
             usage.note(&mut subject.cases, meetings);
             subject.add_row(row);
         }
@@ -199,7 +248,12 @@ impl<'a> Gatherer<'_, 'a> {
         callee: V<'a>,
         arguments: &[Argument<'a>],
     ) -> bool {
-        let Some((definition, input)) = schema::validation(self.reader, callee, arguments) else {
+        let Some((definition, input)) = schema::validation(
+            self.reader,
+            callee,
+            arguments,
+            &usage.trace.calls[..usage.place],
+        ) else {
             return false;
         };
         let schema = self.schemas.entry(definition.identity());
@@ -216,7 +270,8 @@ impl<'a> Gatherer<'_, 'a> {
             {
                 let subject = self
                     .subjects
-                    .entry(Id::at(part.site)).or_insert_with(|| Subject::new(part.name, part.site, part.cases()));
+                    .entry(Id::at(part.site))
+                    .or_insert_with(|| Subject::new(part.name, part.site, part.cases()));
                 usage.note(&mut subject.cases, meetings);
             }
         }

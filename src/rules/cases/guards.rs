@@ -21,7 +21,7 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
             let spelling = frame.module.callee_spelling(call.callee.span);
             let is_capital = |name: &str| name.starts_with(char::is_uppercase);
             let is_variant = language.semantics().builds_by_functions
- && !language.semantics().capitals_export
+                && !language.semantics().capitals_export
                 && call.callee.last_name().is_some_and(is_capital);
             !is_variant
                 && method

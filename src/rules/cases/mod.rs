@@ -33,8 +33,8 @@ use crate::lang;
 use crate::lang::comments;
 use crate::project::Project;
 use crate::project::discovery::Scope;
-use crate::rules::functions::entries::Entries;
-use crate::rules::functions::graph::{Graph, with_deep_stacks};
+use crate::rules::functions::entries::{Entries, is_mirror};
+use crate::rules::functions::graph::Graph;
 use crate::rules::functions::locate::with_reader;
 use crate::rules::functions::reach::Reach;
 use crate::rules::verdict::Audit;
@@ -57,8 +57,15 @@ pub struct Gathered {
 
 pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
     let found = scope.discover(&project.layout.options.current_dir);
-    let mut audit = Audit { warnings: found.warnings, ..Audit::default() };
-    let (mut subjects, mut entries, mut calls) = (FxHashMap::default(), Entries::default(), TestCalls::default());
+    let mut audit = Audit {
+        warnings: found.warnings,
+        ..Audit::default()
+    };
+    let (mut subjects, mut entries, mut calls) = (
+        FxHashMap::default(),
+        Entries::default(),
+        TestCalls::default(),
+    );
     for mut part in audit::for_each_file(project, &found.files, &|| {}, gather::gather) {
         entries.absorb(part.entries, audit.tests.len());
         audit.tests.append(&mut part.audit.tests);
@@ -81,43 +88,87 @@ pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
             }
         }
     }
-    Gathered { audit, subjects: subjects.into_values().collect(), test_files: found.files, entries, calls }
+    Gathered {
+        audit,
+        subjects: subjects.into_values().collect(),
+        test_files: found.files,
+        entries,
+        calls,
+    }
 }
 
 impl Gathered {
     /// The subjects that have cases, in path and line order, with the calls through other code
     /// allowed for. Given `is_changed`, they are those that changed, called by a test or not.
-    pub fn conclude(&mut self, project: &Project, scope: &Scope, is_changed: Option<IsChanged>, strength: Strength) -> Result<Vec<Subject>> {
+    pub fn conclude(
+        &mut self,
+        project: &Project,
+        scope: &Scope,
+        is_changed: Option<IsChanged>,
+        strength: Strength,
+    ) -> Vec<Subject> {
         let mut subjects = std::mem::take(&mut self.subjects);
         subjects.retain(|it| is_changed.is_none_or(|holds| holds(&it.file, it.id.span)));
         sort(&mut subjects);
         if is_changed.is_some() || subjects.iter().any(is_open) {
-            let graph = Graph::new(project, &functions::sources(project, scope), &self.test_files)?;
-            with_deep_stacks(|| self.follow_callers(project, &graph, &mut subjects, is_changed))?;
+            let graph = Graph::new(
+                project,
+                &functions::sources(project, scope),
+                &self.test_files,
+            );
+            self.follow_callers(project, &graph, &mut subjects, is_changed);
         }
         sort(&mut subjects);
         subjects.par_iter_mut().for_each(|subject| {
             subject.proposals = pairs::propose(subject, strength);
             (subject.cases).sort_by_key(|case| (case.place.line, case.place.column));
         });
-        Ok(subjects)
+        subjects
     }
 
-    fn follow_callers(&self, project: &Project, graph: &Graph, subjects: &mut Vec<Subject>, is_changed: Option<IsChanged>) {
-        let reach = Reach::new(graph, &self.entries, |_| true);
+    fn follow_callers(
+        &self,
+        project: &Project,
+        graph: &Graph,
+        subjects: &mut Vec<Subject>,
+        is_changed: Option<IsChanged>,
+    ) {
+        // What a mirror runs on its way, it would not notice going wrong.
+        let reach = Reach::new(graph, &self.entries, |test| {
+            !is_mirror(&self.audit.tests[test])
+        });
         let called: FxHashSet<_> = subjects.iter().map(|it| it.id).collect();
-        let uncalled = graph.nodes.iter().enumerate().filter(|(_, node)| node.listing.is_some() && !called.contains(&node.id));
+        let uncalled = graph
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|(_, node)| node.listing.is_some() && !called.contains(&node.id));
         let uncalled = uncalled.map(|(at, node)| (at, graph.path_of(node), node.id.span));
-        let uncalled: Vec<_> = uncalled.filter(|&(_, file, span)| is_changed.is_some_and(|holds| holds(file, span))).collect();
+        let uncalled: Vec<_> = uncalled
+            .filter(|&(_, file, span)| is_changed.is_some_and(|holds| holds(file, span)))
+            .collect();
         let language_of = |file: &Path| lang::of_path(file).map(|it| it.id());
-        let files = subjects.iter().map(|it| it.file.as_path()).chain(uncalled.iter().map(|it| it.1));
-        let languages: FxHashMap<_, _> = files.filter_map(|file| Some((language_of(file)?, file.to_owned()))).collect();
+        let files = subjects
+            .iter()
+            .map(|it| it.file.as_path())
+            .chain(uncalled.iter().map(|it| it.1));
+        let languages: FxHashMap<_, _> = files
+            .filter_map(|file| Some((language_of(file)?, file.to_owned())))
+            .collect();
         for (language, near) in languages {
             with_reader(project, &near, language, |reader| {
                 let mut callers = Callers::new(reader, &reach, &self.calls);
-                let own = uncalled.iter().filter(|it| language_of(it.1) == Some(language));
-                subjects.extend(own.filter_map(|it| callers.subject(it.0)).filter(|it| !it.cases.is_empty()));
-                for subject in subjects.iter_mut().filter(|it| it.language == language && is_open(it)) {
+                let own = uncalled
+                    .iter()
+                    .filter(|it| language_of(it.1) == Some(language));
+                subjects.extend(
+                    own.filter_map(|it| callers.subject(it.0))
+                        .filter(|it| !it.cases.is_empty()),
+                );
+                for subject in subjects
+                    .iter_mut()
+                    .filter(|it| it.language == language && is_open(it))
+                {
                     callers.settle(subject);
                 }
             });

@@ -123,7 +123,11 @@ impl<'a> Outline<'a> {
     }
 
     pub fn watched(&self) -> Vec<follow::Exit<'a>> {
-        let watched = |exit: &Exit<'a>| follow::Exit { expr: exit.expr, guard: exit.condition, is_spared_by_guard: exit.taken_when == Some(false) };
+        let watched = |exit: &Exit<'a>| follow::Exit {
+            expr: exit.expr,
+            guard: exit.condition,
+            is_spared_by_guard: exit.taken_when == Some(false),
+        };
         self.exits.iter().map(watched).collect()
     }
 

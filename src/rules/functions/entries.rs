@@ -13,6 +13,7 @@ use super::links::{Linker, is_abstract, to_method, to_value};
 use super::test_code::TestCode;
 use crate::base::ids::Status;
 use crate::eval::Reader;
+use crate::eval::value::Argument;
 use crate::eval::value::{Form, V, address};
 use crate::lang::ir::Name;
 use crate::lang::layout::Side;
@@ -67,7 +68,12 @@ impl Entries {
             built.extend(found.classes.drain());
             entries.add(found, test, verdict);
         }
-        let called = entries.called.keys().map(|it| it.0.clone()).chain(built.into_iter().map(Link::Uses)).collect();
+        let called = entries
+            .called
+            .keys()
+            .map(|it| it.0.clone())
+            .chain(built.into_iter().map(Link::Uses))
+            .collect();
         let code = TestCode::read(reader, tests, traced_code, called);
         for (test, (traced, verdict)) in running() {
             let entered = traced.traces.iter().flat_map(|it| &it.entered);
@@ -132,7 +138,11 @@ impl Entries {
     /// Each with a test that takes it, and whether it is a call that a trace holds.
     pub fn links(&self) -> impl Iterator<Item = (&Link, usize, bool)> {
         let kept = [(&self.called, true), (&self.others, false)].into_iter();
-        kept.flat_map(|(links, is_call)| links.iter().map(move |(key, test)| (&key.0, *test, is_call)))
+        kept.flat_map(|(links, is_call)| {
+            links
+                .iter()
+                .map(move |(key, test)| (&key.0, *test, is_call))
+        })
     }
 }
 
@@ -148,22 +158,40 @@ struct Found {
 }
 
 /// The function that a callee runs first: for a class, its constructor.
-pub fn function_called<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Option<V<'a>> {
+pub fn function_called<'a>(
+    reader: &mut Reader<'a>,
+    callee: V<'a>,
+    arguments: &[Argument<'a>],
+) -> Option<V<'a>> {
     match callee.form {
+        Form::Class { .. } if reader.semantics.has_class_scope => {
+            reader.constructor_for(callee, arguments)
+        }
         Form::Class { .. } => reader.constructor_of(callee),
         _ => reader.function_of(callee),
     }
 }
 
 /// The links that get the arguments of a call, given the function that it is known to run.
-pub fn links_called<'a>(reader: &mut Reader<'a>, callee: V<'a>, function: Option<V<'a>>) -> Vec<Link> {
-    let mut links: Vec<_> = function.and_then(Id::of).map(Link::Uses).into_iter().collect();
+pub fn links_called<'a>(
+    reader: &mut Reader<'a>,
+    callee: V<'a>,
+    function: Option<V<'a>>,
+) -> Vec<Link> {
+    let mut links: Vec<_> = function
+        .and_then(Id::of)
+        .map(Link::Uses)
+        .into_iter()
+        .collect();
     match (callee.form, function) {
         (Form::Class { .. }, None) => links.extend(Id::of(callee).map(Link::Uses)),
         (Form::Member { name, .. }, None) => links.extend(to_method(reader.file.language, name)),
-        (_, Some(method)) if is_abstract(method) => links.extend(method.name().map(|it| Link::Method(it.into()))),
+        (_, Some(method)) if is_abstract(method) => {
+            links.extend(method.name().map(|it| Link::Method(it.into())))
+        }
         // A declared type may stand for an heir.
-        (Form::Member { owner, name }, _) if matches!(owner.peeled().form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. })) => {
+        (Form::Member { owner, name }, _) if matches!(owner.peeled().form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. })) =>
+        {
             let class = reader.class_of(owner).and_then(Id::of);
             links.extend(class.map(|it| Link::Override(it, name.into())));
         }
@@ -174,33 +202,49 @@ pub fn links_called<'a>(reader: &mut Reader<'a>, callee: V<'a>, function: Option
 
 impl Found {
     fn call<'a>(&mut self, reader: &mut Reader<'a>, call: V<'a>) {
-        let Form::Call { callee, arguments, .. } = call.form else {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.form
+        else {
             return;
         };
-        arguments.iter().for_each(|it| self.hand_over(reader, it.value));
-        let function = function_called(reader, callee);
+        arguments
+            .iter()
+            .for_each(|it| self.hand_over(reader, it.value));
+        let function = function_called(reader, callee, arguments);
         self.functions.extend(function.and_then(Id::of));
         self.called.extend(links_called(reader, callee, function));
         let object = function.and_then(|it| it.receiver());
         match callee.form {
             Form::Class { .. } => {
- self.classes.extend(Id::of(callee));
- self.holds(reader, callee);
- }
-            _ if let Some(class) = object.and_then(|it| reader.class_of(it)) => self.holds(reader, class),
+                self.classes.extend(Id::of(callee));
+                self.holds(reader, callee);
+            }
+            _ if let Some(class) = object.and_then(|it| reader.class_of(it)) => {
+                self.holds(reader, class)
+            }
             _ if function.is_some() => {}
-            Form::Member { owner, name } => match (owner.peeled().form, term(reader.file.language, Position::Method, name)) {
+            Form::Member { owner, name } => match (
+                owner.peeled().form,
+                term(reader.file.language, Position::Method, name),
+            ) {
                 // `cases` reads the input of a validation.
-                (Form::Class { .. } | Form::Constant { .. }, Some(Term::Validate | Term::ValidateText)) => {
+                (
+                    Form::Class { .. } | Form::Constant { .. },
+                    Some(Term::Validate | Term::ValidateText),
+                ) => {
                     self.called.extend(Id::of(owner.peeled()).map(Link::Uses));
                 }
                 // It may be a module that could not be read.
                 (Form::Namespace(_) | Form::Unknown | Form::Unfollowed, _) => {
-                    self.others.insert(Link::Named(Name::default(), name.into()));
+                    self.others
+                        .insert(Link::Named(Name::default(), name.into()));
                 }
                 _ => self.hand_over(reader, owner),
             },
-            Form::Namespace(frame) => self.others.extend([Link::Loads(FileId::of(&frame.module.source.path))]),
+            Form::Namespace(frame) => self
+                .others
+                .extend([Link::Loads(FileId::of(&frame.module.source.path))]),
             _ => self.hand_over(reader, callee),
         }
     }
@@ -211,7 +255,8 @@ impl Found {
             Side::Implementation => vec![class],
             _ => reader.ancestors(class),
         };
-        self.others.extend(lineage.into_iter().filter_map(Id::of).map(Link::Lives));
+        self.others
+            .extend(lineage.into_iter().filter_map(Id::of).map(Link::Lives));
     }
 
     /// Code that is given a function, class or schema may use it with any input.

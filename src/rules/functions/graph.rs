@@ -230,28 +230,31 @@ impl Graph {
         };
         let nearby = namesakes[namesakes.partition_point(|&it| it < neighbours.start)..].iter();
         let nearby = nearby.copied().take_while(|it| neighbours.contains(it));
-        nearby.filter(|&it| self.nodes[it].owner == node.owner).collect()
+        nearby
+            .filter(|&it| self.nodes[it].owner == node.owner)
+            .collect()
     }
 
     /// A class, and then those that inherit from it.
     pub(super) fn heirs_of(&self, class: Id) -> Vec<Id> {
-        [&class].into_iter().chain(self.heirs.get(&class).into_iter().flatten()).copied().collect()
+        [&class]
+            .into_iter()
+            .chain(self.heirs.get(&class).into_iter().flatten())
+            .copied()
+            .collect()
     }
 
     /// The classes whose members an object of this one, or of an heir, may have.
     pub(super) fn family(&self, class: Id) -> BTreeSet<Id> {
         let heirs = self.heirs_of(class);
-        let bases = heirs.iter().filter_map(|it| self.node_of(*it)).flat_map(|at| &self.nodes[at].bases);
+        let bases = heirs
+            .iter()
+            .filter_map(|it| self.node_of(*it))
+            .flat_map(|at| &self.nodes[at].bases);
         bases.chain(&heirs).copied().collect()
     }
 
     pub fn path_of(&self, node: &Node) -> &Path {
         &self.files[self.by_file[&node.id.file]].0
     }
-}
-
-/// Runs work that reads code, on threads whose stacks can take the deepest.
-pub fn with_deep_stacks<R: Send>(work: impl FnOnce() -> R + Send) -> Result<R> {
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(limits::STACK_BYTES);
-    Ok(pool.build()?.install(work))
 }

@@ -30,7 +30,6 @@ impl<'r, 'a> Linker<'r, 'a> {
             apart: FxHashSet::default(),
             calls: FxHashSet::default(),
             others: FxHashSet::default(),
-            
         }
     }
 
@@ -66,7 +65,9 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     fn add_all(&mut self, links: impl IntoIterator<Item = Link>, call: Option<Span>) {
         match call {
-            Some(call) => self.calls.extend(links.into_iter().map(|link| (link, call))),
+            Some(call) => self
+                .calls
+                .extend(links.into_iter().map(|link| (link, call))),
             None => self.others.extend(links),
         }
     }
@@ -115,7 +116,11 @@ impl<'r, 'a> Linker<'r, 'a> {
             if matches!(value.form, Form::Class { .. } | Form::Constant { .. }) {
                 // A library builds from its declared type only a class without a constructor.
                 let is_built_by_code = self.names.reader.constructor_of(value).is_some();
-                self.others.extend(Id::of(value).map(if is_built_by_code { Link::Lives } else { link }));
+                self.others.extend(Id::of(value).map(if is_built_by_code {
+                    Link::Lives
+                } else {
+                    link
+                }));
             }
         }
     }
@@ -149,12 +154,30 @@ impl<'r, 'a> Linker<'r, 'a> {
             // The traces hold the calls that build a test's own classes.
             Kind::Class(class) if self.traced.is_some() => {
                 class.bases.iter().for_each(|it| self.owner(it));
-                class.decorators.iter().chain(&class.body.statements).for_each(|it| self.visit(it));
+                class
+                    .decorators
+                    .iter()
+                    .chain(&class.body.statements)
+                    .for_each(|it| self.visit(it));
             }
-            Kind::Op(Operator::InstanceOf, operands) => operands.iter().for_each(|it| self.owner(it)),
+            Kind::Op(Operator::InstanceOf, operands) => {
+                operands.iter().for_each(|it| self.owner(it))
+            }
             Kind::Try(attempt) => {
-                let is_caught = |part| attempt.handlers.iter().flat_map(|it| &it.catches).any(|it| std::ptr::eq(it, part));
-                expr.for_each_part(&mut |part| if is_caught(part) { self.owner(part) } else { self.visit(part) });
+                let is_caught = |part| {
+                    attempt
+                        .handlers
+                        .iter()
+                        .flat_map(|it| &it.catches)
+                        .any(|it| std::ptr::eq(it, part))
+                };
+                expr.for_each_part(&mut |part| {
+                    if is_caught(part) {
+                        self.owner(part)
+                    } else {
+                        self.visit(part)
+                    }
+                });
             }
             Kind::Bind(bind) => {
                 self.target(&bind.target);
@@ -206,7 +229,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         let asks_for_class = term(self.language(), Position::Function, name) == Some(Term::IsA);
         for argument in &call.arguments {
             match &argument.value.kind {
-                Kind::List(classes) if asks_for_class => classes.iter().for_each(|it| self.owner(it)),
+                Kind::List(classes) if asks_for_class => {
+                    classes.iter().for_each(|it| self.owner(it))
+                }
                 _ if asks_for_class => self.owner(&argument.value),
                 _ => self.visit(&argument.value),
             }
@@ -246,9 +271,14 @@ impl<'r, 'a> Linker<'r, 'a> {
                     .class
                     .map(|class| self.names.reader.ancestors(class));
                 let bases = bases.into_iter().flatten().skip(1);
-                self.add_all(bases.filter_map(Id::of).take(1).map(Link::Uses), Some(expr.span));
+                self.add_all(
+                    bases.filter_map(Id::of).take(1).map(Link::Uses),
+                    Some(expr.span),
+                );
             }
-            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(&call.callee, Some(expr.span)),
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => {
+                self.refer(&call.callee, Some(expr.span))
+            }
             _ => self.visit(&call.callee),
         }
     }
@@ -301,7 +331,9 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             _ => {}
         }
-        let links = value.map_or(Vec::new(), |it| to_value(self.names.reader, it, call.is_some()));
+        let links = value.map_or(Vec::new(), |it| {
+            to_value(self.names.reader, it, call.is_some())
+        });
         self.add_all(links, call);
     }
 
@@ -314,7 +346,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         {
             return;
         }
-        let mut links = found.map_or(Vec::new(), |it| to_value(self.names.reader, it, call.is_some()));
+        let mut links = found.map_or(Vec::new(), |it| {
+            to_value(self.names.reader, it, call.is_some())
+        });
         let class = holder.and_then(|it| self.names.class_of(it).or(Some(it)));
         match (class.map(|it| it.form), found) {
             (Some(Form::Text(_) | Form::Number(_)), _)

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::base::source::{Source, Span};
 use crate::base::ids::LanguageId;
+use crate::base::source::{Source, Span};
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Arenas, Reader};
 use crate::lang::ir::{ClassKind, Expr, Kind, Module};
@@ -19,7 +19,12 @@ pub struct Located<'a> {
 }
 
 /// Reads the implementation near a file on behalf of no test.
-pub fn with_reader<R>(project: &Project, near: &Path, language: LanguageId, read: impl for<'a> FnOnce(&mut Reader<'a>) -> R) -> R {
+pub fn with_reader<R>(
+    project: &Project,
+    near: &Path,
+    language: LanguageId,
+    read: impl for<'a> FnOnce(&mut Reader<'a>) -> R,
+) -> R {
     let nowhere = Source::new(near.with_file_name("-"), String::new(), String::new());
     let (no_tests, arenas) = (Module::empty(nowhere, language), Arenas::default());
     let (_, mut reader) = runners::trace(project, &no_tests, &arenas);
@@ -42,7 +47,13 @@ pub fn locate<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Lo
             Kind::Class(block) => {
                 class = match block.kind {
                     ClassKind::Extension => Some(reader.lookup(&block.name, frame)),
-                    _ => Some(reader.value(Form::Class { class: block, frame }, frame.site(block.span))),
+                    _ => Some(reader.value(
+                        Form::Class {
+                            class: block,
+                            frame,
+                        },
+                        frame.site(block.span),
+                    )),
                 };
                 block.span == span
             }
@@ -51,7 +62,15 @@ pub fn locate<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Lo
         code = is_it.then_some(part);
         !is_it
     };
-    module.root.statements.iter().for_each(|it| it.walk(&mut visit));
+    module
+        .root
+        .statements
+        .iter()
+        .for_each(|it| it.walk(&mut visit));
     let class = class.filter(|it| matches!(it.form, Form::Class { .. }));
-    Some(Located { code: code?, frame, class })
+    Some(Located {
+        code: code?,
+        frame,
+        class,
+    })
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::Entries;
-use super::graph::{FileId, Graph, Id, Link, Standing};
+use super::graph::{FileId, Graph, Link, Standing};
 use crate::base::source::Span;
 
 /// Why a definition is reached.
@@ -97,15 +97,26 @@ impl<'g> Reach<'g> {
             Link::Lives(id) => self.queue(graph.node_of(*id), Cause::Present, test),
             Link::Method(name) => self.offer(graph.named(name), link, test),
             Link::Override(class, name) => {
-                let members = graph.heirs_of(*class).into_iter().skip(1).flat_map(|heir| graph.members(heir));
+                let members = graph
+                    .heirs_of(*class)
+                    .into_iter()
+                    .skip(1)
+                    .flat_map(|heir| graph.members(heir));
                 self.offer(members.filter(|&at| nodes[at].name == *name), link, test);
             }
             Link::AnyMember(class, start) => {
                 let members: Vec<_> = match class {
-                    Some(class) => graph.family(*class).into_iter().flat_map(|it| graph.members(it)).collect(),
+                    Some(class) => graph
+                        .family(*class)
+                        .into_iter()
+                        .flat_map(|it| graph.members(it))
+                        .collect(),
                     None => (0..nodes.len()).collect(),
                 };
-                let fits = |&at: &usize| nodes[at].name.starts_with(start.as_str()) && nodes[at].standing != Standing::Constructor;
+                let fits = |&at: &usize| {
+                    nodes[at].name.starts_with(start.as_str())
+                        && nodes[at].standing != Standing::Constructor
+                };
                 self.offer(members.into_iter().filter(fits), link, test);
             }
             Link::Converts => {
@@ -113,18 +124,23 @@ impl<'g> Reach<'g> {
                 self.offer((0..nodes.len()).filter(converts), link, test);
             }
             Link::Named(module, name) => {
-                let fits = |&at: &usize| nodes[at].owner.is_none() && is_in(graph.path_of(&nodes[at]), module);
+                let fits = |&at: &usize| {
+                    nodes[at].owner.is_none() && is_in(graph.path_of(&nodes[at]), module)
+                };
                 self.queue(graph.named(name).filter(fits), Cause::Link(link), test);
             }
             Link::Loads(file) => self.load(*file, test),
             Link::Opens(file) => self.open(graph.nodes_in(*file), test),
             Link::Imports(file) => {
                 let folder = (graph.by_file.get(file)).and_then(|&at| graph.files[at].0.parent());
-                let below = (graph.files.iter()).filter(|it| folder.is_none_or(|folder| it.0.starts_with(folder)));
+                let below = (graph.files.iter())
+                    .filter(|it| folder.is_none_or(|folder| it.0.starts_with(folder)));
                 self.open(below.flat_map(|it| it.1.clone()), test);
             }
             Link::Spawns => {
-                let starts = |&at: &usize| matches!(nodes[at].standing, Standing::Program | Standing::RunsOnLoad);
+                let starts = |&at: &usize| {
+                    matches!(nodes[at].standing, Standing::Program | Standing::RunsOnLoad)
+                };
                 self.queue((0..nodes.len()).filter(starts), Cause::Unnamed, test);
             }
         }
@@ -143,7 +159,9 @@ impl<'g> Reach<'g> {
                 continue;
             };
             match self.graph.node_of(owner) {
-                Some(class) if self.ways[class].test.is_none() => (self.waiting.entry(class).or_default()).push((member, link)),
+                Some(class) if self.ways[class].test.is_none() => {
+                    (self.waiting.entry(class).or_default()).push((member, link))
+                }
                 _ => self.queue([member], Cause::Link(link), test),
             }
         }
@@ -190,13 +208,18 @@ impl<'g> Reach<'g> {
             self.take(link, test).is_handed = true;
         }
         let classes = node.owner.iter().chain(&node.bases);
-        self.queue(classes.filter_map(|it| graph.node_of(*it)), Cause::Present, test);
+        self.queue(
+            classes.filter_map(|it| graph.node_of(*it)),
+            Cause::Present,
+            test,
+        );
         for (member, link) in self.waiting.remove(&at).unwrap_or_default() {
             self.queue([member], Cause::Link(link), test);
         }
         for member in graph.members(node.id) {
             let cause = match (node.standing, graph.nodes[member].standing) {
-                (_, Standing::Constructor) | (Standing::Class | Standing::Object, Standing::Named) => continue,
+                (_, Standing::Constructor)
+                | (Standing::Class | Standing::Object, Standing::Named) => continue,
                 (_, Standing::OfInterface | Standing::Conversion) => Cause::Implied,
                 _ => Cause::Unnamed,
             };
@@ -214,13 +237,21 @@ impl<'g> Reach<'g> {
             Cause::Link(link) => Cause::Heir(link),
             _ => cause,
         };
-        self.queue(node.bases.iter().filter_map(|it| graph.node_of(*it)), inherited, test);
+        self.queue(
+            node.bases.iter().filter_map(|it| graph.node_of(*it)),
+            inherited,
+            test,
+        );
         // The nearest constructor takes the arguments, and says what it passes to the others.
         for &class in [&node.id].into_iter().chain(&node.bases) {
             let is_constructor = |&at: &usize| graph.nodes[at].standing == Standing::Constructor;
             let constructors: Vec<_> = graph.members(class).filter(is_constructor).collect();
             if !constructors.is_empty() {
-                self.queue(constructors, std::mem::replace(&mut cause, Cause::Present), test);
+                self.queue(
+                    constructors,
+                    std::mem::replace(&mut cause, Cause::Present),
+                    test,
+                );
             }
         }
     }
@@ -229,6 +260,9 @@ impl<'g> Reach<'g> {
 /// Whether a file or one of its folders is called like a module; any is, if that has no name.
 fn is_in(file: &Path, module: &str) -> bool {
     let plain = |name: &str| name.replace('-', "_");
-    let mut stems = file.iter().filter_map(|part| Path::new(part).file_stem()?.to_str());
-    module.is_empty() || stems.any(|stem| stem.len() == module.len() && plain(stem) == plain(module))
+    let mut stems = file
+        .iter()
+        .filter_map(|part| Path::new(part).file_stem()?.to_str());
+    module.is_empty()
+        || stems.any(|stem| stem.len() == module.len() && plain(stem) == plain(module))
 }

@@ -50,7 +50,11 @@ impl<'r, 'a> Resolver<'r, 'a> {
             _ => Some(THIS),
         };
         if let (Some(name), Some(class)) = (receiver, self.class) {
-            let own = if self.reader.takes_class(function) { class } else { self.instance(class) };
+            let own = if self.reader.takes_class(function) {
+                class
+            } else {
+                self.instance(class)
+            };
             self.locals.insert(name, Local::Known(own));
         }
         self.declare_within(&function.body);

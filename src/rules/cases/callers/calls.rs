@@ -50,7 +50,11 @@ impl Tolerance {
 
 impl Backing {
     pub fn unknown() -> Self {
-        Backing { witness: None, raised: Tolerance::any(), returned: Tolerance::any() }
+        Backing {
+            witness: None,
+            raised: Tolerance::any(),
+            returned: Tolerance::any(),
+        }
     }
 
     fn absorb(&mut self, other: Backing) {
@@ -77,7 +81,10 @@ impl Calls {
 
     /// Whether anything may be passed, and any failure go unnoticed.
     pub fn allows_all(&self) -> bool {
-        let backing = self.places.get(&Inputs::UNKNOWN).map(|&at| &self.each[at].1);
+        let backing = self
+            .places
+            .get(&Inputs::UNKNOWN)
+            .map(|&at| &self.each[at].1);
         backing.is_some_and(|it| it.raised.0.contains(&Wanted::default()))
     }
 
@@ -92,12 +99,21 @@ impl Calls {
         }
         if self.each.len() > MOST_INPUTS {
             let blur = self.blur + 1;
-            let earlier = std::mem::replace(self, Calls { blur, ..Calls::default() });
+            let earlier = std::mem::replace(
+                self,
+                Calls {
+                    blur,
+                    ..Calls::default()
+                },
+            );
             self.absorb(earlier);
         }
     }
 
     pub fn absorb(&mut self, other: Calls) {
-        other.each.into_iter().for_each(|(inputs, backing)| self.add(inputs, backing));
+        other
+            .each
+            .into_iter()
+            .for_each(|(inputs, backing)| self.add(inputs, backing));
     }
 }

@@ -40,15 +40,28 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub const UNKNOWN: Inputs = Inputs { arguments: Vec::new(), is_open: true, has_receiver: true };
+    pub const UNKNOWN: Inputs = Inputs {
+        arguments: Vec::new(),
+        is_open: true,
+        has_receiver: true,
+    };
 
-    pub fn of<'a>(arguments: impl IntoIterator<Item = (Argument<'a>, Datum<'a>)>, has_receiver: bool) -> Self {
-        let mut inputs = Inputs { arguments: Vec::new(), is_open: false, has_receiver };
+    pub fn of<'a>(
+        arguments: impl IntoIterator<Item = (Argument<'a>, Datum<'a>)>,
+        has_receiver: bool,
+    ) -> Self {
+        let mut inputs = Inputs {
+            arguments: Vec::new(),
+            is_open: false,
+            has_receiver,
+        };
         for (argument, datum) in arguments {
             inputs.is_open |= argument.spread;
             // After a spread, the place of an argument is not known.
             if !inputs.is_open || argument.name.is_some() {
-                inputs.arguments.push((argument.name.map(Name::from), Plain::of(&datum, &mut 0)));
+                inputs
+                    .arguments
+                    .push((argument.name.map(Name::from), Plain::of(&datum, &mut 0)));
             }
         }
         inputs
@@ -58,7 +71,8 @@ impl Inputs {
     pub fn blurred(mut self, step: usize) -> Self {
         for (_, value) in &mut self.arguments {
             match (&value, step) {
-                (Plain::Text(_) | Plain::List(_) | Plain::Record(_) | Plain::Object, 1..) | (Plain::Number(_), 2..) => *value = Plain::Unknown,
+                (Plain::Text(_) | Plain::List(_) | Plain::Record(_) | Plain::Object, 1..)
+                | (Plain::Number(_), 2..) => *value = Plain::Unknown,
                 _ => {}
             }
         }
@@ -69,23 +83,46 @@ impl Inputs {
     pub fn fit(&self, function: &Function, is_bound: bool) -> bool {
         let gathers = |wanted| function.parameters.iter().any(|it| it.gathers == wanted);
         let takes = |name: &Name| function.parameters.iter().any(|it| it.name() == Some(name));
-        let given = self.arguments.len() + usize::from(is_bound && function.receiver == Receiver::FirstParameter);
-        let needed = function.parameters.iter().filter(|it| it.gathers == Gathers::One && it.default.is_none());
-        (gathers(Gathers::Named) || self.arguments.iter().filter_map(|it| it.0.as_ref()).all(takes))
-            && (gathers(Gathers::Named) || gathers(Gathers::Positional) || given <= function.parameters.len())
+        let given = self.arguments.len()
+            + usize::from(is_bound && function.receiver == Receiver::FirstParameter);
+        let needed = function
+            .parameters
+            .iter()
+            .filter(|it| it.gathers == Gathers::One && it.default.is_none());
+        (gathers(Gathers::Named)
+            || self
+                .arguments
+                .iter()
+                .filter_map(|it| it.0.as_ref())
+                .all(takes))
+            && (gathers(Gathers::Named)
+                || gathers(Gathers::Positional)
+                || given <= function.parameters.len())
             && (self.is_open || given >= needed.count())
     }
 
-    pub fn arguments<'a>(&self, reader: &mut Reader<'a>, function: &'a Function, frame: &'a Frame<'a>) -> Vec<Argument<'a>> {
+    pub fn arguments<'a>(
+        &self,
+        reader: &mut Reader<'a>,
+        function: &'a Function,
+        frame: &'a Frame<'a>,
+    ) -> Vec<Argument<'a>> {
         let site = frame.site(Span::default());
         let mut arguments = Vec::new();
         for (place, (name, plain)) in self.arguments.iter().enumerate() {
             let is_omitted = *plain == Plain::Null && reader.semantics.arguments_are_loose;
-            let value = match function.parameters.get(place).and_then(|it| it.default.as_ref()) {
+            let value = match function
+                .parameters
+                .get(place)
+                .and_then(|it| it.default.as_ref())
+            {
                 Some(default) if is_omitted => reader.meaning(default, frame),
                 _ => plain.value(reader, site),
             };
-            arguments.push(Argument::new(name.as_ref().map(|it| reader.keep_text(it)), value));
+            arguments.push(Argument::new(
+                name.as_ref().map(|it| reader.keep_text(it)),
+                value,
+            ));
         }
         arguments.extend(self.is_open.then(|| reader.any_arguments(site)));
         arguments
@@ -101,16 +138,28 @@ impl Plain {
             Datum::Bool(truth) => Plain::Bool(*truth),
             Datum::Number(number) => Plain::Number(number.to_bits()),
             Datum::Text(text) if text.len() <= LONGEST_TEXT => Plain::Text((**text).into()),
-            Datum::List(items) if items.len() <= MOST_PARTS => Plain::List(items.iter().map(|it| Plain::of(it, parts)).collect()),
+            Datum::List(items) if items.len() <= MOST_PARTS => {
+                Plain::List(items.iter().map(|it| Plain::of(it, parts)).collect())
+            }
             Datum::Record(entries) if entries.len() <= MOST_PARTS => {
-                let entry = |(key, value): &(std::rc::Rc<str>, _)| ((**key).into(), Plain::of(value, parts));
+                let entry = |(key, value): &(std::rc::Rc<str>, _)| {
+                    ((**key).into(), Plain::of(value, parts))
+                };
                 Plain::Record(entries.iter().map(entry).collect())
             }
             Datum::Variant(member, _)
-                if let Form::Constant { name, class: Some(class), .. } = member.form
+                if let Form::Constant {
+                    name,
+                    class: Some(class),
+                    ..
+                } = member.form
                     && let Form::Class { class, frame } = class.form =>
             {
-                Plain::Member(Box::new((frame.module.source.path.clone(), class.span, name.into())))
+                Plain::Member(Box::new((
+                    frame.module.source.path.clone(),
+                    class.span,
+                    name.into(),
+                )))
             }
             Datum::Object(object) if is_built(object) => Plain::Object,
             _ => Plain::Unknown,
@@ -129,9 +178,17 @@ impl Plain {
                 Form::List(reader.keep_all(&items))
             }
             Plain::Record(entries) => {
-                let entry = |(key, value): &(Name, Plain)| (Some(reader.value(Form::Text(reader.keep_text(key)), site)), value.value(reader, site));
+                let entry = |(key, value): &(Name, Plain)| {
+                    (
+                        Some(reader.value(Form::Text(reader.keep_text(key)), site)),
+                        value.value(reader, site),
+                    )
+                };
                 let entries: Vec<_> = entries.iter().map(entry).collect();
-                Form::Record { class: None, entries: reader.keep_all(&entries) }
+                Form::Record {
+                    class: None,
+                    entries: reader.keep_all(&entries),
+                }
             }
             Plain::Member(member) => {
                 let (file, span, name) = &**member;

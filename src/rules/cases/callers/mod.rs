@@ -53,7 +53,12 @@ struct Target<'a> {
 
 impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     pub fn new(reader: &'r mut Reader<'a>, reach: &'g Reach<'g>, tests: &'g TestCalls) -> Self {
-        Callers { reader, reach, tests, known: FxHashMap::default() }
+        Callers {
+            reader,
+            reach,
+            tests,
+            known: FxHashMap::default(),
+        }
     }
 
     fn target(&mut self, at: usize) -> Option<Target<'a>> {
@@ -63,7 +68,11 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         let Kind::Function(function) = &place.code.kind else {
             return None;
         };
-        Some(Target { function, place, builds: node.standing == Standing::Constructor })
+        Some(Target {
+            function,
+            place,
+            builds: node.standing == Standing::Constructor,
+        })
     }
 
     /// The cases of a function that no test calls itself.
@@ -89,14 +98,20 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     }
 
     fn is_schema_read(&self, at: usize, subject: &Subject) -> bool {
-        let is_used_by_code = |link: &Link| self.reach.taken.get(link).is_some_and(|it| it.is_handed || !it.calls.is_empty());
+        let is_used_by_code = |link: &Link| {
+            self.reach
+                .taken
+                .get(link)
+                .is_some_and(|it| it.is_handed || !it.calls.is_empty())
+        };
         // An object that validates itself may do so wherever it is passed.
         let validates = |link: &&Link| {
             matches!(link, Link::Method(name) if term(subject.language, Position::Method, name) == Some(Term::Validate))
                 && (is_used_by_code(link) || self.tests.contains_key(*link))
         };
         let ways = &self.reach.ways[at];
-        let is_validated = self.reader.semantics.builds_by_functions && self.reach.taken.keys().any(validates);
+        let is_validated =
+            self.reader.semantics.builds_by_functions && self.reach.taken.keys().any(validates);
         !(ways.is_unnamed || is_validated || ways.links.iter().any(|it| is_used_by_code(it)))
     }
 
@@ -104,7 +119,10 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         let (links, mut study) = (self.links_to(at)?, None);
         for link in links {
             // The calls that tests make of the function itself have been met already.
-            let of_tests = self.tests.get(*link).filter(|_| !matches!(link, Link::Uses(_)));
+            let of_tests = self
+                .tests
+                .get(*link)
+                .filter(|_| !matches!(link, Link::Uses(_)));
             let sites = self.reach.taken.get(link)?.calls.iter().map(Some);
             for site in sites.chain(of_tests.map(|_| None)) {
                 if !super::is_open(subject) {
@@ -121,8 +139,16 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
                     let Some((receiver, arguments)) = target.bind(self.reader, inputs) else {
                         continue;
                     };
-                    let backing = &Backing { witness: backing.witness.clone().filter(|_| site.is_some()), ..backing.clone() };
-                    study.note_indirect(self.reader, target.invoked(receiver, arguments), backing, subject);
+                    let backing = &Backing {
+                        witness: backing.witness.clone().filter(|_| site.is_some()),
+                        ..backing.clone()
+                    };
+                    study.note_indirect(
+                        self.reader,
+                        target.invoked(receiver, arguments),
+                        backing,
+                        subject,
+                    );
                 }
             }
         }
@@ -132,8 +158,10 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     /// The links that lead to a function, if each is only ever a call.
     fn links_to(&self, at: usize) -> Option<&'g [&'g Link]> {
         let ways = &self.reach.ways[at];
-        let is_call = |link: &&Link| **link != Link::Converts && self.reach.taken.get(link).is_some_and(|it| !it.is_handed);
-        (!ways.is_unnamed && ways.links.iter().all(is_call)).then_some(&ways.links)
+        let is_call = |link: &&Link| {
+            **link != Link::Converts && self.reach.taken.get(link).is_some_and(|it| !it.is_handed)
+        };
+        (!ways.is_unnamed && ways.links.iter().all(is_call)).then_some(&ways.links[..])
     }
 
     /// Every call that may reach a caller.
@@ -142,8 +170,10 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
             return Rc::clone(known);
         }
         let reach = self.reach;
-        let sites = |link: &&Link| reach.taken.get(link).map_or(&[][..], |it| &it.calls);
-        let are_few = |links: &&[&Link]| links.iter().map(|it| sites(it).len()).sum::<usize>() <= MOST_SITES;
+        let sites = |link: &'g Link| reach.taken.get(&link).map_or(&[][..], |it| &it.calls);
+        let are_few = |links: &&[&'g Link]| {
+            links.iter().map(|it| sites(it).len()).sum::<usize>() <= MOST_SITES
+        };
         let unknown = Rc::new(Calls::unknown());
         let is_followed = depth < DEPTH && !reach.ways[at].is_implied;
         let Some(links) = self.links_to(at).filter(|it| is_followed && are_few(it)) else {
@@ -153,8 +183,17 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         let mut calls = Calls::default();
         for link in links {
             for (inputs, backing) in self.tests.get(*link).into_iter().flat_map(|it| &it.each) {
-                let witness = backing.witness.clone().filter(|_| matches!(link, Link::Uses(_)));
-                calls.add(inputs.clone(), Backing { witness, ..backing.clone() });
+                let witness = backing
+                    .witness
+                    .clone()
+                    .filter(|_| matches!(link, Link::Uses(_)));
+                calls.add(
+                    inputs.clone(),
+                    Backing {
+                        witness,
+                        ..backing.clone()
+                    },
+                );
             }
             for &(caller, call) in sites(link) {
                 if !calls.allows_all() {
@@ -170,23 +209,37 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     /// The calls that are made at one place in a caller.
     fn calls_at(&mut self, caller: usize, call: Span, link: &Link, depth: usize) -> Calls {
         let mut calls = Calls::default();
-        let found = self.target(caller).and_then(|it| Some((it, CallSite::of(self.reader, it.function, call)?)));
+        let found = self
+            .target(caller)
+            .and_then(|it| Some((it, CallSite::of(self.reader, it.function, call)?)));
         let Some((target, site)) = found else {
-            calls.add(self.as_written(caller, call).unwrap_or(Inputs::UNKNOWN), Backing::unknown());
+            calls.add(
+                self.as_written(caller, call).unwrap_or(Inputs::UNKNOWN),
+                Backing::unknown(),
+            );
             return calls;
         };
         for (inputs, outer) in &self.calls_of(caller, depth + 1).each {
             let Some((receiver, arguments)) = target.bind(self.reader, inputs) else {
                 continue;
             };
-            let watch = Watch { call: Some(site.call), ..Watch::default() };
-            let ends = self.reader.enter(target.invoked(receiver, arguments)).finish(watch);
+            let watch = Watch {
+                call: Some(site.call),
+                ..Watch::default()
+            };
+            let ends = self
+                .reader
+                .enter(target.invoked(receiver, arguments))
+                .finish(watch);
             if ends.is_cut_short {
                 return Calls::unknown();
             }
             for seen in ends.calls {
                 let is_sure = seen.is_sure && matches!(link, Link::Uses(_));
-                calls.add(Inputs::of(seen.arguments, seen.has_receiver), site.backing(outer, is_sure));
+                calls.add(
+                    Inputs::of(seen.arguments, seen.has_receiver),
+                    site.backing(outer, is_sure),
+                );
             }
         }
         calls
@@ -195,7 +248,8 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     /// The arguments of a call in code that is not followed, as far as they are literals.
     fn as_written(&mut self, node: usize, call: Span) -> Option<Inputs> {
         let graph = self.reach.graph;
-        let Located { code, frame, .. } = locate(self.reader, graph.path_of(&graph.nodes[node]), call)?;
+        let Located { code, frame, .. } =
+            locate(self.reader, graph.path_of(&graph.nodes[node]), call)?;
         let Kind::Call(call) = &code.kind else {
             return None;
         };
@@ -210,23 +264,48 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
                 false => reader.meaning(&argument.value, frame),
             };
             let spread = matches!(argument.value.kind, Kind::Spread(_));
-            (Argument { name: argument.name.as_deref(), value, spread }, reader.datum(value))
+            (
+                Argument {
+                    name: argument.name.as_deref(),
+                    value,
+                    spread,
+                },
+                reader.datum(value),
+            )
         });
-        Some(Inputs::of(arguments, matches!(call.callee.kind, Kind::Member(_))))
+        Some(Inputs::of(
+            arguments,
+            matches!(call.callee.kind, Kind::Member(_)),
+        ))
     }
 }
 
 impl<'a> Target<'a> {
     fn invoked(self, receiver: Option<V<'a>>, arguments: &'a [Argument<'a>]) -> Invoked<'a> {
         let Located { frame, class, .. } = self.place;
-        Invoked { function: self.function, frame, class, receiver, builds: self.builds, arguments }
+        Invoked {
+            function: self.function,
+            frame,
+            class,
+            receiver,
+            builds: self.builds,
+            arguments,
+        }
     }
 
     /// The receiver and the arguments, unless a call with these inputs is one of another function.
-    fn bind(self, reader: &mut Reader<'a>, inputs: &Inputs) -> Option<(Option<V<'a>>, &'a [Argument<'a>])> {
+    fn bind(
+        self,
+        reader: &mut Reader<'a>,
+        inputs: &Inputs,
+    ) -> Option<(Option<V<'a>>, &'a [Argument<'a>])> {
         let Located { frame, class, .. } = self.place;
-        let is_bound = inputs.has_receiver || self.builds || self.function.receiver == Receiver::Implicit || reader.takes_class(self.function);
-        (reader.semantics.arguments_are_loose || inputs.fit(self.function, is_bound)).then_some(())?;
+        let is_bound = inputs.has_receiver
+            || self.builds
+            || self.function.receiver == Receiver::Implicit
+            || reader.takes_class(self.function);
+        (reader.semantics.arguments_are_loose || inputs.fit(self.function, is_bound))
+            .then_some(())?;
         let object = match reader.takes_class(self.function) {
             true => class,
             false => Some(reader.any_arguments(frame.site(self.function.span)).value),
@@ -238,7 +317,10 @@ impl<'a> Target<'a> {
     fn study(self, reader: &mut Reader<'a>) -> (Study<'a>, Vec<super::model::Case>) {
         let site = self.place.frame.site(self.function.span);
         // A limit may be a constant of the object's class.
-        let object = self.place.class.map(|class| reader.value(Form::Instance(class), site));
+        let object = self
+            .place
+            .class
+            .map(|class| reader.value(Form::Instance(class), site));
         let anything = reader.keep_all(&[reader.any_arguments(site)]);
         Study::new(reader, self.invoked(object, anything), Answer::Unknown)
     }

@@ -30,20 +30,38 @@ impl<'a> CallSite<'a> {
                 return false;
             }
             if unwrapped(part, reader.vocabulary).is_some_and(|it| it.span == span) {
-                returned = if matches!(part.kind, Kind::Op(..)) { Fate::PassedOn } else { Fate::Raised };
+                returned = if matches!(part.kind, Kind::Op(..)) {
+                    Fate::PassedOn
+                } else {
+                    Fate::Raised
+                };
             }
             match &part.kind {
                 Kind::Function(_) | Kind::Class(_) => return false,
                 Kind::Call(_) if part.span == span => found = Some(part),
                 Kind::Try(attempt) if attempt.body.span.contains(span) => {
                     let handlers = attempt.handlers.iter();
-                    caught.widen(&Tolerance(handlers.map(|it| Wanted::caught_by(reader, it.catches.as_ref())).collect()));
+                    caught.widen(&Tolerance(
+                        handlers
+                            .map(|it| Wanted::caught_by(reader, it.catches.as_ref()))
+                            .collect(),
+                    ));
                 }
                 // `with suppress(KeyError)`
-                Kind::With(with) if with.context.as_decorator().1.iter().any(|it| it.value.last_name().is_some_and(crate::base::naming::is_error)) => {
+                Kind::With(with)
+                    if with.context.as_decorator().1.iter().any(|it| {
+                        it.value
+                            .last_name()
+                            .is_some_and(crate::base::naming::is_error)
+                    }) =>
+                {
                     caught = Tolerance::any()
                 }
-                Kind::Member(member) if reader.vocabulary.role(Position::Method, &member.1) == Some(Role::Catch) => caught = Tolerance::any(),
+                Kind::Member(member)
+                    if reader.vocabulary.role(Position::Method, &member.1) == Some(Role::Catch) =>
+                {
+                    caught = Tolerance::any()
+                }
                 _ => {}
             }
             true
@@ -51,7 +69,11 @@ impl<'a> CallSite<'a> {
         if results(function).iter().any(|it| it.span == span) {
             returned = Fate::PassedOn;
         }
-        Some(CallSite { call: found?, caught, returned })
+        Some(CallSite {
+            call: found?,
+            caught,
+            returned,
+        })
     }
 
     /// What stands behind this call, given what stands behind the function around it.
@@ -59,13 +81,20 @@ impl<'a> CallSite<'a> {
         let mut raised = self.caught.clone();
         raised.widen(&outer.raised);
         // A test that expects a failure may have left the function before the call.
-        let witness = outer.witness.clone().filter(|_| is_sure && outer.raised.0.is_empty());
+        let witness = outer
+            .witness
+            .clone()
+            .filter(|_| is_sure && outer.raised.0.is_empty());
         let returned = match self.returned {
             Fate::PassedOn => outer.returned.clone(),
             Fate::Raised if raised.0.is_empty() => Tolerance::default(),
             _ => Tolerance::any(),
         };
-        Backing { witness, raised, returned }
+        Backing {
+            witness,
+            raised,
+            returned,
+        }
     }
 }
 

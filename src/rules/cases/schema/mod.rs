@@ -9,6 +9,7 @@ mod zod;
 use super::expectation::Expectation;
 use super::model::{Case, Doubt, Meeting};
 use crate::base::ids::{CaseKind, LanguageId};
+use crate::eval::Invocation;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Argument, Form, Site, V, positional};
@@ -35,6 +36,7 @@ pub fn validation<'a>(
     reader: &mut Reader<'a>,
     callee: V<'a>,
     arguments: &[Argument<'a>],
+    earlier: &[Invocation<'a>],
 ) -> Option<(V<'a>, Datum<'a>)> {
     let language = reader.file.language;
     match callee.form {
@@ -45,6 +47,14 @@ pub fn validation<'a>(
         }
         Form::Member { owner, name } => {
             let (schema, input) = match (term(language, Position::Method, name)?, arguments) {
+                (Term::Violations, [object, ..]) => {
+                    let class = reader.class_of(object.value)?;
+                    return Some((
+                        class,
+                        annotated::state(reader, class, object.value.peeled(), earlier)
+                            .unwrap_or(Datum::Unknown),
+                    ));
+                }
                 (Term::Validate, []) => (reader.class_of(owner)?, Some(owner)),
                 (Term::Validate, _) => (owner.peeled(), positional(arguments).next()),
                 (Term::ValidateObject, _) => {

@@ -70,8 +70,8 @@ impl<'a> Field<'a> {
             is_coerced: false,
             counts_characters: false,
             is_transformed: false,
- zero: None,
- may_stay_zero: false,
+            zero: None,
+            may_stay_zero: false,
         }
     }
 
@@ -109,7 +109,14 @@ impl<'a> Field<'a> {
             };
         }
         let value = match (value, self.kind) {
-            _ if self.may_stay_zero && self.zero.iter().any(|zero| zero.equals(value) == Some(true)) => return Verdict::Valid,
+            _ if self.may_stay_zero
+                && self
+                    .zero
+                    .iter()
+                    .any(|zero| zero.equals(value) == Some(true)) =>
+            {
+                return Verdict::Valid;
+            }
             (Datum::Null, _) if self.is_nullable => return Verdict::Valid,
             (Datum::Unknown | Datum::Object(_), _) if self.rules.is_empty() => {
                 return Verdict::Valid;
@@ -179,6 +186,7 @@ impl<'a> Rule<'a> {
             Term::Below => size? < limit?,
             Term::AtMost | Term::MaxLength => size? <= limit?,
             Term::Length => size? == limit?,
+            Term::NotEmpty if matches!(value, Datum::Null) => false,
             Term::Positive | Term::NotEmpty => size? > 0.0,
             Term::NotZero => !value.equals(&self.operand)?,
             Term::Negative => size? < 0.0,
