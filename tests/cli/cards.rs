@@ -84,7 +84,7 @@ fn a_card_goes_from_its_declarations_to_a_green_check() {
             "untested-contract"
         ]
     );
-    project.write("test_feed.py", tests);
+    project.write("test_feed.py", tests.replace("covers O3", "covers O1, O3"));
     assert_eq!(problems(&project, ""), [""; 0]);
 }
 
@@ -306,7 +306,7 @@ fn problems_reach_code_scanning_and_annotations_at_their_row() {
     );
     let annotations = project.run("card check --format github").stdout;
     assert!(
-        annotations.starts_with("::error file=price.card.md,line=4,"),
+        annotations.contains("\n::error file=price.card.md,line=4,"),
         "{annotations}"
     );
 }

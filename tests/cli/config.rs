@@ -59,7 +59,7 @@ fn an_ignored_reason_raises_no_flag() {
 fn extra_assertion_and_test_functions_are_honoured() {
     let project = configured("");
     let test = "from kit import certify, scenario\n\n\
-                def test_a():\n    certify(discount(80, 50))\n\n\
+                def test_a():\n    discount(80, 50)\n    certify()\n\n\
                 @scenario\ndef halves():\n    assert discount(80, 50) == 40\n";
     project.write(TESTS, IMPORT.to_owned() + test);
     let counts = || {

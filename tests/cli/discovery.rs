@@ -118,7 +118,7 @@ fn what_the_settings_leave_out_is_counted_and_can_be_asked_for() {
     let project = with_tests_at(&["bench/test_a.py", TESTS]);
     project.write("pytest.ini", "[pytest]\ntestpaths = tests\n");
     let run = project.run("--strict");
-    run.assert_says(&["1 test in 1 file, left out by pytest.ini", "Gate passed"]);
+    run.assert_reports(&["1 test in 1 file, left out by pytest.ini", "Gate passed"]);
     let listed = json!([{"path": "bench/test_a.py", "tests": 1, "settings": "pytest.ini"}]);
     assert_eq!(project.audit("").json()["summary"]["not_run"], listed);
     assert_eq!(audited(&project, "bench"), ["bench/test_a.py"]);
@@ -137,7 +137,9 @@ fn tests_in_other_languages_are_counted_and_no_warning() {
         project.write(file, "");
     }
     let row = "2 test files in Kotlin, 1 test file in Ruby";
-    project.run("--strict").assert_says(&[row, "Gate passed"]);
+    project
+        .run("--strict")
+        .assert_reports(&[row, "Gate passed"]);
     let summary = &project.audit("--since HEAD").json()["summary"];
     assert_eq!(summary["unread_languages"], json!({"Kotlin": 2}));
     let refusal = "Kotlin is not supported";
@@ -150,7 +152,9 @@ fn an_import_of_the_projects_own_that_leads_nowhere_is_named() {
     let test = "import { a } from '@/gone'; import { b } from 'left-pad';\n\
         test('sum', () => { expect(a(b())).toBe(2) })";
     project.write("tests/a.test.ts", test);
-    project.run("--strict").assert_says(&["`@/gone`, which looks"]);
+    project
+        .run("--strict")
+        .assert_reports(&["`@/gone`, which looks"]);
     let listed = json!([{"specifier": "@/gone", "files": ["tests/a.test.ts"]}]);
     let summary = &project.audit("").json()["summary"];
     assert_eq!(summary["unresolved_imports"], listed);
@@ -166,7 +170,9 @@ fn a_name_is_found_through_a_wide_or_circular_web_of_globs() {
         let next = format!("from ring{} import *\n", (at + 1) % 40);
         project.write(&format!("src/ring{at}.py"), next + ["", formula][at / 39]);
     }
-    let globs: String = (0..40).map(|at| format!("from .m{at} import *\n")).collect();
+    let globs: String = (0..40)
+        .map(|at| format!("from .m{at} import *\n"))
+        .collect();
     project.write("src/wide/__init__.py", globs);
     for module in ["wide", "ring0", "ring1", "ring30"] {
         let text = format!("from {module} import total\n{test}");

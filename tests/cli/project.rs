@@ -221,4 +221,11 @@ impl Run {
             assert!(self.stderr.contains(phrase), "no {phrase:?} in {self:?}");
         }
     }
+
+    #[track_caller]
+    pub fn assert_reports(&self, phrases: &[&str]) {
+        for phrase in phrases {
+            assert!(self.stdout.contains(phrase), "no {phrase:?} in {self:?}");
+        }
+    }
 }

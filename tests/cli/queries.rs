@@ -41,9 +41,18 @@ fn a_bad_query_is_refused_with_its_line() {
         ("((_) @function", "out of place"),
         ("(call) @function", "a check needs a relation"),
         (r#"((call) @function (#set! role "pure"))"#, "has the form"),
-        (r#"((_) @function (#eq? @function "a") (#set! role "pur"))"#, "unknown role"),
-        (r#"((_) @fun (#eq? @fun "a") (#set! role "pure"))"#, "unknown capture @fun"),
-        (r#"((_) @function (#match? @function "(") (#set! role "pure"))"#, "regex"),
+        (
+            r#"((_) @function (#eq? @function "a") (#set! role "pur"))"#,
+            "unknown role",
+        ),
+        (
+            r#"((_) @fun (#eq? @fun "a") (#set! role "pure"))"#,
+            "unknown capture @fun",
+        ),
+        (
+            r#"((_) @function (#match? @function "(") (#set! role "pure"))"#,
+            "regex",
+        ),
         (&"(".repeat(100_000), "has the form"),
     ];
     for (text, cause) in faults {
@@ -51,7 +60,9 @@ fn a_bad_query_is_refused_with_its_line() {
         project.run("").assert_refused(&["words/a.scm:2:", cause]);
     }
     let project = with_queries("words/notes.txt", "");
-    project.run("").assert_refused(&["words holds no .scm file"]);
+    project
+        .run("")
+        .assert_refused(&["words holds no .scm file"]);
 }
 
 #[test]

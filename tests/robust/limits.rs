@@ -1,7 +1,7 @@
 //! Input that is past a limit, or close to one.
 
 use crate::project::{
-    Go, INTACT, LANGUAGES, Language, Project, Python, Rust, TypeScript, audit_each,
+    Go, INTACT, Java, LANGUAGES, Language, Project, Python, Rust, TypeScript, audit_each,
 };
 
 fn nest(open: &str, inner: &str, close: &str, levels: usize) -> String {
@@ -71,6 +71,8 @@ fn nested_forms(levels: usize) -> Vec<(Language, String)> {
         statement(Rust, nest("vec![", "1", "]", levels / 32) + ";"),
         statement(Go, nest("g(", "1", ")", levels / 2)),
         statement(Go, format!("_ = []A{}", nest("{", "1", "}", levels / 2))),
+        statement(Java, nest("g(", "1", ")", levels / 2) + ";"),
+        statement(Java, nest("{", "g();", "}", levels / 2)),
         statement(Go, "defer g();".repeat(levels / 2)),
     ]
 }
@@ -222,8 +224,13 @@ fn cycles_and_sheer_bulk_change_no_verdict() {
         ),
         (
             Go,
-            "type A struct{ B }; type B struct{ A }; type C = D; type D = C; type E E".into(),
-            "var a A; var c C; var e E; a.x.y(c, e)".into(),
+            "type A struct{ *B }; type B struct{ *A; x int }".into(),
+            "var a A; g(a.A.B.x)".into(),
+        ),
+        (
+            Java,
+            "class A extends B {} class B extends A { B() { this(); } }".into(),
+            "new A().x(new B().y);".into(),
         ),
     ];
     let sources = cases

@@ -16,11 +16,12 @@ pub enum Language {
     TypeScript,
     Rust,
     Go,
+    Java,
 }
 
-pub use Language::{Go, Python, Rust, TypeScript};
+pub use Language::{Go, Java, Python, Rust, TypeScript};
 
-pub const LANGUAGES: [Language; 4] = [Python, TypeScript, Rust, Go];
+pub const LANGUAGES: [Language; 5] = [Python, TypeScript, Rust, Go, Java];
 
 impl Language {
     pub fn path(self, stem: &str) -> String {
@@ -29,6 +30,7 @@ impl Language {
             TypeScript => format!("tests/{stem}.test.ts"),
             Rust => format!("tests/{stem}.rs"),
             Go => format!("tests/{stem}/shop_test.go"),
+            Java => format!("src/test/java/{stem}/ShopTest.java"),
         }
     }
 
@@ -38,7 +40,16 @@ impl Language {
             TypeScript => "import { f } from '../src/shop'\n",
             Rust => "use shop::f;\n",
             Go => "package t; import (\"testing\"; \"shop/src\"); var f = src.F\n",
+            Java => {
+                "import org.junit.*; import static org.junit.Assert.*; import static shop.Shop.f; class ShopTest {\n"
+            }
         }
+    }
+
+    /// A file that holds these tests.
+    pub fn holding(self, tests: &str) -> String {
+        let end = if matches!(self, Java) { "}\n" } else { "" };
+        format!("{}{tests}{end}", self.import())
     }
 
     pub fn test(self, name: &str, body: &str) -> String {
@@ -47,6 +58,7 @@ impl Language {
             TypeScript => format!("it('{name}', async () => {{\n    {body}\n}})\n"),
             Rust => format!("#[test]\nfn {name}() {{\n    {body}\n}}\n"),
             Go => format!("func T{}(t *testing.T) {{\n    {body}\n}}\n", &name[1..]),
+            Java => format!("@Test\npublic void {name}() {{\n    {body}\n}}\n"),
         }
     }
 
@@ -56,6 +68,7 @@ impl Language {
             TypeScript => format!("expect({actual}).toBe({expected})"),
             Rust => format!("assert_eq!({actual}, {expected});"),
             Go => format!("if {actual} != {expected} {{ t.Fail() }}"),
+            Java => format!("assertEquals({expected}, {actual});"),
         }
     }
 
@@ -64,7 +77,7 @@ impl Language {
         let body = format!("{statement}\n    {}", self.equal("f(20)", "41"));
         let first = self.test("test_first", &body);
         let last = self.test("test_last", &self.equal("f(3)", "f(3)"));
-        format!("{}{top_level}\n{first}{last}", self.import())
+        self.holding(&format!("{top_level}\n{first}{last}"))
     }
 }
 
@@ -77,6 +90,8 @@ impl Project {
         project.write("src/shop.py", "def f(x):\n    return x * 2 + 1\n");
         project.write("src/shop.ts", "export const f = (x) => x * 2 + 1\n");
         project.write("src/lib.rs", "pub fn f(x: u32) -> u32 { x * 2 + 1 }\n");
+        project.write("pom.xml", "<project/>\n");
+        project.write("src/main/java/shop/Shop.java", "package shop;\npublic class Shop { public static int f(int x) { return x * 2 + 1; } }\n");
         project.write("go.mod", "module shop\n");
         project.write(
             "src/shop.go",
@@ -154,7 +169,11 @@ impl Report {
                 status
             };
             // Go needs a capital.
-            let name = test["name"].as_str().unwrap().replace("Test_", "test_");
+            let name = test["name"]
+                .as_str()
+                .unwrap()
+                .replace("Test_", "test_")
+                .replace("ShopTest::", "");
             format!("{name} {verdict}")
         };
         self.tests_in(path).map(verdict).collect()

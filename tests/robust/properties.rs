@@ -7,7 +7,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::project::{
-    Go, LANGUAGES, Language, Project, Python, Report, Rust, TypeScript, audit_each,
+    Go, Java, LANGUAGES, Language, Project, Python, Report, Rust, TypeScript, audit_each,
 };
 
 fn seeded(cases: u32) -> ProptestConfig {
@@ -84,13 +84,14 @@ fn suite(language: Language, order: &[usize], local: &str, style: &Style) -> Str
             Python => "",
             TypeScript => "const ",
             Rust => "let ",
-            Go => "var ",
+            Go | Java => "var ",
         };
         let check = language.equal(local, expected);
         let body = format!("{keyword}{local} = {held};\n    {check}");
         language.test(&format!("test_{index}"), &body)
     });
-    (language.import().to_owned() + &tests.collect::<String>())
+    language
+        .holding(&tests.collect::<String>())
         .replace('(', &format!("({}", style.padding))
         .replace("    ", style.indentation)
         .replace('\n', style.line_break)

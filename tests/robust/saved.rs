@@ -1,6 +1,6 @@
 //! Files as people save them.
 
-use crate::project::{Go, INTACT, LANGUAGES, Project, Python, Rust, TypeScript};
+use crate::project::{Go, INTACT, Java, LANGUAGES, Project, Python, Rust, TypeScript};
 
 fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
     let units = [0xfeff].into_iter().chain(text.encode_utf16());
@@ -34,6 +34,7 @@ fn a_stray_byte_in_a_comment_or_string_costs_nothing() {
         (TypeScript, "// caf?"),
         (Rust, "// caf?"),
         (Go, "// caf?"),
+        (Java, "// caf?"),
     ] {
         let text = language.file(comment, "\"caf?\";");
         let latin1 = text
@@ -51,11 +52,11 @@ fn a_stray_byte_in_a_comment_or_string_costs_nothing() {
 #[test]
 fn columns_count_characters_and_names_stay_as_written() {
     let project = Project::new();
-    for (language, line) in [(Python, 3), (TypeScript, 3), (Rust, 4), (Go, 3)] {
+    for (language, line) in [(Python, 3), (TypeScript, 3), (Rust, 4), (Go, 3), (Java, 4)] {
         let body = format!("\"é😀\"; {}", language.equal("f(3)", "f(3)"));
         let test = language.test("test_größe_値", &body).replace("    ", "\t");
         let path = language.path("größe der Ware");
-        project.write(&path, format!("{}{test}", language.import()));
+        project.write(&path, language.holding(&test));
         let report = project.audit();
         assert_eq!(report.verdicts(&path), ["test_größe_値 mirror"]);
         let flags = report.tests_in(&path).next().unwrap()["flags"].as_array();

@@ -1,6 +1,6 @@
 //! Valid code that the grammars trip over, and code that is not valid.
 
-use crate::project::{Go, INTACT, Language, Python, Rust, TypeScript, audit_each};
+use crate::project::{Go, INTACT, Java, LANGUAGES, Language, Python, Rust, TypeScript, audit_each};
 
 fn assert_intact(sources: &[(Language, String)]) {
     let (report, paths) = audit_each(sources);
@@ -27,6 +27,14 @@ fn modern_statements_neither_lose_nor_accuse_a_test() {
         (Rust, "let a = 'done: { break 'done 1 };"),
         (Go, "a, b := new(true), new(g(1) + 2)"),
         (Go, "for range 3 { g[int, []string](0o17, 1_000, 0x1p-2) }"),
+        (
+            Java,
+            "var g = switch (o) { case P(int x, var y) when x > 0 -> 1; default -> { yield 2; } };",
+        ),
+        (
+            Java,
+            "String s = \"\"\"\n  a \\\n  b\"\"\"; Runnable r = List::<int[]>of;",
+        ),
         (Go, "done: for { switch { default: break done } }"),
     ];
     assert_intact(&statements.map(|(language, code)| (language, language.file("", code))));
@@ -100,22 +108,22 @@ fn in_a_group(language: Language, tests: &str) -> Option<String> {
         ),
         TypeScript => format!("{import}describe('TestGroup', () => {{\n{indented}}})\n"),
         Rust => format!("{import}mod TestGroup {{\n    use super::*;\n{indented}}}\n"),
-        Go => return None,
+        Go | Java => return None,
     })
 }
 
 #[test]
 fn any_missing_bracket_or_quote_costs_only_its_own_test() {
     let mut sources = Vec::new();
-    for language in [Python, TypeScript, Rust, Go] {
+    for language in LANGUAGES {
         let mirror = |name| language.test(name, &language.equal("f(\"a\")", "f(\"a\")"));
         let whole = language.test("test_b", &language.equal("f([1, g(\"a\")])", "\"b\""));
-        let body = whole.find("test_b").unwrap() + "test_b'".len();
+        let body = whole.find("est_b").unwrap() + "est_b'".len();
         let signs = whole.match_indices(['(', ')', '[', ']', '{', '}', '"']);
         for (at, _) in signs.filter(|&(at, _)| at >= body) {
             let broken = format!("{} {}", &whole[..at], &whole[at + 1..]);
             let tests = [mirror("test_a"), broken, mirror("test_c")].join("\n");
-            sources.push((language, format!("{}{tests}", language.import())));
+            sources.push((language, language.holding(&tests)));
             sources.extend(in_a_group(language, &tests).map(|group| (language, group)));
         }
     }

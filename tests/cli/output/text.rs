@@ -93,11 +93,20 @@ fn a_milder_mirror_is_counted_unless_it_alone_fails_the_gate() {
     project.write_tests(TESTS, &[smoke.to_owned()]);
     let is_shown = |arguments| project.run(arguments).stdout.contains("is a smoke mirror");
     assert_eq!(
-        ["", "--verbose", "--max-ratio 5", "--max-ratio 5 --fail-on hollow"].map(is_shown),
+        [
+            "",
+            "--verbose",
+            "--max-ratio 5",
+            "--max-ratio 5 --fail-on hollow"
+        ]
+        .map(is_shown),
         [false, true, true, false]
     );
     let run = project.run("--fail-on hollow");
-    assert!(run.stdout.contains("only hollow mirrors count (fail-on); 1 other mirror does not"));
+    assert!(
+        run.stdout
+            .contains("only hollow mirrors count (fail-on); 1 other mirror does not")
+    );
     assert_eq!(
         gate_line(&run),
         "Gate passed: 0.0% hollow (0 of 10 tests), within the limit of 20%; mirror-ratio 10.0%"
@@ -111,7 +120,10 @@ fn a_file_that_tests_a_copy_is_one_finding_but_for_code_scanning() {
     let copy = "def twice(n):\n    return n * 2\n".to_owned();
     project.write(TESTS, [copy, test(2), test(3), test(4)].concat());
     let text = project.run("").stdout;
-    assert!(text.contains("not the project's code: 3 hollow mirrors\n"), "{text}");
+    assert!(
+        text.contains("not the project's code: 3 hollow mirrors\n"),
+        "{text}"
+    );
     let findings = |arguments, mark| project.run(arguments).stdout.matches(mark).count();
     assert_eq!(findings("", "error["), 1);
     assert_eq!(findings("--verbose", "error["), 3);
@@ -121,15 +133,24 @@ fn a_file_that_tests_a_copy_is_one_finding_but_for_code_scanning() {
 #[test]
 fn a_long_check_is_quoted_whole() {
     let project = Project::new();
-    let rows: String = (10..30).map(|row| format!("        # row {row}\n")).collect();
-    let test = format!("def test_long():\n    assert (\n{rows}        discount(8, 5) is not None\n    )\n");
+    let rows: String = (10..30)
+        .map(|row| format!("        # row {row}\n"))
+        .collect();
+    let test = format!(
+        "def test_long():\n    assert (\n{rows}        discount(8, 5) is not None\n    )\n"
+    );
     project.write_tests(TESTS, &[test]);
     for format in ["text", "json", "sarif", "markdown", "junit", "html"] {
         let report = project.run(&format!("--format {format}")).stdout;
         let missing = (10..30).find(|row| !report.contains(&format!("# row {row}")));
         assert_eq!(missing, None, "{report}");
     }
-    assert!(project.run("--format github").stdout.contains(",line=3,endLine=25,title="));
+    assert!(
+        project
+            .run("--format github")
+            .stdout
+            .contains(",line=3,endLine=25,title=")
+    );
 }
 
 #[test]
@@ -142,7 +163,10 @@ fn a_strict_run_with_a_warning_says_why_it_failed() {
 #[test]
 fn the_summary_names_a_language_that_the_baseline_predates() {
     let project = Project::with_history();
-    project.write("old.jsonl", "{\"mirror_audit_baseline\":1,\"languages\":[\"rust\"]}\n");
+    project.write(
+        "old.jsonl",
+        "{\"mirror_audit_baseline\":1,\"languages\":[\"rust\"]}\n",
+    );
     let text = project.run("--baseline old.jsonl").stdout;
     assert!(text.contains("1 python mirror, because the baseline predates the language"));
 }
