@@ -19,7 +19,8 @@
 ; Questions that a plain assertion asks.
 ((_) @method (#any-of? @method "equals") (#set! role "predicate") (#set! relation "equal"))
 ((_) @function (#any-of? @function "Objects.equals" "Arrays.equals" "Arrays.deepEquals") (#set! role "predicate") (#set! relation "equal"))
-((_) @method (#any-of? @method "isEmpty" "isBlank") (#set! role "predicate") (#set! relation "empty"))
+((_) @method (#eq? @method "isEmpty") (#set! role "predicate") (#set! relation "empty"))
+((_) @method (#eq? @method "isBlank") (#set! role "predicate") (#set! relation "empty") (#set! alias "trim"))
 ((_) @method (#any-of? @method "isPresent") (#set! role "predicate") (#set! relation "present"))
 ((_) @method (#any-of? @method "contains" "containsKey" "startsWith" "endsWith") (#set! role "predicate") (#set! relation "contains"))
 ((_) @method (#any-of? @method "isBefore") (#set! role "predicate") (#set! relation "less"))

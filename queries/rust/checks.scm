@@ -69,6 +69,9 @@
 ((_) @method
   (#any-of? @method "is_none")
   (#set! role "predicate") (#set! relation "exists") (#set! negated))
+((_) @method
+  (#any-of? @method "is_object" "is_array" "is_string" "is_number" "is_boolean")
+  (#set! role "predicate") (#set! relation "type"))
 ((_) @method (#any-of? @method "is_ok") (#set! role "predicate") (#set! relation "ok"))
 ((_) @method (#any-of? @method "is_err") (#set! role "predicate") (#set! relation "err"))
 ((_) @method (#any-of? @method "is_empty") (#set! role "predicate") (#set! relation "empty"))

@@ -66,7 +66,7 @@
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "push" "push_str" "insert" "extend" "extend_from_slice" "pop" "remove" "clear"
-    "sort" "reverse" "dedup" "truncate")
+    "truncate")
   (#set! role "mutator"))
 ((_) @method
   (#any-of? @method "sort_by" "sort_by_key" "sort_unstable_by" "dedup_by" "retain")
@@ -110,3 +110,6 @@
 ((_) @clamp (#any-of? @clamp "max") (#set! role "pure") (#set! relation "greater"))
 ((_) @clamp (#any-of? @clamp "clamp") (#set! role "pure") (#set! relation "within"))
 ((_) @clamp (#any-of? @clamp "abs") (#set! role "pure"))
+((_) @method
+  (#any-of? @method "sort" "sort_unstable" "reverse" "dedup")
+  (#set! role "reorders"))

@@ -47,9 +47,10 @@
   (#set! relation "fails"))
 ((_) @matcher
   (#any-of? @matcher "toHaveBeenCalled" "toHaveBeenCalledOnce" "toHaveBeenCalledWith"
-    "toHaveBeenLastCalledWith" "toHaveBeenNthCalledWith" "toHaveBeenCalledExactlyOnceWith"
+    "toHaveBeenLastCalledWith" "toHaveBeenNthCalledWith"
     "toBeCalled" "toBeCalledWith" "calledWith")
   (#set! relation "called"))
+((_) @matcher (#eq? @matcher "toHaveBeenCalledExactlyOnceWith") (#set! relation "other"))
 ((_) @matcher
   (#any-of? @matcher "toHaveBeenCalledTimes" "toBeCalledTimes" "callCount")
   (#set! relation "call-count"))

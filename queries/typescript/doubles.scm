@@ -49,3 +49,6 @@
 ((_) @double (#any-of? @double "mockReset" "resetBehavior") (#set! role "reset"))
 ((_) @double (#any-of? @double "mockRestore" "restore") (#set! role "restore"))
 ((_) @function (#any-of? @function "Promise.reject") (#set! role "raises"))
+
+; A stub of this has to throw, since the original never returns.
+((_) @double (#eq? @double "exit") (#set! role "fail"))

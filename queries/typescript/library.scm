@@ -88,15 +88,16 @@
 ((_) @library
   (#match? @library "^(__dirname|__filename|process\\.cwd)$|^vi\\.(import|require|dynamicImport|createMock)|^(supertest|child_process|execa|t\\.page|fetch|document|window|globalThis|global)\\b")
   (#set! role "run"))
+((_) @library (#eq? @library "os.tmpdir") (#set! role "shared-scratch"))
 ((_) @library
-  (#match? @library "^os\\.tmpdir$|(^|\\.)mkdtemp(Sync)?$|^(tmp|tempy|tmp-promise)(\\.|$)")
+  (#match? @library "(^|\\.)mkdtemp(Sync)?$|^(tmp|tempy|tmp-promise)(\\.|$)")
   (#set! role "scratch"))
 ((_) @library
   (#match? @library "^(process\\.(env|std)|console\\.|@testing-library/|@vue/test-utils|react-test-renderer|react-dom\\b|enzyme\\b)")
   (#set! role "environment"))
 ((_) @library (#match? @library "^fs(/promises|-extra)?(\\.|$)") (#set! role "file"))
 ((_) @library
-  (#match? @library "^(Array|ArrayBuffer|AbortController|Buffer|Date|Intl|JSON|Map|Math|Number|Object|Promise|Reflect|Proxy|Set|String|Symbol|WeakSet|WeakRef|performance|buffer|crypto|events|os|path|querystring|stream|timers|timers/promises|url|util|react|vi|expect|setInterval|cancelAnimationFrame|encodeURI|decodeURI|\\w+\\d+Array|[A-Z]\\w+Error)(\\.|$)|^t$|^process\\.(platform|pid|kill|hrtime|version|arch|memoryUsage)")
+  (#match? @library "^(Array|ArrayBuffer|AbortController|Buffer|Date|Intl|JSON|Map|Math|Number|Object|Promise|Reflect|Proxy|Set|String|Symbol|WeakSet|WeakRef|performance|buffer|crypto|events|os|path|querystring|stream|timers|timers/promises|url|util|react|vi|expect|setInterval|cancelAnimationFrame|encodeURI|decodeURI|\\w+\\d+Array|[A-Z]\\w+Error)(\\.|$)|^t$|^process\\.(platform|execPath|pid|kill|hrtime|version|arch|memoryUsage)")
   (#set! role "pure"))
 
 ; Code whose failure is lost.
@@ -121,3 +122,6 @@
 
 ; Any other member of a test's context is an assertion, or a fixture that no file in reach provides.
 ((_) @function (#match? @function "^t\\.\\w+$") (#set! role "unfollowed"))
+
+; Each member of these is text.
+((_) @property (#any-of? @property "style" "dataset") (#set! role "collection"))

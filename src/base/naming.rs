@@ -129,6 +129,26 @@ pub fn is_about_types(file_name: &str) -> bool {
     file_name.contains(".test.") && has_any(file_name, &["type", "types", "typescript", "typings"])
 }
 
+/// A variable of the environment, or an option, such as `UPDATE_GOLDEN`.
+pub fn asks_to_record(switch: &str) -> bool {
+    has_stem(
+        switch,
+        &[
+            "update",
+            "regen",
+            "bless",
+            "overwrite",
+            "record",
+            "golden",
+            "snapshot",
+        ],
+    )
+}
+
+pub fn is_snapshot_path(text: &str) -> bool {
+    text.contains(['/', '.']) && has_any(text, &["snap", "snapshot", "snapshots"])
+}
+
 /// Whether an outside function could well give another answer the next time.
 pub fn may_vary(name: &str) -> bool {
     has_stem(

@@ -113,5 +113,5 @@ impl Source {
 
 /// As much of a line as a report quotes.
 pub fn quoted(line: &str) -> String {
-    line.chars().take(limits::QUOTED_CHARS).collect()
+    line.trim_end().chars().take(limits::QUOTED_CHARS).collect()
 }

@@ -50,6 +50,12 @@ impl<'a> Reader<'a> {
 
     fn is_made(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> bool {
         match &expr.kind {
+            Kind::List(results)
+                if self.semantics.errors_are_results
+                    && let [first, _] = &results[..] =>
+            {
+                matches!(first.kind, Kind::Null) || self.is_made(first, frame)
+            }
             Kind::Record(_) | Kind::List(_) => true,
             Kind::Call(call) if is_item_or_alias(&call.callee) => {
                 let callee = self.meaning(&call.callee, frame);
@@ -89,7 +95,10 @@ impl<'a> Reader<'a> {
                 }
                 Kind::Call(call)
                     if let Kind::Member(method) = &call.callee.kind
-                        && matches!(self.vocabulary.role(Position::Method, &method.1), Some(Role::Each | Role::Object)) =>
+                        && matches!(
+                            self.vocabulary.role(Position::Method, &method.1),
+                            Some(Role::Each | Role::Object)
+                        ) =>
                 {
                     Answer::Object
                 }

@@ -219,7 +219,12 @@ impl<'a> Evaluator<'a> {
         if !self.control.guards.is_empty() {
             value = self.either(&[value], &self.control.conditions_since(0), value.site);
         }
-        if !self.is_own_now(owner) || matches!(owner.form, Form::Mock(_) | Form::External(_)) {
+        let is_data = matches!(owner.form, Form::Record { .. })
+            && owner.origin == Origin::Named
+            && !self.store.has_escaped(owner);
+        if !(is_data || self.is_own_now(owner))
+            || matches!(owner.form, Form::Mock(_) | Form::External(_))
+        {
             self.escape(value);
         }
         match owner.peeled().form {

@@ -220,14 +220,21 @@ impl<'a> Evaluator<'a> {
         let is_given_the_test = arguments.iter().any(|each| self.is_handle(each.value));
         if may_check || is_unused && is_given_the_test {
             self.check_unfollowed(site);
-        } else if is_unused && self.phase == Phase::Body && let Some(result) = self.result_handed_over(callee, arguments) {
+        } else if is_unused
+            && self.phase == Phase::Body
+            && let Some(result) = self.result_handed_over(callee, arguments)
+        {
             self.check_in_doubt(&[result], site);
         }
         self.run_project_code(callee, arguments, None, site)
     }
 
     /// What project code gave, where an outside function that is not known is handed it.
-    pub(super) fn result_handed_over(&self, callee: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+    pub(super) fn result_handed_over(
+        &self,
+        callee: V<'a>,
+        arguments: &[Argument<'a>],
+    ) -> Option<V<'a>> {
         let mut root = callee;
         while let Form::Member { owner: inner, .. } | Form::Call { callee: inner, .. } = root.form {
             root = inner.peeled();
@@ -283,16 +290,24 @@ impl<'a> Evaluator<'a> {
                 _ => call,
             };
             // A type argument may be the project's.
-let leads_outside = !self.trace.reach.in_body
- && (self.leads_outside(callee, arguments) || site.module.has_type_arguments(site.span));
-if leads_outside && std::env::var_os("DBG").is_some() { eprintln!("call {:?} {}", site.place().map(|it| it.line), site.text()); }
+            let leads_outside = !self.trace.reach.in_body
+                && (self.leads_outside(callee, arguments)
+                    || site.module.has_type_arguments(site.span));
             self.trace.add_call(self.invocation(recorded));
             if leads_outside {
                 self.reach_project();
             }
+            if role.is_none() {
+                std::mem::take(&mut self.leftovers.answers)
+                    .into_iter()
+                    .for_each(|it| self.escape(it));
+            }
             match callee.form {
-                Form::Member { .. } if arguments.is_empty() && self.is_field_getter(callee) => {}
- Form::Member { name, .. } if role == Some(Role::Pure) && name.starts_with("as_") => {}
+                Form::Member { .. }
+                    if role == Some(Role::Absolute)
+                        || arguments.is_empty() && self.is_field_getter(callee) => {}
+                Form::Member { name, .. }
+                    if role == Some(Role::Pure) && name.starts_with("as_") => {}
                 _ if let Some(owner) = callee.receiver() => self.escape(owner),
                 Form::Closure { .. } | Form::External(_) | Form::Class { .. } => {}
                 _ => self.escape(callee),

@@ -201,19 +201,26 @@ impl<'a> Evaluator<'a> {
 
     /// A shared fake can fail in many ways, of which a test arranges only those that it switches on.
     fn is_failure_chosen(&self, site: Site<'a>) -> bool {
-        let mut conditions = self
+        let guards = self
             .control
             .guards
             .iter()
             .rev()
-            .take_while(|guard| guard.kind != GuardKind::Callback)
-            .peekable();
+            .take_while(|guard| guard.kind != GuardKind::Callback);
+        let passed = self
+            .control
+            .stack
+            .last()
+            .into_iter()
+            .flat_map(|it| &it.conditions)
+            .copied();
+        let mut conditions = guards.map(|guard| guard.condition).chain(passed).peekable();
         let is_chosen =
             |part: V<'a>| self.test.contains(part.site) || matches!(part.form, Form::Bool(true));
-        self.phase == Phase::Body
+        self.phase == Phase::Body && std::ptr::eq(site.module, self.file)
             || self.test.contains(site)
             || conditions.peek().is_none()
-            || conditions.any(|guard| guard.condition.any(&mut { is_chosen }))
+            || conditions.any(|it| it.any(&mut { is_chosen }))
     }
 
     pub fn skip(&mut self) {

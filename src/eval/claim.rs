@@ -32,7 +32,8 @@ impl<'a> Evaluator<'a> {
         let claim = match (relation, operands) {
             // Asserting an error says that there is none.
             (Relation::Truthy, [subject, ..])
-                if self.semantics.errors_are_results && matches!(subject.form, Form::Failure(_)) =>
+                if self.semantics.errors_are_results
+                    && matches!(subject.form, Form::Failure(_)) =>
             {
                 self.claim(Relation::Err, &[subject], true, site)
             }
@@ -41,7 +42,15 @@ impl<'a> Evaluator<'a> {
             (Relation::Exists | Relation::Err, [subject, ..])
                 if let Some(claim) = self.claim_of_error(relation, subject, site) =>
             {
-                claim
+                match (claim.form, operands) {
+                    // `errors.Is` names the error that it expects.
+                    (Form::Claim(_, &[call]), &[_, expected])
+                        if relation == Relation::Err && expected.text().is_none() =>
+                    {
+                        self.holding(Form::Claim(relation, self.slice(&[call, expected])), site)
+                    }
+                    _ => claim,
+                }
             }
             (Relation::Contains, [whole, part, _, ..]) => {
                 self.plain(relation, &[whole, part], site)

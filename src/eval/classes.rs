@@ -57,6 +57,23 @@ impl<'a> Evaluator<'a> {
     ) -> Vec<(&'a Class, &'a Frame<'a>)> {
         let mut parts = vec![(class, frame)];
         parts.extend(self.package_blocks(class, frame));
+        if !std::ptr::eq(frame.module, self.file)
+            && self.semantics.has_extension_methods
+            && self
+                .file
+                .root
+                .definition(Space::Values, &class.name)
+                .is_some()
+        {
+            let audited = self.file_frame(self.file);
+            parts.extend(
+                self.file
+                    .root
+                    .extensions()
+                    .filter(|block| block.name == class.name)
+                    .map(|block| (block, audited)),
+            );
+        }
         for scope in frame.chain() {
             let blocks = scope
                 .namespace

@@ -239,9 +239,13 @@ impl<'a> Evaluator<'a> {
             let declared = fields
                 .iter()
                 .rfind(|bind| bind.target.last_name() == Some(name))?;
+            let is_built = |it: V| matches!(it.peeled().form, Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }));
             let holds_objects = match argument.value.form {
-                Form::List(items) => items.iter().any(|item| !item.is_scalar()),
-                form => matches!(form, Form::Record { .. }),
+                Form::List(items) => items
+                    .iter()
+                    .any(|item| !item.is_scalar() && !is_built(item)),
+                Form::Record { entries, .. } => !entries.iter().all(|it| is_built(it.1)),
+                _ => false,
             };
             let is_converted =
                 holds_objects && declared.annotation.is_some() && ancestors.len() > 1;

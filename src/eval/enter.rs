@@ -4,10 +4,13 @@ use std::ffi::OsStr;
 
 use super::state::Activation;
 use super::store::Key;
+use super::trace::Recorder;
 use super::value::{Argument, Form, Frame, Site, V, address, positional};
 use super::{Evaluator, Flow, Phase};
 use crate::base::limits;
-use crate::lang::ir::{self, Gathers, Kind, Operator, OWN_CLASS, PARENT, Receiver, THIS, is_straight};
+use crate::lang::ir::{
+    self, Gathers, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, is_straight,
+};
 use crate::lang::vocabulary::Role;
 
 impl<'a> Evaluator<'a> {
@@ -173,8 +176,10 @@ impl<'a> Evaluator<'a> {
             ir::results(helper).iter().any(is_sum)
         };
         let is_namesake = || {
-            let [own, tested] = [self.file, home.module].map(|it| it.source.path.file_stem().and_then(OsStr::to_str));
-            own.zip(tested).is_some_and(|(own, tested)| tested.len() > 3 && own.contains(tested))
+            let [own, tested] = [self.file, home.module]
+                .map(|it| it.source.path.file_stem().and_then(OsStr::to_str));
+            own.zip(tested)
+                .is_some_and(|(own, tested)| tested.len() > 3 && own.contains(tested))
         };
         self.phase == Phase::Body
             && self.test.contains(call)
@@ -191,7 +196,7 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
         run: impl FnOnce(&mut Self) -> V<'a>,
     ) -> V<'a> {
-        let guard_depth = self.control.guards.len();
+        let (guard_depth, first_check) = (self.control.guards.len(), self.trace.checks.len());
         self.trace.entered.extend(function);
         self.control.stack.push(Activation {
             function,
@@ -201,6 +206,7 @@ impl<'a> Evaluator<'a> {
             results: Vec::new(),
             conditions: Vec::new(),
             yielded: false,
+            records_on: None,
         });
         let outer = std::mem::replace(&mut self.control.flow, Flow::Next);
         let last = run(self);
@@ -208,6 +214,15 @@ impl<'a> Evaluator<'a> {
         let Some(mut done) = self.control.stack.pop() else {
             return last;
         };
+        if let Some((switch, function)) = done.records_on.zip(function) {
+            self.trace.recorders.push(Recorder {
+                function: Site {
+                    span: function.span,
+                    ..switch
+                },
+                checks: first_check..self.trace.checks.len(),
+            });
+        }
         if ran_to_the_end && !done.yielded {
             done.results.push(last);
         }

@@ -97,9 +97,7 @@ impl<'a> Evaluator<'a> {
         self.store.forget_test();
         self.trace = Trace::default();
         self.trace.reach.in_body = self.names.loads_for_effect;
-        self.leftovers.finalisers.clear();
-        self.leftovers.uncalled.clear();
-        self.leftovers.tasks.clear();
+        self.leftovers = Leftovers::default();
         (
             self.phase,
             self.control.flow,

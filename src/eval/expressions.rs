@@ -110,7 +110,9 @@ impl<'a> Evaluator<'a> {
             Kind::Loop(repeat) => self.eval_loop(repeat, frame, site),
             Kind::Try(attempt) => self.eval_try(attempt, frame, site),
             Kind::With(with) => self.eval_with(with, frame, site),
-            Kind::Unknown(parts) if parts.is_empty() => self.mixed_by_project(&[self.unknown(site)], site),
+            Kind::Unknown(parts) if parts.is_empty() => {
+                self.mixed_by_project(&[self.unknown(site)], site)
+            }
             Kind::Unknown(parts) => {
                 let parts = self.eval_all(parts, frame);
                 parts.iter().for_each(|part| self.escape(part));

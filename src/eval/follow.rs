@@ -227,9 +227,16 @@ impl<'a> Evaluator<'a> {
             return self.unknown(site);
         };
         let is_it = |other: &Expr| std::ptr::eq(other, expr);
-        let (exits, swapped, is_watched) = (&path.watch.exits, path.watch.swapped, path.watch.call.is_some_and(is_it));
+        let (exits, swapped, is_watched) = (
+            &path.watch.exits,
+            path.watch.swapped,
+            path.watch.call.is_some_and(is_it),
+        );
         if let Some((index, &exit)) = exits.iter().enumerate().find(|it| is_it(it.1.expr)) {
-            let unless = exit.guard.filter(|_| exit.is_spared_by_guard).map(|it| self.eval(it, frame));
+            let unless = exit
+                .guard
+                .filter(|_| exit.is_spared_by_guard)
+                .map(|it| self.eval(it, frame));
             let is_spared = unless.map_or(Some(false), |it| self.certain(it));
             if is_spared != Some(true) {
                 self.note(|path| {
@@ -244,9 +251,7 @@ impl<'a> Evaluator<'a> {
             return self.unknown(site);
         }
         match &expr.kind {
-            Kind::Op(_, operands)
-                if let Some((_, operator)) = swapped.filter(|it| is_it(it.0)) =>
-            {
+            Kind::Op(_, operands) if let Some((_, operator)) = swapped.filter(|it| is_it(it.0)) => {
                 return self.eval_op(operator, operands, frame, site);
             }
             Kind::Loop(repeat) => return self.loop_on_path(expr, repeat, frame, site),
@@ -269,8 +274,11 @@ impl<'a> Evaluator<'a> {
                     return answer;
                 }
                 // A question that a guard asks is taken to have an answer.
-                let is_asked = |exit: &Exit| exit.guard.is_some_and(|it| it.span.contains(expr.span));
-                self.note(|path| path.ends.may_fail_elsewhere |= !path.watch.exits.iter().any(is_asked));
+                let is_asked =
+                    |exit: &Exit| exit.guard.is_some_and(|it| it.span.contains(expr.span));
+                self.note(|path| {
+                    path.ends.may_fail_elsewhere |= !path.watch.exits.iter().any(is_asked)
+                });
                 if let Form::Call {
                     callee, role: None, ..
                 } = value.form
@@ -299,37 +307,75 @@ impl<'a> Evaluator<'a> {
             kind => matches!(kind, Kind::Member(_)),
         };
         let arguments = self.along_path(|ev| ev.eval_arguments(&call.arguments, frame));
-        let arguments = arguments.into_iter().map(|it| (it, self.datum(it.value))).collect();
+        let arguments = arguments
+            .into_iter()
+            .map(|it| (it, self.datum(it.value)))
+            .collect();
         let is_sure = self.control.guards.is_empty() && !self.control.has_returned_early();
         self.note(|path| {
             let is_sure = is_sure && !path.ends.may_pass_on && !path.has_jumped;
-            path.ends.calls.push(Seen { arguments, has_receiver, is_sure });
+            path.ends.calls.push(Seen {
+                arguments,
+                has_receiver,
+                is_sure,
+            });
         });
     }
 
     /// The plain value that a small function without effects gives for known arguments.
     fn helper_answer(&mut self, call: V<'a>) -> Option<V<'a>> {
-        let (Form::Call { callee, arguments, .. }, true) = (call.form, self.path.as_ref()?.watch.trusts_helpers) else {
+        let (
+            Form::Call {
+                callee, arguments, ..
+            },
+            true,
+        ) = (call.form, self.path.as_ref()?.watch.trusts_helpers)
+        else {
             return None;
         };
-        let Form::Closure { function, receiver: None, .. } = callee.form else {
+        let Form::Closure {
+            function,
+            receiver: None,
+            ..
+        } = callee.form
+        else {
             return None;
         };
-        let is_small = function.span.end - function.span.start <= HELPER_BYTES && self.control.stack.len() <= HELPER_DEPTH;
-        let is_known = |it: &Argument<'a>| !matches!(self.datum(it.value), Datum::Unknown | Datum::Object(_));
-        let is_plain = || function.decorators.is_empty() && !has_effects(function) && !function.body.any(|it| matches!(it.kind, Kind::Raise(_) | Kind::Yield(_)));
-        (is_small && !arguments.is_empty() && arguments.iter().all(is_known) && is_plain()).then_some(())?;
+        let is_small = function.span.end - function.span.start <= HELPER_BYTES
+            && self.control.stack.len() <= HELPER_DEPTH;
+        let is_known =
+            |it: &Argument<'a>| !matches!(self.datum(it.value), Datum::Unknown | Datum::Object(_));
+        let is_plain = || {
+            function.decorators.is_empty()
+                && !has_effects(function)
+                && !function
+                    .body
+                    .any(|it| matches!(it.kind, Kind::Raise(_) | Kind::Yield(_)))
+        };
+        (is_small && !arguments.is_empty() && arguments.iter().all(is_known) && is_plain())
+            .then_some(())?;
 
         let (frame, given) = self.open_frame(callee, arguments, call.site)?;
-        let watch = Watch { trusts_helpers: true, ..Watch::default() };
-        let outer = self.path.replace(Path { watch, ..Path::default() });
+        let watch = Watch {
+            trusts_helpers: true,
+            ..Watch::default()
+        };
+        let outer = self.path.replace(Path {
+            watch,
+            ..Path::default()
+        });
         let result = self.activate(Some(function), None, call.site, |ev| {
             ev.bind_parameters(&function.parameters, &given, frame);
             ev.eval_unused(&function.body, frame)
         });
         let inner = std::mem::replace(&mut self.path, outer)?;
         let form = match self.datum(result) {
-            _ if inner.ends.may_fail_elsewhere || inner.ends.may_pass_on || matches!(result.form, Form::Variant(..)) => return None,
+            _ if inner.ends.may_fail_elsewhere
+                || inner.ends.may_pass_on
+                || matches!(result.form, Form::Variant(..)) =>
+            {
+                return None;
+            }
             Datum::Bool(truth) => Form::Bool(truth),
             Datum::Number(number) => Form::Number(number),
             Datum::Text(text) => Form::Text(self.keep_text(&text)),

@@ -1,8 +1,10 @@
 //! What the functions of standard libraries do when they are called.
 
 use super::Evaluator;
+use super::state::Activation;
 use super::value::{Argument, Entry, Form, Origin, Site, V, named, positional};
 use super::{Guard, GuardKind};
+use crate::base::naming;
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Relation, Role, Word};
 
@@ -49,6 +51,17 @@ impl<'a> Evaluator<'a> {
             .unwrap_or_else(|| self.own(Form::Null, site));
         let relation = word.relation.unwrap_or(Relation::Other);
         match word.role {
+            Role::Predicate
+                if word.alias.as_deref() == Some("trim")
+                    && let Some(text) = first.text() =>
+            {
+                self.claim(
+                    relation,
+                    &[self.own(Form::Text(text.trim()), site)],
+                    word.negated,
+                    site,
+                )
+            }
             Role::Predicate if relation == Relation::Empty && self.is_optional(first) => {
                 self.claim(Relation::Exists, &operands, !word.negated, site)
             }
@@ -108,7 +121,10 @@ impl<'a> Evaluator<'a> {
             }
             Role::Convert
                 if let Some(name) = callee.name()
-                    && self.is_derived(first, name) => self.make(first.form, first.origin, first.site),
+                    && self.is_derived(first, name) =>
+            {
+                self.make(first.form, first.origin, first.site)
+            }
             // The project may have written the conversion of one of its own values.
             Role::Into
                 if operands.len() == 1
@@ -192,6 +208,7 @@ impl<'a> Evaluator<'a> {
             Role::Write => {
                 if !self.control.guards.is_empty() {
                     self.trace.recorded.extend(&operands);
+                    self.notice_recording(&operands);
                 }
                 self.run_project_code(callee, arguments, Some(word.role), site)
             }
@@ -274,6 +291,29 @@ impl<'a> Evaluator<'a> {
             },
             site,
         )
+    }
+
+    /// A helper that writes a result over a shipped file, on a switch that is no result itself.
+    fn notice_recording(&mut self, written: &[V<'a>]) {
+        let is_switch = |guard: &&Guard<'a>| {
+            matches!(guard.kind, GuardKind::Arm { .. })
+                && !self.test.contains(guard.site)
+                && guard
+                    .condition
+                    .any(&mut |part| part.text().is_some_and(naming::asks_to_record))
+        };
+        let Some(switch) = self.control.guards.iter().find(is_switch).map(|it| it.site) else {
+            return;
+        };
+        let holds_switch = |it: &&mut Activation| {
+            it.function
+                .is_some_and(|function| function.span.contains(switch.span))
+        };
+        if written.iter().any(|it| it.origin == Origin::Project)
+            && let Some(helper) = self.control.stack.iter_mut().rfind(holds_switch)
+        {
+            helper.records_on = Some(switch);
+        }
     }
 
     fn each(&mut self, over: V<'a>, action: V<'a>, site: Site<'a>) -> V<'a> {

@@ -4,6 +4,7 @@ use super::fold;
 use super::structs::is_field;
 use super::value::{Form, Frame, Origin, Site, V, Value};
 use super::{Evaluator, Phase};
+use crate::lang::ir::Kind;
 use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
@@ -69,6 +70,13 @@ impl<'a> Evaluator<'a> {
                 Form::External(_) => !self.trace.calls.is_empty(),
                 // With no setters, a field keeps its value until its object is handed over.
                 Form::Call { .. } if !self.semantics.has_accessors => self.store.has_escaped(owner),
+                _ if value.is_scalar()
+                    && value.calls_before as usize >= self.trace.calls.len()
+                    && self.phase == Phase::Body
+                    && self.is_plain_field(owner, name) =>
+                {
+                    false
+                }
                 _ => !self.is_own_now(owner),
             };
             return Some(if is_stale && self.phase != Phase::Reading {
@@ -98,7 +106,9 @@ impl<'a> Evaluator<'a> {
             Form::Class { .. } => {
                 let found = self.class_member(owner, name, 0)?;
                 Some(match (owner.origin, found.form) {
-                    (Origin::Project, Form::Closure { .. }) => self.make(found.form, Origin::Project, found.site),
+                    (Origin::Project, Form::Closure { .. }) => {
+                        self.make(found.form, Origin::Project, found.site)
+                    }
                     (Origin::Project, _) => self.changed(found),
                     _ => found,
                 })
@@ -136,7 +146,9 @@ impl<'a> Evaluator<'a> {
                     Form::Closure {
                         receiver: Some(_), ..
                     } => self.bound_to(value, owner),
-                    _ if self.semantics.has_plain_data && self.starts_empty(inner, name, value) => return None,
+                    _ if self.semantics.has_plain_data && self.starts_empty(inner, name, value) => {
+                        return None;
+                    }
                     _ => self.changed(value),
                 })
             }
@@ -159,6 +171,17 @@ impl<'a> Evaluator<'a> {
             }
             _ => None,
         }
+    }
+
+    /// Whether setting and reading a field of a new object of the project runs none of its code.
+    fn is_plain_field(&mut self, object: V<'a>, name: &'a str) -> bool {
+        let Form::Call { callee: class, .. } = object.peeled().form else {
+            return false;
+        };
+        let is_plain = |ev: &mut Self, it: V<'a>| matches!(it.form, Form::Class { class, .. } if class.decorators.iter().all(|each| ev.decorator_role(each).is_some()));
+        self.ancestors(class).into_iter().all(|it| is_plain(self, it))
+            && self.class_member(class, name, 0).is_none_or(|it| matches!(it.form, Form::Constant { bind, .. } if !bind.value.iter().any(|value| matches!(value.kind, Kind::Call(_)))))
+            && self.method_with_role(class, Role::Initialiser).is_none()
     }
 
     /// A getter of an object literal shows variables that callbacks may have changed.
@@ -306,6 +329,26 @@ impl<'a> Evaluator<'a> {
                 items
                     .get(position as usize)
                     .map(|item| self.taken_from(owner, item))
+            }
+            (Form::List(items), ..)
+                if let Form::Op(Operator::Range, [start, end]) = key.form
+                    && self.semantics.collections_have_operators =>
+            {
+                let place = |bound: V, open: usize| match bound.form {
+                    Form::Null => Some(open),
+                    _ => fold::number(bound).map(|it| {
+                        (if it < 0.0 {
+                            it + items.len() as f64
+                        } else {
+                            it
+                        } as usize)
+                            .min(items.len())
+                    }),
+                };
+                let part = place(start, 0)
+                    .zip(place(end, items.len()))
+                    .and_then(|(start, end)| items.get(start..end));
+                part.map(|part| self.list(part, site))
             }
             (Form::ReadBack(inner), ..) => return self.index(inner, key, site),
             (Form::Changed(inner), None, Some(_))

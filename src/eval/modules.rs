@@ -28,7 +28,11 @@ impl<'a> Evaluator<'a> {
         }
         // A kit that a project ships is what the tests in its own package are about.
         let is_beside = module.source.path.parent() == self.file.source.path.parent();
-        if side == Side::Kit && self.semantics.has_package_scope && is_beside && self.project.layout.options.implementation.is_empty() {
+        if side == Side::Kit
+            && self.semantics.has_package_scope
+            && is_beside
+            && self.project.layout.options.implementation.is_empty()
+        {
             side = Side::Implementation;
         }
         // A helper file with unit tests of its own is what those tests are about.

@@ -48,18 +48,23 @@ pub struct Reach {
 impl Reach {
     /// Whether the project can have had a hand in a value.
     pub fn may_touch(self, value: V) -> bool {
-        let is_exposed = |calls| {
-            (value.calls_before as usize) < calls
-                || value.sources.has(Sources::AMBIENT)
-        };
+        let is_exposed =
+            |calls| (value.calls_before as usize) < calls || value.sources.has(Sources::AMBIENT);
         self.in_body
             || value.sources.has(Sources::FOREIGN.with(Sources::NUMBER))
             || self.around_body.is_some_and(is_exposed)
     }
 }
 
-impl Value<'_> {
-    pub(super) fn is_foreign(&self) -> bool {
+impl<'a> Value<'a> {
+    /// Whether it comes from a file that no test made, and through none of the project's code.
+    pub fn is_shipped_file(&'a self) -> bool {
+        self.sources.has(Sources::FILE)
+            && !self.sources.has(Sources::SCRATCH)
+            && !self.any(&mut |part| part.origin == Origin::Named)
+    }
+
+    pub fn is_foreign(&self) -> bool {
         self.sources.has(Sources::FOREIGN)
     }
 }
@@ -77,7 +82,7 @@ impl<'a> Evaluator<'a> {
                 Some(Role::Pure) => Sources::NONE,
                 Some(Role::File) => Sources::FILE,
                 Some(Role::Scratch) => Sources::SCRATCH,
- Some(Role::SharedScratch) => Sources::SCRATCH.with(Sources::AMBIENT),
+                Some(Role::SharedScratch) => Sources::SCRATCH.with(Sources::AMBIENT),
                 Some(Role::Environment) => Sources::AMBIENT,
                 None if origin == Origin::Own => Sources::NONE,
                 _ => Sources::FOREIGN,
@@ -118,7 +123,6 @@ impl<'a> Evaluator<'a> {
                 Form::External(_) | Form::Namespace(_) | Form::Unknown | Form::Expectation { .. }
             )
         {
-if !self.trace.reach.in_body && std::env::var_os("DBG").is_some() { eprintln!("mention {:?} {:.60}", value.site.place().map(|it| it.line), value.site.text()); }
             self.reach_project();
         }
     }
@@ -165,11 +169,15 @@ fn sources_of_plain_data(form: Form, origin: Origin) -> Option<Sources> {
         Form::Call { role, .. } => holds_data(|_| true).filter(|_| role != Some(Role::Pure)),
         // `errors.Is` asks the methods of an error.
         Form::Claim(..) => holds_data(|part| matches!(part.peeled().form, Form::Record { .. })),
-        Form::Record { class: Some(class), .. } => Some(class.sources),
+        Form::Record {
+            class: Some(class), ..
+        } => Some(class.sources),
         _ if origin != Origin::Named => None,
         Form::Constant { bind, .. } if bind.mode == BindMode::Constant => Some(Sources::NUMBER),
         Form::Class { .. } => Some(Sources::DATA),
-        Form::Record { .. } | Form::List(_) | Form::ReadBack(_) | Form::Op(..) => Some(Sources::NONE),
+        Form::Record { .. } | Form::List(_) | Form::ReadBack(_) | Form::Op(..) => {
+            Some(Sources::NONE)
+        }
         _ => None,
     }
 }

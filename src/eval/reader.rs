@@ -160,6 +160,11 @@ impl<'a> Reader<'a> {
         matches!(method.form, Form::Closure { .. }).then_some(method)
     }
 
+    /// The one among several that suits these arguments.
+    pub fn constructor_for(&mut self, class: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+        self.ev.constructor_for(class, arguments)
+    }
+
     /// The text of a type, read as an expression. In its spans, that text starts at byte 1.
     pub fn parse_type(&self, text: &str, frame: &'a Frame<'a>) -> Option<&'a Expr> {
         let path = frame.module.source.path.clone();

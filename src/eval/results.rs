@@ -1,8 +1,8 @@
 //! Calls that report failure in their last result. That result is the call's `Failure`, and the
 //! one before it the call unwrapped, so the rules see what they see of any other failure.
 
-use super::{Evaluator, Reader};
 use super::value::{Form, Site, V};
+use super::{Evaluator, Reader};
 use crate::base::naming;
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation};
@@ -78,7 +78,10 @@ impl<'a> Evaluator<'a> {
             // Of a library's later results, only the error is compared with null.
             Form::Index { owner, key }
                 if matches!(owner.form, Form::Call { callee, .. } if callee.external_name().is_some())
-                    && key.number().is_some_and(|place| place > 0.0) => owner,
+                    && key.number().is_some_and(|place| place > 0.0) =>
+            {
+                owner
+            }
             _ if relation == Relation::Err || holds_error(value) => value,
             _ => return None,
         };

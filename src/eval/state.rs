@@ -63,6 +63,8 @@ pub struct Leftovers<'a> {
     /// The functions written in the test that have not run yet.
     pub uncalled: Vec<V<'a>>,
     pub tasks: Vec<Task<'a>>,
+    /// What doubles are stubbed to give, which the next call of the project may get hold of.
+    pub answers: Vec<V<'a>>,
 }
 
 /// The work done so far, which the limits bound.
@@ -108,6 +110,8 @@ pub struct Activation<'a> {
     /// What chooses among the results.
     pub conditions: Vec<V<'a>>,
     pub yielded: bool,
+    /// The switch on which it writes a result to a file.
+    pub records_on: Option<Site<'a>>,
 }
 
 impl<'a> Control<'a> {

@@ -31,6 +31,8 @@ pub struct Trace<'a> {
     pub callback_members: Vec<&'a str>,
     /// Values that are written to a file only on some condition.
     pub recorded: Vec<V<'a>>,
+    /// The calls of helpers that rewrite a file with a result when they are told to.
+    pub recorders: Vec<Recorder<'a>>,
     /// The test-side functions that ran: set-up, fixtures, helpers and the test itself.
     pub entered: Vec<&'a crate::lang::ir::Function>,
     /// It runs rows of a table as unnamed subtests, so it is a test even beside named ones.
@@ -67,6 +69,17 @@ impl<'a> Trace<'a> {
                 .any(|value| reach.may_touch(value))
     }
 
+    /// Whether a check belongs to a helper that keeps a recording, or asks that helper's answer.
+    pub fn is_against_recording(&self, check: &Check<'a>) -> bool {
+        self.recorders.iter().any(|recorder| {
+            let own = self.checks.get(recorder.checks.clone()).unwrap_or_default();
+            own.as_ptr_range().contains(&std::ptr::from_ref(check))
+                || check
+                    .claim
+                    .any(&mut |part| recorder.function.contains(part.site))
+        })
+    }
+
     /// Whether the test itself, and not only its set-up, may have run project code.
     pub fn has_body_call(&self) -> bool {
         self.calls
@@ -74,6 +87,11 @@ impl<'a> Trace<'a> {
             .skip(self.first_body_call)
             .any(|call| !call.in_setup)
     }
+}
+
+pub struct Recorder<'a> {
+    pub function: Site<'a>,
+    pub checks: std::ops::Range<usize>,
 }
 
 #[derive(Clone)]

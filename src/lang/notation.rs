@@ -52,9 +52,9 @@ impl LanguageId {
                 ..USUAL
             },
             LanguageId::Go => &Notation {
- null: "nil",
- ..USUAL
- },
+                null: "nil",
+                ..USUAL
+            },
             _ => &USUAL,
         }
     }

@@ -10,7 +10,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Receiver, Space};
+use crate::lang::ir::{Bind, Class, ClassKind, Function, Kind, Receiver, Space};
 use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Role};
 use std::cell::RefCell;

@@ -282,11 +282,15 @@ pub(super) fn configure<'a>(
         .unwrap_or_else(|| ev.own(Form::Null, site));
     let is_handle = |name| ev.vocabulary.role(Position::Double, name) == Some(Role::Handle);
     let double = match double.form {
-        Form::Mock(&Mock { parent: Some(parent), name, .. }) if is_handle(name) => parent,
+        Form::Mock(&Mock {
+            parent: Some(parent),
+            name,
+            ..
+        }) if is_handle(name) => parent,
         _ => double,
     };
     match word.role {
-        Role::Handle => return None,
+        Role::Handle | Role::Fail => return None,
         Role::Runs if matches!(first.form, Form::Null) && !arguments.is_empty() => {
             undoing::reset(ev, double)
         }
@@ -323,8 +327,16 @@ pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value:
         || !value.is_closure() && value.any(&mut |part| is_error(part)) && role == Role::Runs
         || matches!(value.form, Form::Variant(Relation::Err, _));
     ev.trace.arranged_failure |= fails;
-    if value.is_closure() || ev.is_exposed(double) && !ev.trace.calls.is_empty() {
+    if value.is_closure() {
+        let was_arranged = ev.trace.arranged_failure;
         ev.escape(value);
+        // Throwing in place of ending the process is how that call behaves, and no failure.
+        if matches!(double.form, Form::Mock(mock) if ev.vocabulary.role(Position::Double, mock.name) == Some(Role::Fail))
+        {
+            ev.trace.arranged_failure = was_arranged;
+        }
+    } else if ev.is_exposed(double) {
+        ev.leftovers.answers.push(value);
     }
     clear_stubs(ev, double);
     let (name, value) = match role {

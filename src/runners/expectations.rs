@@ -42,7 +42,15 @@ pub(super) fn matcher_property<'a>(
                 _ => subject,
             };
             let matched = false;
-            ev.own(Form::Expectation { subject, negated, rejects, matched }, site)
+            ev.own(
+                Form::Expectation {
+                    subject,
+                    negated,
+                    rejects,
+                    matched,
+                },
+                site,
+            )
         }
         _ => call_matcher(ev, expectation, name, &[], site),
     }
@@ -197,9 +205,11 @@ pub(super) fn spelt_chain<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: 
 /// What a check asks of its subject when only this part has to be there.
 pub(super) fn part<'a>(ev: &Evaluator<'a>, expected: V<'a>) -> V<'a> {
     match expected.form {
-        Form::List([]) | Form::Record { class: None, entries: [] } => {
-            ev.own(Form::Pattern(Relation::Exists, false), expected.site)
-        }
+        Form::List([])
+        | Form::Record {
+            class: None,
+            entries: [],
+        } => ev.own(Form::Pattern(Relation::Exists, false), expected.site),
         _ => expected,
     }
 }

@@ -62,7 +62,9 @@ pub(super) fn assert_matcher<'a>(
         // `BeNumerically(">", 2)` names its relation.
         let (word, rest) = match (word.relation, &rest[..]) {
             (None, [sign, rest @ ..]) => {
-                let named = sign.text().and_then(|it| ev.vocabulary.word(Position::Matcher, it));
+                let named = sign
+                    .text()
+                    .and_then(|it| ev.vocabulary.word(Position::Matcher, it));
                 (named.unwrap_or(word), rest.to_vec())
             }
             _ => (word, rest),

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 
 use super::collect::{Definition, Test};
+use super::rows::table_rows;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
@@ -281,7 +282,10 @@ fn register<'a>(
                     .is_some_and(|value| fold::truth(value) == Some(true))
             })
     };
-    let skipped = declarer.skipped || values.iter().any(|value| is_off(value) || ev.external_role(value) == Some(Role::Skip));
+    let skipped = declarer.skipped
+        || values
+            .iter()
+            .any(|value| is_off(value) || ev.external_role(value) == Some(Role::Skip));
     match (declarer.role, function) {
         (Role::Setup | Role::Teardown, Some((_, hook))) if ev.phase == Phase::Collecting => {
             let open = registry.borrow().open_suite;
@@ -420,27 +424,6 @@ fn open_flat_suite<'a>(
     };
     registry.open_suite = registry.suites.len();
     registry.suites.push(suite);
-}
-
-/// The arguments of each run: one run for no table, and unknown ones for a table not written out.
-pub(super) fn table_rows<'a>(
-    ev: &mut Evaluator<'a>,
-    table: Option<V<'a>>,
-) -> Vec<Vec<Argument<'a>>> {
-    let Some(table) = table else {
-        return vec![Vec::new()];
-    };
-    let anything = ev.any_arguments(table.site);
-    let rows = ev.rows_of(table).filter(|rows| !rows.is_empty());
-    let spread = |row: V<'a>| match row.form {
-        Form::List(cells) => cells.iter().copied().map(Argument::positional).collect(),
-        Form::Item(_) => vec![anything],
-        _ => vec![Argument::positional(row)],
-    };
-    rows.map_or_else(
-        || vec![vec![anything]],
-        |rows| rows.into_iter().map(spread).collect(),
-    )
 }
 
 /// A subtest whose title is not written out is a row of the test that runs it.

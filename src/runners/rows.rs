@@ -1,10 +1,10 @@
 //! The rows that decorators give a test.
 
-use super::register::table_rows;
 use super::run::Row;
 use crate::base::limits;
 use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Frame, V, named, positional};
+use crate::lang::ir::Operator;
 use crate::lang::ir::{Expr, Function};
 use crate::lang::vocabulary::Role;
 
@@ -133,4 +133,47 @@ fn named_rows<'a>(ev: &mut Evaluator<'a>, arguments: &[Argument<'a>]) -> Vec<Row
         .filter(|_| !is_indirect)
         .map(to_row)
         .collect()
+}
+
+/// The arguments of each run: one run for no table, and unknown ones for a table not written out.
+pub(super) fn table_rows<'a>(
+    ev: &mut Evaluator<'a>,
+    table: Option<V<'a>>,
+) -> Vec<Vec<Argument<'a>>> {
+    let Some(table) = table else {
+        return vec![Vec::new()];
+    };
+    let anything = ev.any_arguments(table.site);
+    let rows =
+        (drawn_rows(ev, table).or_else(|| ev.rows_of(table))).filter(|rows| !rows.is_empty());
+    let spread = |row: V<'a>| match row.form {
+        Form::List(cells) => cells.iter().copied().map(Argument::positional).collect(),
+        Form::Item(_) => vec![anything],
+        _ => vec![Argument::positional(row)],
+    };
+    rows.map_or_else(
+        || vec![vec![anything]],
+        |rows| rows.into_iter().map(spread).collect(),
+    )
+}
+
+/// The rows of a table that is drawn in a template, under a heading of names between bars.
+fn drawn_rows<'a>(ev: &mut Evaluator<'a>, table: V<'a>) -> Option<Vec<V<'a>>> {
+    let Form::Op(Operator::Format, [heading, rest @ ..]) = table.form else {
+        return None;
+    };
+    let name = |it: &'a str| Some(ev.own(Form::Text(it.trim()), heading.site));
+    let names: Vec<_> = heading.text()?.split('|').map(name).collect();
+    let is_bar = |it: &V| {
+        it.text()
+            .is_some_and(|text| !text.is_empty() && matches!(text.trim(), "" | "|"))
+    };
+    let cells: Vec<_> = rest.iter().copied().filter(|it| !is_bar(it)).collect();
+    (cells.len() % names.len() == 0).then_some(())?;
+    let row = |cells: &[V<'a>]| {
+        let entries: Vec<_> = names.iter().copied().zip(cells.iter().copied()).collect();
+        ev.record(None, &entries, table.site)
+    };
+    let rows: Vec<_> = cells.chunks(names.len()).map(row).collect();
+    ev.rows_of(ev.list(&rows, table.site))
 }

@@ -8,11 +8,12 @@ use super::fixtures::provide_fixtures;
 use super::fixtures::{fixture, shared_fixture};
 use super::fixtures::{run_hooks, run_shared_hooks};
 use super::register::Registered;
-use super::register::table_rows;
 use super::rows::decorator_rows;
 use super::rows::decorators;
+use super::rows::table_rows;
 use super::words::check_answer;
 use super::words::escalate;
+use super::words::is_listed;
 use super::{gathered, opt_outs, test_classes};
 use crate::base::limits;
 use crate::eval::value::{Argument, Form, Frame, V, named};
@@ -212,6 +213,7 @@ fn run_function<'a>(
     for decorator in [&decorators(function, class)[..], provided].concat() {
         let (callee, given) = decorator.as_decorator();
         match ev.decorator_role(decorator) {
+            _ if is_listed(&layout.options.test_functions, callee, frame.module) => {}
             Some(Role::Unfollowed) => ev.check_unfollowed(site),
             Some(Role::Generated) => ev.trace.generated = true,
             Some(Role::Check) => expected_failure = Some(ev.eval_arguments(given, frame)),

@@ -31,7 +31,13 @@ pub(super) fn note_installed<'a>(ev: &mut Evaluator<'a>, double: V<'a>, standing
 
 pub(super) fn restore<'a>(ev: &mut Evaluator<'a>, standing: V<'a>) {
     let double = ev.store.get(standing.attribute(INSTALLED_AS));
-    let Form::Mock(&Mock { installed_on: Some(owner), original, name, .. }) = double.unwrap_or(standing).form else {
+    let Form::Mock(&Mock {
+        installed_on: Some(owner),
+        original,
+        name,
+        ..
+    }) = double.unwrap_or(standing).form
+    else {
         return;
     };
     ev.tick += 1;
@@ -88,8 +94,11 @@ pub(super) fn stub_once<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, v
     let once = mock(ev, once, value.site);
     stub(ev, once, role, value);
     let next = |earlier: &V<'a>| ev.store.get(earlier.attribute(NEXT_ONCE));
-    let last = std::iter::successors(Some(double), next).take(LONGEST_CHAIN).last();
-    ev.store.set(last.unwrap_or(double).attribute(NEXT_ONCE), once);
+    let last = std::iter::successors(Some(double), next)
+        .take(LONGEST_CHAIN)
+        .last();
+    ev.store
+        .set(last.unwrap_or(double).attribute(NEXT_ONCE), once);
 }
 
 /// The double whose stubs answer this call. Project code may have used up what a spy had waiting.

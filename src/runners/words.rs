@@ -64,7 +64,7 @@ pub(super) fn apply_word<'a>(
             _ => ev.expectation(first, site),
         },
         Role::Handle => callee,
-        Role::Partial => expectations::part(ev, first),
+        Role::Partial => ev.worded(expectations::part(ev, first), arguments, site),
         Role::Plan => {
             let operands = [callee, first, ev.unknown(site)];
             ev.check(ev.claim(Relation::Other, &operands, false, site), site);

@@ -17,7 +17,10 @@ pub fn constraints<'t>(lowerer: &Lowerer<'t>, field: Node<'t>) -> Option<Vec<Exp
     for written in list.split_inclusive(',') {
         let end = start + written.len() as u32;
         let is_last_of_several = !written.ends_with(',') && start > first;
-        let span = Span { start: start - u32::from(is_last_of_several), end };
+        let span = Span {
+            start: start - u32::from(is_last_of_several),
+            end,
+        };
         let rule = written.trim_end_matches(',');
         found.push(constraint(rule, span));
         // What follows is about the items.
@@ -31,10 +34,17 @@ pub fn constraints<'t>(lowerer: &Lowerer<'t>, field: Node<'t>) -> Option<Vec<Exp
 
 fn constraint(rule: &str, span: Span) -> Expr {
     let named = |name: &str| Kind::Name(name.into()).at(span);
-    let literal = |text: &str| text.parse().map_or_else(|_| Kind::Text(text.into()), Kind::Number).at(span);
+    let literal = |text: &str| {
+        text.parse()
+            .map_or_else(|_| Kind::Text(text.into()), Kind::Number)
+            .at(span)
+    };
     let (name, operand) = match rule.split_once('=') {
         Some(_) if rule.contains(['|', '\'']) => return named(rule),
-        Some((name @ "oneof", options)) => (name, Kind::List(options.split(' ').map(literal).collect()).at(span)),
+        Some((name @ "oneof", options)) => (
+            name,
+            Kind::List(options.split(' ').map(literal).collect()).at(span),
+        ),
         Some((name, operand)) => (name, literal(operand)),
         None => return named(rule),
     };

@@ -108,7 +108,11 @@ fn add_fields<'t>(
         names.push(Kind::Name(base.last_name().unwrap_or_default().into()).at(base.span));
         bases.push(base);
     }
-    fields.extend(names.into_iter().map(|name| field(lowerer, name, declared, declaration)));
+    fields.extend(
+        names
+            .into_iter()
+            .map(|name| field(lowerer, name, declared, declaration)),
+    );
 }
 
 fn field<'t>(lowerer: &mut Lowerer<'t>, name: Expr, declared: Node<'t>, whole: Node<'t>) -> Expr {

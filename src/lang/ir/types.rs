@@ -127,13 +127,24 @@ impl<'m> Type<'m> {
 
     /// Whether it says that there may be no value, or does not say what there is.
     pub fn may_be_null(self) -> bool {
-        let words = ["Option", "Optional", "Maybe", "None", "null", "undefined", "Any", "any", "unknown"];
+        let words = [
+            "Option",
+            "Optional",
+            "Maybe",
+            "None",
+            "null",
+            "undefined",
+            "Any",
+            "any",
+            "unknown",
+        ];
         self.names().any(|name| words.contains(&name))
     }
 
     /// Whether it allows only some values of a type.
     pub fn is_narrowed(self) -> bool {
-        self.names().any(|name| matches!(name, "Literal" | "Annotated"))
+        self.names()
+            .any(|name| matches!(name, "Literal" | "Annotated"))
     }
 
     pub fn has_union(self) -> bool {
@@ -160,7 +171,7 @@ impl<'m> Type<'m> {
             ["bool" | "boolean" | "Boolean", ..] | [_, "is", ..] => Answer::Boolean,
             [] | ["None" | "void" | "asserts", ..] => Answer::Nothing,
             ["Any" | "any" | "unknown" | "object", ..] => Answer::Unknown,
-            ["str" | "string" | "int" | "float" | "number"] => Answer::Plain,
+            ["str" | "string" | "String" | "int" | "float" | "number"] => Answer::Plain,
             [name] if name.len() == 1 => Answer::Unknown,
             _ => Answer::Object,
         }

@@ -74,6 +74,11 @@ impl Packaging for Rust {
         modules::parent(layout, path)
     }
 
+    /// Where the crate that declares `name/mod.rs` is not known, `crate::name` is that file.
+    fn submodule(&self, _: &Layout, root: &Path, name: &str) -> Option<PathBuf> {
+        (root.ends_with(Path::new(name).join("mod.rs"))).then(|| root.to_owned())
+    }
+
     fn library(&self, layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
         cargo::library(layout, from, name)
     }

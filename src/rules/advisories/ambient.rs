@@ -257,8 +257,15 @@ impl<'a> Flow<'_, 'a> {
     ) -> Option<Setting> {
         // `with_timezone(&Local)`
         let is_local = |each: &Argument| {
-            each.value
-                .external_name()
+            let zone = match each.value.form {
+                Form::Call {
+                    callee,
+                    arguments: [],
+                    ..
+                } => callee,
+                _ => each.value,
+            };
+            zone.external_name()
                 .and_then(|name| role(self.reader, name))
                 == Some(Role::LocalZone)
         };

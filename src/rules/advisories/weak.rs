@@ -51,19 +51,21 @@ fn weakness<'a>(
     };
     match (relation, operands, holds) {
         (Relation::Equal | Relation::Identical | Relation::Contains, &[left, right], false) => {
-            let mut sides = [(left, right), (right, left)].into_iter().take(if relation == Relation::Contains { 1 } else { 2 });
+            let mut sides = [(left, right), (right, left)]
+                .into_iter()
+                .take(if relation == Relation::Contains { 1 } else { 2 });
             (sides.any(|(actual, literal)| is_arbitrary(reader, trace, actual, literal)))
                 .then_some("this rules out one value that neither the inputs nor the code hold")
         }
         (Relation::GreaterEqual, &[measure, zero], true)
-        | (Relation::LessEqual, &[zero, measure], true) => {
-            (zero.number() == Some(0.0) && is_unclamped_measure(reader, trace, measure))
-                .then_some("any count or duration is at least zero")
-        }
+        | (Relation::LessEqual, &[zero, measure], true) => (zero.number() == Some(0.0)
+            && is_unclamped_measure(reader, trace, measure))
+        .then_some("any count or duration is at least zero"),
         (Relation::Equal, &[left, right, ..], true) => {
             let value = fold::number(right).or(fold::number(left))?.abs();
             let written = operands.get(2).and_then(|it| it.number());
-            let tolerance = tolerance(reader, test, check, value).or(written.filter(|_| is_difference(claim, check)))?;
+            let tolerance = tolerance(reader, test, check, value)
+                .or(written.filter(|_| is_difference(claim, check)))?;
             (value > 0.0 && tolerance > value)
                 .then_some("the tolerance is larger than the expected value, so even zero passes")
         }
@@ -111,12 +113,24 @@ fn tolerance_of(reader: &Reader, call: &Call, value: f64) -> Option<f64> {
     };
     let number = |expr: &Expr| match &expr.kind {
         Kind::Number(number) => Some(*number),
-        Kind::Op(Operator::Negate, inner) if let [Expr { kind: Kind::Number(number), .. }] = &inner[..] => Some(-number),
+        Kind::Op(Operator::Negate, inner)
+            if let [
+                Expr {
+                    kind: Kind::Number(number),
+                    ..
+                },
+            ] = &inner[..] =>
+        {
+            Some(-number)
+        }
         _ => None,
     };
-    let (named, in_order): (Vec<_>, Vec<_>) = call.arguments.iter().partition(|it| it.name.is_some());
+    let (named, in_order): (Vec<_>, Vec<_>) =
+        call.arguments.iter().partition(|it| it.name.is_some());
     if !named.is_empty() {
-        let widths = named.iter().filter_map(|it| width(it.name.as_deref()?, number(&it.value)?));
+        let widths = named
+            .iter()
+            .filter_map(|it| width(it.name.as_deref()?, number(&it.value)?));
         return widths.reduce(f64::max);
     }
     let name = call.callee.last_name()?;
@@ -131,14 +145,25 @@ fn tolerance_of(reader: &Reader, call: &Call, value: f64) -> Option<f64> {
 /// Whether a claim is about the text of a source file that the test did not write.
 fn searches_source<'a>(reader: &Reader<'a>, claim: V<'a>) -> bool {
     let has = |test: &dyn Fn(V<'a>) -> bool| claim.any(&mut |part| test(part));
-    let library = |part: V| reader.vocabulary.role(Position::Library, part.external_name()?);
+    let library = |part: V| {
+        reader
+            .vocabulary
+            .role(Position::Library, part.external_name()?)
+    };
     let reads = |part: V<'a>| {
         let is_call = matches!(part.form, Form::Call { .. });
-        part.name().filter(|_| is_call).and_then(|name| role(reader, name))
+        part.name()
+            .filter(|_| is_call)
+            .and_then(|name| role(reader, name))
     };
-    let names_source = |part: V| part.text().is_some_and(|it| lang::of_path(Path::new(it)).is_some());
+    let names_source = |part: V| {
+        part.text()
+            .is_some_and(|it| lang::of_path(Path::new(it)).is_some())
+    };
     let runs_project = |part: V| match part.form {
-        Form::Call { callee, .. } => matches!(callee.form, Form::Closure { .. } | Form::Class { .. }),
+        Form::Call { callee, .. } => {
+            matches!(callee.form, Form::Closure { .. } | Form::Class { .. })
+        }
         _ => matches!(part.form, Form::Unknown | Form::Mock(_) | Form::Changed(_)),
     };
     (has(&|part| reads(part) == Some(Role::Recording))
@@ -147,7 +172,12 @@ fn searches_source<'a>(reader: &Reader<'a>, claim: V<'a>) -> bool {
 }
 
 /// Whether nothing that the test gives or runs has a reason to produce this literal.
-fn is_arbitrary<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>, actual: V<'a>, literal: V<'a>) -> bool {
+fn is_arbitrary<'a>(
+    reader: &mut Reader<'a>,
+    trace: &Trace<'a>,
+    actual: V<'a>,
+    literal: V<'a>,
+) -> bool {
     let text = literal.text().map(str::to_lowercase);
     // The empty text, 0 and -1 stand for "none" or "failed".
     let number = literal.number().filter(|it| *it > 0.0);
@@ -156,7 +186,8 @@ fn is_arbitrary<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>, actual: V<'a>, l
     }
     let holds = |own: &str| {
         let own = own.to_lowercase();
-        (text.as_ref()).is_some_and(|text| own.contains(text) || own.len() > 2 && text.contains(&own))
+        (text.as_ref())
+            .is_some_and(|text| own.contains(text) || own.len() > 2 && text.contains(&own))
             || number.is_some_and(|number| own.contains(&number.to_string()))
     };
     let is_literal = |part: &Expr| match &part.kind {
@@ -165,14 +196,23 @@ fn is_arbitrary<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>, actual: V<'a>, l
         Kind::Number(own) => Some(*own) == number || holds(&own.to_string()),
         _ => false,
     };
-    let is_given = |part: V| part.text().is_some_and(holds) || number.is_some() && part.number() == number;
+    let is_given =
+        |part: V| part.text().is_some_and(holds) || number.is_some() && part.number() == number;
     let mut inputs = trace.calls.iter();
     !inputs.any(|it| it.call.any(&mut { is_given }))
-        && !trace.entered.iter().any(|it| anywhere(&it.body, is_literal))
+        && !trace
+            .entered
+            .iter()
+            .any(|it| anywhere(&it.body, is_literal))
         && called_code(reader, trace).is_some_and(|code| {
             let mut seen = FxHashSet::default();
-            let modules = code.iter().map(|it| it.1.module).filter(|it| seen.insert(address(*it)));
-            !modules.flat_map(|it| &it.root.statements).any(|it| anywhere(it, is_literal))
+            let modules = code
+                .iter()
+                .map(|it| it.1.module)
+                .filter(|it| seen.insert(address(*it)));
+            !modules
+                .flat_map(|it| &it.root.statements)
+                .any(|it| anywhere(it, is_literal))
         })
 }
 
@@ -181,16 +221,23 @@ fn is_unclamped_measure<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>, value: V
     let mut words = naming::words(value.name().unwrap_or_default());
     let vocabulary = reader.vocabulary;
     let clamps = |part: &Expr| match &part.kind {
-        Kind::Call(call) => (call.callee.last_name()).is_some_and(|name| vocabulary.word(Position::Clamp, name).is_some()),
-        Kind::Op(Operator::Less | Operator::LessEqual, sides) => sides.iter().any(|it| matches!(it.kind, Kind::Number(0.0))),
+        Kind::Call(call) => (call.callee.last_name())
+            .is_some_and(|name| vocabulary.word(Position::Clamp, name).is_some()),
+        Kind::Op(Operator::Less | Operator::LessEqual, sides) => {
+            sides.iter().any(|it| matches!(it.kind, Kind::Number(0.0)))
+        }
         _ => false,
     };
     words.any(|word| MEASURES.contains(&word.as_str()))
-        && called_code(reader, trace).is_some_and(|code| !code.iter().any(|it| anywhere(&it.0.body, clamps)))
+        && called_code(reader, trace)
+            .is_some_and(|code| !code.iter().any(|it| anywhere(&it.0.body, clamps)))
 }
 
 /// The project functions that the body calls, and those that they name. None if one is not known.
-fn called_code<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>) -> Option<Vec<(&'a Function, &'a Frame<'a>)>> {
+fn called_code<'a>(
+    reader: &mut Reader<'a>,
+    trace: &Trace<'a>,
+) -> Option<Vec<(&'a Function, &'a Frame<'a>)>> {
     let mut code: Vec<(&Function, &Frame)> = Vec::new();
     for each in trace.calls.iter().filter(|it| !it.in_setup) {
         match each.call.form {
@@ -207,7 +254,9 @@ fn called_code<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>) -> Option<Vec<(&'
         next += 1;
         let mut callees = Vec::new();
         function.body.walk(&mut |part| {
-            if let Kind::Call(call) = &part.kind && matches!(call.callee.kind, Kind::Name(_) | Kind::Path(_)) {
+            if let Kind::Call(call) = &part.kind
+                && matches!(call.callee.kind, Kind::Name(_) | Kind::Path(_))
+            {
                 callees.push(&call.callee);
             }
             true

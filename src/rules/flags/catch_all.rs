@@ -10,11 +10,22 @@ impl<'a> Classifier<'_, 'a> {
     pub(super) fn is_met_by_all(&mut self, claim: V<'a>) -> bool {
         match claim.form {
             Form::Claim(Relation::Contains, &[whole, part]) => self.finds_anything(whole, part),
-            Form::Claim(Relation::Exists, &[found]) => found.is_search() && self.is_met_by_all(found),
+            Form::Claim(Relation::Exists, &[found]) => {
+                found.is_search() && self.is_met_by_all(found)
+            }
             Form::Claim(relation @ (Relation::Less | Relation::LessEqual), &[small, large])
-            | Form::Claim(relation @ (Relation::Greater | Relation::GreaterEqual), &[large, small]) => {
+            | Form::Claim(
+                relation @ (Relation::Greater | Relation::GreaterEqual),
+                &[large, small],
+            ) => {
                 let is_loose = matches!(relation, Relation::LessEqual | Relation::GreaterEqual);
-                let is_size = matches!(large.form, Form::Call { role: Some(Role::Absolute), .. });
+                let is_size = matches!(
+                    large.form,
+                    Form::Call {
+                        role: Some(Role::Absolute),
+                        ..
+                    }
+                );
                 self.infinity(large) == Some(true)
                     || self.infinity(small) == Some(false)
                     || is_size && is_loose && small.number() == Some(0.0)
@@ -26,10 +37,15 @@ impl<'a> Classifier<'_, 'a> {
                 ..
             } => {
                 let (first, name) = (first.value, callee.external_name().or(callee.name()));
-                let word = name.and_then(|name| self.reader.vocabulary.word(Position::Pattern, name));
+                let word =
+                    name.and_then(|name| self.reader.vocabulary.word(Position::Pattern, name));
                 match (word, callee.receiver()) {
-                    (Some(word), _) if word.takes_pattern => first.text().is_some_and(fold::finds_always),
-                    (Some(_), Some(owner)) => is_open_regex(owner) || self.finds_anything(owner, first),
+                    (Some(word), _) if word.takes_pattern => {
+                        first.text().is_some_and(fold::finds_always)
+                    }
+                    (Some(_), Some(owner)) => {
+                        is_open_regex(owner) || self.finds_anything(owner, first)
+                    }
                     _ => false,
                 }
             }
@@ -42,7 +58,9 @@ impl<'a> Classifier<'_, 'a> {
         is_open_regex(part)
             || part.text() == Some("")
                 && match whole.form {
-                    Form::Call { callee, role: None, .. } => {
+                    Form::Call {
+                        callee, role: None, ..
+                    } => {
                         self.reader.semantics.conditions_are_boolean
                             || self.reader.answer_of(callee) != Answer::Object
                     }
@@ -55,7 +73,11 @@ impl<'a> Classifier<'_, 'a> {
     fn infinity(&mut self, bound: V<'a>) -> Option<bool> {
         let name = match bound.form {
             Form::Op(Operator::Negate, [inner]) => return self.infinity(inner).map(|up| !up),
-            Form::Call { arguments: [only], role: Some(_), .. } => only.value.text()?,
+            Form::Call {
+                arguments: [only],
+                role: Some(_),
+                ..
+            } => only.value.text()?,
             Form::Text(text) => text,
             _ => bound.external_name()?,
         };

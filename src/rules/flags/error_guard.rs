@@ -40,7 +40,9 @@ impl<'a> Classifier<'_, 'a> {
                         .iter()
                         .any(|it| self.error_guard(it).weakness.is_none())
             }
-            _ if self.reader.may_check_outside(source) => return Judgement::spared(Ground::OutsideCall),
+            _ if self.reader.may_check_outside(source) => {
+                return Judgement::spared(Ground::OutsideCall);
+            }
             _ if self.is_exit_status(source) => true,
             _ => self.acceptance(source).weakness.is_none(),
         };

@@ -18,8 +18,8 @@ impl<'a> Classifier<'_, 'a> {
                 .any(|written| std::ptr::eq(written.peeled(), value.peeled()))
         };
         if !actual.is_own()
-            && is_recorded(actual)
-            && matches!(expected.peeled().form, Form::Call { .. })
+            && (is_recorded(actual) && matches!(expected.peeled().form, Form::Call { .. })
+                || self.is_read_from_snapshot(expected))
         {
             return Some(Judgement::weak(Reason::Snapshot, actual.name(), None));
         }
@@ -35,17 +35,38 @@ impl<'a> Classifier<'_, 'a> {
             .or_else(|| self.copied_number(actual, expected))
     }
 
+    /// Whether a value is, or was filled with, the content of a file that is called a snapshot.
+    fn is_read_from_snapshot(&self, expected: V<'a>) -> bool {
+        let is_content = |read: V<'a>| {
+            read.is_shipped_file()
+                && read.any(&mut |part| part.text().is_some_and(naming::is_snapshot_path))
+        };
+        let fills_it = |call: V<'a>| match call.form {
+            Form::Call {
+                callee,
+                arguments: [buffer],
+                ..
+            } => buffer.value.site.span == expected.site.span && is_content(callee),
+            _ => false,
+        };
+        match expected.form {
+            Form::Changed(_) => self.trace.calls.iter().any(|each| fills_it(each.call)),
+            _ => is_content(expected),
+        }
+    }
+
     /// A constant, default or enum value that is read straight back and typed again.
     pub(super) fn declared(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
         if !is_written_out(expected) || is_written_out(actual) && !expected.is_own() {
             return None;
         }
         if let Form::Op(Operator::Length, [collection]) = actual.form {
-            return self.read_straight(collection, |_, held| {
-match held.form {
- Form::List(all @ [first, ..]) => expected.number() == Some(all.len() as f64) && (is_every_variant(first, held) || is_given(collection, held)),
- _ => expected.number() == Some(0.0) && is_empty(held),
-}
+            return self.read_straight(collection, |_, held| match held.form {
+                Form::List(all @ [first, ..]) => {
+                    expected.number() == Some(all.len() as f64)
+                        && (is_every_variant(first, held) || is_given(collection, held))
+                }
+                _ => expected.number() == Some(0.0) && is_empty(held),
             });
         }
         self.read_straight(actual, |classifier, held| {
@@ -88,20 +109,25 @@ match held.form {
             return None;
         };
         let is_validated = self.validators.rejects(callee) && self.is_constrained(callee, actual);
-(self.reader.is_plain_record(callee) && !is_validated)
+        (self.reader.is_plain_record(callee) && !is_validated)
             .then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 
     /// Whether a field is declared with more than a plain type and a default.
     fn is_constrained(&mut self, class: V<'a>, field: V<'a>) -> bool {
-        let declared = field.name().map(|name| self.reader.member_of(class, name).form);
+        let declared = field
+            .name()
+            .map(|name| self.reader.member_of(class, name).form);
         let Some(Form::Constant { bind, frame, .. }) = declared else {
             return false;
         };
         let options = bind.value.iter().flat_map(|value| value.as_decorator().1);
-        let mut bounds = options.filter(|each| each.name.as_deref().is_some_and(|name| name != "default"));
+        let mut bounds =
+            options.filter(|each| each.name.as_deref().is_some_and(|name| name != "default"));
         bounds.any(|each| each.value.any(|it| matches!(it.kind, Kind::Number(_))))
-            || bind.annotation.is_some_and(|it| frame.module.declared_type(it).is_narrowed())
+            || bind
+                .annotation
+                .is_some_and(|it| frame.module.declared_type(it).is_narrowed())
     }
 
     fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {
@@ -202,7 +228,7 @@ fn is_distinctive(number: f64) -> bool {
 fn is_empty(held: V) -> bool {
     matches!(
         held.form,
-        Form::List([]) | Form::Record { entries: [], .. } | Form::Text("")
+        Form::Null | Form::List([]) | Form::Record { entries: [], .. } | Form::Text("")
     ) || is_zero(held)
 }
 
@@ -219,7 +245,11 @@ fn is_written_out(value: V) -> bool {
             class: None,
             entries,
         } => entries.iter().all(|(_, value)| is_written_out(value)),
-        Form::Variant(_, inner) | Form::Record { entries: &[(_, inner)], .. } => is_written_out(inner),
+        Form::Variant(_, inner)
+        | Form::Record {
+            entries: &[(_, inner)],
+            ..
+        } => is_written_out(inner),
         // `Duration::from_secs(30)`
         Form::Call {
             callee,

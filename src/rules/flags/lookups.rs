@@ -4,7 +4,9 @@ use super::Classifier;
 use crate::base::ids::Ground;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Answer, Call, Expr, Function, Kind, Operator, Parameter, Receiver, THIS, results};
+use crate::lang::ir::{
+    Answer, Call, Expr, Function, Kind, Operator, Parameter, Receiver, THIS, results,
+};
 use crate::lang::vocabulary::{Position, Role};
 
 /// Variables and forwarding functions that are followed back to a search.
@@ -38,27 +40,44 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Why a call may be a lookup that could have come back empty-handed.
     pub(super) fn may_find_nothing(&mut self, subject: V<'a>, sought: Sought) -> Option<Ground> {
-        let Form::Call { callee, arguments, role, .. } = subject.peeled().form else {
+        let Form::Call {
+            callee,
+            arguments,
+            role,
+            ..
+        } = subject.peeled().form
+        else {
             return None;
         };
         if role == Some(Role::Pure) {
             return self.may_find_nothing(callee.receiver()?, sought);
         }
         let Some((function, frame)) = self.reader.code_of(callee) else {
-            let names_its_target = arguments.iter().any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope);
+            let names_its_target = arguments
+                .iter()
+                .any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope);
             let may_look_up = role.is_none() && callee.receiver().is_some() && names_its_target;
             return may_look_up.then_some(Ground::UnknownFunction);
         };
         let can_miss = match (sought, function.annotation) {
-            (Sought::One, Some(declared)) => {
-                self.reader.semantics.resolves_by_declared_type || frame.module.declared_type(declared).may_be_null()
+            (Sought::One | Sought::Anything, Some(declared)) => {
+                self.reader.semantics.resolves_by_declared_type
+                    || frame.module.declared_type(declared).may_be_null()
             }
-            (Sought::One, None) => true,
+            (Sought::One | Sought::Anything, None) => true,
             (Sought::Many, _) => self.reader.answer_of(callee) != Answer::Plain,
         };
-        let is_method = callee.receiver().is_some() && function.receiver == Receiver::FirstParameter;
-let search = Search { function, frame, is_method, sought, steps: STEPS };
-        (can_miss && !arguments.is_empty() && search.gives_a_find(self.reader)).then_some(Ground::Presence)
+        let is_method =
+            callee.receiver().is_some() && function.receiver == Receiver::FirstParameter;
+        let search = Search {
+            function,
+            frame,
+            is_method,
+            sought,
+            steps: STEPS,
+        };
+        (can_miss && !arguments.is_empty() && search.gives_a_find(self.reader))
+            .then_some(Ground::Presence)
     }
 }
 
@@ -67,6 +86,8 @@ let search = Search { function, frame, is_method, sought, steps: STEPS };
 pub(super) enum Sought {
     One,
     Many,
+    /// Either, as a check of truth asks.
+    Anything,
 }
 
 /// A function that is read for whether it picks its answer out of a larger whole.
@@ -82,8 +103,9 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn gives_a_find(self, reader: &mut Reader<'a>) -> bool {
         let gives = |part: &Expr| matches!(part.kind, Kind::Return(_));
-        let gives_from_loop = |part: &Expr| matches!(&part.kind, Kind::Loop(repeat) if repeat.body.any(gives));
-        self.sought == Sought::One && self.function.body.any(gives_from_loop)
+        let gives_from_loop =
+            |part: &Expr| matches!(&part.kind, Kind::Loop(repeat) if repeat.body.any(gives));
+        self.sought != Sought::Many && self.function.body.any(gives_from_loop)
             || self.any_found(reader, results(self.function))
     }
 
@@ -101,19 +123,28 @@ impl<'a> Search<'a> {
         match &expr.kind {
             Kind::Name(name) => {
                 let sources = sources_of(name, self.function).into_iter().take(STEPS);
-                is_filled_on_condition(name, self.function)
-                    || self.further().is_some_and(|search| search.any_found(reader, sources))
+                self.sought != Sought::One && is_filled_on_condition(name, self.function)
+                    || self
+                        .further()
+                        .is_some_and(|search| search.any_found(reader, sources))
             }
             Kind::Index(parts) => !matches!(parts[1].kind, Kind::Number(_) | Kind::Op(Range, _)),
             Kind::Member(member) => self.is_found(reader, &member.0),
             Kind::Await(inner) => self.is_found(reader, inner),
             Kind::Op(Coalesce | Or | And | Unwrap | Cast, parts) => self.any_found(reader, parts),
-            Kind::Branch(branch) => {
-                self.any_found(reader, branch.arms.iter().map(|arm| &arm.1).chain(&branch.otherwise))
-            }
+            Kind::Branch(branch) => self.any_found(
+                reader,
+                branch
+                    .arms
+                    .iter()
+                    .map(|arm| &arm.1)
+                    .chain(&branch.otherwise),
+            ),
             // A comprehension that keeps some items as they are.
-            Kind::Loop(repeat) => matches!(&repeat.body.kind, Kind::Branch(branch)
-                if branch.arms.iter().all(|(_, kept)| matches!(kept.kind, Kind::Name(_)))),
+            Kind::Loop(repeat) if self.sought != Sought::One => {
+                matches!(&repeat.body.kind, Kind::Branch(branch)
+                if branch.arms.iter().all(|(_, kept)| matches!(kept.kind, Kind::Name(_))))
+            }
             Kind::Call(call) => self.is_found_by(reader, call),
             _ => false,
         }
@@ -123,30 +154,56 @@ impl<'a> Search<'a> {
         let name = call.callee.last_name().unwrap_or_default();
         let role = |position| reader.vocabulary.role(position, name);
         let mut arguments = call.arguments.iter().map(|each| &each.value);
-        match (&call.callee.kind, role(Position::Method), role(Position::Function)) {
+        match (
+            &call.callee.kind,
+            role(Position::Method),
+            role(Position::Function),
+        ) {
             (Kind::Member(_), Some(Role::Search), _) | (_, _, Some(Role::Search)) => true,
             (Kind::Member(member), Some(_), _) => {
-                let remakes_items = self.sought == Sought::Many && arguments.any(|it| matches!(it.kind, Kind::Function(_)));
+                let remakes_items = self.sought == Sought::Many
+                    && arguments.any(|it| matches!(it.kind, Kind::Function(_)));
                 !remakes_items && self.is_found(reader, &member.0)
             }
             // What a store or service that it holds answers is not known.
             (Kind::Member(member), None, _) if self.is_field(reader, &member.0) => {
-                let is_input = |name| self.function.parameters.iter().any(|it| it.name() == Some(name));
+                let is_input = |name| {
+                    self.function
+                        .parameters
+                        .iter()
+                        .any(|it| it.name() == Some(name))
+                };
                 matches!(member.0.kind, Kind::Call(_))
-                    || arguments.any(|it| it.root_name().is_some_and(is_input) || matches!(it.kind, Kind::Text(_)))
+                    || arguments.any(|it| {
+                        it.root_name().is_some_and(is_input) || matches!(it.kind, Kind::Text(_))
+                    })
             }
-            (Kind::Member(member), None, _) if matches!(member.0.kind, Kind::Call(_) | Kind::Index(_)) => {
+            (Kind::Member(member), None, _)
+                if matches!(member.0.kind, Kind::Call(_) | Kind::Index(_)) =>
+            {
                 self.is_found(reader, &member.0)
             }
-            (Kind::Member(member), None, _) if member.0.root_name().is_some_and(|it| self.is_receiver(it)) => {
-                self.sought == Sought::One
+            (Kind::Member(member), None, _)
+                if member.0.root_name().is_some_and(|it| self.is_receiver(it)) =>
+            {
+                self.sought != Sought::Many
             }
-            (_, _, Some(Role::Variant | Role::Collection | Role::Transparent)) => self.any_found(reader, arguments),
+            (_, _, Some(Role::Variant | Role::Collection | Role::Transparent)) => {
+                self.any_found(reader, arguments)
+            }
             (Kind::Name(_) | Kind::Path(_) | Kind::Member(_), _, None) => {
                 let callee = reader.meaning(&call.callee, self.frame);
-                (self.further().zip(reader.code_of(callee))).is_some_and(|(search, (function, frame))| {
-                    Search { function, frame, is_method: false, ..search }.gives_a_find(reader)
-                })
+                (self.further().zip(reader.code_of(callee))).is_some_and(
+                    |(search, (function, frame))| {
+                        Search {
+                            function,
+                            frame,
+                            is_method: false,
+                            ..search
+                        }
+                        .gives_a_find(reader)
+                    },
+                )
             }
             _ => false,
         }
@@ -154,13 +211,20 @@ impl<'a> Search<'a> {
 
     /// Whether an expression starts at a field of the function's own object.
     fn is_field(self, reader: &Reader<'a>, expr: &Expr) -> bool {
-        expr.root_name().is_some_and(|root| match self.is_receiver(root) {
-            true => !matches!(expr.kind, Kind::Name(_)),
-            false => reader.semantics.has_class_scope
-                && root.starts_with(char::is_lowercase)
-                && sources_of(root, self.function).is_empty()
-                && self.function.parameters.iter().all(|it| it.name() != Some(root)),
-        })
+        expr.root_name()
+            .is_some_and(|root| match self.is_receiver(root) {
+                true => !matches!(expr.kind, Kind::Name(_)),
+                false => {
+                    reader.semantics.has_class_scope
+                        && root.starts_with(char::is_lowercase)
+                        && sources_of(root, self.function).is_empty()
+                        && self
+                            .function
+                            .parameters
+                            .iter()
+                            .all(|it| it.name() != Some(root))
+                }
+            })
     }
 
     fn is_receiver(self, name: &str) -> bool {

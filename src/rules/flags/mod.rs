@@ -119,10 +119,14 @@ impl<'a> Classifier<'_, 'a> {
             Form::Claim(_, []) if check.unfollowed => Judgement::spared(Ground::Unfollowed),
             _ if check.unfollowed => Judgement::spared(Ground::OutsideCall),
             _ if is_sealed => self.own_data(check.claim),
+            _ if self.trace.is_against_recording(check) => {
+                Judgement::weak(Reason::Snapshot, None, None)
+            }
             _ => self.claim(check.claim, true),
         };
         let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
         if judgement.reason() == Some(Reason::NoImplementation)
+            && self.trace.accessors.is_empty()
             && is_all_written_here()
             && fold::truth(check.claim).is_some()
         {
@@ -232,6 +236,9 @@ impl<'a> Classifier<'_, 'a> {
                 Judgement::spared(Ground::ExpectedValue).negative_if(!negative::is_error(subject)),
             ),
             (Relation::Ok, &[subject]) if holds => self.acceptance(subject),
+            (Relation::Other, _) if self.loads_an_input(operands) => {
+                Judgement::vacuous(Reason::NoCheck)
+            }
             (Relation::Fails, &[_, refusal, ..])
                 if !holds && refusal.name().is_some_and(naming::is_rejection) =>
             {

@@ -3,6 +3,7 @@
 use super::lookups::Sought;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
+use crate::eval::Check;
 use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::{Answer, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -41,7 +42,7 @@ impl<'a> Classifier<'_, 'a> {
         }
         let ground = match self.is_no_boolean(subject) {
             _ if self.reader.semantics.conditions_are_boolean => Ground::Predicate,
-            true => return self.existence(subject),
+            true => return self.finding(subject, Sought::Anything),
             false => match subject.peeled().form {
                 Form::Call { callee, .. } if self.reader.answer_of(callee) == Answer::Boolean => {
                     Ground::Predicate
@@ -110,6 +111,9 @@ impl<'a> Classifier<'_, 'a> {
             {
                 true
             }
+            Form::Member { owner, .. } if let Form::Member { name, .. } = owner.peeled().form => {
+                self.reader.vocabulary.role(Position::Property, name) == Some(Role::Collection)
+            }
             Form::Constant { .. } => matches!(
                 self.reader.held(value).form,
                 Form::Text(_) | Form::Number(_) | Form::List(_) | Form::Record { .. }
@@ -120,6 +124,10 @@ impl<'a> Classifier<'_, 'a> {
 
     /// The claim that there is something, whatever it is.
     pub(super) fn existence(&mut self, subject: V<'a>) -> Judgement<'a> {
+        self.finding(subject, Sought::One)
+    }
+
+    fn finding(&mut self, subject: V<'a>, sought: Sought) -> Judgement<'a> {
         let (subject, sought) = match subject.form {
             // The size of an object that the test has worked on is its state.
             Form::Op(Operator::Length, [object])
@@ -129,9 +137,9 @@ impl<'a> Classifier<'_, 'a> {
                 return Judgement::spared(Ground::Presence);
             }
             Form::Op(Operator::Length, [collection]) => (*collection, Sought::Many),
-            _ => (subject, Sought::One),
+            _ => (subject, sought),
         };
-        let is_answer = negative::is_error(subject)
+        let is_answer = negative::is_error(subject) && !self.is_in_roll_call(subject)
             || is_presence_the_answer(subject)
             || self.is_set_by_callback(subject.name())
             || self.decides_presence(subject);
@@ -144,6 +152,17 @@ impl<'a> Classifier<'_, 'a> {
         }
     }
 
+    /// Whether a member is one of many of an object that are only asked to be there.
+    fn is_in_roll_call(&self, member: V<'a>) -> bool {
+        let is_sibling = |check: &&Check<'a>| match (check.claim.form, member.receiver()) {
+            (Form::Claim(Relation::Exists, [other]), Some(owner)) => other
+                .receiver()
+                .is_some_and(|it| it.identity() == owner.identity()),
+            _ => false,
+        };
+        self.trace.checks.iter().filter(is_sibling).nth(3).is_some()
+    }
+
     /// Whether giving something at all is this call's decision: the file also expects nothing from it.
     fn decides_presence(&mut self, subject: V<'a>) -> bool {
         match subject.peeled().form {
@@ -152,8 +171,10 @@ impl<'a> Classifier<'_, 'a> {
             }
             // One of several results, such as an error beside a value.
             Form::Index { owner, key } if let Some(place) = key.number() => {
-                let is_null_there = |result: &V| matches!(result.form, Form::List(parts)
-                    if parts.len() > 1 && parts.get(place as usize).is_some_and(|it| matches!(it.form, Form::Null)));
+                let is_null_there = |result: &V| {
+                    matches!(result.form, Form::List(parts)
+                    if parts.len() > 1 && parts.get(place as usize).is_some_and(|it| matches!(it.form, Form::Null)))
+                };
                 self.possible_results_of(owner).iter().any(is_null_there)
             }
             _ => false,
@@ -179,7 +200,10 @@ impl<'a> Classifier<'_, 'a> {
     /// The claim that a call does not fail.
     pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
         // With no call of the project in it, what must not fail is an outside use of its result.
-        if subject.is_search()
+        let is_outside_use = matches!(subject.form, Form::Call { callee, role: Some(Role::Pure | Role::Object | Role::Convert), arguments: [given, ..], .. }
+if callee.external_name().is_some() && given.value.is_foreign());
+        if is_outside_use
+            || subject.is_search()
             || matches!(subject.form, Form::Unknown)
             || is_filled_by_project(subject)
             || self.validators.accepts(self.reader, subject, true)

@@ -50,10 +50,10 @@ impl Judged<'_, '_> {
 
     fn has_negative_case(&self) -> bool {
         self.checks.iter().any(|(_, judgement)| judgement.negative)
-            || self
-                .traces
-                .iter()
-                .any(|trace| trace.generated || trace.arranged_failure && trace.has_body_call() && trace.reach.in_body)
+            || self.traces.iter().any(|trace| {
+                trace.generated
+                    || trace.arranged_failure && trace.has_body_call() && trace.reach.in_body
+            })
     }
 
     /// The check that shows a flag best: the first that stands in the test itself.

@@ -31,6 +31,22 @@ impl<'a> Classifier<'_, 'a> {
         {
             return Some(Judgement::vacuous(Reason::NoImplementation));
         }
+        // `double.called`, after the test itself has called it.
+        if let Form::Mock(Mock {
+            parent: Some(double),
+            ..
+        }) = claim.form
+            && holds
+            && self.is_called_by_test(double)
+        {
+            return Some(self.own_data(self.reader.value(
+                Form::Stubbed {
+                    value: claim,
+                    mock: double,
+                },
+                claim.site,
+            )));
+        }
         let truth = fold::truth(claim);
         if !claim.is_own() {
             let is_code =
@@ -83,13 +99,24 @@ impl<'a> Classifier<'_, 'a> {
         }
     }
 
+    fn is_called_by_test(&self, double: V<'a>) -> bool {
+        (self.trace.called_doubles.iter()).any(|called| std::ptr::eq(*called, double))
+    }
+
+    /// Whether the test only parses a file to hand its content to the project.
+    pub(super) fn loads_an_input(&self, operands: &[V<'a>]) -> bool {
+        let is_given = |file: V<'a>| {
+            self.trace.calls.iter().any(|each| {
+            matches!(each.call.form, Form::Call { callee, role: None, .. } if callee.origin == Origin::Named)
+                && each.call.any(&mut |part| std::ptr::eq(part, file))
+        })
+        };
+        matches!(operands, [file] if file.is_shipped_file() && is_given(file))
+    }
+
     /// Whether project code ran that could have called a double.
     fn may_be_called(&self, double: V<'a>) -> bool {
-        let is_called_by_test = self
-            .trace
-            .called_doubles
-            .iter()
-            .any(|called| std::ptr::eq(*called, double));
+        let is_called_by_test = self.is_called_by_test(double);
         // Merely reading a member of a project's object may reach a double that is installed.
         let is_installed = double.with_parents().any(|each| {
             matches!(
@@ -119,6 +146,17 @@ impl<'a> Classifier<'_, 'a> {
             {
                 return Judgement::vacuous(Reason::CannotFail);
             }
+        }
+        if let [one, other] = *parts
+            && holds
+            && let Form::Op(Operator::Not, [absent]) = one.form
+            && let (
+                Form::Claim(Relation::Exists, [value]),
+                Form::Claim(Relation::Type, [typed, ..]),
+            ) = (absent.form, other.form)
+            && self.same(value, typed)
+        {
+            return Judgement::weak(Reason::ExistenceOnly, value.name(), None);
         }
         let judged: Vec<_> = parts
             .iter()

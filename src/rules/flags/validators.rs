@@ -39,8 +39,8 @@ impl<'a> Validators<'a> {
             Form::Claim(Relation::Exists, [subject])
                 if !holds && matches!(subject.form, Form::Call { .. }) =>
             {
-self.declining.extend(subject.name())
-}
+                self.declining.extend(subject.name())
+            }
             Form::Claim(Relation::Ok, [subject]) if !holds => self.rejecting.extend(subject.name()),
             Form::Claim(Relation::Equal, [left, right]) if holds => {
                 for (actual, expected) in [(left, right), (right, left)] {
@@ -87,7 +87,7 @@ self.declining.extend(subject.name())
                 && !reader.semantics.has_class_scope;
         }
         let Some((function, frame)) = reader.code_of(callee) else {
-            return is_rejected && is_last_call;
+            return is_rejected && is_last_call && role != Some(Role::Write);
         };
         match reader.answer_of(callee) {
             Answer::Nothing => {
@@ -107,9 +107,7 @@ self.declining.extend(subject.name())
     pub fn declines(&self, callee: V<'a>) -> bool {
         (callee.name()).is_some_and(|name| self.declining.contains(name))
     }
-
 }
-
 
 /// Whether a function can reject on some condition, and does nothing else.
 fn only_judges<'a>(

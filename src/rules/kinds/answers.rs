@@ -35,16 +35,21 @@ impl<'a> Mirror<'_, 'a> {
             |it: &&(Asked, V)| matches!(it.0.quality, Quality::Verdict | Quality::Optional);
         let &(Asked { value, quality }, call) =
             answers.iter().find(admits_all).or(answers.last())?;
+        let is_arranged = |part: V| part.is_filled() && self.judged.site.contains(part.site);
         let is_given_input = matches!(
             call.form,
             Form::Call {
                 arguments: [_, ..],
                 ..
             }
-        );
+        ) || call.any(&mut { is_arranged });
         let intent = &self.intent;
         let meant_more = match quality {
-            _ if intent.is_about_shape() => false,
+            _ if intent.is_about_shape(call.name().unwrap_or_default())
+                && !intent.states_an_outcome() =>
+            {
+                false
+            }
             Quality::Verdict | Quality::Optional => true,
             _ => intent.promises_an_outcome() || is_given_input && !intent.is_degenerate(),
         };

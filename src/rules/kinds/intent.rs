@@ -68,15 +68,15 @@ static SHAPE: Phrases = LazyLock::new(|| {
 static DEGENERATE: Phrases = LazyLock::new(|| {
     phrases(
         r"empty|blank|null|none|nil|undefined|missing|absent|non_?existent|unknown|invalid|malformed
-        |corrupt\w*|broken|errors?|bad|zero|no|not|t|never|without|unicode|special|long|large|huge|edge|disabled",
+        |corrupt\w*|broken|errors?|bad|zero|no|not|t|never|without|unicode|special|short|long|large|huge|edge|disabled",
     )
 });
 
 /// Names an outcome that a check could see.
 const OUTCOMES: &str = r"
-    (add|append|insert|sort|filter|clamp|convert|transform|extract|detect|select|count|record|call
+    (add|append|insert|collect|sort|filter|clamp|convert|transform|extract|detect|select|count|record|call
     |emit|send|forward|log|reset|clear|increment|decrement|cap|limit|prefer|respect|honou?r
-    |evict|skip|trim|strip|redact|mask|round|group|rank|persist|mark|set|pick|show|display)
+    |evict|skip|trim|strip|redact|mask|round|group|rank|persist|mark|set|pick|show|display|print)
         (s|ed|ped|ged|ted|med)?
     |(remov|delet|updat|stor|sav|cach|merg|replac|truncat|calculat|comput|normali[sz]|saniti[sz]|escap
     |exclud|preserv|propagat|restor|overrid|invok|deduplicat|prioriti[sz]|toggl|increas|decreas|reduc
@@ -84,13 +84,13 @@ const OUTCOMES: &str = r"
     |(truncat|calculat|evict|deduplicat|normali[sz]at|propagat)ion
     |appl(y|ies|ied)|retr(y|ies|ied)|notif(y|ies|ied)|passes_\w+_\w+|(falls?|falling)_back|fallback
     |defaults_to|returns?_(\w+_)?(true|false|default|correct|expected|same|first|last|latest|only|all)
-    |prints|triggers|rejects?|raises|throws|correct|right";
+    |triggers|rejects?|raises|throws|correct|right";
 static OUTCOME: Phrases = LazyLock::new(|| phrases(OUTCOMES));
 
 static OUTCOME_IN_A_NOTE: Phrases = LazyLock::new(|| {
     phrases(&format!(
         r"(should|must)_(be_|have_|still_|also_)?
-        ({OUTCOMES}|print|contain|get|return_(the|no|empty|none|null|nil|undefined|zero))"
+        ({OUTCOMES}|contain|get|return_(the|no|empty|none|null|nil|undefined|zero))"
     ))
 });
 
@@ -157,8 +157,9 @@ impl Intent {
             && OUTCOME.find_iter(title).any(is_stated)
     }
 
-    pub fn is_about_shape(&self) -> bool {
-        SHAPE.is_match(&self.title)
+    /// Words that only repeat the name of the function say nothing.
+    pub fn is_about_shape(&self, function: &str) -> bool {
+        SHAPE.is_match(&self.title.replacen(&spelt_out(function), "", 1))
     }
 
     pub fn is_degenerate(&self) -> bool {

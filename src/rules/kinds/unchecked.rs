@@ -2,7 +2,9 @@
 
 use super::Mirror;
 use super::witness::Gap;
+use crate::base::ids::Reason;
 use crate::eval::value::Form;
+use crate::lang::ir::Answer;
 use crate::lang::ir::{BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{Position, Role};
 
@@ -16,13 +18,21 @@ impl<'a> Mirror<'_, 'a> {
             if self.swallows_everything(function) {
                 return Some(Gap::Swallowed(subject));
             }
-            if !intent.only_runs() && self.judges_in_vain(function) {
+            if self.judges_in_vain(function) {
                 return Some(Gap::Unasserted(subject));
             }
         }
-        let promises =
-            intent.promises_an_outcome() && !intent.is_modest() && !intent.is_degenerate();
+        let promises = intent.promises_an_outcome()
+            && !intent.is_modest()
+            && (!intent.is_degenerate() || intent.states_an_outcome() && self.drops_an_answer());
         (promises && subject.is_some()).then_some(Gap::Unobserved(subject))
+    }
+
+    /// Whether the last function that it calls declares an answer.
+    fn drops_an_answer(&self) -> bool {
+        matches!(self.calls().last().map(|it| it.form), Some(Form::Call { callee, .. })
+            if matches!(callee.form, Form::Closure { function, frame, .. }
+                if function.annotation.is_some_and(|it| frame.module.declared_type(it).answer(|_| false) == Answer::Plain)))
     }
 
     /// Whether the body neither imports, declares nor names anything of the project.
@@ -92,7 +102,14 @@ impl<'a> Mirror<'_, 'a> {
             return false;
         };
         let prints = |part: &Expr| match &part.kind {
-            Kind::Branch(branch) if part.span.end > first_call => {
+            Kind::Branch(branch)
+                if part.span.end > first_call
+                    && !self
+                        .judged
+                        .checks
+                        .iter()
+                        .any(|it| part.span.contains(it.0.anchor.span)) =>
+            {
                 let bodies = || {
                     branch
                         .arms
@@ -108,7 +125,10 @@ impl<'a> Mirror<'_, 'a> {
         };
         let returns =
             |result: &&Expr| is_comparison(result) || matches!(result.kind, Kind::Bool(false));
-        self.judged.checks.is_empty()
+        self.judged
+            .checks
+            .iter()
+            .all(|it| it.1.reason() == Some(Reason::NoCheck))
             && (function.body.any(prints) || results(function).iter().any(returns))
     }
 }
@@ -123,10 +143,10 @@ fn only_reports(block: &Expr, mirror: &Mirror) -> bool {
             .last_name()
             .is_some_and(|name| name.to_lowercase().contains("skip")),
     };
-    !mirror
-        .calls()
-        .any(|call| block.span.contains(call.site.span))
-        && !block.any(says_skip)
+    !mirror.calls().any(|call| {
+        block.span.contains(call.site.span)
+            && matches!(call.form, Form::Call { callee, .. } if callee.is_foreign())
+    }) && !block.any(says_skip)
         && !block.any(|part| match &part.kind {
             Kind::Raise(_) | Kind::Jump | Kind::Loop(_) => true,
             Kind::Bind(bind) => !matches!(
