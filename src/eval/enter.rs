@@ -96,6 +96,9 @@ impl<'a> Evaluator<'a> {
             self.check_unfollowed(site);
             return self.unknown(site);
         }
+        if let Some(result) = self.run_errand(callee, arguments, site) {
+            return result;
+        }
         if home
             .module
             .errors

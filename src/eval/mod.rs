@@ -18,6 +18,7 @@ mod defaults;
 mod dispatch;
 mod dropped;
 mod enter;
+mod errands;
 mod escape;
 mod evaluator;
 mod expressions;

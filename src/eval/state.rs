@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class_scope::Classes;
 use super::dropped::Task;
+use super::errands::Errand;
 use super::names::Definition;
 use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
@@ -27,6 +28,8 @@ pub struct Names<'a> {
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     pub classes: Classes<'a>,
+    /// By the address of a helper.
+    pub errands: FxHashMap<usize, Option<Errand<'a>>>,
     /// Imports that do not resolve, and behind which a helper may lie.
     pub lost: FxHashSet<&'a str>,
     /// The addresses of the files that bring in every name of such an import.
@@ -71,6 +74,8 @@ pub struct Leftovers<'a> {
 #[derive(Default)]
 pub struct Budget {
     pub steps: u32,
+    /// Those of the helpers that were summarised.
+    pub passed_over: u32,
     pub depth: usize,
     /// Constants being read within one another.
     pub constant_depth: usize,

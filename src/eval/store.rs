@@ -85,6 +85,22 @@ impl<'a> Store<'a> {
         );
     }
 
+    /// Leaves only what every test sees, until [`Store::resume_test`] is given the result.
+    pub fn set_test_aside(&mut self) -> Self {
+        let mut layer = Store::default();
+        self.swap_test(&mut layer);
+        layer
+    }
+
+    pub fn resume_test(&mut self, mut layer: Self) {
+        self.swap_test(&mut layer);
+    }
+
+    fn swap_test(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.current, &mut other.current);
+        std::mem::swap(&mut self.attribute_names, &mut other.attribute_names);
+    }
+
     pub fn forget_test(&mut self) {
         // Clearing costs the capacity, which one large test would leave to all later ones.
         self.current = FxHashMap::with_capacity_and_hasher(64, rustc_hash::FxBuildHasher);

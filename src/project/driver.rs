@@ -62,7 +62,11 @@ impl Project<'_> {
             {
                 None
             }
-            Some(language) if language.shares_test_files() => self.module(path).map(work),
+            Some(language)
+                if language.shares_test_files() && !language.semantics().has_package_scope =>
+            {
+                self.module(path).map(work)
+            }
             _ => self.lower(source).as_ref().map(work),
         }
     }

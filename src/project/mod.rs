@@ -50,7 +50,11 @@ impl<'p> Project<'p> {
     /// The shared module of a file. Lowering never touches another file, so it cannot deadlock.
     pub fn module(&self, path: &Path) -> Option<&Module> {
         let lower = || match (self.read(path)?, lang::of_path(path)) {
-            (source, Some(language)) if self.layout.side(path) == Side::Implementation => {
+            // The files of a package want little of one another's tests.
+            (source, Some(language))
+                if language.semantics().has_package_scope
+                    || self.layout.side(path) == Side::Implementation =>
+            {
                 lower::lower_outline(language, source).map_or_else(|whole| self.lower(whole), Some)
             }
             (source, _) => self.lower(source),

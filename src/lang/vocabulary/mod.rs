@@ -65,17 +65,22 @@ impl Vocabulary {
             return None;
         }
         // Nearly every name is asked for again, and a lock shared by all threads would be hot.
-        thread_local!(static SEEN: RefCell<FxHashMap<usize, Known>> = RefCell::default());
-        let patterns = SEEN.with_borrow_mut(|seen| {
-            let known = seen.entry(std::ptr::from_ref(self).addr()).or_default();
-            match known.get(name) {
-                Some(patterns) => *patterns,
-                None => *known
+        thread_local!(static SEEN: RefCell<Vec<(usize, Known)>> = const { RefCell::new(Vec::new()) });
+        let pattern = SEEN.with_borrow_mut(|seen| {
+            let key = std::ptr::from_ref(self).addr();
+            let place = seen.iter().position(|it| it.0 == key).unwrap_or_else(|| {
+                seen.push((key, Known::default()));
+                seen.len() - 1
+            });
+            match seen[place].1.get(name) {
+                Some(patterns) => patterns[position as usize],
+                None => seen[place]
+                    .1
                     .entry(name.into())
-                    .or_insert(self.shared_patterns(name)),
+                    .or_insert(self.shared_patterns(name))[position as usize],
             }
         });
-        Some(&self.compiled().words[usize::from(patterns[position as usize]?)])
+        Some(&self.compiled().words[usize::from(pattern?)])
     }
 
     pub fn role(&self, position: Position, name: &str) -> Option<Role> {

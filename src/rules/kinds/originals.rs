@@ -71,7 +71,8 @@ fn definitions(
     let mut paths = Scope::new(roots, Gitignore::empty()).sources();
     paths.retain(|path| {
         project.layout.side(path) == Side::Implementation
-            && (project.layout.files.read(path)).is_ok_and(|text| mention.is_match(&text))
+            && (project.layout.files.read(path))
+                .is_ok_and(|text| mention.is_match(&text) && !is_bundle(&text))
     });
     let defined = project.each_module(&format!("definitions of {stems:?}"), &paths, |module| {
         let functions = functions(module, false).into_iter();
@@ -113,4 +114,9 @@ fn nearest<'o>(
         [(best, one), (next, other), ..] if best == next && one.1.path != other.1.path => None,
         _ => ranked.first().map(|it| it.1),
     }
+}
+
+/// A build's output has very long lines. It is costly to parse, and is nobody's original.
+fn is_bundle(text: &[u8]) -> bool {
+    text.len() > 200 * text.split(|&byte| byte == b'\n').count()
 }
