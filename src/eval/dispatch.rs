@@ -167,6 +167,10 @@ impl<'a> Evaluator<'a> {
             if methods.iter().flatten().all(is_its_own) {
                 let is_called =
                     function.parameters.len() == arguments.len() && role != Some(Role::Run);
+                // Any other method of a lambda is one that its interface provides.
+                if !is_called {
+                    self.reach_project();
+                }
                 return is_called.then(|| self.call(receiver.peeled(), arguments, site));
             }
         }

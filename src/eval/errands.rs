@@ -1,5 +1,6 @@
 //! Long helpers deep inside a harness, which are read once for a file and not again for each test.
 
+use super::escape::ESCAPED;
 use super::evaluator::Evaluator;
 use super::state::Phase;
 use super::trace::Fate;
@@ -98,6 +99,7 @@ impl<'a> Evaluator<'a> {
             self.tick,
         );
         (self.budget.depth, self.budget.expanded_bytes) = (depth, outer.3.expanded_bytes);
+        self.budget.is_trying_out = true;
         let result = run(self);
         (
             self.trace,
@@ -121,6 +123,12 @@ impl<'a> Evaluator<'a> {
             } => self.bound_to(callee, self.changed(self.own(Form::Instance(class), site))),
             _ => callee,
         };
+        if let Form::Closure {
+            class: Some(class), ..
+        } = callee.form
+        {
+            self.store.set(class.attribute(ESCAPED), class);
+        }
         let result = self.enter(callee, &[self.any_arguments(site)], site);
         // A shipped kit gives plain results more often than further helpers.
         let is_kit = self.side_of(callee) == Side::Kit;

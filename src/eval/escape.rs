@@ -10,6 +10,9 @@ use crate::lang::ir::Space;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
+/// Set on a class once its methods have been run as callbacks.
+pub(super) const ESCAPED: &str = "<escaped>";
+
 impl<'a> Evaluator<'a> {
     pub fn escape(&mut self, value: V<'a>) {
         let value = value
@@ -102,11 +105,14 @@ impl<'a> Evaluator<'a> {
 
     fn escape_methods(&mut self, class: V<'a>, object: V<'a>) {
         // Every change makes a new version of an object, and its methods would change it again.
-        let once = class.attribute("<escaped>");
+        let once = class.attribute(ESCAPED);
         if self.side_of(class) == Side::Implementation || self.store.is_fresh(once) {
             return;
         }
         self.store.set(once, class);
+        if self.budget.is_trying_out {
+            return self.check_unfollowed(class.site);
+        }
         for name in self.overriding_methods(class) {
             let is_runner_method =
                 self.vocabulary.role(Position::Definition, name) == Some(Role::Test);

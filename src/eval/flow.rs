@@ -270,6 +270,10 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(finally) = &attempt.finally {
             self.eval(finally, frame);
+            // What a deferred function recovers, it may put in a named result.
+            if self.semantics.errors_are_results && !attempt.handlers.is_empty() {
+                self.control.give(self.failure_of(subject, site));
+            }
         }
         if flows.iter().all(|flow| *flow == body_flow) {
             self.control.flow = body_flow;

@@ -149,7 +149,14 @@ impl<'a> Evaluator<'a> {
             Role::Unwrap if !operands.is_empty() && !is_method_of_struct(callee) => {
                 self.unwrap(first, site)
             }
-            Role::Variant => self.variant(relation, first, site),
+            Role::Variant => {
+                // An error that wraps one of the project's asks that one's methods.
+                if operands.iter().skip(1).any(|it| !it.is_own()) {
+                    self.reach_project();
+                    return self.variant(relation, self.mixed_by_project(&operands, site), site);
+                }
+                self.variant(relation, first, site)
+            }
             Role::Collection if operands.is_empty() => self.collection(arguments, site),
             Role::Format => self.op(
                 Operator::Format,

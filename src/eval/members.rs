@@ -120,10 +120,7 @@ impl<'a> Evaluator<'a> {
             Form::External(_) if name == DEFAULT_EXPORT && self.semantics.modules_are_objects => {
                 Some(owner)
             }
-            Form::External(path)
-                if path.len() < 200
-                    && self.vocabulary.role(Position::Property, name) != Some(Role::Length) =>
-            {
+            Form::External(path) if path.len() < 200 && !self.is_property_of_any(path, name) => {
                 Some(self.external(&format!("{path}{}{name}", self.semantics.separator), site))
             }
             Form::Unfollowed => Some(owner),
@@ -182,6 +179,17 @@ impl<'a> Evaluator<'a> {
         self.ancestors(class).into_iter().all(|it| is_plain(self, it))
             && self.class_member(class, name, 0).is_none_or(|it| matches!(it.form, Form::Constant { bind, .. } if !bind.value.iter().any(|value| matches!(value.kind, Kind::Call(_)))))
             && self.method_with_role(class, Role::Initialiser).is_none()
+    }
+
+    /// Whether a member of an outside name is one that every value has, such as `length` or `should`.
+    fn is_property_of_any(&self, path: &str, name: &str) -> bool {
+        match self.vocabulary.role(Position::Property, name) {
+            Some(Role::Subject) => self
+                .vocabulary
+                .word(Position::Function, &format!("{path}.{name}"))
+                .is_none(),
+            role => role == Some(Role::Length),
+        }
     }
 
     /// A getter of an object literal shows variables that callbacks may have changed.

@@ -76,6 +76,8 @@ pub struct Budget {
     pub steps: u32,
     /// Those of the helpers that were summarised.
     pub passed_over: u32,
+    /// A helper is being run only to summarise it.
+    pub is_trying_out: bool,
     pub depth: usize,
     /// Constants being read within one another.
     pub constant_depth: usize,

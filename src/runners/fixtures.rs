@@ -195,6 +195,10 @@ pub(super) fn run_shared_hooks<'a>(
     hooks: &[(Role, V<'a>)],
     context: V<'a>,
 ) {
+    // A guard around every test of a project has nothing to see in one that never meets the project.
+    if role == Role::Teardown && !ev.trace.reach.in_body {
+        return;
+    }
     let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
     for (_, hook) in hooks.iter().filter(|it| it.0 == role) {
         ev.call(hook, &[Argument::positional(context)], ev.test);
@@ -222,8 +226,7 @@ fn drop_preconditions<'a>(ev: &mut Evaluator<'a>, first: usize) {
         _ => false,
     };
     checks.retain(|check| {
-        check.is_in_callback()
-            || check.deferred && (check.unfollowed || check.claim.any(&mut { watches_project }))
+        check.deferred && (check.unfollowed || check.claim.any(&mut { watches_project }))
     });
     ev.trace.checks.append(&mut checks);
 }

@@ -51,6 +51,10 @@ pub(super) fn apply_word<'a>(
         Role::Subject if word.relation.is_some() || word.negated => {
             expectations::of_code(ev, word, first, site)
         }
+        // `assertThatIOException()` takes its subject from the matcher.
+        Role::Subject if operands.is_empty() && ev.semantics.has_class_scope => {
+            ev.expectation(ev.opaque(site), site)
+        }
         // `should()` gives an object whose members check their arguments.
         Role::Subject if operands.is_empty() => callee,
         Role::Poll => {

@@ -145,9 +145,9 @@ fn helpers_past_the_depth_limit_count_as_a_check() {
 
 #[test]
 fn helpers_that_fan_out_end() {
-    let calls = |at: usize| format!("h{}();", at + 1).repeat(4);
-    let helpers = series(20, |at| format!("def h{at}(): {}\n", calls(at)));
-    let source = Python.file(&helpers, "h0()");
+    let calls = |at: usize| format!("assert_{}();", at + 1).repeat(4);
+    let helpers = series(20, |at| format!("def assert_{at}(): {}\n", calls(at)));
+    let source = Python.file(&helpers, "assert_0()");
     assert_followed_in_part((Python, source), "the limit of 200000 steps");
 }
 

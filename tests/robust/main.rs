@@ -3,5 +3,6 @@
 mod limits;
 mod project;
 mod properties;
+mod renaming;
 mod saved;
 mod syntax;

@@ -10,7 +10,7 @@ use crate::project::{
     Go, Java, LANGUAGES, Language, Project, Python, Report, Rust, TypeScript, audit_each,
 };
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub fn seeded(cases: u32) -> ProptestConfig {
     let default = ProptestConfig::default();
     ProptestConfig {
         cases,

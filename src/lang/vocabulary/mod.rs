@@ -8,6 +8,7 @@ pub mod own;
 pub mod terms;
 mod word;
 
+use regex::{Regex, RegexSet};
 use std::cell::RefCell;
 use std::sync::{OnceLock, PoisonError, RwLock};
 
@@ -37,10 +38,9 @@ pub struct Vocabulary {
 
 struct Compiled {
     query: Query,
-    /// Only the patterns with a regular expression, each with its place in `query`.
-    open_query: Query,
-    open_patterns: Vec<u16>,
-    /// Every string in the queries. A name that is none of them can match only an open pattern.
+    /// The regular expressions in the queries.
+    open: RegexSet,
+    /// Every string in the queries. A name that is none of them, and is not `open`, means nothing.
     listed: FxHashSet<CompactString>,
     /// A lone identifier, for the query to run on.
     identifier: Tree,
@@ -113,15 +113,15 @@ impl Vocabulary {
     fn patterns_matching(&self, name: &str) -> Patterns {
         let Compiled {
             query,
-            open_query,
-            open_patterns,
+            open,
             listed,
             identifier,
             ..
         } = self.compiled();
-        let is_listed = listed.contains(name);
-        let query = if is_listed { query } else { open_query };
         let mut patterns = Patterns::default();
+        if !listed.contains(name) && !open.is_match(name) {
+            return patterns;
+        }
         let root = identifier.root_node();
         let node = root.named_descendant_for_byte_range(0, 1).unwrap_or(root);
         let mut cursor = QueryCursor::new();
@@ -134,11 +134,7 @@ impl Vocabulary {
                     continue;
                 };
                 let first = &mut patterns[position as usize];
-                let pattern = if is_listed {
-                    found.pattern_index as u16
-                } else {
-                    open_patterns[found.pattern_index]
-                };
+                let pattern = found.pattern_index as u16;
                 *first = Some(first.map_or(pattern, |earlier: u16| earlier.min(pattern)));
             }
         }
@@ -155,18 +151,10 @@ fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
     {
         return Err(format!("unknown capture @{name}"));
     }
-    let text_of = |pattern: usize| {
-        &queries[query.start_byte_for_pattern(pattern)..query.end_byte_for_pattern(pattern)]
-    };
-    let open_patterns: Vec<_> = (0..query.pattern_count() as u16)
-        .filter(|&pattern| text_of(pattern.into()).contains("#match?"))
-        .collect();
-    let open_text: String = open_patterns
-        .iter()
-        .map(|&pattern| text_of(pattern.into()))
-        .collect();
-    let open_query =
-        Query::new(grammar.language(), &open_text).map_err(|error| error.to_string())?;
+    let quoted = Regex::new(r#"#match\?\s+@[a-z-]+\s+"((?:[^"\\]|\\.)*)""#).expect("is valid");
+    let unquoted = |found: regex::Captures| found[1].replace(r"\\", r"\");
+    let open = RegexSet::new(quoted.captures_iter(queries).map(unquoted))
+        .map_err(|error| error.to_string())?;
     let listed = queries.split('"').map(CompactString::from).collect();
     let words = (0..query.pattern_count())
         .map(|pattern| match query.general_predicates(pattern).first() {
@@ -177,8 +165,7 @@ fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
     let identifier = parse(grammar.language(), "x;").ok_or("the grammar does not load")?;
     Ok(Compiled {
         query,
-        open_query,
-        open_patterns,
+        open,
         listed,
         identifier,
         words,

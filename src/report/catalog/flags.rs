@@ -128,7 +128,7 @@ def test_discount():
         Reason::NoCheck => Entry {
             title: "checks nothing",
             why: "The test fails only if the code crashes. Any answer passes, right or wrong.",
-            fix: "Assert the result or the effect that the call should have.",
+            fix: "Assert the result or effect that the requirement gives for this input.",
             example: Example {
                 implementation: DISCOUNT,
                 before: "\
@@ -140,7 +140,7 @@ def test_discount():
         Reason::ExistenceOnly => Entry {
             title: "checks only that there is a result",
             why: "A wrong answer is also present, of the right type and not empty.",
-            fix: "Assert what the result is, or what it must contain.",
+            fix: "Assert the value that the requirement gives for this input. Do not copy it from the code, or merely rule one value out.",
             example: Example {
                 implementation: DISCOUNT,
                 before: "\

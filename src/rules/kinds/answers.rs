@@ -17,7 +17,11 @@ pub struct Asked<'a> {
 impl<'a> Mirror<'_, 'a> {
     /// The existence checks that are about more than the absence of a failure.
     pub(super) fn asked(&self) -> Vec<Asked<'a>> {
-        let checks = self.checks(Reason::ExistenceOnly);
+        // A title that names a key claims only that the key is there.
+        let is_named = |claim: V| matches!(claim.form, Form::Claim(Relation::HasMember, [_, key, ..]) if key.text().is_some_and(|it| self.intent.mentions(it) > 1));
+        let checks = self
+            .checks(Reason::ExistenceOnly)
+            .filter(|it| !is_named(it.0.claim));
         checks
             .filter_map(|(check, _)| asked(check.claim, true))
             .collect()

@@ -176,10 +176,14 @@ impl<'m, 'a> Mirror<'m, 'a> {
         if let Some((_, formula)) = formulas.find(|(check, _)| has_arithmetic(check.claim)) {
             return Some(Gap::Formula(formula.subject));
         }
-        let repeated = first(Reason::SelfComparison).map(|it| Gap::SelfComparison(it.1.subject));
-        let recomputed = first(Reason::Recomputed).map(|it| Gap::Recomputed(it.1.subject));
-        repeated
-            .or(recomputed)
+        let is_agreed = |name: Option<&str>| {
+            name.is_some_and(|it| Intent::new(it, [].into_iter()).is_about_agreement())
+        };
+        let repeated = first(Reason::SelfComparison).filter(|it| !is_agreed(it.1.subject));
+        // Comparing an alias with what it stands for does show that it is one.
+        let recomputed = first(Reason::Recomputed).filter(|_| self.intent.promises_an_outcome());
+        (repeated.map(|it| Gap::SelfComparison(it.1.subject)))
+            .or(recomputed.map(|it| Gap::Recomputed(it.1.subject)))
             .filter(|_| !self.intent.is_about_agreement())
     }
 

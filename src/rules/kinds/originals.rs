@@ -13,6 +13,7 @@ use crate::base::files::normalise;
 use crate::base::naming;
 use crate::base::place::Place;
 use crate::lang;
+use crate::lang::ir::Name;
 use crate::lang::layout::Side;
 use crate::project::Project;
 use crate::project::discovery::Scope;
@@ -34,7 +35,10 @@ pub fn find_originals(project: &Project, tests: &mut [Verdict]) {
             .collect(),
         named => named.iter().cloned().collect(),
     };
-    let originals = definitions(project, roots.into_iter().collect(), &stems);
+    let near: BTreeSet<_> = copies()
+        .flat_map(|(test, _)| file_words(&test.place.path))
+        .collect();
+    let originals = definitions(project, roots.into_iter().collect(), &stems, &near);
     for test in tests {
         let Some(copy) = &mut test.copy else { continue };
         let language = lang::of_path(test.place.path.as_ref()).map(|it| it.id());
@@ -53,26 +57,43 @@ pub fn find_originals(project: &Project, tests: &mut [Verdict]) {
 
 type Original = (String, Place);
 
+/// `near` holds the words in the names of the test files.
 fn definitions(
     project: &Project,
     roots: Vec<PathBuf>,
     stems: &BTreeSet<&str>,
+    near: &BTreeSet<Name>,
 ) -> BTreeMap<String, Vec<Original>> {
     let mut found: BTreeMap<_, Vec<_>> =
         (stems.iter().map(|it| (squashed(it), Vec::new()))).collect();
-    let spellings: Vec<_> = stems.iter().map(|stem| regex::escape(stem)).collect();
-    let Ok(mention) = RegexBuilder::new(&spellings.join("|"))
-        .case_insensitive(true)
-        .unicode(false)
-        .build()
-    else {
-        return found;
+    let mention = |wanted: &dyn Fn(&str) -> bool| {
+        let spellings: Vec<_> = stems
+            .iter()
+            .filter(|it| wanted(it))
+            .map(|it| regex::escape(it))
+            .collect();
+        let pattern = format!(r"\b_*(?:{})\b", spellings.join("|"));
+        RegexBuilder::new(&pattern)
+            .case_insensitive(true)
+            .unicode(false)
+            .build()
+            .ok()
+            .filter(|_| !spellings.is_empty())
     };
+    // A name of one word is looked for only where `nearest` could accept it.
+    let (any, telling) = (
+        mention(&|_| true),
+        mention(&|stem| naming::words(stem).count() > 1),
+    );
     let mut paths = Scope::new(roots, Gitignore::empty()).sources();
     paths.retain(|path| {
+        let is_near = !file_words(&path.to_string_lossy()).is_disjoint(near);
+        let mention = if is_near { &any } else { &telling };
         project.layout.side(path) == Side::Implementation
-            && (project.layout.files.read(path))
-                .is_ok_and(|text| mention.is_match(&text) && !is_bundle(&text))
+            && mention.as_ref().is_some_and(|mention| {
+                (project.layout.files.read(path))
+                    .is_ok_and(|text| mention.is_match(&text) && !is_bundle(&text))
+            })
     });
     let defined = project.each_module(&format!("definitions of {stems:?}"), &paths, |module| {
         let functions = functions(module, false).into_iter();
@@ -94,16 +115,14 @@ fn nearest<'o>(
     test_path: &str,
     name: &str,
 ) -> Option<&'o Original> {
-    let words = |path: &str| -> BTreeSet<_> {
-        naming::words(path.rsplit_once('.').map_or(path, |it| it.0)).collect()
-    };
-    let file = |path: &str| words(path.rsplit('/').next().unwrap_or(path));
     let found: Vec<_> = found.collect();
     let is_distinctive = found.len() == 1 && naming::words(name).count() > 1;
     let mut ranked: Vec<_> = found
         .into_iter()
         .map(|it| {
-            let in_name = file(&it.1.path).intersection(&file(test_path)).count();
+            let in_name = file_words(&it.1.path)
+                .intersection(&file_words(test_path))
+                .count();
             let in_path = words(&it.1.path).intersection(&words(test_path)).count();
             ((in_name, in_path), it)
         })
@@ -119,4 +138,12 @@ fn nearest<'o>(
 /// A build's output has very long lines. It is costly to parse, and is nobody's original.
 fn is_bundle(text: &[u8]) -> bool {
     text.len() > 200 * text.split(|&byte| byte == b'\n').count()
+}
+
+fn words(path: &str) -> BTreeSet<Name> {
+    naming::words(path.rsplit_once('.').map_or(path, |it| it.0)).collect()
+}
+
+fn file_words(path: &str) -> BTreeSet<Name> {
+    words(path.rsplit(['/', '\\']).next().unwrap_or(path))
 }

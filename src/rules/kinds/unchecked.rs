@@ -4,8 +4,10 @@ use super::Mirror;
 use super::witness::Gap;
 use crate::base::ids::Reason;
 use crate::eval::value::Form;
+use crate::eval::value::V;
 use crate::lang::ir::Answer;
 use crate::lang::ir::{BindMode, Expr, Function, Kind, Operator, results};
+use crate::lang::vocabulary::Relation;
 use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Mirror<'_, 'a> {
@@ -25,7 +27,23 @@ impl<'a> Mirror<'_, 'a> {
         let promises = intent.promises_an_outcome()
             && !intent.is_modest()
             && (!intent.is_degenerate() || intent.states_an_outcome() && self.drops_an_answer());
-        (promises && subject.is_some()).then_some(Gap::Unobserved(subject))
+        // A title that is only a function's name promises something only if the test arranges an input.
+        let is_given_input = |call: V| {
+            matches!(
+                call.form,
+                Form::Call {
+                    arguments: [_, ..],
+                    ..
+                }
+            )
+        };
+        let asks_to_survive = self.checks(Reason::ExistenceOnly).any(|it| {
+            it.0.claim
+                .any(&mut |part| matches!(part.form, Form::Claim(Relation::Fails, _)))
+        });
+        let is_meant =
+            intent.states_an_outcome() || self.calls().any(is_given_input) && !asks_to_survive;
+        (promises && is_meant && subject.is_some()).then_some(Gap::Unobserved(subject))
     }
 
     /// Whether the last function that it calls declares an answer.
