@@ -209,7 +209,7 @@ impl<'a> Evaluator<'a> {
         let is_read = depth < 8
             && given.iter().any(Option::is_some)
             && self.side_of(constructor) == Side::Implementation;
-        let Kind::Block(block) = &is_read.then(|| &function.body)?.kind else {
+        let Kind::Block(block) = &is_read.then_some(&function.body)?.kind else {
             return None;
         };
         (!works_on_itself(function)).then_some(())?;

@@ -38,6 +38,11 @@ impl<'a> Evaluator<'a> {
                 self.claim(Relation::Err, &[subject], true, site)
             }
             (Relation::Truthy, [subject, ..]) => *subject,
+            (Relation::Type, [subject, tag, ..])
+                if matches!(tag.text(), Some("undefined" | "null")) =>
+            {
+                self.claim(Relation::Exists, &[subject], true, site)
+            }
             (Relation::Present, _) => self.claim(Relation::Exists, operands, false, site),
             (Relation::Exists | Relation::Err, [subject, ..])
                 if let Some(claim) = self.claim_of_error(relation, subject, site) =>

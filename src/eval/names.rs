@@ -116,8 +116,26 @@ impl<'a> Evaluator<'a> {
                 | Form::Macro { .. }
                 | Form::External(_)
         );
-        if is_item
-            && is_fixed
+        // A table of literals is built once for all tests; what each does to it is in the store.
+        let is_literal = |part: &Expr| {
+            matches!(
+                part.kind,
+                Kind::Null
+                    | Kind::Bool(_)
+                    | Kind::Number(_)
+                    | Kind::Text(_)
+                    | Kind::List(_)
+                    | Kind::Record(_)
+            )
+        };
+        let is_table = value.size > 100
+            && !frame.is_rebound(name)
+            && bind
+                .value
+                .as_ref()
+                .is_some_and(|it| !it.any(|part| !is_literal(part)))
+            && !self.is_shared_state(name, value);
+        if (is_item && is_fixed || is_table)
             && matches!(bind.target.kind, Kind::Name(_))
             && !self.budget.is_exhausted()
         {

@@ -256,8 +256,9 @@ fn a_claim_may_mean_a_card_that_is_not_being_checked() {
 
 #[test]
 fn a_card_as_windows_saves_it_is_filled_alike_and_stays_as_it_was_saved() {
-    let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let savers: [&dyn Fn(&str) -> Vec<u8>; 2] = [&|text| text.into(), &utf16];
+    let utf16 =
+        |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let savers: [fn(&str) -> Vec<u8>; 2] = [|text| text.into(), utf16];
     let project = declared_feed();
     let declared = project.read(FEED);
     project.run("card fill feed.card.md");

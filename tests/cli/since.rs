@@ -320,3 +320,17 @@ fn what_the_base_denies_stays_denied() {
     assert_eq!(project.run("--since HEAD").code, 1);
     assert_eq!(project.run("--since main").code, 0);
 }
+
+#[test]
+fn a_weakened_helper_outside_the_implementation_makes_a_new_mirror() {
+    let project = Project::new();
+    project.write("mirror-audit.toml", "impl = ['src']\n");
+    project.write("src/calc.py", "def add(a, b):\n    return a + b\n");
+    project.write("support/kit.py", "def same(a, b):\n    assert a == b\n");
+    let test = "from calc import add\nfrom support.kit import same\ndef test_k():\n    same(add(2, 3), 5)\n";
+    project.write("tests/test_k.py", test);
+    project.git("init");
+    project.commit();
+    project.replace("support/kit.py", "a == b", "a is not None");
+    assert_eq!(project.audit("--since HEAD").code, 1);
+}

@@ -277,6 +277,7 @@ fn disabling(old: &Version, new: &Version) -> Option<Finding> {
         _ if !old.runs() => return None,
         (_, Some(switch), _) => (switch.cause, Some(&switch.place)),
         (Status::Skipped, ..) => (disabled::SKIPPED, None),
+        (Status::Unparsed, ..) => ("it no longer parses", None),
         (_, _, Some(cause)) => (cause, None),
         _ if is_excused => ("it is now expected to fail", None),
         _ => return None,

@@ -12,6 +12,7 @@ use super::terms::Terms;
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::base::place::Place;
+use crate::eval::Guard;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, Fate, GuardKind, Reader, Trace};
 use crate::lang::ir::Kind;
@@ -261,8 +262,18 @@ impl<'a> Summariser<'_, '_, 'a> {
     /// A condition that the test asserts too only narrows a type, and one on the platform or on
     /// the test's own data hides nothing.
     fn mark_conditions(&mut self, trace: &Trace<'a>, made: &mut [Vec<Statement>]) {
+        // A branch that checks in every arm hides nothing.
+        let key = |guard: &Guard| (address(guard.site.module), guard.site.span);
+        let guards = trace.checks.iter().flat_map(|check| &check.guards);
+        let arms: FxHashSet<_> = guards
+            .filter_map(|it| match it.kind {
+                GuardKind::Arm { index, .. } => Some((key(it), index)),
+                _ => None,
+            })
+            .collect();
+        let is_whole = |guard: &Guard| matches!(guard.kind, GuardKind::Arm { count, .. } if (0..count).all(|index| arms.contains(&(key(guard), index))));
         let conditions_of = |check: &Check<'a>| {
-            let guards = check.guards.iter();
+            let guards = check.guards.iter().filter(|it| !is_whole(it));
             let guards =
                 guards.filter(|it| matches!(it.kind, GuardKind::Arm { .. } | GuardKind::Handler));
             let early = check.unless.iter().filter(|_| !check.deferred).copied();

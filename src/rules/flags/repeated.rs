@@ -59,11 +59,9 @@ impl<'a> Classifier<'_, 'a> {
         };
         let asks_for_identity =
             relation == Relation::Identical && self.reader.answer_of(callee) != Answer::Plain;
-        (is_repeatable
-            && !(is_alias || is_seeded || asks_for_identity)
-            && !self.was_worked_on(call, other)
-            && !self.was_worked_on(other, call))
-        .then(|| self.self_comparison(call))
+        let is_meant = !is_repeatable || is_alias || is_seeded || asks_for_identity;
+        (!(is_meant || self.was_worked_on(call, other) || self.was_worked_on(other, call)))
+            .then(|| self.self_comparison(call))
     }
 
     fn self_comparison(&mut self, call: V<'a>) -> Judgement<'a> {

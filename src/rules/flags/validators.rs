@@ -78,6 +78,10 @@ impl<'a> Validators<'a> {
         if role == Some(Role::Program) || decodes_a_result {
             return is_last_call;
         }
+        // What a kit checks has been traced.
+        if callee.is_closure() && reader.side_of(callee) == Side::Kit {
+            return false;
+        }
         let is_rejected = self.rejecting.contains(name);
         if let Form::Class { .. } = callee.form {
             // Each test may declare a class of its own to carry the rule under test.

@@ -119,8 +119,13 @@ impl<'m, 'a> Mirror<'m, 'a> {
         self.calls().filter_map(|call| match call.form {
             Form::Call {
                 callee, role: None, ..
-            } if callee.external_name().is_none() => {
-                let name = callee.name()?;
+            } if callee.external_name().is_none() && !callee.is_shipped_file() => {
+                let is_library = |name: &&str| {
+                    !callee.is_closure()
+                        && self.reader.vocabulary.role(Position::Method, name)
+                            == Some(Role::Mutator)
+                };
+                let name = callee.name().filter(|name| !is_library(name))?;
                 let role = self.reader.vocabulary.role(Position::Definition, name);
                 let builds = matches!(role, Some(Role::Constructor | Role::Initialiser));
                 Some((!builds && !makes_an_object(callee), name))
