@@ -52,6 +52,7 @@ def main() -> None:
     add("--seed", type=int, required=True, help="the same seed and verdicts give the same draw")
     add("--mirrors", metavar="N", type=int, default=60, help="for each language (default 60)")
     add("--others", metavar="N", type=int, default=20, help="non-mirrors to mix in (default 20)")
+    add("--kind", choices=["hollow", "smoke", "pin"], help="draw only mirrors of this kind")
     add("--worksheet", metavar="FILE", type=Path, required=True, help="for the reader")
     add("--key", metavar="FILE", type=Path, required=True, help="to be kept from the reader")
     add(
@@ -76,7 +77,8 @@ def main() -> None:
     for pool in grouped(tests, "language"):
         language = pool[0]["language"]
         chance = random.Random(f"{options.seed} {language}")
-        mirrors = draw([it for it in pool if it["mirror"]], options.mirrors, chance)
+        wanted = [it for it in pool if it["mirror"] and options.kind in (None, it["kind"])]
+        mirrors = draw(wanted, options.mirrors, chance)
         others = draw([it for it in pool if not it["mirror"]], options.others, chance)
         print(f"{language}: {len(mirrors)} mirrors, {len(others)} others", file=sys.stderr)
         # In path order, a test's position says nothing about its verdict.

@@ -2,7 +2,8 @@
 """Score the mirror verdict against model-labelled tests of real repositories.
 
 Prints Markdown tables: each repository's ratio, then for each language the share of labelled tests
-that were found, and precision and recall over the labels marked `sure`. Each disagreement goes to
+that were found. Over the labels marked `sure`, it gives precision, recall, the hollow verdicts that
+a maintainer would accept, and the mirrors worth fixing that are hollow. Each disagreement goes to
 standard error.
 """
 
@@ -30,6 +31,8 @@ def labelled_test(label: Json, tests: list[Json]) -> Json | None:
 def tally(label: Json, test: Json | None) -> Counter[str]:
     mirror = label["sure"] and len(label["flags"]) >= 2
     accused = label["sure"] and test is not None and test["mirror"]
+    maintainer = label.get("maintainer") if label["sure"] else None
+    hollow = maintainer is not None and test is not None and test["kind"] == "hollow"
     place = f"{label['repo']}/{label['file']}:{label['line']}"
     if test is None:
         print(f"{place}: not found", file=sys.stderr)
@@ -42,6 +45,10 @@ def tally(label: Json, test: Json | None) -> Counter[str]:
         mirrors=int(mirror),
         accused=int(accused),
         hits=int(mirror and accused),
+        hollow=int(hollow),
+        accepted=int(hollow and maintainer != "deliberate"),
+        worth_fixing=int(maintainer == "fix"),
+        blocked=int(hollow and maintainer == "fix"),
     )
 
 
@@ -68,13 +75,16 @@ def main() -> None:
             if label["repo"] == repo["repo"]:
                 counts[repo["language"]] += tally(label, labelled_test(label, report["tests"]))
 
-    lines += ["", "| language | found | precision | recall |", "|---|--:|--:|--:|"]
+    lines += ["", "| language | found | precision | recall | accepted | blocked |"]
+    lines.append("|---|--:|--:|--:|--:|--:|")
     counts["all"] = sum(counts.values(), Counter[str]())
     for language, count in counts.items():
         found = share(count["found"], count["labelled"])
         precision = share(count["hits"], count["accused"])
         recall = share(count["hits"], count["mirrors"])
-        lines.append(f"| {language} | {found} | {precision} | {recall} |")
+        accepted = share(count["accepted"], count["hollow"])
+        blocked = share(count["blocked"], count["worth_fixing"])
+        lines.append(f"| {language} | {found} | {precision} | {recall} | {accepted} | {blocked} |")
     print("\n".join(lines))
 
 

@@ -32,6 +32,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 import editor
+import growth
 import synthetic
 
 Json = dict[str, Any]
@@ -298,8 +299,20 @@ def scaling(options: argparse.Namespace) -> None:
                     jobs.append(Job(name, Path(scratch, name), command))
                 costs = compare(jobs, options.runs)
             for job, cost in zip(jobs, costs):
-                growth = " | ".join(f"{big / small:.1f}" for big, small in zip(cost, costs[0]))
-                print(f"| {language} | {job.name} | {cost.cells()} | {growth} |", flush=True)
+                factors = " | ".join(f"{big / small:.1f}" for big, small in zip(cost, costs[0]))
+                print(f"| {language} | {job.name} | {cost.cells()} | {factors} |", flush=True)
+
+    heading(["shape", "size"], ["CPU growth", "wall growth", "memory growth"])
+    for name, shape in growth.SHAPES.items():
+        with tempfile.TemporaryDirectory() as scratch:
+            jobs = []
+            for size in (shape.size, 10 * shape.size):
+                shape.write(Path(scratch, str(size)), size)
+                command = audit(options, [*shape.command, "--strict", "--no-cache"], [])
+                jobs.append(Job(str(size), Path(scratch, str(size)), command))
+            small, big = compare(jobs, options.runs)
+        factors = " | ".join(f"{after / before:.1f}" for before, after in zip(small, big))
+        print(f"| {name} | {jobs[1].name} | {big.cells()} | {factors} |", flush=True)
 
 
 PARTS = {"repos": repos, "corpus": corpus, "edits": edits, "server": server, "scaling": scaling}

@@ -50,6 +50,8 @@ impl Expectation<'_> {
 
 struct Reader<'a> {
     call: V<'a>,
+    /// The check in hand is among `Checks::about_outcomes`.
+    may_name_outcome: bool,
     language: LanguageId,
     found: Expectation<'a>,
 }
@@ -60,6 +62,8 @@ pub struct Checks<'t, 'a> {
     language: LanguageId,
     by_call: FxHashMap<usize, Vec<&'t Check<'a>>>,
     calls_before_last: usize,
+    /// The checks that mention a failure or a success. The others need not be searched for each call.
+    about_outcomes: FxHashSet<usize>,
     /// The calls of which the test takes only a success.
     unwrapped: FxHashSet<Span>,
 }
@@ -71,6 +75,7 @@ impl<'t, 'a> Checks<'t, 'a> {
             language,
             by_call: FxHashMap::default(),
             calls_before_last: 0,
+            about_outcomes: FxHashSet::default(),
             unwrapped: FxHashSet::default(),
         };
         let (vocabulary, mut seen) = (lang::of(language).vocabulary(), FxHashSet::default());
@@ -95,6 +100,20 @@ impl<'t, 'a> Checks<'t, 'a> {
             let conditions = check.guards.iter().map(|guard| guard.condition);
             for value in conditions.chain([check.claim]) {
                 value.any(&mut |part| {
+                    let names_outcome = match part.form {
+                        Form::Member { name, .. } => [Position::Property, Position::Method]
+                            .into_iter()
+                            .any(|it| term(language, it, name) == Some(Term::Failure)),
+                        form => matches!(
+                            form,
+                            Form::Failure(_)
+                                | Form::Claim(Relation::Fails, _)
+                                | Form::Op(Operator::Unwrap, _)
+                        ),
+                    };
+                    checks
+                        .about_outcomes
+                        .extend(names_outcome.then_some(address(check)));
                     let call = match part.form {
                         Form::Call { tick: 1.., .. } => Some(part),
                         _ => last_failed.filter(|_| is_unnamed_failure(part)),
@@ -125,6 +144,7 @@ impl<'t, 'a> Checks<'t, 'a> {
         };
         let mut reader = Reader {
             call,
+            may_name_outcome: true,
             language: self.language,
             found,
         };
@@ -133,13 +153,16 @@ impl<'t, 'a> Checks<'t, 'a> {
                 .guards
                 .iter()
                 .any(|guard| reader.is_in(guard.condition));
+            reader.may_name_outcome = self.about_outcomes.contains(&address(*check));
             reader.found.is_checked = true;
             reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
             reader.claim(check.claim, true);
-            let is_about_failure = check.claim.any(&mut |it| {
-                matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _))
-            });
-            reader.found.is_read |= !is_about_failure && reader.is_in(check.claim);
+            let is_about_failure = reader.may_name_outcome
+                && check.claim.any(&mut |it| {
+                    matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _))
+                });
+            reader.found.is_read |=
+                !is_about_failure && (check.guards.is_empty() || reader.is_in(check.claim));
         }
         reader.found
     }
@@ -233,6 +256,7 @@ impl<'a> Reader<'a> {
                 if self.equality(left, right, holds) || self.equality(right, left, holds) => {}
             _ if self.is_member(claim, Term::Success) => self.outcome(!holds, true),
             _ if self.is_call(claim) => self.found.is_exact = true,
+            _ if !self.may_name_outcome => {}
             _ if self.has_failure(claim) => {
                 self.found.fails = true;
                 if holds {

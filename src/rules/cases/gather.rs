@@ -205,7 +205,8 @@ impl<'a> Gatherer<'_, 'a> {
     ) {
         let site = call.frame.site(call.function.span);
         let key = address(call.function);
-        if site.place().is_none() {
+        // The expansion of a macro stands in no file.
+        if site.module.source.shown.is_empty() {
             return;
         }
         let study = self.studies.entry(key).or_insert_with(|| {

@@ -16,6 +16,7 @@ mod syntax;
 mod term;
 mod terms;
 
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -225,10 +226,20 @@ pub fn compare(
 
     let mut findings = Vec::new();
     let mut forebears = partners.to_vec();
+    let bodies: FxHashSet<_> = later
+        .iter()
+        .filter(|it| it.runs())
+        .map(|it| (own_name(&it.verdict.name), &it.verdict.body_digest))
+        .collect();
     for (at, old) in earlier.iter().enumerate() {
         let lost = losses.get(&at).map_or(&[][..], Vec::as_slice);
         match (successors.get(&at), heirs.get(&at)) {
             (Some(heir), _) => findings.extend(edited(old, &later[heir.test], lost, code)),
+            // Its twin remains.
+            (None, _)
+                if old.left_out.is_none()
+                    && bodies
+                        .contains(&(own_name(&old.verdict.name), &old.verdict.body_digest)) => {}
             (None, heir) => {
                 if let Some(heir) = heir.filter(|it| it.is_sure) {
                     forebears[heir.test].get_or_insert(at);

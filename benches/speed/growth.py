@@ -1,0 +1,97 @@
+"""Projects whose shape invites more than linear work, at any size."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+Files = dict[str, str]
+ADD = {"src/calc.py": "def add(a, b):\n    return a + b\n"}
+
+
+class Shape(NamedTuple):
+    files: Callable[[int], Files]
+    size: int
+    command: tuple[str, ...] = ()
+
+    def write(self, folder: Path, size: int) -> None:
+        manifests = {
+            "pyproject.toml": "",
+            "package.json": "{}",
+            "Cargo.toml": '[package]\nname = "shop"\n',
+        }
+        for path, text in (manifests | self.files(size)).items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_text(text)
+
+
+def repeated(template: str, size: int) -> str:
+    return "".join(template.replace("@N", str(number)) for number in range(size))
+
+
+def one_each(templates: Files, size: int) -> Files:
+    return {
+        path.replace("@N", str(number)): text.replace("@N", str(number))
+        for number in range(size)
+        for path, text in templates.items()
+    }
+
+
+def rust_globs(size: int) -> Files:
+    module = "use crate::*;\npub fn f@N(a: u32) -> u32 { a + 1 }\n"
+    test = "#[test]\nfn t() { assert_eq!(f0(1), 2); }\n"
+    root = repeated("mod m@N;\npub use m@N::*;\n", size)
+    return {"src/lib.rs": root, "tests/none.txt": ""} | one_each(
+        {"src/m@N.rs": module + test}, size
+    )
+
+
+def python_globs(size: int) -> Files:
+    each = {
+        "src/shop/m@N.py": "def f@N(a):\n    return a + 1\n",
+        "tests/test_@N.py": "from shop import f@N\ndef test_a():\n    assert f@N(1) == 2\n",
+    }
+    return {"src/shop/__init__.py": repeated("from .m@N import *\n", size)} | one_each(each, size)
+
+
+def typescript_globs(size: int) -> Files:
+    each = {
+        "src/m@N.ts": "export const f@N = (a) => a + 1\n",
+        "tests/t@N.test.ts": "import {f@N} from '../src'\ntest('a', () => {expect(f@N(1)).toBe(2)})",
+    }
+    return {"src/index.ts": repeated("export * from './m@N'\n", size)} | one_each(each, size)
+
+
+def self_comparisons(size: int) -> Files:
+    checks = repeated("    assert add(@N, 2) == add(@N, 2)\n", size)
+    return ADD | {"tests/test_a.py": "from calc import add\ndef test_a():\n" + checks}
+
+
+def guards(size: int) -> Files:
+    function = "def f@N(a):\n    if a < 30:\n        raise ValueError('@N')\n    return a\n"
+    tests = repeated("def test_@N():\n    assert m.f@N(99) == 99\n", size)
+    return {"src/m.py": repeated(function, size), "tests/test_a.py": "import m\n" + tests}
+
+
+def shared_table(size: int) -> Files:
+    table = "D = {" + repeated("'k@N': 1, ", size) + "}\n"
+    tests = repeated("def test_@N():\n    assert add(D['k@N'], 2) == 3\n", size)
+    return ADD | {"tests/test_a.py": "from calc import add\n" + table + tests}
+
+
+def long_import(size: int) -> Files:
+    names = repeated("f@N, ", size)
+    test = f"import {{{names}}} from '../src'\ntest('a', () => {{expect(f0(1)).toBe(2)}})"
+    return {"src/index.ts": "export const f0 = (a) => a + 1\n", "tests/a.test.ts": test}
+
+
+SHAPES = {
+    "Rust modules in a ring of globs": Shape(rust_globs, 100),
+    "Python modules behind `import *`": Shape(python_globs, 200),
+    "TypeScript modules behind `export *`": Shape(typescript_globs, 200),
+    "self-comparisons in one test": Shape(self_comparisons, 1000),
+    "guards in one file, for `cases --patches`": Shape(guards, 200, ("cases", "--patches=bugs")),
+    "tests of one table with as many entries": Shape(shared_table, 500),
+    "names in one import": Shape(long_import, 600),
+}
