@@ -311,10 +311,22 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn methods_with_role(&mut self, class: V<'a>, role: Role) -> Vec<V<'a>> {
-        let mut names = self.method_names(class);
-        names.retain(|name| self.vocabulary.role(Position::Definition, name) == Some(role));
+        let key = (class.identity(), role);
+        let names = self.names.roles.get(&key).copied().unwrap_or_else(|| {
+            let mut names = self.method_names(class);
+            names.retain(|name| self.vocabulary.role(Position::Definition, name) == Some(role));
+            let names = self.slice(&names);
+            // A test may add methods to a class of its own.
+            if matches!(class.form, Form::Class { .. })
+                && self.side_of(class) == Side::Implementation
+                && !self.budget.is_exhausted()
+            {
+                self.names.roles.insert(key, names);
+            }
+            names
+        });
         names
-            .into_iter()
+            .iter()
             .filter_map(|name| self.class_member(class, name, 0))
             .collect()
     }

@@ -11,6 +11,7 @@ use super::{Fate, Guard, GuardKind};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
 use crate::lang::ir::{Class, Function, Module, Space};
+use crate::lang::vocabulary::Role;
 
 /// What names stand for, as far as no test can change it. It lasts for the whole file.
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub struct Names<'a> {
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     pub classes: Classes<'a>,
+    /// By the address of a class: the names of its methods that have a role.
+    pub roles: FxHashMap<(usize, Role), &'a [&'a str]>,
     /// By the address of a helper.
     pub errands: FxHashMap<usize, Option<Errand<'a>>>,
     /// Imports that do not resolve, and behind which a helper may lie.

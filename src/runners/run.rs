@@ -84,6 +84,7 @@ fn begin_body(ev: &mut Evaluator) {
             && !check.unfollowed
             && !check.deferred
             && !check.is_in_callback()
+            && !matches!(check.claim.form, Form::Claim(Relation::Refusal, []))
     };
     ev.trace.checks.retain(|check| !waits(check));
 }

@@ -47,7 +47,7 @@ pub enum Position {
 }
 
 /// What a name does: `(#set! role "...")`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Role {
     /// Stands for the name in `alias`; with an empty one, a package's members are plain names. An

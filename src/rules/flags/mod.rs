@@ -116,12 +116,13 @@ impl<'a> Classifier<'_, 'a> {
         }
         let is_sealed = !self.trace.may_reach_project(check);
         let mut judgement = match check.claim.form {
+            _ if !is_sealed && self.trace.is_against_recording(check) => {
+                Judgement::weak(Reason::Snapshot, None, None)
+            }
             Form::Claim(_, []) if check.unfollowed => Judgement::spared(Ground::Unfollowed),
             _ if check.unfollowed => Judgement::spared(Ground::OutsideCall),
             _ if is_sealed => self.own_data(check.claim),
-            _ if self.trace.is_against_recording(check) => {
-                Judgement::weak(Reason::Snapshot, None, None)
-            }
+
             _ => self.claim(check.claim, true),
         };
         let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
