@@ -155,6 +155,7 @@ impl<'a> Classifier<'_, 'a> {
                     || self.may_have_changed(check)
                     || self.trace.runs_shared_logic && self.is_written_in_test(check)
             }
+            Reason::SelfComparison => is_late || self.shows_no_change(check),
             _ => is_late,
         }
     }
@@ -166,10 +167,23 @@ impl<'a> Classifier<'_, 'a> {
     /// Whether project code ran between the making of the test's own data and its check. Data can
     /// be shared in more ways than are traced.
     fn may_have_changed(&self, check: &Check<'a>) -> bool {
+        check.claim.is_own() && self.is_exposed(check.claim.calls_before as usize, check)
+    }
+
+    /// Whether a result is compared with itself after a call that could have replaced or changed it.
+    fn shows_no_change(&self, check: &Check<'a>) -> bool {
+        let mut earlier = self.trace.calls.iter().take(check.calls_before);
+        earlier
+            .rposition(|each| check.claim.any(&mut |part| std::ptr::eq(part, each.call)))
+            .is_some_and(|last| self.is_exposed(last + 1, check))
+    }
+
+    /// Whether one of the calls from the `first` up to the check may have touched shared data.
+    fn is_exposed(&self, first: usize, check: &Check<'a>) -> bool {
         let since = self
             .trace
             .calls
-            .get(check.claim.calls_before as usize..check.calls_before)
+            .get(first..check.calls_before)
             .unwrap_or_default();
         let could_reach_it = |call: V| match call.form {
             Form::Call {
@@ -180,10 +194,9 @@ impl<'a> Classifier<'_, 'a> {
             }
             _ => true,
         };
-        check.claim.is_own()
-            && since
-                .iter()
-                .any(|each| !each.in_setup && !each.only_stores && could_reach_it(each.call))
+        since
+            .iter()
+            .any(|each| !each.in_setup && !each.only_stores && could_reach_it(each.call))
     }
 
     /// Judges the claim that a condition holds or, if not `holds`, that it does not.
