@@ -18,7 +18,7 @@ pub const HELPER_DEPTH: usize = 24;
 /// Expressions evaluated for one test.
 pub const STEPS_PER_TEST: u32 = 200_000;
 /// Expressions from which a helper that another helper calls is summarised, not entered.
-pub const ERRAND_STEPS: u32 = 300;
+pub const SUMMARISED_STEPS: u32 = 300;
 /// Rows of one table that are read one by one.
 pub const TABLE_ROWS: usize = 64;
 /// Characters of a source line that a report quotes.

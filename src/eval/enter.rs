@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a> {
             self.check_unfollowed(site);
             return self.unknown(site);
         }
-        if let Some(result) = self.run_errand(callee, arguments, site) {
+        if let Some(result) = self.use_summary(callee, arguments, site) {
             return result;
         }
         if home

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::class_scope::Classes;
 use super::dropped::Task;
-use super::errands::Errand;
 use super::names::Definition;
+use super::summaries::HelperSummary;
 use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
 use crate::base::limits::{self, Limit};
@@ -32,7 +32,7 @@ pub struct Names<'a> {
     /// By the address of a class: the names of its methods that have a role.
     pub roles: FxHashMap<(usize, Role), &'a [&'a str]>,
     /// By the address of a helper.
-    pub errands: FxHashMap<usize, Option<Errand<'a>>>,
+    pub summaries: FxHashMap<usize, Option<HelperSummary<'a>>>,
     /// Imports that do not resolve, and behind which a helper may lie.
     pub lost: FxHashSet<&'a str>,
     /// The addresses of the files that bring in every name of such an import.

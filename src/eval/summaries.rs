@@ -13,7 +13,7 @@ use crate::lang::vocabulary::Relation;
 
 /// What a helper may do, whatever it is given.
 #[derive(Clone, Copy)]
-pub struct Errand<'a> {
+pub struct HelperSummary<'a> {
     steps: u32,
     may_check: bool,
     meets_project: bool,
@@ -25,7 +25,7 @@ pub struct Errand<'a> {
 
 impl<'a> Evaluator<'a> {
     /// Stands in for entering a helper that another helper calls. None if it has to be entered.
-    pub(super) fn run_errand(
+    pub(super) fn use_summary(
         &mut self,
         callee: V<'a>,
         arguments: &[Argument<'a>],
@@ -45,21 +45,21 @@ impl<'a> Evaluator<'a> {
             self.control.stack.len() >= depth && matches!(self.phase, Phase::Setup | Phase::Body);
         (is_deep && frame.namespace.is_some() && !naming::is_assertion(&function.name))
             .then_some(())?;
-        let errand = self.errand(callee, function)?;
+        let summary = self.summary(callee, function)?;
         let reach = self.trace.reach;
-        let is_open = errand.meets_project || reach.in_body || reach.around_body.is_some();
-        if errand.steps < limits::ERRAND_STEPS || errand.must_be_entered || !is_open {
+        let is_open = summary.meets_project || reach.in_body || reach.around_body.is_some();
+        if summary.steps < limits::SUMMARISED_STEPS || summary.must_be_entered || !is_open {
             return None;
         }
-        self.budget.passed_over = self.budget.passed_over.saturating_add(errand.steps);
-        self.trace.entered.extend(errand.entered);
-        self.trace.arranged_failure |= errand.arranges_failure;
+        self.budget.passed_over = self.budget.passed_over.saturating_add(summary.steps);
+        self.trace.entered.extend(summary.entered);
+        self.trace.arranged_failure |= summary.arranges_failure;
         // What set-up checks on its way says nothing of the test.
         let sets_up = self.phase == Phase::Setup
             && self.trace.calls.iter().all(|it| it.in_setup)
             && !self.control.is_deferred()
             && !self.control.in_callback();
-        if errand.may_check && !sets_up {
+        if summary.may_check && !sets_up {
             self.check_unfollowed(site);
         }
         let (functions, data): (Vec<Argument>, Vec<Argument>) =
@@ -75,15 +75,15 @@ impl<'a> Evaluator<'a> {
         Some(self.run_project_code(self.unknown(site), &functions, None, site))
     }
 
-    fn errand(&mut self, callee: V<'a>, function: &'a Function) -> Option<Errand<'a>> {
-        if let Some(&known) = self.names.errands.get(&address(function)) {
+    fn summary(&mut self, callee: V<'a>, function: &'a Function) -> Option<HelperSummary<'a>> {
+        if let Some(&known) = self.names.summaries.get(&address(function)) {
             return known;
         }
         // One that calls itself is entered meanwhile.
-        self.names.errands.insert(address(function), None);
-        let errand = self.apart(|ev| ev.try_out(callee));
-        self.names.errands.insert(address(function), errand);
-        errand
+        self.names.summaries.insert(address(function), None);
+        let summary = self.apart(|ev| ev.try_out(callee));
+        self.names.summaries.insert(address(function), summary);
+        summary
     }
 
     /// Runs something as if no test had begun, and keeps nothing of it.
@@ -113,7 +113,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    fn try_out(&mut self, callee: V<'a>) -> Option<Errand<'a>> {
+    fn try_out(&mut self, callee: V<'a>) -> Option<HelperSummary<'a>> {
         let site = callee.site;
         let callee = match callee.form {
             Form::Closure {
@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
             .sort_unstable_by_key(|it| (it.span, address(*it)));
         trace.entered.dedup_by_key(|it| address(*it));
         let trace = &self.trace;
-        self.budget.exceeded.is_empty().then(|| Errand {
+        self.budget.exceeded.is_empty().then(|| HelperSummary {
             steps: self.budget.steps.saturating_add(self.budget.passed_over),
             may_check: trace
                 .checks

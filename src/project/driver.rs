@@ -37,6 +37,20 @@ impl Project<'_> {
         self.cached(question, paths, each).0
     }
 
+    /// What `work` gives for each of `paths`, which it is asked only where the cache cannot say.
+    /// A result from the cache brings its notices. `question` tells one kind of work from another.
+    pub fn cached<R: Serialize + DeserializeOwned>(
+        &self,
+        question: &str,
+        paths: &[PathBuf],
+        work: impl FnOnce(&[PathBuf]) -> (Vec<R>, Vec<Record>),
+    ) -> (Vec<R>, Vec<Record>) {
+        let (options, files) = (self.layout.options, self.layout.files.0);
+        let (results, records) = options.cache.each((question, options), files, paths, work);
+        self.notices().extend(Record::notices(&records));
+        (results, records)
+    }
+
     fn each_file<R: Send>(
         &self,
         paths: &[PathBuf],

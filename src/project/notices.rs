@@ -1,31 +1,14 @@
 //! What a project met beside its answers: files that it refused, and imports that led nowhere.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{MutexGuard, PoisonError};
-
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::Project;
 use crate::base::memo::{Notice, Record};
 use crate::base::place::{Warning, WarningKind};
 
 impl Project<'_> {
-    /// What `work` gives for each of `paths`, which it is asked only where the cache cannot say.
-    /// A result from the cache brings its notices. `question` tells one kind of work from another.
-    pub fn cached<R: Serialize + DeserializeOwned>(
-        &self,
-        question: &str,
-        paths: &[PathBuf],
-        work: impl FnOnce(&[PathBuf]) -> (Vec<R>, Vec<Record>),
-    ) -> (Vec<R>, Vec<Record>) {
-        let (options, files) = (self.layout.options, self.layout.files.0);
-        let (results, records) = options.cache.each((question, options), files, paths, work);
-        self.notices().extend(Record::notices(&records));
-        (results, records)
-    }
-
     /// The one way to tell of something outside a result, since the cache repeats only this.
     pub(super) fn notice(&self, notice: Notice) {
         Record::note_also(notice.clone());
@@ -67,7 +50,7 @@ impl Project<'_> {
         imports
     }
 
-    fn notices(&self) -> MutexGuard<'_, BTreeSet<Notice>> {
+    pub(super) fn notices(&self) -> MutexGuard<'_, BTreeSet<Notice>> {
         self.notices.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -17,7 +17,7 @@ use regex::Regex;
 use super::{Language, overwrite};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
@@ -29,7 +29,7 @@ static GRAMMAR: Grammar = Grammar {
     top_level: items::file,
     // The name that an import binds is worked out from its path, which no query can do.
     imports: "",
-    outline: Outline {
+    recovery: Recovery {
         stubs: &[Stub {
             start: r"(?<head>func (\([^()\n]*\) )?\w+)",
             open: "(){",

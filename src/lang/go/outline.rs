@@ -1,7 +1,7 @@
 //! Finds the bodies of Go's functions by their brackets, without parsing.
 
 use crate::base::source::Span;
-use crate::lang::lower::Scan;
+use crate::lang::lower::{Scan, quoted_length};
 
 /// A shorter body costs more to parse alone than in its place.
 const FEWEST_BYTES: u32 = 40;
@@ -55,7 +55,7 @@ impl<'t> Scanner<'t> {
                 [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), true),
                 [b'/', b'*', ..] => (rest[2..].find("*/")? + 4, true),
                 [b'`', ..] => (rest[1..].find('`')? + 2, false),
-                [quote @ (b'"' | b'\''), ..] => (quoted_length(rest, quote)?, false),
+                [quote @ (b'"' | b'\''), ..] => (quoted_length(rest, &[quote])?, false),
                 [b':' | b'=' | b'!' | b'<' | b'>', b'=', ..]
                 | [b'+', b'+', ..]
                 | [b'-', b'-', ..] => (2, false),
@@ -122,18 +122,6 @@ impl<'t> Scanner<'t> {
         Span {
             start: start as u32,
             end: self.at as u32,
-        }
-    }
-}
-
-fn quoted_length(text: &str, quote: u8) -> Option<usize> {
-    let mut at = 1;
-    loop {
-        match *text.as_bytes().get(at)? {
-            b'\\' => at += 2,
-            b'\n' => return None,
-            byte if byte == quote => return Some(at + 1),
-            _ => at += 1,
         }
     }
 }

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 
 use super::Language;
 use crate::base::ids::LanguageId;
-use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
@@ -28,7 +28,7 @@ static GRAMMAR: Grammar = Grammar {
     top_level: names::file,
     // Where the package ends and the class begins is told by capitals, which no query can do.
     imports: "",
-    outline: Outline {
+    recovery: Recovery {
         stubs: &[Stub {
             start: r"(?<head>(@\w+ )*(void|(public|protected|private|static) [\w<>\[\],.? ]+) \w+) ?\(",
             open: "(){",

@@ -1,7 +1,7 @@
 //! Finds the bodies of Java's methods by their brackets, without parsing.
 
 use crate::base::source::Span;
-use crate::lang::lower::Scan;
+use crate::lang::lower::{Scan, quoted_length};
 
 struct Scanner<'t> {
     text: &'t str,
@@ -109,19 +109,6 @@ impl<'t> Scanner<'t> {
         Span {
             start: start as u32,
             end: self.at as u32,
-        }
-    }
-}
-
-fn quoted_length(text: &str, quote: &[u8]) -> Option<usize> {
-    let mut at = quote.len();
-    loop {
-        match text.as_bytes().get(at..)? {
-            [] => return None,
-            [b'\\', ..] => at += 2,
-            [b'\n', ..] if quote.len() == 1 => return None,
-            rest if rest.starts_with(quote) => return Some(at + quote.len()),
-            _ => at += 1,
         }
     }
 }

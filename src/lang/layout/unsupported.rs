@@ -3,9 +3,8 @@
 use std::path::Path;
 
 use crate::base::naming;
-use crate::lang;
 
-const LANGUAGES: [(&str, &[&str]); 24] = [
+const LANGUAGES: [(&str, &[&str]); 22] = [
     ("C", &["c"]),
     ("C#", &["cs"]),
     ("C++", &["cc", "cpp", "cxx"]),
@@ -15,10 +14,8 @@ const LANGUAGES: [(&str, &[&str]); 24] = [
     ("Elixir", &["exs"]),
     ("Erlang", &["erl"]),
     ("F#", &["fs"]),
-    ("Go", &["go"]),
     ("Groovy", &["groovy"]),
     ("Haskell", &["hs"]),
-    ("Java", &["java"]),
     ("Julia", &["jl"]),
     ("Kotlin", &["kt"]),
     ("Lua", &["lua"]),
@@ -40,5 +37,5 @@ pub fn unsupported_language(path: &Path) -> Option<&'static str> {
     let is_test = ending == "bats"
         || words.first()? == "test"
         || ["test", "tests", "spec", "unittest"].contains(&words.last()?.as_str());
-    (is_test && lang::of_path(path).is_none()).then_some(language)
+    is_test.then_some(language)
 }

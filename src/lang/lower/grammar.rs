@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Query, Tree};
 
-use super::{Lowerer, Outline};
+use super::{Lowerer, Recovery};
 use crate::base::limits;
 use crate::lang::ir::{Expr, Kind, Operator};
 
@@ -56,7 +56,7 @@ pub struct Grammar {
     pub top_level: for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Vec<Expr>,
     pub imports: &'static str,
     /// Used only where the grammar has failed.
-    pub outline: Outline,
+    pub recovery: Recovery,
     pub compiled: OnceLock<Compiled>,
     pub compiled_imports: OnceLock<Query>,
 }

@@ -8,8 +8,8 @@ mod recover;
 mod walker;
 
 pub use grammar::{Grammar, Shape, parse, parse_valid};
-pub use outline::{Scan, lower_outline};
-pub use recover::{Outline, Stub};
+pub use outline::{Scan, lower_outline, quoted_length};
+pub use recover::{Recovery, Stub};
 pub use walker::Lowerer;
 
 use crate::base::limits::Limit;

@@ -10,6 +10,20 @@ use crate::base::source::{Source, Span};
 use crate::lang::Language;
 use crate::lang::ir::{Body, Kind, Module, Name, Namespace};
 
+/// Of the literal that opens `text`. One with a single quote mark ends on its own line.
+pub fn quoted_length(text: &str, quote: &[u8]) -> Option<usize> {
+    let mut at = quote.len();
+    loop {
+        match text.as_bytes().get(at..)? {
+            [] => return None,
+            [b'\\', ..] => at += 2,
+            [b'\n', ..] if quote.len() == 1 => return None,
+            rest if rest.starts_with(quote) => return Some(at + quote.len()),
+            _ => at += 1,
+        }
+    }
+}
+
 /// What a scan of the text, much cheaper than a parse, has found.
 #[derive(Default)]
 pub struct Scan {

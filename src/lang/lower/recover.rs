@@ -19,7 +19,7 @@ use crate::lang::Language;
 const ROUNDS: usize = 6;
 
 /// How definitions are found without the grammar. The patterns are regular expressions.
-pub struct Outline {
+pub struct Recovery {
     pub stubs: &'static [Stub],
     /// For a line that starts something new, if it is indented no deeper than the definition.
     pub next_item: &'static str,
@@ -91,10 +91,10 @@ impl Parsed {
     }
 
     fn with_stubs(&self, grammar: &Grammar, deadline: Instant) -> Option<(String, Vec<Span>)> {
-        let outline = &grammar.outline;
-        let next_item = Regex::new(outline.next_item).ok()?;
+        let recovery = &grammar.recovery;
+        let next_item = Regex::new(recovery.next_item).ok()?;
         let mut heads = Vec::new();
-        for stub in outline.stubs {
+        for stub in recovery.stubs {
             let start = Regex::new(&format!(r"(?m)^[ \t]*(?:{})", stub.start)).ok()?;
             let found = start.captures_iter(&self.text);
             heads.extend(found.filter_map(|found| Some((found.name("head")?.range(), stub))));
@@ -110,7 +110,7 @@ impl Parsed {
             let Some(room) = end.checked_sub(head.end + stub.open.len() + stub.close.len()) else {
                 continue;
             };
-            let alone = format!("{}\n{}", &text[head.start..end], outline.sequel);
+            let alone = format!("{}\n{}", &text[head.start..end], recovery.sequel);
             if parse(grammar.language(), &alone)?.root_node().has_error()
                 && !self.ends_in_quotation(head.start..end)
             {

@@ -13,7 +13,7 @@ use super::Language;
 use crate::base::ids::LanguageId;
 use crate::base::limits::Limit;
 use crate::base::source::Span;
-use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
@@ -24,7 +24,7 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: syntax::definitions,
     imports: include_str!("../../../queries/python/imports.scm"),
-    outline: Outline {
+    recovery: Recovery {
         stubs: &[
             Stub {
                 start: r"(?<head>(async )?def \w+)",

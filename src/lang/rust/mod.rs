@@ -13,7 +13,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::lang::lower::{Grammar, Outline, Scan, Stub};
+use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 use regex::Regex;
@@ -27,7 +27,7 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: items::statements,
     imports: include_str!("../../../queries/rust/imports.scm"),
-    outline: Outline {
+    recovery: Recovery {
         stubs: &[
             Stub {
                 start: r"(?<head>(pub(\(\w+\))? )?(async )?fn \w+)",

@@ -1,5 +1,5 @@
-//! Splits the text of a macro into tokens. Parsing it instead took a sixth of a run on code that
-//! leans on macros, since a definition is read again for each invocation.
+//! Splits the text of a macro into tokens. A parse would cost too much, since a definition is read
+//! again for each invocation.
 
 const MOST_DEPTH: usize = 64;
 

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use super::Language;
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::lang::lower::{Grammar, Outline, Stub};
+use crate::lang::lower::{Grammar, Recovery, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
 
@@ -29,7 +29,7 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
         shape_of: syntax::shape_of,
         top_level: exports::top_level,
         imports: include_str!("../../../queries/typescript/imports.scm"),
-        outline: Outline {
+        recovery: Recovery {
             stubs: &[
                 Stub {
                     start: r#"(?<head>(\w+\.)?(it|test)(\.(only|skip|concurrent|serial))?\(\s*('[^'\n]*'|"[^"\n]*"|`[^`\n]*`)),"#,
