@@ -110,7 +110,7 @@ fn for_all(alike: &[&changes::Finding]) -> Finding {
         && !others.is_empty()
     {
         let names: Vec<_> = others.iter().map(|it| format!("`{}`", it.name)).collect();
-        found.statement += &format!(", and so it is with {} more", others.len());
+        found.statement += &format!(" (and {} more like it)", others.len());
         found.facts.push(("also", some_of(&names)));
     }
     found

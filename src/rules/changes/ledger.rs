@@ -191,7 +191,9 @@ impl<'s> Ledger<'s> {
             (is_renamed && has_worth(old, new)).then_some(Step::Replaced)
         });
         self.settle_in(losses, test, |old, new| {
-            let may_be_it = is_sure && has_worth(old, new) && !is_other_field(old, new);
+            // A test that is merged into a table often gets new data with its row.
+            let is_likely = is_sure || new.lines.row.is_some();
+            let may_be_it = is_likely && has_worth(old, new) && !is_other_field(old, new);
             (may_be_it
                 && (new.is_deliberate || !old.is_deliberate || new.demand == Demand::Unfollowed))
                 .then_some(Step::Replaced)

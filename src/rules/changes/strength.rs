@@ -106,8 +106,12 @@ pub fn weakening(old: &Statement, new: &Statement) -> Option<Step> {
         Fails if new.negated => "a check that nothing fails",
         _ => return None,
     };
+    let is_only_there =
+        matches!(new.demand, Truthy | Exists) && !new.negated && old.subject.is(&new.subject);
     let was = match old.demand {
         _ if old.is_exact() => "an equality",
+        // Whatever holds something is there and not empty, so its type need not be known.
+        Contains if is_only_there && !old.negated => "a containment check",
         _ if new.worth > Worth::Vacuous || old.worth < Worth::Independent => return None,
         Above | AtLeast | Below | AtMost => "a bound",
         Contains => "a containment check",
