@@ -7,7 +7,7 @@ use super::{Advice, Row, affirmed, quoted, role, word};
 use crate::eval::value::{Argument, Form, Site, V, address, positional};
 use crate::eval::{Reader, fold};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Relation, Role};
 use crate::runners::Test;
 
 #[derive(Default)]
@@ -42,7 +42,8 @@ impl Readers {
         for row in rows {
             for check in row.independent() {
                 let found = self.behind(reader, check.claim, check.claim, None);
-                let Some((call, reading)) = found.filter(|_| !takes_any_digits(check.claim)) else {
+                let Some((call, reading)) = found.filter(|_| !passes_any_reading(check.claim))
+                else {
                     continue;
                 };
                 if self.pins.hold(reader, test, row.trace, reading) {
@@ -120,12 +121,16 @@ impl Readers {
     }
 }
 
-/// A pattern such as `\d{2}:\d{2}` fits whatever the machine supplies.
-fn takes_any_digits(claim: V) -> bool {
-    claim.any(&mut |part| {
-        part.text()
-            .is_some_and(|text| text.contains("\\d") || text.contains("[0-9]"))
-    })
+/// A search for mere words, or for a pattern such as `\d{2}:\d{2}`, fits whatever the machine supplies.
+fn passes_any_reading(claim: V) -> bool {
+    let is_words = |text: &str| !text.contains(|each: char| each.is_ascii_digit());
+    let seeks_words = matches!(affirmed(claim).0.form,
+        Form::Claim(Relation::Contains, [_, sought]) if sought.text().is_some_and(is_words));
+    seeks_words
+        || claim.any(&mut |part| {
+            part.text()
+                .is_some_and(|text| text.contains("\\d") || text.contains("[0-9]"))
+        })
 }
 
 /// Asked of the text, since the function may not have been parsed yet.

@@ -37,7 +37,8 @@ fn never_failing<'a>(test: &Test<'a>, judged: &Judged<'_, 'a>) -> Option<Advice<
 
 fn fault(test: &Test, check: &Check, judgement: &Judgement) -> Option<String> {
     // What a helper is given differs from test to test.
-    let is_own = test.site.contains(check.site);
+    // And a property may end in `true` after its real checks.
+    let is_own = test.site.contains(check.site) && !check.site.contains(test.site);
     // A parser, a query or an unread call inside `try` is not meant as a check.
     let is_deliberate = !check.unfollowed
         && !matches!(

@@ -74,11 +74,18 @@ fn weakness<'a>(
                 let name = class.external_name().unwrap_or_default();
                 reader.vocabulary.role(Position::Change, name) == Some(Role::AnyFailure)
             };
-            (expected.iter().all(is_any) && !check.fails_if_reached)
+            (expected.iter().all(is_any) && !check.fails_if_reached && !is_in_try(test, check))
                 .then_some("any failure passes this, even a crash on a misspelt name")
         }
         _ => None,
     }
+}
+
+/// There the handlers say which failure is expected, and the claim does not.
+fn is_in_try(test: &Test, check: &Check) -> bool {
+    let holds_it =
+        |part: &Expr| matches!(part.kind, Kind::Try(_)) && part.span.contains(check.site.span);
+    function_of(test).is_some_and(|function| function.body.any(holds_it))
 }
 
 /// `abs(a - b) < tolerance`, whose third operand is no message or count of digits.
