@@ -37,7 +37,7 @@ pub enum Command {
     /// List the cases that requirements imply in a Markdown card, and hold the tests to it
     #[command(subcommand)]
     Card(CardCommand),
-    /// Explain a flag, reason, advisory or kind of case, with code before and after the repair
+    /// Explain a flag, a reason or any other id in a report, with code before and after the repair
     Explain {
         /// Leave it out to list them all
         id: Option<String>,

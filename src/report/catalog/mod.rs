@@ -165,7 +165,7 @@ fn unknown(id: &str) -> anyhow::Error {
             format!("; did you mean `{near}`?")
         });
     anyhow!(
-        "`{}` is no flag, reason or advisory{suggestion}\n\n{}",
+        "`{}` has no explanation{suggestion}\n\n{}",
         crate::base::escape::plain(id),
         index().trim_end()
     )
