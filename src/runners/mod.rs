@@ -14,6 +14,7 @@ mod opt_outs;
 mod register;
 mod rows;
 mod run;
+mod subtests;
 mod test_classes;
 mod undoing;
 mod words;

@@ -4,7 +4,7 @@ use super::assertions::assert_word;
 use super::doubles::new_mock;
 use std::borrow::Cow;
 
-use super::{expectations, gathered, interactions, matchers, register, undoing};
+use super::{expectations, gathered, interactions, matchers, subtests, undoing};
 use crate::base::naming;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V, positional};
 use crate::eval::{Check, Evaluator, Fate, Flow, Phase};
@@ -86,7 +86,7 @@ pub(super) fn apply_word<'a>(
             ev.unknown(site)
         }
         Role::Matcher | Role::Negation => matchers::matcher(ev, word, callee, arguments, site),
-        Role::Subtest => register::subtest(ev, &operands, site),
+        Role::Subtest => subtests::subtest(ev, &operands, site),
         Role::Launch => {
             ev.trace.launches = true;
             ev.check_other(Relation::Other, site);
