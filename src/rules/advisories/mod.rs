@@ -7,6 +7,7 @@ mod conditional;
 mod dead;
 mod duplicate;
 mod pins;
+mod tolerance;
 mod unawaited;
 mod weak;
 

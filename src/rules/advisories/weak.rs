@@ -4,12 +4,13 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
+use super::tolerance::tolerance;
 use super::{Advice, Row, affirmed, function_of, role};
 use crate::base::naming;
 use crate::eval::value::{Form, Frame, V, address};
 use crate::eval::{Check, Reader, Trace, fold};
 use crate::lang;
-use crate::lang::ir::{Call, Expr, Function, Kind, Operator};
+use crate::lang::ir::{Expr, Function, Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 use crate::runners::Test;
 
@@ -91,62 +92,6 @@ fn is_in_try(test: &Test, check: &Check) -> bool {
 /// `abs(a - b) < tolerance`, whose third operand is no message or count of digits.
 fn is_difference(claim: V, check: &Check) -> bool {
     claim.site.span != check.site.span
-}
-
-/// The widest tolerance that a check is written with, or has by default.
-fn tolerance(reader: &Reader, test: &Test, check: &Check, value: f64) -> Option<f64> {
-    test.site.contains(check.site).then_some(())?;
-    let mut widest = None;
-    function_of(test)?.body.walk(&mut |part| {
-        if let Kind::Call(call) = &part.kind
-            && check.site.span.contains(part.span)
-        {
-            widest = tolerance_of(reader, call, value).or(widest);
-        }
-        true
-    });
-    widest
-}
-
-fn tolerance_of(reader: &Reader, call: &Call, value: f64) -> Option<f64> {
-    let width = |name: &str, number: f64| {
-        let word = reader.vocabulary.word(Position::Change, name)?;
-        match word.role {
-            Role::Margin if word.negated => Some(number * value),
-            Role::Margin => Some(number),
-            Role::Digits => Some(0.5 / 10_f64.powf(number)),
-            _ => None,
-        }
-    };
-    let number = |expr: &Expr| match &expr.kind {
-        Kind::Number(number) => Some(*number),
-        Kind::Op(Operator::Negate, inner)
-            if let [
-                Expr {
-                    kind: Kind::Number(number),
-                    ..
-                },
-            ] = &inner[..] =>
-        {
-            Some(-number)
-        }
-        _ => None,
-    };
-    let (named, in_order): (Vec<_>, Vec<_>) =
-        call.arguments.iter().partition(|it| it.name.is_some());
-    if !named.is_empty() {
-        let widths = named
-            .iter()
-            .filter_map(|it| width(it.name.as_deref()?, number(&it.value)?));
-        return widths.reduce(f64::max);
-    }
-    let name = call.callee.last_name()?;
-    let word = reader.vocabulary.word(Position::Change, name)?;
-    let (place, default) = word.alias.as_deref()?.split_once(' ')?;
-    match in_order.get(place.parse::<usize>().ok()?) {
-        Some(given) => width(name, number(&given.value)?),
-        None => width(name, default.parse().ok()?),
-    }
 }
 
 /// Whether a claim is about the text of a source file that the test did not write.

@@ -122,7 +122,6 @@ impl<'a> Classifier<'_, 'a> {
             Form::Claim(_, []) if check.unfollowed => Judgement::spared(Ground::Unfollowed),
             _ if check.unfollowed => Judgement::spared(Ground::OutsideCall),
             _ if is_sealed => self.own_data(check.claim),
-
             _ => self.claim(check.claim, true),
         };
         let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
