@@ -7,6 +7,7 @@ mod base;
 mod eval;
 mod gate;
 mod lang;
+mod model;
 mod project;
 mod report;
 mod rules;

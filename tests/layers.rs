@@ -6,8 +6,8 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// Each may use those before it.
-const LAYERS: [&str; 9] = [
-    "base", "lang", "project", "eval", "runners", "rules", "gate", "report", "app",
+const LAYERS: [&str; 10] = [
+    "base", "lang", "project", "eval", "runners", "model", "rules", "gate", "report", "app",
 ];
 
 /// Each source file's path below `src`, with its text.

@@ -1,8 +1,8 @@
 //! The evaluator, and how it makes values.
 
 use super::Framework;
-use super::follow::Path;
-use super::reach::Sources;
+use super::calls::reach::Sources;
+use super::implementation::follow::Path;
 use super::state::{Budget, Control, Flow, Leftovers, Names, Phase};
 use super::value::Argument;
 use crate::base::limits::{self, Limit};

@@ -2,10 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::class_scope::Classes;
-use super::dropped::Task;
+use super::calls::summaries::HelperSummary;
+use super::checks::dropped::Task;
 use super::names::Definition;
-use super::summaries::HelperSummary;
+use super::names::class_scope::Classes;
 use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
 use crate::base::limits::{self, Limit};

@@ -1,6 +1,6 @@
 //! Symbolic values: what the evaluator knows of an expression without running it.
 
-use super::reach::Sources;
+use super::calls::reach::Sources;
 use super::store::Key;
 use crate::base::place::Place;
 use crate::base::source::Span;

@@ -18,8 +18,9 @@ use crate::eval::{Reader, Trace};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::rules::functions::entries::{Entries, function_called, is_mirror, links_called};
-use crate::rules::functions::graph::{Id, Link};
+use crate::model::graph::entries::{Entries, function_called, links_called};
+use crate::model::graph::{Id, Link};
+use crate::rules::functions::is_mirror;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 
@@ -53,7 +54,7 @@ struct Use<'u, 'a> {
 
 pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
     let audit = review.verdicts(reader);
-    let entries = Entries::of(&review.tests, &audit.tests, reader);
+    let entries = Entries::of(&review.tests, |test| is_mirror(&audit.tests[test]), reader);
     let (file, end) = (reader.file, reader.file.source.text.len() as u32);
     let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {

@@ -7,7 +7,7 @@ use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::eval::value::Site;
 use crate::lang::comments;
-use crate::rules::functions::graph::Id;
+use crate::model::graph::Id;
 
 use super::covering::KnownRow;
 

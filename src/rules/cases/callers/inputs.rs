@@ -7,7 +7,7 @@ use crate::eval::Reader;
 use crate::eval::fold::{Datum, is_built};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::lang::ir::{Function, Gathers, Name, Receiver};
-use crate::rules::functions::locate::locate;
+use crate::model::graph::locate::locate;
 
 /// Parts of one argument; a larger one is unknown.
 const MOST_PARTS: usize = 64;

@@ -1,0 +1,188 @@
+//! Checks whose failure never reaches the runner: code that is not run, or whose outcome is lost.
+
+use std::ops::Range;
+
+use crate::eval::names::is_item_or_alias;
+use crate::eval::value::{Form, Frame, Site, V};
+use crate::eval::{Evaluator, Fate};
+use crate::lang::ir::{Call, Expr, Function, Kind, Operator};
+use crate::lang::vocabulary::{Position, Role};
+
+/// Checks that fail into a value, such as the handle of a thread.
+pub struct Task<'a> {
+    outcome: V<'a>,
+    checks: Range<usize>,
+    /// How many calls had been made when it was started.
+    calls: usize,
+    is_dropped: bool,
+}
+
+/// How far a trace had come before some expression.
+#[derive(Clone, Copy)]
+pub(in crate::eval) struct Progress {
+    checks: usize,
+    entered: usize,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(in crate::eval) fn progress(&self) -> Progress {
+        Progress {
+            checks: self.trace.checks.len(),
+            entered: self.trace.entered.len(),
+        }
+    }
+
+    pub(in crate::eval) fn lose_checks(&mut self, checks: Range<usize>, fate: Fate) {
+        let lost = self.trace.checks.get_mut(checks).unwrap_or_default();
+        lost.iter_mut().for_each(|check| check.fate = fate);
+    }
+
+    pub(in crate::eval) fn timing(&self, callee: &Expr) -> Option<Role> {
+        self.vocabulary.role(Position::Timing, callee.last_name()?)
+    }
+
+    /// Gives the value of a call, marked as the outcome of a task if the call started one.
+    pub(in crate::eval) fn notice_task(
+        &mut self,
+        call: &'a Call,
+        before: Progress,
+        value: V<'a>,
+        frame: &'a Frame<'a>,
+    ) -> V<'a> {
+        let checks = before.checks..self.trace.checks.len();
+        if checks.is_empty() {
+            return value;
+        }
+        let mut role = self.timing(&call.callee);
+        // Those words are functions, which only their full name tells from the project's own.
+        if matches!(role, Some(Role::Detaches | Role::Swallows)) {
+            let callee = is_item_or_alias(&call.callee).then(|| self.eval(&call.callee, frame));
+            let name = callee.and_then(|callee| callee.external_name());
+            role = name.and_then(|name| self.vocabulary.role(Position::Timing, name));
+        }
+        match role {
+            Some(Role::Detaches) => {
+                let outcome =
+                    self.holding(Form::Op(Operator::Cast, self.slice(&[value])), value.site);
+                self.leftovers.tasks.push(Task {
+                    outcome,
+                    checks,
+                    calls: self.trace.calls.len(),
+                    is_dropped: false,
+                });
+                return outcome;
+            }
+            Some(Role::Swallows) => self.lose_checks(checks, Fate::Swallowed),
+            Some(Role::Catch) if call.arguments.iter().all(|it| does_nothing(&it.value)) => {
+                self.lose_checks(checks, Fate::Swallowed)
+            }
+            _ => {}
+        }
+        value
+    }
+
+    /// Nothing will look at the value of this expression.
+    pub(in crate::eval) fn notice_dropped(
+        &mut self,
+        expr: &'a Expr,
+        before: Progress,
+        value: V<'a>,
+        site: Site<'a>,
+    ) {
+        let mut outcome = value;
+        while !self.leftovers.tasks.is_empty() {
+            let mut tasks = self.leftovers.tasks.iter_mut().rev().take(64);
+            if let Some(task) = tasks.find(|task| std::ptr::eq(task.outcome, outcome)) {
+                task.is_dropped = true;
+                break;
+            }
+            outcome = match outcome.form {
+                Form::Op(Operator::Cast, &[inner]) | Form::Changed(inner) => inner,
+                Form::Call { callee, .. }
+                    if self.only_waits(outcome)
+                        && let Some(owner) = callee.receiver() =>
+                {
+                    owner
+                }
+                _ => break,
+            };
+        }
+        let checks = before.checks..self.trace.checks.len();
+        if !checks.is_empty() && self.is_lazy(expr, before, site) {
+            self.lose_checks(checks, Fate::Unreachable);
+        }
+    }
+
+    fn only_waits(&self, call: V<'a>) -> bool {
+        (call.name())
+            .is_some_and(|name| self.vocabulary.role(Position::Timing, name) == Some(Role::Joins))
+    }
+
+    /// Whether an expression does nothing until its value is awaited or iterated.
+    fn is_lazy(&self, expr: &'a Expr, before: Progress, site: Site<'a>) -> bool {
+        match &expr.kind {
+            Kind::Op(Operator::Cast, inner) => {
+                inner.iter().all(|it| self.is_lazy(it, before, site))
+            }
+            Kind::Op(Operator::Lazy, _) => true,
+            Kind::Block(_) => site.module.is_async_block(expr.span),
+            Kind::Call(call) => {
+                let is_called =
+                    |function: &&&Function| call.callee.last_name() == Some(&function.name);
+                let mut entered = self.trace.entered.iter().skip(before.entered);
+                match entered.find(is_called) {
+                    Some(helper) => {
+                        helper.decorators.is_empty() && self.waits_to_start(helper, before)
+                    }
+                    None => self.is_iterator(expr),
+                }
+            }
+            _ => false,
+        }
+    }
+
+    fn waits_to_start(&self, helper: &Function, before: Progress) -> bool {
+        let mut homes = self
+            .trace
+            .checks
+            .iter()
+            .skip(before.checks)
+            .map(|check| check.site);
+        let is_async = homes.any(|it| helper.span.contains(it.span) && it.module.is_async(helper));
+        is_async && !self.semantics.async_starts_at_once
+            || helper.body.any(|part| matches!(part.kind, Kind::Yield(_)))
+    }
+
+    fn is_iterator(&self, expr: &Expr) -> bool {
+        let Kind::Call(call) = &expr.kind else {
+            return matches!(expr.kind, Kind::Op(Operator::Range, _));
+        };
+        match (self.timing(&call.callee), &call.callee.kind) {
+            (Some(Role::Iterates), Kind::Member(_)) => call.arguments.is_empty(),
+            (Some(Role::Iterates), Kind::Name(_)) => true,
+            (Some(Role::Adapts), Kind::Member(member)) => self.is_iterator(&member.0),
+            _ => false,
+        }
+    }
+
+    /// A task that fails may still break the code that talks to it, so only one after which the
+    /// test calls nothing is known to fail in silence.
+    pub fn lose_dropped_tasks(&mut self) {
+        for task in std::mem::take(&mut self.leftovers.tasks) {
+            let mut later = self.trace.calls.iter().skip(task.calls);
+            if task.is_dropped && later.all(|each| each.in_setup || self.only_waits(each.call)) {
+                self.lose_checks(task.checks, Fate::Swallowed);
+            }
+        }
+    }
+}
+
+fn does_nothing(handler: &Expr) -> bool {
+    let acts = |part: &Expr| {
+        matches!(
+            part.kind,
+            Kind::Call(_) | Kind::Raise(_) | Kind::Bind(_) | Kind::Name(_)
+        )
+    };
+    matches!(&handler.kind, Kind::Function(function) if !function.body.any(acts))
+}

@@ -1,0 +1,8 @@
+//! Reads the code under test, which a trace only names.
+
+mod accessors;
+mod answers;
+mod callees;
+mod constants;
+pub mod follow;
+pub mod reader;

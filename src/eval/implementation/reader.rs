@@ -1,0 +1,194 @@
+//! What rules may ask about the implementation, once the tests are traced.
+
+use crate::base::limits::Limit;
+use crate::base::source::Source;
+use crate::eval::fold::{Datum, Folder};
+use crate::eval::value::{Argument, Form, Frame, Site, V};
+use crate::eval::{Evaluator, Phase};
+use crate::lang::ir::{Expr, Function, Kind, Module, Namespace, Type};
+use crate::lang::layout::Side;
+use crate::lang::semantics::Semantics;
+use crate::lang::vocabulary::{Role, Vocabulary};
+use crate::lang::{Language, lower};
+use crate::project::Project;
+
+/// No question changes a trace. Each test starts with [`Reader::begin_reading`].
+pub struct Reader<'a> {
+    pub project: &'a Project<'a>,
+    pub file: &'a Module,
+    pub language: &'static dyn Language,
+    pub semantics: &'static Semantics,
+    pub vocabulary: &'static Vocabulary,
+    pub(in crate::eval) ev: Evaluator<'a>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(ev: Evaluator<'a>) -> Self {
+        let Evaluator {
+            project,
+            file,
+            language,
+            semantics,
+            vocabulary,
+            ..
+        } = ev;
+        Reader {
+            project,
+            file,
+            language,
+            semantics,
+            vocabulary,
+            ev,
+        }
+    }
+
+    /// Each with the start of the test that exceeded it, or 0 while tests were being found.
+    pub fn exceeded_limits(&self) -> impl Iterator<Item = &(u32, Limit)> {
+        self.ev.budget.exceeded.iter()
+    }
+
+    /// What a constant, default or field holds; otherwise the value itself.
+    pub fn held(&mut self, value: V<'a>) -> V<'a> {
+        self.ev.held(value)
+    }
+
+    /// What a call of the implementation gives, in terms of its arguments.
+    pub fn unfold(&mut self, call: V<'a>) -> Option<(V<'a>, &'a Function)> {
+        self.ev.unfold(call)
+    }
+
+    /// What a value comes to, constants and library calls included.
+    pub fn datum(&mut self, value: V<'a>) -> Datum<'a> {
+        Folder::new(Some(&mut self.ev)).datum(value)
+    }
+
+    /// The fields of a record, whatever its class.
+    pub fn fields(&mut self, value: V<'a>) -> Datum<'a> {
+        Folder::new(Some(&mut self.ev))
+            .fields(value)
+            .unwrap_or(Datum::Unknown)
+    }
+
+    pub fn function_of(&mut self, callee: V<'a>) -> Option<V<'a>> {
+        self.ev.function_of(callee)
+    }
+
+    pub fn code_of(&mut self, callee: V<'a>) -> Option<(&'a Function, &'a Frame<'a>)> {
+        self.ev.code_of(callee)
+    }
+
+    pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
+        self.ev.class_of(object)
+    }
+
+    /// The class that a type names; `own` is the one in which it is written.
+    pub fn declared_class(
+        &mut self,
+        declared: Type<'a>,
+        frame: &'a Frame<'a>,
+        own: Option<V<'a>>,
+    ) -> Option<V<'a>> {
+        self.ev.declared_class(declared, frame, own)
+    }
+
+    /// A class and then its bases, those outside the project included.
+    pub fn ancestors(&mut self, class: V<'a>) -> Vec<V<'a>> {
+        self.ev.ancestors(class)
+    }
+
+    pub fn side_of(&self, value: V<'a>) -> Side {
+        self.ev.side_of(value)
+    }
+
+    pub fn external_role(&self, value: V<'a>) -> Option<Role> {
+        self.ev.external_role(value)
+    }
+
+    /// What an expression that uses no local variable stands for.
+    pub fn meaning(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> V<'a> {
+        self.ev.eval(expr, frame)
+    }
+
+    /// The scope of a file.
+    pub fn scope_of(&mut self, module: &'a Module) -> &'a Frame<'a> {
+        self.ev.file_frame(module)
+    }
+
+    /// The scope of each file and module that has been looked into.
+    pub fn scopes(&self) -> Vec<&'a Frame<'a>> {
+        self.ev.names.frames.values().copied().collect()
+    }
+
+    pub fn inner_scope(&mut self, inner: &'a Namespace, outer: &'a Frame<'a>) -> &'a Frame<'a> {
+        self.ev.inner_frame(inner, outer)
+    }
+
+    /// What a name that is no local variable stands for.
+    pub fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>) -> V<'a> {
+        self.ev.lookup(name, frame, frame.site(Default::default()))
+    }
+
+    /// A value that is made up, as an input for reading.
+    pub fn value(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
+        self.ev.own(form, site)
+    }
+
+    /// Stands for whatever code that is not followed may pass.
+    pub fn any_arguments(&self, site: Site<'a>) -> Argument<'a> {
+        self.ev.any_arguments(site)
+    }
+
+    pub fn keep_text(&self, text: &str) -> &'a str {
+        self.ev.keep_text(text)
+    }
+
+    pub fn keep_all<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.ev.slice(items)
+    }
+
+    /// Whether a method is given its class, and no object.
+    pub fn takes_class(&self, method: &Function) -> bool {
+        self.ev.has_decorator(method, Role::Constructor)
+    }
+
+    pub fn member_of(&mut self, owner: V<'a>, name: &'a str) -> V<'a> {
+        self.ev.member(owner, name, owner.site)
+    }
+
+    pub fn constructor_of(&mut self, class: V<'a>) -> Option<V<'a>> {
+        let method = self.ev.method_with_role(class, Role::Constructor)?;
+        matches!(method.form, Form::Closure { .. }).then_some(method)
+    }
+
+    /// The one among several that suits these arguments.
+    pub fn constructor_for(&mut self, class: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+        self.ev.constructor_for(class, arguments)
+    }
+
+    /// The text of a type, read as an expression. In its spans, that text starts at byte 1.
+    pub fn parse_type(&self, text: &str, frame: &'a Frame<'a>) -> Option<&'a Expr> {
+        let path = frame.module.source.path.clone();
+        let source = Source::new(path, String::new(), format!("({text});"));
+        let module = lower::lower(self.language, source).ok()?;
+        let module = &*self.ev.arenas.expansions.alloc(module);
+        match &module.root.statements.first()?.kind {
+            Kind::Discard(inner) if module.errors.is_empty() => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// Starts a fresh budget for reading on behalf of one test.
+    pub fn begin_reading(&mut self) {
+        self.ev.start(Phase::Reading);
+    }
+
+    /// Whether a class only declares its fields, and has no constructor of its own.
+    pub fn is_plain_record(&mut self, class: V<'a>) -> bool {
+        matches!(class.form, Form::Class { .. })
+            && self.ev.method_with_role(class, Role::Constructor).is_none()
+    }
+
+    pub fn allocates_itself(&mut self, class: V<'a>) -> bool {
+        self.ev.method_with_role(class, Role::Initialiser).is_some()
+    }
+}

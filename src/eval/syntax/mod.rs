@@ -1,0 +1,7 @@
+//! Evaluates the intermediate form: expressions, control flow, assignments and patterns.
+
+mod bind;
+mod expressions;
+mod flow;
+mod patterns;
+mod variants;

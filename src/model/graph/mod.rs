@@ -1,0 +1,267 @@
+//! The call graph: the definitions of a project, and what each may lead to. Plain data.
+
+mod definitions;
+pub mod entries;
+mod links;
+pub mod locate;
+pub mod reach;
+mod resolve;
+mod test_code;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::base::place::{Place, Warning, WarningKind};
+use crate::base::source::Span;
+use crate::eval::value::{Form, Site, V};
+use crate::lang::ir::Name;
+use crate::lang::layout::Side;
+use crate::project::Project;
+
+/// A file, by a digest of its path.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct FileId(u64);
+
+/// A definition, the same however often its file is lowered.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Id {
+    pub file: FileId,
+    pub span: Span,
+}
+
+/// One way in which code may make other code run.
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Link {
+    /// Calls a function, builds an object of a class, or hands either or a constant on.
+    Uses(Id),
+    /// An object of this class may exist, so its methods can be called.
+    Lives(Id),
+    /// Calls or reads a member of an object whose class is not known.
+    Method(Name),
+    /// Calls a method of a class, which its heirs may replace.
+    Override(Id, Name),
+    /// Picks a member by a computed name with this start: of one class, or of any.
+    AnyMember(Option<Id>, Name),
+    /// Converts a value by whichever type is wanted.
+    Converts,
+    /// A name that could not be resolved, after that of the module which is said to hold it.
+    Named(Name, Name),
+    /// Runs the top level of a file.
+    Loads(FileId),
+    /// May use anything that a file defines.
+    Opens(FileId),
+    /// Imports, by a computed name, something in the folder of this file or below it.
+    Imports(FileId),
+    /// Starts a process, which may be any of the project's programs.
+    Spawns,
+}
+
+/// What some code may lead to.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Links {
+    /// Each with the place of the call.
+    pub calls: Vec<(Link, Span)>,
+    pub others: Vec<Link>,
+}
+
+/// What makes a definition run, besides a link to it.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Standing {
+    Named,
+    /// Statements of the file, or something that a decorator may have registered.
+    RunsOnLoad,
+    /// Runs when its file is started as a program.
+    Program,
+    Class,
+    /// A class with a base outside the project, which may call any of its methods.
+    DrivenClass,
+    /// An object literal with methods.
+    Object,
+    Constructor,
+    /// A member that the language or a library uses, such as a property or `__eq__`.
+    Implicit,
+    /// A method of an interface from outside the project.
+    OfInterface,
+    /// One of those, which converts a value.
+    Conversion,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Node {
+    pub id: Id,
+    pub name: Name,
+    /// The class of which it is a member. That of a foreign type's extension is not in the graph.
+    pub owner: Option<Id>,
+    /// For a class, all of the project's from which it inherits, nearest first.
+    pub bases: Vec<Id>,
+    pub standing: Standing,
+    pub links: Links,
+    /// Only a function of the implementation has one.
+    pub listing: Option<Listing>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Listing {
+    pub title: String,
+    pub place: Place,
+    pub end_line: usize,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    pub warnings: Vec<Warning>,
+    /// Each with its nodes, in path order.
+    pub(super) files: Vec<(PathBuf, std::ops::Range<usize>)>,
+    pub(super) by_file: FxHashMap<FileId, usize>,
+    pub(super) by_name: FxHashMap<Name, Vec<usize>>,
+    pub(super) by_owner: FxHashMap<Id, Vec<usize>>,
+    heirs: FxHashMap<Id, Vec<Id>>,
+    by_id: FxHashMap<Id, usize>,
+}
+
+impl FileId {
+    pub fn of(path: &Path) -> Self {
+        FileId(xxhash_rust::xxh3::xxh3_64(
+            path.as_os_str().as_encoded_bytes(),
+        ))
+    }
+}
+
+impl Id {
+    pub fn at(site: Site) -> Self {
+        Id {
+            file: FileId::of(&site.module.source.path),
+            span: site.span,
+        }
+    }
+
+    /// The definition of a function, class, constant or macro.
+    pub fn of(value: V) -> Option<Self> {
+        Some(Id::at(match value.form {
+            Form::Closure {
+                function, frame, ..
+            } => frame.site(function.span),
+            Form::Class { class, frame } => frame.site(class.span),
+            Form::Constant { bind, frame, .. } => frame.site(bind.value.as_ref()?.span),
+            Form::Macro { rules, frame } => frame.site(rules),
+            _ => return None,
+        }))
+    }
+}
+
+impl Graph {
+    /// Files of nothing but tests are left out, since their traces say what they do.
+    pub fn new(project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) -> Self {
+        let audited: FxHashSet<_> = test_files.iter().collect();
+        let is_wanted =
+            |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
+        let paths: Vec<_> = sources.iter().filter(is_wanted).cloned().collect();
+        let files = project.each_module("nodes", &paths, |module| {
+            let source = &module.source;
+            let unparsed = module.errors.first().map(|error| Warning {
+                path: source.shown.clone(),
+                line: source.line(error.start),
+                message: "the code here does not parse, so its functions and calls may be missed"
+                    .to_owned(),
+                kind: WarningKind::Unparsed,
+            });
+            (definitions::nodes(project, module), unparsed)
+        });
+        let mut graph = Graph::default();
+        for (path, file) in paths.iter().zip(files) {
+            let Some((nodes, unparsed)) = file else {
+                continue;
+            };
+            let is_listed = nodes.iter().any(|node| node.listing.is_some());
+            (graph.warnings).extend(unparsed.filter(|_| is_listed && !audited.contains(path)));
+            graph.add(path, nodes);
+        }
+        graph
+    }
+
+    fn add(&mut self, path: &Path, nodes: Vec<Node>) {
+        let first = self.nodes.len();
+        for (at, node) in (first..).zip(&nodes) {
+            self.by_id.entry(node.id).or_insert(at);
+            if !node.name.is_empty() {
+                self.by_name.entry(node.name.clone()).or_default().push(at);
+            }
+            if let Some(owner) = node.owner {
+                self.by_owner.entry(owner).or_default().push(at);
+            }
+            for &base in &node.bases {
+                self.heirs.entry(base).or_default().push(node.id);
+            }
+        }
+        self.nodes.extend(nodes);
+        self.by_file.insert(FileId::of(path), self.files.len());
+        self.files.push((path.to_owned(), first..self.nodes.len()));
+    }
+
+    pub fn node_of(&self, id: Id) -> Option<usize> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// The innermost definition that holds some code.
+    pub fn node_around(&self, id: Id) -> Option<usize> {
+        self.node_of(id).or_else(|| {
+            let span = |at: usize| self.nodes[at].id.span;
+            let around = self
+                .nodes_in(id.file)
+                .filter(|&at| span(at).contains(id.span));
+            around.min_by_key(|&at| span(at).end - span(at).start)
+        })
+    }
+
+    pub(super) fn nodes_in(&self, file: FileId) -> std::ops::Range<usize> {
+        (self.by_file.get(&file)).map_or(0..0, |&at| self.files[at].1.clone())
+    }
+
+    pub(super) fn named(&self, name: &str) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_name.get(name).into_iter().flatten().copied()
+    }
+
+    pub(super) fn members(&self, class: Id) -> impl Iterator<Item = usize> + use<'_> {
+        self.by_owner.get(&class).into_iter().flatten().copied()
+    }
+
+    /// A definition with its overloads and its versions for other platforms, which are not told apart.
+    pub(super) fn with_twins(&self, at: usize) -> Vec<usize> {
+        let (node, neighbours) = (&self.nodes[at], self.nodes_in(self.nodes[at].id.file));
+        let Some(namesakes) = self.by_name.get(&node.name) else {
+            return vec![at];
+        };
+        let nearby = namesakes[namesakes.partition_point(|&it| it < neighbours.start)..].iter();
+        let nearby = nearby.copied().take_while(|it| neighbours.contains(it));
+        nearby
+            .filter(|&it| self.nodes[it].owner == node.owner)
+            .collect()
+    }
+
+    /// A class, and then those that inherit from it.
+    pub(super) fn heirs_of(&self, class: Id) -> Vec<Id> {
+        [&class]
+            .into_iter()
+            .chain(self.heirs.get(&class).into_iter().flatten())
+            .copied()
+            .collect()
+    }
+
+    /// The classes whose members an object of this one, or of an heir, may have.
+    pub(super) fn family(&self, class: Id) -> BTreeSet<Id> {
+        let heirs = self.heirs_of(class);
+        let bases = heirs
+            .iter()
+            .filter_map(|it| self.node_of(*it))
+            .flat_map(|at| &self.nodes[at].bases);
+        bases.chain(&heirs).copied().collect()
+    }
+
+    pub fn path_of(&self, node: &Node) -> &Path {
+        &self.files[self.by_file[&node.id.file]].0
+    }
+}

@@ -1,0 +1,3 @@
+//! What the rules put their questions to, each worked out once from the traces and the code.
+
+pub mod graph;
