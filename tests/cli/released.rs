@@ -1,7 +1,8 @@
-//! What the first release wrote into users' repositories still means the same.
+//! What earlier releases wrote into users' repositories still means the same.
 //!
-//! That release wrote `baseline.jsonl` and `fingerprints.txt` (path, rule and fingerprint of each
-//! SARIF result) in `fixtures/released`. Never write them again with a later one.
+//! Each folder of `fixtures/released` is named for the release that wrote its `baseline.jsonl`, its
+//! card and its `fingerprints.txt` (path, rule and fingerprint of each SARIF result). Never write
+//! them again with a later one.
 
 use serde_json::Value;
 
@@ -11,8 +12,10 @@ const PYTHON: &str = "python/tests/test_fees.py";
 const TYPESCRIPT: &str = "typescript/tests/fees.test.ts";
 const RUST: &str = "rust/tests/charges.rs";
 
+const RELEASES: [&str; 2] = ["released/0e6f144", "released/4f4d280"];
+
 fn released() -> Project {
-    Project::from_fixture("released")
+    Project::from_fixture(RELEASES[0])
 }
 
 fn rename_a_mirror_in_each_file(project: &Project) {
@@ -56,10 +59,49 @@ fn the_configuration_and_the_baseline_still_hold() {
 
 #[test]
 fn pruning_leaves_every_entry_as_it_was_written() {
-    let project = released();
-    let stored = project.read("baseline.jsonl");
-    assert_eq!(project.run("baseline prune baseline.jsonl").code, 0);
-    assert_eq!(project.read("baseline.jsonl"), stored);
+    for project in RELEASES.map(Project::from_fixture) {
+        let stored = project.read("baseline.jsonl");
+        assert_eq!(project.run("baseline prune baseline.jsonl").code, 0);
+        assert_eq!(project.read("baseline.jsonl"), stored);
+    }
+}
+
+#[test]
+fn entries_with_kinds_hold_in_all_five_languages_and_follow_a_rename() {
+    let project = Project::from_fixture(RELEASES[1]);
+    assert_eq!(lost_fingerprints(&project), [""; 0]);
+    project.replace(PYTHON, "test_formula", "test_rule");
+    project.replace(TYPESCRIPT, "takes %i days", "charges for %i days");
+    project.replace(RUST, "is_retyped", "is_computed");
+    project.replace("go/fees_test.go", "follows the formula", "is computed");
+    project.replace(
+        "java/src/test/java/fees/FeesTest.java",
+        "isRetyped",
+        "isComputed",
+    );
+    let run = project.audit("");
+    run.assert_new(&[]);
+    let gate = &run.json()["gate"];
+    assert_eq!(gate["obsolete_entries"], 0);
+    let weakening = [
+        "check-removed",
+        "check-loosened",
+        "test-removed",
+        "test-disabled",
+        "gate-changed",
+    ];
+    assert_eq!(gate["deny_changes"], serde_json::json!(weakening));
+}
+
+#[test]
+fn a_locked_card_still_matches_its_tables_and_its_lockfiles() {
+    let project = Project::from_fixture(RELEASES[1]);
+    let run = project.audit("card check");
+    let card = &run.json()["cards"][0];
+    assert_eq!((run.code, &card["locked"]), (0, &true.into()), "{run:?}");
+    project
+        .run("card fill fees.card.md")
+        .assert_says(&["0 rows added"]);
 }
 
 #[test]
