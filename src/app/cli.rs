@@ -52,6 +52,9 @@ pub enum Command {
         /// Some editors pass this
         #[arg(long, hide = true)]
         stdio: bool,
+        /// And this
+        #[arg(long = "clientProcessId", hide = true)]
+        client_process_id: Option<String>,
     },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },

@@ -49,6 +49,9 @@ pub fn read(files: &dyn Files, named: &[PathBuf], current_dir: &Path) -> Result<
 fn files_in(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
     let entries = files.list(folder).into_iter();
     let entries = entries.flat_map(|entry| [files.list(&entry), vec![entry]].concat());
-    let is_queries = |file: &PathBuf| file.extension().is_some_and(|it| it == "scm");
-    entries.filter(is_queries).collect()
+    entries.filter(|it| is_named_as_one(it)).collect()
+}
+
+pub fn is_named_as_one(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "scm")
 }

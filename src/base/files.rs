@@ -8,6 +8,9 @@ use anyhow::{Result, anyhow, bail};
 
 use super::limits;
 
+/// As many as Linux follows in one path.
+pub const MOST_LINKS: u32 = 40;
+
 /// Where sources come from, so that a git revision or an in-memory tree can replace the disk.
 /// Every path is absolute.
 pub trait Files: Sync {
@@ -76,6 +79,13 @@ pub fn normalise(path: &Path) -> PathBuf {
     clean
 }
 
+/// Editors spell a Windows path as a URI does, with a slash before the drive: `/c:/Users`.
+pub fn from_uri_path(path: &Path) -> &Path {
+    let rest = path.to_str().and_then(|it| it.strip_prefix('/'));
+    let on_drive = rest.filter(|it| cfg!(windows) && it.get(1..2) == Some(":"));
+    on_drive.map_or(path, Path::new)
+}
+
 /// An absolute `path` as reports show it: relative to `base`, with `/`.
 pub fn display_path(path: &Path, base: &Path) -> String {
     let shared = path
@@ -106,26 +116,40 @@ pub fn destination(file: &Path) -> Option<PathBuf> {
     let is_stream = fs::metadata(file).is_ok_and(|it| !it.is_file())
         || file.starts_with("/dev/fd")
         || is_standard_stream(file);
-    let absolute = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
-    let in_real_folder = || {
-        Some(
-            fs::canonicalize(absolute.parent()?)
-                .ok()?
-                .join(file.file_name()?),
-        )
-    };
-    let real = fs::canonicalize(file).ok().or_else(in_real_folder);
-    (!is_stream).then(|| real.unwrap_or(absolute))
+    // A link may lead to a file that is yet to be made.
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let links = std::iter::successors(std::path::absolute(file).ok(), follow);
+    let target = links
+        .take(MOST_LINKS as usize)
+        .find(|it| !it.is_symlink())?;
+    let in_real_folder = || Some(Disk.real(target.parent()?).join(target.file_name()?));
+    (!is_stream).then(|| in_real_folder().unwrap_or(target.clone()))
 }
 
-/// Replaces a file whole or not at all.
+/// Replaces a file whole or not at all, and keeps its mode, owner and links.
 pub fn write_file(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let bytes = contents.as_ref();
     let Some(file) = destination(file) else {
         let mut stream = fs::OpenOptions::new().append(true).open(file)?;
         return Ok(unless_closed(stream.write_all(bytes))?);
     };
-    let draft = draft(&file, bytes)?;
+    let mut draft = draft(&file, bytes)?;
+    if let Ok(present) = fs::metadata(&file) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // A new file could have neither, so the old one is written over, with the draft as a spare.
+            let (owner, group) = (Some(present.uid()), Some(present.gid()));
+            if present.nlink() > 1 || fchown(&draft, owner, group).is_err() {
+                let mut same = fs::OpenOptions::new().write(true).open(&file)?;
+                let written =
+                    (same.write_all(bytes)).and_then(|()| same.set_len(bytes.len() as u64));
+                draft.disable_cleanup(written.is_err());
+                return written.map_err(|it| anyhow!("{it}; see {}", draft.path().display()));
+            }
+        }
+        draft.as_file_mut().set_permissions(present.permissions())?;
+    }
     draft.persist(&file).map_err(|failure| failure.error)?;
     Ok(())
 }
@@ -141,24 +165,22 @@ pub fn create_file(file: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
-/// A finished file beside `file`, ready to take its place.
+/// A finished file beside `file`, ready to take its place. That of a file which exists is private.
 fn draft(file: &Path, bytes: &[u8]) -> Result<tempfile::NamedTempFile> {
-    let present = fs::metadata(file).ok();
     let folder = file.parent().unwrap_or(file);
     if !folder.is_dir() {
         bail!("its folder does not exist; create it first");
     }
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    if !file.exists() {
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    }
     // The library's own message would name the draft, which means nothing to a user.
     let draft = builder.prefix(".mirror-audit-draft-").tempfile_in(folder);
     let mut draft =
         draft.map_err(|error| anyhow!("no file can be made in its folder: {}", error.kind()))?;
     draft.as_file_mut().write_all(bytes)?;
-    if let Some(present) = present {
-        draft.as_file().set_permissions(present.permissions())?;
-    }
     draft.as_file().sync_all()?;
     Ok(draft)
 }

@@ -37,6 +37,8 @@ pub const TRACE_BYTES: usize = 512 << 20;
 pub const VALUE_NODES: u32 = 20_000;
 /// Levels of one symbolic value; a deeper one is unknown.
 pub const VALUE_DEPTH: u8 = 100;
+/// One message from an editor.
+pub const MESSAGE_BYTES: u64 = 256 << 20;
 /// All that the cache's folder holds.
 pub const CACHE_BYTES: u64 = 256 << 20;
 pub const CACHE_FILES: usize = 500;

@@ -89,9 +89,9 @@ pub fn judge_file(
     settings: &Settings,
     files: &dyn Files,
     path: &Path,
-) -> (Outcome, Option<memo::Record>) {
-    let (audit, mut records) = audit_files(files, &[path.to_owned()], &settings.options);
-    (ratio_of(settings, audit), records.pop())
+) -> (Outcome, Vec<memo::Record>) {
+    let (audit, records) = audit_files(files, &[path.to_owned()], &settings.options);
+    (ratio_of(settings, audit), records)
 }
 
 fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {

@@ -1,7 +1,7 @@
 //! The findings in one file, as an editor shows them.
 
-use lsp_types::{
-    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, NumberOrString,
+use gen_lsp_types::{
+    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, Location, Message,
     Position, Range, Uri,
 };
 
@@ -20,7 +20,7 @@ pub struct Remark {
 }
 
 /// `path` is spelled as in reports, and so is what `uri_of` is asked about.
-pub fn remarks(outcome: &Outcome, path: &str, uri_of: impl Fn(&str) -> Option<Uri>) -> Vec<Remark> {
+pub fn remarks(outcome: &Outcome, path: &str, uri_of: impl Fn(&str) -> Uri) -> Vec<Remark> {
     let document = outcome.document();
     let found = document
         .findings
@@ -35,22 +35,16 @@ pub fn remarks(outcome: &Outcome, path: &str, uri_of: impl Fn(&str) -> Option<Ur
 }
 
 impl Remark {
-    fn finding(
-        finding: &Finding,
-        test: Option<&Verdict>,
-        uri_of: impl Fn(&str) -> Option<Uri>,
-    ) -> Self {
-        let related = |Label { place, text }: &Label| {
-            Some(DiagnosticRelatedInformation {
-                location: Location::new(uri_of(&place.path)?, range(place)),
-                message: text.clone(),
-            })
+    fn finding(finding: &Finding, test: Option<&Verdict>, uri_of: impl Fn(&str) -> Uri) -> Self {
+        let related = |Label { place, text }: &Label| DiagnosticRelatedInformation {
+            location: Location::new(uri_of(&place.path), range(place)),
+            message: text.clone(),
         };
         let severity = match (test.and_then(|it| it.kind), finding.severity) {
-            (Some(MirrorKind::Hollow), _) | (None, Severity::Error) => DiagnosticSeverity::ERROR,
-            (Some(MirrorKind::Smoke), _) | (None, Severity::Warning) => DiagnosticSeverity::WARNING,
-            (Some(MirrorKind::Pin), _) => DiagnosticSeverity::INFORMATION,
-            (None, Severity::Note) => DiagnosticSeverity::HINT,
+            (Some(MirrorKind::Hollow), _) | (None, Severity::Error) => DiagnosticSeverity::Error,
+            (Some(MirrorKind::Smoke), _) | (None, Severity::Warning) => DiagnosticSeverity::Warning,
+            (Some(MirrorKind::Pin), _) => DiagnosticSeverity::Information,
+            (None, Severity::Note) => DiagnosticSeverity::Hint,
         };
         let sentences = finding.sentences(str::to_owned, |_, place| place.position());
         let message = format!("{}\n{}", finding.headline(), sentences.join("\n"));
@@ -58,8 +52,8 @@ impl Remark {
         let unwaived = test.filter(|it| it.waiver.is_none());
         Remark {
             diagnostic: Diagnostic {
-                code: Some(NumberOrString::String(finding.rule.to_owned())),
-                related_information: Some(finding.related.iter().filter_map(related).collect()),
+                code: Some(Code::String(finding.rule.to_owned())),
+                related_information: Some(finding.related.iter().map(related).collect()),
                 ..plain.diagnostic
             },
             waiver_line: unwaived.map(|it| range(&it.place).start.line),
@@ -75,13 +69,13 @@ impl Remark {
                 format!("{}:{}: {}", warning.path, warning.line, warning.message),
             ),
         };
-        Remark::plain(whole_line(line), DiagnosticSeverity::WARNING, message)
+        Remark::plain(whole_line(line), DiagnosticSeverity::Warning, message)
     }
 
     /// What kept the file from being audited.
     pub fn failure(error: &anyhow::Error) -> Self {
         let message = format!("not audited: {error:#}");
-        Remark::plain(whole_line(1), DiagnosticSeverity::ERROR, message)
+        Remark::plain(whole_line(1), DiagnosticSeverity::Error, message)
     }
 
     fn plain(range: Range, severity: DiagnosticSeverity, message: String) -> Self {
@@ -89,7 +83,9 @@ impl Remark {
             diagnostic: Diagnostic {
                 severity: Some(severity),
                 source: Some("mirror-audit".to_owned()),
-                ..Diagnostic::new_simple(range, message)
+                range,
+                message: message.into(),
+                ..Diagnostic::default()
             },
             waiver_line: None,
         }
@@ -97,10 +93,11 @@ impl Remark {
 
     /// The finding, then its manual entry.
     pub fn explanation(&self) -> Option<String> {
-        let Some(NumberOrString::String(id)) = &self.diagnostic.code else {
+        let Diagnostic { code, message, .. } = &self.diagnostic;
+        let (Some(Code::String(id)), Message::String(message)) = (code, message) else {
             return None;
         };
-        let headline = self.diagnostic.message.lines().next()?;
+        let headline = message.lines().next()?;
         Some(format!("{headline}\n\n{}", catalog::explain(id).ok()?))
     }
 }

@@ -2,12 +2,12 @@
 
 use std::process::Command;
 
-use serde_yaml_ng::Value;
+use yaml_serde::Value;
 
 use crate::project::{Project, Run, TESTS, mirror};
 
 fn step(project: &Project, name: &str) -> Command {
-    let action: Value = serde_yaml_ng::from_str(include_str!("../../action.yml")).unwrap();
+    let action: Value = yaml_serde::from_str(include_str!("../../action.yml")).unwrap();
     let mut steps = action["runs"]["steps"].as_sequence().unwrap().iter();
     let script = &steps.find(|step| step["name"] == name).unwrap()["run"];
     let mut shell = project.command("bash", "-eo pipefail -c");

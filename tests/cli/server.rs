@@ -1,11 +1,10 @@
 //! `mirror-audit server`, spoken to as an editor does.
 
-use std::io::BufReader;
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use lsp_server::{Message, Notification, Request};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
@@ -20,19 +19,33 @@ const RETYPED: &str = "from price import discount\r\n\r\nclass TestPrice:\r\n   
 struct Editor<'p> {
     project: &'p Project,
     server: Child,
-    heard: Receiver<Message>,
+    heard: Receiver<Value>,
     version: i32,
+}
+
+fn read(output: &mut impl BufRead) -> Option<Value> {
+    let header = output.lines().next()?.ok()?;
+    let mut body = vec![
+        0;
+        header
+            .strip_prefix("Content-Length: ")?
+            .parse::<usize>()
+            .ok()?
+            + 2
+    ];
+    output.read_exact(&mut body).ok()?;
+    serde_json::from_slice(&body).ok()
 }
 
 impl<'p> Editor<'p> {
     fn start(project: &'p Project) -> Self {
-        let mut command = project.binary("server");
+        let mut command = project.binary("server --stdio --clientProcessId=1");
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.current_dir(&project.home).spawn().unwrap();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         let (sender, heard) = mpsc::channel();
         std::thread::spawn(move || {
-            while let Ok(Some(message)) = Message::read(&mut output) {
+            while let Some(message) = read(&mut output) {
                 let _ = sender.send(message);
             }
         });
@@ -71,23 +84,30 @@ impl<'p> Editor<'p> {
         )
     }
 
-    fn send(&mut self, message: Message) {
-        message.write(self.server.stdin.as_mut().unwrap()).unwrap();
+    fn send(&mut self, message: impl ToString) {
+        let text = message.to_string();
+        self.write(&format!("Content-Length: {}\r\n\r\n{text}", text.len()));
+    }
+
+    fn write(&mut self, text: &str) {
+        let input = self.server.stdin.as_mut().unwrap();
+        input.write_all(text.as_bytes()).unwrap();
     }
 
     fn tell(&mut self, method: &str, params: Value) {
-        self.send(Notification::new(method.to_owned(), params).into());
+        self.send(json!({"jsonrpc": "2.0", "method": method, "params": params}));
     }
 
-    fn next(&self) -> Message {
+    fn next(&self) -> Value {
         self.heard.recv_timeout(Duration::from_secs(120)).unwrap()
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send(Request::new(1.into(), method.to_owned(), params).into());
+        self.send(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}));
         loop {
-            if let Message::Response(response) = self.next() {
-                return json!(response);
+            let message = self.next();
+            if message["id"] == 1 {
+                return message;
             }
         }
     }
@@ -114,11 +134,9 @@ impl<'p> Editor<'p> {
     /// The next that is published for this file.
     fn published(&self, path: &str) -> Value {
         loop {
-            match self.next() {
-                Message::Notification(it) if it.params["uri"] == self.uri(path) => {
-                    return it.params;
-                }
-                _ => {}
+            let mut message = self.next();
+            if message["params"]["uri"] == self.uri(path) {
+                return message["params"].take();
             }
         }
     }
@@ -335,7 +353,7 @@ fn a_wrong_message_gets_an_error_and_the_session_ends_as_the_protocol_says() {
     );
     assert_eq!(
         editor.ask("shutdown", Value::Null),
-        json!({"id": 1, "result": null})
+        json!({"jsonrpc": "2.0", "id": 1, "result": null})
     );
     assert_eq!(
         editor.ask("textDocument/hover", json!({}))["error"]["code"],
@@ -347,4 +365,79 @@ fn a_wrong_message_gets_an_error_and_the_session_ends_as_the_protocol_says() {
     let mut abrupt = Editor::start(&project);
     abrupt.tell("exit", Value::Null);
     assert_eq!(abrupt.server.wait().unwrap().code(), Some(1));
+}
+
+#[test]
+fn the_session_outlives_any_message_that_cannot_be_read() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project);
+    for framed in [
+        "Content-Length: 5\r\n\r\n{oops",
+        "Content-Length: 99999999999999\r\n\r\n{}",
+        "Content-Length: many\r\n\r\n{}",
+        "Content-Length: 1\r\n\r\n{\"a\": 1}",
+    ] {
+        editor.write(framed);
+        assert_eq!(editor.next()["error"]["code"], -32700, "{framed}");
+    }
+    editor.send(json!({"id": null, "error": {"code": -32700, "message": "no"}}));
+    let text = format!("{IMPORT}# HALF \\ud83d{}", mirror("test_old", 60));
+    let document = json!({"uri": editor.uri(TESTS), "languageId": "", "version": 0, "text": text});
+    let opening = json!({"method": "textDocument/didOpen", "params": {"textDocument": document}});
+    editor.send(
+        opening
+            .to_string()
+            .replace("HALF", r"\ud83d \uDE00 \ud83d\ude00"),
+    );
+    assert_eq!(editor.findings(TESTS), ["5 existence-only"]);
+}
+
+#[test]
+fn exit_before_initialize_is_status_1() {
+    let exit = "Content-Length: 17\r\n\r\n{\"method\":\"exit\"}";
+    assert_eq!(Project::new().run_in(".", "server", exit).code, 1);
+}
+
+#[test]
+fn a_file_is_served_under_every_spelling_of_its_uri_until_the_last_is_closed() {
+    let (project, path) = (Project::new(), "tests/[id]/test_é.py");
+    let mut editor = Editor::start(&project);
+    let bare = editor.uri(path).replace("%5B", "[").replace("%5D", "]");
+    let text = IMPORT.to_owned() + &mirror("test_old", 60);
+    for uri in [bare.replace("%C3%A9", "é"), bare.replace("///", "/")] {
+        let document = json!({"uri": uri, "languageId": "", "version": 0, "text": text});
+        editor.tell("textDocument/didOpen", json!({"textDocument": document}));
+        let mut published = std::iter::repeat_with(|| editor.next()["params"].take());
+        let own = published.find(|it| it["uri"] == uri).unwrap();
+        assert_eq!(own["diagnostics"][0]["code"], "existence-only");
+    }
+    editor.open(path, &text);
+    assert_eq!(editor.findings(path), ["5 existence-only"]);
+    let other = json!({"textDocument": {"uri": bare.replace("///", "/")}});
+    editor.tell("textDocument/didClose", other);
+    editor.edit(path, &format!("\n{text}"));
+    assert_eq!(editor.findings(path), ["6 existence-only"]);
+}
+
+#[test]
+fn a_file_that_was_left_out_or_failed_is_audited_once_the_cause_is_gone() {
+    let project = Project::new();
+    project.write(
+        "pytest.ini",
+        format!("[pytest]\naddopts = --ignore={TESTS}\n"),
+    );
+    project.write("own.scm", "(");
+    let mut editor = Editor::start(&project);
+    editor.open(TESTS, RETYPED);
+    assert_eq!(editor.findings(TESTS), [""; 0]);
+    for (path, text, expected) in [
+        ("pytest.ini", "", "6 retyped-formula"),
+        ("mirror-audit.toml", "queries = ['own.scm']", "1 warning"),
+        ("own.scm", "", "6 retyped-formula"),
+    ] {
+        project.write(path, text);
+        let changes = json!({"changes": [{"uri": editor.uri(path), "type": 2}]});
+        editor.tell("workspace/didChangeWatchedFiles", changes);
+        assert_eq!(editor.findings(TESTS), [expected], "{path}");
+    }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::base::files::{display_path, write_file};
+use crate::base::files::{destination, display_path, write_file};
 
 const BOM: &str = "\u{feff}";
 
@@ -21,11 +21,10 @@ pub struct Draft {
     pub note: String,
     /// What the user must do for the change to work.
     pub next_step: Option<String>,
-    /// As it was, without a BOM and with `\n` line endings.
+    /// Without its BOM.
     pub text: String,
     has_bom: bool,
-    has_crlf: bool,
-    unsaved: Option<String>,
+    is_unsaved: bool,
 }
 
 impl Draft {
@@ -42,8 +41,7 @@ impl Draft {
             shown,
             existed: saved.is_some(),
             has_bom: text.starts_with(BOM),
-            has_crlf: text.contains("\r\n"),
-            text: text.trim_start_matches(BOM).replace("\r\n", "\n"),
+            text: text.strip_prefix(BOM).unwrap_or(text).to_owned(),
             ..Draft::default()
         })
     }
@@ -53,27 +51,46 @@ impl Draft {
         Draft { note, ..self }
     }
 
-    pub fn change(self, text: String, note: impl Into<String>) -> Self {
+    /// Adds text and moves no other byte. Its lines end as the line before it does.
+    pub fn insert(&mut self, offset: usize, addition: &str) {
+        let end = self.text[..offset].rfind('\n').or(self.text.find('\n'));
+        let is_crlf = end.is_some_and(|end| self.text[..end].ends_with('\r'));
+        let ending = if is_crlf { "\r\n" } else { "\n" };
+        let addition = addition.replace('\n', ending);
+        self.text.insert_str(offset, &addition);
+    }
+
+    /// Adds whole lines after the one that holds this byte, or at the end.
+    pub fn insert_lines(&mut self, offset: usize, lines: &str) {
+        match self.text[offset..].find('\n') {
+            Some(end) => self.insert(offset + end + 1, lines),
+            None if self.text.is_empty() || self.text.ends_with('\n') => {
+                self.insert(self.text.len(), lines);
+            }
+            None => self.insert(self.text.len(), &format!("\n{lines}")),
+        }
+    }
+
+    pub fn changed(self, note: impl Into<String>) -> Self {
         Draft {
             is_changed: true,
-            unsaved: Some(text),
+            is_unsaved: true,
             ..self.keep(note)
         }
     }
 
-    pub fn save(&mut self) -> Result<()> {
-        let Some(mut text) = self.unsaved.take() else {
-            return Ok(());
+    pub fn save(self) -> Result<Self> {
+        let write = || {
+            let file = destination(&self.file).context("it is not a regular file")?;
+            file.parent().map_or(Ok(()), fs::create_dir_all)?;
+            let bom = if self.has_bom { BOM } else { "" };
+            write_file(&file, [bom, &self.text].concat())
         };
-        if self.has_crlf {
-            text = text.replace('\n', "\r\n");
+        if self.is_unsaved {
+            write().with_context(|| {
+                format!("cannot write {}; mend that and run init again", self.shown)
+            })?;
         }
-        if self.has_bom {
-            text.insert_str(0, BOM);
-        }
-        let folder = self.file.parent().map_or(Ok(()), fs::create_dir_all);
-        (folder.map_err(Into::into))
-            .and_then(|()| write_file(&self.file, &text))
-            .with_context(|| format!("cannot write {}; mend that and run init again", self.shown))
+        Ok(self)
     }
 }

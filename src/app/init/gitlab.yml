@@ -4,9 +4,6 @@ mirror-audit:
   image: rust:1.95
   inherit:
     default: [tags]
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
     GIT_DEPTH: "0" # the merge base must be in the clone
   cache:
@@ -18,6 +15,7 @@ mirror-audit:
     - (cd / && cargo install --locked --root "$CI_PROJECT_DIR/.mirror-audit" --git "${MIRROR_AUDIT_SOURCE:?set it to the git URL of mirror-audit}" mirror-audit)
     # In a merged-results pipeline, the diff base is older than the merge's parent.
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - if [ "${CI_COMMIT_BRANCH:-$CI_DEFAULT_BRANCH}" != "$CI_DEFAULT_BRANCH" ]; then git fetch origin "$CI_DEFAULT_BRANCH" && base=FETCH_HEAD; fi
     - .mirror-audit/bin/mirror-audit ${base:+--since "$base"} --report gitlab=code-quality.json
   artifacts:
     when: always

@@ -20,31 +20,28 @@ use crate::base::files::{display_path, repository_root};
 pub fn run(args: &InitArgs) -> Result<()> {
     let current_dir = current_dir()?;
     let root = repository_root(&current_dir).unwrap_or(&current_dir);
-    let mut drafts = plan(args, root).context("nothing was changed")?;
-    drafts.iter_mut().try_for_each(Draft::save)?;
-    console::print(&account(&drafts, &current_dir))
-}
-
-/// Writes only the baseline, and that last, so that any failure leaves everything as it was.
-fn plan(args: &InitArgs, root: &Path) -> Result<Vec<Draft>> {
-    let mut drafts = Vec::new();
-    if let Some(action) = &args.github {
-        drafts.push(services::github(root, action.as_deref())?);
-    }
-    if let Some(source) = &args.gitlab {
-        drafts.push(services::gitlab(root, source.as_deref())?);
-    }
-    if args.pre_commit {
-        drafts.push(services::pre_commit(root)?);
-    }
-    for &agent in &args.agent {
-        let draft = agents::hook(root, agent)?;
-        if drafts.iter().all(|other| other.file != draft.file) {
-            drafts.push(draft);
-        }
-    }
-    drafts.splice(..0, gate::set_up(root)?);
-    Ok(drafts)
+    let edits = || {
+        let github = args
+            .github
+            .iter()
+            .map(|it| services::github(root, it.as_deref()));
+        let gitlab = args
+            .gitlab
+            .iter()
+            .map(|it| services::gitlab(root, it.as_deref()));
+        let pre_commit = args.pre_commit.then_some(root).into_iter();
+        let agents = args.agent.iter().map(|&agent| agents::hook(root, agent));
+        (github.chain(gitlab))
+            .chain(pre_commit.map(services::pre_commit))
+            .chain(agents)
+    };
+    // Each edit is tried before anything is written, and made afresh after the one before it,
+    // since two names may be links to one file.
+    let tried = edits().try_for_each(|draft| draft.map(drop));
+    let gates = tried.and_then(|()| gate::set_up(root, &current_dir));
+    let drafts = gates.context("nothing was changed")?.into_iter().map(Ok);
+    let saved = drafts.chain(edits()).map(|draft| draft?.save());
+    console::print(&account(&saved.collect::<Result<Vec<_>>>()?, &current_dir))
 }
 
 /// What was done, and what is left to do.
@@ -70,5 +67,5 @@ fn account(drafts: &[Draft], current_dir: &Path) -> String {
     }
     text + "\nFrom now on:\n  \
             mirror-audit               fails on a new mirror of a kind in fail-on\n  \
-            mirror-audit --since REF   also fails on a test that was weakened since REF\n"
+            mirror-audit --since REF   also fails on what `deny` names, and lists weakened tests\n"
 }

@@ -4,29 +4,35 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
-use serde_yaml_ng::{Deserializer, Value};
+use yaml_serde::{Deserializer, Value};
 
 use super::draft::Draft;
+use crate::gate::git::Repository;
 
 const NAME: &str = "mirror-audit";
 const WORKFLOW: &str = include_str!("../../../docs/workflow.yml");
 const OWN_COPY: &str = "./.github/actions/mirror-audit";
 const JOB: &str = include_str!("gitlab.yml");
+const MERGE_REQUEST_RULES: &str = "  rules:
+    - if: $CI_PIPELINE_SOURCE == \"merge_request_event\"
+    - if: $CI_COMMIT_BRANCH
+  script:";
 const HOOK: &str = include_str!("pre-commit.yml");
 
 pub fn github(root: &Path, action: Option<&str>) -> Result<Draft> {
-    let draft = Draft::open(root, ".github/workflows/mirror-audit.yml")?;
+    let mut draft = Draft::open(root, ".github/workflows/mirror-audit.yml")?;
     if draft.existed {
         return Ok(draft.keep("it exists already"));
     }
-    let text = match action {
+    draft.text = match action {
         Some(action) => WORKFLOW.replace(OWN_COPY, &quoted(action)),
         None => WORKFLOW.to_owned(),
     };
-    let mut draft = draft.change(text, "gates pull requests, and pushes to main or master");
+    let mut draft = draft.changed("gates pull requests, and pushes to main or master");
     if action.is_none() && !root.join(OWN_COPY).join("action.yml").is_file() {
         draft.next_step = Some(format!(
-            "The workflow builds mirror-audit from a copy in this repository. Add one:\n  \
+            "The workflow builds mirror-audit from a copy in this repository. In the clone that you \
+             installed it from, `git remote get-url origin` gives the URL for this:\n  \
              git submodule add URL {}",
             OWN_COPY.trim_start_matches("./")
         ));
@@ -35,38 +41,76 @@ pub fn github(root: &Path, action: Option<&str>) -> Result<Draft> {
 }
 
 pub fn gitlab(root: &Path, source: Option<&str>) -> Result<Draft> {
-    let draft = Draft::open(root, ".gitlab-ci.yml")?;
+    let mut draft = Draft::open(root, ".gitlab-ci.yml")?;
     let pipeline = parse(&draft)?;
     if pipeline.get(NAME).is_some() {
         return Ok(draft.keep("it has the job already"));
     }
-    let mut job = JOB.to_owned();
-    if let Some(stages) = pipeline["stages"].as_sequence()
-        && !stages.contains(&"test".into())
-        && let Some(first) = stages.first().and_then(Value::as_str)
-    {
-        job = job.replace("stage: test", &format!("stage: {}", quoted(first)));
+    let parts = [pipeline.clone()].into_iter();
+    let parts: Vec<_> = parts.chain(included(root, &pipeline["include"])).collect();
+    let mut job = JOB.replace("stage: test", &format!("stage: {}", stage(&parts)));
+    // A job without rules joins the project's own pipelines. A rule for merge requests would start
+    // a second one that holds only our job, and the merge request would be judged by that.
+    let has_own = parts.iter().any(asks_for_merge_requests);
+    if has_own && parts.iter().all(|it| it["workflow"]["rules"].is_null()) {
+        job = job.replace("  script:", MERGE_REQUEST_RULES);
     }
     if let Some(source) = source {
         let variable = format!("variables:\n    MIRROR_AUDIT_SOURCE: {}", quoted(source));
         job = job.replace("variables:", &variable);
     }
-    let text = match draft.text.as_str() {
-        "" => job.clone(),
-        earlier => format!("{}\n{job}", ended(earlier)),
-    };
+    let gap = if draft.text.is_empty() { "" } else { "\n" };
+    draft.insert_lines(draft.text.len(), &format!("{gap}{job}"));
     let mut expected = pipeline.as_mapping().cloned().unwrap_or_default();
     expected.insert(NAME.into(), last_document(&job)?[NAME].clone());
-    require(&draft, &text, &expected.into(), &job)?;
-    let mut draft = draft.change(text, "gates merge requests and the default branch");
+    require(&draft, &expected.into(), &job)?;
     draft.next_step = source.is_none().then(|| {
         "Set the CI/CD variable MIRROR_AUDIT_SOURCE to the git URL of mirror-audit.".to_owned()
     });
-    Ok(draft)
+    Ok(draft.changed("adds a job to the pipelines that you have"))
+}
+
+/// The files that a pipeline includes. One that lies elsewhere is `Null`.
+fn included(root: &Path, include: &Value) -> Vec<Value> {
+    let read = |name: &str| parse(&Draft::open(root, name.trim_start_matches('/')).ok()?).ok();
+    match include {
+        Value::Null => Vec::new(),
+        Value::Sequence(all) => all.iter().flat_map(|it| included(root, it)).collect(),
+        one => {
+            let name = one.as_str().or(one["local"].as_str());
+            vec![name.and_then(read).unwrap_or_default()]
+        }
+    }
+}
+
+/// `.post` exists whatever an unread file declares, and `needs: []` starts the job at once.
+fn stage(parts: &[Value]) -> String {
+    let stages = parts.iter().find_map(|it| it["stages"].as_sequence());
+    let names = stages.into_iter().flatten().filter_map(Value::as_str);
+    let is_known = |it: &Value| !it.is_null() && it["include"].is_null();
+    match names.min_by_key(|&it| (it != "test", it.starts_with('.'))) {
+        Some(name) => quoted(name),
+        None if parts[1..].iter().all(is_known) => "test".to_owned(),
+        None => ".post".to_owned(),
+    }
+}
+
+/// Whether a job has `only: [merge_requests]`, or a rule that lets it run in a merge request.
+fn asks_for_merge_requests(pipeline: &Value) -> bool {
+    let names_them = |value: &Value| {
+        let text = yaml_serde::to_string(value).unwrap_or_default();
+        text.to_lowercase().contains("merge_request") && !text.contains("!=")
+    };
+    let admits = |rule: &Value| names_them(&rule["if"]) && rule["when"] != "never";
+    let mut jobs = pipeline.as_mapping().into_iter().flat_map(|it| it.values());
+    jobs.any(|job| {
+        let mut rules = job["rules"].as_sequence().into_iter().flatten();
+        names_them(&job["only"]) || rules.any(admits)
+    })
 }
 
 pub fn pre_commit(root: &Path) -> Result<Draft> {
-    let draft = Draft::open(root, ".pre-commit-config.yaml")?;
+    let mut draft = Draft::open(root, ".pre-commit-config.yaml")?;
     let config = parse(&draft)?;
     let mut repos = config["repos"].as_sequence().cloned().unwrap_or_default();
     let mut hooks = repos
@@ -76,32 +120,41 @@ pub fn pre_commit(root: &Path) -> Result<Draft> {
     if hooks.any(|hook| hook["id"] == NAME) {
         return Ok(draft.keep("it has the hook already"));
     }
-    let text = with_last_repo(&ended(&draft.text));
+    add_last_repo(&mut draft);
     repos.push(last_document(HOOK)?[0].clone());
     let mut expected = config.as_mapping().cloned().unwrap_or_default();
     expected.insert("repos".into(), repos.into());
-    require(&draft, &text, &expected.into(), HOOK)?;
-    let mut draft = draft.change(text, "runs `mirror-audit --staged` before each commit");
-    draft.next_step = Some("In each clone, once:\n  pre-commit install".to_owned());
-    Ok(draft)
+    require(&draft, &expected.into(), HOOK)?;
+    let hook = Repository::holding(root).and_then(|it| it.commit_hook());
+    let hook = hook.and_then(|file| Draft::open(root, file)).ok();
+    draft.next_step = match hook.filter(|it| it.existed) {
+        Some(hook) if hook.text.contains("pre-commit.com") => None,
+        Some(hook) => Some(format!(
+            "Git runs your own {}. Add this line to it:\n  mirror-audit --staged || exit",
+            hook.shown
+        )),
+        None => Some("In each clone, once:\n  pre-commit install".to_owned()),
+    };
+    Ok(draft.changed("runs `mirror-audit --staged` before each commit"))
 }
 
 /// Our hook goes last, so that it judges what the formatters leave.
-fn with_last_repo(text: &str) -> String {
-    let mut lines: Vec<_> = text.split_inclusive('\n').map(str::to_owned).collect();
-    let Some(key) = lines.iter().position(|line| line.starts_with("repos:")) else {
-        return format!("{text}repos:\n{}", textwrap::indent(HOOK, "  "));
+fn add_last_repo(draft: &mut Draft) {
+    draft.text = draft.text.replacen("repos: []", "repos:", 1);
+    let starts = draft.text.match_indices('\n').map(|(end, _)| end + 1);
+    let lines = [0].into_iter().chain(starts).zip(draft.text.lines());
+    let mut lines = lines.skip_while(|(_, line)| !line.starts_with("repos:"));
+    let Some((key, _)) = lines.next() else {
+        let repos = format!("repos:\n{}", textwrap::indent(HOOK, "  "));
+        return draft.insert_lines(draft.text.len(), &repos);
     };
-    lines[key] = lines[key].replacen("repos: []", "repos:", 1);
     let is_blank = |line: &str| line.trim().is_empty() || line.trim_start().starts_with('#');
-    let inside = (key + 1..lines.len()).filter(|&at| !is_blank(&lines[at]));
-    let inside: Vec<_> = inside
-        .take_while(|&at| lines[at].starts_with([' ', '-']))
+    let inside: Vec<_> = (lines.filter(|(_, line)| !is_blank(line)))
+        .take_while(|(_, line)| line.starts_with([' ', '-']))
         .collect();
-    let depth = inside.first().and_then(|&at| lines[at].find('-'));
+    let depth = inside.first().and_then(|(_, line)| line.find('-'));
     let hook = textwrap::indent(HOOK, &" ".repeat(depth.unwrap_or(2)));
-    lines.insert(inside.last().unwrap_or(&key) + 1, hook);
-    lines.concat()
+    draft.insert_lines(inside.last().map_or(key, |it| it.0), &hook);
 }
 
 fn parse(draft: &Draft) -> Result<Value> {
@@ -118,21 +171,14 @@ fn last_document(text: &str) -> Result<Value> {
 }
 
 /// Refuses an edit that would mean anything but the earlier file with our addition.
-fn require(draft: &Draft, text: &str, expected: &Value, addition: &str) -> Result<()> {
-    if last_document(text).is_ok_and(|found| found == *expected) {
+fn require(draft: &Draft, expected: &Value, addition: &str) -> Result<()> {
+    if last_document(&draft.text).is_ok_and(|found| found == *expected) {
         return Ok(());
     }
     bail!(
         "{} is laid out in a way that init cannot add to; add this yourself:\n{addition}",
         draft.shown
     )
-}
-
-fn ended(text: &str) -> String {
-    match text.is_empty() || text.ends_with('\n') {
-        true => text.to_owned(),
-        false => format!("{text}\n"),
-    }
 }
 
 /// A JSON string is a YAML one too.

@@ -1,10 +1,11 @@
 //! One open file: what the editor holds, what was audited of it, and what is shown.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use lsp_types::{
-    CodeAction, CodeActionKind, Hover, HoverContents, MarkupContent, MarkupKind, Position,
-    PublishDiagnosticsParams, Range, TextDocumentItem, TextEdit, Uri, WorkspaceEdit,
+use gen_lsp_types::{
+    CodeAction, CodeActionKind, Contents, Hover, MarkupContent, MarkupKind, Position,
+    PublishDiagnosticsParams, Range, TextEdit, Uri, WorkspaceEdit,
 };
 
 use crate::base::memo::Record;
@@ -15,8 +16,8 @@ use crate::report::editor::Remark;
 const WAIVER: &str = "mirror-audit: allow";
 
 pub struct Buffer {
-    pub uri: Uri,
-    version: i32,
+    /// The version under each URI that it is open by. A symbolic link gives a file a second.
+    pub versions: HashMap<Uri, i32>,
     language: &'static dyn Language,
     line_ending: &'static str,
     /// As it was last typed.
@@ -28,27 +29,26 @@ pub struct Buffer {
     lines: Vec<u32>,
     /// By the lines of `settled`.
     pub remarks: Vec<Remark>,
-    /// What the remarks rested on, if this is a test file.
-    pub record: Option<Record>,
+    /// What the remarks, or their absence, rested on. Nothing after an audit that failed.
+    pub records: Vec<Record>,
     pub needs_audit: bool,
     pub needs_showing: bool,
 }
 
 impl Buffer {
     /// Nothing for a file in no language that is audited.
-    pub fn open(path: &Path, document: TextDocumentItem) -> Option<Self> {
-        let is_crlf = document.text.contains("\r\n");
+    pub fn open(path: &Path, text: &str) -> Option<Self> {
+        let is_crlf = text.contains("\r\n");
         let mut buffer = Buffer {
-            uri: document.uri,
-            version: document.version,
+            versions: HashMap::new(),
             language: lang::of_path(path)?,
             line_ending: if is_crlf { "\r\n" } else { "\n" },
-            typed: decode(document.text.as_bytes()),
+            typed: decode(text.as_bytes()),
             settled: String::new(),
             syntax_errors: 0,
             lines: Vec::new(),
             remarks: Vec::new(),
-            record: None,
+            records: Vec::new(),
             needs_audit: true,
             needs_showing: false,
         };
@@ -56,11 +56,11 @@ impl Buffer {
         Some(buffer)
     }
 
-    pub fn edit(&mut self, version: i32, text: &str) {
+    pub fn edit(&mut self, text: &str) {
         let text = decode(text.as_bytes());
         let moved = line_mapping(&self.typed, &text);
         self.lines.iter_mut().for_each(|line| *line = moved(*line));
-        (self.version, self.typed, self.needs_showing) = (version, text, true);
+        (self.typed, self.needs_showing) = (text, true);
     }
 
     /// Takes the typed text for audits, unless it has gained a syntax error and is not `is_meant`.
@@ -86,9 +86,12 @@ impl Buffer {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(count)).unwrap_or(0)
     }
 
-    pub fn diagnostics(&self) -> PublishDiagnosticsParams {
-        let diagnostics = self.shown().map(|it| it.diagnostic).collect();
-        PublishDiagnosticsParams::new(self.uri.clone(), diagnostics, Some(self.version))
+    pub fn diagnostics(&self) -> Vec<PublishDiagnosticsParams> {
+        let under = |(uri, &version): (&Uri, &i32)| {
+            let diagnostics = self.shown().map(|it| it.diagnostic).collect();
+            PublishDiagnosticsParams::new(uri.clone(), Some(version), diagnostics)
+        };
+        self.versions.iter().map(under).collect()
     }
 
     pub fn hover(&self, line: u32) -> Option<Hover> {
@@ -96,7 +99,7 @@ impl Buffer {
             .shown()
             .filter(|it| it.diagnostic.range.start.line == line);
         let pages: Vec<_> = here.filter_map(|it| it.explanation()).collect();
-        let contents = HoverContents::Markup(MarkupContent {
+        let contents = Contents::MarkupContent(MarkupContent {
             kind: MarkupKind::PlainText,
             value: pages.join("\n"),
         });
@@ -105,7 +108,7 @@ impl Buffer {
     }
 
     /// A waiver for each test with a finding on these lines. It waives nothing until it has a reason.
-    pub fn waivers(&self, range: Range) -> Vec<CodeAction> {
+    pub fn waivers(&self, uri: &Uri, range: Range) -> Vec<CodeAction> {
         let lines = range.start.line..=range.end.line;
         let here = self
             .shown()
@@ -113,10 +116,12 @@ impl Buffer {
         let mut here: Vec<_> = here.collect();
         here.sort_by_key(|it| it.waiver_line);
         let tests = here.chunk_by(|one, other| one.waiver_line == other.waiver_line);
-        tests.filter_map(|remarks| self.waiver(remarks)).collect()
+        tests
+            .filter_map(|remarks| self.waiver(uri, remarks))
+            .collect()
     }
 
-    fn waiver(&self, remarks: &[Remark]) -> Option<CodeAction> {
+    fn waiver(&self, uri: &Uri, remarks: &[Remark]) -> Option<CodeAction> {
         let line = remarks.first()?.waiver_line?;
         let text = |line: u32| self.typed.split('\n').nth(line as usize);
         if line
@@ -134,11 +139,12 @@ impl Buffer {
         let insert = TextEdit::new(Range::new(start, start), comment);
         Some(CodeAction {
             title: "Waive this test, then write the reason".to_owned(),
-            kind: Some(CodeActionKind::QUICKFIX),
+            kind: Some(CodeActionKind::QuickFix),
             diagnostics: Some(remarks.iter().map(|it| it.diagnostic.clone()).collect()),
-            edit: Some(WorkspaceEdit::new(
-                [(self.uri.clone(), vec![insert])].into(),
-            )),
+            edit: Some(WorkspaceEdit {
+                changes: Some([(uri.clone(), vec![insert])].into()),
+                ..WorkspaceEdit::default()
+            }),
             ..CodeAction::default()
         })
     }
@@ -149,7 +155,7 @@ impl Buffer {
         self.remarks.iter().cloned().map(move |mut remark| {
             let diagnostic = &mut remark.diagnostic;
             let related = diagnostic.related_information.iter_mut().flatten();
-            let related = related.filter(|it| it.location.uri == self.uri);
+            let related = related.filter(|it| self.versions.contains_key(&it.location.uri));
             for range in related
                 .map(|it| &mut it.location.range)
                 .chain([&mut diagnostic.range])

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
-use lsp_types::Uri;
+use gen_lsp_types::Uri;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode};
 
-use crate::base::files::{Disk, Files, normalise};
+use crate::base::files::{Disk, Files, from_uri_path, normalise};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -17,12 +17,11 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// The real path of a local file, which need not exist yet.
 pub fn path(uri: &Uri) -> Option<PathBuf> {
-    let local = uri.as_str().strip_prefix("file://")?;
-    let local = local.strip_prefix("localhost").unwrap_or(local);
-    // On Windows a slash stands before the drive.
-    let local = local.get(usize::from(cfg!(windows))..)?;
+    let (scheme, rest) = uri.0.split_once(':')?;
+    let local = rest.strip_prefix("//localhost").or(rest.strip_prefix("//"));
+    let local = (scheme.eq_ignore_ascii_case("file")).then_some(local.unwrap_or(rest))?;
     let bytes: Vec<_> = percent_decode_str(local).collect();
-    let path = normalise(&bytes.to_path_lossy());
+    let path = normalise(from_uri_path(&bytes.to_path_lossy()));
     let existing = path
         .ancestors()
         .find(|it| it.is_absolute() && it.exists())?;
@@ -31,10 +30,9 @@ pub fn path(uri: &Uri) -> Option<PathBuf> {
     Some(real)
 }
 
-pub fn of(path: &Path) -> Option<Uri> {
+pub fn of(path: &Path) -> Uri {
     let bytes = path.as_os_str().as_encoded_bytes();
     let bytes = bytes.replace(std::path::MAIN_SEPARATOR_STR, "/");
     let rooted = bytes.strip_prefix(b"/").unwrap_or(&bytes);
-    let uri = format!("file:///{}", percent_encode(rooted, RESERVED));
-    uri.parse().ok()
+    format!("file:///{}", percent_encode(rooted, RESERVED)).into()
 }

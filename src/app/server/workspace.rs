@@ -5,12 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use lsp_types::{PublishDiagnosticsParams, TextDocumentItem, Uri, VersionedTextDocumentIdentifier};
+use gen_lsp_types::{
+    PublishDiagnosticsParams, TextDocumentItem, Uri, VersionedTextDocumentIdentifier,
+};
 
 use super::buffer::Buffer;
 use super::uri;
 use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
-use crate::app::{config, settings};
+use crate::app::{config, queries, settings};
 use crate::base::files::{Disk, Files, repository_root};
 use crate::base::memo::{Fact, Record};
 use crate::gate;
@@ -30,19 +32,24 @@ pub struct Workspace {
 impl Workspace {
     pub fn open(&mut self, document: TextDocumentItem) {
         if let Some(path) = uri::path(&document.uri)
-            && let Some(buffer) = Buffer::open(&path, document)
+            && let Some(mut buffer) = Buffer::open(&path, &document.text)
         {
+            let earlier = self.buffers.remove(&path).into_iter();
+            buffer.versions.extend(earlier.flat_map(|it| it.versions));
+            buffer.versions.insert(document.uri, document.version);
             self.buffers.insert(path.clone(), buffer);
             self.latest.clone_from(&path);
             self.notice(&[path]);
         }
     }
 
-    pub fn edit(&mut self, document: &VersionedTextDocumentIdentifier, text: String) {
-        if let Some(path) = uri::path(&document.uri)
+    pub fn edit(&mut self, document: VersionedTextDocumentIdentifier, text: String) {
+        let uri = document.text_document_identifier.uri;
+        if let Some(path) = uri::path(&uri)
             && let Some(buffer) = self.buffers.get_mut(&path)
         {
-            buffer.edit(document.version, &text);
+            buffer.versions.insert(uri, document.version);
+            buffer.edit(&text);
             self.latest.clone_from(&path);
             self.unsettled.push(path);
             self.unsettled.dedup();
@@ -56,15 +63,19 @@ impl Workspace {
             buffer.settle(&path, true);
             buffer.needs_audit = true;
         }
-        self.outdate(config::is_named_as_one(&path), |_| true);
+        self.outdate(holds_settings(&path), |_| true);
     }
 
     /// Gives what clears the file's findings.
-    pub fn close(&mut self, uri: &Uri) -> Option<PublishDiagnosticsParams> {
-        let path = uri::path(uri)?;
-        let buffer = self.buffers.remove(&path)?;
-        self.notice(&[path]);
-        Some(PublishDiagnosticsParams::new(buffer.uri, Vec::new(), None))
+    pub fn close(&mut self, uri: Uri) -> Option<PublishDiagnosticsParams> {
+        let path = uri::path(&uri)?;
+        let versions = &mut self.buffers.get_mut(&path)?.versions;
+        versions.remove(&uri)?;
+        if versions.is_empty() {
+            self.buffers.remove(&path);
+            self.notice(&[path]);
+        }
+        Some(PublishDiagnosticsParams::new(uri, None, Vec::new()))
     }
 
     /// Outdates what rested on these files or folders, which may have changed, come or gone.
@@ -72,14 +83,14 @@ impl Workspace {
         let is_near = |fact: &Fact| {
             (paths.iter()).any(|path| path.starts_with(&fact.path) || fact.path.starts_with(path))
         };
-        self.outdate(paths.iter().any(|it| config::is_named_as_one(it)), is_near);
+        self.outdate(paths.iter().any(|it| holds_settings(it)), is_near);
     }
 
     fn outdate(&mut self, all: bool, may_differ: impl Fn(&Fact) -> bool) {
         let mut is_outdated = Record::any(|fact| may_differ(fact) && !fact.holds(self));
-        let records = self.buffers.values().map(|it| it.record.as_ref());
+        let records = self.buffers.values().map(|it| &it.records);
         let outdated: Vec<_> = records
-            .map(|it| all || it.is_some_and(&mut is_outdated))
+            .map(|it| all || it.is_empty() || it.iter().any(&mut is_outdated))
             .collect();
         drop(is_outdated);
         for (buffer, is_outdated) in self.buffers.values_mut().zip(outdated) {
@@ -102,15 +113,14 @@ impl Workspace {
     }
 
     /// Audits one file, or else gives the findings of one.
-    pub fn step(&mut self) -> Option<PublishDiagnosticsParams> {
+    pub fn step(&mut self) -> Vec<PublishDiagnosticsParams> {
         self.settle();
-        let path = self.next()?.clone();
-        if self.refresh(&path) {
-            return None;
-        }
-        let buffer = self.buffers.get_mut(&path)?;
+        let audited = self.next().cloned().filter(|path| !self.refresh(path));
+        let Some(buffer) = audited.and_then(|path| self.buffers.get_mut(&path)) else {
+            return Vec::new();
+        };
         buffer.needs_showing = false;
-        Some(buffer.diagnostics())
+        buffer.diagnostics()
     }
 
     /// An open file with its findings up to date.
@@ -134,10 +144,10 @@ impl Workspace {
     fn refresh(&mut self, path: &Path) -> bool {
         let needs_audit = self.buffers.get(path).is_some_and(|it| it.needs_audit);
         if needs_audit {
-            let failure = |error| (vec![Remark::failure(&error)], None);
+            let failure = |error| (vec![Remark::failure(&error)], Vec::new());
             let found = self.audit(path).unwrap_or_else(failure);
             if let Some(buffer) = self.buffers.get_mut(path) {
-                (buffer.remarks, buffer.record) = found;
+                (buffer.remarks, buffer.records) = found;
                 (buffer.needs_audit, buffer.needs_showing) = (false, true);
             }
         }
@@ -145,7 +155,7 @@ impl Workspace {
     }
 
     /// Has the settings of a plain run in the folder of the file's nearest configuration.
-    fn audit(&self, path: &Path) -> Result<(Vec<Remark>, Option<Record>)> {
+    fn audit(&self, path: &Path) -> Result<(Vec<Remark>, Vec<Record>)> {
         let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
         let configuration = config::find(&Disk, folder, folder)?.map(|(_, file)| file);
         let project = project::project_root(&Disk, folder);
@@ -158,18 +168,23 @@ impl Workspace {
         scope.cache.no_cache = true;
         let settings = settings::resolve(top, &scope, &gate, &verdict)?;
         let layout = Layout::new(self, &settings.options);
-        if !(settings.scope.reaches()(path) && settings.scope.audits(&layout, path)) {
-            return Ok((Vec::new(), None));
+        let scope = &settings.scope;
+        let (is_audited, why) = Record::of(|| scope.reaches()(path) && scope.audits(&layout, path));
+        if !is_audited {
+            return Ok((Vec::new(), vec![why]));
         }
-        let (outcome, record) = gate::judge_file(&settings, self, path);
+        let (outcome, mut records) = gate::judge_file(&settings, self, path);
+        records.push(why);
         let uri_of = |shown: &str| {
             let path = settings.absolute(shown);
-            (self.buffers.get(&path)).map_or_else(|| uri::of(&path), |it| Some(it.uri.clone()))
+            let open = self.buffers.get(&path).into_iter();
+            let first = open
+                .flat_map(|it| it.versions.keys())
+                .min_by_key(|it| &it.0);
+            first.cloned().unwrap_or_else(|| uri::of(&path))
         };
-        Ok((
-            editor::remarks(&outcome, &settings.shown(path), uri_of),
-            record,
-        ))
+        let remarks = editor::remarks(&outcome, &settings.shown(path), uri_of);
+        Ok((remarks, records))
     }
 
     /// The open files at any depth in a folder, relative to it.
@@ -180,6 +195,11 @@ impl Workspace {
             .filter_map(move |it| it.strip_prefix(folder).ok());
         inner.filter(|it| !it.as_os_str().is_empty())
     }
+}
+
+/// Settings are read outside any record, and bear on every file.
+fn holds_settings(file: &Path) -> bool {
+    config::is_named_as_one(file) || queries::is_named_as_one(file)
 }
 
 impl Files for Workspace {

@@ -47,6 +47,15 @@ impl Repository {
         Ok(repository)
     }
 
+    /// The script that git would run before a commit. It need not exist.
+    pub fn commit_hook(&self) -> Result<PathBuf> {
+        let hooks = match self.ask_whether(&["config", "--local", "--path", "core.hooksPath"])? {
+            Some(folder) => line(&folder),
+            None => line(&self.ask(&["rev-parse", "--git-common-dir"])?) + "/hooks",
+        };
+        Ok(self.root.join(hooks).join("pre-commit"))
+    }
+
     fn ask(&self, question: &[&str]) -> Result<Vec<u8>> {
         (self.ask_whether(question)?).with_context(|| format!("git {} failed", question[0]))
     }

@@ -10,10 +10,7 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashMap;
 
 use super::blobs::Blobs;
-use crate::base::files::{Disk, Files, normalise};
-
-/// As many as Linux follows in one path.
-const MOST_LINKS: u32 = 40;
+use crate::base::files::{Disk, Files, MOST_LINKS, normalise};
 
 /// What a revision has at a path, by blob.
 #[derive(Clone)]

@@ -11,7 +11,7 @@ use crate::lang;
 pub fn parse(path: &Path, text: &str) -> Option<Value> {
     match path.extension().and_then(|ending| ending.to_str()) {
         Some("toml") => toml::from_str(text).ok(),
-        Some("yaml" | "yml") => serde_yaml_ng::from_str(text).ok(),
+        Some("yaml" | "yml") => yaml_serde::from_str(text).ok(),
         Some("ini" | "cfg") => ini(text),
         _ if let Some(own) = (lang::ALL.iter())
             .find_map(|it| it.read_manifest(path.file_name()?.to_str()?, text)) =>

@@ -111,7 +111,7 @@ fn npm(text: &str) -> Result<Vec<Package>> {
 }
 
 fn pnpm(text: &str) -> Result<Vec<Package>> {
-    use serde_yaml_ng::{Deserializer, Value};
+    use yaml_serde::{Deserializer, Value};
     fn entries(map: &Value) -> impl Iterator<Item = (&str, &Value)> {
         let entries = map.as_mapping().into_iter().flatten();
         entries.filter_map(|(name, value)| Some((name.as_str()?, value)))
