@@ -1,10 +1,10 @@
 //! The evaluator, and how it makes values.
 
-use super::Framework;
 use super::calls::reach::Sources;
 use super::implementation::follow::Path;
 use super::state::{Budget, Control, Flow, Leftovers, Names, Phase};
-use super::value::Argument;
+use super::value::{Argument, Form, Frame, Mock, Origin, Site, V, Value};
+use super::{Fate, Framework, Guard, Trace};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
 use crate::lang::ir::{Module, Operator};
@@ -18,8 +18,6 @@ use std::rc::Rc;
 use typed_arena::Arena;
 
 use super::store::{Key, Store};
-use super::value::{Form, Frame, Mock, Origin, Site, V, Value};
-use super::{Fate, Guard, Trace};
 
 /// Holds what is made while one file is traced.
 #[derive(Default)]
@@ -172,6 +170,7 @@ impl<'a> Evaluator<'a> {
             calls_before,
             size,
             depth,
+            nuance: Default::default(),
         })
     }
 

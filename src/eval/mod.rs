@@ -22,4 +22,5 @@ pub use framework::Framework;
 pub use implementation::follow;
 pub use implementation::reader::Reader;
 pub use state::{Flow, Phase};
+pub use types::declared::Declared;
 pub use types::dispatch::STATICS;

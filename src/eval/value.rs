@@ -1,10 +1,12 @@
 //! Symbolic values: what the evaluator knows of an expression without running it.
 
+use std::cell::Cell;
+
 use super::calls::reach::Sources;
 use super::store::Key;
 use crate::base::place::Place;
 use crate::base::source::Span;
-use crate::lang::ir::{Bind, Class, Function, Module, Namespace, Operator};
+use crate::lang::ir::{Bind, Class, Function, Module, Namespace, Nuance, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role};
 
@@ -21,6 +23,8 @@ pub struct Value<'a> {
     /// Its nodes and levels as a tree. Both are capped, so every walk over a value is cheap.
     pub(super) size: u32,
     pub(super) depth: u8,
+    /// That of the expression which made it.
+    pub(super) nuance: Cell<Nuance>,
 }
 
 /// How much of the project stands behind a value.
@@ -379,6 +383,24 @@ impl<'a> Value<'a> {
                 | Form::Declarer(_)
                 | Form::Unfollowed
         )
+    }
+
+    pub fn nuance(&self) -> Nuance {
+        self.nuance.get()
+    }
+
+    /// The pattern of a regular expression literal such as `/a+/i`, with its flags inside it.
+    pub fn regex(&self) -> Option<String> {
+        let (Form::Op(_, [literal]), Nuance::Regex) = (self.form, self.nuance()) else {
+            return None;
+        };
+        let (pattern, flags) = literal.text()?.strip_prefix('/')?.rsplit_once('/')?;
+        let flags = flags.chars().filter(|flag| "ims".contains(*flag));
+        Some(flags.map(|flag| format!("(?{flag})")).collect::<String>() + pattern)
+    }
+
+    pub fn is_class(&self) -> bool {
+        matches!(self.form, Form::Class { .. })
     }
 
     pub fn is_closure(&self) -> bool {

@@ -17,19 +17,21 @@ pub struct Semantics {
     pub fields_apart_from_methods: bool,
     /// `object["name"]` is `object.name`.
     pub items_are_members: bool,
-    /// Code anywhere may add methods to a type.
-    pub has_extension_methods: bool,
-    /// Code that does not know a class can call only the methods of its interfaces.
-    pub dispatches_by_interface: bool,
+    /// Code anywhere may add methods to a type, and code that does not know the type calls only
+    /// those that implement a trait.
+    pub has_traits: bool,
     /// Objects are built by plain functions, and a capitalised call makes a variant of an enum.
     pub builds_by_functions: bool,
     /// A module is an object, which may be its own default export.
     pub modules_are_objects: bool,
-    /// A function without a declared result gives nothing.
-    pub declares_results: bool,
+    /// Every value has a declared type. It says which methods the value has and whether `/` keeps a
+    /// remainder; a condition is a boolean; and a function with no return type gives nothing.
+    pub is_statically_typed: bool,
+    /// A type admits null without saying so.
+    pub references_may_be_null: bool,
     /// The compiler checks a declared type against its attributes and interfaces.
     pub checks_declarations: bool,
-    pub conditions_are_boolean: bool,
+
     /// A call may pass fewer or more arguments than there are parameters; the missing are null.
     pub arguments_are_loose: bool,
     /// Calling an async function runs it up to its first `await`.
@@ -37,23 +39,59 @@ pub struct Semantics {
     pub text_length: TextUnit,
     /// An empty list or record is false, a record has a length, and `+` joins lists.
     pub collections_have_operators: bool,
-    /// Whether `/` keeps a remainder depends on types.
-    pub divides_by_type: bool,
+
     /// The operands of a template are its parts in order, not a pattern and its values.
     pub templates_are_parts: bool,
     /// The files of a package share their top-level names, and import all else by its full path.
     pub has_package_scope: bool,
-    /// The declared type of a field, variable or parameter says which methods it has.
-    pub resolves_by_declared_type: bool,
+
     /// A call reports failure in its last result, which is null when it succeeds.
     pub errors_are_results: bool,
     /// A capital says that a name is public, and not that it is a type.
     pub capitals_export: bool,
     /// Building, reading and comparing a struct or a constant runs no code.
     pub has_plain_data: bool,
-    /// Each file is a class. Its code names members without a prefix, methods may be overloaded, and
-    /// fields are read and set through accessors.
+    /// A method names the members of its class without a prefix.
     pub has_class_scope: bool,
+    /// Methods may share a name, and the types of a call's arguments choose among them.
+    pub has_overloads: bool,
+    /// A class declares every field of its objects, and the initialisers run before a constructor.
+    pub classes_declare_fields: bool,
+    /// An import names a class, which is found in the file of that name.
+    pub files_are_classes: bool,
+}
+
+impl Semantics {
+    /// None of the facts holds. Each language lists those that do.
+    pub const PLAIN: Self = Semantics {
+        tests: TestStyle::Marked,
+        separator: ".",
+        text_length: TextUnit::Utf16,
+        tests_beside_code: false,
+        definitions_run: false,
+        has_accessors: false,
+        has_descriptors: false,
+        fields_apart_from_methods: false,
+        items_are_members: false,
+        has_traits: false,
+        builds_by_functions: false,
+        modules_are_objects: false,
+        is_statically_typed: false,
+        references_may_be_null: false,
+        checks_declarations: false,
+        arguments_are_loose: false,
+        async_starts_at_once: false,
+        collections_have_operators: false,
+        templates_are_parts: false,
+        has_package_scope: false,
+        errors_are_results: false,
+        capitals_export: false,
+        has_plain_data: false,
+        has_class_scope: false,
+        has_overloads: false,
+        classes_declare_fields: false,
+        files_are_classes: false,
+    };
 }
 
 /// What makes a function a test.

@@ -113,7 +113,7 @@ pub(super) fn fill_parameters<'a>(
             {
                 super::interactions::declared_double(
                     ev,
-                    parameter.annotation,
+                    parameter.declared_type(),
                     &parameter.decorators,
                     frame,
                     site,

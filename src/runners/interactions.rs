@@ -3,11 +3,11 @@
 //! Each step of such a chain is a call with the role of its word, which holds what the next needs.
 
 use super::doubles::{double_member, mock, stub};
-use crate::base::source::Span;
+
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
-use crate::eval::{Evaluator, Phase, STATICS};
-use crate::lang::ir::{Expr, Kind};
+use crate::eval::{Declared, Evaluator, Phase, STATICS};
+use crate::lang::ir::{Expr, Kind, Type};
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// The double that was called last, at the site of that call.
@@ -97,7 +97,7 @@ pub(super) fn spy_on<'a>(ev: &mut Evaluator<'a>, object: V<'a>, site: Site<'a>) 
 /// The double for a marked field or parameter.
 pub(super) fn declared_double<'a>(
     ev: &mut Evaluator<'a>,
-    annotation: Option<Span>,
+    declared: Option<Type<'a>>,
     decorators: &'a [Expr],
     scope: &'a Frame<'a>,
     site: Site<'a>,
@@ -108,7 +108,7 @@ pub(super) fn declared_double<'a>(
             .iter()
             .any(|it| it.name.as_deref() == Some("answer"))
     };
-    let class = annotation.and_then(|it| ev.named_type(scope.module.declared_type(it), scope));
+    let class = declared.and_then(|it| ev.resolve_type(Declared::new(it, scope)));
     let double = match decorators.iter().any(has_answer) {
         true => spy_on(ev, ev.unknown(site), site),
         false => double_of_class(ev, class, site),

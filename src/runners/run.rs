@@ -1,12 +1,9 @@
 //! Traces one test as its runner would run it: set-up, fixtures, each row, and teardown.
 
 use super::collect::{Definition, Test};
-use super::fixtures::Fixtures;
-use super::fixtures::Hooks;
 use super::fixtures::fill_parameters;
 use super::fixtures::provide_fixtures;
-use super::fixtures::{fixture, shared_fixture};
-use super::fixtures::{run_hooks, run_shared_hooks};
+use super::fixtures::{Fixtures, Hooks, fixture, run_hooks, run_shared_hooks, shared_fixture};
 use super::register::Registered;
 use super::rows::decorator_rows;
 use super::rows::decorators;
@@ -263,9 +260,7 @@ fn run_function<'a>(
     let test = ev.own(form, site);
     begin_body(ev);
     apply_warning_filters(ev, function, class, frame);
-    if class
-        .is_some_and(|class| frame.module.is_async(function) && never_awaits(ev, function, class))
-    {
+    if class.is_some_and(|class| function.is_async && never_awaits(ev, function, class)) {
         ev.control.fate = Fate::Unreachable;
     }
     if let Some(expected) = expected_failure {

@@ -167,7 +167,7 @@ fn provided<'a>(
     if has_role(ev, field, Role::Mock) {
         return Some(interactions::declared_double(
             ev,
-            field.annotation,
+            field.declared_type(),
             &field.decorators,
             scope,
             site,
@@ -185,7 +185,7 @@ fn provided<'a>(
                 site,
             );
             let is_plain = field.decorators.is_empty();
-            ev.as_declared(unknown, field.annotation.filter(|_| !is_plain), scope)
+            ev.as_declared(unknown, field.declared_type().filter(|_| !is_plain), scope)
         }
     };
     if has_role(ev, field, Role::Fixture) {

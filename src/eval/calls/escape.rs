@@ -4,8 +4,7 @@
 use crate::base::naming;
 use crate::eval::store::Key;
 use crate::eval::value::{Entry, Form, V, address};
-use crate::eval::{Evaluator, Phase};
-use crate::eval::{Guard, GuardKind};
+use crate::eval::{Evaluator, Guard, GuardKind, Phase};
 use crate::lang::ir::Space;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -90,7 +89,7 @@ impl<'a> Evaluator<'a> {
                     .for_each(|(_, part)| self.escape(self.current(part)));
             }
 
-            Form::Call { .. } if self.semantics.has_class_scope => {
+            Form::Call { .. } if self.semantics.classes_declare_fields => {
                 let fields = self.store.attributes_of(identity).into_iter();
                 fields.for_each(|field| self.escape(field));
                 value
@@ -130,7 +129,7 @@ impl<'a> Evaluator<'a> {
     fn overriding_methods(&mut self, class: V<'a>) -> Vec<&'a str> {
         let mut names = self.method_names(class);
         if let Form::Class { class, frame } = class.form
-            && self.semantics.dispatches_by_interface
+            && self.semantics.has_traits
         {
             let mut blocks = self.parts_of(class, frame);
             blocks.retain(|(block, _)| !block.bases.is_empty());

@@ -22,7 +22,7 @@ impl<'a> Evaluator<'a> {
         {
             return result;
         }
-        if self.semantics.has_class_scope
+        if self.semantics.has_overloads
             && let Some(result) = self.call_declared(receiver, name, arguments, site)
         {
             return result;
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
             self.enter(self.bound_to(method, receiver), arguments, site);
         }
         match word {
-            Some(word) if !self.is_project_word(word.role, callee, frame, site) => {
+            Some(word) if !self.is_project_word(word.role, callee, frame) => {
                 self.apply(word, callee, Some(receiver), arguments, site)
             }
             _ if self.is_test_case(receiver) => {
@@ -84,23 +84,14 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether a method that the vocabulary knows is, in this case, the project's own.
-    fn is_project_word(
-        &mut self,
-        role: Role,
-        callee: V<'a>,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> bool {
+    fn is_project_word(&mut self, role: Role, callee: V<'a>, frame: &'a Frame<'a>) -> bool {
         match role {
-            Role::Collect => (callee.name())
-                .and_then(|name| site.module.type_argument(site.span, name))
-                .is_some_and(|target| self.is_project_type(target, frame)),
             Role::Predicate => self.function_of(callee).is_some(),
             Role::Check => self.is_project_method(callee),
             Role::Pure | Role::Program | Role::Search
-                if self.semantics.resolves_by_declared_type =>
+                if self.semantics.is_statically_typed && self.function_of(callee).is_some() =>
             {
-                self.function_of(callee).is_some()
+                true
             }
             Role::Search | Role::Parser | Role::Acts => self.is_project_method(callee),
             Role::Pure => {

@@ -12,9 +12,8 @@ pub mod summaries;
 
 use crate::base::naming;
 use crate::eval::value::{Argument, Form, Frame, Origin, Site, V};
-use crate::eval::{Evaluator, Phase};
-use crate::eval::{Guard, GuardKind, Invocation};
-use crate::lang::ir::{self, Expr, Kind, PARENT};
+use crate::eval::{Evaluator, Guard, GuardKind, Invocation, Phase};
+use crate::lang::ir::{self, Kind, PARENT, Type};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
@@ -43,7 +42,7 @@ impl<'a> Evaluator<'a> {
         match &callee.kind {
             Kind::Member(member) => {
                 let (owner, name) = (&member.0, member.1.as_str());
-                if is_parent(owner) {
+                if owner.is_parent() {
                     return self.call_parent(Some(name), call, frame, site);
                 }
                 let receiver = self.eval(owner, frame);
@@ -63,6 +62,47 @@ impl<'a> Evaluator<'a> {
                 self.call_from(callee, &arguments, frame, site)
             }
         }
+    }
+
+    /// In `parse::<Cart>(text)` the type chooses the code. `calls` is how many came before.
+    pub(in crate::eval) fn apply_type_arguments(
+        &mut self,
+        call: &'a ir::Call,
+        calls: usize,
+        result: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let Some(target) = call.type_arguments.first() else {
+            return result;
+        };
+        if self.trace.calls.len() > calls {
+            self.reach_project();
+        }
+        self.collected_into(Type(target), call, result, frame, site)
+    }
+
+    /// In `let ring: Ring = items.collect()`, the code of `Ring` does the collecting.
+    pub(in crate::eval) fn collected_into(
+        &mut self,
+        target: Type<'a>,
+        call: &'a ir::Call,
+        items: V<'a>,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> V<'a> {
+        let method = call.callee.last_name().unwrap_or_default();
+        if self.vocabulary.role(Position::Method, method) != Some(Role::Collect)
+            || !self.is_project_type(target, frame)
+        {
+            return items;
+        }
+        self.run_project_code(
+            self.unknown(site),
+            &[Argument::positional(items)],
+            None,
+            site,
+        )
     }
 
     pub fn eval_arguments(
@@ -299,10 +339,7 @@ impl<'a> Evaluator<'a> {
                 ),
                 _ => call,
             };
-            // A type argument may be the project's.
-            let leads_outside = !self.trace.reach.in_body
-                && (self.leads_outside(callee, arguments)
-                    || site.module.has_type_arguments(site.span));
+            let leads_outside = !self.trace.reach.in_body && self.leads_outside(callee, arguments);
             self.trace.add_call(self.invocation(recorded));
             if leads_outside {
                 self.reach_project();
@@ -328,8 +365,4 @@ impl<'a> Evaluator<'a> {
         }
         call
     }
-}
-
-fn is_parent(owner: &Expr) -> bool {
-    matches!(&owner.as_decorator().0.kind, Kind::Name(name) if name == PARENT)
 }

@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
     fn may_be_added(&self, owner: V<'a>, name: &str) -> bool {
         let is_open = owner.is_scalar()
             || matches!(owner.form, Form::List(_))
-            || self.semantics.has_extension_methods && !owner.sources.has(Sources::SCRATCH);
+            || self.semantics.has_traits && !owner.sources.has(Sources::SCRATCH);
         is_open && self.vocabulary.word(Position::Method, name).is_none()
     }
 }

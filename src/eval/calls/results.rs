@@ -11,8 +11,7 @@ impl<'a> Evaluator<'a> {
     /// How many results a function declares, if the last is an error.
     fn results_with_error(&mut self, callee: V<'a>) -> Option<usize> {
         self.semantics.errors_are_results.then_some(())?;
-        let (function, frame) = self.code_of(callee)?;
-        let results = frame.module.declared_type(function.annotation?).results();
+        let results = self.code_of(callee)?.0.return_type()?.results();
         let last = self
             .vocabulary
             .word(Position::Definition, results.last()?.head())?;

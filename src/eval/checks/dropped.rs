@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::eval::names::is_item_or_alias;
-use crate::eval::value::{Form, Frame, Site, V};
+use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Evaluator, Fate};
-use crate::lang::ir::{Call, Expr, Function, Kind, Operator};
+use crate::lang::ir::{Call, Expr, Function, Kind, Nuance, Operator};
 use crate::lang::vocabulary::{Position, Role};
 
 /// Checks that fail into a value, such as the handle of a thread.
@@ -87,7 +87,6 @@ impl<'a> Evaluator<'a> {
         expr: &'a Expr,
         before: Progress,
         value: V<'a>,
-        site: Site<'a>,
     ) {
         let mut outcome = value;
         while !self.leftovers.tasks.is_empty() {
@@ -108,7 +107,7 @@ impl<'a> Evaluator<'a> {
             };
         }
         let checks = before.checks..self.trace.checks.len();
-        if !checks.is_empty() && self.is_lazy(expr, before, site) {
+        if !checks.is_empty() && self.is_lazy(expr, before) {
             self.lose_checks(checks, Fate::Unreachable);
         }
     }
@@ -119,13 +118,11 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether an expression does nothing until its value is awaited or iterated.
-    fn is_lazy(&self, expr: &'a Expr, before: Progress, site: Site<'a>) -> bool {
+    fn is_lazy(&self, expr: &'a Expr, before: Progress) -> bool {
         match &expr.kind {
-            Kind::Op(Operator::Cast, inner) => {
-                inner.iter().all(|it| self.is_lazy(it, before, site))
-            }
+            Kind::Op(Operator::Cast, inner) => inner.iter().all(|it| self.is_lazy(it, before)),
             Kind::Op(Operator::Lazy, _) => true,
-            Kind::Block(_) => site.module.is_async_block(expr.span),
+            Kind::Block(_) => expr.nuance == Nuance::Async,
             Kind::Call(call) => {
                 let is_called =
                     |function: &&&Function| call.callee.last_name() == Some(&function.name);
@@ -142,14 +139,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn waits_to_start(&self, helper: &Function, before: Progress) -> bool {
-        let mut homes = self
-            .trace
-            .checks
-            .iter()
-            .skip(before.checks)
-            .map(|check| check.site);
-        let is_async = homes.any(|it| helper.span.contains(it.span) && it.module.is_async(helper));
-        is_async && !self.semantics.async_starts_at_once
+        let has_checks = (self.trace.checks.iter().skip(before.checks))
+            .any(|it| helper.span.contains(it.site.span));
+        has_checks && helper.is_async && !self.semantics.async_starts_at_once
             || helper.body.any(|part| matches!(part.kind, Kind::Yield(_)))
     }
 

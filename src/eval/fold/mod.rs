@@ -8,8 +8,8 @@ pub use operations::{apply, finds};
 
 use super::Evaluator;
 use super::value::{Form, Site, V, positional};
-use crate::base::naming;
-use crate::lang::ir::{ClassKind, Operator};
+
+use crate::lang::ir::{ClassKind, Nuance, Operator};
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation};
 
@@ -26,7 +26,6 @@ pub fn number(value: V) -> Option<f64> {
     Folder::new(None).fold(value)?.number()
 }
 
-/// Whether a condition holds, going by literals alone.
 /// Whether a regular expression is found in every text: it takes an empty one, and asks for no end.
 pub fn finds_always(pattern: &str) -> bool {
     let open = pattern.strip_suffix(".*$").unwrap_or(pattern);
@@ -34,6 +33,7 @@ pub fn finds_always(pattern: &str) -> bool {
         && operations::finds(open, "") == Some(true)
 }
 
+/// Whether a condition holds, going by literals alone.
 pub fn truth(value: V) -> Option<bool> {
     Folder::new(None).truth(value)
 }
@@ -98,22 +98,15 @@ impl<'f, 'a> Folder<'f, 'a> {
             Form::Number(number) => Datum::Number(number),
             Form::Text(text) => Datum::literal(text),
             Form::List(items) => Datum::List(items.iter().map(|item| self.datum(item)).collect()),
-            Form::Op(operator, operands) => self.operation(operator, operands, value.site)?,
-            Form::Claim(relation, operands) => {
-                Datum::Bool(self.holds(relation, operands, value.site)?)
-            }
+            Form::Op(operator, operands) => self.operation(operator, operands, value)?,
+            Form::Claim(relation, operands) => Datum::Bool(self.holds(relation, operands, value)?),
             _ if self.ev.is_some() => self.read(value)?,
             _ => return None,
         })
     }
 
-    fn operation(
-        &mut self,
-        operator: Operator,
-        operands: &[V<'a>],
-        Site { module, span }: Site,
-    ) -> Option<Datum<'a>> {
-        let language = module.language;
+    fn operation(&mut self, operator: Operator, operands: &[V<'a>], whole: V) -> Option<Datum<'a>> {
+        let language = whole.site.module.language;
         Some(match (operator, operands) {
             (Operator::Not, [inner]) => Datum::Bool(!self.truth(inner)?),
             (Operator::Cast | Operator::Unwrap, [inner]) => {
@@ -151,14 +144,14 @@ impl<'f, 'a> Folder<'f, 'a> {
             (Operator::Range, [low, high]) => Datum::Range(
                 self.fold(low)?.number()?,
                 self.fold(high)?.number()?,
-                module.is_closed_range(span),
+                whole.nuance() == Nuance::ClosedRange,
             ),
-            (Operator::Combine, [_]) => Datum::Regex(module.regex(span)?.into()),
+            (Operator::Combine, [_]) => Datum::Regex(whole.regex()?.into()),
             // `Array(3).fill(item)`
             (Operator::Combine, [list, item]) if list.name() == Some("Array") => {
                 apply(Term::Fill, &[self.fold(list)?, self.datum(item)], language)
             }
-            (Operator::Combine, [item, count]) if module.is_repetition(span) => {
+            (Operator::Combine, [item, count]) if whole.nuance() == Nuance::Repetition => {
                 let once = Datum::List([self.datum(item)].into());
                 apply(Term::Repeat, &[once, self.fold(count)?], language)
             }
@@ -167,12 +160,8 @@ impl<'f, 'a> Folder<'f, 'a> {
         })
     }
 
-    fn holds(
-        &mut self,
-        relation: Relation,
-        operands: &[V<'a>],
-        Site { module, span }: Site,
-    ) -> Option<bool> {
+    fn holds(&mut self, relation: Relation, operands: &[V<'a>], claim: V) -> Option<bool> {
+        let Site { module, span } = claim.site;
         let mut order = |left, right| operations::order(&self.fold(left)?, &self.fold(right)?);
         match (relation, operands) {
             (Relation::Pass, _) => Some(true),
@@ -192,7 +181,7 @@ impl<'f, 'a> Folder<'f, 'a> {
                     .fold(operand)?
                     .equals(&Datum::Null)
                     .map(|is_null| !is_null))
-                .filter(|exists| *exists || self.ev.is_none() || !module.is_strict(span)),
+                .filter(|exists| *exists || self.ev.is_none() || claim.nuance() != Nuance::Strict),
             },
             (Relation::Ok | Relation::Err, [operand])
                 if let Form::Variant(variant, _) = operand.form =>
@@ -235,9 +224,7 @@ impl<'f, 'a> Folder<'f, 'a> {
                 self.fold(part)?
             }
             Form::Changed(part) => match part.form {
-                Form::Constant { name, class, .. }
-                    if class.is_some() || naming::is_constant(name) =>
-                {
+                Form::Constant { bind, class, .. } if class.is_some() || bind.is_constant => {
                     self.fold(part)?
                 }
                 _ if part.is_filled() => self.fold(part)?,

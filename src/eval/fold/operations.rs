@@ -61,7 +61,7 @@ fn arithmetic(operator: Operator, left: f64, right: f64, language: LanguageId) -
         Operator::Subtract => left - right,
         Operator::Multiply => left * right,
         Operator::Power => left.powf(right),
-        Operator::Divide if !language.semantics().divides_by_type || left % right == 0.0 => {
+        Operator::Divide if !language.semantics().is_statically_typed || left % right == 0.0 => {
             left / right
         }
         Operator::FloorDivide => (left / right).floor(),

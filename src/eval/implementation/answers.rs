@@ -14,17 +14,15 @@ impl<'a> Reader<'a> {
                 None => Answer::Object,
             };
         }
-        let Some((function, frame)) = self.code_of(callee) else {
+        let Some((function, _)) = self.code_of(callee) else {
             return Answer::Unknown;
         };
-        let Some(annotation) = function.annotation else {
+        let Some(declared) = function.return_type() else {
             return self.answer_of_body(function);
         };
-        let mut declared = frame.module.declared_type(annotation);
-        if self.semantics.errors_are_results {
-            declared = declared.results().first().copied().unwrap_or(declared);
-        }
-        declared.answer(|name| self.ev.is_wrapper(name))
+        self.ev
+            .first_result(declared)
+            .answer(|name| self.ev.is_wrapper(name))
     }
 
     /// Whether every result of a function is an object that it builds on the spot.
@@ -87,9 +85,7 @@ impl<'a> Reader<'a> {
                     Answer::Object
                 }
                 Kind::Call(call)
-                    if call.callee.last_name().is_some_and(|name| {
-                        name.starts_with(char::is_uppercase) && name != "Boolean"
-                    }) =>
+                    if call.is_construction && call.callee.last_name() != Some("Boolean") =>
                 {
                     Answer::Object
                 }
@@ -107,7 +103,7 @@ impl<'a> Reader<'a> {
             .filter(|answer| *answer != Answer::Nothing)
             .collect();
         match answers[..] {
-            _ if self.semantics.declares_results => Answer::Nothing,
+            _ if self.semantics.is_statically_typed => Answer::Nothing,
             [] => Answer::Nothing,
             _ if answers.contains(&Answer::Unknown) => Answer::Unknown,
             _ if answers.contains(&Answer::Object) => Answer::Object,

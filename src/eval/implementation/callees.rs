@@ -3,7 +3,7 @@
 
 use crate::eval::value::{Argument, Form, Frame, V, address};
 use crate::eval::{Evaluator, Phase, Reader};
-use crate::lang::ir::{Expr, Function, Kind, OWN_CLASS, Type};
+use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
@@ -51,83 +51,6 @@ impl<'a> Evaluator<'a> {
             .role(Position::Function, value.external_name()?)
     }
 
-    /// The class of an object, where its constructor or a declared return type tells.
-    pub(in crate::eval) fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
-        let class = self.within_depth(|ev| match object.peeled().form {
-            Form::Call { .. }
-            | Form::Index { .. }
-            | Form::Member { .. }
-            | Form::Constant { .. }
-                if let Some(declared) = ev.declared_type_of(object) =>
-            {
-                Some(declared)
-            }
-            Form::Instance(class)
-            | Form::Record {
-                class: Some(class), ..
-            }
-            | Form::Constant {
-                class: Some(class), ..
-            } => Some(class),
-            Form::Constant { bind, frame, .. } => match &bind.value.as_ref()?.kind {
-                Kind::Call(call) if crate::eval::names::is_item_or_alias(&call.callee) => {
-                    Some(ev.eval(&call.callee, frame))
-                }
-                _ => None,
-            },
-            Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }) => Some(callee),
-            Form::Call { callee, .. } if !ev.semantics.resolves_by_declared_type => {
-                let Form::Closure {
-                    function,
-                    frame,
-                    class,
-                    ..
-                } = ev.function_of(callee)?.form
-                else {
-                    return None;
-                };
-                ev.declared_class(
-                    frame.module.declared_type(function.annotation?),
-                    frame,
-                    class,
-                )
-            }
-            _ => None,
-        });
-        match class??.form {
-            Form::Class { .. } => class?,
-            Form::Constant { class, .. } => class,
-            _ => None,
-        }
-    }
-
-    pub(in crate::eval) fn is_wrapper(&self, type_name: &str) -> bool {
-        self.vocabulary.role(Position::Definition, type_name) == Some(Role::Transparent)
-    }
-
-    /// The class that a type names, looking through the wrappers that a test unwraps.
-    pub(in crate::eval) fn declared_class(
-        &mut self,
-        declared: Type<'a>,
-        frame: &'a Frame<'a>,
-        own: Option<V<'a>>,
-    ) -> Option<V<'a>> {
-        match declared.names().find(|name| !self.is_wrapper(name))? {
-            OWN_CLASS | "this" => own,
-            name => Some(self.lookup(name, frame, frame.site(Default::default())))
-                .filter(|class| matches!(class.form, Form::Class { .. })),
-        }
-    }
-
-    pub(in crate::eval) fn is_project_type(
-        &mut self,
-        declared: Type<'a>,
-        frame: &'a Frame<'a>,
-    ) -> bool {
-        self.declared_class(declared, frame, None)
-            .is_some_and(|class| self.side_of(class) == Side::Implementation)
-    }
-
     /// Whether a method only gives one field of a fresh object, and so changes nothing.
     pub(in crate::eval) fn is_field_getter(&mut self, method: V<'a>) -> bool {
         let Form::Member { owner, .. } = method.form else {
@@ -135,7 +58,7 @@ impl<'a> Evaluator<'a> {
         };
         let is_fresh = !self.semantics.has_accessors
             && matches!(owner.peeled().form, Form::Call { arguments: [], .. });
-        let Some((function, frame)) = is_fresh.then(|| self.code_of(method)).flatten() else {
+        let Some((function, _)) = is_fresh.then(|| self.code_of(method)).flatten() else {
             return false;
         };
         let Kind::Block(block) = &function.body.kind else {
@@ -145,8 +68,7 @@ impl<'a> Evaluator<'a> {
             Kind::Return(result) => matches!(result.kind, Kind::Member(_)),
             kind => matches!(kind, Kind::Member(_)),
         };
-        matches!(&block.statements[..], [only] if is_field(only))
-            && !frame.module.may_mutate(function)
+        matches!(&block.statements[..], [only] if is_field(only)) && !function.has_mutable_receiver
     }
 
     /// Runs something with nothing recorded and nothing escaping.

@@ -1,6 +1,6 @@
 //! Reads what a constant, default or field of the implementation holds.
 
-use crate::base::{limits, naming};
+use crate::base::limits;
 use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Origin, V};
 use crate::lang::ir::{
@@ -43,14 +43,16 @@ impl<'a> Evaluator<'a> {
                         .is_none_or(|namespace| !namespace.is_rebound(name))
                     && matches!(bind.target.kind, Kind::Name(_));
                 let held = self.eval(bind.value.as_ref().filter(|_| is_fixed)?, scope);
-                // A lower-case global that starts empty is there to be filled.
+                // A variable such as `registry = []` is there to be filled.
                 let is_empty =
                     matches!(held.form, Form::List([]) | Form::Record { entries: [], .. });
-                Some(held).filter(|_| !is_empty || class.is_some() || naming::is_constant(name))?
+                Some(held).filter(|_| !is_empty || class.is_some() || bind.is_constant)?
             }
+            // No call changes a number that its file never assigns to, unless other files share it.
             Form::Changed(inner)
-                if let Form::Constant { name, .. } = inner.form
-                    && naming::is_constant(name) =>
+                if let Form::Constant { bind, class, .. } = inner.form
+                    && (bind.is_constant
+                        || class.is_none() && !self.semantics.has_package_scope) =>
             {
                 return Some(self.held(inner)).filter(|constant| constant.is_scalar());
             }
@@ -149,16 +151,17 @@ impl<'a> Evaluator<'a> {
         if let Form::Constant {
             class: Some(class), ..
         } = owner.form
-            && matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum)
-            && !self.semantics.has_class_scope
+            && matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Enum && class.variants().next().is_none())
         {
             return (name == "value").then_some(owner);
         }
         // No constructor is expected to change a constant of its class.
-        if naming::is_constant(name)
-            && !matches!(owner.form, Form::Changed(_))
+        if !matches!(owner.form, Form::Changed(_))
             && let Some(class) = self.class_of(owner)
             && !matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Struct)
+            && let Some((_, field)) = self.field_named(class, name)
+            && field.is_constant
+            && field.mode != BindMode::Field
         {
             return self
                 .class_member(class, name, 0)
@@ -193,7 +196,7 @@ impl<'a> Evaluator<'a> {
 
     /// An object as its constructor leaves it, with each field that is set on every path.
     fn built(&mut self, class: V<'a>, arguments: &'a [Argument<'a>]) -> Option<V<'a>> {
-        if self.semantics.has_class_scope {
+        if self.semantics.classes_declare_fields {
             return self.built_by_declaration(class, arguments);
         }
         let object = self.make(Form::Instance(class), Origin::Own, class.site);

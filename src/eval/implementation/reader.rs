@@ -1,15 +1,15 @@
 //! What rules may ask about the implementation, once the tests are traced.
 
 use crate::base::limits::Limit;
-use crate::base::source::Source;
+
 use crate::eval::fold::{Datum, Folder};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
-use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Expr, Function, Kind, Module, Namespace, Type};
+use crate::eval::{Declared, Evaluator, Phase};
+use crate::lang::Language;
+use crate::lang::ir::{Expr, Function, Module, Namespace};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{Role, Vocabulary};
-use crate::lang::{Language, lower};
 use crate::project::Project;
 
 /// No question changes a trace. Each test starts with [`Reader::begin_reading`].
@@ -81,14 +81,12 @@ impl<'a> Reader<'a> {
         self.ev.class_of(object)
     }
 
-    /// The class that a type names; `own` is the one in which it is written.
-    pub fn declared_class(
-        &mut self,
-        declared: Type<'a>,
-        frame: &'a Frame<'a>,
-        own: Option<V<'a>>,
-    ) -> Option<V<'a>> {
-        self.ev.declared_class(declared, frame, own)
+    pub fn member_owner(&mut self, value: V<'a>) -> Option<V<'a>> {
+        self.ev.member_owner(value)
+    }
+
+    pub fn resolve_type(&mut self, declared: Declared<'a>) -> Option<V<'a>> {
+        self.ev.resolve_type(declared)
     }
 
     /// A class and then its bases, those outside the project included.
@@ -163,18 +161,6 @@ impl<'a> Reader<'a> {
     /// The one among several that suits these arguments.
     pub fn constructor_for(&mut self, class: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
         self.ev.constructor_for(class, arguments)
-    }
-
-    /// The text of a type, read as an expression. In its spans, that text starts at byte 1.
-    pub fn parse_type(&self, text: &str, frame: &'a Frame<'a>) -> Option<&'a Expr> {
-        let path = frame.module.source.path.clone();
-        let source = Source::new(path, String::new(), format!("({text});"));
-        let module = lower::lower(self.language, source).ok()?;
-        let module = &*self.ev.arenas.expansions.alloc(module);
-        match &module.root.statements.first()?.kind {
-            Kind::Discard(inner) if module.errors.is_empty() => Some(inner),
-            _ => None,
-        }
     }
 
     /// Starts a fresh budget for reading on behalf of one test.

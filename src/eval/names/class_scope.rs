@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
-use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Bind, BindMode, Space, THIS, Type};
+use crate::eval::{Declared, Evaluator, Phase};
+use crate::lang::ir::{Bind, BindMode, Space, THIS};
 use crate::lang::vocabulary::{Position, Role};
 
 /// What has been worked out about classes. It lasts for the whole file.
@@ -16,7 +16,7 @@ pub struct Classes<'a> {
     /// By the address of a callee: the overload that its arguments chose.
     pub chosen: FxHashMap<usize, V<'a>>,
     /// By the identity of a value: the type of the last variable that took it.
-    pub declared: FxHashMap<usize, (Type<'a>, &'a Frame<'a>)>,
+    pub declared: FxHashMap<usize, Declared<'a>>,
 }
 
 /// A class whose body lies around some code, with the object on which that code runs.
@@ -64,6 +64,14 @@ impl<'a> Evaluator<'a> {
     ) -> Option<(V<'a>, &'a Bind)> {
         let mut members = self.members_named(class, name).into_iter();
         members.find(|(_, bind)| bind.function().is_none())
+    }
+
+    /// Where the code and the types of a class's members look for names.
+    pub fn member_scope(&self, class: V<'a>, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+        match self.semantics.has_class_scope {
+            true => self.class_scope(class, frame),
+            false => frame,
+        }
     }
 
     /// The classes around a scope, innermost first.
@@ -249,10 +257,8 @@ impl<'a> Evaluator<'a> {
             Form::Instance(class) => Some(class),
             _ => None,
         });
-        self.semantics.has_class_scope
-            && (holds_tests(value)
-                || class
-                    .is_some_and(|it| self.lineage(it).any(|it| it.identity() == value.identity())))
+        holds_tests(value)
+            || class.is_some_and(|it| self.lineage(it).any(|it| it.identity() == value.identity()))
     }
 }
 

@@ -82,8 +82,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn glob_index(&self, scope: &'a Frame<'a>) -> Option<&'a Index> {
-        let has_packages = self.semantics.has_package_scope || self.semantics.has_class_scope;
-        if self.names.is_indexing || has_packages || !scope.is_file() {
+        if self.names.is_indexing || self.semantics.has_package_scope || !scope.is_file() {
             return None;
         }
         let (project, path) = (self.project, &scope.module.source.path);

@@ -5,10 +5,8 @@ mod globs;
 mod modules;
 mod packages;
 
-use crate::base::naming;
 use crate::eval::store::Key;
-use crate::eval::value::Declarer;
-use crate::eval::value::{Form, Frame, Origin, Site, V, address};
+use crate::eval::value::{Declarer, Form, Frame, Origin, Site, V, address};
 use crate::eval::{Evaluator, Flow, Phase};
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Name, PARENT, Space};
 use crate::lang::layout::Side;
@@ -364,16 +362,13 @@ impl<'a> Evaluator<'a> {
             value = latest;
         }
         if let Form::Constant {
-            name,
-            bind,
-            class: None,
-            ..
+            bind, class: None, ..
         } = value.form
             && bind.mode != BindMode::Constant
         {
-            // A lower-case global is likely to be state; any call may have changed it.
-            escaped |= self.trace.has_body_call()
-                || !self.trace.calls.is_empty() && !naming::is_constant(name);
+            // Set-up may have changed a variable, but only the body is meant to change `LIMITS`.
+            escaped |=
+                self.trace.has_body_call() || !self.trace.calls.is_empty() && !bind.is_constant;
         }
         if escaped && self.phase != Phase::Reading {
             self.changed(value)

@@ -157,7 +157,7 @@ impl<'a> Evaluator<'a> {
         if let Some(alias) = word.and_then(|word| word.alias.as_deref()) {
             return self.external(alias, site);
         }
-        if self.semantics.has_class_scope {
+        if self.semantics.files_are_classes {
             return self.import_class(specifier, frame, site);
         }
         if let Some(path) = self.project.resolve(frame.module, specifier) {

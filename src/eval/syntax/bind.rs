@@ -1,12 +1,11 @@
 //! Assignments and parameters.
 
-use crate::eval::GuardKind;
 use crate::eval::calls::reach::Sources;
 use crate::eval::names::{ENVIRONMENT, GLOBALS};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
-use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Parameter, Space};
+use crate::eval::{Evaluator, GuardKind, Phase};
+use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Nuance, Parameter, Space, Type};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -35,15 +34,17 @@ impl<'a> Evaluator<'a> {
                 let value = self
                     .default_by_declaration(bind, frame)
                     .unwrap_or_else(|| self.eval(expr, frame));
-                self.converted_by_declaration(bind, value, frame, site)
+                match (bind.declared_type(), &expr.kind) {
+                    (Some(target), Kind::Call(call)) => {
+                        self.collected_into(target, call, value, frame, site)
+                    }
+                    _ => value,
+                }
             }
             None => {
                 self.trace.declares_types |= bind.annotation.is_some() && frame.namespace.is_none();
                 // `type check = Expect<Equal<A, B>>`
-                if bind
-                    .annotation
-                    .is_some_and(|span| frame.module.declared_type(span).is_assertion())
-                {
+                if bind.declared_type().is_some_and(Type::is_assertion) {
                     self.check_other(Relation::Other, site);
                 }
                 match self.semantics.checks_declarations {
@@ -53,27 +54,8 @@ impl<'a> Evaluator<'a> {
             }
         };
         let value = self.with_named_error(&bind.target, value);
-        self.declare(value, bind.annotation, frame);
+        self.declare(value, bind.declared_type(), frame);
         self.assign(&bind.target, value, bind.mode, frame);
-        value
-    }
-
-    /// In `let ring: Ring = items.collect()`, the declared type's own code does the collecting.
-    fn converted_by_declaration(
-        &mut self,
-        bind: &'a Bind,
-        value: V<'a>,
-        frame: &'a Frame<'a>,
-        site: Site<'a>,
-    ) -> V<'a> {
-        if let (Some(declared), Some(expr)) = (bind.annotation, &bind.value)
-            && let Some(method) = expr.as_decorator().0.last_name()
-            && self.vocabulary.role(Position::Method, method) == Some(Role::Collect)
-            && self.is_project_type(frame.module.declared_type(declared), frame)
-        {
-            let items = Argument::positional(value);
-            return self.run_project_code(self.unknown(site), &[items], None, site);
-        }
         value
     }
 
@@ -326,9 +308,7 @@ impl<'a> Evaluator<'a> {
                         .map(|argument| argument.value);
                     match (given, &parameter.default) {
                         (Some(value), None) => value,
-                        (Some(value), _) if !value.site.module.is_omission(value.site.span) => {
-                            value
-                        }
+                        (Some(value), _) if value.nuance() != Nuance::Undefined => value,
                         _ if is_open => self.any_of(arguments, site),
                         (_, Some(default)) => self.eval(default, frame),
                         (None, None) if self.semantics.arguments_are_loose => {
@@ -361,8 +341,8 @@ impl<'a> Evaluator<'a> {
                     self.record(None, &entries, site)
                 }
             };
-            let value = self.as_declared(value, parameter.annotation, frame);
-            self.declare(value, parameter.annotation, frame);
+            let value = self.as_declared(value, parameter.declared_type(), frame);
+            self.declare(value, parameter.declared_type(), frame);
             self.assign(&parameter.pattern, value, BindMode::Declare, frame);
         }
     }

@@ -4,9 +4,8 @@ use crate::base::limits::{self, Limit};
 use crate::eval::fold;
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address};
-use crate::eval::{Evaluator, Flow, Phase};
-use crate::eval::{Guard, GuardKind};
-use crate::lang::ir::{self, Class, ClassKind, Expr, Function, Kind, Operator};
+use crate::eval::{Evaluator, Flow, Guard, GuardKind, Phase};
+use crate::lang::ir::{self, Class, ClassKind, Expr, Function, Kind, Nuance, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Relation, Role};
 
@@ -42,6 +41,9 @@ impl<'a> Evaluator<'a> {
             })
             .unwrap_or_else(|| self.unknown(site));
         self.notice_mention(value);
+        if expr.nuance != Nuance::None {
+            give_nuance(value, expr.nuance, site);
+        }
         value
     }
 
@@ -76,7 +78,9 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Call(call) => {
                 let before = self.progress();
+                let calls = self.trace.calls.len();
                 let result = self.eval_call(call, frame, site);
+                let result = self.apply_type_arguments(call, calls, result, frame, site);
                 let result = self.notice_task(call, before, result, frame);
                 self.with_declared_error(result)
             }
@@ -139,7 +143,7 @@ impl<'a> Evaluator<'a> {
             Kind::Discard(inner) => {
                 let before = self.progress();
                 let value = self.eval_unused(inner, frame);
-                self.notice_dropped(inner, before, value, site);
+                self.notice_dropped(inner, before, value);
                 self.framework().discard(self, inner, value, site);
                 // A module that is imported for its effects.
                 match (value.form, self.phase) {
@@ -489,5 +493,15 @@ impl<'a> Evaluator<'a> {
             return self.decorate(value, &class.decorators, frame, site);
         }
         value
+    }
+}
+
+/// Marks what the expression at `site` has made. `a !== b` makes a negation and the claim in it.
+fn give_nuance(value: V, nuance: Nuance, site: Site) {
+    if site.contains(value.site) && value.nuance() == Nuance::None {
+        value.nuance.set(nuance);
+    }
+    if let Form::Op(Operator::Not, [claim]) = value.form {
+        give_nuance(claim, nuance, site);
     }
 }

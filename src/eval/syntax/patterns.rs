@@ -3,7 +3,7 @@
 use crate::eval::Evaluator;
 use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
-use crate::lang::ir::{Expr, Kind, Operator};
+use crate::lang::ir::{Expr, Kind, Nuance, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 impl<'a> Evaluator<'a> {
@@ -167,7 +167,7 @@ impl<'a> Evaluator<'a> {
                 variant
                     .map(|variant| self.claim(Relation::Variant, &[value, variant], false, site)),
             );
-            if matches!(&pattern.kind, Kind::List(_)) && site.module.is_slice_pattern(site.span) {
+            if matches!(&pattern.kind, Kind::List(_)) && pattern.nuance != Nuance::Tuple {
                 claims.push(self.claim(Relation::Other, &[value], false, site));
             }
             self.for_each_piece(pattern, value, frame, &mut |ev, piece, part| {

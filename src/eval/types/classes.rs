@@ -58,7 +58,7 @@ impl<'a> Evaluator<'a> {
         let mut parts = vec![(class, frame)];
         parts.extend(self.package_blocks(class, frame));
         if !std::ptr::eq(frame.module, self.file)
-            && self.semantics.has_extension_methods
+            && self.semantics.has_traits
             && self
                 .file
                 .root
@@ -153,10 +153,8 @@ impl<'a> Evaluator<'a> {
                     side: Side::Kit,
                     ..*self.frame(frame)
                 })
-            } else if self.semantics.has_class_scope {
-                self.class_scope(owner, frame)
             } else {
-                frame
+                self.member_scope(owner, frame)
             };
             let form = Form::Closure {
                 function,
@@ -230,7 +228,7 @@ impl<'a> Evaluator<'a> {
         if matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Struct) {
             return self.tuple_struct(class, arguments, site);
         }
-        if self.semantics.has_class_scope
+        if self.semantics.classes_declare_fields
             && self.side_of(class) == Side::Implementation
             && self.phase != Phase::Reading
         {
@@ -251,7 +249,7 @@ impl<'a> Evaluator<'a> {
         );
         self.leftovers.finalisers.push(object);
         match self.method_with_role(class, Role::Constructor) {
-            _ if self.semantics.has_class_scope => {
+            _ if self.semantics.classes_declare_fields => {
                 self.initialise(class, object, &mut |_, _, _| None);
                 self.run_constructor(class, object, arguments, site);
             }

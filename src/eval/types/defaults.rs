@@ -1,7 +1,7 @@
 //! The defaults, copies and comparisons that a compiler derives, which no function spells out.
 
-use crate::eval::Evaluator;
 use crate::eval::value::{Entry, Form, Frame, Origin, Site, V};
+use crate::eval::{Declared, Evaluator};
 use crate::lang::ir::{Bind, ClassKind, Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -77,9 +77,14 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         frame: &'a Frame<'a>,
     ) -> Option<V<'a>> {
-        let site = frame.site(bind.annotation?);
-        let declared = Some(frame.module.declared_type(site.span)).filter(|it| it.is_bare())?;
-        let class = self.declared_class(declared, frame, None)?;
+        // The default of an `Option<Cart>` is no `Cart`.
+        let declared = bind
+            .declared_type()
+            .filter(|it| it.arguments().next().is_none())?;
+        let site = frame.site(declared.span());
+        let class = self
+            .resolve_type(Declared::new(declared, frame))
+            .filter(|it| it.is_class())?;
         let callee = self.member(class, name, site);
         Some(self.call(callee, &[], site))
     }

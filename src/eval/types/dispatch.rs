@@ -28,6 +28,10 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         let arguments = self.eval_arguments(&call.arguments, frame);
+        if call.is_construction {
+            let class = self.lookup(name, frame, frame.site(call.callee.span));
+            return Some(self.call_from(class, &arguments, frame, site));
+        }
         let enclosing = self.enclosing(frame);
         if let Some(&(own, object)) = enclosing.first().filter(|_| in_base || name == THIS) {
             let object = object.unwrap_or(self.unknown(site));
@@ -56,10 +60,7 @@ impl<'a> Evaluator<'a> {
         if let Some(owner) = self.importer(name, &arguments, frame, site) {
             return Some(self.call_method(owner, name, &arguments, frame, site));
         }
-        let callee = match name.starts_with(char::is_uppercase) {
-            true => self.lookup(name, frame, frame.site(call.callee.span)),
-            false => self.inherited_from_outside(&enclosing, name, site),
-        };
+        let callee = self.inherited_from_outside(&enclosing, name, site);
         Some(self.call_from(callee, &arguments, frame, site))
     }
 
@@ -95,7 +96,6 @@ impl<'a> Evaluator<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        (!name.starts_with(char::is_uppercase)).then_some(())?;
         let (file, mut named) = (self.file_frame(frame.module), Vec::new());
         for bind in frame.module.root.all_named(name) {
             if let Some(Kind::Member(member)) = bind.value.as_ref().map(|it| &it.kind) {
@@ -128,25 +128,6 @@ impl<'a> Evaluator<'a> {
         Some(self.external(&full, site))
     }
 
-    /// The class whose methods a value has.
-    pub(in crate::eval) fn class_for_call(&mut self, receiver: V<'a>) -> Option<V<'a>> {
-        match receiver.peeled().form {
-            Form::Class { .. } => Some(receiver.peeled()),
-            Form::Mock(_) | Form::External(_) | Form::Stubbed { .. } | Form::Expectation { .. } => {
-                None
-            }
-            _ => (self.class_of_made(receiver))
-                .or_else(|| self.class_of(receiver))
-                .or_else(|| {
-                    let &(declared, frame) =
-                        self.names.classes.declared.get(&receiver.identity())?;
-                    let class =
-                        self.named_type(Some(declared).filter(|it| !it.is_array())?, frame)?;
-                    Some(class).filter(|it| matches!(it.form, Form::Class { .. }))
-                }),
-        }
-    }
-
     /// A call of a method that the project declares, or of the one method of a lambda.
     pub(in crate::eval) fn call_declared(
         &mut self,
@@ -159,7 +140,7 @@ impl<'a> Evaluator<'a> {
             let method = self.member(double, name, site);
             return Some(self.call(method, arguments, site));
         }
-        let class = self.class_for_call(receiver);
+        let class = self.member_owner(receiver);
         let role = self.vocabulary.role(Position::Method, name);
         if let Form::Closure { function, .. } = receiver.peeled().form {
             let methods = class.map(|class| self.overloads(class, name, arguments));
@@ -181,7 +162,7 @@ impl<'a> Evaluator<'a> {
         if let Some(given) = self.call_base_getter(receiver, name, site) {
             return Some(given);
         }
-        // A search for nothing in particular takes out what a holder has.
+        // `optional.get()` and `reference.get()` take out what is held.
         let is_holder = matches!(
             receiver.peeled().form,
             Form::Variant(..) | Form::Op(..) | Form::Call { role: Some(_), .. }

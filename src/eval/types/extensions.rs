@@ -2,7 +2,7 @@
 
 use crate::eval::Evaluator;
 use crate::eval::value::{Form, Frame, V, address};
-use crate::lang::ir::{Class, ClassKind, Kind, Space};
+use crate::lang::ir::{Class, ClassKind, Function, Kind, Space};
 use crate::lang::layout::Side;
 
 impl<'a> Evaluator<'a> {
@@ -12,17 +12,15 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         frame: &'a Frame<'a>,
     ) -> Option<V<'a>> {
-        if !self.semantics.has_extension_methods {
+        if !self.semantics.has_traits {
             return None;
         }
         for scope in frame.chain().filter(|scope| scope.namespace.is_some()) {
             for &block in self.method_sources(scope) {
-                if let Form::Class { class, frame } = block.form
+                if let Form::Class { class, .. } = block.form
                     && project_trait(block).is_none()
                     && let Some(bind) = class.body.definition(Space::Values, name)
-                    && bind
-                        .function()
-                        .is_some_and(|method| frame.module.may_check(method))
+                    && bind.function().is_some_and(Function::may_check)
                 {
                     return self
                         .class_member(block, name, 0)
@@ -43,7 +41,7 @@ impl<'a> Evaluator<'a> {
             project_trait(block)
                 .is_some_and(|class| class.body.definition(Space::Values, name).is_some())
         };
-        self.semantics.has_extension_methods
+        self.semantics.has_traits
             && frame
                 .chain()
                 .filter(|scope| scope.namespace.is_some())

@@ -1,7 +1,7 @@
 //! Classes and declared types: which type a value has, and what its members are.
 
 mod classes;
-mod declared;
+pub mod declared;
 mod defaults;
 pub mod dispatch;
 mod extensions;

@@ -2,7 +2,7 @@
 
 use crate::eval::value::{Argument, Form, Frame, Origin, Site, V};
 use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{Bind, BindMode, Expr, Function, Kind, PARENT, Receiver, THIS};
+use crate::lang::ir::{Bind, BindMode, ClassKind, Expr, Function, Kind, PARENT, Receiver, THIS};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 
@@ -88,7 +88,7 @@ impl<'a> Evaluator<'a> {
                     (Some(initialiser), Some(name), _) if bind.mode == BindMode::Field => {
                         let value = provide(self, bind, scope)
                             .unwrap_or_else(|| self.eval(initialiser, scope));
-                        self.declare(value, bind.annotation, scope);
+                        self.declare(value, bind.declared_type(), scope);
                         self.store.set(object.attribute(name), value);
                     }
                     (.., Some(block))
@@ -115,7 +115,7 @@ impl<'a> Evaluator<'a> {
         let role = self.vocabulary.role(Position::Derived, callee.name()?)?;
         let owner = callee
             .receiver()
-            .filter(|_| self.semantics.has_class_scope && self.function_of(callee).is_none())?;
+            .filter(|_| self.function_of(callee).is_none())?;
         let enumeration = match owner.form {
             Form::Constant { class, .. } => class?,
             _ => owner,
@@ -123,6 +123,7 @@ impl<'a> Evaluator<'a> {
         let Form::Class { class, frame } = enumeration.form else {
             return None;
         };
+        class.variants().next()?;
         let mut variants = class.variants();
         match (role, owner.form, arguments) {
             (Role::Convert, Form::Constant { name, bind, .. }, []) if bind.annotation.is_none() => {
@@ -151,7 +152,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a method may be overridden in the class that its receiver really has.
     pub(in crate::eval) fn may_be_overridden(&mut self, callee: V<'a>) -> bool {
-        let Some(owner) = callee.receiver().filter(|_| self.semantics.has_class_scope) else {
+        let Some(owner) = callee.receiver() else {
             return false;
         };
         let is_exact = match owner.peeled().form {
@@ -160,7 +161,7 @@ impl<'a> Evaluator<'a> {
         };
         !is_exact
             && matches!(self.class_of(owner).map(|it| it.form), Some(Form::Class { class, .. })
- if class.body.binds().filter_map(Bind::function).any(Function::is_abstract))
+ if class.kind == ClassKind::Interface || class.body.binds().filter_map(Bind::function).any(Function::is_abstract))
     }
 
     fn is_initialiser(&self, function: &Function) -> bool {

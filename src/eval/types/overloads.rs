@@ -1,10 +1,8 @@
 //! Chooses among the methods of one name by what is known of the arguments' types.
 
-use crate::base::source::Span;
 use crate::eval::Evaluator;
-use crate::eval::value::{Argument, Form, Frame, V};
+use crate::eval::value::{Argument, Form, V};
 use crate::lang::ir::{Function, Gathers, Operator, Parameter, Scalar, Type};
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// How well an argument suits a parameter.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,23 +20,21 @@ impl<'a> Evaluator<'a> {
         name: &'a str,
         arguments: &[Argument<'a>],
     ) -> Vec<V<'a>> {
-        let mut methods: Vec<(V<'a>, &'a Function, &'a Frame<'a>)> = Vec::new();
+        let mut methods: Vec<(V<'a>, &'a Function)> = Vec::new();
         for (owner, bind) in self.members_named(class, name) {
             if let (Some(function), Form::Class { frame, .. }) = (bind.function(), owner.form)
                 && takes(function, arguments)
                 && methods.len() < 64
-                && !methods
-                    .iter()
-                    .any(|it| are_alike((it.1, it.2), (function, frame)))
+                && !methods.iter().any(|it| overrides(it.1, function))
             {
-                methods.push((self.class_bind(owner, bind, name, frame), function, frame));
+                methods.push((self.class_bind(owner, bind, name, frame), function));
             }
         }
         if methods.len() < 2 {
             return methods.into_iter().map(|it| it.0).collect();
         }
         let scores: Vec<_> = (methods.iter())
-            .map(|&(_, function, frame)| self.score(function, frame, arguments))
+            .map(|it| self.score(it.1, arguments))
             .collect();
         let best = scores.iter().max();
         let scored = methods.iter().zip(&scores);
@@ -54,18 +50,17 @@ impl<'a> Evaluator<'a> {
         method: V<'a>,
         arguments: &[Argument<'a>],
     ) -> bool {
-        matches!(method.form, Form::Closure { function, frame, .. }
-            if self.score(function, frame, arguments) > 2 * arguments.len() as i32)
+        matches!(method.form, Form::Closure { function, .. } if self.score(function, arguments) > 2 * arguments.len() as i32)
     }
 
     /// A method that takes any number of arguments loses a tie.
-    fn score(&mut self, method: &'a Function, home: &'a Frame<'a>, given: &[Argument<'a>]) -> i32 {
+    fn score(&mut self, method: &'a Function, given: &[Argument<'a>]) -> i32 {
         let parameters = method
             .parameters
             .iter()
             .chain(method.parameters.last().into_iter().cycle());
         let fits = given.iter().zip(parameters).map(|(argument, parameter)| {
-            let declared = parameter.annotation.map(|it| home.module.declared_type(it));
+            let declared = parameter.declared_type();
             let fit = |it| self.fit_of(argument.value, it, parameter.gathers != Gathers::One);
             2 * declared.map_or(Fit::Perhaps, fit) as i32
         });
@@ -73,82 +68,29 @@ impl<'a> Evaluator<'a> {
     }
 
     fn fit_of(&mut self, value: V<'a>, wanted: Type<'a>, gathers: bool) -> Fit {
-        let spelt = self.spelt_type(value).filter(|it| !it.is_open());
-        let scalar = scalar_of(value).or(spelt.filter(|it| !it.is_array()).and_then(Type::scalar));
-        let is_array = spelt.map(Type::is_array).or(scalar.map(|_| false));
+        let declared = self
+            .declared_type(value)
+            .filter(|it| !it.element().is_open());
+        let scalar = scalar_of(value).or(declared.and_then(Type::scalar));
+        let is_array = declared.map(Type::is_array).or(scalar.map(|_| false));
+        let (wants_array, wanted) = (wanted.is_array(), wanted.element());
         let class = match value.peeled().form {
             Form::Call { callee, .. } if callee.external_name().is_some() => Some(callee),
             Form::Class { .. } => None,
             _ => self.class_of(value),
         };
-        let name = wanted.path().filter(|it| !it.is_empty()).last();
+        let name = Some(wanted.head());
         let is_named = class.is_some_and(|it| self.lineage(it).any(|it| it.name() == name));
         match (scalar, wanted.scalar()) {
-            _ if !gathers && is_array == Some(!wanted.is_array()) && !wanted.is_open() => {
-                Fit::Never
-            }
+            _ if !gathers && is_array == Some(!wants_array) && !wanted.is_open() => Fit::Never,
             _ if wanted.is_open() || matches!(value.form, Form::Null) => Fit::Perhaps,
             (Some(own), wanted) if wanted == Some(own) => Fit::Surely,
             (Some(_), _) => Fit::Never,
-            _ if is_named || spelt.is_some_and(|it| it.path().next() == name) => Fit::Surely,
-            (None, Some(_)) if value.is_closure() || spelt.is_some() => Fit::Never,
-            _ => Fit::Perhaps,
-        }
-    }
-
-    /// The type with which a value's variable, field or function is declared.
-    pub(in crate::eval) fn spelt_type(&mut self, value: V<'a>) -> Option<Type<'a>> {
-        if let Some((declared, _)) = self.names.classes.declared.get(&value.identity()) {
-            return Some(*declared);
-        }
-        let (annotation, frame) = match value.form {
-            Form::Changed(inner) | Form::ReadBack(inner) => return self.spelt_type(inner),
-            Form::Call { callee, .. } => self.code_of(callee).map(|it| (it.0.annotation, it.1))?,
-            Form::Constant { bind, frame, .. } => (bind.annotation, frame),
-            Form::Member { owner, name } => {
-                let class = self.class_for_call(owner)?;
-                let (class, field) = self.field_named(class, name)?;
-                return Some(class.site.module.declared_type(field.annotation?));
+            _ if is_named || declared.is_some_and(|it| it.element().head() == wanted.head()) => {
+                Fit::Surely
             }
-            _ => return None,
-        };
-        Some(frame.module.declared_type(annotation?))
-    }
-
-    fn type_word(&mut self, value: V<'a>) -> Option<&'static Word> {
-        self.semantics.has_class_scope.then_some(())?;
-        self.vocabulary
-            .word(Position::Definition, self.spelt_type(value)?.head())
-    }
-
-    /// Whether a value is declared as a wrapper that may hold nothing.
-    pub fn is_optional(&mut self, value: V<'a>) -> bool {
-        self.type_word(value)
-            .is_some_and(|word| word.relation == Some(Relation::Exists))
-    }
-
-    /// Whether it is such a wrapper, or a collection that the project gives, and so says "nothing" by being empty.
-    pub fn is_never_null(&mut self, value: V<'a>) -> bool {
-        self.is_optional(value)
-            || matches!(value.form, Form::Call { callee, role: None, .. } if self.function_of(callee).is_some())
-                && self
-                    .type_word(value)
-                    .is_some_and(|word| word.role == Role::Collection)
-    }
-
-    /// Notes the type of the variable that takes a value, for when nothing else tells its class.
-    pub(in crate::eval) fn declare(
-        &mut self,
-        value: V<'a>,
-        annotation: Option<Span>,
-        frame: &'a Frame<'a>,
-    ) {
-        if let Some(span) = annotation.filter(|_| self.semantics.has_class_scope)
-            && let declared = frame.module.declared_type(span)
-            && (declared.is_array() || !declared.is_open())
-            && !value.is_scalar()
-        {
-            (self.names.classes.declared).insert(value.identity(), (declared, frame));
+            (None, Some(_)) if value.is_closure() || declared.is_some() => Fit::Never,
+            _ => Fit::Perhaps,
         }
     }
 
@@ -165,7 +107,7 @@ impl<'a> Evaluator<'a> {
         {
             match (
                 last.value.form,
-                self.spelt_type(last.value).map(Type::is_array),
+                self.declared_type(last.value).map(Type::is_array),
             ) {
                 (Form::List(items), None | Some(true)) => {
                     arguments.pop();
@@ -199,24 +141,19 @@ fn takes(function: &Function, arguments: &[Argument]) -> bool {
 }
 
 /// Whether the first method overrides the second, whose parameters may be generic.
-fn are_alike<'a>(one: (&'a Function, &'a Frame), other: (&'a Function, &'a Frame)) -> bool {
-    let spelt =
-        |it: &Parameter, frame: &'a Frame| it.annotation.map(|it| frame.module.declared_type(it));
+fn overrides(one: &Function, other: &Function) -> bool {
     let is_alike =
-        |(this, that): (&Parameter, &Parameter)| match (spelt(this, one.1), spelt(that, other.1)) {
+        |(this, that): (&Parameter, &Parameter)| match (this.declared_type(), that.declared_type())
+        {
             (Some(this), Some(that)) => {
-                this.is_array() == that.is_array() && this.head() == that.head()
-                    || that.head().len() == 1 && other.0.is_abstract()
+                let name = that.element().head();
+                this.is_array() == that.is_array() && this.element().head() == name
+                    || name.len() == 1 && other.is_abstract()
             }
             _ => false,
         };
-    one.0.parameters.len() == other.0.parameters.len()
-        && one
-            .0
-            .parameters
-            .iter()
-            .zip(&other.0.parameters)
-            .all(is_alike)
+    one.parameters.len() == other.parameters.len()
+        && one.parameters.iter().zip(&other.parameters).all(is_alike)
 }
 
 fn scalar_of(value: V) -> Option<Scalar> {

@@ -103,7 +103,7 @@ fn declaration<'t>(
 ) -> Expr {
     let span = lowerer.span(typed);
     let bind = Bind {
-        annotation: lowerer.field_span(typed, "type"),
+        annotation: lowerer.annotation(typed, "type"),
         ..build::binding(name, Some(value), mode)
     };
     Kind::Bind(Box::new(bind)).at(span)
@@ -180,13 +180,12 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let decorators = role.map(|role| Kind::Name(role.into()).at(span));
     Kind::Function(Box::new(Function {
         name: lowerer.field_text(node, "name").into(),
-        span,
         decorators: decorators.into_iter().collect(),
         receiver,
         parameters: all.into(),
-        annotation: lowerer.field_span(node, "result"),
-        body,
+        annotation: lowerer.annotation(node, "result"),
         test_only: lowerer.test_only && node.kind() != "func_literal",
+        ..build::function(body, span)
     }))
 }
 
@@ -226,7 +225,7 @@ fn parameters<'t>(lowerer: &mut Lowerer<'t>, function: Node<'t>, field: &str) ->
             names.push(Kind::Nothing.at(lowerer.span(declaration)));
         }
         parameters.extend(names.into_iter().map(|name| Parameter {
-            annotation: lowerer.field_span(declaration, "type"),
+            annotation: lowerer.annotation(declaration, "type"),
             gathers: match declaration.kind() {
                 "variadic_parameter_declaration" => Gathers::Positional,
                 _ => Gathers::One,

@@ -58,32 +58,16 @@ static TERMS: Vocabulary = Vocabulary::new(&GRAMMAR, include_str!("../../../quer
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::MarkedOrRegistered,
-    separator: ".",
-    tests_beside_code: false,
-    definitions_run: false,
-    has_accessors: false,
-    has_descriptors: false,
-    fields_apart_from_methods: false,
-    items_are_members: false,
-    has_extension_methods: false,
-    dispatches_by_interface: false,
     builds_by_functions: true,
-    modules_are_objects: false,
-    declares_results: true,
+    is_statically_typed: true,
     checks_declarations: true,
-    conditions_are_boolean: true,
-    arguments_are_loose: false,
-    async_starts_at_once: false,
     text_length: TextUnit::Bytes,
-    collections_have_operators: false,
-    divides_by_type: true,
-    templates_are_parts: false,
     has_package_scope: true,
-    resolves_by_declared_type: true,
+    references_may_be_null: true,
     errors_are_results: true,
     capitals_export: true,
     has_plain_data: true,
-    has_class_scope: false,
+    ..Semantics::PLAIN
 };
 
 impl Language for Go {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::expressions::{self, PANIC};
 use super::{items, types};
 use crate::base::source::Span;
-use crate::lang::ir::{BindMode, Block, Expr, Handler, Kind, Loop, Operator, Try};
+use crate::lang::ir::{BindMode, Expr, Handler, Kind, Loop, Operator, Try};
 use crate::lang::lower::{Lowerer, build};
 
 /// The statements of a block or of a case, after those in `opening`.
@@ -16,15 +16,7 @@ pub fn block<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, mut opening: Vec<Exp
             opening.extend(in_order(lowerer, &parts));
         }
     }
-    scope(opening)
-}
-
-fn scope(statements: Vec<Expr>) -> Kind {
-    Kind::Block(Box::new(Block {
-        statements: statements.into(),
-        scoped: true,
-        has_value: false,
-    }))
+    build::scope(opening)
 }
 
 /// A deferred call is the `finally` of the statements after it.
@@ -109,16 +101,6 @@ pub fn assigned<'t>(lowerer: &mut Lowerer<'t>, target: &Expr, right: Node<'t>) -
     }
 }
 
-pub fn step<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let span = lowerer.span(node);
-    let operator = match node.kind() {
-        "inc_statement" => Operator::Add,
-        _ => Operator::Subtract,
-    };
-    let value = build::op(operator, [lowerer.first(node), Kind::Number(1.0).at(span)]);
-    build::bind(lowerer.first(node), value.at(span), BindMode::Assign)
-}
-
 /// A channel takes a value in as a collection does.
 pub fn send<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
@@ -143,7 +125,7 @@ pub fn return_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 /// A statement in the scope of what its header declares.
 fn after(initializer: Option<Expr>, statement: Expr) -> Kind {
     match initializer {
-        Some(initializer) => scope(vec![initializer, statement]),
+        Some(initializer) => build::scope(vec![initializer, statement]),
         None => statement.kind,
     }
 }
@@ -183,7 +165,7 @@ pub fn for_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             over = lowerer.optional(header, "condition");
             // The one round that is traced stands for all, so it sees its counter as changing.
             let update = lowerer.optional(header, "update");
-            body = scope(update.into_iter().chain([body]).collect()).at(span);
+            body = build::scope(update.into_iter().chain([body]).collect()).at(span);
         }
         [condition, _] => over = Some(lowerer.expr(condition)),
         _ => {}

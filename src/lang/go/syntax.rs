@@ -67,7 +67,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "short_var_declaration" | "assignment_statement" | "receive_statement" => {
             Shape::Custom(statements::assignment)
         }
-        "inc_statement" | "dec_statement" => Shape::Custom(statements::step),
+        "inc_statement" | "dec_statement" => Shape::Step,
         "send_statement" => Shape::Custom(statements::send),
         "return_statement" => Shape::Custom(statements::return_statement),
         "if_statement" => Shape::Custom(statements::if_statement),

@@ -118,7 +118,7 @@ fn add_fields<'t>(
 fn field<'t>(lowerer: &mut Lowerer<'t>, name: Expr, declared: Node<'t>, whole: Node<'t>) -> Expr {
     let span = name.span;
     let bind = Bind {
-        annotation: Some(lowerer.span(declared)),
+        annotation: Some(lowerer.declared_type(declared)),
         decorators: tags::constraints(lowerer, whole).unwrap_or_default().into(),
         ..build::binding(name, Some(zero(lowerer, declared)), BindMode::Declare)
     };

@@ -60,6 +60,28 @@ pub fn has_effects(function: &Function) -> bool {
 }
 
 impl Function {
+    /// Whether its own name, or any in its body, suggests a check.
+    pub fn may_check(&self) -> bool {
+        let signs = ["assert", "panic", "check", "verify"];
+        signs.iter().any(|sign| self.name.contains(sign)) || self.mentions(&signs, |_| false)
+    }
+
+    /// Whether any of its code may wait for a promise or run a coroutine.
+    pub fn may_wait(&self) -> bool {
+        let signs = ["await", "resolves", "eventually", "then", "run"];
+        self.mentions(&signs, |kind| matches!(kind, Kind::Await(_)))
+    }
+
+    fn mentions(&self, signs: &[&str], is_sign: impl Fn(&Kind) -> bool) -> bool {
+        let mut found = false;
+        self.body.walk(&mut |part| {
+            let name = part.last_name().unwrap_or_default();
+            found |= is_sign(&part.kind) || signs.iter().any(|sign| name.contains(sign));
+            !found
+        });
+        found
+    }
+
     /// Whether its body holds no code, or only says that it is not implemented.
     pub fn is_stub(&self) -> bool {
         fn is_empty(code: &Expr) -> bool {
@@ -112,12 +134,11 @@ pub fn accessor(function: &Function) -> Option<Accessor<'_>> {
     match (&first.kind, &function.parameters[..]) {
         (Kind::Return(result), []) => match &result.kind {
             Kind::Call(call) => {
-                let is_class = call.callee.last_name()?.starts_with(char::is_uppercase);
                 let is_plain = call
                     .arguments
                     .iter()
                     .all(|it| own_field(&it.value).is_some());
-                (is_class && is_plain).then_some(Accessor::Make(call))
+                (call.is_construction && is_plain).then_some(Accessor::Make(call))
             }
             _ => own_field(result).map(Accessor::Get),
         },

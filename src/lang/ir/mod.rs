@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 pub use body::Body;
 pub use functions::{Accessor, accessor, has_effects, is_straight, own_field, results};
 pub use namespace::{Namespace, Space};
-pub use types::{Answer, Scalar, Type};
+pub use types::{ARRAY, Answer, MAP, POINTER, Scalar, Type, TypeKind};
 
 use crate::base::ids::LanguageId;
 use crate::base::source::{Source, Span};
@@ -39,6 +39,30 @@ pub struct Module {
 pub struct Expr {
     pub span: Span,
     pub kind: Kind,
+    pub nuance: Nuance,
+}
+
+/// Tells apart what shares one [`Kind`], for the few rules that mind.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Nuance {
+    #[default]
+    None,
+    /// A list in round brackets.
+    Tuple,
+    /// `undefined`, which unlike `null` leaves a parameter its default.
+    Undefined,
+    /// `===` or `!==`, which tell `null` from `undefined`.
+    Strict,
+    /// `1..=9`
+    ClosedRange,
+    /// `[item; count]`
+    Repetition,
+    /// `/a+/i`
+    Regex,
+    /// `async { ... }`
+    Async,
+    /// A call with type arguments, as in `parse::<Cart>(text)`.
+    Generic,
 }
 
 pub enum Kind {
@@ -143,6 +167,10 @@ pub struct Call {
     pub arguments: Box<[Argument]>,
     /// For a macro, the span of the text between its brackets.
     pub macro_input: Option<Span>,
+    /// `new Cart()`, or a callee that is spelt as a class or variant: `Cart()`, `Some(1)`.
+    pub is_construction: bool,
+    /// `Cart` in `parse::<Cart>(text)`.
+    pub type_arguments: Box<[Expr]>,
 }
 
 pub struct Argument {
@@ -165,8 +193,11 @@ pub struct Function {
     pub decorators: Box<[Expr]>,
     pub receiver: Receiver,
     pub parameters: Box<[Parameter]>,
-    /// The declared return type.
-    pub annotation: Option<Span>,
+    /// The declared return [`Type`].
+    pub annotation: Option<Expr>,
+    pub is_async: bool,
+    /// `&mut self`
+    pub has_mutable_receiver: bool,
     /// Its value is the result of a call that meets no `return`.
     pub body: Body,
     /// Compiled only for tests.
@@ -197,7 +228,7 @@ pub const DERIVED: &str = "<derived>";
 pub struct Parameter {
     pub pattern: Expr,
     pub default: Option<Expr>,
-    pub annotation: Option<Span>,
+    pub annotation: Option<Expr>,
     pub decorators: Box<[Expr]>,
     pub gathers: Gathers,
 }
@@ -237,7 +268,9 @@ pub struct Bind {
     pub value: Option<Expr>,
     pub mode: BindMode,
     /// The declared type, or what a type alias stands for.
-    pub annotation: Option<Span>,
+    pub annotation: Option<Expr>,
+    /// Declared as a constant, or named as one: `MAX_ITEMS`.
+    pub is_constant: bool,
     pub decorators: Box<[Expr]>,
     pub test_only: bool,
 }
@@ -337,6 +370,11 @@ impl Expr {
         }
     }
 
+    /// `super` or `super()`.
+    pub fn is_parent(&self) -> bool {
+        matches!(&self.as_decorator().0.kind, Kind::Name(name) if name == PARENT)
+    }
+
     /// What a decorator names, with the arguments that it is given.
     pub fn as_decorator(&self) -> (&Expr, &[Argument]) {
         match &self.kind {
@@ -386,7 +424,7 @@ impl Function {
 impl Bind {
     /// Whether its value is only the zero that its type stands for.
     pub fn is_only_declared(&self) -> bool {
-        self.annotation.is_some() && self.annotation == self.value.as_ref().map(|value| value.span)
+        matches!((&self.annotation, &self.value), (Some(declared), Some(value)) if declared.span == value.span)
     }
 
     pub fn function(&self) -> Option<&Function> {

@@ -1,4 +1,4 @@
-//! Facts that the form leaves out, since few tests need them. Each is read from the source on demand.
+//! Source text that is wanted as it is written: for titles, for digests, and where code has no form.
 
 use super::{Function, Module};
 use crate::base::source::Span;
@@ -10,7 +10,10 @@ impl Module {
 
     /// Every name in code that has no form, such as the rules of a macro.
     pub fn words(&self, code: Span) -> impl Iterator<Item = &str> {
-        self.declared_type(code).names()
+        let is_other = |each: char| !each.is_alphanumeric() && each != '_';
+        self.text(code)
+            .split(is_other)
+            .filter(|word| !word.is_empty())
     }
 
     /// The names in some code that are spelt as those of types are.
@@ -19,71 +22,9 @@ impl Module {
             .filter(|word| word.starts_with(char::is_uppercase))
     }
 
-    pub fn may_mutate(&self, function: &Function) -> bool {
-        self.text(function.span).contains("mut")
-    }
-
-    /// Spares parsing the body.
-    pub fn may_check(&self, function: &Function) -> bool {
-        let signs = ["assert", "panic!", "check", "verify"];
-        signs
-            .iter()
-            .any(|sign| self.text(function.span).contains(sign))
-    }
-
-    pub fn is_async(&self, function: &Function) -> bool {
-        let line = self.source.line_span(self.source.line(function.span.start));
-        self.text(line).split(' ').any(|word| word == "async")
-    }
-
     /// Whether anything stands before this on its line.
     pub fn is_indented(&self, code: Span) -> bool {
         self.source.line_span(self.source.line(code.start)).start < code.start
-    }
-
-    /// Whether a list or pattern is written as a tuple.
-    pub fn is_tuple(&self, list: Span) -> bool {
-        self.text(list).starts_with('(')
-    }
-
-    /// Whether a pattern fits only a sequence of its own length.
-    pub fn is_slice_pattern(&self, pattern: Span) -> bool {
-        self.text(pattern).starts_with('[')
-    }
-
-    pub fn is_unit(&self, list: Span) -> bool {
-        self.text(list) == "()"
-    }
-
-    /// `undefined`, which unlike `null` leaves a parameter its default.
-    pub fn is_omission(&self, null: Span) -> bool {
-        self.text(null) == "undefined"
-    }
-
-    /// Whether a comparison tells apart the two values that the form reads as null.
-    pub fn is_strict(&self, comparison: Span) -> bool {
-        self.text(comparison).contains("===") || self.text(comparison).contains("!==")
-    }
-
-    pub fn is_closed_range(&self, range: Span) -> bool {
-        self.text(range).contains("..=")
-    }
-
-    /// `[item; count]`
-    pub fn is_repetition(&self, list: Span) -> bool {
-        let text = self.text(list).trim_start_matches('&');
-        (text.starts_with('[') || text.starts_with("vec!")) && text.contains(';')
-    }
-
-    /// The pattern of a regular expression literal such as `/a+/i`, with its flags inside it.
-    pub fn regex(&self, literal: Span) -> Option<String> {
-        let (pattern, flags) = self.text(literal).strip_prefix('/')?.rsplit_once('/')?;
-        let flags = flags.chars().filter(|flag| "ims".contains(*flag));
-        Some(flags.map(|flag| format!("(?{flag})")).collect::<String>() + pattern)
-    }
-
-    pub fn has_type_arguments(&self, call: Span) -> bool {
-        self.text(call).contains("::<")
     }
 
     /// What a call names, as it is written.
@@ -95,26 +36,6 @@ impl Module {
     pub fn admits_null(&self, check: Span) -> bool {
         let text = self.text(check);
         text.contains("Defined(") || text.contains("Undefined(") || text.contains("!== undefined")
-    }
-
-    /// Whether any of this code may wait for a promise or run a coroutine.
-    pub fn may_wait(&self, code: Span) -> bool {
-        let signs = ["await", "resolves", "eventually", ".then", "run"];
-        signs.iter().any(|sign| self.text(code).contains(sign))
-    }
-
-    pub fn is_async_block(&self, block: Span) -> bool {
-        let before = self
-            .text(Span {
-                start: 0,
-                end: block.start,
-            })
-            .trim_end();
-        self.text(block).starts_with("async")
-            || before
-                .trim_end_matches("move")
-                .trim_end()
-                .ends_with("async")
     }
 
     /// The text that opens a function and is no code.

@@ -4,11 +4,11 @@ use tree_sitter::Node;
 
 use super::annotations::Modifiers;
 use super::derived::Derived;
-use super::{expressions, marks, statements};
-use crate::base::source::Span;
+use super::{expressions, marks};
+
 use crate::lang::ir::{
-    ABSTRACT, Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Kind, Namespace,
-    Parameter, Receiver,
+    ABSTRACT, ARRAY, Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Kind,
+    Namespace, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
 
@@ -100,10 +100,7 @@ fn members<'t>(
                     } else {
                         Receiver::Implicit
                     },
-                    ..expressions::anonymous(
-                        statements::scope(lowerer.statements(part)).at(span),
-                        span,
-                    )
+                    ..expressions::anonymous(build::scope(lowerer.statements(part)).at(span), span)
                 };
                 members.push(definition(INITIALISER, block));
             }
@@ -127,7 +124,7 @@ fn variant<'t>(lowerer: &mut Lowerer<'t>, class: &str, node: Node<'t>) -> Kind {
         let subclass = lowerer.nested(|lowerer| anonymous_class(lowerer, class, body));
         class = subclass.unwrap_or(Kind::Nothing.at(span));
     }
-    let value = build::call(class, expressions::arguments(lowerer, node)).at(span);
+    let value = build::construction(class, expressions::arguments(lowerer, node)).at(span);
     build::bind(lowerer.field(node, "name"), value, BindMode::Constant)
 }
 
@@ -145,7 +142,7 @@ fn fields<'t>(
         let mut bind = field(lowerer, (declarator, node), true);
         bind.decorators = modifiers.decorators(lowerer).into();
         if in_interface || modifiers.has("static") {
-            bind.mode = BindMode::Constant;
+            (bind.mode, bind.is_constant) = (BindMode::Constant, true);
             // Any code may have set it since.
             if bind.is_only_declared() || !in_interface && !modifiers.has("final") {
                 let unknown = |value: Expr| Kind::Unknown(Box::default()).at(value.span);
@@ -164,14 +161,15 @@ pub fn field<'t>(
     (named, typed): (Node<'t>, Node<'t>),
     is_initialised: bool,
 ) -> Bind {
-    let annotation = lowerer.field_span(typed, "type");
+    let annotation = lowerer.annotation(typed, "type");
     let zero = match lowerer.field_text(typed, "type") {
         "boolean" => Kind::Bool(false),
         "byte" | "short" | "int" | "long" | "float" | "double" => Kind::Number(0.0),
         _ => Kind::Null,
     };
     let written = is_initialised.then(|| lowerer.optional(named, "value"));
-    let value = (written.flatten()).unwrap_or(zero.at(annotation.unwrap_or_default()));
+    let value = (written.flatten())
+        .unwrap_or(zero.at(lowerer.field_span(typed, "type").unwrap_or_default()));
     Bind {
         annotation,
         ..build::binding(lowerer.field(named, "name"), Some(value), BindMode::Field)
@@ -187,23 +185,22 @@ pub fn method<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         None => {
             decorators.push(Kind::Name(ABSTRACT.into()).at(span));
             let anything = Box::new(Kind::Unknown(Box::default()).at(span));
-            Body::Lowered(statements::scope(vec![Kind::Discard(anything).at(span)]).at(span))
+            Body::Lowered(build::scope(vec![Kind::Discard(anything).at(span)]).at(span))
         }
     };
     let list = lowerer.grammar.child(node, "parameters");
     let parameters = list.map(|list| parameters(lowerer, list));
     let mut function = Function {
         name: lowerer.field_text(node, "name").into(),
-        span,
         decorators: decorators.into(),
         receiver: match modifiers.has("static") {
             true => Receiver::None,
             false => Receiver::Implicit,
         },
         parameters: parameters.unwrap_or_default().into(),
-        annotation: lowerer.field_span(node, "type"),
-        body,
+        annotation: lowerer.annotation(node, "type"),
         test_only: lowerer.test_only,
+        ..build::function(body, span)
     };
     let mut target = lowerer.field(node, "name");
     match node.kind() {
@@ -222,17 +219,16 @@ pub fn parameters<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<Paramete
         let last = lowerer.parts(node).pop().unwrap_or(node);
         let (named, annotation, gathers) = match node.kind() {
             "spread_parameter" => {
-                let end = lowerer.span(last).start;
-                (
-                    last,
-                    Some(Span {
-                        end,
-                        ..modifiers.rest
-                    }),
-                    Gathers::Positional,
-                )
+                let item = lowerer
+                    .parts(node)
+                    .into_iter()
+                    .find(|it| it.kind() != "modifiers");
+                let array = Kind::Name(ARRAY.into()).at(modifiers.rest);
+                let array =
+                    build::generic(array, vec![lowerer.declared_type(item.unwrap_or(node))]);
+                (last, Some(array.at(modifiers.rest)), Gathers::Positional)
             }
-            _ => (node, lowerer.field_span(node, "type"), Gathers::One),
+            _ => (node, lowerer.annotation(node, "type"), Gathers::One),
         };
         Parameter {
             annotation,

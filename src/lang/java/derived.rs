@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::annotations::Modifiers;
 use super::declarations::{self, CONSTRUCTOR, definition};
-use super::{expressions, statements};
+use super::expressions;
 use crate::base::source::Span;
 use crate::lang::ir::{
     Bind, BindMode, Class, ClassKind, DERIVED, Expr, Function, Kind, Namespace, Parameter,
@@ -29,7 +29,7 @@ struct Field<'t> {
     name: &'t str,
     /// The nodes that give its name and its type.
     nodes: (Node<'t>, Node<'t>),
-    annotation: Option<Span>,
+    annotation: Option<Expr>,
     is_boolean: bool,
     is_initialised: bool,
     modifiers: Modifiers<'t>,
@@ -50,7 +50,7 @@ impl<'t> Derived<'t> {
         self.fields.push(Field {
             name: lowerer.field_text(named, "name"),
             nodes: (named, typed),
-            annotation: lowerer.field_span(typed, "type"),
+            annotation: lowerer.annotation(typed, "type"),
             is_boolean: lowerer.field_text(typed, "type") == "boolean",
             is_initialised: lowerer.grammar.child(named, "value").is_some(),
             modifiers: Modifiers::of(lowerer, typed),
@@ -103,7 +103,7 @@ impl<'t> Derived<'t> {
                 let checks = lowerer.field(compact, "body");
                 let span = Modifiers::of(lowerer, compact).rest;
                 let stores = self.fields.iter().flat_map(Field::stores);
-                let body = statements::scope([checks].into_iter().chain(stores).collect());
+                let body = build::scope([checks].into_iter().chain(stores).collect());
                 constructor = Function {
                     name: constructor.name,
                     receiver: Receiver::Implicit,
@@ -151,7 +151,7 @@ impl<'t> Derived<'t> {
         if self.components.is_some() || wants("Getter", &["Data", "Value"]) {
             let name = named(if field.is_boolean { "is" } else { "get" });
             let getter = Function {
-                annotation: field.annotation,
+                annotation: field.annotation.as_ref().map(copy_of_type),
                 ..method(&name, vec![gives(field.read())], field.span())
             };
             made.push(definition(&name, getter));
@@ -168,12 +168,12 @@ impl<'t> Derived<'t> {
         let make = |class: &str, values: Vec<Expr>| {
             let arguments = values.into_iter().map(build::positional).collect();
             vec![gives(
-                build::call(Kind::Name(class.into()).at(span), arguments).at(span),
+                build::construction(Kind::Name(class.into()).at(span), arguments).at(span),
             )]
         };
         let values = self.settable().map(Field::read).collect();
         let build = Function {
-            annotation: Some(span),
+            annotation: Some(Kind::Name(self.class.into()).at(span)),
             ..method("build", make(self.class, values), span)
         };
         let mut members = vec![definition("build", build)];
@@ -226,7 +226,7 @@ impl Field<'_> {
 
     fn parameter(&self) -> Parameter {
         Parameter {
-            annotation: self.annotation,
+            annotation: self.annotation.as_ref().map(copy_of_type),
             ..build::parameter(self.given())
         }
     }
@@ -256,6 +256,18 @@ impl Field<'_> {
     }
 }
 
+fn copy_of_type(declared: &Expr) -> Expr {
+    let kind = match &declared.kind {
+        Kind::Name(name) => Kind::Name(name.clone()),
+        Kind::Import(name) => Kind::Import(name.clone()),
+        Kind::Member(member) => build::member(copy_of_type(&member.0), &member.1),
+        Kind::Index(parts) => Kind::Index(Box::new(parts.each_ref().map(copy_of_type))),
+        Kind::List(parts) => Kind::List(parts.iter().map(copy_of_type).collect()),
+        _ => Kind::Unknown(Box::default()),
+    };
+    kind.at(declared.span)
+}
+
 fn gives(result: Expr) -> Expr {
     let span = result.span;
     Kind::Return(Box::new(result)).at(span)
@@ -266,7 +278,7 @@ fn method(name: &str, body: Vec<Expr>, span: Span) -> Function {
         name: name.into(),
         decorators: [Kind::Name(DERIVED.into()).at(span)].into(),
         receiver: Receiver::Implicit,
-        ..expressions::anonymous(statements::scope(body).at(span), span)
+        ..expressions::anonymous(build::scope(body).at(span), span)
     }
 }
 

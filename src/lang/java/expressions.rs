@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::declarations;
 use crate::base::source::Span;
-use crate::lang::ir::{Argument, Bind, BindMode, Body, Expr, Function, Kind, Operator, Receiver};
+use crate::lang::ir::{Argument, Bind, BindMode, Body, Expr, Function, Kind, Operator};
 use crate::lang::lower::{Lowerer, build};
 
 pub fn number<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -71,16 +71,6 @@ pub fn assignment<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     build::bind(lowerer.field(node, "left"), value, BindMode::Assign)
 }
 
-pub fn step<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let (span, text) = (lowerer.span(node), lowerer.text(node));
-    let operator = match text.starts_with("++") || text.ends_with("++") {
-        true => Operator::Add,
-        false => Operator::Subtract,
-    };
-    let value = build::op(operator, [lowerer.first(node), Kind::Number(1.0).at(span)]);
-    build::bind(lowerer.first(node), value.at(span), BindMode::Assign)
-}
-
 pub fn choice<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     match <[Expr; 3]>::try_from(lowerer.all(node)) {
         Ok([condition, yes, no]) => build::branch(vec![(condition, yes)], Some(no)),
@@ -140,7 +130,7 @@ fn has_type<'t>(
     let span = subject.span;
     let subject = match name {
         Some(name) => Kind::Bind(Box::new(Bind {
-            annotation: Some(lowerer.span(class)),
+            annotation: Some(lowerer.declared_type(class)),
             ..build::binding(lowerer.expr(name), Some(subject), BindMode::Declare)
         }))
         .at(span),
@@ -165,16 +155,7 @@ pub fn lambda<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 }
 
 pub fn anonymous(body: Expr, span: Span) -> Function {
-    Function {
-        name: Default::default(),
-        span,
-        decorators: Box::default(),
-        receiver: Receiver::None,
-        parameters: Box::default(),
-        annotation: None,
-        body: Body::Lowered(body),
-        test_only: false,
-    }
+    build::function(Body::Lowered(body), span)
 }
 
 pub fn arguments<'t>(lowerer: &mut Lowerer<'t>, call: Node<'t>) -> Vec<Argument> {
@@ -214,7 +195,7 @@ pub fn creation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     if let Some(body) = body.filter(|last| last.kind() == "class_body") {
         class = declarations::anonymous_class(lowerer, class, body);
     }
-    build::call(class, arguments(lowerer, node))
+    build::construction(class, arguments(lowerer, node))
 }
 
 pub fn array<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {

@@ -58,32 +58,15 @@ static TERMS: Vocabulary =
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Methods,
-    separator: ".",
-    tests_beside_code: false,
-    definitions_run: false,
-    has_accessors: false,
-    has_descriptors: false,
     fields_apart_from_methods: true,
-    items_are_members: false,
-    has_extension_methods: false,
-    dispatches_by_interface: false,
-    builds_by_functions: false,
-    modules_are_objects: false,
-    declares_results: true,
-    checks_declarations: false,
-    conditions_are_boolean: true,
-    arguments_are_loose: false,
-    async_starts_at_once: false,
+    is_statically_typed: true,
     text_length: TextUnit::Utf16,
-    collections_have_operators: false,
-    divides_by_type: true,
-    templates_are_parts: false,
-    has_package_scope: false,
-    resolves_by_declared_type: true,
-    errors_are_results: false,
-    capitals_export: false,
-    has_plain_data: false,
+    references_may_be_null: true,
     has_class_scope: true,
+    has_overloads: true,
+    classes_declare_fields: true,
+    files_are_classes: true,
+    ..Semantics::PLAIN
 };
 
 impl Language for Java {

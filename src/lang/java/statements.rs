@@ -6,14 +6,6 @@ use super::expressions;
 use crate::lang::ir::{Bind, BindMode, Block, Expr, Handler, Kind, Loop, Operator, Try, With};
 use crate::lang::lower::{Lowerer, build};
 
-pub fn scope(statements: Vec<Expr>) -> Kind {
-    Kind::Block(Box::new(Block {
-        statements: statements.into(),
-        scoped: true,
-        has_value: false,
-    }))
-}
-
 pub fn expression<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let inner = lowerer.first(node);
     match inner.kind {
@@ -30,7 +22,7 @@ fn declaration<'t>(
 ) -> Expr {
     let is_inferred = value.is_none() || lowerer.field_text(typed, "type") == "var";
     let bind = Bind {
-        annotation: lowerer.field_span(typed, "type").filter(|_| !is_inferred),
+        annotation: lowerer.annotation(typed, "type").filter(|_| !is_inferred),
         ..build::binding(lowerer.field(named, "name"), value, BindMode::Declare)
     };
     Kind::Bind(Box::new(bind)).at(lowerer.span(typed))
@@ -80,11 +72,11 @@ pub fn repeat<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let repeat = Loop {
         item: None,
         over: (lowerer.optional(node, "condition")).unwrap_or(Kind::Bool(true).at(span)),
-        body: scope(round).at(span),
+        body: build::scope(round).at(span),
         collects: false,
     };
     whole.push(Kind::Loop(Box::new(repeat)).at(span));
-    scope(whole)
+    build::scope(whole)
 }
 
 /// The item is declared once more in the body, where it can have its type.
@@ -98,7 +90,7 @@ pub fn for_each<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     Kind::Loop(Box::new(Loop {
         item: lowerer.optional(node, "name"),
         over: lowerer.field(node, "value"),
-        body: scope(vec![typed, body]).at(span),
+        body: build::scope(vec![typed, body]).at(span),
         collects: false,
     }))
 }
@@ -125,7 +117,7 @@ pub fn switch<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         }
         let body = arm(lowerer, case, parts);
         has_jumps |= body.any(|part| matches!(part.kind, Kind::Jump));
-        let condition = any_of(std::mem::take(&mut conditions)).at(lowerer.span(case));
+        let condition = build::any_of(std::mem::take(&mut conditions)).at(lowerer.span(case));
         match std::mem::take(&mut is_default) {
             true => otherwise = Some(body),
             false => arms.push((condition, body)),
@@ -138,13 +130,6 @@ pub fn switch<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     }
 }
 
-fn any_of(conditions: Vec<Expr>) -> Kind {
-    match <[Expr; 1]>::try_from(conditions) {
-        Ok([only]) => only.kind,
-        Err(all) => Kind::Op(Operator::Or, all.into()),
-    }
-}
-
 fn label_condition<'t>(lowerer: &mut Lowerer<'t>, label: Node<'t>) -> Vec<Expr> {
     let mut conditions = Vec::new();
     for part in lowerer.parts(label) {
@@ -152,7 +137,7 @@ fn label_condition<'t>(lowerer: &mut Lowerer<'t>, label: Node<'t>) -> Vec<Expr> 
         let condition = match part.kind() {
             "pattern" => expressions::fits(lowerer, build::subject(span), part),
             "guard" => {
-                let fitted = any_of(std::mem::take(&mut conditions)).at(span);
+                let fitted = build::any_of(std::mem::take(&mut conditions)).at(span);
                 build::op(Operator::And, [fitted, lowerer.expr(part)])
             }
             _ => build::op(Operator::Equal, [build::subject(span), lowerer.expr(part)]),
@@ -227,7 +212,7 @@ fn with_resource<'t>(lowerer: &mut Lowerer<'t>, resource: Node<'t>, body: Expr) 
     };
     let span = with.body.span;
     let with = Kind::With(Box::new(with)).at(span);
-    scope(opening.into_iter().chain([with]).collect())
+    build::scope(opening.into_iter().chain([with]).collect())
 }
 
 fn handler<'t>(lowerer: &mut Lowerer<'t>, clause: Node<'t>) -> Handler {

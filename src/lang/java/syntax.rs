@@ -45,7 +45,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "string_literal" | "character_literal" => Shape::Custom(expressions::string),
         "binary_expression" => Shape::Custom(expressions::binary),
         "assignment_expression" => Shape::Custom(expressions::assignment),
-        "update_expression" => Shape::Custom(expressions::step),
+        "update_expression" => Shape::Step,
         "ternary_expression" => Shape::Custom(expressions::choice),
         "cast_expression" => Shape::Custom(expressions::cast),
         "instanceof_expression" => Shape::Custom(expressions::instance_of),

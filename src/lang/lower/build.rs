@@ -1,9 +1,10 @@
 //! Short ways for the adapters to make intermediate form.
 
+use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{
-    Argument, Bind, BindMode, Block, Branch, Call, Expr, Gathers, Kind, Loop, Name, Operator,
-    Parameter,
+    Argument, Bind, BindMode, Block, Body, Branch, Call, Expr, Function, Gathers, Kind, Loop, Name,
+    Nuance, Operator, Parameter, Receiver,
 };
 
 /// Holds the subject of a `match` or `switch`; no source can spell it.
@@ -11,12 +12,18 @@ const SUBJECT: &str = "<subject>";
 
 impl Kind {
     pub fn at(self, span: Span) -> Expr {
-        Expr { span, kind: self }
+        Expr {
+            span,
+            kind: self,
+            nuance: Nuance::None,
+        }
     }
 }
 
 pub fn binding(target: Expr, value: Option<Expr>, mode: BindMode) -> Bind {
     Bind {
+        is_constant: mode == BindMode::Constant
+            || target.last_name().is_some_and(naming::is_constant),
         target,
         value,
         mode,
@@ -46,12 +53,78 @@ pub fn positional(value: Expr) -> Argument {
     Argument { name: None, value }
 }
 
-pub fn call(callee: Expr, arguments: Vec<Argument>) -> Kind {
-    Kind::Call(Box::new(Call {
+pub fn plain_call(callee: Expr, arguments: Vec<Argument>) -> Call {
+    Call {
         callee,
         arguments: arguments.into(),
         macro_input: None,
+        is_construction: false,
+        type_arguments: Box::default(),
+    }
+}
+
+pub fn call(callee: Expr, arguments: Vec<Argument>) -> Kind {
+    Kind::Call(Box::new(plain_call(callee, arguments)))
+}
+
+pub fn construction(class: Expr, arguments: Vec<Argument>) -> Kind {
+    Kind::Call(Box::new(Call {
+        is_construction: true,
+        ..plain_call(class, arguments)
     }))
+}
+
+/// For a language in which only its capital tells `Cart()` from `cart()`.
+pub fn call_or_construction(callee: Expr, arguments: Vec<Argument>) -> Kind {
+    match callee
+        .last_name()
+        .is_some_and(|name| name.starts_with(char::is_uppercase))
+    {
+        true => construction(callee, arguments),
+        false => call(callee, arguments),
+    }
+}
+
+/// A type with its arguments. A lone one needs no list, unless it is a tuple.
+pub fn generic(name: Expr, arguments: Vec<Expr>) -> Kind {
+    let arguments = match <[Expr; 1]>::try_from(arguments) {
+        Ok([only]) if !matches!(only.kind, Kind::List(_)) => only,
+        Ok(only) => Kind::List(only.into()).at(name.span),
+        Err(all) => Kind::List(all.into()).at(name.span),
+    };
+    Kind::Index(Box::new([name, arguments]))
+}
+
+/// One with no name and no parameters.
+pub fn function(body: Body, span: Span) -> Function {
+    Function {
+        name: Name::default(),
+        span,
+        decorators: Box::default(),
+        receiver: Receiver::None,
+        parameters: Box::default(),
+        annotation: None,
+        is_async: false,
+        has_mutable_receiver: false,
+        body,
+        test_only: false,
+    }
+}
+
+/// Statements in a scope of their own.
+pub fn scope(statements: Vec<Expr>) -> Kind {
+    Kind::Block(Box::new(Block {
+        statements: statements.into(),
+        scoped: true,
+        has_value: false,
+    }))
+}
+
+pub fn any_of(conditions: Vec<Expr>) -> Kind {
+    match <[Expr; 1]>::try_from(conditions) {
+        Ok([only]) => only.kind,
+        Err(all) => Kind::Op(Operator::Or, all.into()),
+    }
 }
 
 /// Statements that share the scope around them.

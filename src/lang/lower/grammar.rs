@@ -40,6 +40,9 @@ pub enum Shape {
     Update,
     Assign,
     List,
+    Tuple,
+    /// `i++` or `--i`.
+    Step,
     /// This form around its first part.
     Wrap(fn(Box<Expr>) -> Kind),
     Jump,

@@ -5,6 +5,7 @@ mod grammar;
 mod imports;
 mod outline;
 mod recover;
+mod types;
 mod walker;
 
 pub use grammar::{Grammar, Shape, parse, parse_valid};

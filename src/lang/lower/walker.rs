@@ -7,7 +7,7 @@ use super::outline::Cuts;
 use super::{Grammar, Shape, build, imports, parse_valid};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
-use crate::lang::ir::{BindMode, Block, Body, Expr, Kind, Name, Operator};
+use crate::lang::ir::{BindMode, Body, Expr, Kind, Name, Nuance, Operator};
 
 /// The part of the budget that lowering one node takes.
 const NODE_COST: usize = 4;
@@ -20,6 +20,8 @@ pub struct Lowerer<'t> {
     shift: i64,
     pub(super) cuts: Cuts<'t>,
     depth: usize,
+    /// That of the node which is being lowered.
+    nuance: Nuance,
     /// What may still be spent, in bytes parsed again. Some code is read more than once at each
     /// level of its nesting, which would otherwise take exponential time.
     budget: usize,
@@ -43,6 +45,7 @@ impl<'t> Lowerer<'t> {
             shift: 0,
             cuts: Cuts::default(),
             depth: 0,
+            nuance: Nuance::None,
             budget: 8 * source.len() + (1 << 20),
             exceeded: None,
             comments: Vec::new(),
@@ -117,6 +120,21 @@ impl<'t> Lowerer<'t> {
             .map_or("", |part| self.text(part))
     }
 
+    /// Whether a declaration has this keyword before its name, as in `async def`.
+    pub fn has_keyword(&self, declaration: Node, keyword: &str) -> bool {
+        let mut words = self
+            .text(declaration)
+            .split(|it: char| !it.is_alphanumeric() && it != '_');
+        let opening = self
+            .grammar
+            .child(declaration, "name")
+            .or(self.grammar.child(declaration, "parameters"));
+        match opening.and_then(|it| self.source.get(declaration.start_byte()..it.start_byte())) {
+            Some(opening) => opening.split_whitespace().any(|word| word == keyword),
+            None => words.next() == Some(keyword),
+        }
+    }
+
     pub fn field_span(&self, node: Node, field: &str) -> Option<Span> {
         self.grammar.child(node, field).map(|part| self.span(part))
     }
@@ -176,8 +194,27 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn expr(&mut self, node: Node<'t>) -> Expr {
-        let kind = self.nested(|lowerer| lowerer.kind(node));
-        kind.unwrap_or(Kind::Nothing).at(self.span(node))
+        self.lowered(node, |lowerer| lowerer.kind(node))
+    }
+
+    /// The expression for a node whose kind `lower` gives.
+    pub fn lowered(&mut self, node: Node<'t>, lower: impl FnOnce(&mut Self) -> Kind) -> Expr {
+        let kind = self.nested(lower);
+        Expr {
+            nuance: std::mem::take(&mut self.nuance),
+            ..kind.unwrap_or(Kind::Nothing).at(self.span(node))
+        }
+    }
+
+    /// Gives a nuance to the node which is being lowered as `kind`.
+    pub fn with_nuance(&mut self, kind: Kind, nuance: Nuance) -> Kind {
+        self.nuance = nuance;
+        kind
+    }
+
+    /// Lowers the current node as one of its parts, as `(x)` is `x`.
+    pub fn same_as(&mut self, part: Expr) -> Kind {
+        self.with_nuance(part.kind, part.nuance)
     }
 
     pub fn optional(&mut self, node: Node<'t>, field: &str) -> Option<Expr> {
@@ -224,20 +261,28 @@ impl<'t> Lowerer<'t> {
                 Some(number) => Kind::Number(number),
                 None => self.spelling(node),
             },
+            Shape::Null if self.text(node) == "undefined" => {
+                self.with_nuance(Kind::Null, Nuance::Undefined)
+            }
             Shape::Null => Kind::Null,
             Shape::Bool => Kind::Bool(self.text(node).eq_ignore_ascii_case("true")),
-            Shape::Inner => self.first(node).kind,
+            Shape::Inner => {
+                let inner = self.first(node);
+                self.same_as(inner)
+            }
             Shape::Field(field) => self.field(node, field).kind,
             Shape::Member { owner, name } => {
                 build::member(self.field(node, owner), self.field_text(node, name))
             }
             Shape::Index => self.index(node),
             Shape::Binary => {
-                let operator = build::operator(self.field_text(node, "operator"));
-                build::op(
-                    operator,
-                    [self.field(node, "left"), self.field(node, "right")],
-                )
+                let sign = self.field_text(node, "operator");
+                let operands = [self.field(node, "left"), self.field(node, "right")];
+                let kind = build::op(build::operator(sign), operands);
+                match sign {
+                    "===" | "!==" => self.with_nuance(kind, Nuance::Strict),
+                    _ => kind,
+                }
             }
             Shape::Unary => self.unary(node),
             Shape::Op(operator) => Kind::Op(operator, self.all(node).into()),
@@ -253,16 +298,14 @@ impl<'t> Lowerer<'t> {
                 BindMode::Assign,
             ),
             Shape::List => Kind::List(self.all(node).into()),
+            Shape::Tuple => {
+                let items = Kind::List(self.all(node).into());
+                self.with_nuance(items, Nuance::Tuple)
+            }
+            Shape::Step => self.step(node),
             Shape::Wrap(wrap) => wrap(Box::new(self.first(node))),
             Shape::Jump => Kind::Jump,
-            Shape::Block => {
-                let statements = self.statements(node).into();
-                Kind::Block(Box::new(Block {
-                    statements,
-                    scoped: true,
-                    has_value: false,
-                }))
-            }
+            Shape::Block => build::scope(self.statements(node)),
             Shape::Import => self.imports(node),
             Shape::Custom(lower) => lower(self, node),
         }
@@ -297,6 +340,16 @@ impl<'t> Lowerer<'t> {
             Ok(parts) => Kind::Index(Box::new(parts)),
             Err(parts) => Kind::Unknown(parts.into()),
         }
+    }
+
+    fn step(&mut self, node: Node<'t>) -> Kind {
+        let (span, text) = (self.span(node), self.text(node));
+        let operator = match text.starts_with("++") || text.ends_with("++") {
+            true => Operator::Add,
+            false => Operator::Subtract,
+        };
+        let value = build::op(operator, [self.first(node), Kind::Number(1.0).at(span)]);
+        build::bind(self.first(node), value.at(span), BindMode::Assign)
     }
 
     fn unary(&mut self, node: Node<'t>) -> Kind {

@@ -4,6 +4,7 @@ mod outline;
 mod repair;
 mod resolve;
 mod syntax;
+mod types;
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -60,32 +61,14 @@ static TERMS: Vocabulary =
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Named,
-    separator: ".",
-    tests_beside_code: false,
     definitions_run: true,
     has_accessors: true,
     has_descriptors: true,
-    fields_apart_from_methods: false,
-    items_are_members: false,
-    has_extension_methods: false,
-    dispatches_by_interface: false,
-    builds_by_functions: false,
     modules_are_objects: true,
-    declares_results: false,
-    checks_declarations: false,
-    conditions_are_boolean: false,
-    arguments_are_loose: false,
-    async_starts_at_once: false,
     text_length: TextUnit::Characters,
     collections_have_operators: true,
-    divides_by_type: false,
     templates_are_parts: true,
-    has_package_scope: false,
-    resolves_by_declared_type: false,
-    errors_are_results: false,
-    capitals_export: false,
-    has_plain_data: false,
-    has_class_scope: false,
+    ..Semantics::PLAIN
 };
 
 impl Language for Python {

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::VOCABULARY;
+use super::{VOCABULARY, types};
 use crate::lang::ir::{
     Argument, Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
     Namespace, Operator, Parameter, Receiver, Record, Try, With,
@@ -19,7 +19,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "pass_statement" | "ellipsis" | "future_import_statement" | "type_alias_statement" => {
             Shape::Nothing
         }
-        "parenthesized_expression" | "decorator" | "as_pattern_target" | "if_clause" => {
+        "parenthesized_expression" | "decorator" | "as_pattern_target" | "if_clause" | "type" => {
             Shape::Inner
         }
         "else_clause" => Shape::Field("body"),
@@ -33,8 +33,10 @@ pub fn shape_of(kind: &str) -> Shape {
         "unary_operator" | "not_operator" => Shape::Unary,
         "slice" => Shape::Custom(slice),
         "augmented_assignment" => Shape::Update,
-        "list" | "tuple" | "set" | "expression_list" | "pattern_list" | "tuple_pattern"
-        | "list_pattern" => Shape::List,
+        "generic_type" => Shape::Custom(types::generic),
+        "union_type" => Shape::Op(Operator::BitOr),
+        "tuple" | "expression_list" => Shape::Tuple,
+        "list" | "set" | "pattern_list" | "tuple_pattern" | "list_pattern" => Shape::List,
         "list_splat" | "dictionary_splat" | "list_splat_pattern" => Shape::Wrap(Kind::Spread),
         "assert_statement" => Shape::Wrap(Kind::Assert),
         "return_statement" => Shape::Wrap(Kind::Return),
@@ -161,7 +163,7 @@ fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         },
         _ => build::positional(lowerer.expr(part)),
     });
-    build::call(callee, arguments.collect())
+    build::call_or_construction(callee, arguments.collect())
 }
 
 fn dictionary<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -266,7 +268,7 @@ fn assignment<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     };
     let binding = build::binding(target, lowerer.optional(node, "right"), mode);
     Kind::Bind(Box::new(Bind {
-        annotation: lowerer.field_span(node, "type"),
+        annotation: types::annotation(lowerer, node, "type"),
         ..binding
     }))
 }
@@ -333,7 +335,6 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>
     lowerer.outer_names = outer_names;
     Kind::Function(Box::new(Function {
         name: lowerer.field_text(node, "name").into(),
-        span: lowerer.span(node),
         receiver: match decorators
             .iter()
             .any(|each| each.last_name() == Some("staticmethod"))
@@ -343,9 +344,9 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>
         },
         decorators: decorators.into(),
         parameters,
-        annotation: lowerer.field_span(node, "return_type"),
-        body,
-        test_only: false,
+        annotation: types::annotation(lowerer, node, "return_type"),
+        is_async: lowerer.has_keyword(node, "async"),
+        ..build::function(body, lowerer.span(node))
     }))
 }
 
@@ -362,7 +363,7 @@ fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Option<Parameter>
     };
     let (default, annotation) = (
         lowerer.optional(node, "value"),
-        lowerer.field_span(node, "type"),
+        types::annotation(lowerer, node, "type"),
     );
     Some(Parameter {
         default,

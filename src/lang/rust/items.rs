@@ -113,12 +113,9 @@ pub fn statements<'t>(lowerer: &mut Lowerer<'t>, list: Node<'t>) -> Vec<Expr> {
     for (node, attributes) in attributed(lowerer, list) {
         let outer = lowerer.test_only;
         lowerer.test_only |= attributes.test_only;
-        let kind = lowerer.nested(|lowerer| item(lowerer, node, attributes));
+        let item = lowerer.lowered(node, |lowerer| item(lowerer, node, attributes));
         lowerer.test_only = outer;
-        build::splice(
-            kind.unwrap_or(Kind::Nothing).at(lowerer.span(node)),
-            &mut statements,
-        );
+        build::splice(item, &mut statements);
     }
     statements
 }
@@ -156,19 +153,36 @@ fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -
         }
         "ERROR" => return build::sequence(statements(lowerer, node)),
         _ if attributes.is_conditional => return under_condition(lowerer.expr(node)),
-        _ => return lowerer.expr(node).kind,
+        _ => {
+            let statement = lowerer.expr(node);
+            return lowerer.same_as(statement);
+        }
     };
     let name = lowerer.field_text(node, "name").trim_start_matches("r#");
     let target = Kind::Name(name.into()).at(lowerer.field_span(node, "name").unwrap_or(span));
-    let payload = lowerer
-        .field_span(node, "body")
-        .filter(|_| node.kind() == "enum_variant");
+    let payload = (lowerer.grammar.child(node, "body")).filter(|_| node.kind() == "enum_variant");
+    if let Some(fields) = payload {
+        decorators.extend(field_attributes(lowerer, fields));
+    }
+    let declared = payload.or(lowerer
+        .grammar
+        .child(node, "type")
+        .filter(|_| node.kind() != "type_item"));
     Kind::Bind(Box::new(Bind {
-        annotation: lowerer.field_span(node, "type").or(payload),
+        annotation: declared.map(|it| lowerer.declared_type(it)),
         decorators: decorators.into(),
         test_only: lowerer.test_only,
         ..build::binding(target, value, mode)
     }))
+}
+
+/// The fields of a variant are no members, but `#[arg(value_parser = tidy)]` on one names code.
+fn field_attributes<'t>(lowerer: &mut Lowerer<'t>, fields: Node<'t>) -> Vec<Expr> {
+    let comments = lowerer.comments.len();
+    let fields = attributed(lowerer, fields);
+    // The stored digest of a test includes the comments among such fields.
+    lowerer.comments.truncate(comments);
+    fields.into_iter().flat_map(|it| it.1.decorators).collect()
 }
 
 /// `#[cfg(windows)] return;` leaves the rest to run elsewhere.
@@ -276,7 +290,6 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
             .field_text(node, "name")
             .trim_start_matches("r#")
             .into(),
-        span: lowerer.span(node),
         decorators: decorators.into(),
         receiver: if is_method {
             Receiver::FirstParameter
@@ -284,9 +297,13 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
             Receiver::None
         },
         parameters,
-        annotation: lowerer.field_span(node, "return_type"),
-        body,
+        annotation: lowerer.annotation(node, "return_type"),
+        is_async: lowerer.has_keyword(node, "async"),
+        has_mutable_receiver: list
+            .and_then(|it| it.named_child(0))
+            .is_some_and(|it| is_method && lowerer.text(it).contains("mut ")),
         test_only: lowerer.test_only,
+        ..build::function(body, lowerer.span(node))
     }))
 }
 
@@ -297,7 +314,7 @@ fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr
         _ => lowerer.expr(node),
     };
     let annotation = lowerer
-        .field_span(node, "type")
+        .annotation(node, "type")
         .filter(|_| node.kind() == "parameter");
     Parameter {
         annotation,

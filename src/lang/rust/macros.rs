@@ -24,8 +24,9 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let word = VOCABULARY.word(Position::Macro, callee.last_name().unwrap_or_default());
     let mut arguments = match word.map(|word| (word.role, word.takes_pattern)) {
         Some((Role::Collection, _)) => {
-            return expressions(lowerer, &tokens, "[", "]")
-                .map_or_else(|| loose(lowerer, tree).kind, |list| list.kind);
+            let list =
+                expressions(lowerer, &tokens, "[", "]").unwrap_or_else(|| loose(lowerer, tree));
+            return lowerer.same_as(list);
         }
         Some((Role::Properties, _)) if let Some(found) = definitions(lowerer, &tokens, true) => {
             return found;
@@ -55,9 +56,8 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         end: whole.end.saturating_sub(1),
     });
     Kind::Call(Box::new(Call {
-        callee,
-        arguments: arguments.into(),
         macro_input,
+        ..build::plain_call(callee, arguments)
     }))
 }
 
@@ -230,6 +230,7 @@ fn captured_names(arguments: &[Argument]) -> Vec<Argument> {
     let Some(Expr {
         kind: Kind::Text(template),
         span,
+        ..
     }) = arguments.first().map(|first| &first.value)
     else {
         return Vec::new();
@@ -308,6 +309,7 @@ fn definitions<'t>(
             && let Some(Expr {
                 kind: Kind::Function(function),
                 span,
+                ..
             }) = &mut bind.value
         {
             let mark = Kind::Name("proptest".into()).at(*span);

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::{items, macros};
 use crate::base::source::Span;
-use crate::lang::ir::{Bind, BindMode, Block, Expr, Kind, Loop, Name, Operator, Record};
+use crate::lang::ir::{Bind, BindMode, Block, Expr, Kind, Loop, Name, Nuance, Operator, Record};
 use crate::lang::lower::{Lowerer, Shape, build};
 
 pub fn shape_of(kind: &str) -> Shape {
@@ -30,9 +30,12 @@ pub fn shape_of(kind: &str) -> Shape {
         "parenthesized_expression"
         | "unsafe_block"
         | "const_block"
-        | "async_block"
         | "ref_pattern"
         | "try_block" => Shape::Inner,
+        "async_block" => Shape::Custom(|lowerer, node| {
+            let block = lowerer.first(node).kind;
+            lowerer.with_nuance(block, Nuance::Async)
+        }),
         "reference_expression" => Shape::Custom(reference),
         "generic_function" => Shape::Field("function"),
         "generic_type" | "generic_type_with_turbofish" | "reference_type" => Shape::Field("type"),
@@ -44,13 +47,13 @@ pub fn shape_of(kind: &str) -> Shape {
         "index_expression" => Shape::Index,
         "binary_expression" => Shape::Binary,
         "unary_expression" | "negative_literal" => Shape::Unary,
-        "range_expression" | "range_pattern" => Shape::Op(Operator::Range),
+        "range_expression" | "range_pattern" => Shape::Custom(range),
         "try_expression" => Shape::Op(Operator::Unwrap),
         "or_pattern" => Shape::Op(Operator::Or),
         "let_chain" | "captured_pattern" => Shape::Op(Operator::And),
         "compound_assignment_expr" => Shape::Update,
         "assignment_expression" => Shape::Assign,
-        "tuple_expression" | "unit_expression" => Shape::List,
+        "tuple_expression" | "unit_expression" => Shape::Tuple,
         "return_expression" => Shape::Wrap(Kind::Return),
         "await_expression" => Shape::Wrap(Kind::Await),
         "remaining_field_pattern" => Shape::Wrap(Kind::Spread),
@@ -75,7 +78,11 @@ pub fn shape_of(kind: &str) -> Shape {
                 lowerer.field(node, "pattern"),
             ]))
         }),
-        "tuple_pattern" | "slice_pattern" => {
+        "tuple_pattern" => Shape::Custom(|lowerer, node| {
+            let parts = Kind::List(patterns(lowerer, node).into());
+            lowerer.with_nuance(parts, Nuance::Tuple)
+        }),
+        "slice_pattern" => {
             Shape::Custom(|lowerer, node| Kind::List(patterns(lowerer, node).into()))
         }
         "break_expression" => Shape::Custom(|lowerer, node| {
@@ -146,24 +153,42 @@ fn array<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let mut items = lowerer.all(node);
     items.retain(|item| !matches!(item.kind, Kind::Nothing));
     match node.child_by_field_name("length") {
-        Some(_) => Kind::Op(Operator::Combine, items.into()),
+        Some(_) => lowerer.with_nuance(
+            Kind::Op(Operator::Combine, items.into()),
+            Nuance::Repetition,
+        ),
         None => Kind::List(items.into()),
+    }
+}
+
+fn range<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
+    let range = Kind::Op(Operator::Range, lowerer.all(node).into());
+    match lowerer.tokens(node).iter().any(|it| it.kind() == "..=") {
+        true => lowerer.with_nuance(range, Nuance::ClosedRange),
+        false => range,
     }
 }
 
 fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let callee = lowerer.field(node, "function");
-    let values = node
-        .child_by_field_name("arguments")
-        .map(|list| lowerer.all(list));
-    build::call(
-        callee,
-        values
+    let list = lowerer.grammar.child(node, "arguments");
+    let values = list.map(|list| lowerer.all(list)).unwrap_or_default();
+    let arguments = values.into_iter().map(build::positional).collect();
+    let mut kind = build::call_or_construction(callee, arguments);
+    // `parse::<Cart>(text)`, or `Vec::<Cart>::new()`.
+    let child = |node, field| lowerer.grammar.child(node, field);
+    let generic = child(node, "function").map(|it| child(it, "path").unwrap_or(it));
+    let Some(list) = generic.and_then(|it| child(it, "type_arguments")) else {
+        return kind;
+    };
+    if let Kind::Call(call) = &mut kind {
+        let types = Vec::from_iter(list.named_children(&mut list.walk()));
+        call.type_arguments = types
             .into_iter()
-            .flatten()
-            .map(build::positional)
-            .collect(),
-    )
+            .map(|it| lowerer.declared_type(it))
+            .collect();
+    }
+    lowerer.with_nuance(kind, Nuance::Generic)
 }
 
 /// The parts of a pattern, with each `_` kept in its place.
@@ -178,7 +203,7 @@ fn patterns<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Vec<Expr> {
 fn variant_pattern<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let mut parts = patterns(lowerer, node).into_iter();
     match parts.next() {
-        Some(variant) => build::call(variant, parts.map(build::positional).collect()),
+        Some(variant) => build::construction(variant, parts.map(build::positional).collect()),
         None => Kind::Nothing,
     }
 }
@@ -251,7 +276,7 @@ fn let_declaration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
     let (pattern, annotation) = (
         lowerer.field(node, "pattern"),
-        lowerer.field_span(node, "type"),
+        lowerer.annotation(node, "type"),
     );
     match (
         lowerer.optional(node, "value"),
@@ -352,6 +377,6 @@ fn reference<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         Kind::Index(parts) if lends_items => Kind::Unknown(parts),
         _ if lends_items => Kind::Unknown([value].into()),
         Kind::Name(_) if is_mutable => build::op(Operator::Lend, [value]),
-        kind => kind,
+        _ => lowerer.same_as(value),
     }
 }

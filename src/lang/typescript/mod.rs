@@ -82,32 +82,15 @@ static TERMS: Vocabulary = Vocabulary::new(
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Registered,
-    separator: ".",
-    tests_beside_code: false,
     definitions_run: true,
     has_accessors: true,
-    has_descriptors: false,
-    fields_apart_from_methods: false,
     items_are_members: true,
-    has_extension_methods: false,
-    dispatches_by_interface: false,
-    builds_by_functions: false,
     modules_are_objects: true,
-    declares_results: false,
-    checks_declarations: false,
-    conditions_are_boolean: false,
     arguments_are_loose: true,
     async_starts_at_once: true,
     text_length: TextUnit::Utf16,
-    collections_have_operators: false,
-    divides_by_type: false,
     templates_are_parts: true,
-    has_package_scope: false,
-    resolves_by_declared_type: false,
-    errors_are_results: false,
-    capitals_export: false,
-    has_plain_data: false,
-    has_class_scope: false,
+    ..Semantics::PLAIN
 };
 
 impl Language for TypeScript {

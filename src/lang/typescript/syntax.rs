@@ -7,7 +7,7 @@ use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
-    Namespace, Operator, Parameter, Receiver, Record, THIS, Try,
+    Namespace, Nuance, Operator, Parameter, Receiver, Record, THIS, Try,
 };
 use crate::lang::lower::{Lowerer, Shape, build};
 
@@ -80,7 +80,9 @@ pub fn shape_of(kind: &str) -> Shape {
             Shape::Custom(|lowerer, node| Kind::Text(build::unescape(lowerer.text(node))))
         }
         "template_string" => Shape::Custom(|lowerer, node| build::template(lowerer.all(node))),
-        "regex" => Shape::Custom(|lowerer, node| lowerer.spelling(node)),
+        "regex" => Shape::Custom(|lowerer, node| {
+            lowerer.with_nuance(lowerer.spelling(node), Nuance::Regex)
+        }),
         "type_assertion" | "sequence_expression" => {
             Shape::Custom(|lowerer, node| build::block_with_value(lowerer.all(node), false))
         }
@@ -96,7 +98,7 @@ pub fn shape_of(kind: &str) -> Shape {
             build::branch(vec![arm], lowerer.optional(node, "alternative"))
         }),
         "expression_statement" => Shape::Custom(expression_statement),
-        "update_expression" => Shape::Custom(increment),
+        "update_expression" => Shape::Step,
         "variable_declarator" | "public_field_definition" => Shape::Custom(declarator),
         "type_alias_declaration" => Shape::Custom(type_alias),
         "call_expression" | "new_expression" => Shape::Custom(call),
@@ -137,20 +139,6 @@ fn expression_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     }
 }
 
-fn increment<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let span = lowerer.span(node);
-    let operator = build::operator(lowerer.field_text(node, "operator"));
-    let next = build::op(
-        operator,
-        [lowerer.field(node, "argument"), Kind::Number(1.0).at(span)],
-    );
-    build::bind(
-        lowerer.field(node, "argument"),
-        next.at(span),
-        BindMode::Assign,
-    )
-}
-
 /// The name of a declaration; that of a class member is spelt as a property.
 fn target<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Expr {
     let mut target = lowerer.field(node, "name");
@@ -182,7 +170,7 @@ fn declarator<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     }
     let binding = build::binding(target, value, BindMode::Declare);
     Kind::Bind(Box::new(Bind {
-        annotation: lowerer.field_span(node, "type"),
+        annotation: lowerer.annotation(node, "type"),
         ..binding
     }))
 }
@@ -201,7 +189,7 @@ fn check_by_signature(function: &mut Function) {
 fn type_alias<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let binding = build::binding(target(lowerer, node), None, BindMode::Declare);
     Kind::Bind(Box::new(Bind {
-        annotation: lowerer.field_span(node, "value"),
+        annotation: lowerer.annotation(node, "value"),
         ..binding
     }))
 }
@@ -246,7 +234,13 @@ fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         {
             call_under_prefix(callee, values, lowerer.span(node).end).kind
         }
-        _ => build::call(callee, values.into_iter().map(build::positional).collect()),
+        _ => {
+            let arguments = values.into_iter().map(build::positional).collect();
+            match node.kind() {
+                "new_expression" => build::construction(callee, arguments),
+                _ => build::call_or_construction(callee, arguments),
+            }
+        }
     }
 }
 
@@ -318,7 +312,6 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             .any(|token| matches!(token.kind(), "get" | "set"));
     let mut function = Function {
         name: name.into(),
-        span,
         decorators: is_getter
             .then(|| Kind::Name("get".into()).at(span))
             .into_iter()
@@ -329,9 +322,9 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             Receiver::Implicit
         },
         parameters: parameters.into(),
-        annotation: lowerer.field_span(node, "return_type"),
-        body: Body::Lowered(body),
-        test_only: false,
+        annotation: lowerer.annotation(node, "return_type"),
+        is_async: lowerer.has_keyword(node, "async"),
+        ..build::function(Body::Lowered(body), span)
     };
     if node.child_by_field_name("type_parameters").is_some() {
         check_by_signature(&mut function);
@@ -349,7 +342,7 @@ fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Parameter {
     let default = lowerer.optional(node, "value").or(omitted);
     Parameter {
         default,
-        annotation: lowerer.field_span(node, "type"),
+        annotation: lowerer.annotation(node, "type"),
         gathers,
         ..build::parameter(pattern)
     }

@@ -403,8 +403,11 @@ impl<'a> File<'_, 'a> {
         let links = self.links(frame, owner.class, |linker| {
             field.value.iter().for_each(|it| linker.code(it));
             field.decorators.iter().for_each(|it| linker.decorator(it));
-            if let Some(declared) = field.annotation {
-                linker.types(declared, if is_built { Link::Uses } else { Link::Lives });
+            if let Some(declared) = &field.annotation {
+                linker.types(
+                    declared.span,
+                    if is_built { Link::Uses } else { Link::Lives },
+                );
             }
         });
         let span = field.value.as_ref().map_or(field.target.span, |it| it.span);
@@ -422,9 +425,12 @@ impl<'a> File<'_, 'a> {
         let links = self.links(frame, owner.and_then(|it| it.class), |linker| {
             linker.function(function);
             // A framework builds the arguments from their types.
-            let declared = function.parameters.iter().filter_map(|it| it.annotation);
+            let declared = function
+                .parameters
+                .iter()
+                .filter_map(|it| it.declared_type());
             for declared in declared.filter(|_| standing == Standing::RunsOnLoad) {
-                linker.types(declared, Link::Uses);
+                linker.types(declared.span(), Link::Uses);
             }
         });
         let source = &self.module.source;

@@ -13,8 +13,7 @@ use super::test_code::TestCode;
 use super::{FileId, Id, Link};
 use crate::base::ids::Status;
 use crate::eval::Reader;
-use crate::eval::value::Argument;
-use crate::eval::value::{Form, V, address};
+use crate::eval::value::{Argument, Form, V, address};
 use crate::lang::ir::Name;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::Position;
@@ -156,7 +155,7 @@ pub fn function_called<'a>(
     arguments: &[Argument<'a>],
 ) -> Option<V<'a>> {
     match callee.form {
-        Form::Class { .. } if reader.semantics.has_class_scope => {
+        Form::Class { .. } if reader.semantics.has_overloads => {
             reader.constructor_for(callee, arguments)
         }
         Form::Class { .. } => reader.constructor_of(callee),

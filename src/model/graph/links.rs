@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::resolve::{Resolver, is_parent};
+use super::resolve::Resolver;
 use super::{FileId, Id, Link, Links};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
@@ -265,7 +265,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         match &call.callee.kind {
             Kind::Member(member) if self.is_traced(expr.span) => self.owner(&member.0),
             _ if self.is_traced(expr.span) => {}
-            _ if is_parent(&call.callee) && matches!(call.callee.kind, Kind::Name(_)) => {
+            _ if call.callee.is_parent() && matches!(call.callee.kind, Kind::Name(_)) => {
                 let bases = self
                     .names
                     .class
@@ -296,7 +296,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             _ => "",
         };
         let owner = self.names.value(owner);
-        let class = owner.and_then(|it| self.names.class_of(it).or(Some(it)));
+        let class = owner.and_then(|it| self.names.reader.class_of(it).or(Some(it)));
         match class
             .filter(|it| matches!(it.form, Form::Class { .. }))
             .and_then(Id::of)
@@ -349,10 +349,10 @@ impl<'r, 'a> Linker<'r, 'a> {
         let mut links = found.map_or(Vec::new(), |it| {
             to_value(self.names.reader, it, call.is_some())
         });
-        let class = holder.and_then(|it| self.names.class_of(it).or(Some(it)));
+        let class = holder.and_then(|it| self.names.reader.class_of(it).or(Some(it)));
         match (class.map(|it| it.form), found) {
             (Some(Form::Text(_) | Form::Number(_)), _)
-                if !self.names.reader.semantics.has_extension_methods => {}
+                if !self.names.reader.semantics.has_traits => {}
             (Some(Form::Namespace(_)), Some(_)) => {}
             (Some(Form::Namespace(_)), None) => {
                 links.push(Link::Named(Name::default(), name.into()))
@@ -380,7 +380,7 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     /// Something of which only one member is wanted.
     fn owner(&mut self, owner: &'a Expr) {
-        if is_parent(owner) {
+        if owner.is_parent() {
             return;
         }
         let is_named = matches!(owner.kind, Kind::Name(_) | Kind::Path(_) | Kind::Member(_));

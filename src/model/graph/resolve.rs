@@ -4,9 +4,9 @@ use rustc_hash::FxHashMap;
 
 use crate::base::limits;
 use crate::base::source::Span;
-use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Bind, Expr, Function, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS};
+use crate::eval::{Declared, Reader};
+use crate::lang::ir::{Bind, Expr, Function, Kind, OWN_CLASS, Operator, Receiver, THIS, Type};
 use crate::lang::vocabulary::{Position, Role};
 
 /// The names of one definition. An object of a known class is a `Form::Instance`.
@@ -22,7 +22,7 @@ pub struct Resolver<'r, 'a> {
 
 #[derive(Clone, Copy)]
 enum Local<'a> {
-    Declared(Span),
+    Declared(Type<'a>),
     /// Given a value once, and not yet asked about.
     Given(&'a Expr),
     Known(V<'a>),
@@ -75,7 +75,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
 
     fn declare_parameters(&mut self, function: &'a Function) {
         for parameter in &function.parameters {
-            match parameter.name().zip(parameter.annotation) {
+            match parameter.name().zip(parameter.declared_type()) {
                 Some((name, declared)) => self.define(name, Local::Declared(declared)),
                 None => self.hide(&parameter.pattern),
             }
@@ -83,7 +83,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
     }
 
     fn declare_bind(&mut self, bind: &'a Bind) {
-        match (&bind.target.kind, bind.annotation, &bind.value) {
+        match (&bind.target.kind, bind.declared_type(), &bind.value) {
             (Kind::Name(name), Some(declared), _) => self.define(name, Local::Declared(declared)),
             (Kind::Name(name), _, Some(value)) => self.define(name, Local::Given(value)),
             (Kind::Member(_) | Kind::Index(_), ..) => {}
@@ -132,7 +132,14 @@ impl<'r, 'a> Resolver<'r, 'a> {
         };
         self.locals.insert(name, Local::Unknown);
         let value = match local {
-            Local::Declared(declared) => self.declared(declared, self.frame, self.class),
+            Local::Declared(written) => {
+                let class = self.reader.resolve_type(Declared {
+                    written,
+                    frame: self.frame,
+                    class: self.class,
+                });
+                class.filter(|it| it.is_class()).map(|it| self.instance(it))
+            }
             Local::Given(value) => self.value(value),
             Local::Known(value) => Some(value),
             Local::Unknown => None,
@@ -163,7 +170,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             Kind::Import(_) | Kind::Text(_) | Kind::Number(_) => {
                 Some(self.reader.meaning(expr, self.frame))
             }
-            Kind::Member(member) if is_parent(&member.0) => {
+            Kind::Member(member) if member.0.is_parent() => {
                 let bases = self.reader.ancestors(self.class?);
                 let bases = bases
                     .into_iter()
@@ -188,7 +195,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 if let Some(&known) = self.results.get(&expr.span) {
                     return known;
                 }
-                let result = self.result(&call.callee);
+                let result = self.result(&call.callee, expr.span);
                 self.results.insert(expr.span, result);
                 result
             }
@@ -203,73 +210,40 @@ impl<'r, 'a> Resolver<'r, 'a> {
         matches!(start.form, Form::Class { .. } | Form::Namespace(_)).then_some(start)
     }
 
-    /// The object that a call gives.
-    fn result(&mut self, callee: &'a Expr) -> Option<V<'a>> {
-        match self.value(callee).map(|it| (it, it.form)) {
-            Some((class, Form::Class { .. })) => Some(self.instance(class)),
-            Some((
-                _,
-                Form::Closure {
-                    function,
-                    frame,
-                    class,
-                    ..
-                },
-            )) => self.declared(function.annotation?, frame, class),
-            _ if let Kind::Member(member) = &callee.kind
-                && self.reader.vocabulary.role(Position::Method, &member.1)
+    /// What a call gives, as a value whose type the evaluator can tell.
+    fn result(&mut self, written: &'a Expr, span: Span) -> Option<V<'a>> {
+        let form = match (self.value(written), &written.kind) {
+            (Some(callee), _) if callee.is_class() || callee.is_closure() => Form::Call {
+                callee,
+                arguments: &[],
+                tick: 0,
+                role: None,
+            },
+            (_, Kind::Member(member))
+                if self.reader.vocabulary.role(Position::Method, &member.1)
                     == Some(Role::Unwrap) =>
             {
-                self.value(&member.0)
-                    .filter(|it| matches!(it.form, Form::Instance(_)))
+                return self
+                    .value(&member.0)
+                    .filter(|it| matches!(it.form, Form::Instance(_) | Form::Call { .. }));
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some(self.reader.value(form, self.frame.site(span)))
     }
 
     /// A member that the project defines, or the full name of one outside it.
     pub fn member(&mut self, owner: V<'a>, name: &'a str) -> Option<V<'a>> {
         self.reader.begin_reading();
         let holder = match owner.form {
-            Form::Namespace(_) | Form::External(_) | Form::Class { .. } => owner,
-            _ => self.class_of(owner)?,
+            Form::Namespace(_) | Form::External(_) => owner,
+            _ => self.reader.member_owner(owner)?,
         };
         let found = self.reader.member_of(holder, name);
         (!matches!(found.form, Form::Member { .. } | Form::Op(..))).then_some(found)
     }
 
-    /// The class of an object, a constant or a field.
-    pub fn class_of(&mut self, object: V<'a>) -> Option<V<'a>> {
-        match object.form {
-            Form::Constant {
-                bind, frame, class, ..
-            } if let Some(declared) = bind.annotation => {
-                let object = self.declared(declared, frame, class)?;
-                self.reader.class_of(object)
-            }
-            // A field may be given any other value.
-            Form::Constant { class: Some(_), .. } => None,
-            _ => self.reader.class_of(object),
-        }
-    }
-
-    fn declared(
-        &mut self,
-        declared: Span,
-        frame: &'a Frame<'a>,
-        own: Option<V<'a>>,
-    ) -> Option<V<'a>> {
-        let declared = frame.module.declared_type(declared);
-        let class = self.reader.declared_class(declared, frame, own)?;
-        (!declared.is_one_of_several()).then(|| self.instance(class))
-    }
-
     fn instance(&self, class: V<'a>) -> V<'a> {
         self.reader.value(Form::Instance(class), class.site)
     }
-}
-
-/// `super` or `super()`.
-pub fn is_parent(owner: &Expr) -> bool {
-    matches!(&owner.as_decorator().0.kind, Kind::Name(name) if name == PARENT)
 }

@@ -182,7 +182,7 @@ fn async_functions(reader: &Reader, module: &Module) -> Vec<(Name, Span)> {
             // A promise starts at once; a coroutine or future does not start at all.
             let late = match reader.semantics.async_starts_at_once {
                 true => after_first_await(function),
-                false => module.is_async(function).then_some(function.span),
+                false => function.is_async.then_some(function.span),
             };
             let is_plain = function.decorators.is_empty();
             found.extend(late.filter(|_| is_plain).map(|late| (name.into(), late)));

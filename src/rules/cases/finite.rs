@@ -4,7 +4,7 @@ use crate::base::ids::LanguageId;
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{BindMode, ClassKind, Expr, Kind, Operator, Type};
+use crate::lang::ir::{BindMode, ClassKind, Expr, Kind, Operator, Type, TypeKind};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 
@@ -20,14 +20,6 @@ pub fn booleans<'a>(language: LanguageId) -> Values<'a> {
         (no.to_owned(), Datum::Bool(false)),
         (yes.to_owned(), Datum::Bool(true)),
     ]
-}
-
-pub fn of_annotation<'a>(
-    reader: &mut Reader<'a>,
-    declared: Type<'a>,
-    frame: &'a Frame<'a>,
-) -> Option<Values<'a>> {
-    Types { reader, parts: 0 }.annotation(declared, frame)
 }
 
 pub fn of_type<'a>(
@@ -51,9 +43,9 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
     for bind in class.body.binds().filter(|bind| bind.function().is_none()) {
         let name = bind.target.last_name()?;
         let private = reader.file.language.notation().private_prefix;
-        match bind.annotation {
+        match &bind.annotation {
             Some(_) if reader.semantics.builds_by_functions => return None,
-            Some(_) if bind.value.is_none() || reader.semantics.has_class_scope => {}
+            Some(_) if bind.value.is_none() || class.variants().next().is_some() => {}
             _ if private.is_some_and(|it| name.starts_with(it)) => {}
             _ => {
                 let member = reader.member_of(value, name);
@@ -78,11 +70,9 @@ fn of_constants<'a>(
         .binds()
         .filter(|bind| bind.mode == BindMode::Constant)
     {
-        let declared = bind.annotation.map(|span| frame.module.declared_type(span));
-        if let (Some(constant), true) = (
-            bind.target.last_name(),
-            declared.and_then(Type::as_name) == Some(name),
-        ) {
+        if let Some(constant) = bind.target.last_name()
+            && bind.declared_type().is_some_and(|it| it.head() == name)
+        {
             let meaning = reader.lookup(constant, frame);
             values.push((constant.to_owned(), reader.datum(meaning)));
         }
@@ -107,24 +97,6 @@ impl<'a> Types<'_, 'a> {
     fn null(&self) -> Values<'a> {
         let spelling = self.reader.file.language.notation().null;
         vec![(spelling.to_owned(), Datum::Null)]
-    }
-
-    fn annotation(&mut self, declared: Type<'a>, frame: &'a Frame<'a>) -> Option<Values<'a>> {
-        // Most types are one name, which needs no parser.
-        if let Some(name) = declared.as_name() {
-            self.parts += 1;
-            (self.parts < PARTS).then_some(())?;
-            let meaning = self.reader.lookup(name, frame);
-            return self.named(name, meaning);
-        }
-        if let Some((wrapper, inner)) = declared.as_generic() {
-            (self.term(wrapper) == Some(Term::Optional)).then_some(())?;
-            let present = self.annotation(inner, frame)?.into_iter();
-            let present = present.map(|(spelling, value)| (format!("Some({spelling})"), value));
-            return Some(self.null().into_iter().chain(present).collect());
-        }
-        let expr = self.reader.parse_type(declared.spelling(), frame)?;
-        self.values(expr, frame, false)
     }
 
     /// Where types are values, a text is one only inside `Literal[...]`; elsewhere it names a type.
@@ -152,14 +124,24 @@ impl<'a> Types<'_, 'a> {
             Kind::Bool(truth) => vec![booleans(language).swap_remove(usize::from(*truth))],
             Kind::Number(number) => vec![(number.to_string(), Datum::Number(*number))],
             Kind::Text(text) if types_are_values && !is_literal => {
-                self.annotation(Type::quoted(text), frame)?
+                let meaning = self.reader.lookup(text, frame);
+                self.named(text, meaning)?
             }
             Kind::Text(text) => vec![(format!("{text:?}"), Datum::literal(text))],
             Kind::Op(Operator::BitOr, options) => self.union(options, frame, is_literal)?,
             Kind::List(options) if types_are_values => self.union(options, frame, is_literal)?,
+            Kind::Index(_) if let TypeKind::Pointer(inner) = Type(expr).kind() => {
+                self.values(inner.0, frame, false)?
+            }
             Kind::Index(parts) => match (self.term(parts[0].last_name()?)?, &parts[1].kind) {
                 (Term::Literal, _) => self.values(&parts[1], frame, true)?,
                 (Term::Union, _) => self.values(&parts[1], frame, false)?,
+                (Term::Optional, _) if !types_are_values => {
+                    let present = self.values(&parts[1], frame, false)?.into_iter();
+                    let present =
+                        present.map(|(spelling, value)| (format!("Some({spelling})"), value));
+                    self.null().into_iter().chain(present).collect()
+                }
                 (Term::Optional, _) => {
                     [self.values(&parts[1], frame, false)?, self.null()].concat()
                 }
@@ -206,7 +188,7 @@ impl<'a> Types<'_, 'a> {
                 Some(alias) if language.notation().types_are_values => {
                     self.values(alias, frame, false)
                 }
-                None => self.annotation(frame.module.declared_type(bind.annotation?), frame),
+                None => self.values(bind.annotation.as_ref()?, frame, false),
                 _ => None,
             },
             _ => of_enum(self.reader, meaning),

@@ -19,10 +19,7 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
                 _ => None,
             };
             let spelling = frame.module.callee_spelling(call.callee.span);
-            let is_capital = |name: &str| name.starts_with(char::is_uppercase);
-            let is_variant = language.semantics().builds_by_functions
-                && !language.semantics().capitals_export
-                && call.callee.last_name().is_some_and(is_capital);
+            let is_variant = language.semantics().builds_by_functions && call.is_construction;
             !is_variant
                 && method
                     .or_else(|| term(language, Position::Function, spelling))

@@ -4,8 +4,7 @@ use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::eval::follow;
 use crate::lang;
-use crate::lang::ir::{Call, Expr, Function, Kind, Module, Operator, results};
-use crate::lang::ir::{Receiver, THIS};
+use crate::lang::ir::{Call, Expr, Function, Kind, Module, Operator, Receiver, THIS, results};
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -69,9 +68,7 @@ struct Context<'a> {
 impl<'a> Outline<'a> {
     pub fn of(function: &'a Function, module: &Module) -> Self {
         let language = module.language;
-        let declared = function
-            .annotation
-            .map(|it| module.declared_type(it).results());
+        let declared = function.return_type().map(|it| it.results());
         let last = declared.and_then(|results| {
             lang::of(language)
                 .vocabulary()

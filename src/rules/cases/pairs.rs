@@ -31,10 +31,8 @@ impl<'a> Pairs<'a> {
             .filter(|it| has_two && it.gathers == Gathers::One)
         {
             let default = parameter.default.as_ref().map(|it| &it.kind);
-            let values = match (parameter.annotation, default) {
-                (Some(span), _) => {
-                    finite::of_annotation(reader, frame.module.declared_type(span), frame)
-                }
+            let values = match (&parameter.annotation, default) {
+                (Some(declared), _) => finite::of_type(reader, declared, frame),
                 (None, Some(Kind::Bool(_))) => Some(finite::booleans(language)),
                 (None, _) => None,
             };

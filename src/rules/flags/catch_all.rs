@@ -61,7 +61,7 @@ impl<'a> Classifier<'_, 'a> {
                     Form::Call {
                         callee, role: None, ..
                     } => {
-                        self.reader.semantics.conditions_are_boolean
+                        self.reader.semantics.is_statically_typed
                             || self.reader.answer_of(callee) != Answer::Object
                     }
                     Form::Member { .. } | Form::Index { .. } => true,
@@ -87,7 +87,7 @@ impl<'a> Classifier<'_, 'a> {
 }
 
 fn is_open_regex(value: V) -> bool {
-    let pattern = || value.site.module.regex(value.site.span);
-    matches!(value.form, Form::Op(Operator::Combine, [_]))
-        && pattern().is_some_and(|pattern| fold::finds_always(&pattern))
+    value
+        .regex()
+        .is_some_and(|pattern| fold::finds_always(&pattern))
 }

@@ -118,16 +118,14 @@ impl<'a> Classifier<'_, 'a> {
         let declared = field
             .name()
             .map(|name| self.reader.member_of(class, name).form);
-        let Some(Form::Constant { bind, frame, .. }) = declared else {
+        let Some(Form::Constant { bind, .. }) = declared else {
             return false;
         };
         let options = bind.value.iter().flat_map(|value| value.as_decorator().1);
         let mut bounds =
             options.filter(|each| each.name.as_deref().is_some_and(|name| name != "default"));
         bounds.any(|each| each.value.any(|it| matches!(it.kind, Kind::Number(_))))
-            || bind
-                .annotation
-                .is_some_and(|it| frame.module.declared_type(it).is_narrowed())
+            || bind.declared_type().is_some_and(|it| it.is_narrowed())
     }
 
     fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {

@@ -59,10 +59,9 @@ impl<'a> Classifier<'_, 'a> {
             let may_look_up = role.is_none() && callee.receiver().is_some() && names_its_target;
             return may_look_up.then_some(Ground::UnknownFunction);
         };
-        let can_miss = match (sought, function.annotation) {
+        let can_miss = match (sought, function.return_type()) {
             (Sought::One | Sought::Anything, Some(declared)) => {
-                self.reader.semantics.resolves_by_declared_type
-                    || frame.module.declared_type(declared).may_be_null()
+                self.reader.semantics.references_may_be_null || declared.may_be_null()
             }
             (Sought::One | Sought::Anything, None) => true,
             (Sought::Many, _) => self.reader.answer_of(callee) != Answer::Plain,

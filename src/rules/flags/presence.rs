@@ -41,7 +41,7 @@ impl<'a> Classifier<'_, 'a> {
             return Judgement::weak(Reason::CannotFail, subject.name(), None);
         }
         let ground = match self.is_no_boolean(subject) {
-            _ if self.reader.semantics.conditions_are_boolean => Ground::Predicate,
+            _ if self.reader.semantics.is_statically_typed => Ground::Predicate,
             true => return self.finding(subject, Sought::Anything),
             false => match subject.peeled().form {
                 Form::Call { callee, .. } if self.reader.answer_of(callee) == Answer::Boolean => {
@@ -60,7 +60,7 @@ impl<'a> Classifier<'_, 'a> {
             Form::Member { .. } => (subject, false),
             _ => return false,
         };
-        let Some((function, frame)) = self.reader.code_of(callee) else {
+        let Some((function, _)) = self.reader.code_of(callee) else {
             return false;
         };
         let mut tests = self
@@ -71,11 +71,9 @@ impl<'a> Classifier<'_, 'a> {
         function.decorators.is_empty()
             && self.reader.semantics.has_accessors
             && (!is_called
-                || frame.module.is_async(function)
+                || function.is_async
                     && std::ptr::eq(subject.site.module, self.reader.file)
-                    && tests
-                        .next()
-                        .is_some_and(|test| !self.reader.file.may_wait(test.span)))
+                    && tests.next().is_some_and(|test| !test.may_wait()))
     }
 
     /// The claim that a value is not null, or only that it is not undefined.

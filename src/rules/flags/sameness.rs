@@ -3,7 +3,7 @@
 use super::Classifier;
 use crate::eval::fold;
 use crate::eval::value::{Argument, Form, V, positional};
-use crate::lang::ir::Operator;
+use crate::lang::ir::{Nuance, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
 /// Comparisons that one question may take; reordering operands can need many.
@@ -108,10 +108,9 @@ impl<'a> Classifier<'_, 'a> {
             (Form::Claim(one, these), Form::Claim(other, those)) => {
                 one == other && self.same_each(these, those, fuel)
             }
-            // A tuple is no list, and only its bracket tells.
+            // `(1, 2)` is not `[1, 2]`.
             (Form::List(these), Form::List(those)) => {
-                left.site.module.is_tuple(left.site.span)
-                    == right.site.module.is_tuple(right.site.span)
+                (left.nuance() == Nuance::Tuple) == (right.nuance() == Nuance::Tuple)
                     && self.same_each(these, those, fuel)
             }
             (Form::Item(this), Form::Item(that)) => self.same_within(this, that, fuel),
@@ -172,9 +171,9 @@ impl<'a> Classifier<'_, 'a> {
                     ..
                 },
             ) => {
-                // Type arguments are not lowered, so calls that have them must be spelt alike.
-                let has_types = left.site.module.has_type_arguments(left.site.span)
-                    && left.site.text() != right.site.text();
+                // `parse::<A>(text)` is not `parse::<B>(text)`.
+                let has_types =
+                    left.nuance() == Nuance::Generic && left.site.text() != right.site.text();
                 !has_types
                     && one != Some(Role::Environment)
                     && self.same_within(this, that, fuel)

@@ -71,7 +71,7 @@ impl<'a> Classifier<'_, 'a> {
                 };
             }
         };
-        let Some((function, frame)) = self.reader.code_of(callee) else {
+        let Some((function, _)) = self.reader.code_of(callee) else {
             return match callee.form {
                 // A class with its own allocator may give an object of any class.
                 Form::Class { .. } => {
@@ -101,8 +101,7 @@ impl<'a> Classifier<'_, 'a> {
         if results(function).iter().all(makes_that_class) {
             return false;
         }
-        if let Some(annotation) = function.annotation {
-            let declared = frame.module.declared_type(annotation);
+        if let Some(declared) = function.return_type() {
             return !declared.names().any(|name| Some(name) == class.name())
                 || declared.has_union();
         }
@@ -114,12 +113,11 @@ impl<'a> Classifier<'_, 'a> {
         let Form::Call { callee, .. } = subject.peeled().form else {
             return false;
         };
-        let Some((function, frame)) = self.reader.code_of(callee) else {
+        let Some((function, _)) = self.reader.code_of(callee) else {
             return false;
         };
-        if let Some(annotation) = function.annotation {
-            let declared = frame.module.declared_type(annotation);
-            let outermost = declared.head();
+        if let Some(declared) = function.return_type() {
+            let outermost = declared.unwrapped(&|name| name == "Promise").head();
             // A declared type that the test contradicts is that of a method which was overridden.
             let is_builtin = |name: &str| {
                 self.reader

@@ -4,7 +4,7 @@ use super::{Classifier, Judgement, error_guard};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::fold;
 use crate::eval::value::{Form, Mock, Origin, V};
-use crate::lang::ir::{ClassKind, Operator};
+use crate::lang::ir::{ClassKind, Nuance, Operator};
 use crate::lang::vocabulary::{Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -228,7 +228,7 @@ impl<'a> Classifier<'_, 'a> {
     /// A field of the test's own data that holds one of the project's names.
     pub(super) fn read_back(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
         if let Form::Variant(Relation::Ok, unit) = expected.form
-            && unit.site.module.is_unit(unit.site.span)
+            && matches!((unit.form, unit.nuance()), (Form::List([]), Nuance::Tuple))
         {
             return Some(self.acceptance(actual));
         }

@@ -3,12 +3,9 @@
 use super::Mirror;
 use super::witness::Gap;
 use crate::base::ids::Reason;
-use crate::eval::value::Form;
-use crate::eval::value::V;
-use crate::lang::ir::Answer;
-use crate::lang::ir::{BindMode, Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::Relation;
-use crate::lang::vocabulary::{Position, Role};
+use crate::eval::value::{Form, V};
+use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
@@ -49,8 +46,7 @@ impl<'a> Mirror<'_, 'a> {
     /// Whether the last function that it calls declares an answer.
     fn drops_an_answer(&self) -> bool {
         matches!(self.calls().last().map(|it| it.form), Some(Form::Call { callee, .. })
-            if matches!(callee.form, Form::Closure { function, frame, .. }
-                if function.annotation.is_some_and(|it| frame.module.declared_type(it).answer(|_| false) == Answer::Plain)))
+            if matches!(callee.form, Form::Closure { function, .. } if function.return_type().is_some_and(|it| it.answer(|_| false) == Answer::Plain)))
     }
 
     /// Whether the body neither imports, declares nor names anything of the project.

@@ -2,12 +2,10 @@
 
 use super::rule::Field;
 use super::{Part, Schema};
-use crate::eval::Invocation;
-use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::Bind;
-use crate::lang::ir::{self, Accessor, BindMode, accessor};
+use crate::eval::{Invocation, Reader};
+use crate::lang::ir::{self, Accessor, Bind, BindMode, accessor};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use std::collections::BTreeMap;
@@ -36,7 +34,7 @@ pub fn read<'a>(reader: &mut Reader<'a>, definition: V<'a>) -> Option<Schema<'a>
 
 fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
     let mut field = Field::new(vec![bind.target.last_name()?], frame.site(bind.target.span));
-    let (module, has_null) = (frame.module, reader.semantics.has_class_scope);
+    let (module, has_null) = (frame.module, reader.semantics.classes_declare_fields);
     let mut datum = |expr| {
         let value = reader.meaning(expr, frame);
         reader.datum(value)

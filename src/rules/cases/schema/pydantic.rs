@@ -3,7 +3,7 @@
 use super::rule::Field;
 use super::{Part, Schema};
 use crate::base::ids::LanguageId;
-use crate::base::source::Span;
+
 use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Frame, V};
@@ -113,17 +113,15 @@ fn add_validators(schema: &mut Schema, class: &Class, place: usize, language: La
 }
 
 fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> Option<Field<'a>> {
-    let (name, annotation) = (bind.target.last_name()?, bind.annotation?);
-    let (text, language) = (frame.site(annotation).text(), frame.module.language);
-    let is_shared = frame
-        .module
-        .declared_type(annotation)
-        .names()
-        .any(|it| it == "ClassVar");
+    let (name, declared) = (bind.target.last_name()?, bind.declared_type()?);
+    let (is_shared, language) = (
+        declared.names().any(|it| it == "ClassVar"),
+        frame.module.language,
+    );
     if name.starts_with('_') || name == "model_config" || is_shared {
         return None;
     }
-    let parsed = reader.parse_type(text, frame);
+
     let field = Field {
         is_coerced: true,
         ..Field::new(vec![name], frame.site(bind.target.span))
@@ -133,15 +131,13 @@ fn field<'a>(reader: &mut Reader<'a>, bind: &'a Bind, frame: &'a Frame<'a>) -> O
         field,
         aliases: 0,
     };
-    if let Some(parsed) = parsed {
-        model.annotation(parsed, frame, Some(annotation.start.saturating_sub(1)));
-    }
+    model.annotation(declared.0, frame, true);
     match bind.value.as_ref().map(|value| &value.kind) {
         Some(Kind::Call(call)) if kind_of(language, &call.callee) == Some(Term::Constraints) => {
             let default = call.arguments.iter().find(|it| it.name.is_none());
             model.field.is_required =
                 default.is_none_or(|it| matches!(it.value.kind, Kind::Nothing));
-            model.constraints(call, frame, Some(0));
+            model.constraints(call, frame, true);
         }
         Some(_) => model.field.is_required = false,
         None => {}
@@ -153,8 +149,7 @@ fn kind_of(language: LanguageId, expr: &Expr) -> Option<Term> {
     term(language, Position::Definition, expr.last_name()?)
 }
 
-/// Each `shift` moves the spans of an expression to their place in the field's own file; there is
-/// none for an alias, which other fields may share.
+/// A bug is planted only in what `is_own` says is written in the field: others may share an alias.
 struct Model<'m, 'a> {
     reader: &'m mut Reader<'a>,
     field: Field<'a>,
@@ -162,7 +157,7 @@ struct Model<'m, 'a> {
 }
 
 impl<'a> Model<'_, 'a> {
-    fn annotation(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, shift: Option<u32>) {
+    fn annotation(&mut self, expr: &'a Expr, frame: &'a Frame<'a>, is_own: bool) {
         let language = frame.module.language;
         let plain = kind_of(language, expr)
             .filter(|it| matches!(it, Term::Text | Term::Whole | Term::Number | Term::Boolean));
@@ -177,11 +172,11 @@ impl<'a> Model<'_, 'a> {
             {
                 options
                     .iter()
-                    .for_each(|option| self.annotation(option, frame, shift));
+                    .for_each(|option| self.annotation(option, frame, is_own));
             }
             Kind::Index(parts) if kind_of(language, &parts[0]) == Some(Term::Optional) => {
                 self.field.is_nullable = true;
-                self.annotation(&parts[1], frame, shift);
+                self.annotation(&parts[1], frame, is_own);
             }
             Kind::Index(parts)
                 if let (Some(Term::Annotated), Kind::List(items)) =
@@ -189,10 +184,10 @@ impl<'a> Model<'_, 'a> {
             {
                 items
                     .iter()
-                    .for_each(|item| self.annotation(item, frame, shift));
+                    .for_each(|item| self.annotation(item, frame, is_own));
             }
             Kind::Call(call) if kind_of(language, &call.callee) == Some(Term::Constraints) => {
-                self.constraints(call, frame, shift)
+                self.constraints(call, frame, is_own)
             }
             Kind::Call(call) => {
                 let name = call.callee.last_name().unwrap_or_default();
@@ -209,9 +204,9 @@ impl<'a> Model<'_, 'a> {
                 let name = expr.last_name().unwrap_or_default();
                 let plain = [("Int", "int"), ("Float", "float"), ("Str", "str")];
                 let plain = plain.into_iter().find(|(ending, _)| name.ends_with(ending));
-                let bug = plain.zip(shift).map(|((_, plain), by)| {
-                    self.field.dropping(name, shifted(expr.span, by), plain)
-                });
+                let bug = plain
+                    .filter(|_| is_own)
+                    .map(|(_, plain)| self.field.dropping(name, expr.span, plain));
                 self.field.kind =
                     plain.and_then(|(_, plain)| term(language, Position::Definition, plain));
                 self.field.add(rule, Datum::Unknown, bug);
@@ -219,9 +214,9 @@ impl<'a> Model<'_, 'a> {
             _ if let Some(values) = finite::of_type(self.reader, expr, frame) => {
                 let is_literal = matches!(expr.kind, Kind::Index(_))
                     && values.iter().all(|it| matches!(it.1, Datum::Text(_)));
-                let bug = shift.filter(|_| is_literal).map(|by| {
-                    let span = shifted(expr.span, by);
-                    self.field.dropping(frame.site(span).text(), span, "str")
+                let bug = (is_own && is_literal).then(|| {
+                    self.field
+                        .dropping(frame.site(expr.span).text(), expr.span, "str")
                 });
                 self.field.allow_only(values, bug);
             }
@@ -230,14 +225,14 @@ impl<'a> Model<'_, 'a> {
                 if let Form::Constant { bind, frame, .. } = self.reader.meaning(expr, frame).form {
                     bind.value
                         .iter()
-                        .for_each(|alias| self.annotation(alias, frame, None));
+                        .for_each(|alias| self.annotation(alias, frame, false));
                 }
             }
             _ => {}
         }
     }
 
-    fn constraints(&mut self, call: &'a Call, frame: &'a Frame<'a>, shift: Option<u32>) {
+    fn constraints(&mut self, call: &'a Call, frame: &'a Frame<'a>, is_own: bool) {
         let (module, language) = (frame.module, frame.module.language);
         for argument in &call.arguments {
             let Some(name) = argument.name.as_deref() else {
@@ -260,8 +255,9 @@ impl<'a> Model<'_, 'a> {
                 (Some(Term::Transform), _) => self.field.is_transformed = true,
                 (None, _) | (_, Kind::Null) => {}
                 (Some(rule), _) => {
-                    let whole = shift
-                        .and_then(|by| module.with_name(name, shifted(argument.value.span, by)));
+                    let whole = module
+                        .with_name(name, argument.value.span)
+                        .filter(|_| is_own);
                     let bug = whole.map(|span| {
                         self.field
                             .dropping(frame.site(span).text(), module.with_comma(span), "")
@@ -276,12 +272,5 @@ impl<'a> Model<'_, 'a> {
     fn constant(&mut self, expr: &'a Expr, frame: &'a Frame<'a>) -> Datum<'a> {
         let value = self.reader.meaning(expr, frame);
         self.reader.datum(value)
-    }
-}
-
-fn shifted(span: Span, by: u32) -> Span {
-    Span {
-        start: span.start + by,
-        end: span.end + by,
     }
 }

@@ -136,6 +136,7 @@ fn add_fields<'a>(
         let Some(Expr {
             kind: Kind::Text(name),
             span,
+            ..
         }) = key
         else {
             continue;
