@@ -90,9 +90,8 @@
   (#set! relation "other"))
 
 ; What makes a check looser, or keeps a test from running.
-((_) @change
-  (#any-of? @change "InDelta" "InDeltaf" "InEpsilon" "InEpsilonf")
-  (#set! role "margin") (#set! alias "2"))
+((_) @change (#any-of? @change "InDelta" "InDeltaf") (#set! role "margin") (#set! alias "2"))
+((_) @change (#any-of? @change "InEpsilon" "InEpsilonf") (#set! role "margin") (#set! alias "2") (#set! negated))
 ((_) @change (#any-of? @change "Contains" "HasPrefix" "HasSuffix" "MatchString") (#set! role "search"))
 ((_) @change
   (#any-of? @change "FIt" "FDescribe" "FContext" "FWhen" "FSpecify" "FDescribeTable")

@@ -40,7 +40,6 @@
   (#set! role "call-record"))
 
 ((_) @advisory (#any-of? @advisory "assert_type" "typing.assert_type") (#set! role "static"))
-((_) @advisory (#any-of? @advisory "suppress") (#set! role "swallows"))
 
 ; Reads the text of a file, or the source of some code.
 ((_) @advisory (#any-of? @advisory "read_text" "read") (#set! role "file"))

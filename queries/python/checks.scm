@@ -156,11 +156,14 @@
 ((_) @change
   (#any-of? @change "assertAlmostEqual" "assert_almost_equal" "assert_array_almost_equal")
   (#set! role "digits") (#set! alias "2 7"))
+((_) @change (#any-of? @change "assert_called" "assert_awaited") (#set! role "call-record") (#set! relation "called"))
 ((_) @change
-  (#any-of? @change "assert_called" "assert_awaited" "assert_called_with" "assert_awaited_with"
-    "assert_any_call" "assert_any_await")
-  (#set! role "partial"))
-((_) @change (#any-of? @change "isclose") (#set! role "margin") (#set! alias "2 1e-9"))
+  (#any-of? @change "assert_called_once" "assert_awaited_once")
+  (#set! role "call-record") (#set! relation "called") (#set! once))
+((_) @change
+  (#any-of? @change "assert_called_once_with" "assert_awaited_once_with")
+  (#set! role "call-record") (#set! once))
+((_) @change (#any-of? @change "isclose") (#set! role "margin") (#set! alias "2 1e-9") (#set! negated))
 ((_) @change
   (#any-of? @change "startswith" "endswith" "search" "match" "issuperset")
   (#set! role "search"))

@@ -14,7 +14,5 @@
 ((_) @advisory (#any-of? @advisory "TZ") (#set! role "pins-zone"))
 ((_) @advisory (#any-of? @advisory "LANG" "LC_ALL") (#set! role "pins-locale"))
 
-((_) @advisory (#any-of? @advisory "catch_unwind") (#set! role "swallows"))
-
 ; Reads the text of a file.
 ((_) @advisory (#any-of? @advisory "include_str" "read_to_string") (#set! role "file"))

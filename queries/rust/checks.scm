@@ -93,6 +93,7 @@
 ((_) @change (#any-of? @change "max_relative") (#set! role "margin") (#set! negated))
 ((_) @change (#any-of? @change "assert_approx_eq") (#set! role "margin") (#set! alias "2 1e-6"))
 ((_) @change (#any-of? @change "starts_with" "ends_with" "is_match") (#set! role "search"))
+((_) @change (#any-of? @change "once") (#set! role "call-record") (#set! relation "called") (#set! once))
 ((_) @change (#any-of? @change "get") (#set! role "getter"))
 ((_) @change (#any-of? @change "cfg" "OS" "ARCH") (#set! role "platform"))
 

@@ -226,8 +226,14 @@
 ((_) @change (#any-of? @change "toBeCloseTo") (#set! role "digits") (#set! alias "1 2"))
 ((_) @change
   (#any-of? @change "toMatchObject" "objectContaining" "arrayContaining" "stringContaining"
-    "stringMatching" "any" "anything" "toHaveBeenCalled" "toBeCalled")
+    "stringMatching" "any" "anything")
   (#set! role "partial"))
+((_) @change
+  (#any-of? @change "toHaveBeenCalled" "toBeCalled" "called")
+  (#set! role "call-record") (#set! relation "called"))
+((_) @change
+  (#any-of? @change "toHaveBeenCalledOnce" "calledOnce")
+  (#set! role "call-record") (#set! relation "called") (#set! once))
 ((_) @change (#any-of? @change "closeTo" "approximately") (#set! role "margin") (#set! alias "last"))
 ((_) @change
   (#any-of? @change "includes" "startsWith" "endsWith" "test" "match" "has")

@@ -155,6 +155,9 @@ pub struct AuditArgs {
     pub verdict: VerdictArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+    /// Print the calls and assertions of each test whose name holds TEXT, and judge nothing
+    #[arg(long, hide = true, value_name = "TEXT", require_equals = true)]
+    pub trace: Option<Option<String>>,
 }
 
 #[derive(Args)]

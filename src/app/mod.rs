@@ -16,6 +16,7 @@ mod patches;
 mod queries;
 mod server;
 mod settings;
+mod trace;
 
 use std::process::ExitCode;
 
@@ -84,6 +85,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
     let settings = settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
+    if let Some(name) = &args.trace {
+        return trace::run(&settings, name.as_deref().unwrap_or_default())
+            .map(|()| ExitCode::SUCCESS);
+    }
     if args.gate.max_ratio.is_some() && !matches!(settings.gate, Gate::Ratio) {
         console::say(
             "warning: --max-ratio has no effect with --since, --staged or --baseline, which fail on any new mirror",

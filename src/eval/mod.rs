@@ -16,7 +16,9 @@ mod syntax;
 mod types;
 pub mod value;
 
-pub use checks::trace::{Check, Fate, Guard, GuardKind, Invocation, Skip, Subtest, Trace, Wording};
+pub use checks::trace::{
+    Check, Fate, Guard, GuardKind, Invocation, Skip, Spelling, Subtest, Trace, Wording,
+};
 pub use evaluator::{Arenas, Evaluator};
 pub use framework::Framework;
 pub use implementation::follow;

@@ -10,7 +10,7 @@ use super::value::{Frame, Site, V};
 use super::{Fate, Guard, GuardKind};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
-use crate::lang::ir::{Class, Function, Module, Space};
+use crate::lang::ir::{Class, Expr, Function, Module, Space};
 use crate::lang::vocabulary::Role;
 
 /// What names stand for, as far as no test can change it. It lasts for the whole file.
@@ -54,6 +54,8 @@ pub struct Control<'a> {
     pub stack: Vec<Activation<'a>>,
     /// The statement being evaluated, if its value is unused.
     pub statement: Span,
+    /// The calls and members that are being evaluated, and whether each is such a statement.
+    pub open: Vec<(&'a Expr, Site<'a>, bool)>,
     /// For each open attempt that expects or handles a failure, how many calls came before it.
     pub attempts: Vec<usize>,
     /// Test-side code or a double has failed inside the innermost attempt.

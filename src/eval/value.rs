@@ -38,7 +38,7 @@ pub enum Origin {
     Project,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::IntoStaticStr)]
 pub enum Form<'a> {
     Null,
     Bool(bool),
@@ -219,6 +219,10 @@ impl<'a> Frame<'a> {
 impl<'a> Site<'a> {
     pub fn contains(self, inner: Site) -> bool {
         std::ptr::eq(self.module, inner.module) && self.span.contains(inner.span)
+    }
+
+    pub fn is(self, other: Site) -> bool {
+        std::ptr::eq(self.module, other.module) && self.span == other.span
     }
 
     pub fn text(self) -> &'a str {

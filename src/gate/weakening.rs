@@ -74,7 +74,7 @@ fn on_tests(
         let file = settings.absolute(version.path());
         version.left_out = comparison.newly_ignored.contains(&file).then_some(IGNORED);
     }
-    let mut findings = changes::compare(&earlier, &mut later, &comparison.partners, code);
+    let mut findings = changes::compare(&earlier, &later, &comparison.partners, code);
     // A test that seems gone may stand in what does not parse.
     let warnings = comparison.later_warnings.iter();
     let broken = warnings.filter(|it| it.kind == WarningKind::Unparsed);

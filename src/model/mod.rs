@@ -1,3 +1,4 @@
 //! What the rules put their questions to, each worked out once from the traces and the code.
 
+pub mod checks;
 pub mod graph;

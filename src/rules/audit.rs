@@ -107,6 +107,6 @@ fn trace_each<R: Send>(
     project.each_test_file(test_files, file_done, |module| {
         let arenas = Arenas::default();
         let (tests, mut reader) = runners::trace(project, module, &arenas);
-        work(&Review::new(tests), &mut reader)
+        work(&Review::new(&tests, &mut reader), &mut reader)
     })
 }

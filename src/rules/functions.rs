@@ -84,7 +84,7 @@ pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
 pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Survey {
     let parts = audit::for_each_file_cached(project, "entries", test_files, |review, reader| {
         let audit = review.verdicts(reader);
-        let entries = Entries::of(&review.tests, |test| is_mirror(&audit.tests[test]), reader);
+        let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
         (audit, entries)
     });
     let (mut audit, mut entries) = (Audit::default(), Entries::default());

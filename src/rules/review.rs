@@ -10,6 +10,7 @@ use crate::lang::comments::{self, Comments};
 use crate::lang::digest;
 use crate::lang::ir::Module;
 use crate::lang::vocabulary::Position;
+use crate::model::checks::Checks;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Judgement, Validators};
@@ -19,17 +20,23 @@ use crate::runners::Traced;
 
 /// The tests of one file, traced and ready to be judged.
 pub struct Review<'a> {
-    pub tests: Vec<Traced<'a>>,
+    pub tests: &'a [Traced<'a>],
+    /// What each of them asserts.
+    pub checks: Vec<Checks<'a>>,
     validators: Validators<'a>,
 }
 
 impl<'a> Review<'a> {
-    pub fn new(tests: Vec<Traced<'a>>) -> Self {
+    pub fn new(tests: &'a [Traced<'a>], reader: &mut Reader<'a>) -> Self {
         let mut validators = Validators::default();
         for trace in tests.iter().flat_map(|test| &test.traces) {
             validators.learn(trace);
         }
-        Review { tests, validators }
+        Review {
+            tests,
+            checks: Checks::of_each(reader, tests),
+            validators,
+        }
     }
 
     pub fn judge<'j>(&self, reader: &mut Reader<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
@@ -114,7 +121,7 @@ impl<'a> Review<'a> {
         let options = reader.project.layout.options;
         let mut audit = Audit::default();
         let mut used_comments = Vec::new();
-        let mut adviser = Adviser::new(&self.tests, &self.validators);
+        let mut adviser = Adviser::new(self.tests, &self.checks);
         for (index, traced) in self.tests.iter().enumerate() {
             let Traced { test, status, .. } = traced;
             let mut verdict = unjudged(

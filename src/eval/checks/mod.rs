@@ -7,7 +7,7 @@ pub mod trace;
 use crate::eval::names::is_item_or_alias;
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Check, Fate, Guard, GuardKind, fold};
-use crate::eval::{Evaluator, Flow, Phase, Skip, Wording};
+use crate::eval::{Evaluator, Flow, Phase, Reader, Skip, Spelling, Wording};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -44,6 +44,8 @@ impl<'a> Evaluator<'a> {
             claim,
             site,
             anchor,
+            spelling: self.spelling(site),
+            anchor_spelling: self.spelling(anchor),
             fate,
             guards,
             unless: self.early_returns(),
@@ -53,6 +55,36 @@ impl<'a> Evaluator<'a> {
             fails_if_reached: false,
             reach: self.trace.reach,
         });
+    }
+
+    /// Evaluates a call or member, so that a check which it makes knows how it is written.
+    pub(in crate::eval) fn spelt(
+        &mut self,
+        expr: &'a Expr,
+        site: Site<'a>,
+        run: impl FnOnce(&mut Self) -> V<'a>,
+    ) -> V<'a> {
+        (self.control.open).push((expr, site, self.control.statement == site.span));
+        let value = run(self);
+        self.control.open.pop();
+        value
+    }
+
+    fn spelling(&self, site: Site<'a>) -> Spelling<'a> {
+        let Some(&(expr, _, is_statement)) = self.control.open.iter().rfind(|it| it.1.is(site))
+        else {
+            return Spelling::default();
+        };
+        let (callee, wording) = (expr.as_decorator().0, self.trace.wordings.last());
+        let is_call = |it: &Expr| matches!(it.kind, Kind::Call(_) | Kind::Await(_));
+        Spelling {
+            name: callee.last_name().unwrap_or_default(),
+            arguments: wording
+                .filter(|it| it.site.is(site))
+                .map_or(&[], |it| it.arguments),
+            is_statement,
+            is_chained: matches!(&callee.kind, Kind::Member(member) if is_call(&member.0)),
+        }
     }
 
     fn early_returns(&self) -> Vec<V<'a>> {
@@ -66,7 +98,9 @@ impl<'a> Evaluator<'a> {
             let arguments = self.slice(arguments);
             self.trace.wordings.push(Wording {
                 site,
+                name: self.spelling(site).name,
                 arguments,
+                checks_before: self.trace.checks.len(),
                 result,
             });
         }
@@ -231,6 +265,7 @@ impl<'a> Evaluator<'a> {
         self.trace.skips.push(Skip {
             checks_before: self.trace.checks.len(),
             conditions: [self.control.conditions_since(0), self.early_returns()].concat(),
+            guards: self.control.guards.clone(),
         });
         self.trace.skipped |= self.control.guards.is_empty()
             && self.trace.checks.is_empty()
@@ -270,5 +305,12 @@ impl<'a> Evaluator<'a> {
             },
             site,
         )
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// A list or record that is made up, to hold values of a trace.
+    pub fn holding(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
+        self.ev.holding(form, site)
     }
 }

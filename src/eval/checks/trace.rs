@@ -101,6 +101,9 @@ pub struct Check<'a> {
     pub site: Site<'a>,
     /// The line in the test itself that leads to it.
     pub anchor: Site<'a>,
+    /// How the call at `site` is written, and the one at `anchor`.
+    pub spelling: Spelling<'a>,
+    pub anchor_spelling: Spelling<'a>,
     pub fate: Fate,
     /// What must happen for it to run, outermost first.
     pub guards: Vec<Guard<'a>>,
@@ -115,6 +118,19 @@ pub struct Check<'a> {
     /// It fails when it is reached, so it claims that its innermost guard does not hold.
     pub fails_if_reached: bool,
     pub(in crate::eval) reach: Reach,
+}
+
+/// How a call, or a member that is read, is written in test-side code.
+#[derive(Clone, Copy, Default)]
+pub struct Spelling<'a> {
+    /// The last name: `toBe` in `expect(x).toBe(1)`.
+    pub name: &'a str,
+    /// Known only for a framework's word.
+    pub arguments: &'a [Argument<'a>],
+    /// Nothing uses its value.
+    pub is_statement: bool,
+    /// It is made on the result of another call.
+    pub is_chained: bool,
 }
 
 impl Check<'_> {
@@ -145,7 +161,7 @@ pub struct Guard<'a> {
     pub site: Site<'a>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum GuardKind {
     /// Arm `index` of `count`; a missing `else` counts as an arm.
     Arm {
@@ -172,7 +188,9 @@ pub struct Invocation<'a> {
 /// A use of a framework's word, with the arguments that its result leaves out, such as a tolerance.
 pub struct Wording<'a> {
     pub site: Site<'a>,
+    pub name: &'a str,
     pub arguments: &'a [Argument<'a>],
+    pub checks_before: usize,
     /// The claim or the value that it gave.
     pub result: V<'a>,
 }
@@ -180,7 +198,9 @@ pub struct Wording<'a> {
 /// A skip that the test may come to as it runs.
 pub struct Skip<'a> {
     pub checks_before: usize,
+    /// Those of `guards`, and of the earlier returns that would pass it by.
     pub conditions: Vec<V<'a>>,
+    pub guards: Vec<Guard<'a>>,
 }
 
 pub struct Subtest<'a> {

@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
             }
             Kind::Member(member) => {
                 let owner = self.eval(&member.0, frame);
-                self.member(owner, &member.1, site)
+                self.spelt(expr, site, |ev| ev.member(owner, &member.1, site))
             }
             Kind::Index(parts) => {
                 let (owner, key) = (self.eval(&parts[0], frame), self.eval(&parts[1], frame));
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
             Kind::Call(call) => {
                 let before = self.progress();
                 let calls = self.trace.calls.len();
-                let result = self.eval_call(call, frame, site);
+                let result = self.spelt(expr, site, |ev| ev.eval_call(call, frame, site));
                 let result = self.apply_type_arguments(call, calls, result, frame, site);
                 let result = self.notice_task(call, before, result, frame);
                 self.with_declared_error(result)

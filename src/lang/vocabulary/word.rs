@@ -1,5 +1,6 @@
 //! The closed sets that queries choose from. Each is spelt in kebab case there.
 
+use serde::{Deserialize, Serialize};
 use strum::{EnumCount, EnumString};
 
 /// Where a name is used: the capture of a pattern.
@@ -292,7 +293,8 @@ pub enum Role {
     Swallows,
     /// A block that ends at the failure which it expects.
     Aborts,
-    /// A member of a spy that records its calls; if `negated`, that there were none.
+    /// A member of a spy that records its calls; if `negated`, that there were none. As a `change`,
+    /// a check of a spy that counts one call (`once`), or takes any arguments (relation `called`).
     CallRecord,
 
     /// A tolerance. On a call, `alias` holds the place of that argument and then its default.
@@ -313,7 +315,7 @@ pub enum Role {
 }
 
 /// What a check claims: `(#set! relation "...")`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString, Serialize, Deserialize)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Relation {
     Equal,
@@ -356,6 +358,12 @@ pub enum Relation {
     Other,
     /// Expects a refusal or an error outcome that is not modelled.
     Refusal,
+    /// One of several alternatives holds.
+    #[strum(disabled)]
+    Either,
+    /// Code that could not be followed may check anything.
+    #[strum(disabled)]
+    Unfollowed,
 }
 
 #[derive(Clone, Debug)]

@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Advice, Row, affirmed, function_of, parameter_names, quoted, word};
-use crate::base::ids::Status;
+use super::{Advice, Row, parameter_names, quoted};
 use crate::eval::value::{Argument, Form, Site, V, address};
-use crate::eval::{Check, Fate, Reader, Trace};
-use crate::lang::ir::{Kind, Operator};
+use crate::eval::{Reader, Trace};
+use crate::lang::ir::{Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
-use crate::runners::{Test, Traced};
+use crate::model::checks::{Assertion, Checks, Run, Source};
 
 #[derive(Default)]
 pub(super) struct Spies {
@@ -31,24 +30,21 @@ impl Spies {
     pub(super) fn advise<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        tests: &[Traced<'a>],
-        test: Site<'a>,
+        file: &[Checks<'a>],
+        checks: &Checks<'a>,
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         let mut silent = Vec::new();
         for row in rows {
-            for check in row.independent() {
-                match uncalled(reader, check.claim) {
-                    Some(spy) => silent.push((row.trace, check, spy)),
-                    None if narrows_an_absence(reader, row.trace, check) => {}
-                    None => return None,
-                }
+            for assertion in row.independent() {
+                is_about_absence(row.run, assertion).then_some(())?;
+                silent.extend(assertion.negated.then_some((row.run.trace, assertion)));
             }
         }
-        let &(_, check, spy) = silent.first()?;
-        let called = self.called.get_or_insert_with(|| called(reader, tests));
-        for (trace, _, spy) in silent {
-            let targets = targets(reader, test, trace, spy);
+        let (_, first) = silent.first()?;
+        let called = self.called.get_or_insert_with(|| called(reader, file));
+        for (trace, assertion) in &silent {
+            let targets = targets(reader, checks, trace, assertion.subject.peeled());
             // Names decide only where one of the two ways was not seen.
             let is_called = |target: &Target| match target {
                 Target::Named(name, is_seen) => {
@@ -63,45 +59,47 @@ impl Spies {
         }
         let message = format!(
             "the test only shows that {} was not called, and no test in the file shows it called",
-            quoted(last_name(spy), "a spy")
+            quoted(last_name(first.subject.peeled()), "a spy")
         );
-        Some(Advice::on(check, message))
+        Some(Advice::on(first.check, message))
     }
 }
 
-fn called<'a>(reader: &mut Reader<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target> {
+/// It says that a spy was not called, or is the `with(...)` of `expect_send().with(...).never()`.
+fn is_about_absence(run: &Run, assertion: &Assertion) -> bool {
+    let start = |it: &Assertion| it.check.site.span.start;
+    let is_chained = |it: &Assertion| it.denies(Relation::Called) && start(it) == start(assertion);
+    assertion.relation == Relation::Called
+        && (assertion.negated || run.assertions.iter().any(is_chained))
+}
+
+fn called<'a>(reader: &mut Reader<'a>, file: &[Checks<'a>]) -> FxHashSet<Target> {
     let mut called = FxHashSet::default();
-    let scored = tests.iter().filter(|test| test.status == Status::Scored);
-    for (traced, trace) in
-        scored.flat_map(|each| each.traces.iter().map(move |trace| (each, trace)))
+    for (checks, run) in file
+        .iter()
+        .flat_map(|it| it.runs.iter().map(move |run| (it, run)))
     {
-        let test = traced.test.site;
-        if (trace.checks.iter()).any(|check| uncalled(reader, check.claim).is_none()) {
-            called.extend(stubbed(reader, &traced.test));
+        let assertions = run.assertions.iter();
+        let others: Vec<_> = assertions
+            .filter(|it| it.dead.is_none() && !is_about_absence(run, it))
+            .collect();
+        if !others.is_empty() {
+            called.extend(stubbed(reader, checks).map(|it| Target::Named(it.to_owned(), false)));
         }
         reader.begin_reading();
-        let mut spies = Vec::new();
-        for check in trace.checks.iter().filter(|check| check.fate == Fate::Live) {
-            if uncalled(reader, check.claim).is_some() || narrows_an_absence(reader, trace, check) {
-                continue;
-            }
-            check.claim.any(&mut |part| {
-                match part.form {
-                    Form::Claim(Relation::Called | Relation::CallCount, [spy, ..]) => {
-                        spies.push(spy.peeled());
-                    }
-                    _ => spies.extend(recording_spy(reader, part).map(|(spy, _)| spy)),
-                }
-                false
-            });
-        }
         let mut seen = FxHashSet::default();
-        for spy in spies.into_iter().filter(|spy| seen.insert(spy.identity())) {
-            called.extend(targets(reader, test, trace, spy));
-            // Whatever gave the object was called too.
-            for result in spy.with_parents().filter(|each| is_result(each)) {
-                if let Some((maker, _)) = owner_of(result) {
-                    called.extend(targets(reader, test, trace, maker));
+        let observations: Vec<_> = others
+            .iter()
+            .flat_map(|it| it.observations(reader))
+            .collect();
+        for observation in observations.iter().filter(|it| !it.is_handed_on) {
+            if let Source::Double(spy) = observation.source
+                && seen.insert(spy.identity())
+            {
+                // Whatever gave the object was called too.
+                let spy = spy.peeled();
+                for spy in spy.with_parents().filter_map(maker_of).chain([spy]) {
+                    called.extend(targets(reader, checks, run.trace, spy));
                 }
             }
         }
@@ -110,94 +108,47 @@ fn called<'a>(reader: &mut Reader<'a>, tests: &[Traced<'a>]) -> FxHashSet<Target
 }
 
 /// A test that gives a spy an answer and checks the outcome shows it called.
-fn stubbed(reader: &Reader, test: &Test) -> Vec<Target> {
+fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut names = Vec::new();
-    if let Some(function) = function_of(test) {
+    for_each_part(checks, |part| {
+        if let Kind::Member(member) = &part.kind
+            && let Some(Role::Returns | Role::Raises) =
+                reader.vocabulary.role(Position::Double, &member.1)
+        {
+            // `vi.mocked(spy)`
+            let spy = match member.0.as_decorator() {
+                (_, [only]) => &only.value,
+                _ => &member.0,
+            };
+            names.extend(spy.last_name());
+        }
+    });
+    names.into_iter()
+}
+
+fn for_each_part<'a>(checks: &Checks<'a>, mut visit: impl FnMut(&'a Expr)) {
+    if let Some(function) = checks.function {
         function.body.walk(&mut |part| {
-            if let Kind::Member(member) = &part.kind
-                && let Some(Role::Returns | Role::Raises) =
-                    reader.vocabulary.role(Position::Double, &member.1)
-            {
-                // `vi.mocked(spy)`
-                let spy = match member.0.as_decorator() {
-                    (_, [only]) => &only.value,
-                    _ => &member.0,
-                };
-                names.extend(spy.last_name());
-            }
+            visit(part);
             true
         });
-    }
-    names
-        .into_iter()
-        .map(|name| Target::Named(name.to_owned(), false))
-        .collect()
-}
-
-/// The `with(...)` of `expect_send().with(...).never()`.
-fn narrows_an_absence(reader: &Reader, trace: &Trace, check: &Check) -> bool {
-    let is_chained = |other: &Check| {
-        other.site.span.start == check.site.span.start && uncalled(reader, other.claim).is_some()
-    };
-    matches!(check.claim.form, Form::Claim(Relation::Called, _))
-        && trace.checks.iter().any(is_chained)
-}
-
-/// The spy of which a claim says no more than that it was not called.
-fn uncalled<'a>(reader: &Reader, claim: V<'a>) -> Option<V<'a>> {
-    let is_nothing = |value: V| {
-        matches!(value.form, Form::Bool(false) | Form::List([])) || value.number() == Some(0.0)
-    };
-    let record = |value: V<'a>, is_set: bool| {
-        let (spy, says_uncalled) = recording_spy(reader, value)?;
-        (says_uncalled == is_set).then_some(spy)
-    };
-    let (claim, holds) = affirmed(claim);
-    match claim.form {
-        Form::Claim(Relation::Called, [spy, ..]) if !holds => Some(spy.peeled()),
-        Form::Claim(Relation::CallCount, [spy, count]) if holds && is_nothing(count) => {
-            Some(spy.peeled())
-        }
-        Form::Claim(Relation::Equal | Relation::Identical, &[left, right]) if holds => {
-            [(left, right), (right, left)]
-                .into_iter()
-                .find_map(|(actual, expected)| match expected.form {
-                    Form::Bool(true) => record(actual, true),
-                    _ => record(actual, false).filter(|_| is_nothing(expected)),
-                })
-        }
-        Form::Claim(Relation::Exists, [calls]) if !holds => record(calls, false),
-        _ => record(claim, holds),
-    }
-}
-
-/// The spy behind `spy.call_count` or `spy.mock.calls.length`, and whether that is set when it
-/// was not called.
-fn recording_spy<'a>(reader: &Reader, value: V<'a>) -> Option<(V<'a>, bool)> {
-    let value = value.peeled();
-    let (owner, name) = match value.form {
-        Form::Op(Operator::Length, [calls]) => return recording_spy(reader, calls),
-        _ => owner_of(value)?,
-    };
-    recording_spy(reader, owner).or_else(|| {
-        let record = word(reader, name).filter(|word| word.role == Role::CallRecord)?;
-        matches!(owner.peeled().form, Form::Mock(_)).then_some((owner.peeled(), record.negated))
-    })
-}
-
-fn owner_of<'a>(value: V<'a>) -> Option<(V<'a>, &'a str)> {
-    match value.form {
-        Form::Mock(mock) => Some((mock.parent?, mock.name)),
-        _ => None,
     }
 }
 
 /// What a double gives when it is called has a name that no source can spell.
-fn is_result(double: V) -> bool {
-    owner_of(double).is_some_and(|(_, name)| name.starts_with('<'))
+fn maker_of(result: V) -> Option<V> {
+    match result.form {
+        Form::Mock(mock) if mock.name.starts_with('<') => mock.parent,
+        _ => None,
+    }
 }
 
-fn targets<'a>(reader: &mut Reader<'a>, test: Site, trace: &Trace<'a>, spy: V<'a>) -> Vec<Target> {
+fn targets<'a>(
+    reader: &mut Reader<'a>,
+    checks: &Checks<'a>,
+    trace: &Trace<'a>,
+    spy: V<'a>,
+) -> Vec<Target> {
     let mut targets = Vec::new();
     let mut members = String::new();
     for double in spy.with_parents() {
@@ -221,7 +172,7 @@ fn targets<'a>(reader: &mut Reader<'a>, test: Site, trace: &Trace<'a>, spy: V<'a
     let is_seen = targets
         .iter()
         .any(|target| !matches!(target, Target::Made(..)));
-    let names = names(test.text(), spy);
+    let names = names(checks, spy);
     if !is_seen && names.is_empty() {
         return Vec::new();
     }
@@ -234,47 +185,56 @@ fn targets<'a>(reader: &mut Reader<'a>, test: Site, trace: &Trace<'a>, spy: V<'a
 }
 
 /// What a spy is called in the code of a test, with the keys under which it is handed over.
-fn names<'a>(code: &'a str, spy: V<'a>) -> Vec<&'a str> {
+fn names<'a>(checks: &Checks<'a>, spy: V<'a>) -> Vec<&'a str> {
     let Some(own) = last_name(spy) else {
         return Vec::new();
     };
-    let uses = || code.match_indices(own).map(|(place, _)| &code[..place]);
-    // In `setattr(gateway, "send", spy)` the member says more than the variable.
-    let replaced = uses().find_map(text_argument);
-    uses()
-        .filter_map(name_given)
-        .chain([replaced.unwrap_or(own)])
-        .collect()
+    let mut names = vec![own];
+    for_each_part(checks, |part| {
+        let name = name_given(part, |it| it.last_name() == Some(own));
+        // In `setattr(gateway, "send", spy)` the member says more than the variable.
+        match (name, part.as_decorator().1) {
+            (Some(name), [_, .., last]) if last.name.is_none() => names[0] = name,
+            _ => names.extend(name),
+        }
+    });
+    names
 }
 
 /// The name of a spy's member, or else of the variable or key that it was made for.
 fn last_name<'a>(spy: V<'a>) -> Option<&'a str> {
-    spy.name().filter(|name| !name.is_empty()).or_else(|| {
-        let Site { module, span } = spy.site;
-        name_given(module.source.text.get(..span.start as usize)?)
-    })
+    let mut name = spy.name().filter(|name| !name.is_empty());
+    let Site { module, span } = spy.site;
+    for statement in &module.root.statements {
+        statement.walk(&mut |part| {
+            let is_inside = name.is_none() && part.span.contains(span);
+            if is_inside {
+                name = name_given(part, |it| it.span.start == span.start);
+            }
+            is_inside
+        });
+    }
+    name
 }
 
-/// The name in `name =`, `name:` or `name={` at the end of some code.
-fn name_given(code: &str) -> Option<&str> {
-    let code = code
-        .trim_end_matches('{')
-        .trim_end()
-        .strip_suffix(['=', ':'])?;
-    last_word(code.trim_end())
-}
-
-/// The last word of the text in `("text", ` or `, "text", ` at the end of some code.
-fn text_argument(code: &str) -> Option<&str> {
-    const QUOTES: [char; 2] = ['"', '\''];
-    let code = code.trim_end().strip_suffix(',')?.strip_suffix(QUOTES)?;
-    let (before, text) = code.rsplit_once(QUOTES)?;
-    last_word(text).filter(|_| before.trim_end().ends_with(['(', ',']))
-}
-
-fn last_word(code: &str) -> Option<&str> {
-    let mut words = code.rsplit(|each: char| !each.is_alphanumeric() && each != '_');
-    words.next().filter(|word| !word.is_empty())
+/// The `send` in `send = spy`, `{ send: spy }`, `f(send=spy)` or `setattr(gateway, "send", spy)`.
+fn name_given(code: &Expr, is_spy: impl Fn(&Expr) -> bool) -> Option<&str> {
+    fn text(code: &Expr) -> Option<&str> {
+        match &code.kind {
+            Kind::Text(text) => text.rsplit('.').next(),
+            _ => None,
+        }
+    }
+    match &code.kind {
+        Kind::Bind(bind) if is_spy(bind.value.as_ref()?) => bind.target.last_name(),
+        Kind::Record(record) => text(record.entries.iter().find(|it| is_spy(&it.1))?.0.as_ref()?),
+        Kind::Call(call) => {
+            let at = call.arguments.iter().position(|it| is_spy(&it.value))?;
+            let before = || text(&call.arguments[at.checked_sub(1)?].value);
+            call.arguments[at].name.as_deref().or_else(before)
+        }
+        _ => None,
+    }
 }
 
 /// A name for a patched owner that is the same in every test.

@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use super::pins::Pins;
-use super::{Advice, Row, affirmed, quoted, role, word};
-use crate::eval::value::{Argument, Form, Site, V, address, positional};
+use super::{Advice, Row, quoted, role, word};
+use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Relation, Role};
+use crate::model::checks::{Assertion, Observation, Source, Step};
 use crate::runners::Test;
 
 #[derive(Default)]
@@ -40,13 +41,13 @@ impl Readers {
         rows: &[Row<'_, 'a>],
     ) -> Option<Advice<'a>> {
         for row in rows {
-            for check in row.independent() {
-                let found = self.behind(reader, check.claim, check.claim, None);
-                let Some((call, reading)) = found.filter(|_| !passes_any_reading(check.claim))
-                else {
+            for assertion in row.independent() {
+                let mut observations = assertion.observations(reader).into_iter();
+                let found = observations.find_map(|it| self.behind(reader, assertion, &it));
+                let Some((call, reading)) = found.filter(|_| !passes_any_reading(assertion)) else {
                     continue;
                 };
-                if self.pins.hold(reader, test, row.trace, reading) {
+                if self.pins.hold(reader, test, row.run.trace, reading) {
                     return None;
                 }
                 let setting = match reading.setting {
@@ -59,92 +60,62 @@ impl Readers {
                 );
                 return Some(Advice {
                     related: Some(reading.call.site),
-                    ..Advice::at(check.anchor, message)
+                    ..Advice::at(assertion.check.anchor, message)
                 });
             }
         }
         None
     }
 
-    /// A call of the implementation in a checked value, whose result or `field` is such a reading.
+    /// The call of the implementation whose observed part is such a reading.
     fn behind<'a>(
         &mut self,
         reader: &mut Reader<'a>,
-        claim: V<'a>,
-        value: V<'a>,
-        field: Option<&'a str>,
+        assertion: &Assertion<'a>,
+        observation: &Observation<'a>,
     ) -> Option<(V<'a>, Reading<'a>)> {
-        let mut inside = |inner, field| self.behind(reader, claim, inner, field);
-        match value.peeled().form {
-            _ if value.is_own() => None,
-            Form::Member { owner, name } => inside(owner, Some(name)),
-            Form::Index { owner, key } => inside(owner, key.text()),
-            Form::Op(Operator::Length | Operator::TypeOf, _) => None,
-            Form::Claim(_, parts) | Form::Op(_, parts) | Form::List(parts) => {
-                parts.iter().find_map(|part| inside(part, None))
-            }
-            Form::Call {
-                callee,
-                arguments,
-                role,
-                ..
-            } => match (callee.form, role) {
-                (Form::External(_), Some(_)) => inside(positional(arguments).next()?, None),
-                (Form::Member { owner, .. }, Some(Role::Search)) => {
-                    inside(owner, positional(arguments).next()?.text())
-                }
-                (Form::Member { owner, .. }, Some(_)) => inside(owner, None),
-                _ => Some((value, self.read_by(reader, claim, value, callee, field)?)),
-            },
-            _ => None,
-        }
-    }
-
-    fn read_by<'a>(
-        &mut self,
-        reader: &mut Reader<'a>,
-        claim: V<'a>,
-        call: V<'a>,
-        callee: V<'a>,
-        field: Option<&'a str>,
-    ) -> Option<Reading<'a>> {
+        let (Source::Result(call), false) = (observation.source, observation.is_handed_on) else {
+            return None;
+        };
+        let (callee, field) = match (call.form, &observation.path[..]) {
+            (_, [.., Step::Length]) => return None,
+            (Form::Call { callee, .. }, [Step::Field(name), ..]) => (callee, Some(*name)),
+            (Form::Call { callee, .. }, _) => (callee, None),
+            _ => return None,
+        };
         let (function, frame) = reader.code_of(callee)?;
-        let is_candidate = (self.candidates.entry(address(function)))
-            .or_insert_with(|| names_a_reader(reader, frame.site(function.span).text()));
+        let is_candidate = (self.candidates.entry(address(function))).or_insert_with(|| {
+            frame
+                .module
+                .words(function.span)
+                .any(|it| may_read(reader, it))
+        });
         let (result, _) = reader.unfold(is_candidate.then_some(call)?)?;
         let flow = Flow {
             reader,
             function: frame.site(function.span),
-            claim,
+            claim: assertion.claim,
         };
-        flow.reading(result, field)
+        Some((call, flow.reading(result, field)?))
     }
 }
 
 /// A search for mere words, or for a pattern such as `\d{2}:\d{2}`, fits whatever the machine supplies.
-fn passes_any_reading(claim: V) -> bool {
+fn passes_any_reading(assertion: &Assertion) -> bool {
     let is_words = |text: &str| !text.contains(|each: char| each.is_ascii_digit());
-    let seeks_words = matches!(affirmed(claim).0.form,
-        Form::Claim(Relation::Contains, [_, sought]) if sought.text().is_some_and(is_words));
-    seeks_words
-        || claim.any(&mut |part| {
-            part.text()
-                .is_some_and(|text| text.contains("\\d") || text.contains("[0-9]"))
-        })
+    let is_pattern = |text: &str| text.contains("\\d") || text.contains("[0-9]");
+    let sought = assertion.value().and_then(|it| it.text());
+    assertion.relation == Relation::Contains && sought.is_some_and(is_words)
+        || assertion
+            .claim
+            .any(&mut |part| part.text().is_some_and(is_pattern))
 }
 
-/// Asked of the text, since the function may not have been parsed yet.
-fn names_a_reader(reader: &Reader, code: &str) -> bool {
-    let is_other = |character: char| !character.is_alphanumeric() && character != '_';
-    let pieces = code.split_inclusive(is_other);
-    pieces
-        .filter_map(|piece| piece.strip_suffix(['(', '.', ':']))
-        .any(|name| {
-            matches!(
-                role(reader, name),
-                Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
-            )
-        })
+fn may_read(reader: &Reader, name: &str) -> bool {
+    matches!(
+        role(reader, name),
+        Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
+    )
 }
 
 /// Follows what a function gives back to where it came from.
@@ -305,10 +276,13 @@ impl<'a> Flow<'_, 'a> {
 
 /// The collection of a loop is a condition too, and says little of what comes out.
 fn is_comparison(condition: V) -> bool {
-    matches!(
-        affirmed(condition).0.form,
-        Form::Claim(..) | Form::Op(Operator::And | Operator::Or, _)
-    )
+    match condition.form {
+        Form::Op(Operator::Not, [inner]) => is_comparison(inner),
+        form => matches!(
+            form,
+            Form::Claim(..) | Form::Op(Operator::And | Operator::Or, _)
+        ),
+    }
 }
 
 /// `new Date(2024, 2, 7)` or `new Date("2024-03-07T12:00")` has the same parts in every zone.

@@ -1,11 +1,12 @@
 //! `coincident-data`: ids that equal their positions, so that reading either gives the answer.
 
-use super::{Advice, Row, affirmed, parameter_names, quoted};
+use super::{Advice, Row, parameter_names, quoted};
 use crate::base::naming;
 use crate::eval::value::{Argument, Form, V, positional};
 use crate::eval::{Reader, fold};
 use crate::lang::ir::{Kind, Operator};
 use crate::lang::vocabulary::{Relation, Role};
+use crate::model::checks::Assertion;
 
 /// Fewer records than this coincide too easily to be worth a note.
 const FEWEST: usize = 3;
@@ -26,15 +27,15 @@ pub(super) fn advise<'a>(reader: &mut Reader<'a>, rows: &[Row<'_, 'a>]) -> Optio
     rows.iter().find_map(|row| {
         let mut expectations = row
             .independent()
-            .filter_map(|check| Some((check, expectation(check.claim)?)))
+            .filter_map(|it| Some((it, expected_numbers(it)?)))
             .peekable();
         expectations.peek()?;
-        let calls: Vec<_> = row.trace.calls.iter().map(|each| each.call).collect();
+        let calls: Vec<_> = row.run.trace.calls.iter().map(|each| each.call).collect();
         let found = coincidences(reader, &calls);
-        expectations.find_map(|(check, (actual, expected))| {
+        expectations.find_map(|(assertion, expected)| {
             let coincidence = found.iter().find(|each| {
                 expected.iter().all(|number| each.numbers.contains(number))
-                    && gives_field(reader, actual, each.field)
+                    && gives_field(reader, assertion.subject, each.field)
             })?;
             let message = format!(
                 "each record's {} equals its position, so code that reads the position passes too",
@@ -42,29 +43,20 @@ pub(super) fn advise<'a>(reader: &mut Reader<'a>, rows: &[Row<'_, 'a>]) -> Optio
             );
             Some(Advice {
                 related: Some(coincidence.records.site),
-                ..Advice::at(check.anchor, message)
+                ..Advice::at(assertion.check.anchor, message)
             })
         })
     })
 }
 
-/// The actual value of a claim whose expected value is made only of numbers, and those numbers.
-fn expectation<'a>(claim: V<'a>) -> Option<(V<'a>, Vec<f64>)> {
-    let (claim, true) = affirmed(claim) else {
-        return None;
-    };
-    let Form::Claim(Relation::Equal | Relation::Identical | Relation::Contains, &[left, right]) =
-        claim.form
-    else {
-        return None;
-    };
-    [(left, right), (right, left)]
-        .into_iter()
-        .filter(|(actual, _)| !matches!(actual.form, Form::Op(Operator::Length, _)))
-        .find_map(|(actual, expected)| {
-            let mut found = Vec::new();
-            (numbers(expected, &mut found) && !found.is_empty()).then_some((actual, found))
-        })
+/// The numbers of an expected value that is made of nothing else.
+fn expected_numbers(assertion: &Assertion) -> Option<Vec<f64>> {
+    let mut found = Vec::new();
+    let expects_them = (assertion.is_equality() || assertion.relation == Relation::Contains)
+        && !assertion.negated
+        && !matches!(assertion.subject.form, Form::Op(Operator::Length, _))
+        && numbers(assertion.value()?, &mut found);
+    (expects_them && !found.is_empty()).then_some(found)
 }
 
 fn numbers(value: V, found: &mut Vec<f64>) -> bool {

@@ -4,18 +4,19 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet, FxHasher};
 
-use super::{Advice, function_of};
+use super::Advice;
 use crate::base::ids::Status;
 use crate::base::source::Span;
 use crate::eval::value::address;
 use crate::lang::ir::{Expr, Function, Kind, Module};
+use crate::model::checks::Checks;
 use crate::runners::{Definition, Test, Traced};
 
 /// For each test that repeats an earlier one, the place of the first.
-pub(super) fn originals(tests: &[Traced]) -> FxHashMap<usize, usize> {
+pub(super) fn originals(tests: &[Traced], checks: &[Checks]) -> FxHashMap<usize, usize> {
     let mut alike: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (index, Traced { test, status, .. }) in tests.iter().enumerate() {
-        if let (Status::Scored, Some(function)) = (status, function_of(test)) {
+        if let (Status::Scored, Some(function)) = (status, checks[index].function) {
             let key = (scope(test), shape(function));
             alike.entry(key).or_default().push((index, function));
         }

@@ -7,8 +7,6 @@ mod conditional;
 mod dead;
 mod duplicate;
 mod pins;
-mod tolerance;
-mod unawaited;
 mod weak;
 
 use std::cell::OnceCell;
@@ -18,29 +16,29 @@ use strum::IntoEnumIterator;
 
 use crate::base::ids::Advisory;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Reader, Trace};
-use crate::lang::ir::{Function, Operator, Receiver};
+use crate::eval::{Check, Reader};
+use crate::lang::ir::Receiver;
 use crate::lang::vocabulary::{Position, Role, Word};
+use crate::model::checks::{Assertion, Checks, Run};
+use crate::rules::flags::Judgement;
 use crate::rules::flags::raise::Judged;
-use crate::rules::flags::{Judgement, Validators};
 use crate::rules::verdict::Note;
-use crate::runners::{Definition, Test, Traced};
+use crate::runners::Traced;
 
 /// Advises on the tests of one file, and keeps what they share.
 pub struct Adviser<'r, 'a> {
     tests: &'r [Traced<'a>],
-    validators: &'r Validators<'a>,
+    checks: &'r [Checks<'a>],
     originals: OnceCell<FxHashMap<usize, usize>>,
     spies: absence::Spies,
     ambient: ambient::Readers,
-    awaiting: unawaited::Awaiting,
 }
 
 /// One run of a test with its judged checks.
 #[derive(Clone, Copy)]
 struct Row<'j, 'a> {
-    trace: &'j Trace<'a>,
-    checks: &'j [(&'j Check<'a>, Judgement<'a>)],
+    run: &'j Run<'a>,
+    judged: &'j [(&'j Check<'a>, Judgement<'a>)],
 }
 
 /// What an advisory has to say.
@@ -51,14 +49,13 @@ struct Advice<'a> {
 }
 
 impl<'r, 'a> Adviser<'r, 'a> {
-    pub fn new(tests: &'r [Traced<'a>], validators: &'r Validators<'a>) -> Self {
+    pub fn new(tests: &'r [Traced<'a>], checks: &'r [Checks<'a>]) -> Self {
         Adviser {
             tests,
-            validators,
+            checks,
             originals: OnceCell::new(),
             spies: absence::Spies::default(),
             ambient: ambient::Readers::default(),
-            awaiting: unawaited::Awaiting::default(),
         }
     }
 
@@ -69,28 +66,27 @@ impl<'r, 'a> Adviser<'r, 'a> {
         index: usize,
         judged: &Judged<'_, 'a>,
     ) -> Vec<Note> {
-        let (tests, rows) = (self.tests, rows(judged));
-        let test = &tests[index].test;
+        let (tests, checks) = (self.tests, &self.checks[index]);
+        let (test, rows) = (checks.test, rows(checks, judged));
         let ignored = &reader.project.layout.options.ignored_advisories;
         reader.begin_reading();
         let note = |id| {
             let advice = match id {
-                Advisory::DeadCheck => dead::advise(reader, test, judged)
-                    .or_else(|| self.awaiting.advise(reader, test, judged)),
+                Advisory::DeadCheck => dead::advise(checks, &rows),
                 Advisory::ConditionalCheck | Advisory::AbsenceOnly | Advisory::WeakCheck
                     if judged.silent_check.is_some() =>
                 {
                     None
                 }
-                Advisory::ConditionalCheck => {
-                    conditional::advise(reader, self.validators, test, &rows)
-                }
-                Advisory::AbsenceOnly => self.spies.advise(reader, tests, test.site, &rows),
+                Advisory::ConditionalCheck => conditional::advise(reader, test.site, &rows),
+                Advisory::AbsenceOnly => self.spies.advise(reader, self.checks, checks, &rows),
                 Advisory::AmbientState => self.ambient.advise(reader, test, &rows),
                 Advisory::CoincidentData => coincident::advise(reader, &rows),
-                Advisory::WeakCheck => weak::advise(reader, test, &rows),
+                Advisory::WeakCheck => weak::advise(reader, checks, &rows),
                 Advisory::DuplicateTest => {
-                    let originals = self.originals.get_or_init(|| duplicate::originals(tests));
+                    let originals = self
+                        .originals
+                        .get_or_init(|| duplicate::originals(tests, self.checks));
                     Some(duplicate::advice(
                         test,
                         &tests[*originals.get(&index)?].test,
@@ -112,11 +108,15 @@ impl<'r, 'a> Adviser<'r, 'a> {
 }
 
 impl<'j, 'a> Row<'j, 'a> {
-    fn independent(self) -> impl Iterator<Item = &'j Check<'a>> {
-        self.checks
-            .iter()
-            .filter(|(_, judgement)| judgement.weakness.is_none())
-            .map(|(check, _)| *check)
+    /// The assertions of each check, with what it is worth.
+    fn checks(self) -> impl Iterator<Item = (&'j [Assertion<'a>], Judgement<'a>)> {
+        self.run.checks().zip(self.judged.iter().map(|it| it.1))
+    }
+
+    /// The assertions of its independent checks.
+    fn independent(self) -> impl Iterator<Item = &'j Assertion<'a>> {
+        let checks = self.checks().filter(|it| it.1.weakness.is_none());
+        checks.flat_map(|it| it.0)
     }
 }
 
@@ -132,19 +132,19 @@ impl<'a> Advice<'a> {
     /// Also points to the check itself, when it stands in a helper.
     fn on(check: &Check<'a>, message: impl Into<String>) -> Self {
         Advice {
-            related: Some(check.site).filter(|site| !is_same_site(*site, check.anchor)),
+            related: Some(check.site).filter(|site| !site.is(check.anchor)),
             ..Advice::at(check.anchor, message)
         }
     }
 }
 
-fn rows<'j, 'a>(judged: &'j Judged<'j, 'a>) -> Vec<Row<'j, 'a>> {
+fn rows<'j, 'a>(checks: &'j Checks<'a>, judged: &'j Judged<'j, 'a>) -> Vec<Row<'j, 'a>> {
     let mut rest = &judged.checks[..];
-    let row = |trace: &'j Trace<'a>| {
-        let checks = rest.split_off(..trace.checks.len())?;
-        Some(Row { trace, checks })
+    let row = |run: &'j Run<'a>| {
+        let judged = rest.split_off(..run.trace.checks.len())?;
+        Some(Row { run, judged })
     };
-    judged.traces.iter().filter_map(row).collect()
+    checks.runs.iter().filter_map(row).collect()
 }
 
 fn word(reader: &Reader, name: &str) -> Option<&'static Word> {
@@ -153,30 +153,6 @@ fn word(reader: &Reader, name: &str) -> Option<&'static Word> {
 
 fn role(reader: &Reader, name: &str) -> Option<Role> {
     word(reader, name).map(|word| word.role)
-}
-
-fn is_same_site(one: Site, other: Site) -> bool {
-    one.span == other.span && one.contains(other)
-}
-
-/// The function of a test, if it is written where the test is.
-fn function_of<'a>(test: &Test<'a>) -> Option<&'a Function> {
-    let (function, frame) = match test.definitions.first()? {
-        Definition::Function {
-            function, frame, ..
-        } => (*function, *frame),
-        Definition::Registered(registered) => match registered.function.form {
-            Form::Closure {
-                function, frame, ..
-            } => (function, frame),
-            _ => return None,
-        },
-    };
-    let start = frame.site(crate::base::source::Span {
-        end: function.span.start,
-        ..function.span
-    });
-    test.site.contains(start).then_some(function)
 }
 
 /// Of a function, of a constructor, or else the fields that a class declares.
@@ -203,17 +179,6 @@ fn parameter_names<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Vec<Option<&'a
     (function.parameters.iter().skip(own))
         .map(|parameter| parameter.name())
         .collect()
-}
-
-/// A claim without its negations, and whether it must then hold.
-fn affirmed(claim: V) -> (V, bool) {
-    match claim.form {
-        Form::Op(Operator::Not, [inner]) => {
-            let (inner, holds) = affirmed(inner);
-            (inner, !holds)
-        }
-        _ => (claim, true),
-    }
 }
 
 /// A name in backticks, if it is safe to show.

@@ -4,15 +4,14 @@ use std::path::Path;
 
 use rustc_hash::FxHashSet;
 
-use super::tolerance::tolerance;
-use super::{Advice, Row, affirmed, function_of, role};
+use super::{Advice, Row, role};
 use crate::base::naming;
 use crate::eval::value::{Form, Frame, V, address};
-use crate::eval::{Check, Reader, Trace, fold};
+use crate::eval::{Reader, Trace, fold};
 use crate::lang;
 use crate::lang::ir::{Expr, Function, Kind, Operator};
 use crate::lang::vocabulary::{Position, Relation, Role};
-use crate::runners::Test;
+use crate::model::checks::{Assertion, Checks};
 
 /// Words for what is never negative.
 const MEASURES: [&str; 14] = [
@@ -24,14 +23,14 @@ const MOST_FUNCTIONS: usize = 32;
 
 pub(super) fn advise<'a>(
     reader: &mut Reader<'a>,
-    test: &Test<'a>,
+    checks: &Checks<'a>,
     rows: &[Row<'_, 'a>],
 ) -> Option<Advice<'a>> {
     let mut first = None;
     for row in rows {
-        for check in row.independent() {
-            let message = weakness(reader, test, row.trace, check)?;
-            first.get_or_insert((check, message));
+        for assertion in row.independent() {
+            let message = weakness(reader, checks, row.run.trace, assertion)?;
+            first.get_or_insert((assertion.check, message));
         }
     }
     first.map(|(check, message)| Advice::on(check, message))
@@ -39,59 +38,42 @@ pub(super) fn advise<'a>(
 
 fn weakness<'a>(
     reader: &mut Reader<'a>,
-    test: &Test<'a>,
+    checks: &Checks<'a>,
     trace: &Trace<'a>,
-    check: &Check<'a>,
+    assertion: &Assertion<'a>,
 ) -> Option<&'static str> {
-    let (claim, holds) = affirmed(check.claim);
-    if searches_source(reader, claim) {
+    let subject = assertion.subject;
+    if searches_source(reader, assertion.claim) {
         return Some("this searches the project's source text, and runs none of it");
     }
-    let Form::Claim(relation, operands) = claim.form else {
-        return None;
-    };
-    match (relation, operands, holds) {
-        (Relation::Equal | Relation::Identical | Relation::Contains, &[left, right], false) => {
-            let mut sides = [(left, right), (right, left)]
-                .into_iter()
-                .take(if relation == Relation::Contains { 1 } else { 2 });
-            (sides.any(|(actual, literal)| is_arbitrary(reader, trace, actual, literal)))
+    match (assertion.relation, assertion.negated) {
+        (Relation::Equal | Relation::Identical | Relation::Contains, true) => {
+            is_arbitrary(reader, trace, subject, assertion.value()?)
                 .then_some("this rules out one value that neither the inputs nor the code hold")
         }
-        (Relation::GreaterEqual, &[measure, zero], true)
-        | (Relation::LessEqual, &[zero, measure], true) => (zero.number() == Some(0.0)
-            && is_unclamped_measure(reader, trace, measure))
+        (Relation::GreaterEqual, _) => (assertion.value()?.number() == Some(0.0)
+            && is_unclamped_measure(reader, trace, subject))
         .then_some("any count or duration is at least zero"),
-        (Relation::Equal, &[left, right, ..], true) => {
-            let value = fold::number(right).or(fold::number(left))?.abs();
-            let written = operands.get(2).and_then(|it| it.number());
-            let tolerance = tolerance(reader, test, check, value)
-                .or(written.filter(|_| is_difference(claim, check)))?;
-            (value > 0.0 && tolerance > value)
+        (Relation::Equal, false) if !assertion.tolerance.is_exact() => {
+            let value = fold::number(assertion.value()?)?.abs();
+            (value > 0.0 && assertion.tolerance.width(value).0 > value)
                 .then_some("the tolerance is larger than the expected value, so even zero passes")
         }
-        (Relation::Fails, [_, expected @ ..], true) => {
+        (Relation::Fails, false) => {
             let is_any = |class: &V| {
                 let name = class.external_name().unwrap_or_default();
                 reader.vocabulary.role(Position::Change, name) == Some(Role::AnyFailure)
             };
-            (expected.iter().all(is_any) && !check.fails_if_reached && !is_in_try(test, check))
-                .then_some("any failure passes this, even a crash on a misspelt name")
+            // In a `try` the handlers say which failure is expected, and the claim does not.
+            let site = assertion.check.site.span;
+            let is_try = |it: &Expr| matches!(it.kind, Kind::Try(_)) && it.span.contains(site);
+            (assertion.expected.iter().all(is_any)
+                && !assertion.check.fails_if_reached
+                && !checks.function.is_some_and(|it| it.body.any(is_try)))
+            .then_some("any failure passes this, even a crash on a misspelt name")
         }
         _ => None,
     }
-}
-
-/// There the handlers say which failure is expected, and the claim does not.
-fn is_in_try(test: &Test, check: &Check) -> bool {
-    let holds_it =
-        |part: &Expr| matches!(part.kind, Kind::Try(_)) && part.span.contains(check.site.span);
-    function_of(test).is_some_and(|function| function.body.any(holds_it))
-}
-
-/// `abs(a - b) < tolerance`, whose third operand is no message or count of digits.
-fn is_difference(claim: V, check: &Check) -> bool {
-    claim.site.span != check.site.span
 }
 
 /// Whether a claim is about the text of a source file that the test did not write.

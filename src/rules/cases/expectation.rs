@@ -6,11 +6,12 @@ use super::callers::site::unwrapped;
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::eval::value::{Form, V, address};
-use crate::eval::{Check, Fate, Invocation, Trace};
+use crate::eval::{Invocation, Trace};
 use crate::lang;
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{Position, Relation};
+use crate::model::checks::{Assertion, Run};
 
 #[derive(Default)]
 pub struct Expectation<'a> {
@@ -48,19 +49,19 @@ impl Expectation<'_> {
     }
 }
 
-struct Reader<'a> {
+struct Interpreter<'a> {
     call: V<'a>,
-    /// The check in hand is among `Checks::about_outcomes`.
+    /// The check in hand is among `Expectations::about_outcomes`.
     may_name_outcome: bool,
     language: LanguageId,
     found: Expectation<'a>,
 }
 
 /// The live checks of one trace, by the calls that they are about.
-pub struct Checks<'t, 'a> {
+pub struct Expectations<'t, 'a> {
     trace: &'t Trace<'a>,
     language: LanguageId,
-    by_call: FxHashMap<usize, Vec<&'t Check<'a>>>,
+    by_call: FxHashMap<usize, Vec<&'t [Assertion<'a>]>>,
     calls_before_last: usize,
     /// The checks that mention a failure or a success. The others need not be searched for each call.
     about_outcomes: FxHashSet<usize>,
@@ -68,9 +69,10 @@ pub struct Checks<'t, 'a> {
     unwrapped: FxHashSet<Span>,
 }
 
-impl<'t, 'a> Checks<'t, 'a> {
-    pub fn of(trace: &'t Trace<'a>, language: LanguageId) -> Self {
-        let mut checks = Checks {
+impl<'t, 'a> Expectations<'t, 'a> {
+    pub fn of(run: &'t Run<'a>, language: LanguageId) -> Self {
+        let trace = run.trace;
+        let mut checks = Expectations {
             trace,
             language,
             by_call: FxHashMap::default(),
@@ -79,10 +81,7 @@ impl<'t, 'a> Checks<'t, 'a> {
             unwrapped: FxHashSet::default(),
         };
         let (vocabulary, mut seen) = (lang::of(language).vocabulary(), FxHashSet::default());
-        let ran = trace
-            .entered
-            .iter()
-            .filter(|it| language.semantics().builds_by_functions && seen.insert(address(**it)));
+        let ran = trace.entered.iter().filter(|it| seen.insert(address(**it)));
         for function in ran {
             function.body.any(|part| {
                 checks
@@ -92,10 +91,11 @@ impl<'t, 'a> Checks<'t, 'a> {
             });
         }
         let mut last_failed = None;
-        for check in trace.checks.iter().filter(|it| it.fate == Fate::Live) {
+        for assertions in run.checks().filter(|it| it[0].dead.is_none()) {
+            let check = assertions[0].check;
             checks.calls_before_last = checks.calls_before_last.max(check.calls_before);
-            if let Form::Claim(Relation::Fails, [subject, ..]) = check.claim.form {
-                last_failed = Some(*subject);
+            if assertions[0].demands(Relation::Fails) {
+                last_failed = Some(assertions[0].subject);
             }
             let conditions = check.guards.iter().map(|guard| guard.condition);
             for value in conditions.chain([check.claim]) {
@@ -120,9 +120,11 @@ impl<'t, 'a> Checks<'t, 'a> {
                     };
                     if let Some(about) =
                         call.map(|it| checks.by_call.entry(address(it)).or_default())
-                        && !about.last().is_some_and(|last| std::ptr::eq(*last, check))
+                        && !about
+                            .last()
+                            .is_some_and(|last| std::ptr::eq(*last, assertions))
                     {
-                        about.push(check);
+                        about.push(assertions);
                     }
                     false
                 });
@@ -142,29 +144,33 @@ impl<'t, 'a> Checks<'t, 'a> {
             is_followed: self.calls_before_last > place,
             ..Default::default()
         };
-        let mut reader = Reader {
+        let mut interpreter = Interpreter {
             call,
             may_name_outcome: true,
             language: self.language,
             found,
         };
-        for check in self.by_call.get(&address(call)).into_iter().flatten() {
+        for assertions in self.by_call.get(&address(call)).into_iter().flatten() {
+            let check = assertions[0].check;
             let is_guarded = check
                 .guards
                 .iter()
-                .any(|guard| reader.is_in(guard.condition));
-            reader.may_name_outcome = self.about_outcomes.contains(&address(*check));
-            reader.found.is_checked = true;
-            reader.found.is_loose |= !check.guards.is_empty() && !is_guarded;
-            reader.claim(check.claim, true);
-            let is_about_failure = reader.may_name_outcome
+                .any(|guard| interpreter.is_in(guard.condition));
+            interpreter.may_name_outcome = self.about_outcomes.contains(&address(check));
+            interpreter.found.is_checked = true;
+            interpreter.found.is_loose |= !check.guards.is_empty() && !is_guarded;
+            interpreter.found.is_loose |=
+                assertions.iter().any(|it| it.relation == Relation::Either);
+            (assertions.iter().flat_map(Assertion::leaves))
+                .for_each(|it| interpreter.assertion(it));
+            let is_about_failure = interpreter.may_name_outcome
                 && check.claim.any(&mut |it| {
                     matches!(it.form, Form::Failure(_) | Form::Claim(Relation::Fails, _))
                 });
-            reader.found.is_read |=
-                !is_about_failure && (check.guards.is_empty() || reader.is_in(check.claim));
+            interpreter.found.is_read |=
+                !is_about_failure && (check.guards.is_empty() || interpreter.is_in(check.claim));
         }
-        reader.found
+        interpreter.found
     }
 }
 
@@ -173,7 +179,7 @@ fn is_unnamed_failure(value: V) -> bool {
     matches!(value.form, Form::Failure(subject) if matches!(subject.form, Form::Unknown))
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Interpreter<'a> {
     fn is_call(&self, value: V<'a>) -> bool {
         match value.form {
             Form::Changed(inner) | Form::ReadBack(inner) | Form::Op(Operator::Cast, &[inner]) => {
@@ -222,40 +228,42 @@ impl<'a> Reader<'a> {
         self.found.is_returned |= fails && is_returned;
     }
 
-    fn claim(&mut self, claim: V<'a>, holds: bool) {
-        match claim.form {
-            Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
-            Form::Op(operator @ (Operator::And | Operator::Or), parts) => {
-                self.found.is_loose |= (operator == Operator::And) != holds;
-                parts.iter().for_each(|part| self.claim(part, holds));
-            }
-            Form::Claim(Relation::Fails, [subject, expected @ ..]) if self.is_call(subject) => {
-                self.outcome(holds, false);
+    fn assertion(&mut self, assertion: &Assertion<'a>) {
+        let Assertion {
+            claim,
+            subject,
+            expected,
+            ..
+        } = *assertion;
+        let holds = !assertion.negated;
+        match assertion.relation {
+            relation @ (Relation::Fails | Relation::Err)
+                if self.is_call(subject)
+                    && (holds || expected.is_empty() || relation == Relation::Fails) =>
+            {
+                self.outcome(holds, relation == Relation::Err);
                 expected.iter().for_each(|it| self.hints(it));
             }
-            Form::Claim(Relation::Fails, [_, expected @ ..])
-                if holds && self.found.is_attempted =>
-            {
+            Relation::Fails if holds && self.found.is_attempted => {
                 self.found.may_fail = true;
                 expected.iter().for_each(|it| self.hints(it));
             }
-            Form::Claim(relation @ (Relation::Ok | Relation::Err), [subject])
-                if self.is_call(subject) =>
-            {
-                self.outcome((relation == Relation::Err) == holds, true);
-            }
             _ if self.gives_violations() && self.is_in(claim) => {
-                let is_none = matches!(claim.form, Form::Claim(Relation::Equal, [_, count] | [count, _]) if count.number() == Some(0.0));
-                self.outcome(is_none != holds, true);
+                self.outcome(assertion.emptiness().map_or(holds, |it| !it.1), true);
                 self.hints(claim);
             }
-            Form::Claim(Relation::Exists, [subject]) if self.is_member(subject, Term::Failure) => {
-                self.outcome(holds, true);
+            Relation::Exists if self.is_member(subject, Term::Failure) => self.outcome(holds, true),
+            _ if let Some(truth) = assertion.truth()
+                && self.is_member(subject, Term::Success) =>
+            {
+                self.outcome(!truth, true)
             }
-            Form::Claim(Relation::Equal | Relation::Identical, [left, right, ..])
-                if self.equality(left, right, holds) || self.equality(right, left, holds) => {}
-            _ if self.is_member(claim, Term::Success) => self.outcome(!holds, true),
-            _ if self.is_call(claim) => self.found.is_exact = true,
+            Relation::Equal | Relation::Identical
+                if holds && std::ptr::eq(subject.peeled(), self.call) =>
+            {
+                expected.iter().for_each(|it| self.equality(subject, it))
+            }
+            Relation::Truthy if self.is_call(subject) => self.found.is_exact = true,
             _ if !self.may_name_outcome => {}
             _ if self.has_failure(claim) => {
                 self.found.fails = true;
@@ -277,15 +285,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Says whether the comparison was understood.
-    fn equality(&mut self, actual: V<'a>, expected: V<'a>, holds: bool) -> bool {
-        if let (true, Form::Bool(truth)) = (self.is_member(actual, Term::Success), expected.form) {
-            self.outcome(truth != holds, true);
-            return true;
-        }
-        if !holds || !std::ptr::eq(actual.peeled(), self.call) {
-            return false;
-        }
+    fn equality(&mut self, actual: V<'a>, expected: V<'a>) {
         match expected.peeled().form {
             Form::Variant(Relation::Err, error) => {
                 self.outcome(true, true);
@@ -297,7 +297,6 @@ impl<'a> Reader<'a> {
                     !expected.any(&mut |part| matches!(part.form, Form::Call { tick: 1.., .. }));
             }
         }
-        true
     }
 
     /// Collects what a value says apart from the call and its arguments.

@@ -6,7 +6,7 @@ use super::callers::TestCalls;
 use super::callers::calls::{Backing, Tolerance};
 use super::callers::inputs::Inputs;
 use super::exits::Wanted;
-use super::expectation::{Checks, Expectation};
+use super::expectation::{Expectation, Expectations};
 use super::function::Study;
 use super::model::{Case, Doubt, Meeting, Subject, Witness};
 use super::schema::{self, Schema};
@@ -48,13 +48,13 @@ struct Gatherer<'m, 'a> {
 struct Use<'u, 'a> {
     test: &'u Witness,
     trace: &'u Trace<'a>,
-    checks: &'u Checks<'u, 'a>,
+    checks: &'u Expectations<'u, 'a>,
     place: usize,
 }
 
 pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
     let audit = review.verdicts(reader);
-    let entries = Entries::of(&review.tests, |test| is_mirror(&audit.tests[test]), reader);
+    let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
     let (file, end) = (reader.file, reader.file.source.text.len() as u32);
     let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
@@ -69,19 +69,19 @@ pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
         subjects: FxHashMap::default(),
         calls: TestCalls::default(),
     };
-    for (traced, verdict) in review.tests.iter().zip(&audit.tests) {
+    for (checks, verdict) in review.checks.iter().zip(&audit.tests) {
         let is_mirror = is_mirror(verdict);
         let test = &Witness {
             name: verdict.name.clone(),
             place: verdict.place.clone(),
             is_mirror,
         };
-        for trace in traced
-            .traces
+        for run in checks
+            .runs
             .iter()
-            .filter(|_| traced.status == Status::Scored)
+            .filter(|_| verdict.status != Status::Skipped)
         {
-            let checks = &Checks::of(trace, verdict.language);
+            let (trace, checks) = (run.trace, &Expectations::of(run, verdict.language));
             for place in 0..trace.calls.len() {
                 gatherer.call(&Use {
                     test,

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::term::Term;
 use crate::base::source::Span;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 use crate::lang::{self};
+use crate::model::checks::Term;
 use crate::project::Project;
 
 /// A shorter text occurs anywhere by chance.

@@ -6,9 +6,9 @@ use rustc_hash::FxHashMap;
 
 use super::ledger::{Ledger, is_telling, pattern};
 use super::statement::Statement;
-use super::term::digest;
 use super::{Version, own_name};
 use crate::base::naming;
+use crate::model::checks::digest;
 
 /// A mark that more tests have than this tells nothing.
 const MOST_BEARERS: usize = 50;

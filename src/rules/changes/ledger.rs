@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::statement::{Demand, Statement, Worth};
+use super::statement::{Statement, Worth};
 use super::strength::{Step, implies, step, through_whole, weakening};
 use super::summary::Summary;
-use super::term::{Head, Making, Term, digest};
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Head, Making, Term, digest};
 
 /// No statement is set against more than this many others, so that the work stays linear.
 const MOST_CANDIDATES: usize = 200;
@@ -40,7 +41,7 @@ pub struct Ledger<'s> {
 pub fn pattern(it: &Statement) -> u64 {
     digest((
         it.subject.shape(),
-        it.demand,
+        it.relation,
         it.negated,
         it.expected.exact(),
     ))
@@ -156,7 +157,7 @@ impl<'s> Ledger<'s> {
             self.settle_by_parts(loss, test);
         }
         self.settle_in(losses, test, |old, new| {
-            alike(old, new).filter(|it| *it != Step::Changed || old.demand == new.demand)
+            alike(old, new).filter(|it| *it != Step::Changed || old.relation == new.relation)
         });
     }
 
@@ -185,7 +186,7 @@ impl<'s> Ledger<'s> {
         let has_worth =
             |old: &Statement, new: &Statement| new.worth >= old.worth.min(Worth::Golden);
         self.settle_in(losses, test, |old, new| {
-            let is_renamed = (old.demand, old.negated) == (new.demand, new.negated)
+            let is_renamed = (old.relation, old.negated) == (new.relation, new.negated)
                 && old.expected.is(&new.expected)
                 && (is_sure || is_telling(&old.expected));
             (is_renamed && has_worth(old, new)).then_some(Step::Replaced)
@@ -195,7 +196,9 @@ impl<'s> Ledger<'s> {
             let is_likely = is_sure || new.lines.row.is_some();
             let may_be_it = is_likely && has_worth(old, new) && !is_other_field(old, new);
             (may_be_it
-                && (new.is_deliberate || !old.is_deliberate || new.demand == Demand::Unfollowed))
+                && (new.is_deliberate
+                    || !old.is_deliberate
+                    || new.relation == Relation::Unfollowed))
                 .then_some(Step::Replaced)
         });
     }
@@ -220,9 +223,12 @@ impl<'s> Ledger<'s> {
         for loss in waiting {
             let candidates = free.iter().take(MOST_CANDIDATES).enumerate();
             let steps = candidates.filter_map(|(place, &at)| {
-                Some((relate(loss.statement, self.gains[at].statement)?, place))
+                let (old, new) = (loss.statement, self.gains[at].statement);
+                let is_other = old.relation != new.relation || !old.expected.is(&new.expected);
+                Some((relate(old, new)?, is_other, place))
             });
-            if let Some((step, place)) = steps.min() {
+            let best = steps.min_by_key(|(step, is_other, place)| (step.harm(), *is_other, *place));
+            if let Some((step, _, place)) = best {
                 // One statement about a whole answers for each of its parts.
                 let successor = &self.gains[free[place]].statement.subject;
                 let is_whole = loss
@@ -314,7 +320,8 @@ fn subject_keys(subject: &Term) -> impl Iterator<Item = u64> + use<> {
 /// time that it is called, but a test that repeats itself has changed something in between.
 fn is_redundant(lost: &Statement, kept: &Statement) -> bool {
     let is_one_line = lost.lines.check() == kept.lines.check();
-    let is_same_state = lost.history == kept.history || is_one_line && lost.demand == kept.demand;
+    let is_same_state =
+        lost.history == kept.history || is_one_line && lost.relation == kept.relation;
     is_same_state && implies(kept, lost)
 }
 
@@ -330,7 +337,7 @@ fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
         )
     };
     let has_equality = firm.iter().any(|it| it.is_exact() && !is_length(it));
-    if old.demands(Demand::Equal) && old.expected.is_composite() && !old.expected.is_empty() {
+    if old.demands(Relation::Equal) && old.expected.is_composite() && !old.expected.is_empty() {
         let is_checked = |leaf: &&Term| {
             matches!(leaf.head(), Head::Name(_) | Head::Null | Head::Bool(_))
                 || firm.iter().any(|it| {
@@ -343,7 +350,7 @@ fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
         let leaves = old.expected.leaves();
         let exact = firm
             .iter()
-            .filter(|it| it.is_exact() || it.demand == Demand::Truthy)
+            .filter(|it| it.is_exact() || it.relation == Relation::Truthy)
             .filter(|it| !is_length(it));
         let is_whole = !firm.is_empty()
             && (leaves.iter().all(is_checked)
@@ -361,7 +368,7 @@ fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
         _ if first.worth == Worth::Dead => Step::Dead,
         _ if old.expected.is_empty() && first.negated => Step::Replaced,
         Some(step) if old.is_exact() || firm.is_empty() => step,
-        _ if old.demands(Demand::Equal) && is_length(first) && !old.expected.is_empty() => {
+        _ if old.demands(Relation::Equal) && is_length(first) && !old.expected.is_empty() => {
             Step::Loosened("an equality became a check of the length".to_owned())
         }
         _ if firm.is_empty() => return None,
@@ -391,15 +398,15 @@ fn may_stand_for_many(old: &Statement, new: &Statement) -> bool {
         _ => new.expected.mentions(&old.expected),
     };
     new.worth >= Worth::Golden
-        && match new.demand {
-            Demand::Unfollowed => new.is_deliberate || new.subject.mentions(old.subject.root()),
-            Demand::Called | Demand::Other
-                if matches!(old.demand, Demand::CallCount | Demand::Called)
-                    && old.demand != new.demand =>
+        && match new.relation {
+            Relation::Unfollowed => new.is_deliberate || new.subject.mentions(old.subject.root()),
+            Relation::Called | Relation::Other
+                if matches!(old.relation, Relation::CallCount | Relation::Called)
+                    && old.relation != new.relation =>
             {
                 old.subject.is(&new.subject)
             }
-            Demand::Equal | Demand::Other | Demand::Called
+            Relation::Equal | Relation::Other | Relation::Called
                 if is_telling(&old.expected) && holds_value() =>
             {
                 true
@@ -429,7 +436,7 @@ fn is_other_field(old: &Statement, new: &Statement) -> bool {
         it.source().is_some() && { links }.all(|link| matches!(link.head(), Head::Member(_)))
     };
     let (this, that) = (&old.subject, &new.subject);
-    old.demands(Demand::Equal)
+    old.demands(Relation::Equal)
         && matches!(this.root().head(), Head::Call(_))
         && is_field(this)
         && is_field(that)

@@ -4,13 +4,14 @@ use rustc_hash::FxHashSet;
 
 use super::code::CodeChange;
 use super::ledger::Loss;
-use super::statement::{Demand, Statement, Worth};
+use super::statement::{Statement, Worth};
 use super::strength::Step;
 use super::summary::Summary;
-use super::term::{Head, Making, Term};
 use super::{Finding, Version};
 use crate::base::ids::Change;
 use crate::base::place::Place;
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Head, Making, Term};
 
 /// One test on both sides of a change.
 pub struct Edit<'e> {
@@ -56,7 +57,7 @@ fn is_other_case(old: &Statement, new: &Statement, code: &CodeChange) -> bool {
                     .any(|leaf| is_echoed(leaf, &old.expected)))
     };
     matches!(this.head(), Head::Call(_))
-        && old.demands(Demand::Equal)
+        && old.demands(Relation::Equal)
         && this.parts().len() == that.parts().len()
         && code.edited_in(this).is_none()
         && !this.is(that)
@@ -76,11 +77,11 @@ impl Edit<'_> {
         let lines = self.new.statements.iter().map(|it| &it.lines);
         let standing: FxHashSet<_> = lines.clone().map(|it| it.anchor.text.trim()).collect();
         let checks: FxHashSet<_> = lines.map(|it| it.check().text.trim()).collect();
-        let failing = self
-            .new
-            .statements
-            .iter()
-            .filter(|it| it.demands(Demand::Fails));
+        let failing = self.new.statements.iter().filter(|it| {
+            it.demands(Relation::Fails)
+                || it.relation == Relation::Called
+                || it.relation == Relation::CallCount
+        });
         let failing: Vec<_> = failing.collect();
         let mut findings: Vec<_> = (losses.iter())
             .filter_map(|loss| match &loss.successor {
@@ -143,13 +144,25 @@ impl Edit<'_> {
             })
         };
         if let Some(new) = failing.iter().find(is_same_failure) {
-            let lost = if old.demand == Demand::Type {
+            let lost = if old.relation == Relation::Type {
                 "type"
             } else {
                 "message or details"
             };
             let message = format!("an expected failure lost its {lost}");
             return Some(self.contrast(Change::CheckLoosened, &message, old, new));
+        }
+        let is_same_spy = |it: &&&Statement| {
+            it.subject.is(&old.subject)
+                && it.relation != old.relation
+                && it.lines.anchor.line == lines.anchor.line
+        };
+        if let Some(new) = failing.iter().find(is_same_spy) {
+            let message = match old.relation {
+                Relation::CallCount => "the calls are no longer counted",
+                _ => "the arguments of the call are no longer checked",
+            };
+            return Some(self.contrast(Change::CheckLoosened, message, old, new));
         }
         let is_led_to = standing.contains(lines.anchor.text.trim());
         let (message, before) = match (&lines.row, &lines.helper) {
@@ -202,11 +215,11 @@ impl Edit<'_> {
             return None;
         }
         let values = old.expected.quoted().zip(new.expected.quoted());
-        let change = match values.filter(|_| (old.demand, old.negated) == (new.demand, new.negated))
-        {
-            Some((was, is)) => format!("{is} in place of {was}"),
-            None => "another result".to_owned(),
-        };
+        let change =
+            match values.filter(|_| (old.relation, old.negated) == (new.relation, new.negated)) {
+                Some((was, is)) => format!("{is} in place of {was}"),
+                None => "another result".to_owned(),
+            };
         let mut called = [&old.subject].into_iter().chain(&self.old.calls);
         let code = match called.find_map(|call| self.code.edited_in(call)) {
             Some(name) => format!("`{name}` changed too"),

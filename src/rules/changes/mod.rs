@@ -3,7 +3,6 @@
 //! Each side's tests are summarised as statements about terms, which no spelling, helper or table
 //! shows through. The ledger then accounts for each earlier statement with a later one.
 
-mod claims;
 mod code;
 mod disabled;
 mod heirs;
@@ -12,9 +11,6 @@ mod losses;
 mod statement;
 mod strength;
 mod summary;
-mod syntax;
-mod term;
-mod terms;
 
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -28,11 +24,11 @@ use self::ledger::{Ledger, Loss};
 use self::losses::Edit;
 use self::statement::Worth;
 use self::summary::Summary;
-use self::term::Term;
 use super::audit::for_each_file;
 use super::verdict::Verdict;
-use crate::base::ids::{Advisory, Change, Status};
+use crate::base::ids::{Change, Status};
 use crate::base::place::Place;
+use crate::model::checks::Term;
 use crate::project::Project;
 
 impl Change {
@@ -129,26 +125,6 @@ impl<'v> Version<'v> {
     fn finding(&self, id: Change, message: &str) -> Finding {
         Finding::new(id, &self.verdict.name, &self.verdict.place, message)
     }
-
-    /// The advisories see some ways to kill a check that no trace shows, such as a missing `await`.
-    fn heed_dead_check(&mut self, old: &Verdict) {
-        let dead = |test: &Verdict| {
-            let note = test
-                .advisories
-                .iter()
-                .find(|it| it.id == Advisory::DeadCheck);
-            note.map(|it| it.place.line)
-        };
-        let was_advised = old.mirror || old.waiver.is_some() || dead(old).is_some();
-        if let Some(line) = dead(self.verdict).filter(|_| !was_advised) {
-            let statements = self.summary.iter_mut().flat_map(|it| &mut it.statements);
-            let there =
-                statements.filter(|it| it.lines.anchor.line == line && it.lines.helper.is_none());
-            there
-                .filter(|it| it.worth == Worth::Independent && !it.subject.is(&it.expected))
-                .for_each(|it| it.worth = Worth::Dead);
-        }
-    }
 }
 
 /// The name of a test without its classes, suites and modules.
@@ -159,15 +135,10 @@ fn own_name(name: &str) -> &str {
 /// `partners` gives, for each later test, its place among the earlier ones.
 pub fn compare(
     earlier: &[Version],
-    later: &mut [Version],
+    later: &[Version],
     partners: &[Option<usize>],
     code: &CodeChange,
 ) -> Vec<Finding> {
-    for (new, old) in later.iter_mut().zip(partners) {
-        old.iter()
-            .for_each(|&old| new.heed_dead_check(earlier[old].verdict));
-    }
-    let later = &*later;
     let mut ledger = Ledger::default();
     // By the index of an earlier test.
     let (mut successors, mut losses) = (BTreeMap::new(), BTreeMap::new());

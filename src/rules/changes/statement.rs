@@ -1,48 +1,27 @@
-//! One thing that a test demands of one value. A check makes one such statement or several.
+//! An assertion as plain data, in the one spelling under which two revisions are compared.
 
-use super::term::{Head, Term, digest};
 use crate::base::place::Place;
+use crate::eval::value::{Form, V};
+use crate::lang::vocabulary::{Relation, Role};
+use crate::model::checks::{Assertion, Head, Making, Term, Terms, Tolerance, digest};
 
 #[derive(Clone)]
 pub struct Statement {
     pub subject: Term,
-    pub demand: Demand,
+    pub relation: Relation,
     pub negated: bool,
-    /// An empty list where the demand takes nothing.
+    /// An empty list where the relation takes nothing, and a call of a matcher that is not modelled.
     pub expected: Term,
-    pub slack: Slack,
+    pub tolerance: Tolerance,
+    pub is_partial: bool,
     pub worth: Worth,
     /// It runs only on a condition that nothing else asserts.
     pub is_conditional: bool,
     /// It is there to check, and not to wait, find or parse on the way to a check.
     pub is_deliberate: bool,
-    /// Tells apart the states in which one test makes the same demand.
+    /// Tells apart the states in which one test makes the same assertion.
     pub history: u64,
     pub lines: Lines,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Demand {
-    Equal,
-    Above,
-    AtLeast,
-    Below,
-    AtMost,
-    Contains,
-    Truthy,
-    Exists,
-    /// Is of this class or variant, or of one in this list.
-    Type,
-    Fails,
-    /// Was called, with these arguments if there are any.
-    Called,
-    CallCount,
-    Recorded,
-    /// One in a list of statements holds.
-    Either,
-    /// What is expected is a call of the matcher.
-    Other,
-    Unfollowed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,15 +33,6 @@ pub enum Worth {
     Mirrored,
     Golden,
     Independent,
-}
-
-/// How much a check lets pass beyond what it names.
-#[derive(Clone, Copy, Default)]
-pub struct Slack {
-    /// The least and the most that its tolerance may be; frameworks count digits differently.
-    pub margin: (f64, f64),
-    /// How many of its words ask for only a part.
-    pub partial: usize,
 }
 
 #[derive(Clone)]
@@ -81,52 +51,45 @@ pub struct Lines {
     pub checks_what_it_is_given: bool,
 }
 
-impl Slack {
-    pub fn join(self, other: Slack) -> Slack {
-        Slack {
-            margin: (
-                self.margin.0.max(other.margin.0),
-                self.margin.1.max(other.margin.1),
-            ),
-            partial: self.partial + other.partial,
-        }
-    }
-}
-
 impl Statement {
     /// The same for statements that demand the same, with constants taken as `of` takes them.
     pub fn key(&self, of: fn(&Term) -> u64) -> u64 {
         let mut sides = [of(&self.subject), of(&self.expected)];
-        if self.demand == Demand::Equal {
+        if self.relation == Relation::Equal {
             sides.sort_unstable();
         }
-        let Slack { margin, partial } = self.slack;
-        let slack = (margin.0.to_bits(), margin.1.to_bits(), partial);
+        let (least, most) = self.tolerance.width(2.0);
+        let allowance = (least.to_bits(), most.to_bits(), self.is_partial);
         let runs = (self.is_conditional, self.worth == Worth::Dead);
-        digest((sides, self.demand, self.negated, slack, runs))
+        digest((sides, self.relation, self.negated, allowance, runs))
     }
 
-    pub fn demands(&self, demand: Demand) -> bool {
-        self.demand == demand && !self.negated
+    pub fn demands(&self, relation: Relation) -> bool {
+        self.relation == relation && !self.negated
     }
 
-    pub fn denies(&self, demand: Demand) -> bool {
-        self.demand == demand && self.negated
+    pub fn denies(&self, relation: Relation) -> bool {
+        self.relation == relation && self.negated
+    }
+
+    pub fn takes_any_arguments(&self) -> bool {
+        self.relation == Relation::Called && *self.expected.head() == Head::Any
     }
 
     /// Only one answer passes it.
     pub fn is_exact(&self) -> bool {
-        self.demands(Demand::Equal)
-            || self.demands(Demand::CallCount)
-            || self.denies(Demand::Exists)
+        self.demands(Relation::Equal)
+            || self.demands(Relation::CallCount)
+            || self.denies(Relation::Exists)
+            || self.denies(Relation::Called)
     }
 
     /// Its form as one option of an either-or.
     pub fn as_option(&self) -> Term {
-        let demand = Term::of_number(f64::from(self.demand as u8 * 2 + u8::from(self.negated)));
+        let relation = Term::of_number(f64::from(self.relation as u8 * 2 + u8::from(self.negated)));
         Term::new(
             Head::List,
-            [self.subject.clone(), demand, self.expected.clone()],
+            [self.subject.clone(), relation, self.expected.clone()],
         )
     }
 
@@ -139,5 +102,164 @@ impl Lines {
     /// The check itself, wherever it stands.
     pub fn check(&self) -> &Place {
         self.helper.as_ref().unwrap_or(&self.anchor)
+    }
+}
+
+/// Makes the statements of one check.
+pub struct Stater<'s, 'r, 'a> {
+    pub terms: &'s mut Terms<'r, 'a>,
+    /// What they share.
+    pub template: Statement,
+    pub found: Vec<Statement>,
+}
+
+impl<'a> Stater<'_, '_, 'a> {
+    pub fn add(&mut self, assertion: &Assertion<'a>) {
+        use Relation::*;
+        let (subject, value) = (assertion.subject, assertion.value());
+        let (relation, negated) = (assertion.relation, assertion.negated);
+        let emptiness = assertion.emptiness().filter(|_| assertion.is_equality());
+        match (relation, value.map(|it| it.peeled().form)) {
+            _ if let Some(truth) = assertion.truth() => {
+                self.push(assertion, subject, Truthy, None).negated = !truth
+            }
+            _ if let Some((whole, _)) = emptiness => _ = self.push(assertion, whole, Equal, None),
+            (Pass, _) => {}
+            (Either, _) => {
+                let first = self.found.len();
+                assertion.leaves().iter().for_each(|it| self.add(it));
+                self.join_alternatives(first);
+            }
+            (Within, Some(Form::List(options))) => {
+                let first = self.found.len();
+                (options.iter()).for_each(|it| _ = self.push(assertion, subject, Equal, Some(it)));
+                if !negated {
+                    self.join_alternatives(first);
+                }
+            }
+            (Fails | Err, _) => self.failure(assertion, subject, assertion.expected),
+            (Equal | Identical, Some(Form::Variant(Err, error))) if !negated => {
+                self.failure(assertion, subject, &[]);
+                let statement = self.push(assertion, subject, Equal, Some(error));
+                statement.subject = Term::new(Head::Failure, [statement.subject.clone()]);
+            }
+            (Equal | Identical, _) => {
+                if let (Form::Failure(call), false) = (subject.form, negated) {
+                    self.failure(assertion, call, &[]);
+                }
+                self.push(assertion, subject, Equal, value);
+            }
+            (HasMember, _) => _ = self.push(assertion, subject, Contains, value),
+            (Variant, _) => _ = self.push(assertion, subject, Type, value),
+            (Snapshot, _) => _ = self.push(assertion, subject, Snapshot, None),
+            (Called, None) => {
+                self.push(assertion, subject, Called, None).expected = Term::leaf(Head::Any)
+            }
+            (Other | Refusal | Status, _) => self.unmodelled(assertion),
+            _ => _ = self.push(assertion, subject, relation, value),
+        }
+    }
+
+    /// That a call fails is one statement, and each detail of its error another.
+    fn failure(&mut self, assertion: &Assertion<'a>, call: V<'a>, details: &[V<'a>]) {
+        let failing = self
+            .push(assertion, call, Relation::Fails, None)
+            .subject
+            .clone();
+        if assertion.negated {
+            return;
+        }
+        self.terms.failing = Some(failing.clone());
+        for &detail in details {
+            let expected = self.terms.of(detail);
+            let is_any = |it: &Term| {
+                it.names()
+                    .any(|it| self.terms.role(it) == Some(Role::AnyFailure))
+            };
+            let relation = match expected.head() {
+                Head::Name(_) if is_any(&expected) => continue,
+                Head::List if expected.parts().iter().any(is_any) => continue,
+                Head::Text(text) if !text.contains(char::is_alphanumeric) => continue,
+                Head::Name(_) | Head::List => Relation::Type,
+                _ => Relation::Contains,
+            };
+            let error = Term::new(Head::Failure, [failing.clone()]);
+            self.push(assertion, call, relation, Some(detail)).subject = error;
+        }
+    }
+
+    /// A check that is not modelled is known by its name and by what it is given.
+    fn unmodelled(&mut self, assertion: &Assertion<'a>) {
+        let (site, spelling) = (assertion.check.site, assertion.check.spelling);
+        let is_filler = |it: &V| it.name().is_none() && !it.is_scalar() && it.site.is(site);
+        let given = [assertion.subject]
+            .into_iter()
+            .chain(assertion.expected.iter().copied());
+        let given: Vec<_> = given.filter(|it| !is_filler(it)).collect();
+        let mut parts = self.terms.each(&given);
+        let has_subject = parts.first().is_some_and(|it| it.making() > Making::Named);
+        let subject = match has_subject {
+            true => parts.remove(0),
+            false => Term::leaf(Head::Opaque(spelling.name.into())),
+        };
+        // The options of a matcher, such as a time limit, are not what it expects.
+        let is_option = |it: &Term| matches!(it.head(), Head::Entry(key) if self.terms.role(key) == Some(Role::Inert));
+        parts.retain(|it| !it.parts().iter().any(is_option));
+        let statement = self.push(
+            assertion,
+            assertion.subject,
+            Relation::Other,
+            given.get(1).copied(),
+        );
+        statement.subject = subject;
+        statement.expected = Term::new(Head::Built(spelling.name.into()), parts);
+        statement.is_deliberate &=
+            (has_subject || spelling.is_chained) && !given.iter().any(|it| it.is_closure());
+    }
+
+    /// Joins the statements from `first` on into one that asks for any of them.
+    fn join_alternatives(&mut self, first: usize) {
+        let options = &self.found[first..];
+        if options.len() > 1 {
+            // `switch kind { case A: .. default: t.Fatal() }`, where the test passes `A`.
+            let is_met = options.iter().any(|it| {
+                it.demands(Relation::Equal)
+                    && it.subject.making() <= Making::Named
+                    && it.subject.is(&it.expected)
+            });
+            let expected = Term::new(Head::List, options.iter().map(Statement::as_option));
+            self.found.truncate(first + 1);
+            let statement = &mut self.found[first];
+            (statement.relation, statement.negated) = (Relation::Either, false);
+            statement.expected = expected;
+            if is_met {
+                statement.worth = statement.worth.min(Worth::CannotFail);
+            }
+        }
+    }
+
+    fn push(
+        &mut self,
+        assertion: &Assertion<'a>,
+        subject: V<'a>,
+        relation: Relation,
+        expected: Option<V<'a>>,
+    ) -> &mut Statement {
+        let mut statement = Statement {
+            subject: self.terms.of(subject),
+            relation,
+            negated: assertion.negated,
+            expected: expected.map_or(Term::leaf(Head::List), |it| self.terms.of(it)),
+            tolerance: assertion.tolerance,
+            is_partial: assertion.is_partial,
+            ..self.template.clone()
+        };
+        if assertion.dead.is_some() {
+            statement.worth = Worth::Dead;
+        }
+        let place = expected.and_then(|it| it.peeled().site.place());
+        statement.lines.value =
+            place.filter(|it| it.position() != statement.lines.check().position());
+        self.found.push_mut(statement)
     }
 }

@@ -1,8 +1,9 @@
 //! What becomes of a statement when another on the same subject takes its place.
 
-use super::statement::{Demand, Statement, Worth};
-use super::term::{Head, Making, Term};
+use super::statement::{Statement, Worth};
 use crate::lang::ir::Operator;
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Head, Making, Term};
 
 /// The most harmless comes first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +20,19 @@ pub enum Step {
     Dead,
 }
 
+impl Step {
+    /// Its place in that order.
+    pub fn harm(&self) -> u8 {
+        match self {
+            Step::Kept => 0,
+            Step::Changed => 1,
+            Step::Replaced => 2,
+            Step::Loosened(_) => 3,
+            Step::Dead => 4,
+        }
+    }
+}
+
 fn loosened(how: &str) -> Step {
     Step::Loosened(how.to_owned())
 }
@@ -29,19 +43,21 @@ pub fn step(old: &Statement, new: &Statement) -> Step {
         Worth::CannotFail => return loosened("the check can no longer fail"),
         _ => {}
     }
-    let (was, is) = (old.slack, new.slack);
+    let sizes = old.expected.leaves().into_iter().filter_map(Term::number);
+    let size = sizes.map(f64::abs).reduce(f64::max).unwrap_or(1.0);
+    let has_grown = new.tolerance.width(size).0 > old.tolerance.width(size).1;
     match demands(old, new) {
         step @ Step::Loosened(_) => step,
         _ if new.is_conditional && !old.is_conditional => {
             loosened("the check now runs only under a condition")
         }
-        step if old.demand != new.demand && !old.demands(Demand::CallCount) => step,
-        _ if is.margin.0 > was.margin.1 && was.margin.1 == 0.0 => {
+        step if old.relation != new.relation && !old.demands(Relation::CallCount) => step,
+        _ if has_grown && old.tolerance.is_exact() => {
             loosened("an exact equality now has a tolerance")
         }
-        _ if is.margin.0 > was.margin.1 => loosened("a tolerance grew"),
+        _ if has_grown => loosened("a tolerance grew"),
         Step::Kept | Step::Changed | Step::Replaced
-            if is.partial > 0 && was.partial == 0 && !gains_arguments(old, new) =>
+            if new.is_partial && !old.is_partial && !gains_arguments(old, new) =>
         {
             loosened("the check now asks for only a part of what it did")
         }
@@ -50,13 +66,13 @@ pub fn step(old: &Statement, new: &Statement) -> Step {
 }
 
 fn gains_arguments(old: &Statement, new: &Statement) -> bool {
-    new.demand == Demand::Called && old.expected.is_empty() && !new.expected.is_empty()
+    new.relation == Relation::Called && old.takes_any_arguments()
 }
 
 fn demands(old: &Statement, new: &Statement) -> Step {
-    use Demand::*;
+    use Relation::*;
     let same_value = old.expected.is(&new.expected);
-    if old.demand == new.demand && same_value {
+    if old.relation == new.relation && same_value {
         return if old.negated == new.negated {
             Step::Kept
         } else {
@@ -69,23 +85,28 @@ fn demands(old: &Statement, new: &Statement) -> Step {
             return loosened("the expected value now comes from the code under test");
         }
     }
-    match (old.demand, new.demand) {
-        (Above | AtLeast, Above | AtLeast) => bound(old, new, 1.0),
-        (Below | AtMost, Below | AtMost) => bound(old, new, -1.0),
+    match (old.relation, new.relation) {
+        (Greater | GreaterEqual, Greater | GreaterEqual) => bound(old, new, 1.0),
+        (Less | LessEqual, Less | LessEqual) => bound(old, new, -1.0),
         (Either, Either) => options(old.expected.parts(), new.expected.parts()),
         (_, Either) if old.is_exact() || new.expected.mentions(&old.as_option()) => {
             loosened("the check now accepts other answers too")
         }
-        (one, other) if one == other && old.negated == new.negated => same_demand(old, new),
+        (one, other) if one == other && old.negated == new.negated => same_relation(old, new),
         (Equal, Type) | (Type, Equal) if same_value && old.negated == new.negated => Step::Kept,
         (Equal, Truthy) if old.expected.is_empty() && old.negated != new.negated => Step::Kept,
         (Fails, _) if !old.negated && new.worth > Worth::Vacuous => Step::Changed,
         (_, Fails) if !new.negated => Step::Changed,
         _ if old.is_exact() && new.is_exact() => Step::Changed,
-        (Called, CallCount) if !old.expected.is_empty() => Step::Replaced,
+        (Called, CallCount) if !old.takes_any_arguments() => {
+            loosened("the arguments of the call are no longer checked")
+        }
         _ if new.is_exact() => Step::Kept,
+        (CallCount, Called) if new.takes_any_arguments() => {
+            loosened("the calls are no longer counted")
+        }
         (CallCount, Called) => Step::Replaced,
-        (_, Recorded) if old.worth == Worth::Independent => {
+        (_, Snapshot) if old.worth == Worth::Independent => {
             loosened("a value that stood in the test became a recording")
         }
         _ => weakening(old, new).unwrap_or(Step::Replaced),
@@ -94,10 +115,10 @@ fn demands(old: &Statement, new: &Statement) -> Step {
 
 /// Where the new demand is of a weaker sort, whether on the same value or on one read from it.
 pub fn weakening(old: &Statement, new: &Statement) -> Option<Step> {
-    use Demand::*;
-    let is = match new.demand {
+    use Relation::*;
+    let is = match new.relation {
         _ if new.worth == Worth::Vacuous => "an existence check",
-        Above | AtLeast | Below | AtMost => "a bound",
+        Greater | GreaterEqual | Less | LessEqual => "a bound",
         Contains => "a containment check",
         Exists if !new.negated => "an existence check",
         Type => "a type check",
@@ -107,13 +128,13 @@ pub fn weakening(old: &Statement, new: &Statement) -> Option<Step> {
         _ => return None,
     };
     let is_only_there =
-        matches!(new.demand, Truthy | Exists) && !new.negated && old.subject.is(&new.subject);
-    let was = match old.demand {
+        matches!(new.relation, Truthy | Exists) && !new.negated && old.subject.is(&new.subject);
+    let was = match old.relation {
         _ if old.is_exact() => "an equality",
         // Whatever holds something is there and not empty, so its type need not be known.
         Contains if is_only_there && !old.negated => "a containment check",
         _ if new.worth > Worth::Vacuous || old.worth < Worth::Independent => return None,
-        Above | AtLeast | Below | AtMost => "a bound",
+        Greater | GreaterEqual | Less | LessEqual => "a bound",
         Contains => "a containment check",
         Fails => "an expected failure",
         _ => "a real check",
@@ -121,33 +142,33 @@ pub fn weakening(old: &Statement, new: &Statement) -> Option<Step> {
     Some(Step::Loosened(format!("{was} became {is}")))
 }
 
-fn same_demand(old: &Statement, new: &Statement) -> Step {
+fn same_relation(old: &Statement, new: &Statement) -> Step {
     let (was, is) = (&old.expected, &new.expected);
-    match old.demand {
-        Demand::Contains if let (Some(was), Some(is)) = (was.text(), is.text()) => {
+    match old.relation {
+        Relation::Contains if let (Some(was), Some(is)) = (was.text(), is.text()) => {
             match old.negated {
                 true => fragment(is, was),
                 false => fragment(was, is),
             }
         }
-        Demand::Called if was.is_empty() => Step::Kept,
-        Demand::Called if is.is_empty() && old.negated => Step::Kept,
-        Demand::Called if is.is_empty() => {
+        Relation::Called if old.takes_any_arguments() => Step::Kept,
+        Relation::Called if new.takes_any_arguments() && old.negated => Step::Kept,
+        Relation::Called if new.takes_any_arguments() => {
             loosened("the arguments of the call are no longer checked")
         }
-        Demand::Type if !old.negated => class(was, is),
-        Demand::Other if was.head() != is.head() => Step::Replaced,
+        Relation::Type if !old.negated => class(was, is),
+        Relation::Other if was.head() != is.head() => Step::Replaced,
         _ => value(
             was,
             is,
-            new.slack.partial > 0 || new.demand == Demand::Contains,
+            new.is_partial || new.relation == Relation::Contains,
         ),
     }
 }
 
 /// `sign` is 1 for lower bounds and -1 for upper ones.
 fn bound(old: &Statement, new: &Statement, sign: f64) -> Step {
-    let is_strict = |it: &Statement| matches!(it.demand, Demand::Above | Demand::Below);
+    let is_strict = |it: &Statement| matches!(it.relation, Relation::Greater | Relation::Less);
     let (was, is) = match (old.expected.number(), new.expected.number()) {
         (Some(was), Some(is)) => (was * sign, is * sign),
         _ if old.expected.is(&new.expected) => (0.0, 0.0),
@@ -265,13 +286,16 @@ pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
         .take_while(|it| !it.is(&new.subject))
         .collect();
     let is_whole = !path.is_empty() && path.last()?.source().is_some();
-    let pins_all = matches!(new.demand, Demand::Equal | Demand::Other | Demand::Called);
+    let pins_all = matches!(
+        new.relation,
+        Relation::Equal | Relation::Other | Relation::Called
+    );
     if !(is_whole && pins_all && !new.negated && new.worth >= Worth::Golden) {
         return None;
     }
     // A method may change the object, or give what no equality sees.
     let is_read = |it: &&Term| !matches!(it.head(), Head::Method(_)) || it.parts().len() == 1;
-    let is_opaque = new.demand == Demand::Other && new.expected.parts().is_empty();
+    let is_opaque = new.relation == Relation::Other && new.expected.parts().is_empty();
     if !path.iter().all(is_read) || is_opaque {
         return None;
     }
@@ -280,7 +304,7 @@ pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
         expected = match (link.head(), expected.head()) {
             (Head::Member(name), Head::Record) => match expected.entry(name) {
                 Some(inner) => inner,
-                None if new.slack.partial > 0 => return None,
+                None if new.is_partial => return None,
                 None => return Some(Step::Kept),
             },
             (Head::Op(Operator::Length), Head::Any) => return None,
@@ -295,11 +319,12 @@ pub fn through_whole(old: &Statement, new: &Statement) -> Option<Step> {
     let narrowed = Statement {
         subject: old.subject.clone(),
         expected: expected.clone(),
-        slack: old.slack,
+        tolerance: old.tolerance,
+        is_partial: old.is_partial,
         ..new.clone()
     };
     Some(
-        match old.demands(Demand::Equal) && !old.expected.is_empty() {
+        match old.demands(Relation::Equal) && !old.expected.is_empty() {
             true => step(old, &narrowed),
             false => Step::Kept,
         },
@@ -316,11 +341,11 @@ pub fn implies(new: &Statement, old: &Statement) -> bool {
         .subject
         .lineage()
         .find(|it| it.source().is_some_and(|it| it.is(&old.subject)));
-    let needs_it = reads.is_some_and(|read| match (old.demand, read.head()) {
-        (Demand::Exists | Demand::Truthy, _) => !old.negated,
-        (Demand::Fails, Head::Failure) => !old.negated && new.is_exact(),
-        (Demand::Fails, _) => old.negated,
-        (Demand::Contains, Head::Member(key)) => !old.negated && old.expected.text() == Some(key),
+    let needs_it = reads.is_some_and(|read| match (old.relation, read.head()) {
+        (Relation::Exists | Relation::Truthy, _) => !old.negated,
+        (Relation::Fails, Head::Failure) => !old.negated && new.is_exact(),
+        (Relation::Fails, _) => old.negated,
+        (Relation::Contains, Head::Member(key)) => !old.negated && old.expected.text() == Some(key),
         _ => false,
     });
     runs && (needs_it && new.worth > Worth::Vacuous || through_whole(old, new) == Some(Step::Kept))

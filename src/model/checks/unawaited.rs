@@ -1,22 +1,17 @@
-//! `dead-check`, for an assertion that would fail only after its test has ended.
+//! Assertions that would fail only after their test has ended.
 
 use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
-
-use super::{Advice, function_of, role, word};
+use crate::base::naming;
 use crate::base::source::Span;
-use crate::eval::value::{Form, Site, address};
+use crate::eval::value::Form;
 use crate::eval::{Check, Reader};
-use crate::lang::ir::{Call, Expr, Function, Kind, Module, Name};
+use crate::lang::ir::{Argument, Call, Expr, Function, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
-use crate::rules::flags::raise::Judged;
-use crate::runners::Test;
+use crate::runners::Traced;
 
 #[derive(Default)]
 pub(super) struct Awaiting {
-    /// By module, the functions whose checks count only if their call is awaited.
-    async_functions: FxHashMap<usize, Vec<(Name, Span)>>,
     runner: OnceCell<Option<&'static str>>,
 }
 
@@ -30,39 +25,26 @@ const RUNNERS: [&str; 5] = [
 ];
 
 impl Awaiting {
-    pub(super) fn advise<'a>(
-        &mut self,
-        reader: &Reader<'a>,
-        test: &Test<'a>,
-        judged: &Judged<'_, 'a>,
-    ) -> Option<Advice<'a>> {
-        let function = function_of(test)?;
-        let mut checks: Vec<_> = judged.checks.iter().map(|(check, _)| *check).collect();
-        checks.sort_by_key(|check| check.anchor.span.start);
-        let mut found = None;
-        function.body.any(|part| {
-            let Kind::Discard(inner) = &part.kind else {
-                return false;
-            };
-            let Kind::Call(call) = &inner.kind else {
-                return false;
-            };
-            let from = |start| checks.partition_point(|check| check.anchor.span.start < start);
-            let inside = &checks[from(part.span.start)..from(part.span.end)];
-            let is_lost = !inside.is_empty()
-                && (self.calls_async_helper(reader, test, call, inside)
-                    || reader.semantics.async_starts_at_once
-                        && (self.is_pending(reader, call)
-                            || runs_too_late(reader, function, part, call, inside, &checks)));
-            found = is_lost.then_some(part.span);
-            is_lost
-        });
-        let site = Site {
-            span: found?,
-            ..test.site
+    /// Whether a call whose value is dropped leaves checks undone. `checks` are in source order.
+    /// A coroutine or future that is dropped never starts, which its trace already shows.
+    pub fn is_lost(
+        &self,
+        reader: &Reader,
+        traced: &Traced,
+        test: &Function,
+        dropped: &Expr,
+        checks: &[&Check],
+    ) -> bool {
+        let (Kind::Call(call), true) = (&dropped.kind, reader.semantics.async_starts_at_once)
+        else {
+            return false;
         };
-        let message = "nothing awaits this check, so the test ends without it";
-        Some(Advice::at(site, message))
+        let from = |start| checks.partition_point(|check| check.anchor.span.start < start);
+        let inside = &checks[from(dropped.span.start)..from(dropped.span.end)];
+        !inside.is_empty()
+            && (self.is_pending(reader, call)
+                || calls_async_helper(traced, call, inside)
+                || runs_too_late(reader, test, dropped, call, inside, checks))
     }
 
     /// `expect(promise).rejects.toThrow()` or `assert.rejects(promise)`.
@@ -82,7 +64,9 @@ impl Awaiting {
         if !matches!(link.kind, Kind::Call(_)) {
             names.truncate(1);
         }
-        let mut words = names.into_iter().filter_map(|name| word(reader, name));
+        let mut words = names
+            .into_iter()
+            .filter_map(|it| reader.vocabulary.word(Position::Advisory, it));
         words.any(|word| match (word.role, word.alias.as_deref()) {
             (Role::Pending, None) => true,
             (Role::Pending, waiting) => runner().is_some() && runner() != waiting,
@@ -90,25 +74,17 @@ impl Awaiting {
             _ => false,
         })
     }
+}
 
-    fn calls_async_helper(
-        &mut self,
-        reader: &Reader,
-        test: &Test,
-        call: &Call,
-        inside: &[&Check],
-    ) -> bool {
-        let Some(name) = call.callee.last_name() else {
-            return false;
-        };
-        let is_elsewhere = |check: &&&Check| !check.unfollowed && !test.site.contains(check.site);
-        inside.iter().filter(is_elsewhere).any(|check| {
-            let module = check.site.module;
-            let functions = (self.async_functions.entry(address(module)))
-                .or_insert_with(|| async_functions(reader, module));
-            (functions.iter()).any(|(own, late)| own == name && ends_in(*late, check.site.span))
-        })
-    }
+fn calls_async_helper(traced: &Traced, call: &Call, inside: &[&Check]) -> bool {
+    let is_elsewhere = |it: &&&Check| !it.unfollowed && !traced.test.site.contains(it.site);
+    let mut checks = inside.iter().filter(is_elsewhere).peekable();
+    let mut entered = traced.traces.iter().flat_map(|it| &it.entered);
+    let helper = checks
+        .peek()
+        .and_then(|_| entered.find(|it| call.callee.last_name() == Some(&it.name)));
+    let late = helper.and_then(|it| after_first_await(it));
+    late.is_some_and(|late| checks.any(|it| ends_in(late, it.site.span)))
 }
 
 /// A callback of `then`, `setTimeout` or an async `forEach`, with nothing later that could wait.
@@ -121,9 +97,9 @@ fn runs_too_late(
     all: &[&Check],
 ) -> bool {
     let name = call.callee.last_name().unwrap_or_default();
-    let is_later = role(reader, name) == Some(Role::Later);
+    let is_later = reader.vocabulary.role(Position::Advisory, name) == Some(Role::Later);
     let is_each = reader.vocabulary.role(Position::Method, name) == Some(Role::Each);
-    let is_late = |argument: &crate::lang::ir::Argument| match &argument.value.kind {
+    let is_late = |argument: &Argument| match &argument.value.kind {
         Kind::Function(callback) if is_later || is_each => {
             let late = if is_later {
                 Some(callback.span)
@@ -142,8 +118,7 @@ fn runs_too_late(
         let waits = |part: &Expr| match &part.kind {
             Kind::Await(_) | Kind::Return(_) => true,
             Kind::Call(call) => (call.callee.last_name()).is_some_and(|name| {
-                crate::base::naming::words(name)
-                    .any(|word| matches!(&*word, "timers" | "tick" | "flush"))
+                naming::words(name).any(|word| matches!(&*word, "timers" | "tick" | "flush"))
             }),
             _ => false,
         };
@@ -169,30 +144,6 @@ fn after_first_await(function: &Function) -> Option<Span> {
         start: first?.end,
         end: function.span.end,
     })
-}
-
-/// Each async function with the part of it that a bare call leaves undone.
-fn async_functions(reader: &Reader, module: &Module) -> Vec<(Name, Span)> {
-    let mut found = Vec::new();
-    let source = &module.source;
-    let mut visit = |part: &Expr| {
-        if let Kind::Bind(bind) = &part.kind
-            && let (Some(function), Some(name)) = (bind.function(), bind.target.last_name())
-        {
-            // A promise starts at once; a coroutine or future does not start at all.
-            let late = match reader.semantics.async_starts_at_once {
-                true => after_first_await(function),
-                false => function.is_async.then_some(function.span),
-            };
-            let is_plain = function.decorators.is_empty();
-            found.extend(late.filter(|_| is_plain).map(|late| (name.into(), late)));
-        }
-        true
-    };
-    if source.text.contains("async") {
-        (module.root.statements.iter()).for_each(|statement| statement.walk(&mut visit));
-    }
-    found
 }
 
 /// The runner that the file imports or, failing that, the nearest manifest depends on.

@@ -2,12 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::syntax::Syntax;
 use super::term::{Head, Making, Term};
 use crate::base::source::Span;
-use crate::eval::Reader;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Argument, Entry, Form, Site, V, address};
+use crate::eval::{Reader, Spelling, Trace};
 use crate::lang::ir::{ClassKind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Relation, Role};
@@ -17,10 +16,9 @@ const CONSTANT_DEPTH: usize = 4;
 
 pub struct Terms<'r, 'a> {
     pub reader: &'r mut Reader<'a>,
-    pub syntax: Syntax<'a>,
-    /// What the checks of the present run were given, by module and place. Some checks, such as
+    /// How the checks of the present run are written, by module and place. Some checks, such as
     /// `getByText`, also give a value, which is known by nothing else.
-    pub given: FxHashMap<(usize, Span), &'a [Argument<'a>]>,
+    given: FxHashMap<(usize, Span), Spelling<'a>>,
     /// What the present run last expected to fail.
     pub failing: Option<Term>,
     known: FxHashMap<usize, Term>,
@@ -31,12 +29,18 @@ impl<'r, 'a> Terms<'r, 'a> {
     pub fn new(reader: &'r mut Reader<'a>) -> Self {
         Terms {
             reader,
-            syntax: Syntax::default(),
             given: FxHashMap::default(),
             failing: None,
             known: FxHashMap::default(),
             constant_depth: 0,
         }
+    }
+
+    /// Comes before the values of each run.
+    pub fn enter(&mut self, trace: &Trace<'a>) {
+        let checks = trace.checks.iter().rev();
+        let given = checks.map(|it| ((address(it.site.module), it.site.span), it.spelling));
+        (self.given, self.failing) = (given.collect(), None);
     }
 
     /// What the vocabulary of changes says of a name.
@@ -137,9 +141,12 @@ impl<'r, 'a> Terms<'r, 'a> {
         // Taken out meanwhile, since in a loop a call may be given its own earlier result.
         let key = (address(site.module), site.span);
         let given = self.given.remove(&key);
-        let parts = self.arguments(given.unwrap_or_default());
+        let Spelling {
+            name, arguments, ..
+        } = given.unwrap_or_default();
+        let parts = self.arguments(arguments);
         self.given.extend(given.map(|it| (key, it)));
-        Term::new(Head::Opaque(self.syntax.name(site).into()), parts)
+        Term::new(Head::Opaque(name.into()), parts)
     }
 
     fn member(&mut self, owner: V<'a>, name: &str) -> Term {
@@ -183,7 +190,7 @@ impl<'r, 'a> Terms<'r, 'a> {
     }
 
     /// Those in order, and then those with a name, sorted by it.
-    pub fn arguments(&mut self, arguments: &[Argument<'a>]) -> Vec<Term> {
+    fn arguments(&mut self, arguments: &[Argument<'a>]) -> Vec<Term> {
         let mut sorted = arguments.to_vec();
         sorted.sort_by_key(|argument| argument.name);
         let term = |argument: Argument<'a>| match (argument.name, self.of(argument.value)) {
