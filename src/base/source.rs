@@ -1,5 +1,7 @@
 //! Source text: how it is decoded, and positions in it.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -7,13 +9,41 @@ use serde::{Deserialize, Serialize};
 use crate::base::limits;
 use crate::base::place::Place;
 
+/// Private-use characters that stand for bytes which are not UTF-8.
+const STRAYS: Range<u32> = 0x10_a000..0x10_e000;
+
 /// Text as people save it (BOM, UTF-16, stray bytes, any line ending) with `\n` line endings.
+///
+/// A Latin-1 `é` and `è` must not read as equal, so each becomes a character of its own, which
+/// [`legible`] turns into U+FFFD wherever text is shown or stored.
 pub fn decode(bytes: &[u8]) -> String {
-    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    let (mut text, encoding, has_strays) = encoding_rs::UTF_8.decode(bytes);
+    if has_strays && encoding == encoding_rs::UTF_8 {
+        let chunks = bytes
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(bytes)
+            .utf8_chunks();
+        let stray = |bytes: &[u8]| {
+            let number = bytes.iter().fold(0, |sum, &it| sum * 61 + u32::from(it));
+            char::from_u32(STRAYS.start + number % STRAYS.len() as u32).filter(|_| number > 0)
+        };
+        text = chunks
+            .flat_map(|it| it.valid().chars().chain(stray(it.invalid())))
+            .collect();
+    }
     if text.contains('\r') {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
         text.into_owned()
+    }
+}
+
+/// Decoded text with U+FFFD for each run of stray bytes.
+pub fn legible(text: &str) -> Cow<'_, str> {
+    let is_stray = |it: char| STRAYS.contains(&u32::from(it));
+    match text.is_ascii() {
+        true => text.into(),
+        false => text.replace(is_stray, "\u{fffd}").into(),
     }
 }
 
@@ -74,6 +104,16 @@ impl Source {
         }
     }
 
+    /// The first line that passes `test`, ready for a report.
+    pub fn find_line(&self, test: impl FnMut(&str) -> bool) -> Option<Place> {
+        let line = self.text.lines().position(test)? + 1;
+        Some(self.place(self.line_span(line)))
+    }
+
+    pub fn first_line(&self) -> Place {
+        self.place(self.line_span(1))
+    }
+
     /// The first line of a span, ready for a report.
     pub fn place(&self, span: Span) -> Place {
         let line = self.line(span.start);
@@ -113,5 +153,8 @@ impl Source {
 
 /// As much of a line as a report quotes.
 pub fn quoted(line: &str) -> String {
-    line.trim_end().chars().take(limits::QUOTED_CHARS).collect()
+    legible(line.trim_end())
+        .chars()
+        .take(limits::QUOTED_CHARS)
+        .collect()
 }

@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::base::source::Span;
+use crate::base::source::{Span, legible};
 use crate::lang::ir::Module;
 
 /// Ignores comments, white space, the kind of quotes, semicolons and trailing commas.
@@ -13,14 +13,8 @@ pub fn body_digest(module: &Module, body: Span) -> String {
         start: body.end,
         end: body.end,
     }]) {
-        for byte in module
-            .source
-            .slice(Span {
-                start,
-                end: comment.start,
-            })
-            .bytes()
-        {
+        let end = comment.start;
+        for byte in legible(module.source.slice(Span { start, end })).bytes() {
             match byte {
                 b';' => {}
                 b'\'' | b'`' => code.push(b'"'),

@@ -196,6 +196,15 @@ fn a_new_version_in_any_lockfile_makes_the_sweep_stale_until_it_is_locked_again(
         ("uv.lock", toml),
         ("poetry.lock", toml),
         ("Cargo.lock", toml),
+        ("pylock.toml", &toml.replace("package", "packages")),
+        (
+            "bun.lock",
+            r#"{"packages": {"list-window": ["list-window@VERSION"], "a/list-window": ["list-window@1.0.0"],},}"#,
+        ),
+        (
+            "gradle.lockfile",
+            "# A comment\norg.ui:list-window:VERSION=compileClasspath\nempty=\n",
+        ),
         ("go.mod", "module m\nrequire (\n\tlist-window VERSION\n)\n"),
     ] {
         let project = Project::from_fixture("cards/format-1");
@@ -206,6 +215,63 @@ fn a_new_version_in_any_lockfile_makes_the_sweep_stale_until_it_is_locked_again(
         assert_eq!(problems(&project, ""), ["stale-sweep"], "{name}");
         assert_eq!(project.run("card lock scroll.card.md").code, 0);
         assert_eq!(problems(&project, ""), [""; 0], "{name}");
+    }
+}
+
+#[test]
+fn only_a_move_of_the_copy_that_the_project_uses_makes_the_sweep_stale() {
+    let git =
+        |source: &str| format!("[[package]]\nname = 'list-window'\nversion = '0.1.0'\n{source}");
+    let npm = |name: &str, fields: &str| {
+        format!(
+            r#"{{"packages": {{"node_modules/list-window": {{"version": "1.0.0"}}, "node_modules/{name}": {{{fields}}}}}}}"#
+        )
+    };
+    let yarn = "\"list-window@npm:^2\":\n  version: 2.1.0\n\nlist-window@^1, list-window@1.x:\n  version: N\n";
+    for (name, text, is_stale) in [
+        ("Cargo.lock", git("source = 'git+https://e.test/w#N'"), true),
+        (
+            "uv.lock",
+            git("source = { git = 'https://e.test/w#N' }"),
+            true,
+        ),
+        (
+            "poetry.lock",
+            git("[package.source]\ntype = 'git'\nresolved_reference = 'N'"),
+            true,
+        ),
+        (
+            "package-lock.json",
+            npm(
+                "list-window",
+                r#""version": "1.0.0", "resolved": "git+ssh://e.test/w#N""#,
+            ),
+            true,
+        ),
+        (
+            "package-lock.json",
+            npm("list.window", r#""version": "N""#),
+            false,
+        ),
+        ("yarn.lock", yarn.to_owned(), false),
+        (
+            "go.work",
+            "use .\nreplace list-window => fork vN\n".to_owned(),
+            true,
+        ),
+    ] {
+        let project = Project::from_fixture("cards/format-1");
+        fs::remove_file(project.root.join("package-lock.json")).unwrap();
+        project.write("package.json", r#"{"dependencies": {"list-window": "^2"}}"#);
+        project.write("go.mod", "module m\nrequire list-window v1.0.0\n");
+        project.write(name, text.replace('N', &"1".repeat(40)));
+        assert_eq!(project.run("card lock scroll.card.md").code, 0);
+        project.write(name, text.replace('N', &"2".repeat(40)));
+        assert_eq!(
+            problems(&project, "") == ["stale-sweep"],
+            is_stale,
+            "{text}"
+        );
     }
 }
 

@@ -13,7 +13,7 @@ use super::markdown::{self, Row, Section, Table};
 use super::problem::{Problem, ProblemId};
 use super::words;
 use crate::base::place::Place;
-use crate::base::source::{Source, decode};
+use crate::base::source::{Source, decode, legible};
 
 pub const ENDING: &str = ".card.md";
 /// Rows of one table. More than this, and nobody reads what they judge.
@@ -104,7 +104,7 @@ impl<'c> Record<'c> {
 
 impl Card {
     pub fn read(path: PathBuf, shown: String, bytes: Vec<u8>) -> Result<Card> {
-        let source = Source::new(path, shown, decode(&bytes));
+        let source = Source::new(path, shown, legible(&decode(&bytes)).into_owned());
         let mut card = Card {
             sections: markdown::sections(&source)?,
             bytes,

@@ -216,7 +216,7 @@ impl Checker<'_> {
         };
         for library in &self.card.declared.libraries {
             if let (Some(then), Some(now)) = (locked.get(&library.name), today.get(&library.name))
-                && then != now
+                && !is_swept(then, now)
             {
                 let (name, then, now) = (&library.name, spell(then), spell(now));
                 let message =
@@ -309,4 +309,12 @@ fn assign(
         })
     });
     found.map(|&test| path_of_test[test] = Some(path)).is_some()
+}
+
+/// Whether every version in use was swept. A lock that names no commit holds for any.
+fn is_swept(then: &BTreeSet<String>, now: &BTreeSet<String>) -> bool {
+    let is_locked = |version: &String| {
+        then.contains(version) || (version.split_once('#')).is_some_and(|it| then.contains(it.0))
+    };
+    now.iter().all(is_locked) && now.is_empty() == then.is_empty()
 }

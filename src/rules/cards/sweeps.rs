@@ -87,14 +87,30 @@ impl Sweep {
         }
     }
 
-    /// What stands between the parts of a case that `fill` wrote.
-    fn joint(self) -> &'static str {
+    /// The names in a case, if it is spelt as `fill` spells one.
+    fn names(self, text: &str) -> Option<Vec<&str>> {
         match self {
-            Sweep::Landmine | Sweep::Deviation => ": ",
-            Sweep::Cross => " with ",
-            Sweep::Frame => "=",
-            Sweep::Path => ")-> ",
-            Sweep::EmptyCell => " gets ",
+            Sweep::Landmine => None,
+            Sweep::Cross => text
+                .split_once(" with ")
+                .map(|(one, other)| vec![one, other]),
+            Sweep::EmptyCell => text
+                .split_once(" gets ")
+                .map(|(state, event)| vec![state, event]),
+            Sweep::Deviation => {
+                let (policy, way) = text.split_once(": ")?;
+                DEVIATIONS.contains(&way).then(|| vec![policy])
+            }
+            Sweep::Frame => {
+                let choices = text
+                    .split(", ")
+                    .map(|it| Some(<[_; 2]>::from(it.split_once('=')?)));
+                Some(choices.collect::<Option<Vec<_>>>()?.concat())
+            }
+            Sweep::Path => {
+                let names: Vec<_> = text.split(" -(").flat_map(|it| it.split(")-> ")).collect();
+                (names.len() > 2).then_some(names)
+            }
         }
     }
 
@@ -138,21 +154,20 @@ fn sweep(card: &Card, sweep: Sweep) -> Result<Swept> {
         missing,
     } = sweep.list(&card.declared, &texts);
     let frames = (sweep == Sweep::Frame).then(|| Frames::new(&card.declared));
-    let case = |(record, text): (Record, String)| Case {
-        line: record.row.line,
-        values: frames.as_ref().map(|frames| frames.values(&text)),
-        disposition: Disposition::parse(record.get("disposition")),
-        standing: Standing::Obsolete,
-        is_untouched: text.contains(sweep.joint())
-            && record
-                .row
-                .cells
-                .iter()
-                .filter(|it| !it.is_empty())
-                .eq([&text]),
-        text,
+    let is_derived = derived(sweep, &card.declared, &texts);
+    let case = |(at, (record, text)): (usize, (Record, String))| {
+        let cells = record.row.cells.iter().filter(|it| !it.is_empty());
+        Case {
+            line: record.row.line,
+            values: frames.as_ref().map(|frames| frames.values(&text)),
+            disposition: Disposition::parse(record.get("disposition")),
+            standing: Standing::Obsolete,
+            is_untouched: cells.eq([&text]) && (identities[at].is_some() || is_derived[at]),
+            text,
+        }
     };
-    let mut cases: Vec<_> = records.into_iter().zip(texts).map(case).collect();
+    let rows = records.into_iter().zip(texts).enumerate();
+    let mut cases: Vec<_> = rows.map(case).collect();
 
     // Of two rows for one case, a judged one stands.
     let mut applying: Vec<_> = (cases.iter_mut().zip(identities))
@@ -174,6 +189,36 @@ fn sweep(card: &Card, sweep: Sweep) -> Result<Swept> {
         }),
         None => Err(too_many(card, sweep)),
     }
+}
+
+/// For each row, whether `fill` may have written all of it under earlier declarations. A name that
+/// is no longer declared could be someone's note, as in `rows=0 (ask Ann)`. It passes only if it is
+/// one word or stands in other rows too, and does not extend a name that is declared.
+fn derived(sweep: Sweep, declared: &Declared, rows: &[String]) -> Vec<bool> {
+    let policies = declared.policies.iter().map(|it| &it.id);
+    let steps = (declared.transitions.iter()).flat_map(|it| [&it.from, &it.event, &it.to]);
+    let values = (declared.dimensions())
+        .flat_map(|it| [&it.name].into_iter().chain(&it.ordinary).chain(&it.errors));
+    let known: HashSet<_> = policies
+        .chain(steps)
+        .chain(values)
+        .map(String::as_str)
+        .collect();
+    let rows: Vec<_> = rows.iter().map(|row| sweep.names(row)).collect();
+    let mut uses = HashMap::new();
+    for name in rows.iter().flatten().flatten() {
+        *uses.entry(name).or_insert(0) += 1;
+    }
+    let is_name = |name: &&str| {
+        let breaks = name.match_indices(|it: char| !it.is_alphanumeric());
+        let mut parts = breaks.flat_map(|(at, it)| [&name[..at], &name[at + it.len()..]]);
+        let is_plain =
+            |it: char| it.is_alphanumeric() || "_-+.".contains(it) || it == ' ' && uses[name] > 1;
+        known.contains(name) || name.chars().all(is_plain) && !parts.any(|it| known.contains(it))
+    };
+    let all_are_names =
+        |names: &Option<Vec<_>>| names.as_ref().is_some_and(|it| it.iter().all(is_name));
+    rows.iter().map(all_are_names).collect()
 }
 
 fn too_many(card: &Card, sweep: Sweep) -> anyhow::Error {

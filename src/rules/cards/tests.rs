@@ -171,6 +171,35 @@ proptest! {
 }
 
 #[test]
+fn a_blank_row_that_no_longer_applies_goes_unless_its_case_holds_a_note() {
+    let plan = |values, policies, event| Plan {
+        dimensions: vec![(values, 2)],
+        new_policies: vec![true; policies],
+        transitions: vec![(0, event, 1), (1, 0, 2)],
+        is_high_risk: false,
+    };
+    let (first, second) = (plan(2, 3, 1), plan(1, 2, 2));
+    let blank = redeclared(&first, &second, &[false]).replace("A\\|B", "retired");
+    assert_eq!(fill(&card(&blank)).unwrap().obsolete, [0; 0]);
+    let cases = blank
+        .lines()
+        .filter_map(|it| it.strip_prefix("| ")?.strip_suffix(" | |"));
+    for case in cases {
+        for noted in [
+            "CASE (ask Ann)",
+            "CASE ask Ann",
+            "CASE, Ann?",
+            "Ann: CASE",
+            "CASE Ann",
+        ] {
+            let noted = format!("| {} | |", noted.replace("CASE", case));
+            let text = blank.replace(&format!("| {case} | |"), &noted);
+            assert!(filled(&text).contains(&noted), "{noted}");
+        }
+    }
+}
+
+#[test]
 fn a_comma_in_brackets_or_code_splits_nothing() {
     assert_eq!(list("0,1, [2, 3), `a,b`,"), ["0", "1", "[2, 3)", "`a,b`"]);
     assert_eq!(list(":(, `, 空、満"), [":(", "`", "空", "満"]);
