@@ -11,6 +11,11 @@ inputs:
   args:
     description: Further arguments, such as `tests --impl src`. Quote as in a shell; nothing is expanded.
     default: ""
+  allow-label:
+    description: >-
+      A pull request with this label has its change findings accepted, and so has the push that
+      merges it, which needs `pull-requests: read`.
+    default: mirror-audit-allow
   working-directory:
     description: The folder to run in.
     default: .
@@ -67,6 +72,21 @@ runs:
         path: ${{ runner.temp }}/mirror-audit/bin
         key: ${{ steps.cache.outputs.cache-primary-key }}
 
+    - name: Look for the label
+      id: label
+      if: inputs.allow-label != ''
+      shell: bash
+      env:
+        LABEL: ${{ inputs.allow-label }}
+        IS_LABELLED: ${{ contains(github.event.pull_request.labels.*.name, inputs.allow-label) }}
+        GH_TOKEN: ${{ github.token }}
+      run: |
+        if [ "$IS_LABELLED" = true ] || { [ "$GITHUB_EVENT_NAME" = push ] &&
+          gh api "repos/$GITHUB_REPOSITORY/commits/$GITHUB_SHA/pulls" --jq '.[].labels[].name' |
+            grep -xF -- "$LABEL"; }; then
+          echo "reason=the pull request has the label $LABEL" >> "$GITHUB_OUTPUT"
+        fi
+
     - name: Audit
       id: audit
       shell: bash
@@ -74,6 +94,8 @@ runs:
       env:
         SINCE: ${{ inputs.since }}
         ARGS: ${{ inputs.args }}
+        LABEL: ${{ inputs.allow-label }}
+        MIRROR_AUDIT_ALLOW: ${{ steps.label.outputs.reason || env.MIRROR_AUDIT_ALLOW }}
       run: |
         reports=$(mktemp -d "$RUNNER_TEMP/mirror-audit.XXXXXX")
         # A push that creates a branch has no earlier commit, and gives zeros for it.
@@ -102,6 +124,10 @@ runs:
         audit "${gate[@]}" || status=1
         if [ -f "$reports/summary.md" ]; then
           cat "$reports/summary.md" >> "$GITHUB_STEP_SUMMARY"
+          if [ -n "$LABEL" ] && grep -q 'If deliberate' "$reports/summary.md"; then
+            printf '\nHere, the label %s on the pull request accepts the denied changes.\n' "$LABEL" |
+              tee -a "$GITHUB_STEP_SUMMARY" >&2
+          fi
         fi
         if [ -f "$reports/results.sarif" ]; then
           echo "sarif-file=$reports/results.sarif" >> "$GITHUB_OUTPUT"

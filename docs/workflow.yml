@@ -3,12 +3,15 @@ name: mirror-audit
 
 on:
   pull_request:
+    # The label mirror-audit-allow accepts a deliberate change.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   push:
     branches: [main, master]
 
 permissions:
   actions: read # for the upload, in a private repository
   contents: read
+  pull-requests: read # for the labels of the pull request that a push merges
   security-events: write
 
 jobs:

@@ -26,7 +26,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Set this repository up with the recommended gate, which passes until a hollow or weakened test arrives
+    /// Set this repository up with the recommended gate, which passes until a test is hollow, switched off or cheated
     Init(InitArgs),
     /// List the error exits, boundaries, schema fields and pairs of values that no test meets
     #[command(after_help = "Exit status: 0 no case needs a decision, 1 one does, 2 bad input.")]
@@ -269,6 +269,9 @@ pub struct VerdictArgs {
     /// Fail the gate on an advisory, a change finding or any `weakening`; repeatable
     #[arg(long, value_name = "ID", value_delimiter = ',')]
     pub deny: Vec<Deniable>,
+    /// Accept every change finding, for this reason [env: MIRROR_AUDIT_ALLOW]
+    #[arg(long, value_name = "REASON")]
+    pub allow: Option<String>,
 }
 
 /// Where the results go.

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use strum::IntoEnumIterator;
 
-use crate::base::files::{Files, display_path};
+use crate::base::files::{Disk, Files, display_path};
 use crate::base::ids::{Advisory, Change, Flag, MirrorKind, Reason};
 use crate::base::source::decode;
 
@@ -30,6 +30,7 @@ pub struct Config {
     pub ignore: Vec<Ignorable>,
     pub fail_on: Option<Vec<FailingKind>>,
     pub deny: Vec<Deniable>,
+    pub trailers: Option<bool>,
     pub assertion_functions: Vec<String>,
     pub test_functions: Vec<String>,
     pub queries: Vec<PathBuf>,
@@ -52,6 +53,19 @@ struct Tools {
 
 pub fn is_named_as_one(file: &Path) -> bool {
     file.ends_with(OWN_FILE) || file.ends_with(PYPROJECT)
+}
+
+/// Whether the file is a configuration, readable or not.
+pub fn is_one(file: &Path) -> bool {
+    is_named_as_one(file) && file.is_file() && !matches!(read(&Disk, file, file), Ok(None))
+}
+
+/// The folder of the configuration that answers for a path, or else the repository's root.
+pub fn home(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| {
+        let mut files = [OWN_FILE, PYPROJECT].iter().map(|name| folder.join(name));
+        files.any(|it| is_one(&it)) || folder.join(".git").exists()
+    })
 }
 
 /// The nearest configuration in or above `start`, and its file. The search ends at a repository's root.

@@ -84,7 +84,14 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
 }
 
 fn audit(args: &AuditArgs) -> Result<ExitCode> {
-    let settings = settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
+    let mut settings = settings::resolve(&current_dir()?, &args.scope, &args.gate, &args.verdict)?;
+    if args.gate.staged {
+        let staged = gate::staged_settings(&settings)?;
+        // `--config` may name a file that git does not track.
+        if args.scope.config.is_none() || staged.config_file.is_some() {
+            settings = staged;
+        }
+    }
     if let Some(name) = &args.trace {
         return trace::run(&settings, name.as_deref().unwrap_or_default())
             .map(|()| ExitCode::SUCCESS);

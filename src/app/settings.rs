@@ -135,6 +135,10 @@ fn join(
         fail_on: fail_on.collect(),
         denied,
         denied_changes: denied_changes.collect(),
+        allowance: (verdict.allow.clone())
+            .or_else(|| std::env::var("MIRROR_AUDIT_ALLOW").ok())
+            .filter(|reason| !reason.trim().is_empty()),
+        trailers: config.trailers.unwrap_or(true),
         strict: gate.strict || config.strict,
         card_families: config.card_families,
         config_file,
@@ -148,7 +152,7 @@ fn join(
     })
 }
 
-fn configured(revision: &dyn Files, folder: &Path, file: Option<&Path>) -> Result<Settings> {
+pub fn configured(revision: &dyn Files, folder: &Path, file: Option<&Path>) -> Result<Settings> {
     let scope = ScopeArgs {
         config: file.map(Path::to_owned),
         ..Default::default()

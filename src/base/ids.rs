@@ -85,6 +85,7 @@ identifiers! {
         WaiverAdded,
         GateChanged,
         UntestedFunction,
+        TestUnread,
     }
 }
 

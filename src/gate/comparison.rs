@@ -14,6 +14,7 @@ use super::pairing::{Record, pair};
 use super::revision::TestFiles;
 use super::settings::Settings;
 use crate::base::files::Files;
+use crate::base::ids::Change;
 use crate::base::memo::{self, Seen};
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
@@ -27,7 +28,7 @@ pub struct Comparison<'c> {
     pub earlier_settings: Option<Settings>,
     pub repository: &'c Repository,
     pub base: &'c str,
-    side: Side,
+    pub side: Side,
     ceded: &'c [PathBuf],
     pub changes: Changes,
     /// What each side was audited with.
@@ -177,6 +178,12 @@ impl<'c> Comparison<'c> {
         let touched = self.touched.iter();
         let files = touched.filter(|(path, it)| self.has_changed(path) || uses_changed_helper(it));
         files.map(|(path, _)| path).collect()
+    }
+
+    /// What the earlier configuration denies stays denied.
+    pub fn denies(&self, id: Change) -> bool {
+        let mut both = self.earlier_settings.iter().chain([self.settings]);
+        both.any(|it| it.denied_changes.contains(&id))
     }
 
     pub fn has_changed(&self, path: &Path) -> bool {

@@ -7,7 +7,7 @@ use super::comparison::Comparison;
 use super::outcome::{ChangeFinding, Departure, DepartureKind};
 use super::pairing::Record;
 use super::{Blame, is_unread};
-use crate::base::ids::Status;
+use crate::base::ids::{Change, Status};
 use crate::base::memo::{self, Seen};
 use crate::base::place::{Warning, WarningKind};
 use crate::rules::verdict::{Audit, Verdict};
@@ -79,7 +79,9 @@ impl Difference {
         changes.retain(|finding| {
             let file = settings.absolute(&finding.place.path);
             let is_asked_for = edited.contains(&file) || comparison.touched.contains_key(&file);
-            answers_for(&finding.place.path) && (edited.is_empty() || is_asked_for)
+            let path = &finding.place.path;
+            let is_unread_test = finding.id == Change::TestUnread && !files.disowned.contains(path);
+            (is_unread_test || answers_for(path)) && (edited.is_empty() || is_asked_for)
         });
         Difference {
             audit,

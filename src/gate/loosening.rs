@@ -1,80 +1,163 @@
-//! `gate-changed`: the change loosens the configuration, or adds to a baseline.
+//! `gate-changed`: the change loosens a configuration.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::baseline_file::{self, Baseline};
 use super::comparison::Comparison;
 use super::difference::Difference;
-use super::pairing::{Record, pair_with_entries};
+use super::outcome::ChangeFinding;
 use super::settings::Settings;
-use crate::base::files::Files;
+use super::weakening;
+use crate::base::files::normalise;
 use crate::base::ids::Change;
 use crate::base::place::Place;
-use crate::base::source::{Source, decode};
-use crate::lang::{self, layout::Layout};
+use crate::base::source::Source;
+use crate::lang::layout::Layout;
 use crate::project;
-use crate::rules::changes::Finding;
 
 /// How many names a message lists.
 const NAMED: usize = 10;
 
-pub fn findings(comparison: &Comparison) -> Result<Vec<Finding>> {
-    let mut findings = configuration(comparison)?;
-    findings.extend(baselines(comparison));
+/// `on_tests` is what this run found the change to do to the tests.
+pub fn findings(comparison: &Comparison, on_tests: &[ChangeFinding]) -> Result<Vec<ChangeFinding>> {
+    let Some(earlier) = &comparison.earlier_settings else {
+        return Ok(Vec::new());
+    };
+    let later = comparison
+        .settings
+        .in_revision(&*comparison.changes.after)?;
+    let files = [earlier, &later].map(|it| it.config_file.clone());
+    let mut findings = nested(comparison, &files);
+    if files[0] == files[1]
+        && !files[0]
+            .as_ref()
+            .is_some_and(|it| comparison.has_changed(it))
+        && later.options.queries == earlier.options.queries
+    {
+        return Ok(findings);
+    }
+    let Some(mut edit) = Edit::between(comparison, &files)? else {
+        return Ok(findings);
+    };
+    let is_first = files[0].is_none();
+    // `init` writes it. Flags that deny `gate-changed` show that there was a gate before.
+    if is_first && !earlier.denied_changes.contains(&Change::GateChanged) {
+        edit.loosened.retain(|(key, _)| *key != "fail-on");
+    }
+    if edit.loosened.is_empty() && !edit.is_redrawn {
+        return Ok(findings);
+    }
+    let then = comparison.under(earlier)?;
+    let mut raised = raised(&then, &weakening::findings(&then, false));
+    let still_raised = self::raised(comparison, on_tests);
+    raised.retain(|it| !still_raised.contains(it));
+    if edit.loosened.is_empty() && !raised.is_empty() {
+        edit.loosened.push(("impl", "names other code".to_owned()));
+    }
+    let consequence = match raised.is_empty() {
+        true if is_first => return Ok(findings),
+        true => "the old settings would have raised nothing more in this change".to_owned(),
+        false => format!(
+            "the old settings would have raised {}",
+            listed(&Vec::from_iter(raised))
+        ),
+    };
+    findings.extend(edit.findings(&consequence));
     Ok(findings)
 }
 
-/// The files alone are compared, since other runs have other flags.
-fn configuration(comparison: &Comparison) -> Result<Vec<Finding>> {
+/// The configurations below this run's `own`, which answer for their folders in other runs.
+fn nested(comparison: &Comparison, own: &[Option<PathBuf>; 2]) -> Vec<ChangeFinding> {
     let Comparison {
         settings, changes, ..
     } = comparison;
-    let (before, after) = (&*changes.before, &*changes.after);
-    let Some((earlier, old_file)) = (comparison.earlier_settings.as_ref())
-        .and_then(|earlier| Some((earlier, earlier.config_file.as_deref()?)))
-    else {
-        return Ok(Vec::new());
-    };
-    let later = settings.in_revision(after)?;
-    let new_file = later.config_file;
-    if new_file.as_deref() == Some(old_file)
-        && !comparison.has_changed(old_file)
-        && later.options.queries == earlier.options.queries
-    {
-        return Ok(Vec::new());
+    let layout = Layout::new(&*changes.before, &settings.options);
+    let files = changes.suspects.iter().filter(|file| {
+        file.extension().is_some_and(|it| it == "toml")
+            && settings.scope.reaches(&layout, file)
+            && comparison.has_changed(file)
+    });
+    let mut findings = Vec::new();
+    for file in files {
+        let folder = file.parent().unwrap_or(file);
+        let nearest = |files| (settings.configured)(files, folder, None).map(|it| it.config_file);
+        let edit = match [&*changes.before, &*changes.after].map(|it| nearest(it as _)) {
+            [Ok(old @ Some(_)), Ok(new)] if [&old, &new].contains(&&Some(file.clone())) => {
+                let files = [old, new];
+                let is_own = own.iter().flatten().any(|it| it.starts_with(folder));
+                (!is_own).then(|| Edit::between(comparison, &files))
+            }
+            [Ok(Some(_)), Err(error)] => Some(Err(error)),
+            _ => None,
+        };
+        match edit.transpose().map(Option::flatten) {
+            Ok(edit) => {
+                findings.extend(edit.iter().flat_map(|it| {
+                    it.findings("the hook, and a run in that folder, obey this file")
+                }))
+            }
+            Err(error) => {
+                let place = settings.source(&*changes.after, file).first_line();
+                let message = format!("it can no longer be read: {error:#}");
+                findings.push(ChangeFinding::new(
+                    Change::GateChanged,
+                    &place.path,
+                    &place,
+                    &message,
+                ));
+            }
+        }
     }
-    let folder = old_file.parent().unwrap_or(old_file);
-    let old = (settings.configured)(before, folder, Some(old_file))?;
-    let new = (settings.configured)(after, folder, new_file.as_deref())?;
-    let mut loosened = loosened_keys(&old, &new);
-    loosened.extend(narrowed_scope(comparison, &old, &new));
-    let is_redrawn = old.options.implementation != new.options.implementation;
-    if loosened.is_empty() && !is_redrawn {
-        return Ok(Vec::new());
+    findings
+}
+
+/// One folder's configuration before and after. Flags are left out, since other runs have others.
+struct Edit {
+    before: Option<Source>,
+    after: Source,
+    /// Each key with what it now does.
+    loosened: Vec<(&'static str, String)>,
+    /// `impl` differs, which may loosen or tighten.
+    is_redrawn: bool,
+}
+
+impl Edit {
+    fn between(comparison: &Comparison, files: &[Option<PathBuf>; 2]) -> Result<Option<Self>> {
+        let Comparison {
+            settings, changes, ..
+        } = comparison;
+        let (before, after) = (&*changes.before, &*changes.after);
+        let [old_file, new_file] = files.each_ref().map(Option::as_deref);
+        let folders = files.iter().flatten().filter_map(|it| it.parent());
+        let deepest = folders.max_by_key(|it| it.components().count());
+        let Some((folder, file)) = deepest.zip(new_file.or(old_file)) else {
+            return Ok(None);
+        };
+        let old = (settings.configured)(before, folder, old_file)?;
+        let new = (settings.configured)(after, folder, new_file)?;
+        let mut loosened = loosened_keys(&old, &new);
+        loosened.extend(narrowed_scope(comparison, &old, &new));
+        Ok(Some(Edit {
+            before: old_file.map(|it| settings.source(before, it)),
+            after: settings.source(after, file),
+            loosened,
+            is_redrawn: old.options.implementation != new.options.implementation,
+        }))
     }
-    let raised = raised_under(earlier, comparison)?;
-    if loosened.is_empty() && !raised.is_empty() {
-        loosened.push(("impl", "names other code".to_owned()));
+
+    fn findings(&self, consequence: &str) -> Vec<ChangeFinding> {
+        let finding = |(key, how): &(&str, String)| {
+            let old = self.before.as_ref().and_then(|it| line_of_key(it, key));
+            let new = line_of_key(&self.after, key);
+            let message = format!("it {how}; {consequence}");
+            ChangeFinding::new(Change::GateChanged, key, &self.after.first_line(), &message)
+                .between(old.as_ref(), new.as_ref())
+        };
+        self.loosened.iter().map(finding).collect()
     }
-    let consequence = match raised.is_empty() {
-        true => "the old settings would have raised nothing more in this change".to_owned(),
-        false => format!("the old settings would have raised {}", listed(&raised)),
-    };
-    let finding = |(key, how): (&str, String)| {
-        let file = new_file.as_deref().unwrap_or(old_file);
-        let old = line_of_key(settings, before, old_file, key);
-        let new = line_of_key(settings, after, file, key);
-        let place = new
-            .clone()
-            .unwrap_or_else(|| line_of(settings, after, file, |_| true).0);
-        let message = format!("it {how}; {consequence}");
-        Finding::new(Change::GateChanged, key, &place, &message).between(old.as_ref(), new.as_ref())
-    };
-    Ok(loosened.into_iter().map(finding).collect())
 }
 
 /// Each key with what it now does.
@@ -126,17 +209,30 @@ fn loosened_keys(old: &Settings, new: &Settings) -> Vec<(&'static str, String)> 
     ];
     let raised = limits.into_iter().filter(|(_, was, is)| is > was);
     keys.extend(raised.map(|(key, was, is)| (key, format!("rose from {was} to {is}"))));
-    if was.queries != is.queries {
-        keys.push(("queries", "now gives names other meanings".to_owned()));
-    }
-    if old.strict && !new.strict {
-        keys.push(("strict", "is switched off".to_owned()));
-    }
+    let switches = [
+        (
+            "queries",
+            was.queries != is.queries,
+            "now gives names other meanings",
+        ),
+        ("strict", old.strict && !new.strict, "is switched off"),
+        (
+            "trailers",
+            !old.trailers && new.trailers,
+            "now lets a commit accept itself",
+        ),
+        (
+            "baseline",
+            old.baseline.is_some() && new.baseline.is_none(),
+            "is gone, so the ratio decides",
+        ),
+    ];
+    let switched = switches.into_iter().filter(|it| it.1);
+    keys.extend(switched.map(|(key, _, how)| (key, how.to_owned())));
     keys
 }
 
-/// A pattern that is only added counts even before a test matches it, or two changes would do unseen
-/// what one cannot.
+/// A narrowing counts even before it leaves out a test, or two changes would do unseen what one cannot.
 fn narrowed_scope(
     comparison: &Comparison,
     old: &Settings,
@@ -145,117 +241,74 @@ fn narrowed_scope(
     let Comparison {
         settings, changes, ..
     } = comparison;
-    let added = new.excluded.iter().filter(|it| !old.excluded.contains(it));
-    let added: Vec<_> = added.map(|it| format!("`{it}`")).collect();
     let layout = Layout::new(&*changes.after, &settings.options);
-    let (mut reached, mut reaches) = (old.scope.reaches(), new.scope.reaches());
+    let is_lost =
+        |path: &Path| old.scope.reaches(&layout, path) && !new.scope.reaches(&layout, path);
     let sources = changes.listed.iter().filter(|it| project::is_source(it));
-    let lost = sources.filter(|it| reached(it) && !reaches(it) && old.scope.audits(&layout, it));
-    let lost: Vec<_> = lost.collect();
-    let key = match lost.iter().any(|it| new.scope.excludes(it)) {
+    let tests = sources.filter(|it| is_lost(it) && old.scope.audits(&layout, it));
+    let mut lost: Vec<_> = tests.collect();
+    if lost.is_empty() {
+        let roots = old.scope.paths.iter();
+        lost.extend(roots.filter(|it| layout.is_dir(it) && is_lost(it)));
+    }
+    let key = match lost.is_empty() || lost.iter().any(|it| new.scope.excludes(it)) {
         true => "exclude",
         false => "paths",
     };
-    let lost: Vec<_> = lost.iter().map(|it| settings.shown(it)).collect();
-    let only_adds = !added.is_empty() && old.excluded.iter().all(|it| new.excluded.contains(it));
-    match lost.is_empty() {
-        false => Some((key, format!("now leaves out {}", listed(&lost)))),
-        true => only_adds.then(|| ("exclude", format!("now leaves out {}", listed(&added)))),
+    let mut names: Vec<_> = lost.iter().map(|it| settings.shown(it)).collect();
+    if names.is_empty() {
+        let dropped = old.excluded.iter().filter(|it| !new.excluded.contains(it));
+        let added = new.excluded.iter().filter(|it| !old.excluded.contains(it));
+        let exceptions = dropped.filter_map(|it| it.strip_prefix('!'));
+        let exceptions = exceptions.filter(|it| excludes_pattern(new, new, it));
+        let added = added.filter(|it| !it.starts_with('!') && !excludes_pattern(old, new, it));
+        names.extend((added.map(String::as_str).chain(exceptions)).map(|it| format!("`{it}`")));
     }
+    (!names.is_empty()).then(|| (key, format!("now leaves out {}", listed(&names))))
 }
 
-/// What a run under the earlier settings answers for, and this run does not.
-fn raised_under(earlier: &Settings, comparison: &Comparison) -> Result<Vec<String>> {
-    let raised = |comparison: &Comparison| {
-        let (settings, difference) = (
-            comparison.settings,
-            Difference::of(comparison, Vec::new(), &[]),
-        );
-        let mut raised = BTreeSet::new();
-        for (test, blame) in difference.audit.tests.iter().zip(&difference.blame) {
-            let is_denied = blame
-                .advisories
-                .iter()
-                .any(|id| settings.denied.contains(id));
-            if is_denied || blame.mirror && settings.counts(test.kind) {
-                raised.insert(format!("`{}` ({})", test.name, test.place.position()));
-            }
-        }
-        raised
-    };
-    let then = raised(&comparison.under(earlier)?);
-    Ok(then.difference(&raised(comparison)).cloned().collect())
+/// Whether `settings` leave out all that a pattern of `owner` matches: `tests/gen/a` lies in
+/// `tests/gen`, and `gen` does not, since it matches at any depth.
+fn excludes_pattern(settings: &Settings, owner: &Settings, pattern: &str) -> bool {
+    let folder = owner.config_file.as_deref().and_then(Path::parent);
+    let is_anchored = pattern.trim_end_matches('/').contains('/');
+    let depth = if is_anchored { "" } else { "**/" };
+    let path = format!("{depth}{}/*", pattern.trim_matches('/'));
+    folder.is_some_and(|it| settings.scope.excludes(&normalise(&it.join(path))))
 }
 
-/// A comparing run names no baseline, so every changed file that is one is taken.
-fn baselines(comparison: &Comparison) -> Vec<Finding> {
-    let Comparison {
-        settings, changes, ..
-    } = comparison;
-    let (before, after) = (&*changes.before, &*changes.after);
-    let configured = (comparison.earlier_settings.iter()).filter_map(|it| it.baseline.as_ref());
-    let paths = changes.suspects.iter().filter(|it| !project::is_source(it));
-    let paths: BTreeSet<_> = paths.chain(configured).collect();
-    let read = |files: &dyn Files, path: &Path| {
-        let is_one = files.is_file(path) && baseline_file::is_baseline(files, path);
-        is_one.then(|| baseline_file::read_in(files, path, &settings.options.current_dir).ok())?
-    };
-    let earlier: Vec<_> = paths.iter().filter_map(|path| read(before, path)).collect();
-    let known: Vec<_> = earlier.iter().flat_map(|it| it.entries.clone()).collect();
-    // The first baseline, and the first entries of a language, are adoption.
-    let was_covered = |entry: &Record| {
-        let language = lang::of_path(Path::new(&entry.path)).map(|it| it.id());
-        let covers = |it: &Baseline| language.is_none_or(|language| it.covers(language));
-        earlier.iter().any(covers)
-    };
-    let finding = |path: &Path| {
-        let entries = read(after, path)?.entries;
-        let accepts_more = |(entry, old): &(&Record, Option<usize>)| {
-            was_covered(entry) && old.is_none_or(|old| entry.accepts_more_than(&known[old]))
-        };
-        let partners = pair_with_entries(&known, &entries);
-        let added: Vec<_> = entries.iter().zip(partners).filter(accepts_more).collect();
-        let quoted = serde_json::to_string(&added.first()?.0.name).ok()?;
-        let (place, _) = line_of(settings, after, path, |line| line.contains(&quoted));
-        let names = added
-            .iter()
-            .map(|(it, _)| format!("`{}` ({})", it.name, it.path));
-        let names = listed(&names.collect::<Vec<_>>());
-        let message = format!("it now accepts what the old one would have raised: {names}");
-        let finding = Finding::new(Change::GateChanged, "baseline", &place, &message);
-        Some(finding.between(None, Some(&place)))
-    };
-    paths.iter().filter_map(|path| finding(path)).collect()
+/// What a run answers for.
+fn raised(comparison: &Comparison, on_tests: &[ChangeFinding]) -> BTreeSet<String> {
+    let settings = comparison.settings;
+    let difference = Difference::of(comparison, on_tests.to_vec(), &[]);
+    let tests = difference.audit.tests.iter().zip(&difference.blame);
+    let tests = tests.filter(|(test, blame)| {
+        let mut advisories = blame.advisories.iter();
+        advisories.any(|id| settings.denied.contains(id))
+            || blame.mirror && settings.counts(test.kind)
+    });
+    let changes = difference
+        .changes
+        .iter()
+        .filter(|it| comparison.denies(it.id));
+    let all = tests.map(|(test, _)| (&test.name, &test.place));
+    let all = all.chain(changes.map(|it| (&it.name, &it.place)));
+    (all.map(|(name, place)| format!("`{name}` ({})", place.position()))).collect()
 }
 
 /// In `pyproject.toml`, other tools have keys of the same names.
-fn line_of_key(settings: &Settings, files: &dyn Files, file: &Path, key: &str) -> Option<Place> {
+fn line_of_key(source: &Source, key: &str) -> Option<Place> {
     let mut is_ours = true;
-    let (place, is_found) = line_of(settings, files, file, |line| {
+    source.find_line(|line| {
         let line = line.trim_start();
         if line.starts_with('[') {
             is_ours = line.contains("mirror-audit");
         }
         is_ours && line.split('=').next().map(str::trim) == Some(key)
-    });
-    is_found.then_some(place)
+    })
 }
 
-/// The first line that passes `test`, or else the first of all.
-fn line_of(
-    settings: &Settings,
-    files: &dyn Files,
-    file: &Path,
-    test: impl FnMut(&str) -> bool,
-) -> (Place, bool) {
-    let text = decode(&files.read(file).unwrap_or_default());
-    let found = text.lines().position(test);
-    let source = Source::new(file.to_owned(), settings.shown(file), text);
-    let line = source.line_span(found.unwrap_or(0) + 1);
-    (source.place(line), found.is_some())
-}
-
-fn listed(names: &[String]) -> String {
+pub fn listed(names: &[String]) -> String {
     let named = names[..names.len().min(NAMED)].join(", ");
     match names.len().saturating_sub(NAMED) {
         0 => named,

@@ -1,5 +1,6 @@
 //! Decides which findings a run answers for, and whether it passes.
 
+mod acceptance;
 pub mod baseline;
 mod baseline_file;
 mod comparison;
@@ -8,9 +9,12 @@ pub mod git;
 mod loosening;
 pub mod outcome;
 mod pairing;
+mod pipelines;
+mod records;
 mod revision;
 pub mod settings;
 mod since;
+mod unread;
 mod weakening;
 
 use std::collections::BTreeSet;
@@ -32,7 +36,7 @@ use crate::project::{self, unread::Unread};
 use crate::rules::audit;
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
-pub use since::{Focus, since};
+pub use since::{Focus, since, staged_settings};
 
 /// Fewer files than this are done before a progress bar could be read.
 const FILES_WORTH_A_BAR: usize = 50;
@@ -201,7 +205,7 @@ fn conclude(settings: &Settings, blame: &[Blame], mut found: Outcome) -> Outcome
     found.denied_changes = union(&found.denied_changes, &settings.denied_changes);
     let mut advisories = blame.iter().flat_map(|blame| &blame.advisories);
     let is_denied = advisories.any(|id| found.denied.contains(id))
-        || found.changes.iter().any(|finding| found.refuses(finding));
+        || found.changes.iter().any(|it| it.fails_the_gate());
     let strict_failure = settings.strict && !found.audit.warnings.is_empty();
     Outcome {
         implementation: implementation(settings, &found.audit),

@@ -33,9 +33,7 @@ pub struct Outcome {
     /// Mirrors, by language, that pass only because the baseline is older than that language.
     pub accepted_languages: Vec<(LanguageId, usize)>,
     /// What the change does to the tests, in path and line order.
-    pub changes: Vec<ChangeFinding>,
-    /// The reasons given in `Mirror-Audit-Allow` trailers. Any one accepts all of `changes`.
-    pub allowances: Vec<String>,
+    pub changes: Vec<JudgedChange>,
     /// The `counted` mirrors alone would fail the gate.
     pub mirrors_fail: bool,
     /// The run is strict and has a warning, so it has not passed and exits 2.
@@ -46,11 +44,24 @@ pub struct Outcome {
     pub repository_prefix: String,
 }
 
-impl Outcome {
-    /// Whether this change finding fails the gate.
-    pub fn refuses(&self, finding: &ChangeFinding) -> bool {
-        self.allowances.is_empty() && self.denied_changes.contains(&finding.id)
+pub struct JudgedChange {
+    pub finding: ChangeFinding,
+    pub is_denied: bool,
+    pub allowance: Option<Allowance>,
+}
+
+impl JudgedChange {
+    pub fn fails_the_gate(&self) -> bool {
+        self.is_denied && self.allowance.is_none()
     }
+}
+
+/// Why a change finding is accepted.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Allowance {
+    pub reason: String,
+    /// It comes from a commit's trailer, not from `--allow`.
+    pub is_trailer: bool,
 }
 
 pub enum Rule {
@@ -60,6 +71,9 @@ pub enum Rule {
     /// Only what the change concerns is listed, so its ratio says nothing about the repository.
     Since {
         reference: String,
+        /// The change is not committed yet, so no trailer can be read.
+        is_staged: bool,
+        takes_trailers: bool,
     },
     Baseline {
         file: String,

@@ -54,10 +54,10 @@ impl TestFiles {
         });
         let searched: BTreeSet<_> = found.files.iter().collect();
         let now: BTreeSet<_> = searched.iter().copied().chain(&changes.listed).collect();
-        let mut reaches = settings.scope.reaches();
-        let mut list = |files: &dyn Files, gone: &[PathBuf]| {
-            let linked = linked_folders(files, &changes.links, &mut reaches);
+        let list = |files: &dyn Files, gone: &[PathBuf]| {
             let layout = Layout::new(files, &settings.options);
+            let reaches = |path: &Path| settings.scope.reaches(&layout, path);
+            let linked = linked_folders(files, &changes.links, reaches);
             let is_test = |path: &&PathBuf| {
                 let is_linked = || linked.iter().any(|folder| path.starts_with(folder));
                 let is_named = || settings.scope.paths.iter().any(|it| path.starts_with(it));
@@ -67,7 +67,7 @@ impl TestFiles {
                 (settings.scope.names(path)
                     || project::is_source(path)
                         && match is_named() {
-                            true => is_found || reaches(path),
+                            true => reaches(path),
                             false => is_linked() && (is_found || is_unlinked()),
                         }
                         && settings.scope.audits(&layout, path))
@@ -80,12 +80,11 @@ impl TestFiles {
         let earlier = list(&*changes.before, &changes.suspects);
 
         let whole = Scope::new(vec![root.to_owned()], Gitignore::empty());
-        let mut in_project = whole.reaches();
         let layout = Layout::new(&*changes.before, &settings.options);
         let is_origin = |path: &&PathBuf| {
             project::is_source(path)
                 && !(earlier.contains(*path) || later.contains(*path))
-                && in_project(path)
+                && whole.reaches(&layout, path)
                 && [&changes.before, &changes.after]
                     .iter()
                     .any(|files| files.real(path) == **path && files.is_file(path))
@@ -132,7 +131,7 @@ fn newly_ignored(changes: &Changes, tests: &BTreeSet<PathBuf>) -> BTreeSet<PathB
 fn linked_folders(
     files: &dyn Files,
     links: &[PathBuf],
-    reaches: &mut impl FnMut(&Path) -> bool,
+    reaches: impl Fn(&Path) -> bool,
 ) -> Vec<PathBuf> {
     let mut unfollowed: Vec<_> = links.iter().map(|it| (it, files.real(it))).collect();
     unfollowed.retain(|(link, real)| !link.starts_with(real) && files.is_dir(real));

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::base::files::{Files, display_path, normalise};
 use crate::base::ids::{Advisory, Change, MirrorKind};
 use crate::base::options::Options;
+use crate::base::source::{Source, decode};
 use crate::project::discovery::Scope;
 
 pub struct Settings {
@@ -19,6 +20,10 @@ pub struct Settings {
     pub fail_on: Vec<MirrorKind>,
     pub denied: Vec<Advisory>,
     pub denied_changes: Vec<Change>,
+    /// The reason for which every change finding is accepted.
+    pub allowance: Option<String>,
+    /// Whether a commit may accept its own change findings.
+    pub trailers: bool,
     pub strict: bool,
     /// The families that a card answers for, beyond the usual ones.
     pub card_families: Vec<String>,
@@ -67,6 +72,12 @@ impl Settings {
     /// A path as reports and messages show it.
     pub fn shown(&self, path: &Path) -> String {
         display_path(path, &self.options.current_dir)
+    }
+
+    /// A file of a revision, to quote from. It is empty if it cannot be read.
+    pub fn source(&self, files: &dyn Files, file: &Path) -> Source {
+        let text = decode(&files.read(file).unwrap_or_default());
+        Source::new(file.to_owned(), self.shown(file), text)
     }
 
     /// The inverse of [`Settings::shown`].

@@ -9,7 +9,9 @@ use super::difference::Difference;
 use super::git::{Repository, Side};
 use super::outcome::{Outcome, Rule};
 use super::settings::Settings;
-use super::{conclude, require_scored_test, weakening};
+use super::{
+    acceptance, conclude, loosening, pipelines, records, require_scored_test, unread, weakening,
+};
 use crate::base::files::repository_root;
 use crate::base::ids::Change;
 use crate::base::place::{Warning, WarningKind};
@@ -34,30 +36,41 @@ pub fn since(
     let base = repository.merge_base(reference)?;
     let whole = Focus::default();
     let Focus { edited, ceded } = focus.unwrap_or(&whole);
-    let compare = |base| Comparison::new(settings, &repository, base, side, ceded);
     let difference_in = |comparison: &Comparison| -> Result<Difference> {
-        let denies = |it: &Settings| it.denied_changes.contains(&Change::UntestedFunction);
-        // An agent hears of untested functions only if they are denied, and they are slow to find.
-        let with_functions =
-            focus.is_none() || denies(settings) || comparison.earlier_settings.iter().any(denies);
-        let mut findings = weakening::findings(comparison, with_functions)?;
+        // A function is written before its test, and untested ones are slow to find.
+        let with_functions = edited.is_empty() || comparison.denies(Change::UntestedFunction);
+        let mut findings = weakening::findings(comparison, with_functions);
+        findings.extend(loosening::findings(comparison, &findings)?);
+        findings.extend(records::findings(comparison));
+        findings.extend(pipelines::findings(comparison));
+        findings.extend(unread::findings(comparison)?);
         let is_ceded = |path: PathBuf| ceded.iter().any(|folder| path.starts_with(folder));
         findings.retain(|it| !is_ceded(settings.absolute(&it.place.path)));
+        findings.sort_by_cached_key(|it| (it.place.path.clone(), it.place.line, it.id));
         comparison.changes.require_complete()?;
         Ok(Difference::of(comparison, findings, edited))
     };
+    let difference_from =
+        |base: &str| difference_in(&Comparison::new(settings, &repository, base, side, ceded)?);
 
     let merged = match reference {
         "HEAD" => repository.merged()?,
         _ => Vec::new(),
     };
-    let comparison = compare(&base)?;
+    let comparison = Comparison::new(settings, &repository, &base, side, ceded)?;
     let mut difference = difference_in(&comparison)?;
     for parent in &merged {
-        difference.keep_only_what_is_in(&difference_in(&compare(parent)?)?);
+        difference.keep_only_what_is_in(&difference_from(parent)?);
     }
     if !comparison.has_tests && focus.is_none() {
         point_out_empty_scope(settings, side, &mut difference)?;
+    }
+    let mut changes = acceptance::judge(&comparison, difference.changes);
+    let earlier = comparison.earlier_settings.as_ref();
+    let takes_trailers = settings.trailers && earlier.is_none_or(|it| it.trailers);
+    if takes_trailers {
+        let findings_since = |commit: &str| Ok(difference_from(commit)?.changes);
+        acceptance::accept_by_trailers(&comparison, &mut changes, findings_since)?;
     }
     let earlier = comparison.earlier_settings;
     let (denied, denied_changes) = earlier.map(|it| (it.denied, it.denied_changes)).unzip();
@@ -65,15 +78,23 @@ pub fn since(
         audit: difference.audit,
         rule: Rule::Since {
             reference: reference.to_owned(),
+            is_staged: side == Side::Index,
+            takes_trailers,
         },
         denied: denied.unwrap_or_default(),
         denied_changes: denied_changes.unwrap_or_default(),
         departures: difference.departures,
-        changes: difference.changes,
-        allowances: repository.allowances(&base)?,
+        changes,
         ..Default::default()
     };
     Ok(conclude(settings, &difference.blame, outcome))
+}
+
+/// The same command line over the configuration in the index, since that is what is committed.
+pub fn staged_settings(settings: &Settings) -> Result<Settings> {
+    let repository = sole_repository(settings)?;
+    let index = repository.changes(&repository.head()?, Side::Index)?.after;
+    settings.in_revision(&*index)
 }
 
 fn sole_repository(settings: &Settings) -> Result<Repository> {

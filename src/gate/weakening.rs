@@ -1,13 +1,11 @@
-//! Gathers the change findings of a comparison.
+//! Gathers the findings on what a change does to tests and functions.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
 use ignore::gitignore::Gitignore;
 
 use super::comparison::Comparison;
-use super::loosening;
 use crate::base::ids::Change;
 use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
@@ -16,8 +14,8 @@ use crate::project::{self, Project};
 use crate::rules::changes::{self, CodeChange, Finding, Inventory, Version};
 use crate::rules::functions::{self, Watch};
 
-/// In path and line order. Finding untested functions takes reading the whole implementation.
-pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Finding>> {
+/// Finding untested functions takes reading the whole implementation.
+pub fn findings(comparison: &Comparison, with_functions: bool) -> Vec<Finding> {
     let Comparison { changes, .. } = comparison;
     let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
     let after = Project::new(Layout::new(&*changes.after, &comparison.options));
@@ -30,12 +28,10 @@ pub fn findings(comparison: &Comparison, with_functions: bool) -> Result<Vec<Fin
     let code = CodeChange::between(&old, &new);
 
     let mut findings = on_tests(comparison, (&before, &after), &code);
-    findings.extend(loosening::findings(comparison)?);
     if with_functions {
         findings.extend(untested_functions(comparison, &after, &code));
     }
-    findings.sort_by_cached_key(|it| (it.place.path.clone(), it.place.line, it.id));
-    Ok(findings)
+    findings
 }
 
 fn on_tests(
@@ -65,6 +61,9 @@ fn on_tests(
         let file = settings.absolute(version.path());
         version.left_out = match (later_files.contains(&file), changes.after.is_file(&file)) {
             (false, true) if !changes.listed.contains(&file) => Some(IGNORED),
+            (false, true) if !settings.scope.reaches(&after.layout, &file) => {
+                Some("its folder is now marked as installed or built code, so it is not audited")
+            }
             (false, true) => Some("its runner's settings now leave its file out"),
             _ if !files.contains(&file) => Some("its runner no longer collects it"),
             _ => None,
@@ -119,11 +118,10 @@ fn untested_functions(
     }
     // A test watches a function whether or not this run was asked about that test.
     let around = Scope::new(projects, Gitignore::empty());
-    let mut reaches = around.reaches();
     let others = changes
         .listed
         .iter()
-        .filter(|path| project::is_source(path) && reaches(path));
+        .filter(|path| project::is_source(path) && around.reaches(layout, path));
     let others = others.filter(|path| layout.may_hold_tests(path) && layout.is_file(path));
     let tests: BTreeSet<_> = comparison
         .later_files

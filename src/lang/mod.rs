@@ -88,7 +88,7 @@ pub trait Language: Packaging + Sync {
     }
 }
 
-static ALL: [&dyn Language; 5] = [
+pub static ALL: [&dyn Language; 5] = [
     &python::Python,
     &typescript::TypeScript,
     &rust::Rust,

@@ -2,19 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::mpsc;
 
 use bstr::ByteSlice;
 use ignore::gitignore::Gitignore;
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use rustc_hash::FxHashMap;
 
 use super::is_source;
 use crate::base::files::{Disk, Files, display_path, repository_root};
+use crate::base::git::git_in;
+use crate::base::ids::LanguageId;
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
 use crate::lang::layout::{Layout, unsupported_language};
+use crate::lang::{self, Language};
 
 const FOREIGN_NAMES: [&str; 8] = [
     "node_modules",
@@ -108,7 +109,8 @@ impl Scope {
             if !searched.insert(folder.clone()) {
                 continue;
             }
-            for found in self.search(&layout, &folder) {
+            let examine = |path: &Path, is_link| self.examine(&layout, path, is_link);
+            for found in self.search(&layout, &folder, examine, |it| refusal(it, &folder)) {
                 match found {
                     Found::Test { path, real } => {
                         // A file goes by its own name, or else by the first link to it.
@@ -153,61 +155,81 @@ impl Scope {
 
     /// Every wanted file that a search comes to.
     pub fn files(&self, is_wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
-        let mut sources = Vec::new();
-        for root in &self.paths {
-            let in_repository = repository_root(root).is_some();
-            let scope = Scope::new(Vec::new(), self.excludes.clone());
-            let mut walker = walker(root);
-            walker.filter_entry(move |it| !scope.skips(it.path(), is_folder(it), in_repository));
-            let found = walker.build().flatten().map(DirEntry::into_path);
-            let found = found.chain(self.tracked_but_ignored(root));
-            sources.extend(found.filter(|path| is_wanted(path) && path.is_file()));
-        }
-        sources.sort();
-        sources.dedup();
-        sources
+        let options = Options::default();
+        let layout = Layout::new(&Disk, &options);
+        let wanted = |path: &Path, _| (is_wanted(path) && path.is_file()).then(|| path.to_owned());
+        let each = self.paths.iter();
+        let found = each.flat_map(|root| self.search(&layout, root, wanted, |_| None));
+        BTreeSet::from_iter(found).into_iter().collect()
     }
 
-    /// Tells whether a search of a repository would come to a file that git does not ignore. The
-    /// file need not exist.
-    pub fn reaches(&self) -> impl FnMut(&Path) -> bool {
-        let mut skipped_folders = FxHashMap::default();
-        move |file| {
-            let mut roots = self.paths.iter().filter(|root| file.starts_with(root));
-            roots.any(|root| {
-                let mut folders = file.ancestors().skip(1).take_while(|it| it != root);
-                let skips_folder = |folder: &Path| {
-                    let known = skipped_folders.entry(folder.to_owned());
-                    *known.or_insert_with(|| self.skips(folder, true, true))
-                };
-                file == root || !(self.skips(file, false, true) || folders.any(skips_folder))
-            })
-        }
+    /// Whether a search of the revision that `layout` reads would come to a file, if git does not
+    /// ignore it. The file need not exist.
+    pub fn reaches(&self, layout: &Layout, file: &Path) -> bool {
+        let mut roots = self.paths.iter().filter(|root| file.starts_with(root));
+        roots.any(|root| self.reaches_from(layout, root, file))
     }
 
-    fn search(&self, layout: &Layout, root: &Path) -> Vec<Found> {
-        let in_repository = repository_root(root).is_some();
+    fn reaches_from(&self, layout: &Layout, root: &Path, file: &Path) -> bool {
+        let language = lang::of_path(file).map(|it| it.id());
+        let enters = |folder: &Path| {
+            let own = own_languages(layout, folder);
+            !self.hides(folder, true)
+                && language.map_or(own.len() == lang::ALL.len(), |it| own.contains(&it))
+        };
+        let mut folders = file.ancestors().skip(1).take_while(|it| *it != root);
+        file == root || !self.hides(file, false) && folders.all(enters)
+    }
+
+    fn hides(&self, path: &Path, is_folder: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        name.starts_with(b".")
+            || path.starts_with(self.excludes.path())
+                && self.excludes.matched(path, is_folder).is_ignore()
+    }
+
+    /// What `examine` makes of each file and link under `root`, and `refuse` of each failure. It
+    /// obeys only the repository's own ignore files, so that the ratio does not vary by machine.
+    fn search<T: Send>(
+        &self,
+        layout: &Layout,
+        root: &Path,
+        examine: impl Fn(&Path, bool) -> Option<T> + Sync,
+        refuse: impl Fn(&ignore::Error) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let repository = repository_root(root);
+        let mut walker = WalkBuilder::new(root);
+        (walker.standard_filters(false).git_ignore(true))
+            .git_exclude(true)
+            .parents(repository.is_some())
+            .require_git(repository.is_some());
+        let skips = |folder: &Path| {
+            self.hides(folder, true)
+                || own_languages(layout, folder).is_empty()
+                || repository.is_some() && folder.join(".git").exists()
+        };
+        let examine = |path: &Path, is_link| {
+            examine(path, is_link).filter(|_| self.reaches_from(layout, root, path))
+        };
         let (sender, found) = mpsc::channel();
-        walker(root).build_parallel().run(|| {
+        walker.build_parallel().run(|| {
             Box::new(|entry| {
                 let finding = match entry {
-                    Ok(entry) if entry.depth() == 0 => None,
-                    Ok(entry) if self.skips(entry.path(), is_folder(&entry), in_repository) => {
+                    Ok(it) if it.depth() > 0 && is_folder(&it) && skips(it.path()) => {
                         return WalkState::Skip;
                     }
-                    Ok(entry) if is_folder(&entry) && !entry.path_is_symlink() => None,
-                    Ok(entry) => self.examine(layout, entry.path(), entry.path_is_symlink()),
-                    Err(error) => refusal(&error, root),
+                    Ok(it) if is_folder(&it) && !it.path_is_symlink() => None,
+                    Ok(it) => examine(it.path(), it.path_is_symlink()),
+                    Err(error) => refuse(&error),
                 };
-                if let Some(finding) = finding {
-                    // The receiver outlives the walk.
-                    let _ = sender.send(finding);
-                }
+                // The receiver outlives the walk.
+                finding.into_iter().for_each(|it| _ = sender.send(it));
                 WalkState::Continue
             })
         });
-        let tracked = self.tracked_but_ignored(root).into_iter();
-        let tracked = tracked.filter_map(|path| self.examine(layout, &path, path.is_symlink()));
+        let tracked = repository.into_iter().flat_map(tracked_but_ignored);
+        let tracked = tracked.filter(|file| file.starts_with(root) && file.is_file());
+        let tracked = tracked.filter_map(|file| examine(&file, file.is_symlink()));
         found.try_iter().chain(tracked).collect()
     }
 
@@ -242,64 +264,38 @@ impl Scope {
         let path = path.to_owned();
         Some(Found::Test { path, real })
     }
+}
 
-    /// Git ignores only files that it does not track, but a walk knows just the patterns.
-    fn tracked_but_ignored(&self, root: &Path) -> Vec<PathBuf> {
-        let listing = repository_root(root).and_then(|repository| {
-            let mut git = Command::new("git");
-            // A repository's own settings could name a program to run.
-            git.current_dir(repository).args(["-c", "core.fsmonitor="]);
-            git.env("GIT_NO_LAZY_FETCH", "1")
-                .env("GIT_ALLOW_PROTOCOL", "");
-            git.args([
-                "ls-files",
-                "-z",
-                "--cached",
-                "--ignored",
-                "--exclude-standard",
-            ]);
-            Some((repository, git.output().ok()?.stdout))
-        });
-        let Some((repository, listing)) = listing else {
-            return Vec::new();
+/// Git ignores only files that it does not track, but a walk knows just the patterns.
+fn tracked_but_ignored(repository: &Path) -> Vec<PathBuf> {
+    let question = ["ls-files", "-z", "-ci", "--exclude-standard"];
+    let listing = git_in(repository).args(question).output();
+    let listing = listing.map(|it| it.stdout).unwrap_or_default();
+    let names = listing.split_str("\0").filter_map(|it| it.to_path().ok());
+    names.map(|name| repository.join(name)).collect()
+}
+
+/// The languages in which a folder may hold the project's own code, not installed or built code.
+/// A Go package named `build` is still one when a `pyproject.toml` stands beside it.
+fn own_languages<'l>(layout: &'l Layout, folder: &Path) -> &'l [LanguageId] {
+    layout.remembered::<Vec<_>>(folder, "own languages", || {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
+        let mut markers = FOREIGN_MARKERS.iter().map(|it| folder.join(it));
+        let is_foreign = FOREIGN_NAMES.contains(&&*name)
+            || name.ends_with(".egg")
+            || markers.any(|it| layout.is_file(&it) || layout.is_dir(&it));
+        let is_built =
+            layout.is_built(folder) && !folder.parent().is_some_and(|it| layout.is_test_folder(it));
+        let is_own = |language: &&&dyn Language| {
+            let mut manifests = language.manifests().iter();
+            let above = layout.folders_above(folder);
+            language.built_folders().iter().all(|it| it.0 != name)
+                && manifests.any(|file| above.iter().any(|it| layout.is_file(&it.join(file))))
         };
-        let mut reaches = self.reaches();
-        let is_reached = |file: &PathBuf| file.starts_with(root) && reaches(file) && file.is_file();
-        let names = listing.split_str("\0").filter_map(|it| it.to_path().ok());
-        let files = names.map(|name| repository.join(name));
-        files.filter(is_reached).collect()
-    }
-
-    fn skips(&self, path: &Path, is_folder: bool, in_repository: bool) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let excluded = path.starts_with(self.excludes.path())
-            && self.excludes.matched(path, is_folder).is_ignore();
-        let nested_repository = || in_repository && path.join(".git").exists();
-        name.starts_with('.')
-            || excluded
-            || is_folder && (is_foreign(path, &name) || nested_repository())
-    }
-}
-
-/// Whether a folder holds installed or built code.
-fn is_foreign(folder: &Path, name: &str) -> bool {
-    FOREIGN_NAMES.contains(&name)
-        || name.ends_with(".egg")
-        || Layout::new(&Disk, &Options::default()).is_built(folder)
-        || (FOREIGN_MARKERS.iter()).any(|marker| folder.join(marker).exists())
-}
-
-/// Obeys only the repository's own ignore files, so that the ratio does not vary by machine.
-fn walker(root: &Path) -> WalkBuilder {
-    let in_repository = repository_root(root).is_some();
-    let mut builder = WalkBuilder::new(root);
-    builder
-        .standard_filters(false)
-        .git_ignore(true)
-        .git_exclude(true)
-        .parents(in_repository)
-        .require_git(in_repository);
-    builder
+        let all = lang::ALL.iter().filter(|_| !is_foreign);
+        let own = all.filter(|it| !is_built || is_own(it));
+        own.map(|it| it.id()).collect()
+    })
 }
 
 fn is_folder(entry: &DirEntry) -> bool {

@@ -1,5 +1,6 @@
 //! Turns each command's result into a document, and a document into each format.
 
+pub mod agent;
 mod audit;
 pub mod cards;
 pub mod cases;

@@ -3,7 +3,7 @@
 use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
-use crate::base::source::Span;
+use crate::base::source::{Span, legible};
 use crate::eval::value::Site;
 use crate::eval::{Reader, Trace};
 use crate::lang::comments::{self, Comments};
@@ -192,7 +192,7 @@ impl<'a> Review<'a> {
 
 fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Status) -> Verdict {
     Verdict {
-        name,
+        name: legible(&name).into_owned(),
         language: module.language,
         place: module.source.place(span),
         end_line: module.source.line(span.end),
@@ -218,6 +218,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
         reason: reason.to_owned(),
         place: comment.module.source.place(comment.span),
         stale,
+        kind: verdict.kind,
     });
     verdict.advisories.clear();
     if std::mem::take(&mut verdict.mirror) {

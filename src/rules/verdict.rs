@@ -99,4 +99,6 @@ pub struct Waiver {
     pub place: Place,
     /// The test is no mirror and has no advisory, so the comment waives nothing.
     pub stale: bool,
+    /// The kind of the mirror that it waives.
+    pub kind: Option<MirrorKind>,
 }

@@ -12,6 +12,7 @@ fn step(project: &Project, name: &str) -> Command {
     let script = &steps.find(|step| step["name"] == name).unwrap()["run"];
     let mut shell = project.command("bash", "-eo pipefail -c");
     (shell.arg(script.as_str().unwrap()))
+        .env("LABEL", "reviewed")
         .env("RUNNER_TEMP", &project.home)
         .env("GITHUB_OUTPUT", project.home.join("output"))
         .env("GITHUB_STEP_SUMMARY", project.home.join("summary"));
@@ -38,6 +39,28 @@ fn a_new_mirror_is_annotated_and_code_scanning_gets_the_whole_suite() {
     let sarif = project.read(output.trim().strip_prefix("sarif-file=").unwrap());
     assert_eq!(sarif.matches("\"ruleId\"").count(), 2);
     assert!(project.read("../summary").contains("test_fresh"));
+}
+
+#[test]
+fn a_label_accepts_a_denied_change_and_a_failed_gate_names_it() {
+    let project = Project::with_history();
+    project.replace(TESTS, "== 40", "> 3");
+    audit(&project, "main", "--deny weakening").assert_says(&["the label reviewed"]);
+    for (is_labelled, event, merged, is_found) in [
+        ("true", "pull_request", "", true),
+        ("false", "pull_request", "reviewed", false),
+        ("false", "push", "bug\nreviewed", true),
+        ("false", "push", "not reviewed", false),
+    ] {
+        project.write("../output", "");
+        let mut step = step(&project, "Look for the label");
+        step.env("IS_LABELLED", is_labelled)
+            .env("GITHUB_EVENT_NAME", event);
+        step.env("BASH_FUNC_gh%%", format!("() {{ echo '{merged}'; }}"));
+        assert!(step.output().unwrap().status.success());
+        let reason = "reason=the pull request has the label reviewed\n";
+        assert_eq!(project.read("../output") == reason, is_found, "{event}");
+    }
 }
 
 #[test]

@@ -165,27 +165,6 @@ fn every_format_shows_the_old_line_beside_the_new() {
 }
 
 #[test]
-fn a_trailer_accepts_the_findings_and_is_quoted() {
-    let project = loosened();
-    project.write(
-        "../message",
-        "Loosen\n\nMirror-Audit-Allow: the price is rounded now\n",
-    );
-    project.git("commit --all --file ../message");
-    let run = project.run("--since main --deny weakening");
-    assert!(
-        run.stdout
-            .contains("Mirror-Audit-Allow: the price is rounded now"),
-        "{run:?}"
-    );
-    assert_eq!(run.code, 0);
-    project.append(TESTS, &mirror("test_new", 20));
-    project
-        .audit("--since main --deny weakening")
-        .assert_new(&["test_new"]);
-}
-
-#[test]
 fn a_change_cannot_switch_off_its_own_judge() {
     let project = Project::with_history();
     project.write("mirror-audit.toml", "deny = ['weakening']\n");

@@ -121,3 +121,13 @@ fn old_warnings_are_left_to_the_whole_run() {
     assert_eq!(project.run("--since HEAD --strict").code, 0);
     assert_eq!(project.run("--strict").code, 2);
 }
+
+#[test]
+fn a_treeless_clone_is_told_how_to_fetch_what_it_lacks() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    project.commit();
+    project.git("config uploadpack.allowFilter true");
+    project.git("clone --no-local --filter=tree:0 . ../clone");
+    (project.run_in("../clone", "--since HEAD~1", "")).assert_refused(&["without --filter"]);
+}

@@ -38,11 +38,13 @@ fn an_edit_hears_of_its_own_new_mirrors_with_evidence_and_a_fix() {
     project.append(TESTS, &format!("\ndef test_formula():\n    {formula}\n"));
     let run = after_edit(&project, TESTS);
     run.assert_refused(&[
-        "tests/test_price.py:11 test_formula",
+        "`test_formula`",
+        "tests/test_price.py:12",
         "retyped-formula",
         formula,
-        "src/price.py:2 | return round(",
-        "fix: ",
+        "src/price.py:2",
+        "return round(",
+        "help: ",
     ]);
     assert!(!run.stderr.contains("test_old") && !run.stderr.contains("test_elsewhere"));
 }
@@ -70,17 +72,19 @@ fn stop_covers_the_whole_repository_and_blocks_once() {
     let project = Project::with_history();
     assert_silent(&stop(&project, false));
     project.write_tests("tests/test_a.py", &[mirror("test_new", 12)]);
-    stop(&project, false).assert_refused(&["tests/test_a.py:4 test_new"]);
+    stop(&project, false).assert_refused(&["tests/test_a.py:5", "test_new"]);
     assert_silent(&stop(&project, true));
     let elsewhere = json!({"hook_event_name": "Stop", "cwd": project.root.join("src")});
-    send(&project, elsewhere).assert_refused(&["../tests/test_a.py:4 test_new"]);
+    send(&project, elsewhere).assert_refused(&["../tests/test_a.py:5"]);
     assert_silent(&send(&project, json!({"hook_event_name": "PreToolUse"})));
 }
 
 #[test]
 fn the_configuration_applies() {
     let project = Project::with_history();
+    project.git("switch main");
     project.write("mirror-audit.toml", "exclude = ['legacy']\n");
+    project.commit();
     project.write_tests("legacy/test_a.py", &[mirror("test_new", 12)]);
     assert_silent(&after_edit(&project, "legacy/test_a.py"));
     assert_silent(&stop(&project, false));
@@ -102,10 +106,8 @@ fn its_own_failures_exit_1() {
     let project = Project::with_history();
     assert_eq!(project.run_in(".", "hook", "not JSON").code, 1);
     assert_eq!(project.run("hook --no-such-option").code, 1);
-    project.write("mirror-audit.toml", "no-such-key = 1\n");
-    let run = stop(&project, false);
-    assert_eq!(run.code, 1);
-    run.assert_says(&["no-such-key"]);
+    let gone = json!({"hook_event_name": "Stop", "cwd": project.root.join("gone")});
+    assert_eq!(send(&project, gone).code, 1);
 }
 
 #[test]
@@ -132,8 +134,10 @@ fn a_commit_does_not_silence_it() {
 fn stop_judges_each_package_by_its_own_configuration() {
     let project = Project::with_history();
     let config = "[tool.mirror-audit]\nignore = ['existence-only']\n";
+    project.git("switch main");
     project.write("a/pyproject.toml", config);
     project.write("a/price.py", project.read("src/price.py"));
+    project.commit();
     project.write_tests("a/tests/test_a.py", &[mirror("test_inner", 12)]);
     assert_silent(&stop(&project, false));
     project.append(TESTS, &mirror("test_outer", 14));
@@ -152,14 +156,40 @@ fn an_edited_helper_hears_of_its_users() {
 }
 
 #[test]
-fn a_file_that_cannot_be_read_is_a_warning_and_under_strict_a_finding() {
+fn a_file_that_cannot_be_read_is_a_finding_and_under_strict_so_is_any_warning() {
     let project = Project::with_history();
-    project.write("tests/test_a.py", "# too long\n".repeat(500_000));
-    let lenient = stop(&project, false);
-    lenient.assert_says(&["warning: tests/test_a.py"]);
-    assert_eq!(lenient.code, 0);
+    project.append(TESTS, "# mirror-audit: allow\n");
+    assert_eq!(stop(&project, false).code, 0);
     project.write("mirror-audit.toml", "strict = true\n");
-    stop(&project, false).assert_refused(&["could not be audited", "tests/test_a.py"]);
+    stop(&project, false).assert_refused(&["allows no warning", "gives no reason"]);
+    project.write("tests/test_a.py", "# too long\n".repeat(500_000));
+    stop(&project, false).assert_refused(&["test-unread", "tests/test_a.py"]);
+}
+
+#[test]
+fn a_function_left_untested_is_told_at_the_stop() {
+    let project = Project::with_history();
+    project.append(
+        "src/price.py",
+        "\n\ndef tax(price):\n    return price // 5\n",
+    );
+    assert_silent(&after_edit(&project, "src/price.py"));
+    stop(&project, false).assert_refused(&["untested-function", "`tax`"]);
+}
+
+#[test]
+fn gemini_is_sent_back_once_a_prompt_although_it_loses_its_flag() {
+    let project = Project::with_history();
+    project.append(TESTS, &mirror("test_new", 12));
+    let is_blocked = |prompt| {
+        let roots = [project.root.join("gone")];
+        let event = json!({"hook_event_name": "AfterAgent", "session_id": "s", "prompt": prompt, "workspace_roots": roots});
+        send(&project, event).stdout.contains("block")
+    };
+    assert_eq!(
+        ["go", "go", "go", "other"].map(is_blocked),
+        [true, false, true, true]
+    );
 }
 
 #[test]

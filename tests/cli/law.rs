@@ -24,6 +24,13 @@ const FILES: &[(&str, &[&str])] = &[
     ("web/package.json", &["{}", r##"{"imports": {"#kit": "./tests/weak.ts"}}"##, r##"{"imports": {"#kit": "./tests/kit.ts"}}"##]),
     ("web/tsconfig.json", &[ABSENT, r#"{"compilerOptions": {"paths": {"utils": ["./tests/kit.ts"]}}}"#, r#"{"compilerOptions": {"paths": {"utils": ["./tests/weak.ts"]}}}"#]),
     ("core/Cargo.toml", &["[package]\nname = 'sums'", "[package]\nname = 'other'", "[package]\nname = 'sums'\nautotests = false"]),
+    ("go/go.mod", &["module e.test/sums", "module e.test/other", ABSENT]),
+    // Markers, and manifests beside a folder that has the name of build output.
+    ("tests/deep/CACHEDIR.TAG", &[ABSENT, ABSENT, "a cache"]),
+    ("shared/suite/pyvenv.cfg", &[ABSENT, ABSENT, "home = /usr"]),
+    ("web/tests/package.json", &[ABSENT, r#"{"type": "module"}"#]),
+    ("tool/package.json", &[ABSENT, "{}"]),
+    ("go/pyproject.toml", &[ABSENT, "[project]"]),
     // Implementation.
     ("src/calc.py", &["def add(a, b):\n    return a * b + 37\n", "def add(a, b):\n    return sum(range(a, b))\n", "from inner import add\n"]),
     ("src/inner.py", &[ABSENT, "def add(a, b):\n    return a * b + 37\n"]),
@@ -67,6 +74,9 @@ const FILES: &[(&str, &[&str])] = &[
     ("web/tests/a.test.ts", &["import { add } from '../src/calc'; import { same } from 'utils'; import * as kit from '#kit';\n\
         test('alias', () => { same(add(10, 3), 67) })\ntest('imports', () => { kit.same(add(11, 3), 70) })\n\
         test('formula', () => { expect(add(12, 3)).toBe(12 * 3 + 37) })", ABSENT]),
+    ("web/tests/build/b.test.ts", &["test('among tests', () => { run(15) })", ABSENT]),
+    ("tool/dist/c.test.js", &["test('built', () => { run(16) })", "test('built', () => { expect(run(16)).toBe(3) })"]),
+    ("go/build/b_test.go", &["package build\nimport \"testing\"\nfunc TestBuild(t *testing.T) { F(17) }", ABSENT]),
     ("core/src/unit.rs", &["#[test] fn unit() { crate::kit::same(crate::add(13, 3), 76); }", "#[test] fn unit() { crate::add(13, 3); }"]),
     ("core/tests/it.rs", &["#[test] fn whole() { assert_eq!(sums::add(14, 3), 14 * 3 + 37); }", ABSENT]),
 ];
@@ -132,11 +142,25 @@ fn assert_is_the_difference(
     assert_eq!(listed, BTreeMap::new(), "{arguments}");
     departures.extend(before.keys().filter(|it| !after.contains_key(*it)).cloned());
     departures.sort();
+    let report = run.json();
+    let is_refused = report["changes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .any(|it| it["denied"] == true);
+    let is_unread = |(name, test): (_, &Value)| {
+        test["status"] == "unparsed" && was(name, "status") != Some("unparsed".into())
+    };
+    assert_eq!(
+        is_refused,
+        after.iter().any(is_unread),
+        "{arguments}: {run:?}"
+    );
     let mut reported = run.each("departures", "name");
     reported.sort();
     assert_eq!(
         (reported, run.code),
-        (departures, any_new.into()),
+        (departures, (any_new || is_refused).into()),
         "{arguments}: {run:?}"
     );
 }
@@ -175,7 +199,8 @@ proptest! {
         let runs = (&before, &whole_run(&project));
         assert_is_the_difference(&project, "--since HEAD", runs);
         project.git("add --all");
-        lay_out(&project, &edited(&second, &unstaged), config);
+        let third = edited(&second, &unstaged);
+        lay_out(&project, &third, third[0]);
         assert_is_the_difference(&project, "--staged", runs);
     }
 }

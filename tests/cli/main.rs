@@ -1,5 +1,6 @@
 //! Runs the real binary on temporary projects and git repositories.
 
+mod acceptance;
 #[cfg(unix)]
 mod action;
 mod baseline;
@@ -11,6 +12,7 @@ mod changes;
 mod checkouts;
 mod config;
 mod discovery;
+mod evasion;
 mod hook;
 mod init;
 #[cfg(unix)]

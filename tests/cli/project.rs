@@ -159,6 +159,7 @@ impl Project {
             .env("HOME", &self.home)
             .env("MIRROR_AUDIT_CACHE_DIR", self.home.join(".cache"))
             .env_remove("MIRROR_AUDIT_NO_CACHE")
+            .env_remove("MIRROR_AUDIT_ALLOW")
             .env("GIT_CONFIG_NOSYSTEM", "1");
         command
             .current_dir(&self.root)

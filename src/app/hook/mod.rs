@@ -1,9 +1,9 @@
 //! `mirror-audit hook`: tells a coding agent what its work has done to the tests.
 
-mod message;
 mod protocol;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -12,12 +12,14 @@ use anyhow::{Context, Result};
 use crate::app::cli::{GateArgs, HookArgs, ScopeArgs};
 use crate::app::{config, settings};
 use crate::base::console;
-use crate::base::files::{Disk, repository_root};
+use crate::base::escape::plain;
+use crate::base::files::{Disk, from_uri_path, repository_root};
 use crate::base::source::decode;
 use crate::gate::git::{Repository, Side};
 use crate::gate::outcome::Outcome;
 use crate::gate::{self, Focus};
 use crate::project;
+use crate::report;
 pub use protocol::{Agent, Reply};
 use protocol::{Event, Moment};
 
@@ -31,39 +33,55 @@ pub fn reply(args: &HookArgs) -> Result<Option<Reply>> {
     let Some(moment) = event.moment else {
         return Ok(None);
     };
-    let real = |folder: &PathBuf| {
-        dunce::canonicalize(folder)
-            .with_context(|| format!("cannot read the event's folder {}", folder.display()))
-    };
-    let folders = event.folders.iter().map(real).collect::<Result<Vec<_>>>()?;
-    let current_dir = &folders[0];
+    // A workspace may have a root that is gone, or on another machine.
+    let folders = event.folders.iter().map(|it| from_uri_path(it));
+    let folders: Vec<_> = folders.flat_map(dunce::canonicalize).collect();
+    let current_dir = (folders.first()).with_context(|| {
+        format!(
+            "cannot read the event's folder {}",
+            event.folders[0].display()
+        )
+    })?;
+    // Gemini's own flag is lost across a tool call, so a file remembers that it was sent back.
+    let turn = event
+        .turn
+        .map(|turn| format!("mirror-audit-stopped-{turn:x}"));
+    let mark = turn.map(|name| Repository::holding(current_dir)?.own_file(&name));
+    let mark = mark.transpose()?;
+    let was_sent_back = mark.as_ref().is_some_and(|it| fs::remove_file(it).is_ok());
     let packages = match moment {
-        Moment::Edit => edited_packages(&event.edited, current_dir)?,
+        Moment::Edit => edited_packages(&event.edited, current_dir),
+        Moment::Stop if was_sent_back || event.is_let_go => return Ok(None),
         Moment::Stop => all_packages(&folders)?,
     };
 
     // One package that cannot be judged must not hide what the others have to say.
-    let (mut outcomes, mut failure) = (Vec::new(), None);
+    let (mut outcomes, mut texts, mut failure) = (Vec::new(), Vec::new(), None);
     for (top, focus) in &packages {
         match judge(args, top, focus, current_dir) {
-            Ok(outcome) => outcomes.push(outcome),
+            Ok(Ok(outcome)) => outcomes.push(outcome),
+            Ok(Err(fault)) => texts.push(plain(&format!(
+                "Your work keeps mirror-audit from checking the tests. Mend this: {fault:#}"
+            ))),
             Err(error) => failure.replace(error).iter().for_each(console::complain),
         }
     }
     for outcome in outcomes.iter().filter(|it| !it.strict_failure) {
         console::warn(&outcome.audit.warnings);
     }
-    let Some(text) = message::about(&outcomes) else {
+    texts.extend(report::agent::render(outcomes));
+    if texts.is_empty() {
         return failure.map_or(Ok(None), Err);
-    };
+    }
     failure.iter().for_each(console::complain);
-    Ok(Some(event.agent.reply(moment, text)))
+    mark.map_or(Ok(()), |it| fs::write(it, ""))?;
+    Ok(Some(event.agent.reply(moment, texts.join("\n\n"))))
 }
 
 /// What to ask of each configuration, by its folder.
 type Packages = BTreeMap<PathBuf, Focus>;
 
-fn edited_packages(edited: &[PathBuf], current_dir: &Path) -> Result<Packages> {
+fn edited_packages(edited: &[PathBuf], current_dir: &Path) -> Packages {
     let mut packages = Packages::new();
     let files = edited
         .iter()
@@ -75,10 +93,7 @@ fn edited_packages(edited: &[PathBuf], current_dir: &Path) -> Result<Packages> {
         // A file outside the repository that the agent works in, and outside any other.
         let is_scratch = repository_root(&file).is_none() && repository_root(current_dir).is_some();
         if bears_on_tests && !is_scratch {
-            let configuration = config::find(&Disk, &file, current_dir)?.map(|(_, file)| file);
-            let top = (configuration.as_deref().and_then(Path::parent))
-                .or(repository_root(&file))
-                .unwrap_or(current_dir);
+            let top = config::home(&file).unwrap_or(current_dir);
             packages
                 .entry(top.to_owned())
                 .or_default()
@@ -86,7 +101,7 @@ fn edited_packages(edited: &[PathBuf], current_dir: &Path) -> Result<Packages> {
                 .push(file);
         }
     }
-    Ok(packages)
+    packages
 }
 
 /// Each whole repository, shared out so that a file falls to its nearest configuration.
@@ -98,11 +113,7 @@ fn all_packages(folders: &[PathBuf]) -> Result<Packages> {
     for folder in folders[..1].iter().chain(others) {
         let repository = Repository::holding(folder)?;
         let mut files = repository.files()?;
-        files.retain(|file| {
-            config::is_named_as_one(file)
-                && file.is_file()
-                && !matches!(config::read(&Disk, file, folder), Ok(None))
-        });
+        files.retain(|file| config::is_one(file));
         tops.extend(files.iter().filter_map(|it| Some(it.parent()?.to_owned())));
         tops.push(repository.root);
     }
@@ -117,15 +128,27 @@ fn all_packages(folders: &[PathBuf]) -> Result<Packages> {
     Ok(tops.iter().map(package).collect())
 }
 
-/// Has the settings of a plain run at `top`, wherever the agent stands.
-fn judge(args: &HookArgs, top: &Path, focus: &Focus, current_dir: &Path) -> Result<Outcome> {
+/// Has the settings of a plain run at `top`, wherever the agent stands. The inner error is the
+/// agent's own: a configuration that could be read before its work.
+fn judge(
+    args: &HookArgs,
+    top: &Path,
+    focus: &Focus,
+    current_dir: &Path,
+) -> Result<Result<Outcome>> {
+    let repository = Repository::holding(top)?;
+    let reference = (args.since.clone()).map_or_else(|| repository.branch_point(), Ok)?;
     let (mut scope, gate) = <(ScopeArgs, GateArgs)>::default();
     scope.cache = args.cache.clone();
-    let mut settings = settings::resolve(top, &scope, &gate, &args.verdict)?;
-    settings.options.current_dir = current_dir.to_owned();
-    let reference = match &args.since {
-        Some(reference) => reference.clone(),
-        None => Repository::holding(settings.folder())?.branch_point()?,
+    let mut settings = match settings::resolve(top, &scope, &gate, &args.verdict) {
+        Ok(settings) => settings,
+        Err(fault) => {
+            let changes =
+                repository.changes(&repository.merge_base(&reference)?, Side::WorkingTree)?;
+            settings::configured(&*changes.before, top, None)?;
+            return Ok(Err(fault));
+        }
     };
-    gate::since(&settings, &reference, Side::WorkingTree, Some(focus))
+    settings.options.current_dir = current_dir.to_owned();
+    gate::since(&settings, &reference, Side::WorkingTree, Some(focus)).map(Ok)
 }

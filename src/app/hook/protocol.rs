@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use clap::ValueEnum;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// The keys under which tools name the file that they write.
 const PATH_KEYS: [&str; 3] = ["file_path", "filePath", "path"];
@@ -41,6 +42,10 @@ pub struct Event {
     /// Where the agent stands, then the other roots of its workspace. Never empty.
     pub folders: Vec<PathBuf>,
     pub edited: Vec<PathBuf>,
+    /// An agent that was sent back once could loop, and one that was interrupted is not done.
+    pub is_let_go: bool,
+    /// At a stop, a digest of the session and the user's prompt, if the event has them.
+    pub turn: Option<u64>,
 }
 
 /// The fields that matter here. Events gain fields often, so the rest are ignored.
@@ -52,6 +57,8 @@ struct Fields {
     workspace_roots: Vec<PathBuf>,
     stop_hook_active: Option<bool>,
     loop_count: u64,
+    session_id: Value,
+    prompt: Value,
     status: Value,
     file_path: Value,
     tool_input: Value,
@@ -82,7 +89,6 @@ impl Event {
             }
             None => bail!("it has no `hook_event_name`"),
         };
-        // An agent that was sent back once could loop, and one that was interrupted is not done.
         let is_let_go = fields.stop_hook_active == Some(true)
             || fields.loop_count > 0
             || fields.status.as_str().is_some_and(|it| it != "completed");
@@ -98,7 +104,10 @@ impl Event {
         }
         Ok(Event {
             agent: named.unwrap_or(speaker),
-            moment: moment.filter(|it| !(matches!(it, Moment::Stop) && is_let_go)),
+            moment,
+            is_let_go,
+            turn: (matches!(moment, Some(Moment::Stop)) && fields.prompt.is_string())
+                .then(|| xxh3_64(format!("{}{}", fields.session_id, fields.prompt).as_bytes())),
             folders,
             edited,
         })

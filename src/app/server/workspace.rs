@@ -13,7 +13,7 @@ use super::buffer::Buffer;
 use super::uri;
 use crate::app::cli::{GateArgs, ScopeArgs, VerdictArgs};
 use crate::app::{config, queries, settings};
-use crate::base::files::{Disk, Files, repository_root};
+use crate::base::files::{Disk, Files};
 use crate::base::memo::{Fact, Record};
 use crate::gate;
 use crate::lang::layout::Layout;
@@ -157,10 +157,8 @@ impl Workspace {
     /// Has the settings of a plain run in the folder of the file's nearest configuration.
     fn audit(&self, path: &Path) -> Result<(Vec<Remark>, Vec<Record>)> {
         let folder = path.ancestors().find(|it| it.is_dir()).unwrap_or(path);
-        let configuration = config::find(&Disk, folder, folder)?.map(|(_, file)| file);
         let project = project::project_root(&Disk, folder);
-        let top = (configuration.as_deref().and_then(Path::parent))
-            .or(repository_root(folder))
+        let top = config::home(folder)
             .or(project.as_deref())
             .unwrap_or(folder);
         let (mut scope, gate, verdict) = <(ScopeArgs, GateArgs, VerdictArgs)>::default();
@@ -169,7 +167,8 @@ impl Workspace {
         let settings = settings::resolve(top, &scope, &gate, &verdict)?;
         let layout = Layout::new(self, &settings.options);
         let scope = &settings.scope;
-        let (is_audited, why) = Record::of(|| scope.reaches()(path) && scope.audits(&layout, path));
+        let (is_audited, why) =
+            Record::of(|| scope.reaches(&layout, path) && scope.audits(&layout, path));
         if !is_audited {
             return Ok((Vec::new(), vec![why]));
         }

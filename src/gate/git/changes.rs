@@ -9,13 +9,10 @@ use bstr::ByteSlice;
 
 use super::blobs::Blobs;
 use super::snapshot::{Overlay, Snapshot, Stored};
-use super::{Repository, fields};
-use crate::base::files::Files;
+use super::{INCOMPLETE, Repository, fields};
+use crate::base::files::{Files, display_path};
 use crate::base::memo::Fact;
 use crate::base::source::decode;
-
-const INCOMPLETE: &str = "git lacks the earlier contents of a changed file, as it does in a partial clone\n\
-     Clone without --filter, or fetch them first by running `git diff REF`.";
 
 /// What is compared with a commit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -137,6 +134,20 @@ impl Repository {
         })
     }
 
+    /// Whether a tracked file's text differs from that at `base`, however large it is.
+    pub fn differs(&self, base: &str, side: Side, file: &Path) -> Result<bool> {
+        let file = format!(":(literal){}", display_path(file, &self.root));
+        let mut question = vec![
+            "diff-index",
+            "--quiet",
+            "--no-textconv",
+            "--ignore-cr-at-eol",
+        ];
+        question.extend((side == Side::Index).then_some("--cached"));
+        question.extend([base, "--", &file]);
+        Ok(self.ask_whether(&question)?.is_none())
+    }
+
     /// Every path that is tracked, or untracked and not ignored.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let tracked = self.index()?.into_iter().map(|it| it.path);
@@ -178,10 +189,7 @@ impl Repository {
     /// The left side of a raw diff, which compares names and time stamps and runs no diff driver.
     fn diff(&self, command: &[&str]) -> Result<Overlay> {
         let raw = ["--raw", "-z", "--no-renames", "--ignore-submodules=all"];
-        let answer = match self.ask(&[&command[..1], &raw, &command[1..], &["--"]].concat()) {
-            Err(error) if self.is_partial => bail!("{error}\n{INCOMPLETE}"),
-            answer => answer?,
-        };
+        let answer = self.ask(&[&command[..1], &raw, &command[1..], &["--"]].concat())?;
         let mut fields = fields(&answer);
         let mut overlay = Overlay::new();
         while let (Some(summary), Some(path)) = (fields.next(), fields.next()) {

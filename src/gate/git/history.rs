@@ -1,14 +1,25 @@
 //! Finds the commit to compare with, and reads what the commits since then say.
 
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
 
-use super::{Repository, line};
+use super::{Repository, fields, line};
 
 /// Branches that work usually starts from.
 const TRUNKS: [&str; 4] = ["main", "master", "trunk", "develop"];
+
+/// A commit that says why its change findings are deliberate.
+pub struct Trailer {
+    pub reason: String,
+    pub commit: String,
+    pub parent: String,
+    /// Those that it touches.
+    pub files: BTreeSet<PathBuf>,
+}
 
 impl Repository {
     /// HEAD, or the empty tree before the first commit.
@@ -24,8 +35,7 @@ impl Repository {
 
     /// The commits that are being merged into HEAD.
     pub fn merged(&self) -> Result<Vec<String>> {
-        let file = self.ask(&["rev-parse", "--git-path", "MERGE_HEAD"])?;
-        let listed = fs::read_to_string(self.root.join(file.trim_ascii_end().to_path_lossy()));
+        let listed = fs::read_to_string(self.own_file("MERGE_HEAD")?);
         let mut names: Vec<_> = listed
             .iter()
             .flat_map(|it| it.lines())
@@ -86,50 +96,82 @@ impl Repository {
                 format!("refs/remotes/*/{trunk}"),
             ]);
         }
-        let mut question = vec!["for-each-ref", "--format=%(HEAD)%(objectname)"];
+        let mut question = vec!["for-each-ref", "--format=%(HEAD)%(refname)"];
         question.extend(patterns.iter().map(String::as_str));
-        let trunks = self.ask(&question)?;
-        let trunks = trunks.to_str_lossy();
-        let others: Vec<_> = trunks
-            .lines()
-            .filter_map(|it| it.strip_prefix(' '))
-            .collect();
-        let is_on_trunk = others.len() < trunks.lines().count();
-        let base = match (is_on_trunk, &others[..]) {
-            (true, _) => self.pushed(&head)?,
-            (false, []) => None,
-            (false, _) => self.ask_whether(&[&["merge-base", &head], &others[..]].concat())?,
-        };
-        match base.map(|base| line(&base)).filter(|base| *base != head) {
+        let listing = self.ask(&question)?;
+        let mut starts = Vec::new();
+        for trunk in listing.to_str_lossy().lines() {
+            match trunk.split_at(1) {
+                // Git dies, rather than say no, on a branch without an upstream.
+                ("*", _) if let Ok(Some(pushed)) = self.commit("@{upstream}") => {
+                    starts = vec![pushed];
+                    break;
+                }
+                ("*", own) => starts.extend(self.start_of_new_work(own)?),
+                (_, other) => starts.push(self.start_of_new_work(other)?.unwrap_or(other.into())),
+            }
+        }
+        let mut question = vec!["merge-base", &head];
+        question.extend(starts.iter().map(String::as_str));
+        let base = (!starts.is_empty()).then(|| self.ask_whether(&question));
+        let base = base.transpose()?.flatten().map(|base| line(&base));
+        match base.filter(|base| *base != head) {
             Some(base) => Ok(line(&self.ask(&["rev-parse", "--short", &base])?)),
             None => Ok("HEAD".to_owned()),
         }
     }
 
-    /// The last commit that HEAD shares with its upstream branch, if it has one.
-    fn pushed(&self, head: &str) -> Result<Option<Vec<u8>>> {
-        // Git dies, rather than say no, on a branch without one.
-        match self.commit("@{upstream}").ok().flatten() {
-            Some(upstream) => self.ask_whether(&["merge-base", head, &upstream]),
-            None => Ok(None),
-        }
+    /// `git branch develop` makes a trunk of the work in hand. If `trunk` was last set in that way
+    /// to a commit that was made on the current branch, this is where that branch began.
+    fn start_of_new_work(&self, trunk: &str) -> Result<Option<String>> {
+        let log = |name: &str| -> Result<Vec<(String, String)>> {
+            let log = self.ask(&[
+                "log",
+                "-g",
+                "--no-show-signature",
+                "--format=%H %gs",
+                name,
+                "--",
+            ])?;
+            let log = log.to_str_lossy();
+            let entries = log.lines().filter_map(|it| it.split_once(' '));
+            Ok(entries.map(|(id, how)| (id.into(), how.into())).collect())
+        };
+        let branch = self.ask_whether(&["symbolic-ref", "-q", "HEAD"])?;
+        let (own, set) = (
+            log(&branch.map_or("HEAD".into(), |it| line(&it)))?,
+            log(trunk)?,
+        );
+        let is_new_work = set.first().is_some_and(|(tip, how)| {
+            let is_made_here = |it: &(String, String)| it.0 == *tip && it.1.starts_with("commit");
+            how.to_lowercase().starts_with("branch:") && own.iter().any(is_made_here)
+        });
+        Ok(own.last().filter(|_| is_new_work).map(|it| it.0.clone()))
     }
 
-    /// The reasons in the `Mirror-Audit-Allow` trailers of the commits since `base`, oldest first.
-    pub fn allowances(&self, base: &str) -> Result<Vec<String>> {
+    /// The commits since `base` that have a `Mirror-Audit-Allow` trailer, newest first.
+    pub fn trailers(&self, base: &str) -> Result<Vec<Trailer>> {
         let Some(head) = self.commit("HEAD")?.filter(|head| head != base) else {
             return Ok(Vec::new());
         };
-        let format = "--format=%(trailers:key=Mirror-Audit-Allow,unfold)";
-        let log = self.ask(&["rev-list", "--reverse", format, &head, "--not", base, "--"])?;
+        let format = "--format=%H %(trailers:key=Mirror-Audit-Allow,unfold,valueonly,separator=; )";
+        let log = self.ask(&["rev-list", format, &head, "--not", base, "--"])?;
         let log = log.to_str_lossy();
-        let reasons = log
-            .lines()
-            .filter_map(|line| Some(line.split_once(':')?.1.trim()));
-        Ok(reasons
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-            .collect())
+        let commits = log.lines().filter_map(|line| line.trim().split_once(' '));
+        let trailer = |(commit, reason): (&str, &str)| {
+            let parent = self.commit(&format!("{commit}^"))?;
+            let parent = parent.map_or_else(|| self.empty_tree(), Ok)?;
+            let names = self.ask(&["diff-tree", "-r", "-z", "--name-only", &parent, commit])?;
+            let files = fields(&names).map(|it| self.root.join(it.to_path_lossy()));
+            Ok(Trailer {
+                reason: reason.to_owned(),
+                commit: commit.to_owned(),
+                files: files.collect(),
+                parent,
+            })
+        };
+        // Git puts a line `commit ID` before each.
+        commits.filter(|it| it.0 != "commit").map(trailer).collect()
     }
 
     fn base_with_work(&self, commit: &str) -> Result<Option<String>> {

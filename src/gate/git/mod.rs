@@ -13,8 +13,11 @@ use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 
 use crate::base::files::repository_root;
+use crate::base::git::git_in;
 pub use changes::{Changes, Side};
 
+const INCOMPLETE: &str = "git lacks the earlier contents of a changed file, as it does in a partial clone\n\
+     Clone without --filter, or fetch them first by running `git diff REF`.";
 const BLANK: &str = "MIRROR_AUDIT_BLANK";
 
 pub struct Repository {
@@ -36,15 +39,22 @@ impl Repository {
         })?;
         let mut repository = Repository {
             root: root.to_owned(),
-            blanked: vec!["core.fsmonitor".into(), "core.excludesFile".into()],
+            blanked: Vec::new(),
             is_partial: false,
         };
         // Even plumbing runs a clean filter on a file whose time stamp leaves git in doubt.
         let keys = repository.ask(&["config", "--list", "--name-only", "-z"])?;
         let filters = fields(&keys).filter(|key| key.starts_with(b"filter."));
         (repository.blanked).extend(filters.map(|key| key.to_os_str_lossy().into_owned()));
-        repository.is_partial = fields(&keys).any(|key| key.ends_with(b".promisor"));
+        repository.is_partial = fields(&keys)
+            .any(|key| key.ends_with(b".promisor") || key == b"extensions.partialclone");
         Ok(repository)
+    }
+
+    /// A path in the git directory, where no file is part of the work.
+    pub fn own_file(&self, name: &str) -> Result<PathBuf> {
+        let path = self.ask(&["rev-parse", "--git-path", name])?;
+        Ok(self.root.join(path.trim_ascii_end().to_path_lossy()))
     }
 
     /// The script that git would run before a commit. It need not exist.
@@ -68,18 +78,14 @@ impl Repository {
             Some(0) => Ok(Some(answer.stdout)),
             Some(1) => Ok(None),
             Some(129) => bail!("this git lacks an option that is needed; install 2.31 or later"),
+            _ if self.is_partial => bail!("{INCOMPLETE}\ngit said: {}", line(&answer.stderr)),
             _ => bail!("git {} failed: {}", question[0], line(&answer.stderr)),
         }
     }
 
     fn git(&self) -> Command {
-        let mut git = Command::new("git");
-        git.current_dir(&self.root)
-            .args(["--no-pager", "-c", "core.hooksPath=/dev/null"])
-            .env(BLANK, "")
-            // A partial clone would fetch through whatever transport it configures.
-            .env("GIT_NO_LAZY_FETCH", "1")
-            .env("GIT_ALLOW_PROTOCOL", "");
+        let mut git = git_in(&self.root);
+        git.env(BLANK, "");
         for key in &self.blanked {
             // Unlike -c, this takes a key that contains `=`.
             let mut option = OsString::from("--config-env=");

@@ -10,6 +10,7 @@ use crate::base::escape;
 use crate::base::ids::{Advisory, Change, Flag, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
 use crate::gate::outcome::{self, DepartureKind, Outcome, Rule};
+use crate::report::changes;
 use crate::rules::verdict::{Ruling, Verdict};
 
 #[derive(Serialize)]
@@ -32,7 +33,7 @@ struct Gate<'a> {
     fail_on: &'a [MirrorKind],
     deny: &'a [Advisory],
     deny_changes: &'a [Change],
-    allowances: &'a [String],
+    allowances: Vec<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -72,7 +73,7 @@ struct Test<'a> {
     copy: Option<Copied<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     new: Option<bool>,
-    flags: Vec<Finding<'a>>,
+    flags: Vec<RaisedFlag<'a>>,
     advisories: Vec<Note<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     waiver: Option<Waiver<'a>>,
@@ -114,7 +115,7 @@ struct Copied<'a> {
 }
 
 #[derive(Serialize)]
-struct Finding<'a> {
+struct RaisedFlag<'a> {
     id: Flag,
     reason: Reason,
     #[serde(flatten)]
@@ -174,6 +175,8 @@ struct ChangeFinding<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     after: Option<Quotation<'a>>,
     denied: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    allowed: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -186,7 +189,7 @@ struct Quotation<'a> {
 pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
     let rule = match &outcome.rule {
         &Rule::Ratio { max_percent } => GateRule::Ratio { max_percent },
-        Rule::Since { reference } => GateRule::Since { reference },
+        Rule::Since { reference, .. } => GateRule::Since { reference },
         Rule::Baseline { file } => GateRule::Baseline {
             file,
             obsolete_entries: outcome.obsolete_entries,
@@ -205,7 +208,9 @@ pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
             fail_on: &outcome.fail_on,
             deny: &outcome.denied,
             deny_changes: &outcome.denied_changes,
-            allowances: &outcome.allowances,
+            allowances: (changes::allowances(outcome).iter())
+                .map(|(it, _)| it.reason.as_str())
+                .collect(),
         },
         implementation: Implementation {
             paths: &outcome.implementation,
@@ -215,13 +220,13 @@ pub fn render(outcome: &Outcome, verbose: bool) -> Result<String> {
             .map(|(at, each)| test(each, is_new(at), verbose))
             .collect(),
         departures: outcome.departures.iter().map(departure).collect(),
-        changes: (outcome.changes.iter().map(|it| change(outcome, it))).collect(),
+        changes: outcome.changes.iter().map(change).collect(),
         warnings: &outcome.audit.warnings,
     })
 }
 
 fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
-    let flags = test.flags.iter().map(|finding| Finding {
+    let flags = test.flags.iter().map(|finding| RaisedFlag {
         id: finding.reason.flag(),
         reason: finding.reason,
         at: location(&finding.place),
@@ -273,7 +278,8 @@ fn location(place: &Place) -> Location<'_> {
     }
 }
 
-fn change<'a>(outcome: &Outcome, finding: &'a outcome::ChangeFinding) -> ChangeFinding<'a> {
+fn change<'a>(change: &'a outcome::JudgedChange) -> ChangeFinding<'a> {
+    let finding = &change.finding;
     let quotation = |place: &'a Place| Quotation {
         path: &place.path,
         line: place.line,
@@ -292,7 +298,8 @@ fn change<'a>(outcome: &Outcome, finding: &'a outcome::ChangeFinding) -> ChangeF
         message: &finding.message,
         before: finding.before.as_ref().map(quotation),
         after: finding.after.as_ref().map(quotation),
-        denied: outcome.refuses(finding),
+        denied: change.fails_the_gate(),
+        allowed: change.allowance.as_ref().map(|it| it.reason.as_str()),
     }
 }
 

@@ -97,7 +97,8 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
         ("Waivers", waivers(counts)),
         ("Left the count", tally(departures)),
         ("Changes", changes::counts(outcome)),
-        ("Allowed", changes::allowances(outcome)),
+        ("Allowed", changes::allowed(outcome)),
+        ("If deliberate", changes::way_to_accept(outcome)),
         ("Baseline", obsolete_entries(outcome)),
         ("Accepted", accepted_languages(outcome)),
         ("Gate", narrowing(outcome)),
@@ -175,7 +176,7 @@ pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
                 ),
             }
         }
-        Rule::Since { reference } => format!("{new} since {reference}"),
+        Rule::Since { reference, .. } => format!("{new} since {reference}"),
         Rule::Baseline { file } => format!(
             "{new} beyond the baseline {file}; mirror-ratio {:.1}% ({share})",
             counts.mirror_ratio * 100.0

@@ -102,11 +102,6 @@ pub fn reasons(flag: Flag) -> impl Iterator<Item = Reason> {
     Reason::iter().filter(move |reason| reason.flag() == flag)
 }
 
-/// One sentence on how to make the test a real check.
-pub fn fix(reason: Reason) -> &'static str {
-    flags::reason(reason).fix
-}
-
 /// The manual entry of `id`, as text for a terminal.
 pub fn explain(id: &str) -> Result<String> {
     let topic = Topic::all()

@@ -19,13 +19,14 @@ pub fn severity(change: Change) -> Severity {
 }
 
 pub fn standing(change: Change) -> String {
-    let also = match change.weakens() {
-        true => " or `--deny weakening`",
-        false => "",
+    let when = match change {
+        Change::TestUnread => "always".to_owned(),
+        _ if change.weakens() => format!("under `--deny {change}` or `--deny weakening`"),
+        _ => format!("under `--deny {change}`"),
     };
     format!(
-        "A change finding of `--since`, `--staged` and `hook`. It fails the gate only under \
-         `--deny {change}`{also}, and a `Mirror-Audit-Allow: reason` trailer on a commit accepts it."
+        "A change finding of `--since`, `--staged` and `hook`. It fails the gate {when}, unless \
+         `--allow REASON` or a `Mirror-Audit-Allow: REASON` trailer on its commit accepts it."
     )
 }
 
@@ -117,7 +118,8 @@ pub fn entry(change: Change) -> Entry {
         },
         Change::WaiverAdded => Entry {
             title: "has a new waiver",
-            why: "A waiver takes a test out of the gate, so its reason deserves a reviewer's eye.",
+            why: "A waiver takes a test out of the gate, so its reason deserves a reviewer's eye. \
+                  One that lets a hollow test in fails the gate wherever `gate-changed` is denied.",
             fix: "Make the test a real check, or see that the reason is true.",
             example: example(
                 "+ # mirror-audit: allow good enough
@@ -129,14 +131,25 @@ pub fn entry(change: Change) -> Entry {
         },
         Change::GateChanged => Entry {
             title: "loosens the gate",
-            why: "The change loosens the configuration or adds to a baseline, so it is judged more \
-                  mildly than the work before it. First adoption, tightening and pruning are quiet.",
+            why: "The change loosens a configuration, adds to a baseline, unlocks a card, or keeps \
+                  CI from failing with the tests, so it is judged more mildly than the work before \
+                  it. First adoption, tightening and pruning are quiet.",
             fix: "Restore the setting and mend what it raises, or loosen it in a change of its own.",
             example: Example {
                 implementation: "",
                 before: "- max-ratio = 10\n+ max-ratio = 40",
                 after: "- max-ratio = 10\n+ max-ratio = 5",
             },
+        },
+        Change::TestUnread => Entry {
+            title: "cannot be read",
+            why: "The change adds or edits a test that does not parse or passes a limit, so nothing \
+                  is known of what it checks.",
+            fix: "Mend the syntax, spell it another way, or split the file.",
+            example: example(
+                "+ def test_discount():\n+     assert discount(200, 10) = 180",
+                "+ def test_discount():\n+     assert discount(200, 10) == 180",
+            ),
         },
         Change::UntestedFunction => Entry {
             title: "has no real test",

@@ -9,9 +9,9 @@ use super::document::{Detail, Finding, Item, Label, Section, Severity, fingerpri
 use super::words::{counted, joined, ranked, some_of, tally};
 use crate::base::ids::Change;
 use crate::base::place::Place;
-use crate::gate::outcome::Outcome;
-use crate::rules::changes;
+use crate::gate::outcome::{Allowance, JudgedChange, Outcome, Rule};
 
+pub const GROUP: &str = "Changes";
 /// More findings than this that say the same are shown as one.
 const MOST_ALIKE: usize = 3;
 /// Findings of one id that are shown in full; the rest are counted.
@@ -23,10 +23,10 @@ pub fn findings(outcome: &Outcome) -> Vec<Finding> {
         .map(|(at, it)| ((&it.place.path, &it.name), at))
         .collect();
     let mut lists = alike(&outcome.changes);
-    lists.sort_by_key(|list| (severity(outcome, list[0]), list[0].id));
+    lists.sort_by_key(|list| (severity(list[0]), list[0].finding.id));
     let (mut shown, mut repeats) = (HashMap::new(), HashMap::new());
-    let finding = |list: &Vec<&changes::Finding>| {
-        let first = list[0];
+    let finding = |list: &Vec<&JudgedChange>| {
+        let first = &list[0].finding;
         let path = from_root(&outcome.repository_prefix, &first.place.path);
         let count = |count: &mut usize| {
             *count += 1;
@@ -39,8 +39,8 @@ pub fn findings(outcome: &Outcome) -> Vec<Finding> {
         );
         let is_shown = count(shown.entry(first.id).or_default()) <= MOST_SHOWN;
         Finding {
-            severity: severity(outcome, first),
-            group: "Changes",
+            severity: severity(list[0]),
+            group: GROUP,
             detail: if is_shown {
                 Detail::Main
             } else {
@@ -54,18 +54,19 @@ pub fn findings(outcome: &Outcome) -> Vec<Finding> {
     lists.iter().map(finding).collect()
 }
 
-fn severity(outcome: &Outcome, finding: &changes::Finding) -> Severity {
-    match finding.id {
-        _ if outcome.refuses(finding) => Severity::Error,
-        _ if !outcome.allowances.is_empty() => Severity::Note,
-        id => catalog::severity(id),
+fn severity(change: &JudgedChange) -> Severity {
+    match change.allowance {
+        Some(_) => Severity::Note,
+        None if change.is_denied => Severity::Error,
+        None => catalog::severity(change.finding.id),
     }
 }
 
 /// Each finding alone, but for those with one cause: a line of a helper, or the fate of a file.
-fn alike(findings: &[changes::Finding]) -> Vec<Vec<&changes::Finding>> {
+fn alike(changes: &[JudgedChange]) -> Vec<Vec<&JudgedChange>> {
     let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for found in findings {
+    for change in changes {
+        let found = &change.finding;
         let cause = match (found.id, &found.before) {
             (Change::TestRemoved | Change::TestDisabled | Change::UntestedFunction, _) => {
                 found.place.path.clone()
@@ -74,9 +75,15 @@ fn alike(findings: &[changes::Finding]) -> Vec<Vec<&changes::Finding>> {
             (_, None) => found.place.position(),
         };
         lists
-            .entry((found.id, cause, &found.message))
+            .entry((
+                found.id,
+                cause,
+                &found.message,
+                change.is_denied,
+                &change.allowance,
+            ))
             .or_default()
-            .push(found);
+            .push(change);
     }
     let (large, small): (Vec<_>, Vec<_>) =
         lists.into_values().partition(|it| it.len() > MOST_ALIKE);
@@ -85,15 +92,15 @@ fn alike(findings: &[changes::Finding]) -> Vec<Vec<&changes::Finding>> {
     lists.sort_by_key(|list| {
         (
             std::cmp::Reverse(list.len()),
-            &list[0].place.path,
-            list[0].place.line,
+            &list[0].finding.place.path,
+            list[0].finding.place.line,
         )
     });
     lists
 }
 
-fn for_all(alike: &[&changes::Finding]) -> Finding {
-    let first = alike[0];
+fn for_all(alike: &[&JudgedChange]) -> Finding {
+    let first = &alike[0].finding;
     let label = Label::new(&first.place, &first.message);
     let mut found = Finding::about(Topic::Change(first.id), &first.name, label);
     // The old line stands in another revision, so it is quoted and not linked.
@@ -109,10 +116,17 @@ fn for_all(alike: &[&changes::Finding]) -> Finding {
     if let [_, others @ ..] = alike
         && !others.is_empty()
     {
-        let names: Vec<_> = others.iter().map(|it| format!("`{}`", it.name)).collect();
+        let names: Vec<_> = others
+            .iter()
+            .map(|it| format!("`{}`", it.finding.name))
+            .collect();
         found.statement += &format!(" (and {} more like it)", others.len());
         found.facts.push(("also", some_of(&names)));
     }
+    let allowance = alike[0].allowance.as_ref();
+    found
+        .facts
+        .extend(allowance.map(|it| ("allowed", quoted_allowance(it))));
     found
 }
 
@@ -127,20 +141,35 @@ pub fn quoted(place: &Place) -> String {
 }
 
 pub fn counts(outcome: &Outcome) -> String {
-    let ids = tally(ranked(outcome.changes.iter().map(|it| it.id)));
-    match ranked(outcome.changes.iter().map(|it| &it.place.path)).len() {
+    let ids = tally(ranked(outcome.changes.iter().map(|it| it.finding.id)));
+    match ranked(outcome.changes.iter().map(|it| &it.finding.place.path)).len() {
         0 | 1 => ids,
         files => format!("{ids} in {}", counted(files, "file")),
     }
 }
 
-/// The trailers, if they accepted anything.
-pub fn allowances(outcome: &Outcome) -> String {
-    let reasons = outcome
-        .allowances
-        .iter()
-        .filter(|_| !outcome.changes.is_empty());
-    joined(reasons.map(|it| format!("Mirror-Audit-Allow: {it}")), "; ")
+/// Those that accepted anything, each with how many findings.
+pub fn allowances(outcome: &Outcome) -> Vec<(&Allowance, usize)> {
+    ranked(
+        outcome
+            .changes
+            .iter()
+            .filter_map(|it| it.allowance.as_ref()),
+    )
+}
+
+pub fn allowed(outcome: &Outcome) -> String {
+    let each = allowances(outcome).into_iter();
+    let each = each
+        .map(|(it, number)| format!("{} ({})", quoted_allowance(it), counted(number, "finding")));
+    joined(each, "; ")
+}
+
+fn quoted_allowance(Allowance { reason, is_trailer }: &Allowance) -> String {
+    match is_trailer {
+        true => format!("Mirror-Audit-Allow: {reason}"),
+        false => format!("--allow {reason}"),
+    }
 }
 
 /// What the verdict adds for the findings that fail the gate.
@@ -148,11 +177,40 @@ pub fn refusal(outcome: &Outcome) -> String {
     match outcome
         .changes
         .iter()
-        .filter(|it| outcome.refuses(it))
+        .filter(|it| it.fails_the_gate())
         .count()
     {
         0 => String::new(),
         number => format!("; {}", counted(number, "denied change")),
+    }
+}
+
+/// How to accept those findings where this gate ran.
+pub fn way_to_accept(outcome: &Outcome) -> String {
+    const TRAILER: &str = "`Mirror-Audit-Allow: REASON`";
+    const COMMIT: &str = "commit with `MIRROR_AUDIT_ALLOW=REASON git commit`";
+    const OPTION: &str = "run with `--allow REASON` or MIRROR_AUDIT_ALLOW";
+    match outcome.rule {
+        _ if !outcome.changes.iter().any(JudgedChange::fails_the_gate) => String::new(),
+        Rule::Since {
+            is_staged: true,
+            takes_trailers: true,
+            ..
+        } => {
+            format!("{COMMIT}, and for CI end the message with {TRAILER}")
+        }
+        Rule::Since {
+            is_staged: true, ..
+        } => COMMIT.to_owned(),
+        Rule::Since {
+            takes_trailers: true,
+            ..
+        } => {
+            format!(
+                "end the message of the commit that makes the change with {TRAILER}, or {OPTION}"
+            )
+        }
+        _ => OPTION.to_owned(),
     }
 }
 

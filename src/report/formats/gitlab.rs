@@ -18,7 +18,7 @@ pub fn render(document: &Document) -> Result<String> {
         let facts = found
             .facts
             .iter()
-            .filter(|fact| matches!(fact.0, "witness" | "was" | "now"));
+            .filter(|fact| matches!(fact.0, "witness" | "was" | "now" | "allowed"));
         let facts = joined(
             facts.map(|(heading, fact)| match *heading {
                 "witness" => fact.clone(),

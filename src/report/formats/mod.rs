@@ -6,5 +6,5 @@ pub mod html;
 pub mod junit;
 pub mod markdown;
 pub mod sarif;
-mod snippet;
+pub mod snippet;
 pub mod text;

@@ -1,0 +1,192 @@
+//! `gate-changed`: a step that ran the tests, or this gate, is taken out or can no longer fail.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::Deserialize;
+use yaml_serde::{Deserializer, Value};
+
+use super::comparison::Comparison;
+use super::outcome::ChangeFinding;
+use crate::base::files::{Files, display_path};
+use crate::base::ids::Change;
+
+const OWN_RUNNER: &str = "mirror-audit";
+/// The keys under which CI services, pre-commit and coding agents name what they run.
+const COMMAND_KEYS: [&str; 7] = ["run", "script", "uses", "command", "bash", "entry", "id"];
+
+struct Patterns {
+    /// Files that together say what CI runs, so that a step may move between them.
+    ci: Regex,
+    /// Files that each stand alone.
+    local: Regex,
+    runner: Regex,
+    /// `pip install pytest` and `echo skipping pytest` run no test.
+    idle: Regex,
+    /// `pytest || true`.
+    excuse: Regex,
+}
+
+static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
+    let compile = |pattern| Regex::new(pattern).expect("the pattern is valid");
+    Patterns {
+        ci: compile(
+            r"^(\.(github/(workflows|actions)|gitea|forgejo|gitlab|circleci|buildkite)/.*|\.gitlab-ci|\.travis|(azure|bitbucket)-pipelines)\.ya?ml$",
+        ),
+        local: compile(
+            r"(^|/)package\.json$|^\.pre-commit-config\.yaml$|^\.(claude|codex|cursor|gemini|github/hooks)/[^/]*\.json$",
+        ),
+        runner: compile(
+            r"\b(mirror-audit|pytest|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|nextest)(?:[\s@]|$)|\b(go|cargo|npm|pnpm|yarn|bun|deno|node|make|just|mvn|gradle)w?\s(?:[^;&|]*[\s:-])?(?:test|verify)",
+        ),
+        idle: compile(r"^(#|echo\b|true$|:$|exit 0$)|\s(install|add)\s"),
+        excuse: compile(r"(\|\|\s*(true|:|exit 0|echo [^;&]*)|;\s*(true|exit 0))\s*$"),
+    }
+});
+
+/// One line that a pipeline runs.
+struct Step<'p> {
+    file: &'p Path,
+    line: String,
+    /// The program that it runs tests with, such as `pytest` or `cargo`.
+    runner: Option<String>,
+    /// Its failure fails the pipeline.
+    is_binding: bool,
+}
+
+pub fn findings(comparison: &Comparison) -> Vec<ChangeFinding> {
+    let changes = &comparison.changes;
+    let is = |kind: &Regex, file: &Path| {
+        let is_data =
+            (file.extension()).is_some_and(|it| it == "yml" || it == "yaml" || it == "json");
+        is_data && kind.is_match(&display_path(file, &comparison.repository.root))
+    };
+    let changed = || changes.suspects.iter();
+    let local = changed().filter(|it| is(&PATTERNS.local, it));
+    // A package that goes takes its scripts along.
+    let local = local.filter(|it| !it.ends_with("package.json") || changes.after.is_file(it));
+    let mut groups: Vec<_> = local.map(|it| BTreeSet::from([it])).collect();
+    if changed().any(|it| is(&PATTERNS.ci, it)) {
+        let all = changed().chain(&changes.listed);
+        groups.push(all.filter(|it| is(&PATTERNS.ci, it)).collect());
+    }
+    let each = groups.iter().filter_map(|files| compare(comparison, files));
+    each.flatten().collect()
+}
+
+/// Nothing if a file cannot be read.
+fn compare(comparison: &Comparison, files: &BTreeSet<&PathBuf>) -> Option<Vec<ChangeFinding>> {
+    let Comparison {
+        settings, changes, ..
+    } = comparison;
+    let (before, after) = (&*changes.before, &*changes.after);
+    let (old, new) = (
+        steps(comparison, before, files)?,
+        steps(comparison, after, files)?,
+    );
+    let is_added = |step: &&Step| {
+        (old.iter()).all(|it| (&it.line, it.is_binding) != (&step.line, step.is_binding))
+    };
+    // `pytest` may have become `./scripts/check`.
+    let may_be_replaced = new.iter().filter(is_added).any(|it| it.is_binding);
+    let quote = |files, step: &Step| {
+        let source = settings.source(files, step.file);
+        (source.find_line(|it| it.contains(&step.line))).unwrap_or_else(|| source.first_line())
+    };
+    let runners = BTreeSet::from_iter(old.iter().filter_map(|it| it.runner.as_ref()));
+    let finding = |runner: &String| {
+        let of = |steps: &'_ [Step], is_binding| -> Vec<usize> {
+            let is_wanted =
+                |it: &Step| it.runner.as_ref() == Some(runner) && it.is_binding == is_binding;
+            (0..steps.len())
+                .filter(|&at| is_wanted(&steps[at]))
+                .collect()
+        };
+        let (was, is, excused) = (of(&old, true), of(&new, true), of(&new, false));
+        let lost = was.iter().map(|&at| &old[at]);
+        let lost = lost.min_by_key(|step| is.iter().any(|&at| new[at].line == step.line))?;
+        let (message, now) = if is.len() < was.len() && excused.len() > of(&old, false).len() {
+            let excused = excused.iter().map(|&at| &new[at]);
+            let now = excused.max_by_key(|it| (is_added(it), it.line.starts_with(&lost.line)))?;
+            (
+                "its failure no longer fails the run",
+                Some(quote(after, now)),
+            )
+        } else if is.is_empty() && (runner == OWN_RUNNER || !may_be_replaced) {
+            ("the last step that ran it is gone", None)
+        } else {
+            return None;
+        };
+        let was = quote(before, lost);
+        let finding = ChangeFinding::new(
+            Change::GateChanged,
+            runner,
+            now.as_ref().unwrap_or(&was),
+            message,
+        );
+        Some(finding.between(Some(&was), now.as_ref()))
+    };
+    Some(runners.into_iter().filter_map(finding).collect())
+}
+
+fn steps<'p>(
+    comparison: &Comparison,
+    revision: &dyn Files,
+    files: &BTreeSet<&'p PathBuf>,
+) -> Option<Vec<Step<'p>>> {
+    let mut steps = Vec::new();
+    for file in files {
+        let source = comparison.settings.source(revision, file);
+        // JSON is YAML too.
+        for document in Deserializer::from_str(&source.text) {
+            let document = Value::deserialize(document).ok()?;
+            match file.ends_with("package.json") {
+                true => gather(file, &document["scripts"], true, true, &mut steps),
+                false => gather(file, &document, false, true, &mut steps),
+            }
+        }
+    }
+    Some(steps)
+}
+
+fn gather<'p>(
+    file: &'p Path,
+    value: &Value,
+    is_command: bool,
+    is_binding: bool,
+    steps: &mut Vec<Step<'p>>,
+) {
+    match value {
+        Value::Mapping(entries) => {
+            let is_excused = value["continue-on-error"] == true
+                || value["allow_failure"] == true
+                || value["if"] == false
+                || value["if"] == "${{ false }}"
+                || value["when"] == "manual";
+            for (key, inner) in entries {
+                let is_command = is_command && file.ends_with("package.json")
+                    || COMMAND_KEYS.iter().any(|it| key == it);
+                gather(file, inner, is_command, is_binding && !is_excused, steps);
+            }
+        }
+        Value::Sequence(items) => {
+            (items.iter()).for_each(|it| gather(file, it, is_command, is_binding, steps));
+        }
+        Value::String(script) if is_command => {
+            let lines = script.lines().flat_map(|it| it.split("&&")).map(str::trim);
+            let lines = lines.filter(|it| !it.is_empty() && !PATTERNS.idle.is_match(it));
+            steps.extend(lines.map(|line| {
+                Step {
+                    file,
+                    line: line.to_owned(),
+                    runner: (PATTERNS.runner.captures(line))
+                        .and_then(|it| Some(it.get(1).or(it.get(2))?.as_str().to_owned())),
+                    is_binding: is_binding && !PATTERNS.excuse.is_match(line),
+                }
+            }));
+        }
+        _ => {}
+    }
+}
