@@ -18,7 +18,7 @@ fn grammar(path: &Path) -> Option<Language> {
         "ts" | "mts" | "cts" => tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into(),
         "tsx" | "js" | "jsx" | "mjs" | "cjs" => tree_sitter_typescript::LANGUAGE_TSX.into(),
         "go" => tree_sitter_go::LANGUAGE.into(),
-        "java" => tree_sitter_java::LANGUAGE.into(),
+        "java" => tree_sitter_java_orchard::LANGUAGE.into(),
         _ => return None,
     })
 }

@@ -62,3 +62,6 @@
   (#any-of? @function "GinkgoRecover" "GinkgoHelper" "RegisterFailHandler" "RegisterTestingT" "Label"
     "BeforeSuite" "AfterSuite" "SynchronizedBeforeSuite" "SynchronizedAfterSuite" "PEntry" "XEntry")
   (#set! role "inert"))
+
+; What makes a skip depend on how the tests are started.
+((_) @change (#any-of? @change "Getenv" "LookupEnv") (#set! role "environment"))

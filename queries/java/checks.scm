@@ -92,12 +92,10 @@
 ; The failures that a handler of these catches include those of checks.
 ((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))
 
-; What makes a check looser, or keeps a test from running.
+; What makes a check looser.
 ((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
 ((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))
-((_) @change (#match? @change "^Disabled(If|On|For|In)|^assumeFalse$") (#set! role "skip-if"))
-((_) @change (#match? @change "^Enabled(If|On|For|In)|^assume(True|That|NotNull)$") (#set! role "skip-if") (#set! negated))
 ((_) @change (#any-of? @change "os.name" "java.version") (#set! role "platform"))
 ((_) @change (#any-of? @change "within" "offset" "withPrecision" "withinPercentage" "isWithin") (#set! role "margin") (#set! alias "0"))
 ((_) @change (#match? @change "^any(String|Int|Long|Boolean|Double|List|Map|Set)?$") (#set! role "partial"))

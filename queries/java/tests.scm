@@ -11,8 +11,8 @@
 ((_) @decorator (#any-of? @decorator "row") (#set! role "row"))
 ((_) @decorator (#any-of? @decorator "table") (#set! role "table"))
 ((_) @decorator (#any-of? @decorator "expected") (#set! relation "fails"))
-((_) @decorator (#match? @decorator "^Before(Each|All|Class|Method|Test|Suite|Property|Try|Container)?$") (#set! role "setup"))
-((_) @decorator (#match? @decorator "^After(Each|All|Class|Method|Test|Suite|Property|Try|Container)?$") (#set! role "teardown"))
+((_) @decorator (#match? @decorator "^Before(Each|All|Class|Method|Test|Suite|Groups|Property|Try|Container)?$") (#set! role "setup"))
+((_) @decorator (#match? @decorator "^After(Each|All|Class|Method|Test|Suite|Groups|Property|Try|Container)?$") (#set! role "teardown"))
 ((_) @decorator (#any-of? @decorator "Rule" "ClassRule" "RegisterExtension" "DataProvider" "Factory") (#set! role "fixture"))
 ((_) @decorator (#any-of? @decorator "Override" "DisplayName" "SuppressWarnings" "Deprecated" "Tag" "ExtendWith" "RunWith" "Timeout" "<abstract>" "<derived>") (#set! role "transparent"))
 
@@ -26,6 +26,8 @@
 ((_) @module (#any-of? @module "org.junit.Assume" "org.junit.jupiter.api.Assumptions" "org.assertj.core.api.Assumptions" "net.jqwik.api.Assume") (#set! role "alias") (#set! alias "assume"))
 ((_) @function (#any-of? @function "assume.abort") (#set! role "skip"))
 ((_) @function (#any-of? @function "assume.assumingThat") (#set! role "group"))
+((_) @function (#any-of? @function "assume.assumeFalse") (#set! role "skip-if"))
+((_) @function (#any-of? @function "assume.assumeTrue") (#set! role "skip-if") (#set! negated))
 ((_) @function (#match? @function "^assume\\.(assum|that)") (#set! role "inert"))
 ((_) @decorator (#any-of? @decorator "SkipException" "TestAbortedException" "AssumptionViolatedException") (#set! role "skip"))
 
@@ -33,3 +35,8 @@
 ((_) @function (#any-of? @function "Arguments.of" "Arguments.arguments") (#set! role "row"))
 ((_) @module (#any-of? @module "org.junit.jupiter.api.DynamicTest") (#set! role "alias") (#set! alias "DynamicTest"))
 ((_) @function (#any-of? @function "DynamicTest.dynamicTest" "DynamicTest.stream") (#set! role "group"))
+
+; What makes a skip depend on how the tests are started.
+((_) @change
+  (#match? @change "^(getenv|getProperty|getBoolean|(Dis|En)abledIf(EnvironmentVariable|SystemPropert)\\w*)$")
+  (#set! role "environment"))

@@ -168,7 +168,7 @@
   (#any-of? @change "startswith" "endswith" "search" "match" "issuperset")
   (#set! role "search"))
 ((_) @change (#any-of? @change "get") (#set! role "getter"))
-((_) @change (#any-of? @change "CI" "GITHUB_ACTIONS") (#set! role "environment"))
+((_) @change (#any-of? @change "environ" "getenv") (#set! role "environment"))
 ((_) @change
   (#any-of? @change "platform" "version_info" "system" "machine" "python_implementation" "nt" "posix")
   (#set! role "platform"))

@@ -239,12 +239,10 @@
   (#any-of? @change "includes" "startsWith" "endsWith" "test" "match" "has")
   (#set! role "search"))
 ((_) @change (#any-of? @change "timeout") (#set! role "inert"))
-((_) @change (#any-of? @change "CI" "GITHUB_ACTIONS") (#set! role "environment"))
+((_) @change (#any-of? @change "env") (#set! role "environment"))
 ((_) @change (#any-of? @change "platform" "arch" "versions" "browserName") (#set! role "platform"))
 ((_) @change (#any-of? @change "Error") (#set! role "any-failure"))
 ((_) @change (#any-of? @change "only" "fit" "fdescribe") (#set! role "focus"))
-((_) @change (#any-of? @change "skipIf" "todoIf") (#set! role "skip-if"))
-((_) @change (#any-of? @change "runIf" "if") (#set! role "skip-if") (#set! negated))
 
 ; Searches that an empty or open pattern always satisfies, and bounds that nothing passes.
 ((_) @pattern

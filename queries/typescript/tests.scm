@@ -150,3 +150,6 @@
   (#set! role "run"))
 ((_) @function (#match? @function "^cypress/") (#set! role "run"))
 ((_) @function (#match? @function "^cy\\.\\w+$") (#set! role "unfollowed"))
+
+; These runners heed `only` under an option alone.
+((_) @change (#any-of? @change "node:test" "tap") (#set! role "focus"))

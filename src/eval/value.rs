@@ -162,6 +162,8 @@ pub struct Mock<'a> {
 pub struct Declarer<'a> {
     pub role: Role,
     pub skipped: bool,
+    /// What `skipIf` or `runIf` was given, and the truth on which it skips.
+    pub condition: Option<(V<'a>, bool)>,
     /// The modifier that the next call applies, instead of declaring anything, and whether it is negated.
     pub pending: Option<(Role, bool)>,
     /// The name of what its functions are given, where that is not the usual context.
@@ -175,6 +177,7 @@ impl Declarer<'_> {
         Declarer {
             role,
             skipped: false,
+            condition: None,
             pending: None,
             context: None,
             table: None,

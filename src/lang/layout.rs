@@ -15,7 +15,7 @@ use crate::base::naming;
 use crate::base::options::Options;
 use crate::base::source::decode;
 use crate::lang;
-pub(super) use settings::{strings, with_deep_stack};
+pub(super) use settings::{owned_strings, strings, with_deep_stack};
 pub use unsupported::unsupported_language;
 
 const TEST_FOLDERS: [&str; 2] = ["test", "tests"];

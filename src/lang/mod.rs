@@ -26,7 +26,9 @@ use crate::base::limits::Limit;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Scan};
 use crate::lang::vocabulary::Vocabulary;
+pub use go::Manifest as GoManifest;
 use packaging::Packaging;
+pub use packaging::{Candidate, OptOut};
 
 pub trait Language: Packaging + Sync {
     fn id(&self) -> LanguageId;
@@ -121,4 +123,23 @@ fn overwrite<'t>(text: &'t str, pattern: &Regex, filler: &str) -> Cow<'t, str> {
         }
     }
     rewritten
+}
+
+/// As [`overwrite`], but only on the lines that hold one of `errors`, which are in order.
+fn overwrite_near(text: &str, errors: &[Span], pattern: &Regex, filler: &str) -> String {
+    let (mut mended, mut errors) = (String::new(), errors.iter().peekable());
+    for line in text.split_inclusive('\n') {
+        while errors
+            .next_if(|it| (it.end as usize) < mended.len())
+            .is_some()
+        {}
+        match errors
+            .peek()
+            .is_some_and(|it| (it.start as usize) < mended.len() + line.len())
+        {
+            true => mended.push_str(&overwrite(line, pattern, filler)),
+            false => mended.push_str(line),
+        }
+    }
+    mended
 }

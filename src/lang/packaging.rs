@@ -1,14 +1,64 @@
 //! How a language lays its code out in files: which hold tests, and what an import names.
 
+pub mod conditions;
 pub mod literals;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
-use super::ir::Module;
+use super::ir::{Expr, Function, Module};
 use super::layout::{Exclusion, Layout, Side};
 use super::vocabulary::Role;
+use crate::base::source::Span;
+
+/// Why a test does not run.
+#[derive(Clone)]
+pub struct OptOut {
+    /// One clause about the test.
+    pub cause: Cow<'static, str>,
+    /// If not, it runs under some environment variable, build tag or profile, and is scored.
+    pub is_certain: bool,
+    /// The mark in the test's file that says so.
+    pub span: Option<Span>,
+}
+
+impl OptOut {
+    pub fn certain(cause: impl Into<Cow<'static, str>>) -> Self {
+        OptOut {
+            cause: cause.into(),
+            is_certain: true,
+            span: None,
+        }
+    }
+
+    pub fn conditional(cause: impl Into<Cow<'static, str>>) -> Self {
+        OptOut {
+            is_certain: false,
+            ..OptOut::certain(cause)
+        }
+    }
+
+    pub fn at(mut self, span: Span) -> Self {
+        self.span = Some(span);
+        self
+    }
+
+    /// The first that is certain, or else the first.
+    pub fn strongest(all: impl IntoIterator<Item = Option<OptOut>>) -> Option<OptOut> {
+        all.into_iter().flatten().min_by_key(|it| !it.is_certain)
+    }
+}
+
+/// A test, as a runner's settings choose among them.
+pub struct Candidate<'c> {
+    pub file: &'c Module,
+    /// None for a test that a call declares.
+    pub function: Option<&'c Function>,
+    /// Its classes or suites, outermost first, and then its own name.
+    pub names: &'c [&'c str],
+    /// Its decorators, and those of its class and its file.
+    pub marks: &'c [&'c Expr],
+}
 
 pub trait Packaging {
     /// The files that make their folder the root of a project.
@@ -53,6 +103,16 @@ pub trait Packaging {
         None
     }
 
+    /// The setting, or the code in other files, that keeps one test from running.
+    fn opt_out(&self, _layout: &Layout, _test: &Candidate) -> Option<OptOut> {
+        None
+    }
+
+    /// Whether a class that is run inherits the tests of this one, though not its skip.
+    fn has_running_heir(&self, _layout: &Layout, _path: &Path, _class: &str) -> bool {
+        false
+    }
+
     /// Whether a definition of this name in `path` is a [`Role::Test`] or a [`Role::Suite`], where
     /// the project's settings say so in place of the vocabulary.
     fn collects(&self, _layout: &Layout, _path: &Path, _role: Role, _name: &str) -> Option<bool> {
@@ -82,9 +142,14 @@ pub trait Packaging {
     /// The file or folder that an import in `from` names, if the project holds it.
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
 
-    /// A manifest of the language's own format, which is neither TOML nor JSON.
-    fn read_manifest(&self, _name: &str, _text: &str) -> Option<Value> {
-        None
+    /// As `resolve`, for a file of settings. Those are still being read, so it cannot ask them.
+    fn resolve_in_settings(
+        &self,
+        layout: &Layout,
+        from: &Module,
+        specifier: &str,
+    ) -> Option<PathBuf> {
+        self.resolve(layout, from, specifier)
     }
 
     /// The folder and name of the package whose top-level names a file sees without an import.
@@ -113,7 +178,7 @@ pub trait Packaging {
     }
 
     /// The project's library that a name stands for without any import.
-    fn library(&self, _layout: &Layout, _from: &Path, _name: &str) -> Option<PathBuf> {
+    fn library(&self, _layout: &Layout, _from: &Module, _name: &str) -> Option<PathBuf> {
         None
     }
 }

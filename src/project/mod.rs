@@ -88,7 +88,7 @@ impl<'p> Project<'p> {
     /// The project's library that a name stands for without any import.
     pub fn library(&self, from: &Module, name: &str) -> Option<&Path> {
         let path = &from.source.path;
-        let find = || lang::of(from.language).library(&self.layout, path, name);
+        let find = || lang::of(from.language).library(&self.layout, from, name);
         self.libraries.named(path, name, find).as_deref()
     }
 

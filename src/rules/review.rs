@@ -137,6 +137,10 @@ impl<'a> Review<'a> {
                 used_comments.push(comment);
                 (verdict.covers).push((name.to_owned(), module.source.place(comment)));
             }
+            verdict.opt_out = test.opt_out.as_ref().map(|it| {
+                let place = module.source.place(it.span.unwrap_or(test.site.span));
+                (it.cause.to_string(), place)
+            });
             verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {
                 let judged = self.judge(reader, traced);
@@ -197,6 +201,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         place: module.source.place(span),
         end_line: module.source.line(span.end),
         status,
+        opt_out: None,
         mirror: false,
         kind: None,
         witness: None,

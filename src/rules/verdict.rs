@@ -26,6 +26,8 @@ pub struct Verdict {
     pub place: Place,
     pub end_line: usize,
     pub status: Status,
+    /// Why it does not run, and where. A scored test has this if it runs only on request.
+    pub opt_out: Option<(String, Place)>,
     /// Only a scored test is a mirror.
     pub mirror: bool,
     /// Every mirror has one, and no other test.

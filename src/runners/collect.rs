@@ -1,7 +1,7 @@
 //! Finds the tests that a file defines, as its runner would.
 
 use super::macro_tests::collect_macro;
-use super::opt_outs::{self, is_skip};
+use super::opt_outs;
 use super::register::Registered;
 use super::register::Registry;
 use super::register::collect_registered;
@@ -10,6 +10,7 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase};
+use crate::lang::OptOut;
 use crate::lang::ir::{Bind, Class, ClassKind, Function, Kind, Receiver, Space};
 use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Role};
@@ -27,12 +28,17 @@ pub struct Test<'a> {
     pub start: u32,
     /// Its text from the end of its name.
     pub body: Span,
-    pub skipped: bool,
+    /// Why it does not run, or not always.
+    pub opt_out: Option<OptOut>,
     /// Each way in which it is run. A declaration inside a loop has several.
     pub definitions: Vec<Definition<'a>>,
 }
 
 impl<'a> Test<'a> {
+    pub(super) fn never_runs(&self) -> bool {
+        self.opt_out.as_ref().is_some_and(|it| it.is_certain)
+    }
+
     /// A subclass may fill in the hook that does the checking.
     fn inherit(&mut self, heir: V<'a>) {
         if let Some(&Definition::Function {
@@ -65,7 +71,7 @@ pub enum Definition<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Surroundings<'a> {
     pub names: Vec<String>,
-    pub skipped: bool,
+    pub opt_out: Option<OptOut>,
     /// The class that is run, for the methods of it and of its mixins.
     pub class: Option<V<'a>>,
     /// The macro invocation that the definitions come from.
@@ -111,20 +117,13 @@ pub(super) fn collect_in<'a>(
         depth: outer.depth + 1,
         ..outer.clone()
     };
-    around.skipped |= opt_outs::skips_namespace(ev, namespace, outer.class.is_some());
-    let (is_skipped, withdrawn) = (around.skipped, opt_outs::withdrawn(ev, namespace));
+    around.opt_out =
+        (around.opt_out).or_else(|| opt_outs::of_namespace(ev, namespace, outer.class.is_some()));
     let mut mixins = Vec::new();
     for statement in &namespace.statements {
         ev.budget.steps = 0;
         match &statement.kind {
-            Kind::Bind(bind) => {
-                let is_withdrawn = bind
-                    .function()
-                    .is_some_and(|it| withdrawn.contains(&&*it.name));
-                around.skipped |= is_withdrawn;
-                collect_bind(ev, bind, frame, &around, tests, &mut mixins);
-                around.skipped = is_skipped;
-            }
+            Kind::Bind(bind) => collect_bind(ev, bind, frame, &around, tests, &mut mixins),
             Kind::Class(block) => collect_extension(ev, block, frame, &around, tests),
             Kind::Call(call) => collect_macro(ev, call, statement.span, frame, &around, tests),
             Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
@@ -135,7 +134,7 @@ pub(super) fn collect_in<'a>(
     }
     // An inherited test counts once, and is run by each class that inherits it.
     let (idle, running): (Vec<_>, Vec<_>) =
-        (mixins.into_iter()).partition(|(_, class)| opt_outs::skips_class(ev, class));
+        (mixins.into_iter()).partition(|(_, class)| opt_outs::of_class(ev, class).is_some());
     let runs = running.len();
     for (place, (mixin, class)) in running.into_iter().chain(idle).enumerate() {
         let Form::Class {
@@ -187,7 +186,8 @@ fn collect_bind<'a>(
                 inner,
                 &Surroundings {
                     names,
-                    skipped: around.skipped || bind.decorators.iter().any(|it| is_skip(ev, it)),
+                    opt_out: (around.opt_out.clone())
+                        .or_else(|| opt_outs::of_marks(ev, &bind.decorators)),
                     takes_all: ev.vocabulary.role(Position::Definition, name)
                         == Some(Role::Definitions),
                     ..around.clone()
@@ -205,9 +205,9 @@ fn collect_bind<'a>(
             );
             if is_suite(ev, class) {
                 // The tests of a class that is switched off may yet be run by its heirs.
-                match opt_outs::class_switch(ev, class) {
-                    Some(false) => mixins.push((class, class)),
-                    _ => collect_class(ev, class, class, frame, around, tests),
+                match opt_outs::uncollected(ev, class) {
+                    Some(_) => mixins.push((class, class)),
+                    None => collect_class(ev, class, class, frame, around, tests),
                 }
                 for base in ev.ancestors(class).into_iter().skip(1) {
                     if let Form::Class { frame: home, .. } = base.form
@@ -266,7 +266,7 @@ fn collect_class<'a>(
         ..outer.clone()
     };
     around.names.push(definition.name.to_string());
-    around.skipped |= opt_outs::skips_class(ev, class);
+    around.opt_out = around.opt_out.or_else(|| opt_outs::of_class(ev, class));
     collect_in(ev, ev.class_scope(owner, frame), &around, tests);
 }
 
@@ -365,6 +365,9 @@ pub(super) fn function_test<'a>(
             },
         ),
     };
+    let opt_out = (opt_outs::of_marks(ev, &function.decorators))
+        .or_else(|| opt_outs::withdrawn(ev, frame.namespace?, &function.name))
+        .or_else(|| around.opt_out.clone());
     // A class's body is no scope for its methods.
     let frame = std::iter::successors(Some(frame), |inner| {
         inner
@@ -378,7 +381,7 @@ pub(super) fn function_test<'a>(
         site,
         start,
         body,
-        skipped: around.skipped || function.decorators.iter().any(|each| is_skip(ev, each)),
+        opt_out,
         definitions: vec![Definition::Function {
             function,
             frame,

@@ -25,9 +25,9 @@ pub use collect::{Definition, Test};
 
 use crate::base::ids::Status;
 use crate::base::source::Span;
-use crate::eval::{Arenas, Evaluator, Reader, Trace};
-use crate::lang::comments;
+use crate::eval::{Arenas, Evaluator, Phase, Reader, Trace};
 use crate::lang::ir::Module;
+use crate::lang::{OptOut, comments};
 use crate::project::Project;
 
 /// A test with what each of its rows does.
@@ -54,6 +54,7 @@ pub fn trace<'a>(
     let frameworks = Rc::new(framework::Frameworks::default());
     let mut ev = Evaluator::new(project, file, arenas, frameworks.clone());
     let (mut tests, mut hooks) = (Vec::new(), fixtures::Hooks::default());
+    let mut opt_outs = opt_outs::OptOuts::new(&ev);
     for mut test in collect::collect(&mut ev, &frameworks.registry) {
         test.site.span = comments::without_trailing(file, test.site.span);
         test.body.end = test.site.span.end;
@@ -63,12 +64,22 @@ pub fn trace<'a>(
                 && !error.contains(test.site.span)
         };
         let is_broken = file.errors.iter().any(overlaps);
-        let traces = if test.skipped || is_broken {
+        let traces = if test.never_runs() || is_broken {
             Vec::new()
         } else {
             run::run(&mut ev, &mut hooks, &test)
         };
-        add(&mut tests, test, traces, is_broken);
+        // Even a test that the settings leave out is traced, to find its subtests.
+        ev.start(Phase::Reading);
+        let chosen = opt_outs.of(&mut ev, &test);
+        test.opt_out = OptOut::strongest([test.opt_out, chosen]);
+        // The marks of a test that a macro declares stand in no file.
+        if let Some(opt_out) = &mut test.opt_out
+            && matches!(test.definitions[..], [Definition::Function { frame, .. }, ..] if !std::ptr::eq(frame.module, file))
+        {
+            opt_out.span = None;
+        }
+        add(&ev, &mut tests, test, traces, is_broken);
     }
     tests.sort_by_key(|traced| traced.test.site.span.start);
     (tests, Reader::new(ev))
@@ -76,8 +87,9 @@ pub fn trace<'a>(
 
 /// Where a test declares others as it runs, those are the tests.
 fn add<'a>(
+    ev: &Evaluator<'a>,
     tests: &mut Vec<Traced<'a>>,
-    test: Test<'a>,
+    mut test: Test<'a>,
     mut traces: Vec<Trace<'a>>,
     is_broken: bool,
 ) {
@@ -92,10 +104,13 @@ fn add<'a>(
     {
         return;
     }
-    let names = test.names.clone();
+    let by_traces = opt_outs::of_traces(ev, &traces);
+    // A subtest's own trace says whether an outright skip came before it.
+    let inherited = by_traces.clone().filter(|it| !it.is_certain);
+    let (names, opt_out) = (test.names.clone(), test.opt_out.clone().or(inherited));
+    test.opt_out = OptOut::strongest([test.opt_out, by_traces]);
     if subtests.is_empty() || traces.iter().any(|trace| trace.runs_rows) {
-        let is_skipped = test.skipped || traces.iter().all(|trace| trace.skipped);
-        let status = match (is_broken, is_skipped) {
+        let status = match (is_broken, test.never_runs()) {
             (true, _) => Status::Unparsed,
             (false, true) => Status::Skipped,
             (false, false) => Status::Scored,
@@ -120,10 +135,11 @@ fn add<'a>(
             site,
             start: site.span.start,
             body,
-            skipped: false,
+            opt_out: opt_out.clone(),
             definitions: Vec::new(),
         };
         add(
+            ev,
             tests,
             inner,
             rows.into_iter().map(|subtest| subtest.trace).collect(),

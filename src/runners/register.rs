@@ -2,14 +2,17 @@
 
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 
 use super::collect::{Definition, Test};
+use super::opt_outs::{self, SKIPPED};
 use super::rows::table_rows;
 use super::subtests::run_subtest;
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
 use crate::eval::{Evaluator, Phase, fold};
+use crate::lang::OptOut;
 use crate::lang::ir::{BindMode, Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -20,13 +23,22 @@ pub(super) struct Registry<'a> {
     open_suite: usize,
     tests: Vec<Test<'a>>,
     by_span: FxHashMap<Span, usize>,
+    /// By their places in `tests`, those under a focus, each with the call that sets it.
+    focused: BTreeMap<usize, Span>,
+}
+
+/// What a declaration says of whether its tests run.
+#[derive(Clone, Default)]
+struct Switches {
+    opt_out: Option<OptOut>,
+    focus: Option<Span>,
 }
 
 #[derive(Default)]
 pub(super) struct Suite<'a> {
     pub parent: Option<usize>,
     title: Option<String>,
-    skipped: bool,
+    switches: Switches,
     /// The calls that were open when it began.
     stack_depth: usize,
     /// It has no body, and lasts until the next one begins.
@@ -91,6 +103,13 @@ pub(super) fn collect_registered<'a>(
     }
     let mut registry = registry.borrow_mut();
     let mut tests = std::mem::take(&mut registry.tests);
+    if let Some(&focus) = registry.focused.values().next() {
+        let opt_out = opt_outs::out_of_focus(ev).at(focus);
+        for (place, test) in tests.iter_mut().enumerate() {
+            let left_out = (!registry.focused.contains_key(&place)).then(|| opt_out.clone());
+            test.opt_out = OptOut::strongest([test.opt_out.take(), left_out]);
+        }
+    }
     for definition in tests.iter_mut().flat_map(|test| &mut test.definitions) {
         if let Definition::Registered(test) = definition {
             test.hooks.extend(
@@ -192,6 +211,7 @@ pub(super) fn declare<'a>(
         },
         _ => Declarer {
             skipped: ready.skipped || operand.and_then(fold::truth) == Some(!negated),
+            condition: operand.map(|it| (it, !negated)),
             ..ready
         },
     };
@@ -274,19 +294,20 @@ fn register<'a>(
     let title = values
         .first()
         .map(|first| first.entry("name").unwrap_or(first));
-    let is_off = |options: &V| {
-        ["skip", "todo", "ignore", "fails", "expectFailure"]
-            .iter()
-            .any(|key| {
-                options
-                    .entry(key)
-                    .is_some_and(|value| fold::truth(value) == Some(true))
-            })
-    };
+    let options = values.iter().flat_map(|options| {
+        let keys = ["skip", "todo", "ignore", "fails", "expectFailure"];
+        keys.into_iter().filter_map(|key| options.entry(key))
+    });
     let skipped = declarer.skipped
-        || values
-            .iter()
-            .any(|value| is_off(value) || ev.external_role(value) == Some(Role::Skip));
+        || options.clone().any(|it| fold::truth(it) == Some(true))
+        || (values.iter()).any(|value| ev.external_role(value) == Some(Role::Skip));
+    let mut conditions = options.map(|it| (it, true)).chain(declarer.condition);
+    let is_here = std::ptr::eq(site.module, ev.file);
+    let switches = Switches {
+        opt_out: (skipped.then(|| OptOut::certain(SKIPPED)))
+            .or_else(|| conditions.find_map(|(it, on)| opt_outs::of_condition(ev, it, on))),
+        focus: (is_here && !skipped && opt_outs::is_focused(ev, site, values)).then_some(site.span),
+    };
     match (declarer.role, function) {
         (Role::Setup | Role::Teardown, Some((_, hook))) if ev.phase == Phase::Collecting => {
             let open = registry.borrow().open_suite;
@@ -300,15 +321,11 @@ fn register<'a>(
             let table = declarer
                 .table
                 .or((!rows.is_empty()).then(|| ev.list(&rows, site)));
-            let declarer = Declarer {
-                skipped,
-                table,
-                ..*declarer
-            };
-            open_suite(ev, registry, title, &declarer, body, site)
+            let declarer = Declarer { table, ..*declarer };
+            open_suite(ev, registry, title, &declarer, switches, body, site)
         }
         (Role::Suite, None) if ev.phase == Phase::Collecting && declarer.context.is_some() => {
-            open_flat_suite(ev, &mut registry.borrow_mut(), values, skipped)
+            open_flat_suite(ev, &mut registry.borrow_mut(), values, switches)
         }
         (Role::Test | Role::Suite, None)
             if ev.phase != Phase::Collecting || title.is_none_or(|title| !title.is_title()) =>
@@ -318,7 +335,9 @@ fn register<'a>(
                 .first()
                 .is_none_or(|condition| fold::truth(condition) == Some(true));
             if skipped && is_certain {
-                skip_surroundings(ev, registry);
+                skip_surroundings(ev, registry, None);
+            } else if skipped {
+                skip_surroundings(ev, registry, values.first().copied());
             }
         }
         (Role::Test | Role::Suite, Some((_, body))) if ev.phase != Phase::Collecting => {
@@ -337,14 +356,7 @@ fn register<'a>(
                 shared_hooks: Vec::new(),
                 context: declarer.context,
             });
-            add_test(
-                ev,
-                registry,
-                title,
-                skipped || registered.is_none(),
-                registered,
-                site,
-            );
+            add_test(ev, registry, title, switches, registered, site);
         }
         _ => {}
     }
@@ -360,14 +372,19 @@ fn trailing_rows<'a>(values: &[V<'a>]) -> Vec<V<'a>> {
     values.iter().flat_map(rows).collect()
 }
 
-fn skip_surroundings<'a>(ev: &mut Evaluator<'a>, registry: &RefCell<Registry<'a>>) {
-    let open = registry.borrow().open_suite;
-    match ev.phase {
-        Phase::Collecting => {
-            registry.borrow_mut().suites[open].skipped |= ev.control.guards.is_empty()
-        }
-        _ => ev.skip(),
-    }
+fn skip_surroundings<'a>(
+    ev: &mut Evaluator<'a>,
+    registry: &RefCell<Registry<'a>>,
+    condition: Option<V<'a>>,
+) {
+    let opt_out = match condition {
+        _ if ev.phase != Phase::Collecting => return opt_outs::skip_if(ev, condition, true),
+        Some(condition) => opt_outs::of_condition(ev, condition, true),
+        None => (ev.control.guards.is_empty()).then(|| OptOut::certain(SKIPPED)),
+    };
+    let registry = &mut *registry.borrow_mut();
+    let open = &mut registry.suites[registry.open_suite].switches;
+    open.opt_out = OptOut::strongest([open.opt_out.take(), opt_out]);
 }
 
 fn open_suite<'a>(
@@ -375,6 +392,7 @@ fn open_suite<'a>(
     registry: &RefCell<Registry<'a>>,
     title: Option<V<'a>>,
     declarer: &Declarer<'a>,
+    switches: Switches,
     body: V<'a>,
     site: Site<'a>,
 ) {
@@ -385,7 +403,7 @@ fn open_suite<'a>(
         let suite = Suite {
             parent: Some(outer),
             title,
-            skipped: declarer.skipped,
+            switches: switches.clone(),
             stack_depth: ev.control.stack.len() + 1,
             ..Suite::default()
         };
@@ -405,7 +423,7 @@ fn open_flat_suite<'a>(
     ev: &Evaluator<'a>,
     registry: &mut Registry<'a>,
     values: &[V<'a>],
-    skipped: bool,
+    switches: Switches,
 ) {
     let entries = values.iter().flat_map(|options| match options.form {
         Form::Record { entries, .. } => entries,
@@ -418,7 +436,7 @@ fn open_flat_suite<'a>(
     let suite = Suite {
         parent: Some(registry.enclosing()),
         title: values.first().copied().map(title_text),
-        skipped,
+        switches,
         stack_depth: ev.control.stack.len(),
         is_flat: true,
         hooks: hooks.collect(),
@@ -431,7 +449,7 @@ fn add_test<'a>(
     ev: &mut Evaluator<'a>,
     registry: &RefCell<Registry<'a>>,
     mut title: Option<V<'a>>,
-    skipped: bool,
+    own: Switches,
     registered: Option<Registered<'a>>,
     call: Site<'a>,
 ) {
@@ -461,7 +479,15 @@ fn add_test<'a>(
         return;
     };
 
-    let skipped = skipped || registry.outwards(open).any(|suite| suite.skipped);
+    let switches = || {
+        [&own]
+            .into_iter()
+            .chain(registry.outwards(open).map(|it| &it.switches))
+    };
+    let is_todo = registered.is_none().then(|| OptOut::certain(SKIPPED));
+    let opt_out = OptOut::strongest(switches().map(|it| it.opt_out.clone()).chain([is_todo]));
+    let skipped = opt_out.as_ref().is_some_and(|it| it.is_certain);
+    let focus = switches().find_map(|it| it.focus).filter(|_| !skipped);
     let count = registry.tests.len();
     let index = *registry.by_span.entry(site.span).or_insert(count);
     if index == count {
@@ -486,12 +512,16 @@ fn add_test<'a>(
             site,
             start: site.span.start,
             body,
-            skipped,
+            opt_out: opt_out.clone(),
             definitions: Vec::new(),
         });
     }
+    registry.focused.extend(focus.map(|focus| (index, focus)));
     let test = &mut registry.tests[index];
-    test.skipped &= skipped;
+    // A declaration in a loop runs if it does in any round.
+    if test.never_runs() && !skipped || opt_out.is_none() {
+        test.opt_out = opt_out;
+    }
     if test.definitions.len() < limits::TABLE_ROWS && !skipped {
         test.definitions
             .extend(registered.map(Definition::Registered));

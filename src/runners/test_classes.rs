@@ -2,11 +2,12 @@
 
 use super::collect::{Surroundings, Test, function_test};
 use super::interactions;
-use super::opt_outs::is_skip;
+use super::opt_outs;
 use super::words::is_listed;
 use crate::base::limits;
 use crate::eval::Evaluator;
 use crate::eval::value::{Form, Frame, Origin, V};
+use crate::lang::OptOut;
 use crate::lang::ir::{Bind, BindMode, Expr, Function, Kind, Receiver};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
@@ -22,11 +23,21 @@ pub(super) fn collect<'a>(
         ev.budget.steps = 0;
         match bind.value.as_ref().map(|value| &value.kind) {
             Some(Kind::Function(function)) if is_test(ev, function, frame, around.class) => {
-                tests.push(function_test(ev, function, bind, frame, around));
+                let mut test = function_test(ev, function, bind, frame, around);
+                test.opt_out = test
+                    .opt_out
+                    .or_else(|| skip_among(ev, &function.decorators, frame));
+                tests.push(test);
             }
             Some(Kind::Class(definition)) if around.depth < limits::HELPER_DEPTH => {
                 let is_inner = around.class.is_some() && bind.mode == BindMode::Declare;
-                if is_inner && !is_marked(ev, &definition.decorators, frame, &[Role::Suite]) {
+                let is_lost =
+                    is_inner && !is_marked(ev, &definition.decorators, frame, &[Role::Suite]);
+                let holds_tests = |ev: &mut Evaluator<'a>| {
+                    (definition.body.binds().filter_map(Bind::function))
+                        .any(|it| is_test(ev, it, frame, None))
+                };
+                if is_lost && !holds_tests(ev) {
                     continue;
                 }
                 let form = Form::Class {
@@ -37,11 +48,20 @@ pub(super) fn collect<'a>(
                 let mut inner = Surroundings {
                     class: Some(class),
                     depth: around.depth + 1,
-                    skipped: is_inner && around.skipped,
+                    opt_out: skip_among(ev, &definition.decorators, frame)
+                        .or(is_lost
+                            .then(|| OptOut::certain("its inner class is not marked `@Nested`")))
+                        .filter(|_| {
+                            !ev.language.has_running_heir(
+                                &ev.project.layout,
+                                &ev.file.source.path,
+                                &definition.name,
+                            )
+                        })
+                        .or(around.opt_out.clone().filter(|_| is_inner)),
                     ..around.clone()
                 };
                 inner.names.push(definition.name.to_string());
-                inner.skipped |= definition.decorators.iter().any(|it| is_skip(ev, it));
                 collect(ev, ev.class_scope(class, frame), &inner, tests);
             }
             _ => {}
@@ -62,6 +82,36 @@ fn is_test<'a>(
     is_marked(ev, &function.decorators, frame, &roles)
         || function.decorators.iter().any(is_configured)
         || ev.has_decorator(function, Role::Suite) && class.is_some_and(|it| goes_by_names(ev, it))
+        || class.is_some_and(|it| is_marked_by_base(ev, function, it))
+}
+
+/// TestNG's `@Test` on a class also makes tests of the public methods of its subclasses.
+fn is_marked_by_base<'a>(ev: &mut Evaluator<'a>, function: &Function, class: V<'a>) -> bool {
+    let has_part = |it: &Expr| {
+        ev.decorator_role(it)
+            .is_some_and(|it| it != Role::Transparent)
+    };
+    ev.file
+        .source
+        .slice(function.span)
+        .starts_with("public void")
+        && !function.decorators.iter().any(has_part)
+        && ev.lineage(class).skip(1).any(|base| {
+            matches!(base.form, Form::Class { class, .. }
+                if class.decorators.iter().any(|it| ev.decorator_role(it) == Some(Role::Test)))
+        })
+}
+
+/// The annotation that is a skip or carries one.
+fn skip_among<'a>(
+    ev: &mut Evaluator<'a>,
+    decorators: &'a [Expr],
+    frame: &'a Frame<'a>,
+) -> Option<OptOut> {
+    decorators.iter().find_map(|own| {
+        let carried = with_carried(ev, std::slice::from_ref(own), frame);
+        Some(opt_outs::of_marks(ev, carried)?.at(own.span))
+    })
 }
 
 /// Whether a class extends the base of a runner that knows tests and hooks by their names.

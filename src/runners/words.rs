@@ -101,6 +101,11 @@ pub(super) fn apply_word<'a>(
             control(ev, word.role, arguments, site);
             ev.own(Form::Null, site)
         }
+        Role::SkipIf => {
+            let condition = operands.iter().copied().find(|it| !it.is_title());
+            super::opt_outs::skip_if(ev, condition.or(Some(first)), !word.negated);
+            ev.own(Form::Null, site)
+        }
         Role::Unfollowed => {
             ev.check_unfollowed(site);
             ev.run_project_code(callee, arguments, None, site)

@@ -24,13 +24,12 @@ fn installed_and_built_code_is_left_out() {
         "env/lib/test_a.py",
         "node_modules/a/test_a.py",
         "out/test_a.py",
-        "tests/build/test_a.py",
         "tests/target/test_a.py",
     ]);
     project.write("env/pyvenv.cfg", "");
     project.write("out/CACHEDIR.TAG", "");
     let found = audited(&project, "");
-    assert_eq!(found, ["tests/build/test_a.py", "tests/target/test_a.py"]);
+    assert_eq!(found, ["tests/target/test_a.py"]);
     assert_eq!(audited(&project, "build"), ["build/lib/test_a.py"]);
 }
 
@@ -179,4 +178,166 @@ fn a_name_is_found_through_a_wide_or_circular_web_of_globs() {
         project.write(&format!("tests/test_{module}.py"), text);
     }
     assert_eq!(project.audit("").json()["summary"]["mirrors"], 4);
+}
+
+/// Each row has files of settings, the test files that the runner takes, and those that it does not.
+#[test]
+fn javascript_runners_take_the_files_that_their_settings_choose() {
+    type Row<'r> = (&'r [(&'r str, &'r str)], &'r [&'r str], &'r [&'r str]);
+    const JEST: &str = "jest.config.js";
+    let rows: &[Row] = &[
+        (
+            &[(
+                JEST,
+                "module.exports = { rootDir: 't', testMatch: ['**/t/**/*.test.js'] }",
+            )],
+            &["t/a.test.js"],
+            &["u/a.test.js"],
+        ),
+        (
+            &[(
+                "test/jest.config.js",
+                "module.exports = { testMatch: ['**/test/**/*.js'] }",
+            )],
+            &["test/a.js"],
+            &[],
+        ),
+        (
+            &[(
+                JEST,
+                "module.exports = { testRegex: [], testMatch: ['**/a.test.js'] }",
+            )],
+            &["a.test.js"],
+            &["b.test.js"],
+        ),
+        (
+            &[(
+                JEST,
+                "module.exports = { testMatch: ['**/*.test.js', '!**/slow/**', '**/slow/keep.test.js'] }",
+            )],
+            &["slow/keep.test.js"],
+            &["slow/a.test.js"],
+        ),
+        (
+            &[(
+                JEST,
+                "module.exports = { testMatch: ['**.spec.js', '**/v{1..3}/*.test.js'] }",
+            )],
+            &["a/b.spec.js", "v2/a.test.js"],
+            &["v4/a.test.js"],
+        ),
+        (
+            &[(
+                JEST,
+                "const config = { testMatch: ['**/a.js'] }\nconfig.testMatch.push('**/b.js')\nmodule.exports = config",
+            )],
+            &["a.js", "b.js"],
+            &["c.test.js"],
+        ),
+        (
+            &[(
+                JEST,
+                "module.exports = { testPathIgnorePatterns: ['./slow/'] }",
+            )],
+            &["a.test.js"],
+            &["slow/a.test.js"],
+        ),
+        (
+            &[(JEST, "module.exports = { projects: ['<rootDir>/pk/*'] }")],
+            &["pk/a/a.test.js"],
+            &["b.test.js"],
+        ),
+        (
+            &[
+                (JEST, "module.exports = { preset: './base' }"),
+                (
+                    "base/jest-preset.json",
+                    r#"{"testMatch": ["**/*.check.js"]}"#,
+                ),
+            ],
+            &["a.check.js"],
+            &["b.test.js"],
+        ),
+        (
+            &[
+                ("package.json", r#"{"jest": "./conf/j.json"}"#),
+                (
+                    "conf/j.json",
+                    r#"{"rootDir": "..", "testMatch": ["**/*.check.js"]}"#,
+                ),
+            ],
+            &["a.check.js"],
+            &["b.test.js"],
+        ),
+        (
+            &[(
+                "vitest.config.js",
+                "export default { test: { projects: ['pk/*', '!pk/old'] } }",
+            )],
+            &["pk/a/a.test.js"],
+            &["b.test.js", "pk/old/a.test.js"],
+        ),
+        (
+            &[
+                ("package.json", r#"{"devDependencies": {"vitest": "^4.1"}}"#),
+                (
+                    "vitest.workspace.mjs",
+                    "export default [{ test: { include: ['a.*'] } }]",
+                ),
+            ],
+            &["a.test.js", "b.test.js"],
+            &[],
+        ),
+        (
+            &[(
+                ".mocharc.json",
+                r#"{"ignore": ["test/slow", "test/long/*"]}"#,
+            )],
+            &["test/long/d/c.js", "test/slow/b.js"],
+            &["test/long/b.js"],
+        ),
+        (
+            &[(
+                "package.json",
+                r#"{"scripts": {"test": "mocha --exit checks"}}"#,
+            )],
+            &["checks/a.js"],
+            &[],
+        ),
+    ];
+    for (settings, taken, left_out) in rows {
+        let project = Project::new();
+        project.write("package.json", "{}");
+        for (path, text) in *settings {
+            project.write(path, text);
+        }
+        for path in taken.iter().chain(*left_out) {
+            project.write(path, "it('adds', () => { expect(add(1, 2)).toBe(3) })");
+        }
+        let run = project.audit("");
+        let not_run = run.json()["summary"]["not_run"].clone();
+        let not_run: Vec<_> = not_run
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|it| &it["path"])
+            .collect();
+        assert_eq!(run.each("tests", "path"), *taken, "{settings:?}");
+        assert_eq!(json!(not_run), json!(left_out), "{settings:?}");
+    }
+}
+
+#[test]
+fn a_test_that_does_not_run_says_why_and_tests_no_function() {
+    let project = with_tests_at(&[TESTS]);
+    project.write("go.mod", "module example.com/shop");
+    project.write("one.go", "package shop\nfunc One() int { return 1 }\n");
+    let tests = "package shop\nimport \"testing\"\nfunc TestMain(m *testing.M) {}\n\
+        func TestOne(t *testing.T) { if One() < 1 { t.Fail() } }\n";
+    project.write("one_test.go", tests);
+    let cause = "`TestMain` does not run the tests";
+    assert_eq!(project.audit("").json()["tests"][0]["opt_out"], cause);
+    project.run("--verbose").assert_reports(&[cause]);
+    let statuses = project.audit("functions").each("functions", "status");
+    assert_eq!(statuses, ["untested", "tested"]);
 }

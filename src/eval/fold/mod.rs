@@ -38,6 +38,11 @@ pub fn truth(value: V) -> Option<bool> {
     Folder::new(None).truth(value)
 }
 
+/// As [`truth`], with the project's constants read too.
+pub fn truth_with_constants<'a>(ev: &mut Evaluator<'a>, value: V<'a>) -> Option<bool> {
+    Folder::new(Some(ev)).truth(value)
+}
+
 pub fn equal<'a>(left: V<'a>, right: V<'a>) -> Option<bool> {
     match (left.text(), right.text()) {
         (Some(left), Some(right)) if left == right => Some(true),

@@ -37,7 +37,13 @@ impl<'a> Evaluator<'a> {
                 return value;
             }
         }
-        self.global_name(name, site)
+        // `import "example.com/shopkit"` binds `shop` if that is the name of the package there.
+        let package =
+            (self.semantics.has_package_scope).then(|| self.project.library(frame.module, name));
+        match package.flatten() {
+            Some(path) => self.package(path, site),
+            None => self.global_name(name, site),
+        }
     }
 
     /// A name that no scope declares: one that the test has made global, or an outside one.
@@ -290,8 +296,8 @@ impl<'a> Evaluator<'a> {
             }
         }
         let library = self.project.library(frame.module, name);
-        match library.and_then(|path| self.frame_at(path)) {
-            Some(root) => self.namespace(root, site),
+        match library {
+            Some(path) => self.package(path, site),
             None => self.external(name, site),
         }
     }

@@ -78,6 +78,10 @@ pub fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     match (name, values.len()) {
         ("panic", 1) => Kind::Raise(Box::new(values.remove(0))),
         ("ne_", 1) => build::op(Operator::Combine, [values.remove(0)]),
+        ("mak_", _) => build::call(
+            Kind::Name("make".into()).at(span),
+            values.into_iter().map(build::positional).collect(),
+        ),
         ("append", 1..) => {
             let first = values.remove(0);
             let span = first.span;

@@ -2,6 +2,7 @@
 
 mod expressions;
 mod items;
+mod manifest;
 mod outline;
 mod resolve;
 mod statements;
@@ -14,12 +15,14 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
-use super::{Language, overwrite};
+use super::{Language, overwrite, overwrite_near};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
+
+pub use manifest::Manifest;
 
 pub struct Go;
 
@@ -95,10 +98,18 @@ impl Language for Go {
         outline::scan(text)
     }
 
-    /// The grammar lets `new` take only a type. As `ne_` it is an ordinary function.
-    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
+    /// The grammar lets `new` and `make` take only a type. As `ne_` and `mak_` they are ordinary functions.
+    fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
         static NEW: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\bne(w)\(").expect("is valid"));
-        Some(overwrite(text, &NEW, "_").into_owned())
+        static MAKE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\bmake\((?:\[|map\[|chan\b)|\bmak(e)\(").expect("is valid")
+        });
+        Some(overwrite_near(
+            &overwrite(text, &NEW, "_"),
+            errors,
+            &MAKE,
+            "_",
+        ))
     }
 
     fn semantics(&self) -> &'static Semantics {

@@ -1,15 +1,15 @@
 //! Finds Go's packages through go.mod and go.work, and the files that make up each.
 
+mod constraints;
+mod program;
+
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value};
-
-use super::Go;
+use super::{Go, Manifest};
 use crate::base::files::normalise;
-use crate::base::source::decode;
-use crate::lang::ir::Module;
+use crate::lang::ir::{Kind, Module};
 use crate::lang::layout::Layout;
-use crate::lang::packaging::Packaging;
+use crate::lang::packaging::{Candidate, OptOut, Packaging};
 
 const MODULE: &str = "go.mod";
 const WORKSPACE: &str = "go.work";
@@ -21,30 +21,6 @@ impl Packaging for Go {
 
     fn built_folders(&self) -> &'static [(&'static str, &'static [&'static str])] {
         &[("vendor", &[MODULE, WORKSPACE])]
-    }
-
-    /// The folder of each module that the file names, by its path; and those that it `use`s.
-    fn read_manifest(&self, name: &str, text: &str) -> Option<Value> {
-        self.manifests().contains(&name).then_some(())?;
-        let (mut modules, mut used) = (Map::new(), Vec::new());
-        let mut block = None;
-        for line in text.lines() {
-            let words = line.split("//").next().unwrap_or("").split_whitespace();
-            let words = block
-                .into_iter()
-                .chain(words.map(|it| it.trim_matches(['"', '`'])));
-            match words.collect::<Vec<_>>()[..] {
-                [verb, "("] => block = Some(verb),
-                [_, ")"] => block = None,
-                ["module", path] => _ = modules.insert(path.into(), ".".into()),
-                ["replace", path, .., "=>", folder] => {
-                    _ = modules.insert(path.into(), folder.into())
-                }
-                ["use", folder] => used.push(folder),
-                _ => {}
-            }
-        }
-        Some(serde_json::json!({"modules": modules, "use": used}))
     }
 
     fn shares_test_files(&self) -> bool {
@@ -60,6 +36,37 @@ impl Packaging for Go {
             name == "testdata" || name.as_encoded_bytes().starts_with(b"_")
         };
         is_test(path) && !within_project().iter().any(is_ignored)
+    }
+
+    fn opt_out(&self, layout: &Layout, test: &Candidate) -> Option<OptOut> {
+        let source = &test.file.source;
+        let by_tags = layout.remembered(&source.path, "go:build", || {
+            constraints::opt_out(&source.text)
+        });
+        OptOut::strongest([by_tags.clone(), program::opt_out(layout, test)])
+    }
+
+    fn looks_own(&self, layout: &Layout, from: &Module, specifier: &str) -> bool {
+        let mut modules = modules(layout, &from.source.path).iter();
+        let required = |folder: &Path| {
+            let mut requires = manifest(layout, &folder.join(MODULE)).requires.iter();
+            requires.any(|(path, _)| Path::new(specifier).starts_with(path))
+        };
+        // `example.com/shop/v2` may be another module, which `example.com/shop` requires.
+        modules.any(|(path, _)| Path::new(specifier).starts_with(path))
+            && !layout
+                .folders_above(&from.source.path)
+                .into_iter()
+                .any(required)
+    }
+
+    /// An import binds the name in the package's clause, which need not be that of its folder.
+    fn library(&self, layout: &Layout, from: &Module, name: &str) -> Option<PathBuf> {
+        let has_the_name = |path: &&str| {
+            package_folder(layout, &from.source.path, path)
+                .is_some_and(|folder| declared_name(layout, &folder) == Some(name))
+        };
+        self.resolve(layout, from, imports(from).find(has_the_name)?)
     }
 
     /// An external test also sees what the package's own test files export.
@@ -86,14 +93,14 @@ impl Packaging for Go {
     }
 
     fn package_files(&self, layout: &Layout, folder: &Path, name: &str) -> Vec<PathBuf> {
-        let has_clause = |file: &Path| {
-            let bytes = layout.files.read(file).unwrap_or_default();
-            package_clause(&decode(&bytes)) == Some(name)
-        };
+        let has_clause = |file: &Path| clause(layout, file) == Some(name);
         let mut files = layout.files.list(folder);
         files.retain(|file| {
             file.extension().is_some_and(|extension| extension == "go")
                 && layout.is_file(file)
+                && !file
+                    .file_name()
+                    .is_some_and(|it| matches!(it.as_encoded_bytes(), [b'_' | b'.', ..]))
                 && if name.is_empty() {
                     !is_test(file)
                 } else {
@@ -106,6 +113,31 @@ impl Packaging for Go {
 
 fn is_test(path: &Path) -> bool {
     Go.is_test_file(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn imports(module: &Module) -> impl Iterator<Item = &str> {
+    let values = module.root.binds().filter_map(|bind| bind.value.as_ref());
+    values
+        .chain(module.root.globs())
+        .filter_map(|value| match &value.kind {
+            Kind::Import(path) => Some(path.as_str()),
+            _ => None,
+        })
+}
+
+/// A generator beside a package, under `//go:build ignore`, calls itself `main`.
+fn declared_name<'l>(layout: &'l Layout, folder: &Path) -> Option<&'l str> {
+    let read = || {
+        let files = Go.package_files(layout, folder, "");
+        let mut names = files.iter().filter_map(|file| clause(layout, file));
+        names.find(|name| *name != "main").map(str::to_owned)
+    };
+    layout.remembered(folder, "go package", read).as_deref()
+}
+
+fn clause<'l>(layout: &'l Layout, file: &Path) -> Option<&'l str> {
+    let read = || package_clause(&layout.text(file)?).map(str::to_owned);
+    layout.remembered(file, "go clause", read).as_deref()
 }
 
 /// The name after `package`, before which only comments may stand.
@@ -123,31 +155,44 @@ fn package_clause(mut text: &str) -> Option<&str> {
         .next()
 }
 
+fn manifest<'l>(layout: &'l Layout, file: &Path) -> &'l Manifest {
+    let read = || Manifest::parse(&layout.text(file).unwrap_or_default());
+    layout.remembered(file, "go.mod", read)
+}
+
+/// The modules that a file can import from the repository, each with its folder. A workspace's
+/// `replace` comes before a module's.
+fn modules<'l>(layout: &'l Layout, from: &Path) -> &'l [(String, PathBuf)] {
+    layout.remembered::<Vec<_>>(from.parent().unwrap_or(from), "go modules", || {
+        let above = layout.folders_above(from);
+        let mut files = Vec::new();
+        for folder in &above {
+            let workspace = folder.join(WORKSPACE);
+            let used = manifest(layout, &workspace).uses.iter();
+            files.extend(used.map(|member| normalise(&folder.join(member).join(MODULE))));
+            files.insert(0, workspace);
+        }
+        files.extend(above.iter().map(|folder| folder.join(MODULE)));
+        let mut modules = Vec::new();
+        for file in &files {
+            let Manifest {
+                module, replaces, ..
+            } = manifest(layout, file);
+            let folder = |path: &str| normalise(&file.with_file_name(path));
+            let replaced = replaces.iter().filter(|it| it.target_version.is_none());
+            modules.extend(module.clone().map(|path| (path, folder("."))));
+            modules.extend(replaced.map(|it| (it.path.clone(), folder(&it.target))));
+        }
+        modules
+    })
+}
+
 /// An import path is that of a module and then a folder in it. The longest module wins.
 fn package_folder(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
-    let mut manifests = Vec::new();
-    for folder in layout.folders_above(from) {
-        let workspace = folder.join(WORKSPACE);
-        let used = layout
-            .manifest(&workspace)
-            .and_then(|it| it["use"].as_array());
-        let used = used.into_iter().flatten().filter_map(Value::as_str);
-        manifests.extend(used.map(|member| normalise(&folder.join(member)).join(MODULE)));
-        manifests.extend([folder.join(MODULE), workspace]);
-    }
-    let mut candidates = Vec::new();
-    for manifest in &manifests {
-        let modules = layout
-            .manifest(manifest)
-            .and_then(|it| it["modules"].as_object());
-        candidates.extend(modules.into_iter().flatten().filter_map(|(module, root)| {
-            let inner = Path::new(specifier).strip_prefix(module).ok()?;
-            let folder = normalise(&manifest.parent()?.join(root.as_str()?).join(inner));
-            layout
-                .is_dir(&folder)
-                .then_some((inner.as_os_str().len(), folder))
-        }));
-    }
-    let nearest = candidates.into_iter().min_by_key(|(rest, _)| *rest);
-    nearest.map(|(_, folder)| folder)
+    let candidates = modules(layout, from).iter().filter_map(|(module, root)| {
+        let inner = Path::new(specifier).strip_prefix(module).ok()?;
+        let folder = normalise(&root.join(inner));
+        (layout.is_dir(&folder)).then_some((inner.as_os_str().len(), folder))
+    });
+    Some(candidates.min_by_key(|(rest, _)| *rest)?.1)
 }

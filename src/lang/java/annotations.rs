@@ -2,9 +2,12 @@
 
 use tree_sitter::Node;
 
+use super::Java;
 use crate::base::source::Span;
+use crate::lang::Language;
 use crate::lang::ir::{Argument, Expr, Kind};
 use crate::lang::lower::{Lowerer, build};
+use crate::lang::vocabulary::Position;
 
 #[derive(Default)]
 pub struct Modifiers<'t> {
@@ -27,7 +30,7 @@ impl<'t> Modifiers<'t> {
         };
         found.rest.start = lowerer.span(next).start;
         for token in lowerer.tokens(list) {
-            if token.is_named() {
+            if token.kind().ends_with("annotation") {
                 let name = lowerer.field_text(token, "name").rsplit('.').next();
                 let arguments = lowerer.field_text(token, "arguments");
                 (found.annotations).push((token, name.unwrap_or_default(), arguments));
@@ -57,7 +60,14 @@ impl<'t> Modifiers<'t> {
 
 /// Every argument has a name; a lone one is `value`.
 pub fn annotation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let name = lowerer.field(node, "name");
+    let mut name = lowerer.field(node, "name");
+    // `@org.junit.Test`
+    if let Kind::Import(path) = &name.kind
+        && let Some((_, last)) = path.rsplit_once('.')
+        && Java.vocabulary().role(Position::Decorator, last).is_some()
+    {
+        name.kind = Kind::Name(last.into());
+    }
     let Some(list) = lowerer.grammar.child(node, "arguments") else {
         return name.kind;
     };

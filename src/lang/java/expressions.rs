@@ -115,7 +115,7 @@ pub fn fits<'t>(lowerer: &mut Lowerer<'t>, subject: Expr, pattern: Node<'t>) -> 
             }
             Kind::Op(Operator::And, conditions.into())
         }
-        [class, name] => has_type(lowerer, subject, class, Some(name)),
+        [.., class, name] => has_type(lowerer, subject, class, Some(name)),
         _ => Kind::Bool(true),
     });
     fitted.unwrap_or(Kind::Nothing)

@@ -13,6 +13,9 @@ use crate::lang::vocabulary::{Position, Role};
 /// Marks a public method with no result, until its class has been lowered.
 const PUBLIC: &str = "<public>";
 
+/// Marks a test that its runner passes over.
+pub const UNCALLABLE: &str = "<uncallable>";
+
 fn name_of(decorator: &Expr) -> &str {
     decorator.as_decorator().0.last_name().unwrap_or_default()
 }
@@ -39,6 +42,9 @@ fn is_switched_off(decorator: &Expr) -> bool {
 pub fn of_class(decorators: &[Expr], members: &mut [Expr]) {
     let test = decorators.iter().find(|each| name_of(each) == "Test");
     let (is_marked, is_off) = (test.is_some(), test.is_some_and(is_switched_off));
+    let mut arguments = test.iter().flat_map(|it| it.as_decorator().1);
+    let failure = arguments.find(|it| it.name.as_deref() == Some("expectedExceptions"));
+    let failure = failure.map(|it| it.value.last_name().unwrap_or("Throwable"));
     for member in members {
         if let Kind::Bind(bind) = &mut member.kind
             && let Some(Kind::Function(method)) = bind.value.as_mut().map(|it| &mut it.kind)
@@ -54,6 +60,8 @@ pub fn of_class(decorators: &[Expr], members: &mut [Expr]) {
             if is_marked && is_public && !own.iter().any(has_part) {
                 own.push(mark("Test", Vec::new(), method.span));
                 own.extend(is_off.then(|| mark("Disabled", Vec::new(), method.span)));
+                let class = failure.map(|name| Kind::Name(name.into()).at(method.span));
+                own.extend(class.map(|class| mark("expected", vec![class], method.span)));
             } else if is_public && method.name.starts_with("test") && method.parameters.is_empty() {
                 own.push(mark("TestCase", Vec::new(), method.span));
             }
@@ -69,7 +77,10 @@ pub fn of_method<'t>(
     method: &mut Function,
 ) {
     let (span, result) = (method.span, lowerer.field_text(node, "type"));
-    let is_callable = method.receiver == Receiver::Implicit && !modifiers.has("private");
+    // TestNG also calls a static method.
+    let is_callable = !modifiers.has("private")
+        && (method.receiver == Receiver::Implicit
+            || lowerer.source.contains("org.testng.annotations"));
     let has_properties = || {
         ["net.jqwik", "junit.quickcheck"]
             .iter()
@@ -81,7 +92,9 @@ pub fn of_method<'t>(
             ("Property" | "Example", _) if !has_properties() => continue,
             ("Example", _) if result == "boolean" => assert_answer(method),
             ("Example" | "Property" | "TestFactory", _) => {}
-            (_, Some(Role::Test)) if !is_callable || result != "void" => continue,
+            (_, Some(Role::Test)) if !is_callable || result != "void" => {
+                decorators.push(Kind::Name(UNCALLABLE.into()).at(span))
+            }
             (_, Some(Role::Test)) => {
                 let failure = take(&mut decorator, &["expected", "expectedExceptions"]);
                 decorators.extend(failure.map(|class| mark("expected", vec![class], span)));

@@ -23,7 +23,7 @@ use crate::lang::vocabulary::Vocabulary;
 pub struct Java;
 
 static GRAMMAR: Grammar = Grammar {
-    load: || tree_sitter_java::LANGUAGE.into(),
+    load: || tree_sitter_java_orchard::LANGUAGE.into(),
     shape_of: syntax::shape_of,
     top_level: names::file,
     // Where the package ends and the class begins is told by capitals, which no query can do.

@@ -19,6 +19,10 @@ pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
 /// methods of a file that imports a test framework are helpers, wherever the file lies.
 pub fn import<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let (span, parts) = (lowerer.span(node), lowerer.parts(node));
+    // `import module java.base;` brings in none of the project's classes by name.
+    if lowerer.tokens(node).iter().any(|it| it.kind() == "module") {
+        return Kind::Nothing;
+    }
     let path = parts.first().map_or("", |&path| lowerer.text(path));
     let names: Vec<_> = path.split('.').map(str::trim).collect();
     let library = names.get(..2).unwrap_or_default().join(".");

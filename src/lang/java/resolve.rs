@@ -1,12 +1,18 @@
 //! Finds Java's classes in the source sets of a Maven or Gradle build.
 
+mod classes;
+mod gradle;
+mod maven;
+
 use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
 
 use super::Java;
 use crate::base::naming;
 use crate::lang::ir::{Kind, Module};
-use crate::lang::layout::{Layout, Side};
-use crate::lang::packaging::Packaging;
+use crate::lang::layout::{Exclusion, Layout, Side};
+use crate::lang::packaging::{Candidate, OptOut, Packaging};
 
 const BUILDS: [&str; 5] = [
     "pom.xml",
@@ -72,6 +78,21 @@ impl Packaging for Java {
             && !is_in(&["resources"])
     }
 
+    fn exclusion(&self, layout: &Layout, path: &Path) -> Option<Exclusion> {
+        let (module, set) = source_set(path)?;
+        let settings = maven::skipping_pom(layout, module)?;
+        let part = module.join("src").join(set);
+        Some(Exclusion { settings, part })
+    }
+
+    fn opt_out(&self, layout: &Layout, test: &Candidate) -> Option<OptOut> {
+        classes::opt_out(layout, test)
+    }
+
+    fn has_running_heir(&self, layout: &Layout, path: &Path, class: &str) -> bool {
+        classes::has_running_heir(layout, path, class)
+    }
+
     /// The file of a top-level class. One that is named without its package lies in that of
     /// `from`, or in one that it imports whole.
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
@@ -128,8 +149,16 @@ fn package_of(module: &Module) -> &str {
 
 /// One name may stand in several places. The nearest wins: by source set, and then by module.
 fn class_file(layout: &Layout, from: &Path, package: &str, name: &str) -> Option<PathBuf> {
-    let folders = package_folders(layout, top_of_build(layout, from), package);
-    let files = folders.iter().map(|it| it.join(format!("{name}.java")));
+    let (top, name) = (top_of_build(layout, from), format!("{name}.java"));
+    // A listing would outdate the answer with each new file, so few folders are asked one by one.
+    let files = match package_folders(layout, top, package) {
+        few if few.len() <= 8 => few.iter().map(|it| it.join(&name)).collect(),
+        many => {
+            let index = || by_name(many.iter().flat_map(|it| layout.files.list(it)));
+            let index = layout.remembered(top, &format!("java files {package}"), index);
+            index.get(&name).cloned().unwrap_or_default()
+        }
+    };
     let nearness = |file: &PathBuf| {
         let shared = file
             .iter()
@@ -141,6 +170,7 @@ fn class_file(layout: &Layout, from: &Path, package: &str, name: &str) -> Option
         (is_shipped || module(file) == module(from), shared.count())
     };
     files
+        .into_iter()
         .filter(|file| layout.is_file(file))
         .max_by_key(nearness)
 }
@@ -159,21 +189,31 @@ fn top_of_build<'f>(layout: &'f Layout, file: &'f Path) -> &'f Path {
 
 /// Each package is looked for only in the folders of the one above it.
 fn package_folders<'l>(layout: &'l Layout, top: &Path, package: &str) -> &'l [PathBuf] {
-    let mut folders = layout.remembered(top, "java roots", || {
+    let mut folders = roots(layout, top);
+    let mut question = String::from("java package ");
+    for name in package.split('.').filter(|name| !name.is_empty()).take(64) {
+        let index = || by_name(folders.iter().flat_map(|it| layout.subfolders(it)).cloned());
+        folders = (layout.remembered(top, &question, index).get(name)).map_or(&[], Vec::as_slice);
+        question.extend([".", name]);
+    }
+    folders
+}
+
+fn by_name(paths: impl Iterator<Item = PathBuf>) -> FxHashMap<String, Vec<PathBuf>> {
+    let mut index = FxHashMap::<_, Vec<_>>::default();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        index.entry(name.into_owned()).or_default().push(path);
+    }
+    index
+}
+
+fn roots<'l>(layout: &'l Layout, top: &Path) -> &'l [PathBuf] {
+    layout.remembered::<Vec<_>>(top, "java roots", || {
         let mut roots = Vec::new();
         add_roots(layout, top, 0, &mut roots);
         roots
-    });
-    let mut question = String::from("java package");
-    for name in package.split('.').filter(|name| !name.is_empty()).take(64) {
-        question.extend([".", name]);
-        let above = folders;
-        folders = layout.remembered(top, &question, || {
-            let inner = above.iter().map(|folder| folder.join(name));
-            inner.filter(|folder| layout.is_dir(folder)).collect()
-        });
-    }
-    folders
+    })
 }
 
 /// Build scripts are programs, so modules are found by their folders.

@@ -53,7 +53,15 @@ impl Layout<'_> {
 
     /// The folders under `base` that a workspace pattern such as `packages/*` names.
     pub fn folders_matching(&self, base: &Path, pattern: &str) -> Vec<PathBuf> {
-        let step = |folders: Vec<PathBuf>, part: &str| {
+        let mut paths = self.paths_matching(base, pattern);
+        paths.retain(|path| self.is_dir(path));
+        paths
+    }
+
+    /// As [`Layout::folders_matching`], with files too.
+    pub fn paths_matching(&self, base: &Path, pattern: &str) -> Vec<PathBuf> {
+        let step = |mut folders: Vec<PathBuf>, part: &str| {
+            folders.retain(|folder| self.is_dir(folder));
             let folders = folders.iter();
             let mut next: Vec<_> = match Glob::new(part) {
                 _ if !part.contains(['*', '?', '[', '{']) => {
@@ -72,7 +80,7 @@ impl Layout<'_> {
             };
             next.sort();
             next.dedup();
-            next.retain(|folder| self.is_dir(folder));
+            next.retain(|path| self.is_dir(path) || self.is_file(path));
             next
         };
         let parts = pattern.split('/').take(2 * DEPTH);

@@ -1,11 +1,13 @@
-//! Parses files of settings that are data: JSON, TOML, YAML and INI.
+//! Parses files of settings that are data: JSON, TOML, YAML, INI and XML.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde_json::{Map, Value};
 
 use crate::base::limits;
-use crate::lang;
+
+const XML_DEPTH: usize = 32;
 
 /// An INI file becomes a table of sections, each a table of text.
 pub fn parse(path: &Path, text: &str) -> Option<Value> {
@@ -13,14 +15,38 @@ pub fn parse(path: &Path, text: &str) -> Option<Value> {
         Some("toml") => toml::from_str(text).ok(),
         Some("yaml" | "yml") => yaml_serde::from_str(text).ok(),
         Some("ini" | "cfg") => ini(text),
-        _ if let Some(own) = (lang::ALL.iter())
-            .find_map(|it| it.read_manifest(path.file_name()?.to_str()?, text)) =>
-        {
-            Some(own)
-        }
+        Some("xml") if text.matches('<').count() > 10 * limits::MANIFEST_BRACKETS => None,
+        Some("xml") => with_deep_stack(|| {
+            Some(xml(
+                roxmltree::Document::parse(text).ok()?.root_element(),
+                0,
+            ))
+        }),
         _ if text.matches(['[', '{']).count() > limits::MANIFEST_BRACKETS => None,
         _ => (serde_json::from_str(text).ok())
             .or_else(|| with_deep_stack(|| json5::from_str(text).ok())),
+    }
+}
+
+/// An element is its text, or a table with a list of its children for each name.
+fn xml(element: roxmltree::Node, depth: usize) -> Value {
+    let mut table = BTreeMap::<_, Vec<_>>::new();
+    for child in element
+        .children()
+        .filter(|it| it.is_element() && depth < XML_DEPTH)
+    {
+        table
+            .entry(child.tag_name().name())
+            .or_default()
+            .push(xml(child, depth + 1));
+    }
+    let texts = element
+        .children()
+        .filter(|it| it.is_text())
+        .filter_map(|it| it.text());
+    match table.is_empty() {
+        true => texts.collect::<String>().trim().into(),
+        false => table.into_iter().collect(),
     }
 }
 
@@ -62,4 +88,8 @@ pub fn strings(value: &Value) -> Vec<&str> {
         }
     }
     found
+}
+
+pub fn owned_strings(value: &Value) -> Vec<String> {
+    strings(value).into_iter().map(str::to_owned).collect()
 }

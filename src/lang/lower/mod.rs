@@ -10,7 +10,7 @@ mod walker;
 
 pub use grammar::{Grammar, Shape, parse, parse_valid};
 pub use outline::{Scan, lower_outline, quoted_length};
-pub use recover::{Recovery, Stub};
+pub use recover::{DISGUISE, Recovery, Stub};
 pub use walker::Lowerer;
 
 use crate::base::limits::Limit;

@@ -18,6 +18,9 @@ use crate::lang::Language;
 /// A missing quote turns the rest of a file inside out, which hides further errors for one round.
 const ROUNDS: usize = 6;
 
+/// Put for one letter of a keyword, it makes the grammar read a name. Lowering sees the letter again.
+pub const DISGUISE: &str = "Z";
+
 /// How definitions are found without the grammar. The patterns are regular expressions.
 pub struct Recovery {
     pub stubs: &'static [Stub],
@@ -59,6 +62,10 @@ impl Parsed {
 
     pub fn recover(mut self, language: &dyn Language, grammar: &Grammar) -> Self {
         let deadline = Instant::now() + Duration::from_secs(limits::PARSE_SECONDS);
+        if !self.tree.root_node().has_error() {
+            return self;
+        }
+        let written = self.text.clone();
         for _ in 0..ROUNDS {
             if !self.tree.root_node().has_error() {
                 break;
@@ -70,6 +77,15 @@ impl Parsed {
                     .is_some_and(|(text, cut)| self.take_if_better(grammar, text, cut));
             if !is_better {
                 break;
+            }
+        }
+        for (at, letter) in written
+            .char_indices()
+            .filter(|it| it.1.is_ascii_lowercase())
+        {
+            if self.text.get(at..=at) == Some(DISGUISE) {
+                self.text
+                    .replace_range(at..=at, letter.encode_utf8(&mut [0]));
             }
         }
         self

@@ -17,6 +17,7 @@ pub const OPEN: &str = "...";
 /// The key of the text of a regular expression.
 pub const PATTERN: &str = "/pattern/";
 
+const ADDERS: [&str; 4] = ["push", "unshift", "append", "extend"];
 const DEPTH: usize = 48;
 /// Expressions and characters for one reader.
 const WORK: usize = 200_000;
@@ -83,16 +84,62 @@ impl<'l> Literals<'l> {
             ("__file__" | "__filename", _) => text(path),
             ("__dirname", _) => path.parent().map(text).unwrap_or_default(),
             _ if module.root.is_rebound(name) => Value::Null,
-            (_, Some((Kind::Name(_), value))) => match self.value(module, value) {
-                // `config.testMatch = ...` comes later.
-                Value::Object(table) if module.reassigns(name) => {
-                    spread_into(table, Value::Null).into()
-                }
-                value => value,
-            },
+            (_, Some((Kind::Name(_), value))) => {
+                self.edited(module, name, self.value(module, value))
+            }
             (_, Some((Kind::Record(_), value))) => self.value(module, value)[name].clone(),
             _ => Value::Null,
         }
+    }
+
+    /// A value after statements such as `config.roots = [...]` and `config.testMatch.push(...)`.
+    /// One that may not run leaves its part in doubt.
+    fn edited(&self, module: &Module, name: &str, mut whole: Value) -> Value {
+        let statements = module.root.statements.iter();
+        let is_mutable = whole.is_object() || whole.is_array();
+        for statement in statements.take_while(|_| is_mutable && self.spend(1)) {
+            statement.walk(&mut |part| {
+                let (target, added) = match &part.kind {
+                    Kind::Bind(bind) if !matches!(bind.target.kind, Kind::Name(_)) => {
+                        (&bind.target, None)
+                    }
+                    Kind::Call(call)
+                        if let Kind::Member(method) = &call.callee.kind
+                            && ADDERS.contains(&&*method.1) =>
+                    {
+                        (&method.0, Some(&call.arguments))
+                    }
+                    _ => return true,
+                };
+                let is_certain =
+                    statement.span.start == part.span.start && !module.is_indented(part.span);
+                let value = |it| {
+                    if is_certain {
+                        self.value(module, it)
+                    } else {
+                        Value::Null
+                    }
+                };
+                if target.root_name() == Some(name) {
+                    match (part_of(&mut whole, target), added, &part.kind) {
+                        (Some(Value::Array(items)), Some(added), _) => {
+                            for each in added {
+                                match value(&each.value) {
+                                    Value::Array(more) => items.extend(more),
+                                    one => items.push(one),
+                                }
+                            }
+                        }
+                        (Some(slot), None, Kind::Bind(bind)) => {
+                            *slot = bind.value.as_ref().map(value).unwrap_or_default()
+                        }
+                        _ => whole = merged(whole.take(), Value::Null),
+                    }
+                }
+                true
+            });
+        }
+        whole
     }
 
     /// The value of an expression whose names are those at the top of `module`.
@@ -166,7 +213,8 @@ impl<'l> Literals<'l> {
             Kind::Call(call) => self.call(module, call)?,
             Kind::Import(specifier) if specifier.starts_with('.') && self.spend(IMPORT_WORK) => {
                 let spelt = normalise(&module.source.path.with_file_name(specifier.as_str()));
-                let found = lang::of(module.language).resolve(self.layout, module, specifier);
+                let found =
+                    lang::of(module.language).resolve_in_settings(self.layout, module, specifier);
                 self.file(&found.unwrap_or(spelt))
             }
             _ => return None,
@@ -222,6 +270,18 @@ impl<'l> Literals<'l> {
     }
 }
 
+/// What `config.a.b` names in the value of `config`.
+fn part_of<'v>(whole: &'v mut Value, target: &Expr) -> Option<&'v mut Value> {
+    match &target.kind {
+        Kind::Name(_) => Some(whole),
+        Kind::Member(member) => {
+            let table = part_of(whole, &member.0)?.as_object_mut()?;
+            Some(table.entry(member.1.as_str()).or_insert(Value::Null))
+        }
+        _ => None,
+    }
+}
+
 fn text(path: &Path) -> Value {
     json!(path.to_str())
 }
@@ -239,8 +299,8 @@ pub fn merged(base: Value, more: Value) -> Value {
     match (base, more) {
         (Value::Object(mut table), Value::Object(more)) => {
             for (key, value) in more {
-                let value = match table.remove(&key) {
-                    Some(earlier) => merged(earlier, value),
+                let value = match table.get_mut(&key) {
+                    Some(earlier) => merged(earlier.take(), value),
                     None => value,
                 };
                 table.insert(key, value);

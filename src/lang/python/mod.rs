@@ -112,7 +112,7 @@ impl Language for Python {
         Cow::Owned(repair::line_by_line(text))
     }
 
-    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
-        repair::without_type_parameters(text)
+    fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
+        Some(repair::mend(text, errors))
     }
 }

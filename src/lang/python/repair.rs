@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::limits::{self, Limit};
+use crate::base::source::Span;
+use crate::lang::overwrite_near;
 
 /// Comment lines in a row that are left apart.
 const SHORT_COMMENT: usize = 32;
@@ -65,8 +67,18 @@ pub fn line_by_line(text: &str) -> String {
     repaired
 }
 
+/// Outside a list or a call, the grammar takes only a name after a star: not `for a in *[1], *[2]`.
+/// With a plus in its place the items are unknown.
+pub fn mend(text: &str, errors: &[Span]) -> String {
+    static STAR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?:[=,\[]|\b(?:in|return|yield))\s*(\*)[\[({"']"#).expect("is valid")
+    });
+    let mended = overwrite_near(text, errors, &STAR, "+");
+    without_type_parameters(&mended).unwrap_or(mended)
+}
+
 /// The grammar knows no defaults in `def f[T = int]`, and no verdict depends on type parameters.
-pub fn without_type_parameters(text: &str) -> Option<String> {
+fn without_type_parameters(text: &str) -> Option<String> {
     static GENERIC: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?m)^[ \t]*(async def|def|class|type) \w+\[").expect("is valid")
     });

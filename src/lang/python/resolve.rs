@@ -3,13 +3,14 @@
 mod packages;
 mod pytest;
 mod search;
+mod selection;
 
 use std::path::{Path, PathBuf};
 
 use super::Python;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout, Side};
-use crate::lang::packaging::Packaging;
+use crate::lang::packaging::{Candidate, OptOut, Packaging};
 use crate::lang::vocabulary::Role;
 
 const PACKAGE_FILE: &str = "__init__.py";
@@ -48,7 +49,7 @@ impl Packaging for Python {
     }
 
     fn is_included(&self, layout: &Layout, path: &Path) -> bool {
-        pytest::settings(layout, path).is_some_and(|settings| settings.includes(path))
+        pytest::runs(layout, path).any(|settings| settings.includes(path))
     }
 
     fn exclusion(&self, layout: &Layout, path: &Path) -> Option<Exclusion> {
@@ -56,7 +57,13 @@ impl Packaging for Python {
     }
 
     fn collects(&self, layout: &Layout, path: &Path, role: Role, name: &str) -> Option<bool> {
-        pytest::settings(layout, path)?.collects(path, role, name)
+        let answers = pytest::runs(layout, path).map(|settings| settings.collects(role, name));
+        // Any run that collects it decides, and then any that leaves it to the defaults.
+        answers.max_by_key(|it| (*it == Some(true), it.is_none()))?
+    }
+
+    fn opt_out(&self, layout: &Layout, test: &Candidate) -> Option<OptOut> {
+        selection::opt_out(layout, test)
     }
 
     fn used_fixtures<'l>(&self, layout: &'l Layout, path: &Path) -> &'l [String] {

@@ -79,7 +79,7 @@ impl Packaging for Rust {
         (root.ends_with(Path::new(name).join("mod.rs"))).then(|| root.to_owned())
     }
 
-    fn library(&self, layout: &Layout, from: &Path, name: &str) -> Option<PathBuf> {
-        cargo::library(layout, from, name)
+    fn library(&self, layout: &Layout, from: &Module, name: &str) -> Option<PathBuf> {
+        cargo::library(layout, &from.source.path, name)
     }
 }

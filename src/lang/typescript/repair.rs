@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::source::Span;
-use crate::lang::overwrite;
+use crate::lang::lower::DISGUISE;
+use crate::lang::{overwrite, overwrite_near};
 
 /// `f<typeof import('x')>(y)` would be read as a comparison, with no error.
 pub fn without_import_types(text: &str) -> Cow<'_, str> {
@@ -25,7 +26,8 @@ pub fn without_import_types(text: &str) -> Cow<'_, str> {
 pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
     static MODIFIERS: LazyLock<Regex> = LazyLock::new(|| {
         let export_type = r"export (type) \*";
-        let deferred = r"import (defer) \*|import (source) [\w$]+ from";
+        let deferred = r"import (defer) \*|import (source) [\w$]+ from|import(\.defer|\.source)\(";
+        let rare = r"static (accessor) \S|\w(<[^<>()\n]+>)\?\.\(";
         let attributes = r#"from ["'][^"'\n]*["'] (with \{[^{}\n]*\})"#;
         let variance = r"[<,]\s*(in out|in|out) [A-Z]";
         let generic_argument = r"\w<(<[A-Z][^<>\n]*>)\(";
@@ -33,6 +35,7 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
             &[
                 export_type,
                 deferred,
+                rare,
                 attributes,
                 variance,
                 generic_argument,
@@ -42,7 +45,18 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
         .expect("is valid")
     });
     static AMPERSANDS: LazyLock<Regex> = LazyLock::new(|| Regex::new("&+").expect("is valid"));
-    let mut mended = overwrite(text, &MODIFIERS, " ").into_owned().into_bytes();
+    // `i < unique.length`, `using = 1`: the grammar takes these names for keywords.
+    static NAMES: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"\b(?:uniqu(e)|usin(g)|abstrac(t))(?:\s*[^\w\s$]|\s*$|\s+(?:as|in|of|instanceof|satisfies)\b)";
+        Regex::new(pattern).expect("is valid")
+    });
+    // Without `;`, a signature such as `<T>(a: T): T` is read as the type arguments of the last line.
+    static SIGNATURE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\):.*[\w>\]]\r?\n[ \t]*([ \t])<[A-Z]").expect("is valid"));
+    let mended = overwrite_near(&overwrite(text, &MODIFIERS, " "), errors, &NAMES, DISGUISE);
+    let mut mended = overwrite(&mended, &SIGNATURE, ";")
+        .into_owned()
+        .into_bytes();
     // JSX may hold `&` only as the start of an entity; `|` is valid wherever `&` is.
     let mut done = 0;
     for error in errors {

@@ -1,6 +1,7 @@
 //! How TypeScript and JavaScript lie in files: which hold tests, and what an import names.
 
 mod collection;
+mod filters;
 mod globs;
 mod packages;
 mod runners;
@@ -13,7 +14,9 @@ use super::TypeScript;
 use crate::base::files::normalise;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout, Side};
-use crate::lang::packaging::Packaging;
+use crate::lang::packaging::{Candidate, OptOut, Packaging};
+use crate::lang::{self, Language};
+use runners::Tool;
 use sources::{source_at, unbuilt};
 
 const MANIFEST: &str = "package.json";
@@ -91,6 +94,10 @@ impl Packaging for TypeScript {
         collection::exclusion(layout, path)
     }
 
+    fn opt_out(&self, layout: &Layout, test: &Candidate) -> Option<OptOut> {
+        filters::opt_out(layout, test)
+    }
+
     fn setup_files(&self, layout: &Layout, path: &Path) -> Vec<PathBuf> {
         let runner = runners::above(layout, path).find(|runner| runner.takes(layout, path));
         runner
@@ -103,7 +110,7 @@ impl Packaging for TypeScript {
     }
 
     fn looks_own(&self, layout: &Layout, from: &Module, specifier: &str) -> bool {
-        let from = &from.source.path;
+        let (from, specifier) = (&from.source.path, without_query(specifier));
         let ending = Path::new(specifier).extension().and_then(|it| it.to_str());
         let is_asset = specifier.contains(['?', '!'])
             || ending.is_some_and(|ending| sources::ASSETS.contains(&ending));
@@ -126,29 +133,116 @@ impl Packaging for TypeScript {
     }
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
-        let from = &from.source.path;
-        let folder = from.parent()?;
-        if specifier.starts_with('.') {
-            let target = normalise(&folder.join(specifier));
-            return source_at(layout, &target).or_else(|| unbuilt(layout, &target));
+        let (path, specifier) = (&from.source.path, without_query(specifier));
+        let find = |specifier: &str| match specifier.starts_with('.') {
+            true => self.resolve_in_settings(layout, from, specifier),
+            false => named(layout, from, specifier),
+        };
+        let found = find(specifier);
+        // Under `moduleSuffixes: [".native", ""]`, `./a` is `a.native.ts` before it is `a.ts`.
+        let with_suffix = |suffix: &String| match &found {
+            _ if suffix.is_empty() => found.clone(),
+            Some(file) => source_at(
+                layout,
+                &file.with_file_name(format!("{}{suffix}", file.file_stem()?.display())),
+            ),
+            None => find(&format!("{specifier}{suffix}")),
+        };
+        let suffixed = tsconfig::suffixes(layout, path)
+            .iter()
+            .find_map(with_suffix);
+        let found = suffixed.or(found)?;
+        let is_spelt = Path::new(specifier).extension() == found.extension();
+        Some(if is_spelt {
+            found
+        } else {
+            first_by_ending(layout, path, found)
+        })
+    }
+
+    fn resolve_in_settings(
+        &self,
+        layout: &Layout,
+        from: &Module,
+        specifier: &str,
+    ) -> Option<PathBuf> {
+        let target = normalise(&from.source.path.with_file_name(specifier));
+        match specifier.ends_with(['/', '.']) {
+            true => sources::entry_of(layout, &target),
+            false => source_at(layout, &target),
         }
-        let question = format!("import {specifier}");
-        let find = || named(layout, from, specifier).filter(|_| !specifier.contains(':'));
-        layout.remembered(folder, &question, find).clone()
+        .or_else(|| unbuilt(layout, &target))
     }
 }
 
-/// The file behind a specifier that is not relative. It is the same for all files in a folder.
-fn named(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
-    let in_folder = |folder| {
-        (runners::of(layout, folder).iter())
-            .find_map(|runner| runner.resolve(layout, specifier))
-            .or_else(|| tsconfig::resolve(layout, folder, specifier))
-            .or_else(|| packages::resolve(layout, folder, specifier))
-            .or_else(|| conventional(layout, folder, specifier))
+/// `./a.js?v=1` loads `a.js` afresh, but `./a.js?raw` gives its text.
+fn without_query(specifier: &str) -> &str {
+    let is_asset = |query: &str| {
+        ["raw", "url", "inline", "worker"]
+            .iter()
+            .any(|it| query.contains(it))
     };
-    (layout.folders_above(from).into_iter().find_map(in_folder))
-        .or_else(|| packages::anywhere(layout, from, specifier))
+    let start = (specifier.match_indices(['?', '#']))
+        .find(|(at, _)| *at > 0 && !is_asset(&specifier[*at..]));
+    start.map_or(specifier, |(at, _)| &specifier[..at])
+}
+
+/// Of `a.js` and `a.ts`, the compiler takes the second, and Node, Jest and Vitest the first.
+fn first_by_ending(layout: &Layout, from: &Path, found: PathBuf) -> PathBuf {
+    let beside = |ending: &str| {
+        Some(found.with_extension(ending.trim_start_matches('.'))).filter(|it| layout.is_file(it))
+    };
+    if ["js", "mjs"]
+        .into_iter()
+        .filter_map(beside)
+        .all(|it| it == found)
+    {
+        return found;
+    }
+    let configured = runners::above(layout, from).find(|it| !it.endings.is_empty());
+    let tools = collection::tools(layout, from).unwrap_or_default();
+    let endings = match configured {
+        Some(runner) => runner.endings.iter().map(String::as_str).collect(),
+        None if tools.contains(&Tool::Vitest) => vec!["mjs", "js"],
+        None if tools.contains(&Tool::Jest) || !TypeScript.is_type_checked(from) => vec!["js"],
+        None => Vec::new(),
+    };
+    let mut files = endings.into_iter().filter_map(beside);
+    files
+        .find(|it| lang::of_path(it).is_some())
+        .unwrap_or_else(|| found.clone())
+}
+
+/// The file behind a specifier that is not relative.
+fn named(layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
+    let path = &from.source.path;
+    let is_module = || {
+        ["import ", "export "]
+            .iter()
+            .any(|it| from.source.text.contains(it))
+    };
+    let format = *layout.remembered(path, "format", || {
+        if is_module() { "import" } else { "require" }
+    });
+    let find = || {
+        let above = layout.folders_above(path);
+        let mut conditions = vec![format, "default", "module-sync", "development"];
+        let configured = runners::above(layout, path).flat_map(|it| &it.conditions);
+        let declared = above.iter().flat_map(|it| tsconfig::conditions(layout, it));
+        conditions.extend(configured.chain(declared).map(String::as_str));
+        conditions.extend((!conditions.contains(&"browser")).then_some("node"));
+        let in_folder = |folder| {
+            (runners::of(layout, folder).iter())
+                .find_map(|runner| runner.resolve(layout, specifier))
+                .or_else(|| tsconfig::resolve(layout, folder, specifier))
+                .or_else(|| packages::resolve(layout, folder, specifier, &conditions))
+                .or_else(|| conventional(layout, folder, specifier))
+        };
+        (above.iter().copied().find_map(in_folder))
+            .or_else(|| packages::anywhere(layout, path, specifier, &conditions))
+    };
+    let folder = path.parent().filter(|_| !specifier.contains(':'))?;
+    (layout.remembered(folder, &format!("{format} {specifier}"), find)).clone()
 }
 
 fn conventional(layout: &Layout, folder: &Path, specifier: &str) -> Option<PathBuf> {

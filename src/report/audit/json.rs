@@ -66,6 +66,8 @@ struct Test<'a> {
     line: usize,
     end_line: usize,
     status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    opt_out: Option<&'a str>,
     mirror: bool,
     kind: Option<MirrorKind>,
     witness: Option<&'a str>,
@@ -247,6 +249,7 @@ fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
         line: test.place.line,
         end_line: test.end_line,
         status: test.status,
+        opt_out: test.opt_out.as_ref().map(|it| it.0.as_str()),
         mirror: test.mirror,
         kind: test.kind,
         witness: test.witness.as_deref(),

@@ -84,11 +84,14 @@ fn sections(outcome: &Outcome) -> Vec<Section> {
     });
     let short = tests().filter(|test| is_short(test)).map(flagged);
     let waived = tests().filter_map(|test| Some(item(test, &test.waiver.as_ref()?.reason)));
+    let skipped = tests().filter(|test| test.status == Status::Skipped);
+    let skipped = skipped.filter_map(|test| Some(item(test, &test.opt_out.as_ref()?.0)));
     let departures = outcome.departures.iter();
     let departures = departures.map(|left| item(&left.test, departure_phrase(left.kind)));
     let mut sections = vec![
         Section::new("Mirrors that are not new", Detail::Verbose, old),
         Section::new("Flagged, but no mirror", Detail::Verbose, short),
+        Section::new("Tests that do not run", Detail::Verbose, skipped),
         Section::new("Waivers", Detail::Minor, waived),
     ];
     sections.extend(changes::departures(departures.collect()));

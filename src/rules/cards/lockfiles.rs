@@ -10,6 +10,7 @@ use serde::Deserialize;
 use super::lock::Versions;
 use crate::base::files::display_path;
 use crate::base::source::decode;
+use crate::lang::GoManifest;
 
 type Parser = fn(&str, &Wanted) -> Result<Vec<Package>>;
 /// What two spellings of one package's name share.
@@ -275,29 +276,14 @@ fn gradle(text: &str, _: &Wanted) -> Result<Vec<Package>> {
 
 /// A replaced module has the version of its replacement, or the folder that stands in for it.
 fn go(text: &str, _: &Wanted) -> Result<Vec<Package>> {
-    let mut required = BTreeMap::new();
-    let mut replaced = Vec::new();
-    let mut block = None;
-    for line in text.lines() {
-        let code = line.split("//").next().unwrap_or(line).trim();
-        if code.ends_with(['(', ')']) {
-            block = code.strip_suffix('(').map(str::trim);
-            continue;
-        }
-        let words = code.split_whitespace().map(|word| word.trim_matches('"'));
-        match block.into_iter().chain(words).collect::<Vec<_>>()[..] {
-            ["require", module, version] => drop(required.insert(module, version)),
-            ["replace", module, "=>", .., new] => replaced.push((module, None, new)),
-            ["replace", module, old, "=>", .., new] => replaced.push((module, Some(old), new)),
-            _ => {}
-        }
-    }
-    for (module, old, new) in replaced {
-        let version = required.get_mut(module);
-        if let Some(version) = version.filter(|it| old.is_none_or(|old| old == **it)) {
-            *version = new;
-        }
-    }
+    let manifest = GoManifest::parse(text);
+    let required = manifest.requires.iter().map(|(module, version)| {
+        let mut replaces = manifest.replaces.iter();
+        let replace =
+            replaces.rfind(|it| it.path == *module && it.version.iter().all(|it| it == version));
+        let new = replace.map(|it| it.target_version.as_ref().unwrap_or(&it.target));
+        (module.as_str(), new.unwrap_or(version).as_str())
+    });
     let package = |(module, version)| Package::new(module, version, false);
-    Ok(required.into_iter().map(package).collect())
+    Ok(required.map(package).collect())
 }

@@ -4,7 +4,6 @@
 //! shows through. The ledger then accounts for each earlier statement with a later one.
 
 mod code;
-mod disabled;
 mod heirs;
 mod ledger;
 mod losses;
@@ -115,7 +114,6 @@ impl<'v> Version<'v> {
 
     fn runs(&self) -> bool {
         matches!(self.verdict.status, Status::Scored | Status::Allowed)
-            && self.summary.as_ref().is_none_or(|it| it.disabled.is_none())
     }
 
     fn running(&self) -> Option<&Summary> {
@@ -152,7 +150,10 @@ pub fn compare(
                 },
             )
         }));
-        if let Some(summary) = new.running() {
+        // A check is not kept by moving it to a test that runs only on request.
+        let is_optional = new.verdict.opt_out.is_some()
+            && old.is_none_or(|old| earlier[old].verdict.opt_out.is_none());
+        if let Some(summary) = new.running().filter(|_| !is_optional) {
             let lost = ledger.enter(test, old.and_then(|old| earlier[old].running()), summary);
             losses.extend(old.map(|old| (old, lost)));
         }
@@ -254,11 +255,10 @@ fn disabling(old: &Version, new: &Version) -> Option<Finding> {
         !old.expects_failure && new.expects_failure && { checks }
             .any(|it| it.worth > Worth::Vacuous)
     });
-    let switch = new.summary.as_ref().and_then(|it| it.disabled.as_ref());
-    let (cause, after) = match (new.verdict.status, switch, new.left_out) {
+    let is_new = old.verdict.opt_out.is_none() || new.verdict.status == Status::Skipped;
+    let (cause, after) = match (new.verdict.status, &new.verdict.opt_out, new.left_out) {
         _ if !old.runs() => return None,
-        (_, Some(switch), _) => (switch.cause, Some(&switch.place)),
-        (Status::Skipped, ..) => (disabled::SKIPPED, None),
+        (_, Some((cause, place)), _) if is_new => (cause.as_str(), Some(place)),
         (Status::Unparsed, ..) => ("it no longer parses", None),
         (_, _, Some(cause)) => (cause, None),
         _ if is_excused => ("it is now expected to fail", None),

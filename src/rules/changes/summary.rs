@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::disabled::{Disabled, Switches};
 use super::statement::{Lines, Statement, Stater, Worth};
 use crate::base::ids::Reason;
 use crate::base::naming;
@@ -29,7 +28,6 @@ pub struct Summary {
     pub calls: Vec<Term>,
     /// Identifies each call and literal that is part of no check: the state that the checks see.
     pub arrangement: BTreeSet<u64>,
-    pub disabled: Option<Disabled>,
     /// The whole test is expected to fail.
     pub expects_failure: bool,
     /// A limit kept some of its rows or steps from being read.
@@ -39,7 +37,6 @@ pub struct Summary {
 }
 
 pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summary> {
-    let switches = Switches::of(reader, review.tests);
     let mut terms = Terms::new(reader);
     let summary = |(traced, checks): (&'a Traced<'a>, &Checks<'a>)| {
         let Traced { test, traces, .. } = traced;
@@ -52,7 +49,6 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
                 statements: Vec::new(),
                 calls: Vec::new(),
                 arrangement: BTreeSet::new(),
-                disabled: switches.disabling(traced),
                 expects_failure: false,
                 is_incomplete: traces.iter().any(|trace| trace.incomplete),
                 unread_rows: 0,

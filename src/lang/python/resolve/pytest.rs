@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use globset::Glob;
 use serde_json::Value;
 
-use super::{CONFTEST, search};
+use super::selection::Options;
+use super::{BUILDERS, CONFTEST, packages, search};
 use crate::base::files::normalise;
 use crate::lang::ir::Space;
-use crate::lang::layout::{Exclusion, Layout, strings};
+use crate::lang::layout::{Exclusion, Layout, owned_strings, strings};
 use crate::lang::packaging::literals::{self, Literals};
 use crate::lang::vocabulary::Role;
 
@@ -24,21 +25,20 @@ const SECTIONS: [(&str, &str); 8] = [
     ("setup.cfg", "/tool:pytest"),
 ];
 
-#[derive(Default)]
+/// The folders that pytest does not enter unless `norecursedirs` is set, and that a search does.
+const NOT_ENTERED: [&str; 3] = ["build", "dist", "venv"];
+
 pub struct Settings {
+    /// The project's folder, where there is no such file.
     file: PathBuf,
-    root: PathBuf,
+    pub root: PathBuf,
     testpaths: Vec<PathBuf>,
     files: Patterns,
     classes: Patterns,
     functions: Patterns,
     skipped_folders: Patterns,
     ignored: Patterns,
-    /// What `--deselect` names.
-    deselected: Vec<String>,
-    /// The words that `-k "not a and not b"` rules out.
-    unwanted: Vec<String>,
-    plugins: Vec<String>,
+    pub options: Options,
     pub pythonpath: Vec<PathBuf>,
     pub fixtures: Vec<String>,
 }
@@ -79,17 +79,6 @@ fn anchored(path: &str) -> String {
     format!("./{}", path.trim_start_matches("./").trim_end_matches('/'))
 }
 
-fn unwanted(options: &[String]) -> Vec<String> {
-    let expression = options.iter().skip_while(|it| *it != "-k").skip(1);
-    let expression: Vec<_> = expression.take_while(|it| !it.starts_with('-')).collect();
-    let word = |term: &[&String]| match term {
-        [not, word] if *not == "not" => Some((*word).clone()),
-        _ => None,
-    };
-    let words: Option<_> = expression.split(|it| *it == "and").map(word).collect();
-    words.unwrap_or_default()
-}
-
 /// The nearest settings above a file.
 pub fn settings<'l>(layout: &'l Layout, path: &Path) -> Option<&'l Settings> {
     layout.folders_above(path).into_iter().find_map(|folder| {
@@ -98,49 +87,79 @@ pub fn settings<'l>(layout: &'l Layout, path: &Path) -> Option<&'l Settings> {
                 let file = folder.join(name);
                 let section = layout.manifest(&file)?.pointer(section);
                 let section = section.or(name.contains("pytest").then_some(&Value::Null))?;
-                Some(Settings::new(layout, file, section))
+                Some(Settings::new(layout, folder, file, section))
             })
         };
         layout.remembered(folder, "pytest", read).as_ref()
     })
 }
 
+/// The runs that may take a file, nearest first. A run from the project's root does not read the
+/// settings of a folder inside it, and one that is given that folder reads only those.
+pub fn runs<'l>(layout: &'l Layout, path: &Path) -> impl Iterator<Item = &'l Settings> {
+    let (nearest, above) = (settings(layout, path), layout.folders_above(path));
+    let is_project = |folder: &&&Path| BUILDERS.iter().any(|it| layout.is_file(&folder.join(it)));
+    let root = above.iter().find(is_project).or(above.last());
+    let outer = root.filter(|root| nearest.is_none_or(|it| !root.starts_with(&it.root)));
+    let outer = outer.map(|root| {
+        let manifest = BUILDERS
+            .iter()
+            .map(|it| root.join(it))
+            .find(|it| layout.is_file(it));
+        let defaults =
+            || Settings::new(layout, root, manifest.unwrap_or(root.into()), &Value::Null);
+        settings(layout, &root.join(CONFTEST))
+            .unwrap_or_else(|| layout.remembered(root, "pytest defaults", defaults))
+    });
+    let reaches = |it: &&Settings| nearest.is_none() || it.is_in_testpaths(path);
+    nearest.into_iter().chain(outer.filter(reaches))
+}
+
 impl Settings {
-    fn new(layout: &Layout, file: PathBuf, section: &Value) -> Self {
-        let root = file.parent().unwrap_or(&file).to_owned();
-        let words = |key: &str| -> Vec<String> {
-            let words = strings(&section[key])
-                .into_iter()
-                .flat_map(str::split_whitespace);
-            (words.map(|word| word.trim_matches(['"', '\'']).to_owned())).collect()
+    fn new(layout: &Layout, root: &Path, file: PathBuf, section: &Value) -> Self {
+        let split = |value: &Value| match value.as_str() {
+            Some(text) => shlex::split(text).unwrap_or_default(),
+            None => owned_strings(value),
         };
-        let options = words("addopts");
-        let given = |option: &str| -> Vec<&str> {
-            let apart = options.windows(2).filter(|pair| pair[0] == option);
-            let joined =
-                (options.iter()).filter_map(|it| it.strip_prefix(option)?.strip_prefix('='));
-            apart.map(|pair| pair[1].as_str()).chain(joined).collect()
+        let options = Options(split(&section["addopts"]));
+        let set = |key: &str| {
+            let overrides = options.values(&["-o", "--override-ini"]);
+            let given = overrides.filter_map(|it| it.strip_prefix(key)?.strip_prefix('='));
+            (given.last().map(|it| split(&it.into()))).or(section.get(key).map(split))
         };
-        let found = |pattern: &String| {
-            let file = Some(root.join(pattern)).filter(|file| layout.is_file(file));
-            layout
-                .folders_matching(&root, pattern)
-                .into_iter()
-                .chain(file)
+        let words = |key: &str| set(key).unwrap_or_default();
+        let found = |pattern: &str| {
+            let mut paths =
+                layout.paths_matching(root, pattern.split("::").next().unwrap_or(pattern));
+            // Under `--pyargs` it may be the name of a package.
+            let homes = [root.to_owned(), root.join("src"), root.join("lib")].into_iter();
+            let homes = homes.chain(packages::declared_roots(layout, root).iter().cloned());
+            let packages = homes.filter(|_| options.has(&["--pyargs"]));
+            paths.extend(
+                packages.flat_map(|it| layout.paths_matching(&it, &pattern.replace('.', "/"))),
+            );
+            paths
         };
-        let mut testpaths = words("testpaths");
-        // Paths among the options take their place, and a pattern for files is not expanded.
-        let is_path = |word: &String| !word.starts_with('-') && layout.is_dir(&root.join(word));
-        if options.first().is_some_and(is_path)
-            || testpaths
-                .iter()
-                .any(|it| it.contains("**") || it.contains('*') && it.ends_with(".py"))
-        {
-            testpaths.clear();
+        // Paths among the options take the place of `testpaths`.
+        let (mut testpaths, mut perhaps) = (Vec::new(), Vec::new());
+        for (word, is_certain) in options.operands() {
+            if is_certain {
+                &mut testpaths
+            } else {
+                &mut perhaps
+            }
+            .extend(found(word));
         }
-        let ignored = [given("--ignore"), given("--ignore-glob")].concat();
+        let named = words("testpaths");
+        if testpaths.is_empty() && !named.iter().any(|it| it.contains("**")) {
+            testpaths = named.iter().flat_map(|it| found(it)).collect();
+        }
+        if !testpaths.is_empty() {
+            testpaths.extend(perhaps);
+        }
+        let not_entered = set("norecursedirs").unwrap_or(NOT_ENTERED.map(String::from).into());
         Settings {
-            testpaths: testpaths.iter().flat_map(found).collect(),
+            testpaths,
             files: Patterns::new(
                 words("python_files")
                     .into_iter()
@@ -148,20 +167,18 @@ impl Settings {
             ),
             classes: Patterns::new(words("python_classes")),
             functions: Patterns::new(words("python_functions")),
-            skipped_folders: Patterns::new(words("norecursedirs").into_iter().flat_map(|it| {
+            skipped_folders: Patterns::new(not_entered.into_iter().flat_map(|it| {
                 let inside = it.contains('/').then(|| format!("*/{it}"));
                 inside.into_iter().chain([it])
             })),
-            ignored: Patterns::new(ignored.into_iter().map(anchored)),
-            deselected: given("--deselect").into_iter().map(str::to_owned).collect(),
-            unwanted: unwanted(&options),
-            plugins: given("-p").into_iter().map(str::to_owned).collect(),
+            ignored: Patterns::new(options.values(&["--ignore", "--ignore-glob"]).map(anchored)),
             pythonpath: ([words("pythonpath"), words("python_paths")].concat().iter())
                 .map(|folder| normalise(&root.join(folder)))
                 .collect(),
             fixtures: words("usefixtures"),
             file,
-            root,
+            root: root.to_owned(),
+            options,
         }
     }
 
@@ -172,26 +189,19 @@ impl Settings {
                 .is_ok_and(|it| self.files.fit(it))
     }
 
-    pub fn collects(&self, path: &Path, role: Role, name: &str) -> Option<bool> {
-        let is_deselected = |id: &String| {
-            id.split_once("::").is_some_and(|(file, names)| {
-                path == self.root.join(file) && names.rsplit("::").next() == Some(name)
-            })
-        };
+    fn is_in_testpaths(&self, path: &Path) -> bool {
+        self.testpaths.is_empty() || self.testpaths.iter().any(|named| path.starts_with(named))
+    }
+
+    pub fn collects(&self, role: Role, name: &str) -> Option<bool> {
         match role {
-            Role::Test | Role::Suite
-                if self.deselected.iter().any(is_deselected)
-                    || self.unwanted.iter().any(|word| name.contains(word)) =>
-            {
-                Some(false)
-            }
             Role::Test => self.functions.fit_name(name),
             Role::Suite => self.classes.fit_name(name),
             _ => None,
         }
     }
 
-    fn part_left_out<'p>(&self, layout: &Layout, path: &'p Path) -> Option<&'p Path> {
+    pub fn part_left_out<'p>(&self, layout: &Layout, path: &'p Path) -> Option<&'p Path> {
         // A project inside this one is run from its own folder, where `testpaths` do not apply.
         let is_nested = layout
             .root(path)
@@ -199,8 +209,7 @@ impl Settings {
         let is_left_out = |part: &&Path| {
             let inside = part.strip_prefix(&self.root).unwrap_or(part);
             let leads_to_named = self.testpaths.iter().any(|named| named.starts_with(part));
-            let is_beside_named = !self.testpaths.is_empty()
-                && !self.testpaths.iter().any(|named| part.starts_with(named));
+            let is_beside_named = !self.is_in_testpaths(part);
             let is_skipped = match *part == path {
                 true => !self.files.0.is_empty() && !self.files.fit(inside),
                 false => self.skipped_folders.fit(inside) || self.ignored.fit(inside),
@@ -215,9 +224,7 @@ impl Settings {
         let parts = path
             .ancestors()
             .take_while(|part| *part != top && !is_named(part));
-        let is_run_alone = is_nested
-            && !self.testpaths.is_empty()
-            && !self.testpaths.iter().any(|named| path.starts_with(named));
+        let is_run_alone = is_nested && !self.is_in_testpaths(path);
         parts.filter(|_| !is_run_alone).filter(is_left_out).last()
     }
 }
@@ -233,8 +240,14 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
         let is_ignored = |part: &&Path| part.strip_prefix(folder).is_ok_and(|it| ignored.fit(it));
         Some(by(&file, parts.filter(is_ignored).last()?))
     };
-    settings(layout, path)
-        .and_then(|settings| Some(by(&settings.file, settings.part_left_out(layout, path)?)))
+    // With no settings, the runner of such a file may be unittest itself.
+    let is_pytest = || {
+        settings(layout, path).is_some()
+            || layout.text(path).is_some_and(|it| !it.contains("unittest"))
+    };
+    let by_each = runs(layout, path).map(|it| Some(by(&it.file, it.part_left_out(layout, path)?)));
+    (by_each.collect::<Option<Vec<_>>>())
+        .and_then(|all| all.into_iter().next().filter(|_| is_pytest()))
         .or_else(|| conftests(layout, path).into_iter().find_map(by_conftest))
 }
 
@@ -256,10 +269,7 @@ fn conftest<'l>(layout: &'l Layout, file: &Path) -> &'l Conftest {
         let says_any = |it: &String| it.contains("collect_ignore") || it.contains("pytest_plugins");
         let module = literals::module(file, layout.text(file).filter(says_any)?)?;
         let literals = Literals::new(layout);
-        let list = |name| -> Vec<String> {
-            let value = literals.name(&module, name);
-            strings(&value).into_iter().map(str::to_owned).collect()
-        };
+        let list = |name| owned_strings(&literals.name(&module, name));
         // What is ignored only on some condition is run elsewhere.
         let is_certain = |name: &&str| {
             let bind = module.root.definition(Space::Values, name);
@@ -290,8 +300,8 @@ pub fn plugins(layout: &Layout, path: &Path, files: &[PathBuf]) -> Vec<PathBuf> 
         .flat_map(strings);
     let given = settings(layout, path)
         .into_iter()
-        .flat_map(|it| &it.plugins);
-    let named = installed.chain(given.map(String::as_str));
+        .flat_map(|it| it.options.values(&["-p"]));
+    let named = installed.chain(given);
     let mut found = files.to_vec();
     found.extend(named.filter_map(|name| search::module(layout, path, name)));
     let mut next = 0;

@@ -31,7 +31,7 @@ const PACKAGES: [(&str, Tool); 19] = [
 ];
 
 /// Every runner that may take a file, nearest first.
-fn runners<'l>(layout: &'l Layout, path: &Path) -> Vec<&'l Runner> {
+pub fn runners<'l>(layout: &'l Layout, path: &Path) -> Vec<&'l Runner> {
     let folders = layout.folders_above(path).into_iter();
     let both = |folder| {
         [
@@ -39,13 +39,22 @@ fn runners<'l>(layout: &'l Layout, path: &Path) -> Vec<&'l Runner> {
             runners::variants(layout, folder),
         ]
     };
-    folders.flat_map(both).flatten().collect()
+    let mut all: Vec<_> = folders.flat_map(both).flatten().collect();
+    let disowned: Vec<_> = all.iter().flat_map(|it| &it.disowned).collect();
+    all.retain(|runner| {
+        !(disowned.iter()).any(|it| runner.file.starts_with(it) && !runs_itself(layout, it))
+    });
+    all
+}
+
+fn runs_itself(layout: &Layout, package: &Path) -> bool {
+    (layout.manifest(&package.join(MANIFEST))).is_some_and(|it| it["scripts"].get("test").is_some())
 }
 
 pub fn is_included(layout: &Layout, path: &Path) -> bool {
     let has_tests = || layout.text(path).is_some_and(|it| it.contains(VITEST));
     runners(layout, path).iter().any(|runner| {
-        let is_named = (runner.include.as_ref()).is_some_and(|it| fits(layout, it, path));
+        let is_named = runner.names(layout, path) == Some(true);
         (is_named || fits(layout, &runner.in_source, path) && has_tests())
             && runner.admits(layout, path)
             && !runner.setup.iter().any(|file| file == path)
@@ -56,10 +65,11 @@ pub fn is_included(layout: &Layout, path: &Path) -> bool {
 pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
     let runners = runners(layout, path);
     let may_take = |runner: &&Runner| {
-        let is_unclear = |pattern: &String| globs::compiled(layout, pattern).is_none();
-        let may_name = |it: &Vec<String>| it.iter().any(is_unclear) || fits(layout, it, path);
+        let is_unclear = |it: &(String, bool)| globs::compiled(layout, &it.0).is_none();
+        let may_name = runner.names(layout, path) != Some(false)
+            || runner.include.iter().flatten().any(is_unclear);
         // Mocha's settings only add to the files on its command line.
-        let is_named = runner.tool == Tool::Mocha || runner.include.as_ref().is_none_or(may_name);
+        let is_named = runner.tool == Tool::Mocha || may_name;
         runner.is_open || is_named && runner.admits(layout, path)
     };
     let refusing = runners
@@ -71,10 +81,7 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
         .filter(|_| !is_included(layout, path))?;
     let tools = tools(layout, path)?;
     let package = layout.root(path)?;
-    let scripts = layout
-        .manifest(&package.join(MANIFEST))
-        .map(|it| &it["scripts"]);
-    let runs_itself = scripts.is_some_and(|scripts| scripts.get("test").is_some());
+    let runs_itself = runs_itself(layout, package);
     let is_refused_by = |tool: &Tool| {
         let own = runners
             .iter()
@@ -104,7 +111,7 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
 }
 
 /// The runner that a file imports, or else every one that the packages around it use.
-fn tools(layout: &Layout, path: &Path) -> Option<Vec<Tool>> {
+pub fn tools(layout: &Layout, path: &Path) -> Option<Vec<Tool>> {
     let text = layout.text(path)?;
     let imports = |name: &str| {
         let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));

@@ -19,9 +19,13 @@ pub fn spelt(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 
-/// The expression for a glob from `root`, with the groups `{a,b}` and `+(a|b)` that picomatch knows.
-/// It also fits whatever lies in a folder that the glob fits.
+/// As [`exact`], but it also fits whatever lies in a folder that the glob fits.
 pub fn expression(root: &Path, glob: &str) -> String {
+    exact(root, glob).trim_end_matches('$').to_owned() + "(?:/|$)"
+}
+
+/// The expression for a glob from `root`, with the groups `{a,b}` and `+(a|b)` that picomatch knows.
+pub fn exact(root: &Path, glob: &str) -> String {
     let (mut root, mut glob) = (root, glob.trim_start_matches("./").trim_end_matches('/'));
     while let Some((above, rest)) = root.parent().zip(glob.strip_prefix("../")) {
         (root, glob) = (above, rest);
@@ -47,7 +51,18 @@ pub fn expression(root: &Path, glob: &str) -> String {
                 text.push_str("(?:.*/)?");
                 length = 3;
             }
+            '*' if rest == "**" || rest == glob && rest.starts_with("**") => {
+                text.push_str(".*");
+                length = 2;
+            }
             '*' => text.push_str("[^/]*"),
+            '{' if let [_, from, b'.', b'.', to, b'}', ..] = *rest.as_bytes() => {
+                text.extend(['[', from.into(), '-', to.into(), ']']);
+                length = 6;
+            }
+            '{' if rest.split('}').next().is_some_and(|it| it.contains("..")) => {
+                return "(".to_owned();
+            }
             '?' => text.push_str("[^/]"),
             '(' | '{' => {
                 closers.push(")".to_owned());
@@ -63,5 +78,5 @@ pub fn expression(root: &Path, glob: &str) -> String {
         }
         rest = &rest[length..];
     }
-    text + "(?:/|$)"
+    text + "$"
 }

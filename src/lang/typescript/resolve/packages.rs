@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::MANIFEST;
-use super::sources::{mapped, pointed_at, source_at};
+use super::sources::{is_output, loads_build, mapped, pointed_at, source_at, targets};
 use crate::base::files::normalise;
 use crate::lang::layout::{Layout, strings};
 
@@ -34,18 +34,28 @@ fn split(specifier: &str) -> (&str, &str) {
 }
 
 /// What the manifests in one folder make of a specifier.
-pub fn resolve(layout: &Layout, folder: &Path, specifier: &str) -> Option<PathBuf> {
+pub fn resolve(
+    layout: &Layout,
+    folder: &Path,
+    specifier: &str,
+    conditions: &[&str],
+) -> Option<PathBuf> {
     let (name, rest) = split(specifier);
     let maps = [MANIFEST, "import_map.json"].into_iter().chain(DENO);
     let mut maps = maps.filter_map(|name| layout.manifest(&folder.join(name)));
-    maps.find_map(|map| mapped(layout, folder, &map["imports"], specifier))
-        .or_else(|| exported(layout, known(layout, folder).get(name)?, rest))
+    maps.find_map(|map| mapped(layout, folder, &map["imports"], specifier, conditions))
+        .or_else(|| exported(layout, known(layout, folder).get(name)?, rest, conditions))
 }
 
 /// A package that no workspace lists, where nothing suggests that it comes from a registry.
-pub fn anywhere(layout: &Layout, from: &Path, specifier: &str) -> Option<PathBuf> {
+pub fn anywhere(
+    layout: &Layout,
+    from: &Path,
+    specifier: &str,
+    conditions: &[&str],
+) -> Option<PathBuf> {
     let (package, rest) = find(layout, from, specifier)?;
-    exported(layout, &package, rest)
+    exported(layout, &package, rest, conditions)
 }
 
 /// The folder of the project's package that a specifier starts with, and the rest of it.
@@ -69,6 +79,17 @@ pub fn find<'s>(layout: &Layout, from: &Path, specifier: &'s str) -> Option<(Pat
     };
     let listed = above.iter().find_map(|it| known(layout, it).get(name));
     Some((listed.or_else(searched)?.clone(), rest))
+}
+
+/// The least major version of a dependency that the packages around a file allow.
+pub fn major_version(layout: &Layout, from: &Path, name: &str) -> Option<u32> {
+    let range = version(layout, from, name)?.replace("latest", "999");
+    range
+        .trim_start_matches(['^', '~', '>', '='])
+        .split('.')
+        .next()?
+        .parse()
+        .ok()
 }
 
 fn version<'l>(layout: &'l Layout, from: &Path, name: &str) -> Option<&'l str> {
@@ -135,12 +156,12 @@ fn by_name(layout: &Layout, folders: impl IntoIterator<Item = PathBuf>) -> Packa
     packages
 }
 
-fn exported(layout: &Layout, folder: &Path, rest: &str) -> Option<PathBuf> {
+fn exported(layout: &Layout, folder: &Path, rest: &str, conditions: &[&str]) -> Option<PathBuf> {
     let manifest = manifest(layout, folder);
     let exports = &manifest["exports"];
     let at = |path: &str| source_at(layout, &folder.join(path));
     if let Some(inside) = rest.strip_prefix('/') {
-        return mapped(layout, folder, exports, &format!(".{rest}"))
+        return mapped(layout, folder, exports, &format!(".{rest}"), conditions)
             .or_else(|| at(&format!("src/{inside}")))
             .or_else(|| pointed_at(layout, &folder.join(inside)));
     }
@@ -148,19 +169,25 @@ fn exported(layout: &Layout, folder: &Path, rest: &str) -> Option<PathBuf> {
         (exports.as_object()).is_some_and(|it| it.keys().any(|key| key.starts_with('.')));
     let main = if has_paths { &exports["."] } else { exports };
     let entries = [
-        &manifest["source"],
         main,
+        &manifest["source"],
         &manifest["module"],
         &manifest["main"],
     ];
-    let found = (entries.into_iter().flat_map(strings))
+    let found: Vec<_> = (entries.into_iter().flat_map(|it| targets(it, conditions)))
         .filter_map(|entry| pointed_at(layout, &normalise(&folder.join(entry))))
-        .filter(|file| !file.to_string_lossy().contains(".d."));
-    // An entry outside the sources is often a shim that loads a build.
-    let (sources, others): (Vec<_>, Vec<_>) =
-        found.partition(|it| it.starts_with(folder.join("src")));
-    (sources.into_iter().next())
+        .filter(|file| !file.to_string_lossy().contains(".d."))
+        .collect();
+    let is_source = |file: &&PathBuf| file.starts_with(folder.join("src"));
+    let is_built = |file: &&PathBuf| {
+        is_output(layout, file)
+            || found
+                .iter()
+                .any(|it| !is_source(&it) && loads_build(layout, it))
+    };
+    (found.first().filter(|it| is_source(it) || !is_built(it)))
+        .or_else(|| found.iter().find(is_source))
+        .cloned()
         .or_else(|| at("src/index").or_else(|| at("source/index")))
-        .or_else(|| others.into_iter().next())
-        .or_else(|| at(""))
+        .or_else(|| found.first().cloned().or_else(|| at("")))
 }

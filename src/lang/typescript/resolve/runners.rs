@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::MANIFEST;
-use super::globs::{self, expression};
+use super::filters::{Command, Filter};
+use super::globs::{self, exact, expression};
 use super::sources::{pointed_at, source_at};
+use super::{MANIFEST, packages};
 use crate::base::files::normalise;
-use crate::lang::layout::{Layout, strings};
+use crate::lang::layout::{Layout, owned_strings, strings};
 use crate::lang::packaging::literals::{Literals, OPEN, PATTERN, merged};
 
 const ENDINGS: [&str; 7] = ["ts", "js", "mts", "mjs", "cts", "cjs", "json"];
@@ -42,14 +43,23 @@ const FILES: [(&str, Tool); 11] = [
     ("jasmine", Tool::Other),
 ];
 
+/// The keys of `package.json` that hold settings, or name a file of them.
+const KEYS: [(&str, Tool); 4] = [
+    ("jest", Tool::Jest),
+    ("mocha", Tool::Mocha),
+    ("ava", Tool::Other),
+    ("tap", Tool::Other),
+];
+
 /// One run of one runner. Its patterns are regular expressions for whole paths.
 #[derive(Default)]
 pub struct Runner {
     pub tool: Tool,
     pub file: PathBuf,
     pub root: PathBuf,
-    /// None where the settings leave the choice to the runner.
-    pub include: Option<Vec<String>>,
+    /// Patterns that take a file or, if false, drop it; the last that fits decides. None where the
+    /// settings leave the choice to the runner.
+    pub include: Option<Vec<(String, bool)>>,
     pub exclude: Vec<String>,
     /// If there are any, only files in these folders are taken.
     pub folders: Vec<PathBuf>,
@@ -57,7 +67,14 @@ pub struct Runner {
     pub in_source: Vec<String>,
     /// It may take files that these patterns do not show.
     pub is_open: bool,
+    /// Folders that it takes for no project, whatever their own settings say.
+    pub disowned: Vec<PathBuf>,
+    pub filter: Filter,
     pub setup: Vec<PathBuf>,
+    /// What an import without an ending is tried with, in order.
+    pub endings: Vec<String>,
+    /// Further conditions of `exports` that apply.
+    pub conditions: Vec<String>,
     /// Patterns for a specifier, each with its replacement.
     aliases: Vec<(String, String)>,
     module_folders: Vec<PathBuf>,
@@ -77,30 +94,11 @@ pub fn of<'l>(layout: &'l Layout, folder: &Path) -> &'l [Runner] {
         if layout.root(folder) != Some(folder) && !layout.is_test_folder(folder) {
             return Vec::new();
         }
-        for (stem, tool) in FILES {
-            let endings = ENDINGS.iter().chain(&["jsonc", "yaml", "yml"]);
-            let endings = endings.take(if tool == Tool::Mocha { 10 } else { 7 });
-            let mut files = endings.map(|ending| folder.join(format!("{stem}.{ending}")));
-            if let Some(file) = files.find(|file| layout.is_file(file)) {
-                reader.file(tool, &file, folder);
-            }
-        }
+        reader.folder(folder, |_| true);
         let file = folder.join(MANIFEST);
-        if let Some(manifest) = layout.manifest(&file) {
-            for (key, tool) in [
-                ("jest", Tool::Jest),
-                ("mocha", Tool::Mocha),
-                ("ava", Tool::Other),
-                ("tap", Tool::Other),
-            ] {
-                if manifest[key].is_object() {
-                    reader.settings(tool, &file, folder, &manifest[key]);
-                }
-            }
-            let scripts = strings(&manifest["scripts"]).into_iter();
-            for command in scripts.flat_map(|script| script.split(['&', ';'])) {
-                reader.command(&file, folder, command);
-            }
+        let scripts = layout.manifest(&file).map(|it| strings(&it["scripts"]));
+        for command in scripts.into_iter().flatten().flat_map(Command::each_in) {
+            reader.command(&file, folder, &command);
         }
         reader.runners
     })
@@ -151,10 +149,42 @@ impl<'l> Reader<'l> {
         }
     }
 
+    /// Reads the usual files of settings in a folder, and tells whether there are any.
+    fn folder(&mut self, folder: &Path, is_wanted: impl Fn(Tool) -> bool) -> bool {
+        let (layout, mut is_set) = (self.layout, false);
+        for (stem, tool) in FILES.into_iter().filter(|it| is_wanted(it.1)) {
+            let endings = ENDINGS.iter().chain(&["jsonc", "yaml", "yml"]);
+            let endings = endings.take(if tool == Tool::Mocha { 10 } else { 7 });
+            let mut files = endings.map(|ending| folder.join(format!("{stem}.{ending}")));
+            if let Some(file) = files.find(|file| layout.is_file(file)) {
+                self.file(tool, &file, folder);
+                is_set = true;
+            }
+        }
+        let file = folder.join(MANIFEST);
+        for (key, tool) in KEYS.into_iter().filter(|it| is_wanted(it.1)) {
+            match layout.manifest(&file).map(|it| &it[key]) {
+                Some(own @ Value::Object(_)) => self.settings(tool, &file, folder, own),
+                Some(Value::String(path)) => {
+                    self.file(tool, &normalise(&folder.join(path)), folder)
+                }
+                _ => continue,
+            }
+            is_set = true;
+        }
+        is_set
+    }
+
     /// `folder` is where the runner is started.
     fn file(&mut self, tool: Tool, file: &Path, folder: &Path) {
         if self.read.len() < MOST_PROJECTS && !self.read.iter().any(|read| read == file) {
             self.read.push(file.to_owned());
+            // Vitest 4 no longer reads this file.
+            if file.file_stem().is_some_and(|it| it == "vitest.workspace")
+                && packages::major_version(self.layout, file, "vitest").is_some_and(|it| it >= 4)
+            {
+                return;
+            }
             let root = file
                 .parent()
                 .filter(|_| tool == Tool::Jest)
@@ -164,33 +194,18 @@ impl<'l> Reader<'l> {
     }
 
     /// A script may name a file of settings, or the files to run.
-    fn command(&mut self, file: &Path, folder: &Path, command: &str) {
-        let words = command
-            .split_whitespace()
-            .map(|word| word.trim_matches(['"', '\'']));
-        let mut words = words.flat_map(|word| word.split('='));
-        let tool = words.find_map(|word| match word.rsplit('/').next()? {
-            "jest" | "jest.js" => Some(Tool::Jest),
-            "vitest" => Some(Tool::Vitest),
-            "mocha" | "_mocha" | "ts-mocha" => Some(Tool::Mocha),
-            "--test" | "tape" | "tap" | "ava" | "uvu" | "qunit" | "jasmine" => Some(Tool::Other),
-            _ => None,
-        });
-        let Some(tool) = tool else { return };
-        let (mut named, mut setup, mut option) = (Vec::new(), Vec::new(), "");
-        for word in words {
-            let path = normalise(&folder.join(word));
-            match option {
-                "--config" | "-c" if self.layout.is_file(&path) => self.file(tool, &path, folder),
-                "--require" | "-r" | "--file" | "--import" => setup.push(word),
-                "--ignore" | "--exclude" | "--watch-files" | "--reporter" | "-R" => {}
-                _ if word.contains('*') || word.contains('.') && self.layout.is_file(&path) => {
-                    named.push(word)
-                }
-                _ => {}
+    fn command(&mut self, file: &Path, folder: &Path, command: &Command) {
+        let tool = command.tool;
+        for path in command
+            .values(&["--config", "-c"])
+            .map(|it| normalise(&folder.join(it)))
+        {
+            if self.layout.is_file(&path) {
+                self.file(tool, &path, folder);
             }
-            option = word;
         }
+        let setup = Vec::from_iter(command.values(&["--require", "-r", "--file", "--import"]));
+        let named = command.paths(self.layout, folder);
         let overrides = [
             "--testMatch",
             "--testRegex",
@@ -199,7 +214,7 @@ impl<'l> Reader<'l> {
             "--dir",
         ];
         if matches!(tool, Tool::Mocha | Tool::Other)
-            || overrides.iter().any(|it| command.contains(it))
+            || (command.words.iter()).any(|word| overrides.iter().any(|it| word.starts_with(it)))
         {
             let settings = json!({ "spec": named, "require": setup });
             self.settings(Tool::Other, file, folder, &settings);
@@ -210,6 +225,8 @@ impl<'l> Reader<'l> {
     }
 
     fn settings(&mut self, tool: Tool, file: &Path, folder: &Path, all: &Value) {
+        let with_preset = (tool == Tool::Jest).then(|| self.with_preset(folder, all));
+        let all = with_preset.as_ref().and_then(Option::as_ref).unwrap_or(all);
         let own = if tool == Tool::Vitest {
             &all["test"]
         } else {
@@ -230,6 +247,7 @@ impl<'l> Reader<'l> {
                 || ["rootDir", "root", "dir"]
                     .iter()
                     .any(|key| own.get(key).is_some_and(Value::is_null)),
+            filter: Filter::of_settings(own),
             ..Runner::default()
         };
         match tool {
@@ -248,6 +266,14 @@ impl<'l> Reader<'l> {
         let (root, at) = (runner.root.clone(), self.runners.len());
         runner.include = Some(Vec::new());
         runner.is_open = !projects.is_array();
+        let negated = strings(projects)
+            .into_iter()
+            .filter_map(|it| it.strip_prefix('!'));
+        let negated = negated.map(|it| it.trim_end_matches("/**"));
+        runner.disowned = negated
+            .flat_map(|it| self.layout.folders_matching(&root, it))
+            .collect();
+        let disowned = runner.disowned.clone();
         self.runners.push(runner);
         for project in projects
             .as_array()
@@ -256,8 +282,10 @@ impl<'l> Reader<'l> {
             .take(MOST_PROJECTS)
         {
             match project {
+                Value::String(pattern) if pattern.starts_with('!') => {}
                 Value::String(pattern) => {
-                    self.runners[at].is_open |= !self.project_at(tool, &root, pattern)
+                    self.runners[at].is_open |=
+                        !self.projects_at(tool, file, &root, pattern, &disowned)
                 }
                 _ if project["extends"] == true => {
                     let mut shared = all.clone();
@@ -278,19 +306,54 @@ impl<'l> Reader<'l> {
         }
     }
 
-    /// Whether the pattern names a file of settings. A project that is a folder speaks for itself.
-    fn project_at(&mut self, tool: Tool, root: &Path, pattern: &str) -> bool {
-        let pattern = pattern.trim_start_matches("<rootDir>/");
-        let (folders, name) = pattern.rsplit_once('/').unwrap_or(("", pattern));
-        let folders = self.layout.folders_matching(root, folders).into_iter();
-        let files = folders.map(|folder| (folder.join(name), folder));
-        let files: Vec<_> = files
-            .filter(|(file, _)| self.layout.is_file(file))
-            .collect();
-        files
-            .iter()
-            .for_each(|(file, folder)| self.file(tool, file, folder));
-        !files.is_empty()
+    /// Whether the pattern names any project: a folder, or a file of settings.
+    fn projects_at(
+        &mut self,
+        tool: Tool,
+        file: &Path,
+        root: &Path,
+        pattern: &str,
+        disowned: &[PathBuf],
+    ) -> bool {
+        let mut paths = self
+            .layout
+            .paths_matching(root, &pattern.replace("<rootDir>", "."));
+        paths.retain(|path| !disowned.iter().any(|it| path.starts_with(it)));
+        for path in paths.iter().take(MOST_PROJECTS) {
+            if self.layout.is_file(path) {
+                // `packages/*` also fits a README.
+                if path
+                    .extension()
+                    .is_some_and(|it| ENDINGS.iter().any(|ending| it == *ending))
+                {
+                    self.file(tool, path, path.parent().unwrap_or(root));
+                }
+            } else if path == root || !self.folder(path, |it| it == tool) {
+                self.settings(tool, file, path, &json!({}));
+            }
+        }
+        (1..=MOST_PROJECTS).contains(&paths.len())
+    }
+
+    /// Jest's settings over those of a preset that lies in the project.
+    fn with_preset(&self, folder: &Path, own: &Value) -> Option<Value> {
+        let preset = own["preset"]
+            .as_str()
+            .filter(|it| it.starts_with(['.', '<']))?;
+        let preset = normalise(&folder.join(preset.replace("<rootDir>", ".")));
+        let files =
+            ["json", "js", "cjs", "mjs"].map(|it| preset.join("jest-preset").with_extension(it));
+        let file = files
+            .into_iter()
+            .chain([preset])
+            .find(|it| self.layout.is_file(it))?;
+        let mut all = Literals::new(self.layout).file(&file).as_object()?.clone();
+        for (key, value) in own.as_object()?.iter().filter(|it| it.0 != "preset") {
+            let is_added = key.starts_with("setupFiles") || key == "moduleNameMapper";
+            let earlier = all.shift_remove(key).filter(|_| is_added);
+            all.insert(key.clone(), earlier.into_iter().fold(value.clone(), merged));
+        }
+        Some(all.into())
     }
 }
 
@@ -307,11 +370,10 @@ impl Runner {
 
     fn choose(&mut self, root: &Path, globs: Vec<&str>) {
         for glob in globs {
-            let (list, glob) = match glob.strip_prefix('!') {
-                Some(negated) if !negated.starts_with('(') => (&mut self.exclude, negated),
-                _ => (self.include.get_or_insert_default(), glob),
-            };
-            list.push(expression(root, glob.trim_start_matches("<rootDir>/")));
+            match glob.strip_prefix('!').filter(|it| !it.starts_with('(')) {
+                Some(negated) => self.exclude.push(expression(root, negated)),
+                None => (self.include.get_or_insert_default()).push((expression(root, glob), true)),
+            }
         }
     }
 
@@ -330,24 +392,57 @@ impl Runner {
     fn jest(&mut self, layout: &Layout, settings: &Value) {
         let root = self.root.clone();
         let rooted = |it: &str| it.replace("<rootDir>", &regex::escape(&globs::spelt(&root)));
-        if let Some(globs) = self.choice(settings, "/testMatch") {
-            self.choose(&root, globs);
+        // Jest's patterns see the absolute path, but the folders around a checkout mean nothing.
+        let (file, inside) = (self.file.clone(), root.join("_"));
+        let top = layout
+            .folders_above(&file)
+            .pop()
+            .filter(|it| inside.starts_with(it))
+            .unwrap_or(&root);
+        let globs = self.choice(settings, "/testMatch").unwrap_or_default();
+        let mut include = Vec::new();
+        for glob in &globs {
+            let negated = glob.strip_prefix('!').filter(|it| !it.starts_with('('));
+            let glob = negated.unwrap_or(glob);
+            let from = if glob.starts_with("**") { top } else { &root };
+            include.push((
+                exact(from, glob.trim_start_matches("<rootDir>/")),
+                negated.is_none(),
+            ));
         }
-        if let Some(patterns) = self.choice(settings, "/testRegex") {
-            self.include = Some(patterns.into_iter().map(rooted).collect());
+        if !include.is_empty() && include.iter().all(|it| !it.1) {
+            self.exclude.extend(include.drain(..).map(|it| it.0));
         }
+        let patterns = self.choice(settings, "/testRegex").unwrap_or_default();
+        include.extend(
+            patterns
+                .into_iter()
+                .filter(|it| !it.is_empty())
+                .map(|it| (rooted(it), true)),
+        );
+        self.include = Some(include).filter(|it| !it.is_empty());
         let ignored = ["testPathIgnorePatterns", "modulePathIgnorePatterns"].iter();
         let ignored = ignored.flat_map(|key| strings(&settings[key]));
-        // The folders around a checkout are no part of the project.
+        // The dot of `./slow/` stands for the last character of the folder above.
+        let mut above = globs::spelt(top);
+        above.pop();
         let inside = |pattern: &str| match pattern.contains("<rootDir>") || pattern.starts_with('^')
         {
             true => rooted(pattern),
-            false => rooted("^<rootDir>.*") + &format!("(?:{pattern})"),
+            false => format!("^{}.*(?:{pattern})", regex::escape(&above)),
         };
         self.exclude.extend(ignored.map(inside));
-        let folders = self.choice(settings, "/roots").unwrap_or_default();
+        let folders = self.choice(settings, "/roots").unwrap_or(vec!["."]);
         self.folders = folders.into_iter().map(|it| self.path(it)).collect();
-        // A preset of the project's own may choose files too.
+        self.endings = owned_strings(&settings["moduleFileExtensions"]);
+        self.conditions =
+            owned_strings(&settings["testEnvironmentOptions"]["customExportConditions"]);
+        let is_browser = settings["testEnvironment"]
+            .as_str()
+            .is_some_and(|it| it.ends_with("jsdom"));
+        self.conditions
+            .extend((is_browser && self.conditions.is_empty()).then(|| "browser".to_owned()));
+        // A preset that was not read may choose files too.
         self.is_open |= settings["preset"]
             .as_str()
             .is_some_and(|it| it.starts_with(['.', '<', '@']));
@@ -391,8 +486,12 @@ impl Runner {
             globs.extend(benchmarks.unwrap_or(vec!["**/*.{bench,benchmark}.*"]));
             self.choose(&root, globs);
         }
-        self.folders
-            .extend(settings.get("dir").map(|_| root.clone()));
+        let is_confined = settings.get("dir").is_some() || settings.get("include").is_none();
+        self.folders.extend(is_confined.then_some(root));
+        self.endings = owned_strings(&all["resolve"]["extensions"]);
+        self.conditions = [all, &all["ssr"]]
+            .map(|it| owned_strings(&it["resolve"]["conditions"]))
+            .concat();
         self.set_up_by(layout, [&settings["setupFiles"], &Value::Null]);
         self.alias(&settings["alias"]);
         self.alias(&all["resolve"]["alias"]);
@@ -426,8 +525,13 @@ impl Runner {
         let ignored = [&settings["ignore"], &settings["exclude"]]
             .into_iter()
             .flat_map(strings);
+        let pattern = if self.tool == Tool::Mocha {
+            exact
+        } else {
+            expression
+        };
         self.exclude
-            .extend(ignored.map(|glob| expression(&root, glob)));
+            .extend(ignored.map(|glob| pattern(&root, glob)));
         self.set_up_by(layout, [&settings["require"], &settings["file"]]);
         self.alias(&settings["kit"]["alias"]);
     }
@@ -438,22 +542,16 @@ impl Runner {
         let list = aliases.as_array().into_iter().flatten();
         let pairs = (table.map(|(find, target)| (json!(find), target)))
             .chain(list.map(|alias| (alias["find"].clone(), &alias["replacement"])));
-        let mut pairs: Vec<_> = pairs.collect();
-        // A table has lost its order, so the longest name comes first.
-        if aliases.is_object() {
-            pairs.reverse();
-        }
-        self.aliases
-            .extend(pairs.into_iter().filter_map(|(find, target)| {
-                let target = target.as_str()?.trim_end_matches("/*");
-                Some(match find.as_str() {
-                    Some(name) => {
-                        let name = regex::escape(name.trim_end_matches(['/', '*']));
-                        (format!("^{name}(/|$)"), format!("{target}$1"))
-                    }
-                    None => (find[PATTERN].as_str()?.to_owned(), target.to_owned()),
-                })
-            }));
+        self.aliases.extend(pairs.filter_map(|(find, target)| {
+            let target = target.as_str()?.trim_end_matches("/*");
+            Some(match find.as_str() {
+                Some(name) => {
+                    let name = regex::escape(name.trim_end_matches(['/', '*']));
+                    (format!("^{name}(/|$)"), format!("{target}$1"))
+                }
+                None => (find[PATTERN].as_str()?.to_owned(), target.to_owned()),
+            })
+        }));
     }
 
     pub fn resolve(&self, layout: &Layout, specifier: &str) -> Option<PathBuf> {
@@ -482,8 +580,14 @@ impl Runner {
         };
         let is_usual =
             || !matches!(self.tool, Tool::Jest | Tool::Vitest) || fits(layout, &usual(), path);
-        self.admits(layout, path)
-            && (self.include.as_ref()).map_or_else(is_usual, |it| fits(layout, it, path))
+        self.admits(layout, path) && self.names(layout, path).unwrap_or_else(is_usual)
+    }
+
+    /// What `include` says of a file.
+    pub fn names(&self, layout: &Layout, path: &Path) -> Option<bool> {
+        let mut patterns = self.include.as_ref()?.iter();
+        let last = patterns.rfind(|it| fits(layout, std::slice::from_ref(&it.0), path));
+        Some(last.is_some_and(|it| it.1))
     }
 
     /// Whether nothing but its name could keep a file from being run.

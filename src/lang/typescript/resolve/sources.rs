@@ -1,5 +1,6 @@
 //! Finds the source file that a path stands for, as bundlers do.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
@@ -18,35 +19,44 @@ pub const ASSETS: [&str; 22] = [
 ];
 
 pub fn source_at(layout: &Layout, target: &Path) -> Option<PathBuf> {
-    let spelt = target
-        .extension()
-        .is_some_and(|ending| EXTENSIONS.iter().any(|each| ending == *each));
-    if spelt && layout.is_file(target) {
-        return Some(target.to_owned());
-    }
-    // `./a.js` may name `a.ts`.
-    let stem = if spelt {
-        target.with_extension("")
-    } else {
-        target.to_owned()
-    };
-    let with_any_ending = |stem: &Path| {
-        let mut files = EXTENSIONS
-            .iter()
-            .map(|ending| stem.with_added_extension(ending));
-        files.find(|file| layout.is_file(file))
-    };
-    with_any_ending(&stem).or_else(|| {
-        let folder = Some(target).filter(|folder| layout.is_dir(folder))?;
-        with_any_ending(&folder.join("index")).or_else(|| {
-            let manifest = layout.manifest(&folder.join(MANIFEST));
-            let main = manifest
-                .and_then(|manifest| manifest["main"].as_str())
-                .unwrap_or("src/index");
-            let main = normalise(&folder.join(main)).with_extension("");
-            with_any_ending(&folder.join("src/index")).or_else(|| with_any_ending(&main))
-        })
-    })
+    file_at(layout, target).or_else(|| entry_of(layout, target))
+}
+
+fn file_at(layout: &Layout, target: &Path) -> Option<PathBuf> {
+    let ending = target.extension().and_then(|it| it.to_str());
+    let spelt = ending.filter(|it| EXTENSIONS.contains(it));
+    let stem = spelt.map_or(target.to_owned(), |_| target.with_extension(""));
+    // `./a.mjs` may name `a.mts`.
+    let typed = spelt.map(|it| it.replace("js", "ts"));
+    let endings = spelt
+        .into_iter()
+        .chain(typed.as_deref())
+        .chain(EXTENSIONS.iter().copied());
+    let mut files = endings.map(|ending| stem.with_added_extension(ending));
+    files.find(|file| layout.is_file(file))
+}
+
+/// What importing a folder loads. A `main` that is built stands for its source.
+pub fn entry_of(layout: &Layout, folder: &Path) -> Option<PathBuf> {
+    layout.is_dir(folder).then_some(())?;
+    let at = |path: &str| file_at(layout, &normalise(&folder.join(path)));
+    let manifest = layout.manifest(&folder.join(MANIFEST));
+    let main = manifest.and_then(|it| it["main"].as_str());
+    let main = main.and_then(|it| at(it).or_else(|| at(&format!("{it}/index"))));
+    (main.clone().filter(|it| !is_output(layout, it)))
+        .or_else(|| at("index").or_else(|| at("src/index")))
+        .or(main)
+}
+
+pub fn is_output(layout: &Layout, file: &Path) -> bool {
+    file.ancestors().any(|folder| layout.is_built(folder))
+}
+
+/// Whether a file only hands on a build, as `module.exports = require('./dist/a.js')` does.
+pub fn loads_build(layout: &Layout, file: &Path) -> bool {
+    let text = layout.text(file).unwrap_or_default();
+    let names = |folder: &&str| text.contains(&format!("./{folder}/"));
+    BUILT.iter().any(names) && !["function", "=>"].iter().any(|it| text.contains(it))
 }
 
 /// The source of a built file: `src/a.ts` for `dist/a.js`, `dist/esm/a.js` or `dist/a.d.ts`.
@@ -85,8 +95,8 @@ pub fn pointed_at(layout: &Layout, target: &Path) -> Option<PathBuf> {
         return unbuilt(layout, target);
     };
     // JavaScript in `lib` is as often written by hand.
-    let is_output = found.ancestors().any(|folder| layout.is_built(folder));
-    let source = unbuilt(layout, target).filter(|it| is_output || is_typescript(it));
+    let source =
+        unbuilt(layout, target).filter(|it| is_output(layout, &found) || is_typescript(it));
     source.filter(|_| !is_typescript(&found)).or(Some(found))
 }
 
@@ -99,15 +109,40 @@ pub fn fit<'s>(pattern: &str, specifier: &'s str) -> Option<&'s str> {
     }
 }
 
-/// Looks a specifier up in such a table. The pattern that leaves least to `*` comes first.
-pub fn mapped(layout: &Layout, base: &Path, map: &Value, specifier: &str) -> Option<PathBuf> {
+/// The targets of an entry of `exports` or `imports`: those whose conditions apply, as written, and
+/// then the rest, which may lead to the sources of what is not built.
+pub fn targets<'v>(entry: &'v Value, conditions: &[&str]) -> Vec<&'v str> {
+    let Some(table) = entry.as_object() else {
+        return strings(entry);
+    };
+    let mut entries = Vec::from_iter(table);
+    entries.sort_by_key(|(key, _)| !conditions.contains(&key.as_str()));
+    entries
+        .into_iter()
+        .flat_map(|it| targets(it.1, conditions))
+        .collect()
+}
+
+/// Looks a specifier up in such a table. The pattern with most before its `*` comes first.
+pub fn mapped(
+    layout: &Layout,
+    base: &Path,
+    map: &Value,
+    specifier: &str,
+    conditions: &[&str],
+) -> Option<PathBuf> {
     let fitting = map.as_object()?.iter();
     let fitting =
-        fitting.filter_map(|(pattern, targets)| Some((fit(pattern, specifier)?, targets)));
+        fitting.filter_map(|(pattern, entry)| Some((pattern, fit(pattern, specifier)?, entry)));
     let mut fitting: Vec<_> = fitting.collect();
-    fitting.sort_by_key(|(rest, _)| rest.len());
-    fitting.into_iter().find_map(|(rest, targets)| {
-        strings(targets).into_iter().find_map(|target| {
+    fitting.sort_by_key(|(pattern, rest, _)| {
+        (
+            Reverse(pattern.find('*').unwrap_or(pattern.len())),
+            rest.len(),
+        )
+    });
+    fitting.into_iter().find_map(|(_, rest, entry)| {
+        targets(entry, conditions).into_iter().find_map(|target| {
             let target = match target.ends_with('/') {
                 true => format!("{target}{rest}"),
                 false => target.replace('*', rest),

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::packages;
 use super::sources::{fit, mapped, source_at};
 use crate::base::files::normalise;
-use crate::lang::layout::{Layout, strings};
+use crate::lang::layout::{Layout, owned_strings, strings};
 
 const NAMES: [&str; 6] = [
     "tsconfig.test.json",
@@ -26,15 +26,35 @@ struct Aliases {
     base_url: Option<PathBuf>,
     /// With the folder of the file that sets them.
     paths: Option<(Value, PathBuf)>,
+    suffixes: Option<Vec<String>>,
+    conditions: Option<Vec<String>>,
 }
 
 pub fn resolve(layout: &Layout, folder: &Path, specifier: &str) -> Option<PathBuf> {
     aliases(layout, folder).iter().find_map(|aliases| {
         let base = aliases.base_url.as_ref();
         (aliases.paths.as_ref())
-            .and_then(|(paths, home)| mapped(layout, base.unwrap_or(home), paths, specifier))
+            .and_then(|(paths, home)| mapped(layout, base.unwrap_or(home), paths, specifier, &[]))
             .or_else(|| source_at(layout, &base?.join(specifier)))
     })
+}
+
+/// The `moduleSuffixes` for the imports of a file.
+pub fn suffixes<'l>(layout: &'l Layout, file: &Path) -> &'l [String] {
+    layout.remembered::<Vec<_>>(file.parent().unwrap_or(file), "module suffixes", || {
+        let mut all = layout
+            .folders_above(file)
+            .into_iter()
+            .flat_map(|it| aliases(layout, it));
+        all.find_map(|it| it.suffixes.clone()).unwrap_or_default()
+    })
+}
+
+pub fn conditions<'l>(
+    layout: &'l Layout,
+    folder: &Path,
+) -> impl Iterator<Item = &'l String> + use<'l> {
+    (aliases(layout, folder).iter()).flat_map(|it| it.conditions.iter().flatten())
 }
 
 /// Whether a pattern that is more than `*` fits the specifier.
@@ -88,6 +108,9 @@ fn inherited(layout: &Layout, file: PathBuf) -> Aliases {
                 .map(|(key, value)| (key.clone(), targets(value)));
             (paths.collect(), folder.to_owned())
         });
+        let list = |key| options.get(key).map(owned_strings);
+        aliases.suffixes = aliases.suffixes.or(list("moduleSuffixes"));
+        aliases.conditions = aliases.conditions.or(list("customConditions"));
         aliases.base_url = aliases.base_url.or(base_url);
         aliases.paths = aliases.paths.or(paths);
         pending.extend(
