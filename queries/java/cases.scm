@@ -29,8 +29,9 @@
 
 ; Ways to run code that no call names.
 ((_) @function (#any-of? @function "ProcessBuilder") (#set! role "alias") (#set! alias "spawn"))
+((_) @decorator (#any-of? @decorator "SpringBootTest" "WebMvcTest" "WebFluxTest" "QuarkusTest" "MicronautTest") (#set! role "alias") (#set! alias "spawn"))
 ((_) @definition (#any-of? @definition "main") (#set! role "alias") (#set! alias "entry"))
-((_) @definition (#any-of? @definition "toString" "equals" "hashCode" "compareTo" "close" "iterator" "<initialiser>") (#set! role "alias") (#set! alias "implicit"))
+((_) @definition (#any-of? @definition "toString" "equals" "hashCode" "compareTo" "close" "iterator" "clone" "readObject" "writeObject" "readResolve" "writeReplace" "<initialiser>") (#set! role "alias") (#set! alias "implicit"))
 ((_) @decorator (#any-of? @decorator "Override" "SuppressWarnings" "Deprecated" "SafeVarargs" "FunctionalInterface" "Nullable" "NonNull" "VisibleForTesting" "CanIgnoreReturnValue" "Slf4j" "Data" "Value" "Getter" "Setter" "Builder" "ToString" "EqualsAndHashCode" "AllArgsConstructor" "NoArgsConstructor" "RequiredArgsConstructor" "Transactional" "Serializable" "Cloneable" "<abstract>" "<derived>") (#set! role "alias") (#set! alias "idle"))
 
 ; Bean Validation.

@@ -27,6 +27,8 @@ pub struct Semantics {
     /// Every value has a declared type. It says which methods the value has and whether `/` keeps a
     /// remainder; a condition is a boolean; and a function with no return type gives nothing.
     pub is_statically_typed: bool,
+    /// A type has an interface without naming it, so code from outside may call any of its methods.
+    pub interfaces_are_implicit: bool,
     /// A type admits null without saying so.
     pub references_may_be_null: bool,
     /// The compiler checks a declared type against its attributes and interfaces.
@@ -77,6 +79,7 @@ impl Semantics {
         builds_by_functions: false,
         modules_are_objects: false,
         is_statically_typed: false,
+        interfaces_are_implicit: false,
         references_may_be_null: false,
         checks_declarations: false,
         arguments_are_loose: false,

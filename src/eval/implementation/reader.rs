@@ -85,6 +85,18 @@ impl<'a> Reader<'a> {
         self.ev.member_owner(value)
     }
 
+    pub fn member_scope(&self, class: V<'a>, frame: &'a Frame<'a>) -> &'a Frame<'a> {
+        self.ev.member_scope(class, frame)
+    }
+
+    pub fn methods_named(&mut self, class: V<'a>, name: &str) -> Vec<V<'a>> {
+        self.ev.methods_named(class, name)
+    }
+
+    pub fn implicit_owners(&mut self, name: &str, frame: &'a Frame<'a>) -> Vec<V<'a>> {
+        self.ev.implicit_owners(name, frame)
+    }
+
     pub fn resolve_type(&mut self, declared: Declared<'a>) -> Option<V<'a>> {
         self.ev.resolve_type(declared)
     }

@@ -56,6 +56,18 @@ impl<'a> Evaluator<'a> {
         found
     }
 
+    /// Every overload that a class declares or inherits, nearest first.
+    pub(in crate::eval) fn methods_named(&mut self, class: V<'a>, name: &str) -> Vec<V<'a>> {
+        let members = self.members_named(class, name).into_iter();
+        let method = |(owner, bind): (V<'a>, &'a Bind)| match owner.form {
+            Form::Class { frame, .. } => {
+                Some(self.class_bind(owner, bind, &bind.function()?.name, frame))
+            }
+            _ => None,
+        };
+        members.filter_map(method).collect()
+    }
+
     /// A field or a nested class, which a method of the same name does not hide.
     pub(in crate::eval) fn field_named(
         &mut self,

@@ -54,6 +54,7 @@ impl<'a> Evaluator<'a> {
             }
         };
         let value = self.with_named_error(&bind.target, value);
+        let value = self.as_trait_object(value, bind.declared_type(), frame);
         self.declare(value, bind.declared_type(), frame);
         self.assign(&bind.target, value, bind.mode, frame);
         value
@@ -342,6 +343,7 @@ impl<'a> Evaluator<'a> {
                 }
             };
             let value = self.as_declared(value, parameter.declared_type(), frame);
+            let value = self.as_trait_object(value, parameter.declared_type(), frame);
             self.declare(value, parameter.declared_type(), frame);
             self.assign(&parameter.pattern, value, BindMode::Declare, frame);
         }

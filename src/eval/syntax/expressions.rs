@@ -216,7 +216,9 @@ impl<'a> Evaluator<'a> {
             }
             (Operator::Lend, [value]) => return self.lend(&operands[0], value, frame),
             (Operator::Not, [inner]) => return self.not(inner),
-            (Operator::Zero, [class]) => return self.zero_of(class, site),
+            (Operator::Zero, [class, made @ ..]) => {
+                return self.zero_of(class, made.first().copied(), site);
+            }
             (Operator::Entries, [collection]) => return self.entries_of(collection, site),
             (Operator::Equal | Operator::NotEqual, _) => {
                 (Relation::Equal, operator == Operator::NotEqual)

@@ -286,6 +286,26 @@ impl<'a> Evaluator<'a> {
             .unwrap_or(value)
     }
 
+    /// As a `&dyn Perch`, even the test's own bytes have the methods that the project gives them.
+    pub(in crate::eval) fn as_trait_object(
+        &mut self,
+        value: V<'a>,
+        written: Option<Type<'a>>,
+        frame: &'a Frame<'a>,
+    ) -> V<'a> {
+        let is_trait = |it: &V| matches!(it.form, Form::Class { class, frame } if class.kind == ClassKind::Interface && frame.side != Side::Test);
+        if let Some(written) =
+            written.filter(|_| self.semantics.has_traits && value.is_own() && !value.is_closure())
+            && let Some(interface) = self
+                .resolve_type(Declared::new(written, frame))
+                .filter(is_trait)
+            && self.class_of(value).is_none()
+        {
+            return self.mixed_by_project(&[value, interface], value.site);
+        }
+        value
+    }
+
     /// A method of a value that was not traced, if it is a handle's or is test-side code.
     pub(in crate::eval) fn method_by_declared_type(
         &mut self,

@@ -96,12 +96,7 @@ impl<'a> Evaluator<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        let (file, mut named) = (self.file_frame(frame.module), Vec::new());
-        for bind in frame.module.root.all_named(name) {
-            if let Some(Kind::Member(member)) = bind.value.as_ref().map(|it| &it.kind) {
-                named.extend(self.glob(&member.0, file));
-            }
-        }
+        let named = self.named_imports(name, frame);
         let mut owners = named.clone();
         owners.extend(self.wildcards(frame));
         let (mut own, mut outside) = (None, None);
@@ -114,6 +109,37 @@ impl<'a> Evaluator<'a> {
             }
         }
         outside.or(own).or(named.first().copied())
+    }
+
+    /// `Assertions`, for `import static Assertions.name`.
+    fn named_imports(&mut self, name: &str, frame: &'a Frame<'a>) -> Vec<V<'a>> {
+        let file = self.file_frame(frame.module);
+        let owner = |bind: &'a ir::Bind| match &bind.value.as_ref()?.kind {
+            Kind::Member(member) => self.glob(&member.0, file),
+            _ => None,
+        };
+        frame
+            .module
+            .root
+            .all_named(name)
+            .filter_map(owner)
+            .collect()
+    }
+
+    /// The classes whose method a call with no receiver may mean: the innermost around it that
+    /// has one of this name, or else those from which the file imports one.
+    pub(in crate::eval) fn implicit_owners(
+        &mut self,
+        name: &str,
+        frame: &'a Frame<'a>,
+    ) -> Vec<V<'a>> {
+        let enclosing = self.enclosing(frame).into_iter().map(|it| it.0);
+        if let Some(class) = { enclosing }.find(|it| !self.methods_named(it, name).is_empty()) {
+            return vec![class];
+        }
+        let mut owners = [self.named_imports(name, frame), self.wildcards(frame)].concat();
+        owners.retain(|it| !self.methods_named(it, name).is_empty());
+        owners
     }
 
     /// The method that the vocabulary gives a class from outside, or such a base of a class.

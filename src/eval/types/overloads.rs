@@ -21,13 +21,13 @@ impl<'a> Evaluator<'a> {
         arguments: &[Argument<'a>],
     ) -> Vec<V<'a>> {
         let mut methods: Vec<(V<'a>, &'a Function)> = Vec::new();
-        for (owner, bind) in self.members_named(class, name) {
-            if let (Some(function), Form::Class { frame, .. }) = (bind.function(), owner.form)
+        for method in self.methods_named(class, name) {
+            if let Form::Closure { function, .. } = method.form
                 && takes(function, arguments)
                 && methods.len() < 64
                 && !methods.iter().any(|it| overrides(it.1, function))
             {
-                methods.push((self.class_bind(owner, bind, name, frame), function));
+                methods.push((method, function));
             }
         }
         if methods.len() < 2 {

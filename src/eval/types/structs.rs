@@ -1,7 +1,7 @@
 //! Structs whose literals may leave fields out, give them in order, or embed other structs.
 
-use crate::eval::Evaluator;
-use crate::eval::value::{Form, Site, V};
+use crate::eval::value::{Argument, Form, Site, V};
+use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{Bind, BindMode, Class, ClassKind, Space};
 
 /// A field of a struct. Its value is the zero that it holds until it is set.
@@ -31,13 +31,24 @@ impl<'a> Evaluator<'a> {
         named().unwrap_or(key)
     }
 
-    /// A type that only wraps another has that one's zero.
-    pub(in crate::eval) fn zero_of(&mut self, class: V<'a>, site: Site<'a>) -> V<'a> {
+    /// `type Seats map[string]bool` starts as a map does, but stays a `Seats` if that has methods.
+    pub(in crate::eval) fn zero_of(
+        &mut self,
+        class: V<'a>,
+        made: Option<V<'a>>,
+        site: Site<'a>,
+    ) -> V<'a> {
         if struct_of(class).is_none() {
-            return self.combined(&[class], site);
+            return made.unwrap_or_else(|| self.combined(&[class], site));
         }
         let empty = self.record(Some(class), &[], site);
-        self.omitted_field(empty, "0").unwrap_or(empty)
+        match made.or_else(|| self.omitted_field(empty, "0")) {
+            Some(inner) if self.phase == Phase::Reading || self.method_names(class).is_empty() => {
+                inner
+            }
+            Some(inner) => self.tuple_struct(class, &[Argument::positional(inner)], site),
+            None => empty,
+        }
     }
 
     /// What a field holds that the literal has left out.

@@ -66,6 +66,7 @@ static SEMANTICS: Semantics = Semantics {
     checks_declarations: true,
     text_length: TextUnit::Bytes,
     has_package_scope: true,
+    interfaces_are_implicit: true,
     references_may_be_null: true,
     errors_are_results: true,
     capitals_export: true,

@@ -47,7 +47,13 @@ pub fn made<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, sizes: &[Node<'t>]) -
         ("slice_type", Some("0")) => Kind::List(Box::default()),
         _ => {
             let sizes = sizes.iter().map(|&size| lowerer.expr(size));
-            Kind::Op(Operator::Combine, sizes.collect())
+            let made = Kind::Op(Operator::Combine, sizes.collect());
+            match lowerer.expr(node) {
+                named if named.last_name().is_some() => {
+                    build::op(Operator::Zero, [named, made.at(lowerer.span(node))])
+                }
+                _ => made,
+            }
         }
     }
 }

@@ -63,6 +63,8 @@ pub enum Nuance {
     Async,
     /// A call with type arguments, as in `parse::<Cart>(text)`.
     Generic,
+    /// `Cart::total`, where `cart.total` would be a field.
+    MethodReference,
 }
 
 pub enum Kind {
@@ -154,7 +156,8 @@ pub enum Operator {
     Lend,
     /// A generator over its operand, which is truthy whatever it would give.
     Lazy,
-    /// What a variable of the type in its operand holds until it is set.
+    /// What a variable of the type in its operand holds until it is set. A second operand is what
+    /// `make(Seats)` puts inside it.
     Zero,
     /// Each key or position of a collection with its item, as a list of two.
     Entries,

@@ -4,7 +4,7 @@ use tree_sitter::Node;
 
 use super::declarations;
 use crate::base::source::Span;
-use crate::lang::ir::{Argument, Bind, BindMode, Body, Expr, Function, Kind, Operator};
+use crate::lang::ir::{Argument, Bind, BindMode, Body, Expr, Function, Kind, Nuance, Operator};
 use crate::lang::lower::{Lowerer, build};
 
 pub fn number<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -185,7 +185,7 @@ pub fn reference<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let owner = lowerer.first(node);
     match lowerer.tokens(node).last().map(|&last| lowerer.text(last)) {
         Some("new") | None => owner.kind,
-        Some(name) => build::member(owner, name),
+        Some(name) => lowerer.with_nuance(build::member(owner, name), Nuance::MethodReference),
     }
 }
 

@@ -300,13 +300,27 @@ impl<'a> File<'_, 'a> {
         let links = self.links(frame, None, |linker| {
             class.decorators.iter().for_each(|it| linker.decorator(it))
         });
-        self.add(name, class.span, None, standing, links).bases =
-            bases.into_iter().filter_map(Id::of).collect();
+        let bases: Vec<_> = bases.into_iter().filter_map(Id::of).collect();
+        self.add(name, class.span, None, standing, links)
+            .bases
+            .clone_from(&bases);
         if class.kind == ClassKind::Class && self.is_registered(&class.decorators) {
-            self.on_load(Links {
-                calls: Vec::new(),
-                others: vec![Link::Uses(id)],
-            });
+            self.on_load(Links::to([Link::Uses(id)]));
+            // A container finds `@Service class Stripe implements Payments` for whoever wants a `Payments`.
+            for base in bases
+                .into_iter()
+                .filter(|_| !self.reader.semantics.definitions_run)
+                .collect::<Vec<_>>()
+            {
+                self.add(
+                    "",
+                    Span::default(),
+                    None,
+                    Standing::Implicit,
+                    Links::to([Link::Uses(id)]),
+                )
+                .owner = Some(base);
+            }
         }
         self.members(
             class,
@@ -337,15 +351,7 @@ impl<'a> File<'_, 'a> {
             serves_interface: interfaces.iter().any(|it| Id::of(it).is_none()),
         };
         // An object of the class has the methods that the interface brings.
-        let others = interfaces
-            .into_iter()
-            .filter_map(Id::of)
-            .map(Link::Lives)
-            .collect();
-        let links = Links {
-            calls: Vec::new(),
-            others,
-        };
+        let links = Links::to(interfaces.into_iter().filter_map(Id::of).map(Link::Lives));
         match class {
             Some(_) => drop(self.add("", Span::default(), Some(owner), Standing::Implicit, links)),
             None => self.on_load(links),
@@ -354,6 +360,10 @@ impl<'a> File<'_, 'a> {
     }
 
     fn members(&mut self, class: &'a Class, owner: Owner<'a>, frame: &'a Frame<'a>) {
+        let frame = owner
+            .class
+            .map_or(frame, |it| self.reader.member_scope(it, frame));
+        // In Python the body of a class sees its members, but its methods do not.
         let scope = match self.reader.semantics.has_descriptors {
             true => self.reader.inner_scope(&class.body, frame),
             false => frame,
@@ -375,17 +385,8 @@ impl<'a> File<'_, 'a> {
                 Some(Kind::Function(method)) => self.function(name, method, Some(owner), frame),
                 Some(Kind::Class(inner)) => {
                     self.class(name, inner, frame);
-                    let others = vec![Link::Uses(self.id(inner.span))];
-                    self.add(
-                        "",
-                        Span::default(),
-                        Some(owner),
-                        Standing::Implicit,
-                        Links {
-                            calls: Vec::new(),
-                            others,
-                        },
-                    );
+                    let links = Links::to([Link::Uses(self.id(inner.span))]);
+                    self.add("", Span::default(), Some(owner), Standing::Implicit, links);
                 }
                 _ => self.field(bind, owner, scope),
             }
@@ -424,6 +425,12 @@ impl<'a> File<'_, 'a> {
         let standing = self.standing(name, function, owner);
         let links = self.links(frame, owner.and_then(|it| it.class), |linker| {
             linker.function(function);
+            // `super()` goes without saying.
+            if standing == Standing::Constructor
+                && linker.names.reader.semantics.classes_declare_fields
+            {
+                linker.base(None);
+            }
             // A framework builds the arguments from their types.
             let declared = function
                 .parameters
@@ -434,8 +441,9 @@ impl<'a> File<'_, 'a> {
             }
         });
         let source = &self.module.source;
-        let is_listed =
-            frame.side == Side::Implementation && !function.is_stub() && !name.is_empty();
+        let is_listed = frame.side == Side::Implementation
+            && !(function.is_stub() || function.is_abstract() || function.is_derived())
+            && !name.is_empty();
         let listing = is_listed.then(|| Listing {
             title: match owner {
                 Some(owner) => [owner.name, self.reader.semantics.separator, name].concat(),

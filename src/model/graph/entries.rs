@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use super::links::{Linker, is_abstract, to_method, to_value};
+use super::links::{Linker, is_abstract, to_method, to_outside_code, to_value};
 use super::test_code::TestCode;
 use super::{FileId, Id, Link};
 use crate::base::ids::Status;
@@ -203,6 +203,13 @@ impl Found {
             .iter()
             .for_each(|it| self.hand_over(reader, it.value));
         let function = function_called(reader, callee, arguments);
+        if callee.external_name().is_some() && reader.external_role(callee).is_none() {
+            self.others.extend(
+                arguments
+                    .iter()
+                    .filter_map(|it| to_outside_code(reader, it.value)),
+            );
+        }
         self.functions.extend(function.and_then(Id::of));
         self.called.extend(links_called(reader, callee, function));
         let object = function.and_then(|it| it.receiver());

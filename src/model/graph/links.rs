@@ -6,11 +6,14 @@ use super::resolve::Resolver;
 use super::{FileId, Id, Link, Links};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
-use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V};
-use crate::lang::ir::{Call, ClassKind, DEFAULT_EXPORT, Expr, Function, Kind, Name, Operator};
-use crate::lang::vocabulary::Position;
+use crate::eval::{Declared, Reader};
+use crate::lang::ir::{
+    Bind, Call, ClassKind, DEFAULT_EXPORT, Expr, Function, Kind, Name, Nuance, Operator, TypeKind,
+    results,
+};
 use crate::lang::vocabulary::terms::{Term, term};
+use crate::lang::vocabulary::{Position, Role};
 
 pub struct Linker<'r, 'a> {
     pub names: Resolver<'r, 'a>,
@@ -83,6 +86,13 @@ impl<'r, 'a> Linker<'r, 'a> {
                 .for_each(|it| self.decorator(it));
         }
         self.visit(&function.body);
+        // `func New() slog.Handler { return &handler{} }`
+        if let Some(TypeKind::Named(name)) = function
+            .return_type()
+            .map(|it| it.results().first().unwrap_or(&it).kind())
+        {
+            self.give_outside(name, results(function));
+        }
         // Where types choose the code, naming one is enough to make an object of it.
         if self.names.reader.semantics.checks_declarations {
             self.types(function.span, Link::Lives);
@@ -105,7 +115,31 @@ impl<'r, 'a> Linker<'r, 'a> {
                 }
             }
         }
+        // `@SpringBootTest` starts the whole application.
+        let name = decorator.as_decorator().0.last_name().unwrap_or_default();
+        if term(self.language(), Position::Decorator, name) == Some(Term::Spawn) {
+            self.add(Link::Spawns);
+        }
         self.visit(decorator);
+    }
+
+    /// A framework builds the object for `@InjectMocks Cart cart;`, but not for `@Mock Cart cart;`.
+    fn inject(&mut self, field: &'a Bind) {
+        let reader = &mut *self.names.reader;
+        let role = |it: &Expr| {
+            reader
+                .vocabulary
+                .role(Position::Decorator, it.as_decorator().0.last_name()?)
+        };
+        if let Some(written) = field.declared_type().filter(|_| field.is_only_declared())
+            && field
+                .decorators
+                .iter()
+                .any(|it| role(it) != Some(Role::Mock))
+        {
+            let class = reader.resolve_type(Declared::new(written, self.names.frame));
+            self.others.extend(class.and_then(Id::of).map(Link::Uses));
+        }
     }
 
     /// The classes that some text names.
@@ -138,6 +172,10 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     pub fn visit(&mut self, expr: &'a Expr) {
         match &expr.kind {
+            Kind::Member(member) if expr.nuance == Nuance::MethodReference => {
+                self.owner(&member.0);
+                self.add(Link::Method(member.1.clone()));
+            }
             Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => self.refer(expr, None),
             Kind::Import(_) => self.load(expr),
             Kind::Glob(module) => self.load(module),
@@ -148,17 +186,18 @@ impl<'r, 'a> Linker<'r, 'a> {
                 }
                 parts.iter().for_each(|it| self.visit(it));
             }
+            Kind::Record(record) if let Some(class) = &record.class => {
+                self.give_outside(class, record.entries.iter().map(|it| &it.1));
+                expr.for_each_part(&mut |part| self.visit(part));
+            }
             Kind::Text(text) => self.text(text),
             Kind::Macro(rules) => self.unread(*rules),
             Kind::Function(function) if self.apart.contains(&function.span) => {}
             // The traces hold the calls that build a test's own classes.
             Kind::Class(class) if self.traced.is_some() => {
                 class.bases.iter().for_each(|it| self.owner(it));
-                class
-                    .decorators
-                    .iter()
-                    .chain(&class.body.statements)
-                    .for_each(|it| self.visit(it));
+                class.decorators.iter().for_each(|it| self.decorator(it));
+                class.body.statements.iter().for_each(|it| self.visit(it));
             }
             Kind::Op(Operator::InstanceOf, operands) => {
                 operands.iter().for_each(|it| self.owner(it))
@@ -181,6 +220,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             Kind::Bind(bind) => {
                 self.target(&bind.target);
+                self.inject(bind);
                 match &bind.value {
                     Some(value) if is_import(value) => self.load(value),
                     value => value.iter().for_each(|it| self.visit(it)),
@@ -217,6 +257,22 @@ impl<'r, 'a> Linker<'r, 'a> {
 
     /// A setting such as `"shop.views.index"` names code.
     fn text(&mut self, text: &str) {
+        // So does a template such as `{{.UseLine}}`.
+        for action in text
+            .split("{{")
+            .skip(1)
+            .filter_map(|it| it.split("}}").next())
+        {
+            let names = action.split('.').skip(1).filter_map(|it| {
+                it.split(|it: char| !it.is_alphanumeric() && it != '_')
+                    .next()
+            });
+            self.others.extend(
+                names
+                    .filter(|it| !it.is_empty())
+                    .map(|it| Link::Method(it.into())),
+            );
+        }
         let is_plain = |it: char| it.is_alphanumeric() || "_.:".contains(it);
         let (module, name) = split_name(text);
         if !module.is_empty() && text.chars().all(is_plain) && self.traced.is_none() {
@@ -249,6 +305,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             return;
         }
+        self.give_outside(&call.callee, call.arguments.iter().map(|it| &it.value));
         let outside = self
             .names
             .value(&call.callee)
@@ -265,22 +322,55 @@ impl<'r, 'a> Linker<'r, 'a> {
         match &call.callee.kind {
             Kind::Member(member) if self.is_traced(expr.span) => self.owner(&member.0),
             _ if self.is_traced(expr.span) => {}
+            _ if let Some((owners, name)) = self.names.implicit_owners(call) => {
+                // One of an anonymous class, perhaps.
+                let mut links =
+                    Vec::from_iter(owners.is_empty().then(|| Link::Method(name.into())));
+                links.extend(owners.into_iter().flat_map(|it| self.overloads(it, name)));
+                self.add_all(links, Some(expr.span));
+            }
             _ if call.callee.is_parent() && matches!(call.callee.kind, Kind::Name(_)) => {
-                let bases = self
-                    .names
-                    .class
-                    .map(|class| self.names.reader.ancestors(class));
-                let bases = bases.into_iter().flatten().skip(1);
-                self.add_all(
-                    bases.filter_map(Id::of).take(1).map(Link::Uses),
-                    Some(expr.span),
-                );
+                self.base(Some(expr.span))
             }
             Kind::Name(_) | Kind::Path(_) | Kind::Member(_) => {
                 self.refer(&call.callee, Some(expr.span))
             }
             _ => self.visit(&call.callee),
         }
+    }
+
+    /// Hands objects to a function or type, if that is from outside and the vocabulary does not know it.
+    fn give_outside(&mut self, taker: &'a Expr, given: impl IntoIterator<Item = &'a Expr>) {
+        if self.names.reader.semantics.interfaces_are_implicit
+            && matches!(taker.kind, Kind::Member(_))
+            && let Some(taker) = self.names.value(taker)
+            && taker.external_name().is_some()
+            && self.names.reader.external_role(taker).is_none()
+        {
+            for object in given {
+                let object = self.names.value(object);
+                self.others
+                    .extend(object.and_then(|it| to_outside_code(self.names.reader, it)));
+            }
+        }
+    }
+
+    /// Runs the constructor of the nearest base.
+    pub fn base(&mut self, call: Option<Span>) {
+        let bases = (self.names.class).map(|class| self.names.reader.ancestors(class));
+        let nearest = bases.into_iter().flatten().skip(1).find_map(Id::of);
+        self.add_all(nearest.map(Link::Uses), call);
+    }
+
+    /// Every method of this name that a class has, or that an heir puts in its place.
+    fn overloads(&mut self, class: V<'a>, name: &str) -> Vec<Link> {
+        let methods = self.names.reader.methods_named(class, name).into_iter();
+        let link = |method| match is_abstract(method) {
+            true => Some(Link::Method(name.into())),
+            false => Id::of(method).map(Link::Uses),
+        };
+        let heirs = Id::of(class).map(|class| Link::Override(class, name.into()));
+        methods.filter_map(link).chain(heirs).collect()
     }
 
     /// A member whose name is a value.
@@ -358,12 +448,11 @@ impl<'r, 'a> Linker<'r, 'a> {
                 links.push(Link::Named(Name::default(), name.into()))
             }
             (Some(Form::External(_)), _) if call.is_none() => {}
-            (Some(Form::Class { .. }), Some(found)) if is_fixed(found) => {
-                links.extend(
-                    class
-                        .and_then(Id::of)
-                        .map(|class| Link::Override(class, name.into())),
-                );
+            (Some(Form::Class { .. }), Some(found))
+                if is_fixed(found)
+                    && let Some(class) = class =>
+            {
+                links.extend(self.overloads(class, name))
             }
             _ => {
                 links.extend(to_method(self.language(), name));
@@ -404,7 +493,12 @@ impl<'r, 'a> Linker<'r, 'a> {
 /// What calling a value, or handing it on, may lead to.
 pub fn to_value<'a>(reader: &mut Reader<'a>, value: V<'a>, is_call: bool) -> Vec<Link> {
     match value.form {
-        Form::Class { class, .. } if class.kind != ClassKind::Class => {
+        Form::Class { class, .. }
+            if !matches!(
+                (class.kind, is_call),
+                (ClassKind::Class, _) | (ClassKind::Enum, true)
+            ) =>
+        {
             Id::of(value).map(Link::Lives).into_iter().collect()
         }
         Form::Constant {
@@ -437,6 +531,13 @@ pub fn to_value<'a>(reader: &mut Reader<'a>, value: V<'a>, is_call: bool) -> Vec
     }
 }
 
+/// `slog.New(handler)` may call whichever methods make `handler` a `slog.Handler`.
+pub fn to_outside_code<'a>(reader: &mut Reader<'a>, given: V<'a>) -> Option<Link> {
+    reader.semantics.interfaces_are_implicit.then_some(())?;
+    let class = reader.class_of(given).and_then(Id::of)?;
+    Some(Link::AnyMember(Some(class), Name::default()))
+}
+
 /// What a call of a method of an unknown class may lead to.
 pub fn to_method(language: LanguageId, name: &str) -> impl Iterator<Item = Link> {
     let converts = term(language, Position::Method, name) == Some(Term::Convert);
@@ -457,6 +558,7 @@ pub fn is_abstract(method: V) -> bool {
     };
     matches!(class.form, Form::Class { class, .. } if class.kind == ClassKind::Interface)
         || function.is_stub()
+        || function.is_abstract()
 }
 
 /// A member that is what its class says, unless an heir replaces it.

@@ -123,6 +123,15 @@ pub struct Graph {
     by_id: FxHashMap<Id, usize>,
 }
 
+impl Links {
+    fn to(others: impl IntoIterator<Item = Link>) -> Self {
+        Links {
+            calls: Vec::new(),
+            others: Vec::from_iter(others),
+        }
+    }
+}
+
 impl FileId {
     pub fn of(path: &Path) -> Self {
         FileId(xxhash_rust::xxh3::xxh3_64(

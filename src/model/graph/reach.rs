@@ -216,7 +216,11 @@ impl<'g> Reach<'g> {
         for (member, link) in self.waiting.remove(&at).unwrap_or_default() {
             self.queue([member], Cause::Link(link), test);
         }
-        for member in graph.members(node.id) {
+        // In `type Queue []string`, the class and its one field have the same id.
+        for member in graph
+            .members(node.id)
+            .filter(|_| node.owner != Some(node.id))
+        {
             let cause = match (node.standing, graph.nodes[member].standing) {
                 (_, Standing::Constructor)
                 | (Standing::Class | Standing::Object, Standing::Named) => continue,

@@ -6,7 +6,9 @@ use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Declared, Reader};
-use crate::lang::ir::{Bind, Expr, Function, Kind, OWN_CLASS, Operator, Receiver, THIS, Type};
+use crate::lang::ir::{
+    Bind, Call, Expr, Function, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, Type,
+};
 use crate::lang::vocabulary::{Position, Role};
 
 /// The names of one definition. An object of a known class is a `Form::Instance`.
@@ -127,7 +129,15 @@ impl<'r, 'a> Resolver<'r, 'a> {
         let Some(&local) = self.locals.get(name) else {
             return match name {
                 OWN_CLASS => self.class,
-                _ => Some(self.global(name)),
+                _ => {
+                    let value = self.global(name);
+                    // With no object at hand, a field's name stands for its declaration.
+                    let own = self.class.filter(|_| {
+                        self.reader.semantics.has_class_scope && matches!(value.form, Form::Unknown)
+                    });
+                    own.and_then(|class| self.member(class, name))
+                        .or(Some(value))
+                }
             };
         };
         self.locals.insert(name, Local::Unknown);
@@ -195,7 +205,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
                 if let Some(&known) = self.results.get(&expr.span) {
                     return known;
                 }
-                let result = self.result(&call.callee, expr.span);
+                let result = self.result(call, expr.span);
                 self.results.insert(expr.span, result);
                 result
             }
@@ -210,9 +220,33 @@ impl<'r, 'a> Resolver<'r, 'a> {
         matches!(start.form, Form::Class { .. } | Form::Namespace(_)).then_some(start)
     }
 
+    /// The classes in which `add(n)` may find `add`, where a method needs no `this.` to call another.
+    pub fn implicit_owners(&mut self, call: &'a Call) -> Option<(Vec<V<'a>>, &'a str)> {
+        match &call.callee.kind {
+            Kind::Name(name)
+                if self.reader.semantics.has_class_scope
+                    && !call.is_construction
+                    && name != THIS
+                    && name != PARENT =>
+            {
+                self.reader.begin_reading();
+                Some((self.reader.implicit_owners(name, self.frame), name))
+            }
+            _ => None,
+        }
+    }
+
     /// What a call gives, as a value whose type the evaluator can tell.
-    fn result(&mut self, written: &'a Expr, span: Span) -> Option<V<'a>> {
-        let form = match (self.value(written), &written.kind) {
+    fn result(&mut self, call: &'a Call, span: Span) -> Option<V<'a>> {
+        let callee = match self.implicit_owners(call) {
+            Some((owners, name)) => self
+                .reader
+                .methods_named(owners.first()?, name)
+                .first()
+                .copied(),
+            None => self.value(&call.callee),
+        };
+        let form = match (callee, &call.callee.kind) {
             (Some(callee), _) if callee.is_class() || callee.is_closure() => Form::Call {
                 callee,
                 arguments: &[],
