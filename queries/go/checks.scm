@@ -1,11 +1,15 @@
 ((_) @function
   (#match? @function "^((t|qt)\\.(Errorf?|Fatalf?|Fail|FailNow)|testify\\.Fail(Now)?f?|Fail|log\\.(Fatal|Panic)(f|ln)?)$")
   (#set! role "report"))
+; These end the process. Under no condition, they are a logger's that the test has tamed.
+((_) @function (#any-of? @function "os.Exit" "syscall.Exit") (#set! role "report") (#set! guarded))
+((_) @method (#match? @method "^(Fatal|Panic)(f|ln|w)?$") (#set! role "report") (#set! guarded))
 
 ; Questions that a guard asks. A difference is the negation of equality.
 ((_) @function
   (#any-of? @function "reflect.DeepEqual" "bytes.Equal" "slices.Equal" "maps.Equal" "errors.Is"
-    "github.com/google/go-cmp/cmp.Equal" "testify.ObjectsAreEqual" "gotest.cmp.Equal"
+    "github.com/google/go-cmp/cmp.Equal" "testify.ObjectsAreEqual" "testify.ObjectsAreEqualValues"
+    "testify.ObjectsExportedFieldsAreEqual" "gotest.cmp.Equal"
     "gotest.cmp.DeepEqual" "gotest.cmp.ErrorIs")
   (#set! role "predicate") (#set! relation "equal"))
 ((_) @function
@@ -33,15 +37,18 @@
 
 ; testify, as functions, as an object and in a suite; and gotest.tools.
 ((_) @function
-  (#any-of? @function "testify.New" "testify.Require" "testify.Assert" "testify.Assertions")
+  (#any-of? @function "testify.New" "testify.Require" "testify.Assert" "testify.Assertions" "testify.Suite")
   (#set! role "alias") (#set! alias "testify"))
 ((_) @function
   (#match? @function "^testify\\.(Equal|EqualValues|EqualExportedValues|Exactly|ErrorIs|JSONEq|YAMLEq|InDelta|InEpsilon|ElementsMatch)f?$|^gotest\\.(Equal|DeepEqual|ErrorIs)$")
   (#set! relation "equal"))
 ((_) @function
-  (#match? @function "^testify\\.Not(Equal|EqualValues|Same|ErrorIs)f?$")
+  (#match? @function "^testify\\.Not(Equal|EqualValues|ErrorIs)f?$")
   (#set! relation "equal") (#set! negated))
 ((_) @function (#match? @function "^testify\\.Samef?$") (#set! relation "identical"))
+((_) @function
+  (#match? @function "^testify\\.NotSamef?$")
+  (#set! relation "identical") (#set! negated) (#set! needs-pointers))
 ((_) @function (#match? @function "^testify\\.Truef?$|^gotest\\.(Assert|Check)$") (#set! relation "truthy"))
 ((_) @function (#match? @function "^testify\\.Falsef?$") (#set! relation "truthy") (#set! negated))
 ((_) @function (#match? @function "^testify\\.NotNilf?$") (#set! relation "exists"))
@@ -68,6 +75,7 @@
 ((_) @function (#match? @function "^testify\\.Lessf?$") (#set! relation "less"))
 ((_) @function (#match? @function "^testify\\.LessOrEqualf?$") (#set! relation "less-equal"))
 ((_) @function (#match? @function "^testify\\.(No[A-Zt]|Never|Positive|Negative|HTTPError)") (#set! relation "refusal"))
+((_) @function (#any-of? @function "testify.HTTPBody" "testify.CallerInfo" "testify.SetT") (#set! role "run"))
 ((_) @function (#match? @function "^testify\\.[A-Z]\\w*$") (#set! relation "other"))
 
 ; Recordings that a flag or variable rewrites.
@@ -96,4 +104,5 @@
 ((_) @change
   (#any-of? @change "FIt" "FDescribe" "FContext" "FWhen" "FSpecify" "FDescribeTable")
   (#set! role "focus"))
+((_) @change (#any-of? @change "Any") (#set! role "partial"))
 ((_) @change (#any-of? @change "GOOS" "GOARCH") (#set! role "platform"))

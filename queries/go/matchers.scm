@@ -7,15 +7,19 @@
 ((_) @matcher (#any-of? @matcher "To" "Should") (#set! relation "matches"))
 ((_) @matcher (#any-of? @matcher "NotTo" "ToNot" "ShouldNot") (#set! relation "matches") (#set! negated))
 ((_) @matcher (#any-of? @matcher "Error") (#set! role "rejection"))
-((_) @matcher (#any-of? @matcher "WithOffset") (#set! role "transparent"))
+((_) @matcher
+  (#any-of? @matcher "WithOffset" "WithTimeout" "WithPolling" "Within" "ProbeEvery" "WithContext" "WithArguments"
+    "MustPassRepeatedly")
+  (#set! role "transparent"))
 ((_) @function (#any-of? @function "qt.New" "qt.C") (#set! role "alias") (#set! alias "qt"))
 ((_) @function (#any-of? @function "qt.Assert" "qt.Check") (#set! relation "matches"))
 ; Waiting fails when the state never comes.
-((_) @function (#match? @function "^(gomega\\.)?(Eventually|Consistently)(WithOffset)?$") (#set! relation "other"))
-((_) @method (#any-of? @method "Should" "ShouldNot") (#set! role "inert"))
+((_) @function (#match? @function "^(gomega\\.)?(Eventually|Consistently)(WithOffset)?$") (#set! role "poll") (#set! relation "matches"))
+((_) @method (#any-of? @method "Should" "ShouldNot") (#set! relation "other"))
 
 ; A matcher that is not listed is an independent check.
 ((_) @function (#any-of? @function "Not" "qt.Not") (#set! role "negation"))
+((_) @function (#any-of? @function "And" "SatisfyAll") (#set! role "matcher") (#set! relation "matches"))
 ((_) @function
   (#any-of? @function "Equal" "BeEquivalentTo" "BeComparableTo" "MatchJSON" "MatchYAML" "qt.Equals"
     "qt.DeepEquals" "qt.ContentEquals" "qt.ErrorIs")

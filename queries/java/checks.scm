@@ -13,8 +13,8 @@
 ((_) @function (#any-of? @function "jupiter.assertSame") (#set! relation "identical") (#set! expected-first))
 ((_) @function (#any-of? @function "jupiter.assertNotSame") (#set! relation "identical") (#set! negated) (#set! expected-first))
 ((_) @function (#any-of? @function "jupiter.assertInstanceOf") (#set! relation "type") (#set! expected-first))
-((_) @function (#any-of? @function "jupiter.assertTrue" "testng.assertTrue") (#set! relation "truthy"))
-((_) @function (#any-of? @function "jupiter.assertFalse" "testng.assertFalse") (#set! relation "truthy") (#set! negated))
+((_) @function (#any-of? @function "jupiter.assertTrue" "testng.assertTrue") (#set! relation "truthy") (#set! calls-subject))
+((_) @function (#any-of? @function "jupiter.assertFalse" "testng.assertFalse") (#set! relation "truthy") (#set! calls-subject) (#set! negated))
 ((_) @function (#any-of? @function "jupiter.assertNotNull" "testng.assertNotNull") (#set! relation "exists"))
 ((_) @function (#any-of? @function "jupiter.assertNull" "testng.assertNull") (#set! relation "exists") (#set! negated))
 ((_) @function (#any-of? @function "jupiter.assertThrows" "jupiter.assertThrowsExactly" "testng.assertThrows" "testng.expectThrows") (#set! relation "fails") (#set! subject-second))
@@ -40,7 +40,16 @@
 ((_) @module (#any-of? @module "org.junit.rules.ExpectedException") (#set! role "alias") (#set! alias "thrown"))
 ((_) @function (#any-of? @function "thrown.none") (#set! role "alias") (#set! alias "thrown"))
 ((_) @function (#match? @function "^thrown\\.expect") (#set! role "announces"))
-((_) @method (#any-of? @method "checkThat" "checkSucceeds") (#set! relation "other"))
+((_) @function (#match? @function "(^|\\.)Test\\.None$") (#set! role "inert"))
+((_) @method (#any-of? @method "checkThat") (#set! relation "matches") (#set! message-first))
+((_) @method (#any-of? @method "checkSucceeds") (#set! relation "other"))
+((_) @method (#any-of? @method "checkThrows") (#set! relation "fails") (#set! subject-second))
+((_) @method (#any-of? @method "addError" "failNow" "halt") (#set! role "report") (#set! guarded))
+((_) @function (#any-of? @function "System.exit") (#set! role "report") (#set! guarded))
+
+; Vert.x's test context.
+((_) @method (#any-of? @method "failing" "failingThenComplete" "asyncAssertFailure") (#set! relation "refusal"))
+((_) @method (#any-of? @method "succeedingThenComplete") (#set! relation "other"))
 
 ; Soft assertions fail only when they are reported.
 ((_) @module (#match? @module "^org\\.assertj\\.core\\.api\\.(BDD)?SoftAssertions$|^org\\.testng\\.asserts\\.SoftAssert$") (#set! role "alias") (#set! alias "soft"))
@@ -54,15 +63,18 @@
 ((_) @function (#any-of? @function "soft.assertNotNull") (#set! relation "exists") (#set! soft))
 ((_) @function (#any-of? @function "soft.assertFalse" "soft.assertNull" "soft.assertNotEquals") (#set! relation "refusal") (#set! soft))
 ((_) @function (#any-of? @function "soft.assertThatThrownBy" "soft.thenThrownBy") (#set! role "subject") (#set! relation "fails") (#set! soft))
-((_) @function (#any-of? @function "soft.fail") (#set! role "report"))
+((_) @function (#match? @function "^soft\\.(fail|shouldHaveThrown)") (#set! role "report") (#set! soft))
+((_) @function (#match? @function "^soft\\.(assertThat|then)") (#set! role "subject") (#set! relation "other") (#set! soft))
+((_) @function (#match? @function "^soft\\.assert") (#set! relation "other") (#set! soft))
 
-; MockMvc. A matcher is made where it is expected, so one for a refusal is counted there.
+; MockMvc.
 ((_) @module (#any-of? @module "org.springframework.test.web.servlet.result.MockMvcResultMatchers") (#set! role "alias") (#set! alias "mvc"))
 ((_) @method (#any-of? @method "andExpect" "andExpectAll" "andExpectAllOf") (#set! relation "other"))
+((_) @method (#any-of? @method "alwaysExpect") (#set! relation "other") (#set! deferred))
 ((_) @function (#match? @function "^mvc\\.(status|jsonPath|content|header|cookie|model|view|flash|request|xpath)$") (#set! role "alias") (#set! alias "result"))
-((_) @function (#match? @function "^result\\.(is(4xx|5xx|Bad|Unauthorized|Forbidden|Not(Found|Acceptable|Implemented)|Conflict|Gone|Method|Un(processable|supported)|TooMany|Payload|Internal|Service|Precondition)\\w*|doesNot\\w+|\\w*[hH]as\\w*Errors)$") (#set! relation "refusal"))
-((_) @function (#any-of? @function "result.is") (#set! relation "status"))
-((_) @function (#match? @function "^result\\.\\w+$") (#set! role "pure"))
+((_) @function (#match? @function "^result\\.(is(4xx|5xx|Bad|Unauthorized|Forbidden|Not(Found|Acceptable|Implemented)|Conflict|Gone|Method|Un(processable|supported)|TooMany|Payload|Internal|Service|Precondition)\\w*|doesNot\\w+|\\w*[hH]as\\w*Errors)$") (#set! role "matcher") (#set! relation "refusal"))
+((_) @function (#any-of? @function "result.is") (#set! role "matcher") (#set! relation "status"))
+((_) @function (#match? @function "^result\\.\\w+$") (#set! role "matcher") (#set! relation "other"))
 
 ; REST Assured.
 ((_) @module (#any-of? @module "io.restassured.RestAssured" "io.restassured.module.mockmvc.RestAssuredMockMvc") (#set! role "alias") (#set! alias "rest"))
@@ -72,7 +84,10 @@
 ; Awaitility fails when the state never comes.
 ((_) @module (#any-of? @module "org.awaitility.Awaitility" "com.jayway.awaitility.Awaitility") (#set! role "alias") (#set! alias "Awaitility"))
 ((_) @function (#any-of? @function "Awaitility.await" "Awaitility.waitAtMost" "Awaitility.given" "Awaitility.with") (#set! role "alias") (#set! alias "waiting"))
-((_) @function (#any-of? @function "waiting.untilAsserted") (#set! role "invoke") (#set! relation "other"))
+((_) @function (#any-of? @function "waiting.untilAsserted") (#set! role "invoke"))
+((_) @function (#any-of? @function "waiting.until" "waiting.untilTrue") (#set! role "poll") (#set! relation "truthy") (#set! calls-subject) (#set! deferred))
+((_) @function (#any-of? @function "Objects.nonNull") (#set! role "predicate") (#set! relation "exists"))
+((_) @function (#any-of? @function "Objects.isNull") (#set! role "predicate") (#set! relation "exists") (#set! negated))
 ((_) @function (#match? @function "^waiting\\.until") (#set! relation "other"))
 ((_) @function (#match? @function "^waiting\\.\\w+$") (#set! role "alias") (#set! alias "waiting"))
 ((_) @method (#any-of? @method "until" "untilAsserted" "untilTrue" "untilFalse" "untilAtomic") (#set! relation "other"))
@@ -89,6 +104,8 @@
 
 ; An assertion that fails on a thread of its own does not fail the test.
 ((_) @timing (#any-of? @timing "Thread") (#set! role "swallows"))
+; A handler that only tells these of a failure swallows it.
+((_) @timing (#match? @timing "^(log$|log\\.|Logger|System\\.(out|err)|org\\.(slf4j|apache\\.(commons\\.logging|logging|log4j))\\.)") (#set! role "inert"))
 ; The failures that a handler of these catches include those of checks.
 ((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))
 

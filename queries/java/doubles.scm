@@ -8,6 +8,8 @@
 ((_) @function (#any-of? @function "mockito.spy") (#set! role "stand") (#set! relation "identical"))
 ((_) @function (#any-of? @function "mockito.mockStatic") (#set! role "stand") (#set! relation "type"))
 ((_) @modifier (#any-of? @modifier "close") (#set! role "restore"))
+((_) @modifier (#any-of? @modifier "reset") (#set! role "reset"))
+((_) @function (#any-of? @function "mockito.reset") (#set! role "reset"))
 
 ; What makes a stub that nothing uses fail the test, and what takes that back.
 ((_) @decorator (#any-of? @decorator "MockitoExtension" "MockitoSettings" "MockitoJUnitRunner" "STRICT_STUBS") (#set! role "demand"))
@@ -33,13 +35,17 @@
 ((_) @modifier (#match? @modifier "^(shouldHave|verify)(No|NoMore|Zero)Interactions$") (#set! relation "called") (#set! negated))
 ((_) @function (#match? @function "^mockito\\.verify(No|NoMore|Zero)Interactions$") (#set! relation "called") (#set! negated))
 ((_) @modifier (#any-of? @modifier "never" "times") (#set! relation "call-count"))
+((_) @modifier (#any-of? @modifier "atLeast") (#set! relation "greater-equal"))
 ((_) @function (#any-of? @function "mockito.inOrder") (#set! role "alias") (#set! alias "mockito"))
 ((_) @function (#any-of? @function "mockito" "lenient") (#set! role "handle"))
 
 ((_) @function (#any-of? @function "mockito.eq" "mockito.same") (#set! role "transparent"))
 ((_) @function (#any-of? @function "mockito.assertArg") (#set! role "run"))
 ((_) @function (#match? @function "^mockito\\.(any\\w*|is(A|Null|NotNull)|notNull|nullable|\\w+That|contains|matches|startsWith|endsWith|refEq|aryEq|never|times|atLeast\\w*|atMost\\w*|only|timeout|after|withSettings)$") (#set! role "pure"))
-((_) @function (#match? @function "^mockito\\.(openMocks|initMocks|reset|clearInvocations)$") (#set! role "inert"))
+((_) @function (#match? @function "^mockito\\.(openMocks|initMocks|clearInvocations)$") (#set! role "inert"))
+
+; JMockit and jMock check what is called in a subclass of these.
+((_) @function (#match? @function "^(mockit\\.|org\\.jmock\\.)?(Full|Strict)?(Verifications(InOrder)?|Expectations)$") (#set! relation "other"))
 
 ; A result that fails later is a failure that the test arranges.
 ((_) @function (#any-of? @function "CompletableFuture.failedFuture" "reactor.core.publisher.Mono.error" "reactor.core.publisher.Flux.error") (#set! role "variant") (#set! relation "err"))

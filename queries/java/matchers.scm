@@ -48,7 +48,9 @@
 ((_) @function (#any-of? @function "StepVerifier.create" "StepVerifier.withVirtualTime") (#set! role "subject") (#set! relation "other") (#set! gathers) (#set! soft))
 ((_) @matcher (#match? @matcher "^verify(Error|Timeout)") (#set! relation "refusal") (#set! reports))
 ((_) @matcher (#match? @matcher "^verify") (#set! relation "other") (#set! reports))
-((_) @method (#any-of? @method "expectStatus" "expectBody" "expectHeader" "expectBodyList" "expectAll") (#set! role "subject"))
+((_) @method (#any-of? @method "expectStatus" "expectBody" "expectHeader" "expectBodyList" "expectCookie") (#set! role "subject"))
+((_) @method (#any-of? @method "expectAll") (#set! relation "other"))
+((_) @matcher (#any-of? @matcher "jsonPath" "xpath") (#set! role "search"))
 
 ((_) @matcher (#match? @matcher "^(expectError|none(Match|Satisfy)|containsNone|doesNot(Contain|Exist|Match|Have)|isNot(In|Found|InstanceOf|EqualTo)|isNone|is(4xx|5xx|BadRequest|Unauthorized|Forbidden|Between|Positive|Negative)|hasSize(Greater|Less|Between)|hasFailed|isCompletedExceptionally|failsWithin)") (#set! relation "refusal"))
 
@@ -67,4 +69,5 @@
 ((_) @function (#any-of? @function "hamcrest.lessThanOrEqualTo") (#set! role "matcher") (#set! relation "less-equal"))
 ((_) @function (#any-of? @function "hamcrest.greaterThan") (#set! role "matcher") (#set! relation "greater"))
 ((_) @function (#any-of? @function "hamcrest.greaterThanOrEqualTo") (#set! role "matcher") (#set! relation "greater-equal"))
-((_) @function (#match? @function "^hamcrest\\.(has[A-Z]|contains|array|everyItem|allOf|anyOf|both|either|matches|equalTo|oneOf|isA$|aMap|iterable|stringContains)") (#set! role "matcher") (#set! relation "other"))
+((_) @function (#any-of? @function "hamcrest.allOf") (#set! role "matcher") (#set! relation "matches"))
+((_) @function (#match? @function "^hamcrest\\.(has[A-Z]|contains|array|everyItem|anyOf|both|either|matches|equalTo|oneOf|isA$|aMap|iterable|stringContains)") (#set! role "matcher") (#set! relation "other"))

@@ -38,11 +38,13 @@
   (#set! relation "other"))
 ((_) @method (#any-of? @method "assertFormError") (#set! relation "refusal"))
 ((_) @method (#any-of? @method "fail") (#set! role "fail"))
-((_) @method (#any-of? @method "subTest") (#set! role "inert"))
+((_) @method (#any-of? @method "subTest") (#set! role "subtest") (#set! soft))
 ((_) @method (#any-of? @method "addCleanup" "addAsyncCleanup" "addfinalizer") (#set! role "teardown"))
 
 ; pytest, numpy and pandas.
 ((_) @function (#any-of? @function "pytest.fail") (#set! role "fail"))
+((_) @function (#any-of? @function "sys.exit" "os._exit" "os.abort" "pytest.exit") (#set! role "report") (#set! guarded))
+((_) @function (#any-of? @function "fixture.subtests.test") (#set! role "subtest") (#set! soft))
 ((_) @function
   (#any-of? @function "pytest.raises" "pytest.warns" "pytest.deprecated_call" "pytest.RaisesGroup"
     "numpy.testing.assert_raises" "numpy.testing.assert_raises_regex"
@@ -106,22 +108,22 @@
   (#match? @matcher "^(raises|is_between|is_positive|is_negative|is_before|is_after|is_not_in|does_not_\\w+)$")
   (#set! relation "refusal"))
 
-; Hamcrest.
-((_) @function (#any-of? @function "hamcrest.assert_that") (#set! relation "equal"))
-((_) @function (#any-of? @function "hamcrest.equal_to" "hamcrest.is_") (#set! role "transparent"))
+; Hamcrest. The class of a check comes from the innermost matcher; one that is not listed is independent.
+((_) @function (#match? @function "^hamcrest\\.(core|library)(\\.(core|collection|number|text))?$") (#set! role "alias") (#set! alias "hamcrest"))
+((_) @function (#any-of? @function "hamcrest.assert_that") (#set! relation "matches"))
+((_) @function (#any-of? @function "hamcrest.is_not" "hamcrest.not_") (#set! role "negation"))
+((_) @function (#any-of? @function "hamcrest.all_of") (#set! role "matcher") (#set! relation "matches"))
+((_) @function (#any-of? @function "hamcrest.equal_to" "hamcrest.is_") (#set! role "matcher") (#set! relation "equal"))
+((_) @function (#any-of? @function "hamcrest.not_none" "hamcrest.anything") (#set! role "matcher") (#set! relation "exists"))
+((_) @function (#any-of? @function "hamcrest.none") (#set! role "matcher") (#set! relation "exists") (#set! negated))
+((_) @function (#any-of? @function "hamcrest.instance_of") (#set! role "matcher") (#set! relation "type"))
+((_) @function (#any-of? @function "hamcrest.empty") (#set! role "matcher") (#set! relation "empty"))
 ((_) @function
-  (#any-of? @function "hamcrest.not_none" "hamcrest.anything" "unittest.mock.ANY"
-    "unittest.mock.mocker.ANY")
+  (#match? @function "^hamcrest\\.(raises|(greater|less)_than\\w*)$")
+  (#set! role "matcher") (#set! relation "refusal"))
+((_) @function
+  (#any-of? @function "unittest.mock.ANY" "unittest.mock.mocker.ANY")
   (#set! role "pattern") (#set! relation "exists"))
-((_) @function
-  (#any-of? @function "hamcrest.instance_of")
-  (#set! role "pattern") (#set! relation "type"))
-((_) @function
-  (#any-of? @function "hamcrest.none")
-  (#set! role "pattern") (#set! relation "exists") (#set! negated))
-((_) @function
-  (#match? @function "^hamcrest\\.(raises|is_not|not_|(greater|less)_than\\w*)$")
-  (#set! role "pattern") (#set! relation "refusal"))
 
 ; Questions that a plain `assert` asks.
 ((_) @function
@@ -176,6 +178,8 @@
 ((_) @change (#any-of? @change "skipif" "skipIf" "xfail") (#set! role "skip-if"))
 ((_) @change (#any-of? @change "skipUnless") (#set! role "skip-if") (#set! negated))
 
+; A handler that only tells these of a failure swallows it.
+((_) @timing (#match? @timing "^(logging|loguru|structlog|traceback|warnings|sys\\.std(out|err))\\b") (#set! role "inert"))
 ; The failures that a handler of these catches include those of checks.
 ((_) @definition
   (#any-of? @definition "Exception" "BaseException" "AssertionError")

@@ -26,7 +26,7 @@
 ((_) @double (#any-of? @double "return_value") (#set! role "returns"))
 ((_) @double (#any-of? @double "side_effect") (#set! role "runs"))
 ((_) @double (#any-of? @double "start") (#set! role "setup"))
-((_) @double (#any-of? @double "reset_mock") (#set! role "transparent"))
+((_) @double (#any-of? @double "reset_mock") (#set! role "reset"))
 ((_) @double (#any-of? @double "stop") (#set! role "restore"))
 ((_) @double
   (#any-of? @double "assert_called" "assert_called_once" "assert_called_with"
@@ -40,9 +40,10 @@
 
 ; A mock accepts these misspellings and checks nothing.
 ((_) @double
-  (#any-of? @double "called_once" "called_once_with" "called_with" "not_called" "has_calls"
-    "any_call" "called_twice" "was_called" "has_been_called" "awaited_once" "awaited_once_with"
-    "awaited_with" "not_awaited" "assertCalled" "assertCalledWith" "assertNotCalled")
+  (#any-of? @double "not_called" "has_calls" "any_call" "was_called" "has_been_called" "not_awaited")
+  (#set! role "inert"))
+((_) @double
+  (#match? @double "([cC]alled|[aA]waited)_?([oO]nce|[tT]wice|[wW]ith|[oO]nce_?[wW]ith)$|^a[ser]{2,6}t\\w*([cC]alled|[aA]waited|_calls?$)")
   (#set! role "inert"))
 
 ; The same checks on a double that could not be traced.

@@ -18,6 +18,7 @@
 ((_) @macro
   (#any-of? @macro "panic" "unreachable" "bail" "todo" "unimplemented")
   (#set! role "fail"))
+((_) @function (#match? @function "(^|::)process::(exit|abort)$") (#set! role "report") (#set! guarded))
 
 ; claims, more-asserts and tokio-test.
 ((_) @macro (#any-of? @macro "assert_some") (#set! relation "exists"))

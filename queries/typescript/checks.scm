@@ -97,6 +97,7 @@
 ((_) @function
   (#any-of? @function "expect.fail" "expect.unreachable" "assert.fail" "t.fail" "fail" "should.fail")
   (#set! role "fail"))
+((_) @function (#match? @function "^(node:)?process\\.(exit|abort)$|^Deno\\.exit$") (#set! role "report") (#set! guarded))
 
 ; node:assert, chai's assert, AVA and tape.
 ((_) @function
@@ -203,6 +204,11 @@
   (#match? @function "(^|\\.)query(All)?By[A-Z]")
   (#set! role "search") (#set! relation "other"))
 ((_) @method (#match? @method "^query(All)?By[A-Z]") (#set! role "search"))
+((_) @timing
+  (#match? @timing "^find(All)?By(Role|(Label|Placeholder|Alt)?Text|DisplayValue|Title|TestId)$")
+  (#set! role "pending"))
+; This one waits only for its function not to throw.
+((_) @function (#match? @function "^@testing-library/[^.]*\\.waitFor$") (#set! role "invoke"))
 ((_) @function
   (#match? @function "(^|\\.)(waitFor|waitUntil|waitForElementToBeRemoved)$")
   (#set! role "invoke") (#set! relation "other"))
@@ -218,6 +224,9 @@
   (#any-of? @function "Array.isArray")
   (#set! role "predicate") (#set! relation "type"))
 ((_) @function (#any-of? @function "Boolean") (#set! role "predicate") (#set! relation "truthy"))
+
+; A handler that only tells these of a failure swallows it.
+((_) @timing (#match? @timing "^(console|process\\.std(out|err))\\.") (#set! role "inert"))
 
 ; Failures that a test sends.
 ((_) @method (#any-of? @method "emit" "destroy" "abort") (#set! role "signals"))

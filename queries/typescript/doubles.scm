@@ -41,9 +41,11 @@
 ((_) @double (#any-of? @double "mockImplementationOnce") (#set! role "runs") (#set! once))
 ((_) @double (#any-of? @double "times") (#set! role "transparent") (#set! once))
 ((_) @double
-  (#any-of? @double "mockClear" "mockName" "mockReturnThis" "withArgs" "onCall" "onFirstCall"
+  (#any-of? @double "mockClear" "mockName" "mockReturnThis" "onCall" "onFirstCall"
     "onSecondCall")
   (#set! role "transparent"))
+((_) @double (#any-of? @double "withArgs") (#set! role "stubbing"))
+((_) @property (#any-of? @property "prototype") (#set! role "stand"))
 ((_) @double (#any-of? @double "mock" "and") (#set! role "handle"))
 ((_) @double (#any-of? @double "callThrough") (#set! role "spy"))
 ((_) @double (#any-of? @double "mockReset" "resetBehavior") (#set! role "reset"))

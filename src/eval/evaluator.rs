@@ -10,7 +10,7 @@ use crate::base::source::Span;
 use crate::lang::ir::{Module, Operator};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
-use crate::lang::vocabulary::{Vocabulary, own};
+use crate::lang::vocabulary::{Role, Vocabulary, own};
 use crate::lang::{self, Language};
 use crate::project::Project;
 use bumpalo::Bump;
@@ -185,6 +185,20 @@ impl<'a> Evaluator<'a> {
 
     pub fn own(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
         self.make(form, Origin::Own, site)
+    }
+
+    pub fn null(&self, site: Site<'a>) -> V<'a> {
+        self.own(Form::Null, site)
+    }
+
+    /// A call of a word that has no effect.
+    pub fn word_call(&self, role: Role, callee: V<'a>, arguments: &[Argument<'a>]) -> Form<'a> {
+        Form::Call {
+            callee,
+            arguments: self.slice(arguments),
+            tick: 0,
+            role: Some(role),
+        }
     }
 
     pub fn unknown(&self, site: Site<'a>) -> V<'a> {

@@ -146,7 +146,7 @@ pub struct Argument<'a> {
     pub spread: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mock<'a> {
     /// The double of which this is a member.
     pub parent: Option<V<'a>>,
@@ -359,6 +359,16 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The outside name at the start of a chain of members and calls: `logging` in `logging.getLogger().info`.
+    pub fn outside_root(&'a self) -> Option<&'a str> {
+        match self.peeled().form {
+            Form::Member { owner: inner, .. } | Form::Call { callee: inner, .. } => {
+                inner.outside_root()
+            }
+            _ => self.peeled().external_name(),
+        }
+    }
+
     /// An error that the test has just made.
     pub fn is_new_error(&self) -> bool {
         matches!(self.form, Form::Call { tick: 0, .. })
@@ -502,6 +512,14 @@ impl<'a> Value<'a> {
                 .for_each_part(|part| found = found || part.any(test));
         }
         found
+    }
+
+    /// Those of a record; none for any other value.
+    pub fn entries(&self) -> &'a [Entry<'a>] {
+        match self.form {
+            Form::Record { entries, .. } => entries,
+            _ => &[],
+        }
     }
 
     /// The value that a record has under a key, if no later entry could override it.

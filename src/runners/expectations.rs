@@ -1,7 +1,13 @@
-//! Chains such as `expect(x).not.toBe(y)`.
+//! Chains of matchers.
+//!
+//! ```text
+//! expect(total(2, 3))    a `Form::Expectation` with that subject, which is inert if it ends here
+//!     .not               `matcher_property` turns it round
+//!     .toBe(6)           `call_matcher` asserts the word `toBe`, and gives a matched expectation
+//! ```
 
-use super::assertions::assert_word;
-use super::assertions::try_out;
+use super::assertions::{assert_word, try_out};
+use super::{gathered, polling};
 use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Origin, Site, V, positional};
 use crate::lang::ir::Operator;
@@ -23,15 +29,15 @@ pub(super) fn matcher_property<'a>(
     else {
         return expectation;
     };
-    let next = |negated, rejects| Form::Expectation {
+    let next = |subject, negated, rejects| Form::Expectation {
         subject,
         negated,
         rejects,
         matched,
     };
     match ev.vocabulary.role(Position::Matcher, name) {
-        Some(Role::Negation) => ev.own(next(!negated, rejects), site),
-        Some(Role::Rejection) => ev.own(next(negated, true), site),
+        Some(Role::Negation) => ev.own(next(subject, !negated, rejects), site),
+        Some(Role::Rejection) => ev.own(next(subject, negated, true), site),
         Some(Role::Transparent) => expectation,
         Some(Role::PropertyCheck) => call_matcher(ev, expectation, name, &[], site),
         // A link in `have.length.above(2)` or `include.members([1])`, or a matcher left uncalled.
@@ -72,19 +78,17 @@ pub(super) fn call_matcher<'a>(
     else {
         return expectation;
     };
-    if ev.vocabulary.role(Position::Matcher, name) == Some(Role::Transparent)
-        && !ev.semantics.has_accessors
-    {
-        return expectation;
-    }
-    if let Some(word) = ev.vocabulary.word(Position::Matcher, name) {
-        if word.role == Role::Inert {
-            return expectation;
-        }
-        super::gathered::notice(ev, word, site);
-        if word.role == Role::Convert {
+    let word = ev.vocabulary.word(Position::Matcher, name);
+    word.into_iter()
+        .for_each(|word| gathered::notice(ev, word, site));
+    match word.map(|it| it.role) {
+        // chai's `.that(..)` or `.all(..)` may be a plugin's matcher, but AssertJ's `.as(..)` is none.
+        Some(Role::Transparent) if !ev.semantics.has_accessors => return expectation,
+        Some(Role::Inert) => return expectation,
+        // `extracting(Line::total)` and `jsonPath("$.total")` only lead to the next subject.
+        Some(role @ (Role::Convert | Role::Search)) => {
             positional(arguments).for_each(|it| ev.escape(it));
-            let part = ev.make(
+            let mut part = ev.make(
                 Form::Member {
                     owner: subject,
                     name,
@@ -92,42 +96,31 @@ pub(super) fn call_matcher<'a>(
                 Origin::Project,
                 site,
             );
+            if role == Role::Search {
+                part = ev.holding(ev.word_call(role, part, arguments), site);
+            }
             return ev.expectation(part, site);
         }
+        _ => subject = polling::start(ev, subject, site),
     }
     if rejects {
-        let operands: Vec<_> = [subject]
-            .into_iter()
-            .chain(positional(arguments).filter(|_| !negated))
-            .collect();
-        let promise = if subject.is_closure() {
-            try_out(ev, subject, &[], site)
-        } else {
-            subject
+        let promise = match subject.is_closure() {
+            true => try_out(ev, subject, &[], site),
+            false => subject,
         };
-        ev.record_check(
-            ev.claim(
-                Relation::Fails,
-                &[&[promise], &operands[1..]].concat(),
-                false,
-                site,
-            ),
-            ev.control.fate,
-            site,
-        );
+        let expected = positional(arguments).filter(|_| !negated);
+        let operands: Vec<_> = [promise].into_iter().chain(expected).collect();
+        let claim = ev.claim(Relation::Fails, &operands, false, site);
+        ev.record_check(claim, ev.control.fate, site);
         subject = ev.failure_of(promise, site);
     } else {
         let is_partial = ev.vocabulary.role(Position::Change, name) == Some(Role::Partial);
         let expected = positional(arguments).map(|it| if is_partial { part(ev, it) } else { it });
         let operands = [subject].into_iter().chain(expected).collect();
-        let other = Word {
-            relation: Some(Relation::Other),
-            ..Word::new(Role::Check)
-        };
-        let word = ev
-            .vocabulary
-            .word(Position::Matcher, name)
-            .filter(|word| word.relation.is_some());
+        let (word, other) = (
+            word.filter(|it| it.relation.is_some()),
+            Word::check(Relation::Other),
+        );
         assert_word(
             ev,
             word.unwrap_or(&other),
@@ -136,24 +129,36 @@ pub(super) fn call_matcher<'a>(
             arguments,
             site,
         );
+        // `have.property("total").that.equals(43)`
         if let (Some(Relation::HasMember), [key]) = (word.and_then(|word| word.relation), arguments)
         {
             subject = ev.index(subject, key.value, site);
         }
     }
+    chained(ev, subject, negated, true, site)
+}
+
+fn chained<'a>(
+    ev: &Evaluator<'a>,
+    subject: V<'a>,
+    negated: bool,
+    matched: bool,
+    site: Site<'a>,
+) -> V<'a> {
+    let rejects = false;
     ev.own(
         Form::Expectation {
             subject,
             negated,
-            rejects: false,
-            matched: true,
+            rejects,
+            matched,
         },
         site,
     )
 }
 
-/// An expectation about how some code ends: by its word, it `fails`, may end in an `err`, or runs
-/// out of sight. One that is `negated` is given its code by a matcher.
+/// An expectation about how some code ends: `assertThatThrownBy` says that it `fails`,
+/// `assertThatCode` that it may end in an `err`, and `StepVerifier.create` runs it out of sight.
 pub(super) fn of_code<'a>(
     ev: &mut Evaluator<'a>,
     word: &Word,
@@ -171,16 +176,8 @@ pub(super) fn of_code<'a>(
             ev.changed(code)
         }
     };
-    let (negated, matched) = (word.negated, word.relation == Some(Relation::Fails));
-    ev.own(
-        Form::Expectation {
-            subject,
-            negated,
-            rejects: false,
-            matched,
-        },
-        site,
-    )
+    let matched = word.relation == Some(Relation::Fails);
+    chained(ev, subject, word.negated, matched, site)
 }
 
 /// `should("not.exist")` asks again until the page agrees, so even presence is an answer.
@@ -191,18 +188,16 @@ pub(super) fn spelt_chain<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: 
             .is_some_and(|it| it.role == Role::Negation || it.relation == Some(Relation::Refusal))
     });
     operands.iter().for_each(|operand| ev.escape(operand));
-    ev.check_other(
-        if refuses {
-            Relation::Refusal
-        } else {
-            Relation::Other
-        },
-        site,
-    );
+    let relation = if refuses {
+        Relation::Refusal
+    } else {
+        Relation::Other
+    };
+    ev.check_other(relation, site);
     ev.unknown(site)
 }
 
-/// What a check asks of its subject when only this part has to be there.
+/// `toMatchObject({})` asks only that the subject exists.
 pub(super) fn part<'a>(ev: &Evaluator<'a>, expected: V<'a>) -> V<'a> {
     match expected.form {
         Form::List([])

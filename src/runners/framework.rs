@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 
 use super::register::Registry;
-use super::{assertions, doubles, expectations, interactions, register, undoing, words};
+use super::{
+    assertions, doubles, expectations, interactions, patches, register, stubs, subtests, words,
+};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Framework};
 use crate::lang::ir::{Call, Expr};
@@ -46,13 +48,13 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        doubles::make_double(ev, role, arguments, frame, site)
+        patches::replace(ev, role, arguments, frame, site)
     }
 
     fn member(&self, ev: &mut Evaluator<'a>, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
         match owner.form {
             Form::Declarer(declarer) => register::modifier(ev, declarer, name, site),
-            Form::Mock(_) => doubles::double_member(ev, owner, name, site),
+            Form::Mock(_) => doubles::member(ev, owner, name, site),
             _ => expectations::matcher_property(ev, owner, name, site),
         }
     }
@@ -65,7 +67,7 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         match callee.form {
-            Form::Mock(mock) => doubles::call_double(ev, callee, mock, arguments, site),
+            Form::Mock(mock) => stubs::call(ev, callee, mock, arguments, site),
             Form::Declarer(declarer) => {
                 register::declare(ev, &self.registry, declarer, arguments, site)
             }
@@ -89,13 +91,28 @@ impl<'a> Framework<'a> for Frameworks<'a> {
                 ev, receiver, name, arguments, site,
             )),
             Form::Mock(_) => doubles::configure(ev, receiver, name, arguments, site),
+            _ if let Some(stub) = patches::patched_method(ev, receiver, name) => {
+                Some(ev.call(stub, arguments, site))
+            }
             _ => interactions::proceed(ev, receiver, name, arguments, site),
         }
     }
 
     fn leave(&self, ev: &mut Evaluator<'a>, context: V<'a>) {
-        undoing::restore(ev, context);
-        interactions::leave(ev, context);
+        match context.peeled().form {
+            Form::Call {
+                role: Some(Role::Subtest),
+                arguments: [was_skipped],
+                ..
+            } => subtests::leave(ev, was_skipped.value),
+            // `try (var statics = mockStatic(Bank.class))`
+            Form::Call {
+                role: Some(Role::Stand),
+                arguments: [statics],
+                ..
+            } => patches::restore(ev, statics.value),
+            _ => patches::restore(ev, context),
+        }
     }
 
     fn discard(&self, ev: &mut Evaluator<'a>, expr: &'a Expr, value: V<'a>, site: Site<'a>) {

@@ -1,36 +1,24 @@
 //! Checks that do not fail where they stand: grouped, soft or announced.
 
 use super::assertions::try_out;
+use super::notes::{about_test, note, noted};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Site, V};
 use crate::eval::{Evaluator, Fate, Phase};
 use crate::lang::vocabulary::{Relation, Role, Word};
 
 /// The starts of the soft checks that nothing has reported yet.
-const UNREPORTED: Key = Key::Attribute(0, "<unreported>");
-/// The checks that expect the test to end in a failure.
-const ANNOUNCED: Key = Key::Attribute(0, "<announced>");
+const UNREPORTED: Key = about_test("<unreported>");
+/// The checks that expect the test to end in a failure, as `thrown.expect(Error.class)` does.
+const ANNOUNCED: Key = about_test("<announced>");
 
-fn noted<'a>(ev: &Evaluator<'a>, key: Key<'a>) -> Option<&'a [V<'a>]> {
-    match ev.store.get(key)?.form {
-        Form::List(notes) => Some(notes),
-        _ => None,
-    }
-}
-
-fn note<'a>(ev: &mut Evaluator<'a>, key: Key<'a>, note: V<'a>) {
-    let earlier = noted(ev, key).unwrap_or_default();
-    let notes = [&earlier[..earlier.len().min(256)], &[note]].concat();
-    ev.store.set(key, ev.list(&notes, note.site));
-}
-
-/// Keeps track of a word that gathers failures, adds to them or reports them.
+/// `new SoftAssertions()` gathers failures, `softly.fail()` adds one, and `softly.assertAll()` reports them.
 pub(super) fn notice<'a>(ev: &mut Evaluator<'a>, word: &Word, site: Site<'a>) {
     if word.gathers && ev.phase == Phase::Body && !ev.store.has(UNREPORTED) {
         ev.store.set(UNREPORTED, ev.list(&[], site));
     }
     if word.soft && ev.store.has(UNREPORTED) {
-        note(ev, UNREPORTED, ev.own(Form::Null, site));
+        note(ev, UNREPORTED, ev.null(site));
     }
     if word.reports {
         ev.store.remove(UNREPORTED);
@@ -93,12 +81,12 @@ pub(super) fn finish(ev: &mut Evaluator) {
         .iter()
         .rfind(|it| !it.in_setup)
         .map(|it| it.call);
-    for announced in noted(ev, ANNOUNCED).unwrap_or_default() {
+    for announced in noted(ev, ANNOUNCED) {
         if let (Form::ExpectedFailure(check), Some(call)) = (announced.form, last) {
             ev.name_subject(check, call);
         }
     }
-    let unreported = noted(ev, UNREPORTED).unwrap_or_default();
+    let unreported = noted(ev, UNREPORTED);
     for check in &mut ev.trace.checks {
         let starts_it =
             |it: &V| check.site.contains(it.site) && it.site.span.start == check.site.span.start;

@@ -1,26 +1,39 @@
 //! Doubles that are stubbed and verified by calling them: `when(double.f())`, `verify(double).f()`.
 //!
-//! Each step of such a chain is a call with the role of its word, which holds what the next needs.
+//! ```text
+//! when(till.points(1))    // `start`: the call has just been traced, and becomes a case of the double
+//!     .thenReturn(9);     // `proceed`: stubs that case
+//! ```
+//!
+//! Each link of such a chain gives a `notes::step` with the role of its word.
 
-use super::doubles::{double_member, mock, stub};
-
+use super::assertions::check_inert;
+use super::doubles::{self, mock, wrapping};
+use super::notes::{about_test, noted, step};
+use super::{patches, stubs};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
 use crate::eval::{Declared, Evaluator, Phase, STATICS};
 use crate::lang::ir::{Expr, Kind, Type};
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
-/// The double that was called last, at the site of that call.
-const LAST_CALL: Key = Key::Attribute(0, "<last double>");
+/// The double that was called last and its arguments, at the site of that call.
+const LAST_CALL: Key = about_test("<last call>");
 /// Set while a stub that nothing uses fails the test.
-const STRICT: Key = Key::Attribute(0, "<strict stubs>");
+const STRICT: Key = about_test("<strict stubs>");
 const LENIENT: &str = "<lenient>";
 
-pub(super) fn notice_call<'a>(ev: &mut Evaluator<'a>, double: V<'a>, site: Site<'a>) {
-    ev.store.set(LAST_CALL, ev.list(&[double], site));
+pub(super) fn notice_call<'a>(
+    ev: &mut Evaluator<'a>,
+    double: V<'a>,
+    given: &[V<'a>],
+    site: Site<'a>,
+) {
+    ev.store
+        .set(LAST_CALL, ev.list(&[&[double], given].concat(), site));
 }
 
-/// Where any of these names a lenient way, stubs are lenient; else, where one names a strict way, strict.
+/// `@ExtendWith(MockitoExtension.class)` makes stubs strict, unless any setting says `LENIENT`.
 pub(super) fn read_strictness<'a>(ev: &mut Evaluator<'a>, settings: Vec<&'a Expr>, object: V<'a>) {
     let found: Vec<_> = settings
         .iter()
@@ -64,34 +77,28 @@ fn strictness(ev: &Evaluator, setting: &Expr) -> Option<bool> {
     is_strict
 }
 
-fn double_of<'a>(
-    ev: &mut Evaluator<'a>,
-    original: Option<V<'a>>,
-    spies: bool,
-    site: Site<'a>,
-) -> V<'a> {
+/// What a double of a class replaces: project code, or else nothing that matters.
+fn original_of<'a>(ev: &Evaluator<'a>, class: Option<V<'a>>, site: Site<'a>) -> Option<V<'a>> {
+    class
+        .filter(|it| matches!(it.form, Form::Class { .. }) && !it.is_own())
+        .map(|_| ev.unknown(site))
+}
+
+fn double_of_class<'a>(ev: &Evaluator<'a>, class: Option<V<'a>>, site: Site<'a>) -> V<'a> {
+    let original = original_of(ev, class, site);
     mock(
         ev,
         Mock {
-            parent: None,
-            name: "",
-            installed_on: None,
             original,
-            spies,
+            ..Mock::default()
         },
         site,
     )
 }
 
-/// A double of one of the project's classes stands in the place of project code.
-fn double_of_class<'a>(ev: &mut Evaluator<'a>, class: Option<V<'a>>, site: Site<'a>) -> V<'a> {
-    let is_projects = class.is_some_and(|it| matches!(it.form, Form::Class { .. }) && !it.is_own());
-    double_of(ev, is_projects.then(|| ev.unknown(site)), false, site)
-}
-
 pub(super) fn spy_on<'a>(ev: &mut Evaluator<'a>, object: V<'a>, site: Site<'a>) -> V<'a> {
     ev.escape(object);
-    double_of(ev, Some(ev.changed(object)), true, site)
+    wrapping(ev, Some(ev.changed(object)), site)
 }
 
 /// The double for a marked field or parameter.
@@ -122,23 +129,6 @@ pub(super) fn declared_double<'a>(
     double
 }
 
-fn step<'a>(
-    ev: &Evaluator<'a>,
-    role: Role,
-    callee: V<'a>,
-    held: &[V<'a>],
-    site: Site<'a>,
-) -> V<'a> {
-    let arguments: Vec<_> = held.iter().copied().map(Argument::positional).collect();
-    let form = Form::Call {
-        callee,
-        arguments: ev.slice(&arguments),
-        tick: 0,
-        role: Some(role),
-    };
-    ev.own(form, site)
-}
-
 /// Starts a chain. None for a word that starts none.
 pub(super) fn start<'a>(
     ev: &mut Evaluator<'a>,
@@ -148,7 +138,7 @@ pub(super) fn start<'a>(
     site: Site<'a>,
 ) -> Option<V<'a>> {
     let first = operands.first().copied();
-    // An option other than a name may let the real methods run.
+    // `mock(Till.class, CALLS_REAL_METHODS)`: any option but a name may let real code run.
     let has_options = operands.iter().skip(1).any(|it| it.text().is_none());
     Some(match word.role {
         Role::Stand if has_options && word.relation.is_none() => {
@@ -163,7 +153,8 @@ pub(super) fn start<'a>(
                 spy_on(ev, object, site)
             }
             (Some(Relation::Type), Some(class)) => {
-                let original = Some(ev.unknown(site));
+                let original =
+                    original_of(ev, first, site).or(has_options.then(|| ev.unknown(site)));
                 let statics = Mock {
                     parent: None,
                     name: STATICS,
@@ -172,39 +163,30 @@ pub(super) fn start<'a>(
                     spies: has_options,
                 };
                 let statics = mock(ev, statics, site);
-                if matches!(class.form, Form::Class { .. }) {
-                    ev.store.set(class.attribute(STATICS), statics);
-                }
+                ev.store.set(class.attribute(STATICS), statics);
                 step(ev, Role::Stand, callee, &[statics], site)
             }
             _ => spy_on(ev, ev.unknown(site), site),
         },
         Role::Stubbing => {
-            let double = called_in(ev, site);
+            let (double, given) = called_in(ev, site).unwrap_or((wrapping(ev, None, site), &[]));
             demand_use(ev, double, word.negated, site);
-            step(ev, Role::Stubbing, callee, &[double], site)
+            let case = stubs::case(ev, double, given, site);
+            step(ev, Role::Stubbing, callee, &[case], site)
         }
         Role::Answer | Role::Verify => step(ev, word.role, callee, operands, site),
         _ => return None,
     })
 }
 
-/// The double that was called for the arguments at `site`; a new one if it was not traced.
-fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> V<'a> {
-    match ev
-        .store
+/// The double that was called within `site`, only to name it, and its arguments.
+fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> Option<(V<'a>, &'a [V<'a>])> {
+    ev.store
         .get(LAST_CALL)
-        .filter(|last| site.contains(last.site))
-        .map(|last| last.form)
-    {
-        Some(Form::List(&[double])) => {
-            ev.trace
-                .called_doubles
-                .pop_if(|last| std::ptr::eq(*last, double));
-            double
-        }
-        _ => double_of(ev, None, false, site),
-    }
+        .filter(|last| site.contains(last.site))?;
+    let (&double, given) = noted(ev, LAST_CALL).split_first()?;
+    (ev.trace.called_doubles).pop_if(|last| std::ptr::eq(*last, double));
+    Some((double, given))
 }
 
 /// A strict stub is a spy that has to be called.
@@ -257,16 +239,24 @@ pub(super) fn proceed<'a>(
                 site,
             )
         }
+        // Any call may be the one that `doReturn(9).doCallRealMethod()` leaves to real code.
         (Role::Answer, ..) => {
             given.iter().for_each(|it| ev.escape(it));
             ev.trace.arranged_failure |=
                 next.is_some_and(|it| it.relation == Some(Relation::Fails));
-            receiver
+            step(
+                ev,
+                role,
+                callee,
+                &[&held[..], &[ev.unknown(site)]].concat(),
+                site,
+            )
         }
         (Role::Expect, _, &[double, ref answers @ ..]) => {
             let method = method_of(ev, double, name, site);
             demand_use(ev, method, first.negated, site);
-            answer(ev, method, first, answers, site);
+            let case = stubs::case(ev, method, &given, site);
+            answer(ev, case, first, answers, site);
             ev.unknown(site)
         }
         // `then(double).should(mode)` names the mode in a step of its own.
@@ -294,45 +284,36 @@ pub(super) fn proceed<'a>(
             let method = method_of(ev, double, name, site);
             verify(ev, method, &given, modes, site)
         }
+        // `statics.verify(() -> Bank.deposit(4))`
         (Role::Stand, Some(role @ (Role::Stubbing | Role::Verify)), _) => {
             let calls = ev.trace.calls.len();
             ev.call(given.first()?, &[], site);
             ev.trace.calls.truncate(calls);
-            let double = called_in(ev, site);
-            match role {
-                Role::Verify => verify(ev, double, &[], &given[1..], site),
-                _ => step(ev, role, callee, &[double], site),
+            let (method, passed) = called_in(ev, site).unwrap_or((ev.unknown(site), &[]));
+            if role == Role::Verify {
+                return Some(verify(ev, method, passed, &given[1..], site));
             }
+            let case = stubs::case(ev, method, passed, site);
+            step(ev, role, callee, &[case], site)
         }
-        (Role::Stand, Some(Role::Restore), &[statics]) => {
-            super::undoing::restore(ev, statics);
+        (Role::Stand, Some(role @ (Role::Restore | Role::Reset)), statics) => {
+            patches::undo(ev, role, statics);
             receiver
         }
         (Role::Stand, ..) if next.is_some_and(|it| it.negated) => {
             ev.check_other(Relation::Refusal, site);
             receiver
         }
+        // `when(..).thenReturn(9).getMock()`
         (Role::Stubbing, None, &[double]) => double.with_parents().last()?,
         _ => receiver,
     })
 }
 
-/// The block in which a double stood for a class's static methods has ended.
-pub(super) fn leave<'a>(ev: &mut Evaluator<'a>, context: V<'a>) {
-    if let Form::Call {
-        role: Some(Role::Stand),
-        arguments: [statics],
-        ..
-    } = context.peeled().form
-    {
-        super::undoing::restore(ev, statics.value);
-    }
-}
-
 fn method_of<'a>(ev: &mut Evaluator<'a>, double: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
     match double.form {
         Form::Mock(_) => (ev.store.get(double.attribute(name)))
-            .unwrap_or_else(|| double_member(ev, double, name, site)),
+            .unwrap_or_else(|| doubles::member(ev, double, name, site)),
         _ => ev.make(
             Form::Member {
                 owner: double,
@@ -348,7 +329,7 @@ fn method_of<'a>(ev: &mut Evaluator<'a>, double: V<'a>, name: &'a str, site: Sit
 fn answer<'a>(ev: &mut Evaluator<'a>, double: V<'a>, word: &Word, given: &[V<'a>], site: Site<'a>) {
     let value = match given {
         [only] => only,
-        [] => ev.own(Form::Null, site),
+        [] => ev.null(site),
         several => ev.combined(several, site),
     };
     let (role, value) = match word.relation {
@@ -357,7 +338,7 @@ fn answer<'a>(ev: &mut Evaluator<'a>, double: V<'a>, word: &Word, given: &[V<'a>
         _ if value.is_closure() => (Role::Runs, value),
         _ => (Role::Returns, ev.mixed_by_project(given, site)),
     };
-    stub(ev, double, role, value);
+    stubs::stub_next(ev, double, role, value);
     if ev.phase != Phase::Reading {
         given.iter().for_each(|it| ev.escape(it));
     }
@@ -370,24 +351,24 @@ fn verify<'a>(
     modes: &[V<'a>],
     site: Site<'a>,
 ) -> V<'a> {
-    let count = modes.first().and_then(|mode| match mode.form {
+    // `times(2)`, `never()` or `atLeast(1)`
+    let mode = modes.first().and_then(|mode| match mode.form {
         Form::Call {
             callee, arguments, ..
         } => {
             let word = ev.vocabulary.word(Position::Modifier, callee.name()?)?;
-            (word.relation == Some(Relation::CallCount)).then_some(())?;
-            Some(
-                positional(arguments)
-                    .next()
-                    .unwrap_or(ev.own(Form::Number(0.0), mode.site)),
-            )
+            let count = positional(arguments)
+                .next()
+                .unwrap_or(ev.own(Form::Number(0.0), mode.site));
+            Some((word.relation?, count, count.number() == Some(0.0)))
         }
         _ => None,
     });
     let operands = [&[method], given].concat();
-    let claim = match count.map(|it| (it, it.number())) {
-        Some((_, Some(0.0))) => ev.claim(Relation::Called, &operands, true, site),
-        Some((count, _)) if given.is_empty() => {
+    let claim = match mode {
+        Some((Relation::GreaterEqual, _, true)) => return check_inert(ev, site),
+        Some((Relation::CallCount, _, true)) => ev.claim(Relation::Called, &operands, true, site),
+        Some((Relation::CallCount, count, _)) if given.is_empty() => {
             ev.claim(Relation::CallCount, &[method, count], false, site)
         }
         _ => ev.claim(Relation::Called, &operands, false, site),

@@ -5,24 +5,8 @@ use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Site, V, positional};
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
-pub(super) fn matcher<'a>(
-    ev: &Evaluator<'a>,
-    word: &Word,
-    callee: V<'a>,
-    arguments: &[Argument<'a>],
-    site: Site<'a>,
-) -> V<'a> {
-    let form = Form::Call {
-        callee,
-        arguments: ev.slice(arguments),
-        tick: 0,
-        role: Some(word.role),
-    };
-    ev.holding(form, site)
-}
-
 /// Asserts the matcher that follows the subject, or that stands alone and holds it. One that is not
-/// called takes its arguments from the operands after it.
+/// called, as in `Assert(total, qt.Equals, 43)`, takes its arguments from the operands after it.
 pub(super) fn assert_matcher<'a>(
     ev: &mut Evaluator<'a>,
     mut negated: bool,
@@ -30,59 +14,71 @@ pub(super) fn assert_matcher<'a>(
     site: Site<'a>,
 ) -> V<'a> {
     let place = usize::from(operands.first().is_some_and(|it| parts(ev, it).is_none()));
-    let mut current = operands.get(place).copied();
+    let (subject, mut current) = (&operands[..place], operands.get(place).copied());
     while let Some((word, own)) = current.and_then(|matcher| parts(ev, matcher)) {
-        // `is(matcher)` adds nothing to it, and `not(value)` denies that the subject equals it.
-        let inner = own.and_then(|own| positional(own).next());
-        match (
-            word.role,
-            word.relation,
-            inner.map(|it| (it, parts(ev, it).is_some())),
-        ) {
-            (_, Some(Relation::Equal), Some((inner, true))) => {
-                current = Some(inner);
-                continue;
-            }
-            (Role::Negation, _, Some((value, false))) if value.is_scalar() && place == 1 => {
-                ev.check(
-                    ev.claim(Relation::Equal, &[operands[0], value], !negated, site),
-                    site,
-                );
-                return ev.unknown(site);
-            }
-            _ => {}
-        }
-        if word.role == Role::Negation {
-            (negated, current) = (!negated, inner);
-            continue;
-        }
         let rest = own.map_or(operands[place + 1..].to_vec(), |own| {
             positional(own).collect()
         });
-        // `BeNumerically(">", 2)` names its relation.
-        let (word, rest) = match (word.relation, &rest[..]) {
-            (None, [sign, rest @ ..]) => {
+        let inner = rest.first().copied().filter(|_| own.is_some());
+        let wraps = inner.is_some_and(|it| parts(ev, it).is_some());
+        let (word, rest) = match (word.role, word.relation) {
+            // `not(3)`
+            (Role::Negation, _) if place == 1 && inner.is_some_and(|it| it.is_scalar()) => {
+                negated = !negated;
+                (&Word::check(Relation::Equal), &rest[..])
+            }
+            // `not(matcher)` and `is(matcher)`
+            (role, relation)
+                if role == Role::Negation || wraps && relation == Some(Relation::Equal) =>
+            {
+                (negated, current) = (negated != (role == Role::Negation), inner);
+                continue;
+            }
+            (_, Some(Relation::Matches)) if negated || !wraps => break,
+            // `allOf(one, other)`
+            (_, Some(Relation::Matches)) => {
+                for each in rest {
+                    assert_matcher(ev, false, &[subject, &[each]].concat(), site);
+                }
+                return ev.unknown(site);
+            }
+            // `BeNumerically(">", 2)` names its relation.
+            (_, None) if let [sign, rest @ ..] = &rest[..] => {
                 let named = sign
                     .text()
                     .and_then(|it| ev.vocabulary.word(Position::Matcher, it));
-                (named.unwrap_or(word), rest.to_vec())
+                (named.unwrap_or(word), rest)
             }
-            _ => (word, rest),
+            _ => (word, &rest[..]),
         };
-        return assert_word(
-            ev,
-            word,
-            negated,
-            [&operands[..place], &rest].concat(),
-            &[],
-            site,
-        );
+        return assert_word(ev, word, negated, [subject, rest].concat(), &[], site);
     }
-    let other = Word {
-        relation: Some(Relation::Other),
-        ..Word::new(Role::Check)
-    };
-    assert_word(ev, &other, negated, operands.to_vec(), &[], site)
+    assert_word(
+        ev,
+        &Word::check(Relation::Other),
+        negated,
+        operands.to_vec(),
+        &[],
+        site,
+    )
+}
+
+/// `andExpect(status().isNotFound())` is a negative case, though its subject is out of sight.
+pub(super) fn assert_refusals<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>]) {
+    for &operand in operands {
+        if let Some((word, Some(own))) = parts(ev, operand)
+            && matches!(word.relation, Some(Relation::Refusal | Relation::Status))
+        {
+            assert_word(
+                ev,
+                word,
+                false,
+                positional(own).collect(),
+                own,
+                operand.site,
+            );
+        }
+    }
 }
 
 /// A matcher's word, and its arguments if it was called.

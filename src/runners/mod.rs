@@ -2,6 +2,7 @@
 
 mod assertions;
 mod collect;
+mod demands;
 mod doubles;
 mod expectations;
 mod fixtures;
@@ -10,13 +11,16 @@ mod gathered;
 mod interactions;
 mod macro_tests;
 mod matchers;
+mod notes;
 mod opt_outs;
+mod patches;
+mod polling;
 mod register;
 mod rows;
 mod run;
+mod stubs;
 mod subtests;
 mod test_classes;
-mod undoing;
 mod words;
 
 use std::rc::Rc;

@@ -143,7 +143,11 @@ pub(super) fn table_rows<'a>(
     let Some(table) = table else {
         return vec![Vec::new()];
     };
-    let anything = ev.any_arguments(table.site);
+    // The cells of `Stream.of(2, 3).map(n -> Arguments.of(total(n), 37))` may be results.
+    let mut anything = ev.any_arguments(table.site);
+    if !table.is_own() {
+        anything.value = ev.unknown(table.site);
+    }
     let rows =
         (drawn_rows(ev, table).or_else(|| ev.rows_of(table))).filter(|rows| !rows.is_empty());
     let spread = |row: V<'a>| match row.form {

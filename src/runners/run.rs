@@ -1,17 +1,14 @@
 //! Traces one test as its runner would run it: set-up, fixtures, each row, and teardown.
 
 use super::collect::{Definition, Test};
-use super::fixtures::fill_parameters;
-use super::fixtures::provide_fixtures;
-use super::fixtures::{Fixtures, Hooks, fixture, run_hooks, run_shared_hooks, shared_fixture};
+use super::fixtures::{
+    Fixtures, Hooks, fill_parameters, fixture, provide_fixtures, run_hooks, run_shared_hooks,
+    shared_fixture,
+};
 use super::register::Registered;
-use super::rows::decorator_rows;
-use super::rows::decorators;
-use super::rows::table_rows;
-use super::words::check_answer;
-use super::words::escalate;
-use super::words::is_listed;
-use super::{gathered, opt_outs, test_classes};
+use super::rows::{decorator_rows, decorators, table_rows};
+use super::words::{check_answer, drop_kept_plans, escalate, is_listed};
+use super::{demands, gathered, opt_outs, subtests, test_classes};
 use crate::base::limits;
 use crate::eval::value::{Argument, Form, Frame, V, named};
 use crate::eval::{Check, Evaluator, Fate, Phase, Trace};
@@ -115,7 +112,9 @@ pub(super) fn finish(ev: &mut Evaluator) {
         }
     }
     ev.lose_dropped_tasks();
-    super::words::drop_kept_plans(ev);
+    drop_kept_plans(ev);
+    demands::finish(ev);
+    subtests::finish(ev);
     if ev.budget.is_exhausted() {
         ev.trace.incomplete = true;
         ev.check_unfollowed(site);
@@ -146,6 +145,10 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
     arguments.extend(registered.extra.iter().copied().map(Argument::positional));
     // node:test passes `done` after the context.
     arguments.push(Argument::positional(context));
+    // Any parameter may take a cell of a row that was not read.
+    if let Some(unread) = arguments.iter().position(|it| it.spread) {
+        arguments.truncate(unread + 1);
+    }
     begin_body(ev);
     match ev.side_of(registered.function) {
         Side::Implementation => ev.check_unfollowed(site),
@@ -263,7 +266,11 @@ fn run_function<'a>(
     if class.is_some_and(|class| function.is_async && never_awaits(ev, function, class)) {
         ev.control.fate = Fate::Unreachable;
     }
-    if let Some(expected) = expected_failure {
+    // `@Test(expected = Test.None.class)` and `expectedExceptions = {}` spell out the default.
+    let is_none = |it: &Argument<'a>| {
+        matches!(it.value.form, Form::List([])) || ev.external_role(it.value) == Some(Role::Inert)
+    };
+    if let Some(expected) = expected_failure.filter(|it| !it.iter().any(is_none)) {
         let subject = ev.attempt(site, |ev| ev.enter(test, &arguments, site));
         let operands: Vec<_> = [subject]
             .into_iter()

@@ -1,13 +1,21 @@
 //! What the words of a test framework do when they are called.
+//!
+//! ```text
+//! assertEquals(43, total(2, 3))
+//! ```
+//!
+//! The evaluator resolves the name to `jupiter.assertEquals`. `queries/java/checks.scm` makes that a
+//! check of the relation `equal`, with `expected-first`. `apply_word` puts the subject first and
+//! goes by the word's role, here to `assert_word`, which records `total(2, 3) == 43` in the trace.
 
 use super::assertions::assert_word;
 use super::doubles::new_mock;
 use std::borrow::Cow;
 
-use super::{expectations, gathered, interactions, matchers, subtests, undoing};
+use super::{demands, expectations, gathered, interactions, patches, polling, subtests};
 use crate::base::naming;
 use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V, positional};
-use crate::eval::{Check, Evaluator, Fate, Flow, Phase};
+use crate::eval::{Check, Evaluator, Fate, Flow, GuardKind, Phase};
 use crate::lang::ir::{Call, Expr, Module};
 use crate::lang::layout::Side;
 
@@ -22,10 +30,12 @@ pub(super) fn apply_word<'a>(
     arguments: &[Argument<'a>],
     site: Site<'a>,
 ) -> Option<V<'a>> {
+    // `assert.Equal(t, 43, total)`
     let arguments = match arguments {
         [first, rest @ ..] if word.role == Role::Check && ev.is_handle(first.value) => rest,
         _ => arguments,
     };
+    // `ExpectWithOffset(1, total)`
     let arguments = match word.subject_second && word.relation != Some(Relation::Fails) {
         true => arguments.get(1..).unwrap_or_default(),
         false => arguments,
@@ -33,10 +43,7 @@ pub(super) fn apply_word<'a>(
     let arguments = &*in_usual_order(word, arguments);
     gathered::notice(ev, word, site);
     let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
-    let first = operands
-        .first()
-        .copied()
-        .unwrap_or_else(|| ev.own(Form::Null, site));
+    let first = operands.first().copied().unwrap_or_else(|| ev.null(site));
     let relation = word.relation.unwrap_or(Relation::Other);
     Some(match word.role {
         Role::Check => assert_word(
@@ -57,10 +64,8 @@ pub(super) fn apply_word<'a>(
         }
         // `should()` gives an object whose members check their arguments.
         Role::Subject if operands.is_empty() => callee,
-        Role::Poll => {
-            let polled = ev.call(first, &[], site);
-            ev.expectation(polled, site)
-        }
+        Role::Poll => polling::poll(ev, word, callee, &operands, site),
+        // `Expect(parse(text))` is about the result, and not the error beside it.
         Role::Subject => match first.form {
             Form::List([result, .., error]) if matches!(error.form, Form::Failure(_)) => {
                 ev.expectation(result, site)
@@ -75,31 +80,36 @@ pub(super) fn apply_word<'a>(
             ev.unknown(site)
         }
         Role::Restore | Role::Reset if receiver.is_none() => {
-            match operands[..] {
-                [] => undoing::undo_all(ev, word.role),
-                _ => undoing::restore(ev, first),
-            }
+            patches::undo(ev, word.role, &operands);
             ev.unknown(site)
         }
         Role::Teardown => {
             clean_up(ev, arguments, site);
             ev.unknown(site)
         }
-        Role::Matcher | Role::Negation => matchers::matcher(ev, word, callee, arguments, site),
+        Role::Matcher | Role::Negation => {
+            ev.holding(ev.word_call(word.role, callee, arguments), site)
+        }
+        Role::Subtest if word.soft => subtests::enter_block(ev, callee, site),
         Role::Subtest => subtests::subtest(ev, &operands, site),
         Role::Launch => {
             ev.trace.launches = true;
             ev.check_other(Relation::Other, site);
             ev.unknown(site)
         }
-        Role::Demand => {
-            demand(ev, word, site);
-            ev.unknown(site)
-        }
+        Role::Demand => demands::demand(ev, word, &operands, site),
         Role::Pattern => ev.own(Form::Pattern(relation, word.negated), site),
+        Role::Report if word.guarded => {
+            let is_success = matches!(operands[..], [status] if status.number() == Some(0.0));
+            let guard = ev.control.guards.last().map(|it| it.kind);
+            if matches!(guard, Some(GuardKind::Arm { .. } | GuardKind::Handler)) && !is_success {
+                ev.fail(site);
+            }
+            return None;
+        }
         Role::Fail | Role::Report | Role::Skip | Role::Done | Role::Provide => {
             control(ev, word.role, arguments, site);
-            ev.own(Form::Null, site)
+            ev.null(site)
         }
         Role::SkipIf => {
             let condition = operands.iter().copied().find(|it| !it.is_title());
@@ -124,7 +134,7 @@ pub(super) fn apply_word<'a>(
             escalate(ev, word, first, site);
             ev.unknown(site)
         }
-        // A row that stands after the function of its test, and has a title of its own.
+        // The entry of `DescribeTable("total", function, Entry("two", 2, 43))`.
         Role::Row if word.subject_second => ev.own(
             Form::Variant(Relation::Other, ev.list(&operands, site)),
             site,
@@ -176,7 +186,7 @@ fn clean_up<'a>(ev: &mut Evaluator<'a>, arguments: &[Argument<'a>], site: Site<'
     }
 }
 
-/// A count of checks adds nothing where those checks are all in sight and always run.
+/// `expect.assertions(2)` adds nothing where two checks are in sight and always run.
 pub(super) fn drop_kept_plans(ev: &mut Evaluator) {
     let vocabulary = ev.vocabulary;
     let planned = |check: &Check| match check.claim.form {
@@ -200,18 +210,6 @@ pub(super) fn drop_kept_plans(ev: &mut Evaluator) {
     }
 }
 
-/// Code that is handed a double does not set its expectations.
-fn demand<'a>(ev: &mut Evaluator<'a>, word: &Word, site: Site<'a>) {
-    if word.negated {
-        let is_demand =
-            |check: &mut Check| matches!(check.claim.form, Form::Claim(Relation::Called, []));
-        ev.trace.checks.pop_if(is_demand);
-    } else if !ev.control.in_callback() {
-        let claim = ev.make(Form::Claim(Relation::Called, &[]), Origin::Project, site);
-        ev.check(claim, site);
-    }
-}
-
 pub(super) fn escalate<'a>(ev: &mut Evaluator<'a>, word: &Word, action: V<'a>, site: Site<'a>) {
     if let (Some(action), Some(alias)) = (action.text(), &word.alias)
         && action.starts_with(&**alias)
@@ -229,7 +227,7 @@ fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], s
             ev.skip()
         }
         Role::Fail => {
-            // A panic inside a fake is a failure that the test arranges, or a guard.
+            // In `assert_panics(|| fake.get())` it may be the fake that panics.
             ev.control.failed_itself = true;
             ev.fail(site);
             ev.control.flow = Flow::Return;

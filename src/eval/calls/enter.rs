@@ -11,7 +11,7 @@ use crate::eval::{Evaluator, Flow, Phase};
 use crate::lang::ir::{
     self, Gathers, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, is_straight,
 };
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Position, Role};
 
 impl<'a> Evaluator<'a> {
     /// Code that may be a helper or the thing under test counts as both.
@@ -189,6 +189,19 @@ impl<'a> Evaluator<'a> {
             && !std::ptr::eq(home.module, self.file)
             && !home.is_expansion()
             && (is_method || !is_straight(&helper.body) || computes() || is_namesake())
+            && !self.only_serves_tests(home)
+    }
+
+    /// A `conftest.py`, which no test imports, or a file of generated mocks.
+    fn only_serves_tests(&self, home: &Frame) -> bool {
+        let fixtures = (self.language).fixture_files(&self.project.layout, &self.file.source.path);
+        let mut names = home
+            .module
+            .root
+            .binds()
+            .filter_map(|it| it.target.last_name());
+        fixtures.contains(&home.module.source.path)
+            || names.any(|it| self.vocabulary.role(Position::Definition, it) == Some(Role::Mock))
     }
 
     /// Runs a body on the stack, and gives what it returns or yields.

@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
     fn is_project_word(&mut self, role: Role, callee: V<'a>, frame: &'a Frame<'a>) -> bool {
         match role {
             Role::Predicate => self.function_of(callee).is_some(),
-            Role::Check => self.is_project_method(callee),
+            Role::Check | Role::Report => self.is_project_method(callee),
             Role::Pure | Role::Program | Role::Search
                 if self.semantics.is_statically_typed && self.function_of(callee).is_some() =>
             {

@@ -285,11 +285,7 @@ impl<'a> Evaluator<'a> {
         callee: V<'a>,
         arguments: &[Argument<'a>],
     ) -> Option<V<'a>> {
-        let mut root = callee;
-        while let Form::Member { owner: inner, .. } | Form::Call { callee: inner, .. } = root.form {
-            root = inner.peeled();
-        }
-        let name = root.external_name()?;
+        let name = callee.outside_root()?;
         let is_known = self.vocabulary.word(Position::Library, name).is_some()
             || self.vocabulary.word(Position::Function, name).is_some();
         let is_result = |part: V<'a>| {

@@ -6,7 +6,7 @@ use crate::eval::names::is_item_or_alias;
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Evaluator, Fate};
 use crate::lang::ir::{Call, Expr, Function, Kind, Nuance, Operator};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, Relation, Role};
 
 /// Checks that fail into a value, such as the handle of a thread.
 pub struct Task<'a> {
@@ -22,6 +22,8 @@ pub struct Task<'a> {
 pub(in crate::eval) struct Progress {
     checks: usize,
     entered: usize,
+    calls: usize,
+    tick: u32,
 }
 
 impl<'a> Evaluator<'a> {
@@ -29,7 +31,36 @@ impl<'a> Evaluator<'a> {
         Progress {
             checks: self.trace.checks.len(),
             entered: self.trace.entered.len(),
+            calls: self.trace.calls.len(),
+            tick: self.tick,
         }
+    }
+
+    /// Whether a handler that began at `before` has checked something, or told anything but a log of
+    /// the failure: `done(error)`, `failures.add(error)`.
+    pub(in crate::eval) fn hands_failure_on(&self, before: Progress) -> bool {
+        let keeps_quiet = |call: V<'a>| match call.form {
+            Form::Call {
+                callee,
+                arguments,
+                role,
+                ..
+            } => {
+                let timing = call
+                    .outside_root()
+                    .and_then(|it| self.vocabulary.role(Position::Timing, it));
+                // `connection.close()` and `error.getMessage()` tell nothing.
+                timing == Some(Role::Inert)
+                    || role.is_some()
+                    || arguments.is_empty() && callee.receiver().is_some()
+            }
+            _ => false,
+        };
+        let calls = self.trace.calls.iter().skip(before.calls);
+        let quiet = calls.filter(|it| keeps_quiet(it.call)).count();
+        self.trace.checks.len() != before.checks
+            || self.trace.entered.len() != before.entered
+            || (self.tick - before.tick) as usize > quiet
     }
 
     pub(in crate::eval) fn lose_checks(&mut self, checks: Range<usize>, fate: Fate) {
@@ -54,7 +85,7 @@ impl<'a> Evaluator<'a> {
             return value;
         }
         let mut role = self.timing(&call.callee);
-        // Those words are functions, which only their full name tells from the project's own.
+        // Only its full name tells `tokio::spawn` from a `spawn` of the project.
         if matches!(role, Some(Role::Detaches | Role::Swallows)) {
             let callee = is_item_or_alias(&call.callee).then(|| self.eval(&call.callee, frame));
             let name = callee.and_then(|callee| callee.external_name());
@@ -72,7 +103,9 @@ impl<'a> Evaluator<'a> {
                 });
                 return outcome;
             }
-            Some(Role::Swallows) => self.lose_checks(checks, Fate::Swallowed),
+            Some(Role::Swallows) if !call.arguments.iter().any(|it| has_handler(&it.value)) => {
+                self.lose_checks(checks, Fate::Swallowed)
+            }
             Some(Role::Catch) if call.arguments.iter().all(|it| does_nothing(&it.value)) => {
                 self.lose_checks(checks, Fate::Swallowed)
             }
@@ -109,7 +142,25 @@ impl<'a> Evaluator<'a> {
         let checks = before.checks..self.trace.checks.len();
         if !checks.is_empty() && self.is_lazy(expr, before) {
             self.lose_checks(checks, Fate::Unreachable);
+        } else if !checks.is_empty() && self.finds_only_a_promise(expr, before) {
+            self.lose_checks(checks, Fate::Inert);
         }
+    }
+
+    /// `expect(screen.findByText("Saved")).toBeTruthy()`, with no `await`.
+    fn finds_only_a_promise(&self, statement: &Expr, before: Progress) -> bool {
+        let (mut link, mut relation) = (statement.as_decorator().0, None);
+        while let Kind::Member(member) = &link.kind
+            && let Some(word) = self.vocabulary.word(Position::Matcher, &member.1)
+            && word.role != Role::Transparent
+        {
+            (link, relation) = (&member.0, relation.or(word.relation));
+        }
+        let is_pending = |it: &Expr| matches!(&it.kind, Kind::Call(call) if self.timing(&call.callee) == Some(Role::Pending));
+        matches!(relation, Some(Relation::Truthy | Relation::Exists))
+            && matches!(link.as_decorator().1, [subject] if is_pending(&subject.value))
+            && (self.trace.calls.iter().skip(before.calls))
+                .all(|it| it.call.outside_root().is_some())
     }
 
     fn only_waits(&self, call: V<'a>) -> bool {
@@ -167,6 +218,12 @@ impl<'a> Evaluator<'a> {
             }
         }
     }
+}
+
+/// A `catch` in the function of `new Thread(..)` may keep the failure for the test.
+fn has_handler(task: &Expr) -> bool {
+    let catches = |part: &Expr| matches!(&part.kind, Kind::Try(it) if !it.handlers.is_empty());
+    matches!(&task.kind, Kind::Function(function) if function.body.any(catches))
 }
 
 fn does_nothing(handler: &Expr) -> bool {

@@ -207,6 +207,9 @@ pub struct Subtest<'a> {
     pub title: String,
     pub site: Site<'a>,
     pub trace: Trace<'a>,
+    /// How many checks its parent had made when it began, and the evaluator's `tick` then.
+    pub checks_before: usize,
+    pub tick_before: u32,
 }
 
 impl<'a> Guard<'a> {

@@ -10,8 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::Evaluator;
 use crate::eval::names::Definition;
-use crate::eval::value::{Form, Frame, V, address};
+use crate::eval::value::{Form, Frame, Site, V, address};
 use crate::lang::ir::{Expr, Module, Name, PARENT, Space};
+use crate::lang::vocabulary::Position;
 
 /// Globs in one file, or modules met in one search, that are worth an index.
 const MANY: usize = 16;
@@ -79,6 +80,24 @@ impl<'a> Evaluator<'a> {
             self.names.with_lost_glob.insert(address(scope.module));
         }
         Some(source)
+    }
+
+    /// The word that `is_not` stands for after `from hamcrest import *`.
+    pub(super) fn starred_word(
+        &mut self,
+        name: &str,
+        frame: &'a Frame<'a>,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
+        frame.module.root.globs().next()?;
+        let is_word =
+            |ev: &Self, name: &str| ev.vocabulary.word(Position::Function, name).is_some();
+        (!is_word(self, name)).then_some(())?;
+        let full = self.wildcards(frame).into_iter().find_map(|package| {
+            let full = [package.external_name()?, self.semantics.separator, name].concat();
+            is_word(self, &full).then_some(full)
+        })?;
+        Some(self.external(&full, site))
     }
 
     fn glob_index(&self, scope: &'a Frame<'a>) -> Option<&'a Index> {

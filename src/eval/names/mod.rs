@@ -42,7 +42,8 @@ impl<'a> Evaluator<'a> {
             (self.semantics.has_package_scope).then(|| self.project.library(frame.module, name));
         match package.flatten() {
             Some(path) => self.package(path, site),
-            None => self.global_name(name, site),
+            None => (self.starred_word(name, frame, site))
+                .unwrap_or_else(|| self.global_name(name, site)),
         }
     }
 

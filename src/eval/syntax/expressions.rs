@@ -481,7 +481,8 @@ impl<'a> Evaluator<'a> {
                 .set(key, self.list(&[earlier, &[value]].concat(), site));
             return value;
         }
-        if side != Side::Test || class.bases.is_empty() && !self.is_decorated(value) {
+        let is_plain = |base: &Expr| self.decorator_role(base) == Some(Role::Mock);
+        if side != Side::Test || class.bases.iter().all(is_plain) && !self.is_decorated(value) {
             return value;
         }
         // A base or decorator from elsewhere may give the class any behaviour.

@@ -249,11 +249,11 @@ impl<'a> Evaluator<'a> {
         let body_flow = std::mem::replace(&mut self.control.flow, Flow::Next);
         let mut flows = Vec::new();
         for handler in &attempt.handlers {
-            let before = self.trace.checks.len();
+            let before = self.progress();
             let raises = self.eval_handler(handler, subject, frame, site);
             flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
             if !raises
-                && self.trace.checks.len() == before
+                && !self.hands_failure_on(before)
                 && handler
                     .catches
                     .as_ref()

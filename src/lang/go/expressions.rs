@@ -132,7 +132,11 @@ pub fn enclosing_function(node: Node) -> Option<Node> {
 }
 
 /// What `value, ok := m[key]` and `value, ok := x.(T)` give; none for any other expression.
-pub fn with_presence<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Option<Kind> {
+pub fn with_presence<'t>(
+    lowerer: &mut Lowerer<'t>,
+    node: Node<'t>,
+    is_wanted: bool,
+) -> Option<Kind> {
     const HELD: &str = "<held>";
     let span = lowerer.span(node);
     let name = |name: &str| Kind::Name(name.into()).at(span);
@@ -153,6 +157,8 @@ pub fn with_presence<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Option<Ki
         _ => return None,
     };
     let hold = build::bind(held.0, held.1, BindMode::Declare).at(span);
+    // `user, _ := result.(*User)` asks nothing of the type.
+    let presence = if is_wanted { presence } else { Kind::Null };
     let both = Kind::List([value.at(span), presence.at(span)].into()).at(span);
     Some(build::block_with_value(vec![hold, both], true))
 }

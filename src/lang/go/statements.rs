@@ -95,7 +95,8 @@ pub fn dropped(value: Expr) -> Kind {
 pub fn assigned<'t>(lowerer: &mut Lowerer<'t>, target: &Expr, right: Node<'t>) -> Expr {
     let takes_two = matches!(&target.kind, Kind::List(targets) if targets.len() == 2);
     let only = (right.named_child(0)).filter(|_| takes_two && right.named_child_count() == 1);
-    match only.and_then(|only| expressions::with_presence(lowerer, only)) {
+    let is_wanted = !matches!(&target.kind, Kind::List(it) if it.last().is_some_and(|it| matches!(it.kind, Kind::Nothing)));
+    match only.and_then(|only| expressions::with_presence(lowerer, only, is_wanted)) {
         Some(both) => both.at(lowerer.span(right)),
         None => lowerer.expr(right),
     }

@@ -173,8 +173,7 @@ fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
 }
 
 fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
-    // Most patterns are checks, so that role needs no mention.
-    let mut word = Word::new(Role::Check);
+    let mut word = Word::default();
     for property in properties {
         let value = property.value.as_deref().unwrap_or_default();
         let unknown = |_| format!("unknown {} {value:?}", property.key);
@@ -189,6 +188,10 @@ fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
             "message-first" => word.message_first = true,
             "expected-first" => word.expected_first = true,
             "gathers" => word.gathers = true,
+            "calls-subject" => word.calls_subject = true,
+            "deferred" => word.deferred = true,
+            "guarded" => word.guarded = true,
+            "needs-pointers" => word.needs_pointers = true,
             "soft" => word.soft = true,
             "reports" => word.reports = true,
             key => return Err(format!("unknown property {key}")),

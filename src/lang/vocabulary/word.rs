@@ -48,7 +48,7 @@ pub enum Position {
 }
 
 /// What a name does: `(#set! role "...")`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Default, EnumString)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Role {
     /// Stands for the name in `alias`; with an empty one, a package's members are plain names. An
@@ -58,7 +58,8 @@ pub enum Role {
     /// Declares a test; a skipped one if it is `negated`. An `alias` names the context that its
     /// function is given.
     Test,
-    /// Runs its function at once: as a test if its title is written out, and else as a row.
+    /// Runs its function at once: as a test if its title is written out, and else as a row. A `soft`
+    /// one opens a block instead.
     Subtest,
     /// Starts tests that are declared elsewhere, so its caller is none.
     Launch,
@@ -94,7 +95,8 @@ pub enum Role {
     /// A macro that only wraps definitions, or a function whose own functions are all tests.
     Definitions,
 
-    /// Asserts `relation` of its arguments.
+    /// Asserts `relation` of its arguments. A pattern that names no role has this one.
+    #[default]
     Check,
     /// Asserts `relation` of its receiver and arguments.
     ReceiverCheck,
@@ -104,7 +106,8 @@ pub enum Role {
     Matcher,
     /// Asserts of its receiver the chain of matchers that its first argument spells.
     Chain,
-    /// Starts an expectation about what a function gives.
+    /// Starts an expectation about what a function gives, now or later. With a `relation` other
+    /// than `matches`, asserts that of it.
     Poll,
     /// Says how many checks must run.
     Plan,
@@ -366,7 +369,7 @@ pub enum Relation {
     Unfollowed,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Word {
     pub role: Role,
     pub relation: Option<Relation>,
@@ -388,23 +391,28 @@ pub struct Word {
     /// `(#set! once)`: a stub answers one call.
     pub once: bool,
     pub reports: bool,
+    /// `(#set! calls-subject)`: a function in the place of the subject is called.
+    pub calls_subject: bool,
+    /// `(#set! deferred)`: the check is made later than it is written.
+    pub deferred: bool,
+    /// `(#set! guarded)`: a `report` that is one only under a condition, as `os.Exit(1)` is.
+    pub guarded: bool,
+    /// `(#set! needs-pointers)`: the check passes whenever an operand is no pointer.
+    pub needs_pointers: bool,
 }
 
 impl Word {
     pub fn new(role: Role) -> Self {
         Word {
             role,
-            relation: None,
-            alias: None,
-            negated: false,
-            subject_second: false,
-            takes_pattern: false,
-            message_first: false,
-            expected_first: false,
-            gathers: false,
-            soft: false,
-            once: false,
-            reports: false,
+            ..Word::default()
+        }
+    }
+
+    pub fn check(relation: Relation) -> Self {
+        Word {
+            relation: Some(relation),
+            ..Word::default()
         }
     }
 }
