@@ -98,6 +98,10 @@
   (#set! relation "other"))
 
 ; What makes a check looser, or keeps a test from running.
+((_) @change
+  (#any-of? @change "ToLower" "ToUpper" "TrimSpace" "Round" "Floor" "Ceil")
+  (#set! role "blurs"))
+((_) @change (#any-of? @change "ReplaceAll") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "InDelta" "InDeltaf") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "InEpsilon" "InEpsilonf") (#set! role "margin") (#set! alias "2") (#set! negated))
 ((_) @change (#any-of? @change "Contains" "HasPrefix" "HasSuffix" "MatchString") (#set! role "search"))

@@ -110,6 +110,10 @@
 ((_) @definition (#any-of? @definition "Throwable" "Error" "AssertionError" "AssertionFailedError") (#set! role "swallows"))
 
 ; What makes a check looser.
+((_) @change
+  (#any-of? @change "toLowerCase" "toUpperCase" "trim" "strip" "sorted" "round" "floor" "ceil")
+  (#set! role "blurs"))
+((_) @change (#any-of? @change "replace" "replaceAll") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
 ((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))

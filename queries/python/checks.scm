@@ -149,6 +149,10 @@
 ((_) @method (#any-of? @method "set_exception" "errback" "throw") (#set! role "signals"))
 
 ; What makes a check looser, or keeps a test from running.
+((_) @change
+  (#any-of? @change "lower" "upper" "casefold" "strip" "lstrip" "rstrip" "sorted" "set" "frozenset" "round")
+  (#set! role "blurs"))
+((_) @change (#any-of? @change "replace") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "abs" "delta" "atol" "abs_tol") (#set! role "margin"))
 ((_) @change (#any-of? @change "rel" "rtol" "rel_tol") (#set! role "margin") (#set! negated))
 ((_) @change (#any-of? @change "places" "decimal" "significant") (#set! role "digits"))

@@ -90,6 +90,10 @@
 ((_) @method (#any-of? @method "recv" "recv_timeout" "blocking_recv") (#set! relation "other"))
 
 ; What makes a check looser.
+((_) @change
+  (#any-of? @change "to_lowercase" "to_uppercase" "to_ascii_lowercase" "to_ascii_uppercase" "trim" "trim_start" "trim_end" "round" "floor" "ceil")
+  (#set! role "blurs"))
+((_) @change (#any-of? @change "replace") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "epsilon") (#set! role "margin"))
 ((_) @change (#any-of? @change "max_relative") (#set! role "margin") (#set! negated))
 ((_) @change (#any-of? @change "assert_approx_eq") (#set! role "margin") (#set! alias "2 1e-6"))

@@ -232,6 +232,10 @@
 ((_) @method (#any-of? @method "emit" "destroy" "abort") (#set! role "signals"))
 
 ; What makes a check looser, or keeps a test from running.
+((_) @change
+  (#any-of? @change "toLowerCase" "toUpperCase" "trim" "trimStart" "trimEnd" "sort" "toSorted" "Set" "round" "floor" "ceil" "toFixed")
+  (#set! role "blurs"))
+((_) @change (#any-of? @change "replace" "replaceAll") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "toBeCloseTo") (#set! role "digits") (#set! alias "1 2"))
 ((_) @change
   (#any-of? @change "toMatchObject" "objectContaining" "arrayContaining" "stringContaining"

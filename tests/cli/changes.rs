@@ -116,6 +116,34 @@ fn java_edits_get_their_findings() {
 }
 
 #[test]
+fn edits_to_helpers_and_properties_get_their_findings() {
+    assert_eq!(disagreements("helpers.txt").join("\n"), "");
+}
+
+#[test]
+fn a_helper_too_long_to_enter_for_each_test_is_compared_too() {
+    let project = Project::with_history();
+    let filler: String = (0..200)
+        .map(|at| format!("    x{at} = str({at})\n"))
+        .collect();
+    let kit =
+        format!("def inner(a, b):\n{filler}    assert a == b\ndef outer(a, b): inner(a, b)\n");
+    project.write("tests/kit.py", &kit);
+    project.append(
+        TESTS,
+        "from kit import outer\ndef test_kit(): outer(discount(8, 50), 4)\n",
+    );
+    project.commit();
+    project.replace("tests/kit.py", "x7 = str(7)", "x7 = str(8)");
+    assert_eq!(project.audit("--since HEAD").each("changes", "id"), [""; 0]);
+    project.replace("tests/kit.py", "a == b", "a is not None");
+    assert_eq!(
+        project.audit("--since HEAD").each("changes", "id"),
+        ["check-loosened"]
+    );
+}
+
+#[test]
 fn edits_to_the_gate_get_their_findings() {
     assert_eq!(disagreements("gate.txt").join("\n"), "");
 }

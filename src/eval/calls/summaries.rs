@@ -1,7 +1,10 @@
 //! Long helpers deep inside a harness, which are read once for a file and not again for each test.
 
+use std::rc::Rc;
+
 use crate::base::limits;
 use crate::base::naming;
+use crate::eval::Trace;
 use crate::eval::calls::escape::ESCAPED;
 use crate::eval::checks::trace::Fate;
 use crate::eval::evaluator::Evaluator;
@@ -12,7 +15,7 @@ use crate::lang::layout::Side;
 use crate::lang::vocabulary::Relation;
 
 /// What a helper may do, whatever it is given.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct HelperSummary<'a> {
     steps: u32,
     may_check: bool,
@@ -20,7 +23,7 @@ pub struct HelperSummary<'a> {
     arranges_failure: bool,
     /// It gives or declares something whose own checks would be lost with it.
     must_be_entered: bool,
-    entered: &'a [&'a Function],
+    trace: Rc<Trace<'a>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -52,7 +55,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         self.budget.passed_over = self.budget.passed_over.saturating_add(summary.steps);
-        self.trace.entered.extend(summary.entered);
+        self.trace.entered.extend(&summary.trace.entered);
         self.trace.arranged_failure |= summary.arranges_failure;
         // What set-up checks on its way says nothing of the test.
         let sets_up = self.phase == Phase::Setup
@@ -60,6 +63,7 @@ impl<'a> Evaluator<'a> {
             && !self.control.is_deferred()
             && !self.control.in_callback();
         if summary.may_check && !sets_up {
+            (self.trace.summarised).push((self.trace.checks.len(), summary.trace));
             self.check_unfollowed(site);
         }
         let (functions, data): (Vec<Argument>, Vec<Argument>) =
@@ -76,13 +80,15 @@ impl<'a> Evaluator<'a> {
     }
 
     fn summary(&mut self, callee: V<'a>, function: &'a Function) -> Option<HelperSummary<'a>> {
-        if let Some(&known) = self.names.summaries.get(&address(function)) {
-            return known;
+        if let Some(known) = self.names.summaries.get(&address(function)) {
+            return known.clone();
         }
         // One that calls itself is entered meanwhile.
         self.names.summaries.insert(address(function), None);
         let summary = self.apart(|ev| ev.try_out(callee));
-        self.names.summaries.insert(address(function), summary);
+        self.names
+            .summaries
+            .insert(address(function), summary.clone());
         summary
     }
 
@@ -159,7 +165,7 @@ impl<'a> Evaluator<'a> {
             .entered
             .sort_unstable_by_key(|it| (it.span, address(*it)));
         trace.entered.dedup_by_key(|it| address(*it));
-        let trace = &self.trace;
+        let trace = std::mem::take(trace);
         self.budget.exceeded.is_empty().then(|| HelperSummary {
             steps: self.budget.steps.saturating_add(self.budget.passed_over),
             may_check: trace
@@ -173,7 +179,7 @@ impl<'a> Evaluator<'a> {
                 || trace.generated
                 || !trace.subtests.is_empty()
                 || !trace.recorders.is_empty(),
-            entered: self.slice(&trace.entered),
+            trace: Rc::new(trace),
         })
     }
 }

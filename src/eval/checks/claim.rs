@@ -1,8 +1,8 @@
 //! Gives every way of saying a thing one form, so that each rule is written once.
 
-use crate::eval::Evaluator;
 use crate::eval::calls::reach::Sources;
 use crate::eval::value::{Form, Origin, Site, V};
+use crate::eval::{Evaluator, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -102,14 +102,19 @@ impl<'a> Evaluator<'a> {
                 } else {
                     (right, left)
                 };
-                let tolerance = crate::eval::fold::number(large).map_or(Form::Null, Form::Number);
+                // `0.01 * size` is kept as a list of its factor.
+                let number = |it| Some(self.own(Form::Number(fold::number(it)?), site));
+                let factors = match large.form {
+                    Form::Op(Operator::Multiply, factors) => factors,
+                    _ => &[],
+                };
+                let factor = factors.iter().find_map(|it| number(it));
+                let tolerance = number(large).unwrap_or_else(|| self.list(factor.as_slice(), site));
                 match difference(small) {
                     // A tolerance is equality, though one that no literals can settle.
-                    Some((left, right)) => self.plain(
-                        Relation::Equal,
-                        &[left, right, self.own(tolerance, site)],
-                        site,
-                    ),
+                    Some((left, right)) => {
+                        self.plain(Relation::Equal, &[left, right, tolerance], site)
+                    }
                     None if difference(large).is_some() => {
                         self.claim(Relation::Less, &[large, small], true, site)
                     }

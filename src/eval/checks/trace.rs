@@ -1,5 +1,7 @@
 //! What one run of a test does: its checks and its calls.
 
+use std::rc::Rc;
+
 use crate::eval::calls::reach::Reach;
 use crate::eval::value::{Argument, Site, V};
 
@@ -43,6 +45,8 @@ pub struct Trace<'a> {
     pub skips: Vec<Skip<'a>>,
     /// The checks in functions that the test defines, and that nothing was seen to call.
     pub uncalled_checks: std::ops::Range<usize>,
+    /// For each check that stands for a summarised helper, what that does with any arguments.
+    pub summarised: Vec<(usize, Rc<Trace<'a>>)>,
     /// Tests declared while this one ran; if there are any, they are the tests.
     pub subtests: Vec<Subtest<'a>>,
 }

@@ -307,6 +307,8 @@ pub enum Role {
     Digits,
     /// Makes a check ask for only a part of what it names.
     Partial,
+    /// Makes different values alike; with the relation `empty`, only if it is given the empty text.
+    Blurs,
     /// A type that every failure has.
     AnyFailure,
     /// Keeps the tests without it in its file from running.

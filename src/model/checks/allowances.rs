@@ -50,8 +50,19 @@ pub(super) struct Allowance {
 }
 
 impl Allowance {
-    pub fn margin(size: Option<f64>) -> Self {
-        Allowance::tolerating(&Word::new(Role::Margin), size)
+    /// A number, or a list that holds the factor of one that is not known.
+    pub fn margin(margin: V) -> Self {
+        let (size, negated) = match margin.form {
+            Form::List([factor]) => (factor.number(), true),
+            _ => (margin.number(), false),
+        };
+        Allowance::tolerating(
+            &Word {
+                negated,
+                ..Word::new(Role::Margin)
+            },
+            size,
+        )
     }
 
     fn tolerating(word: &Word, number: Option<f64>) -> Self {

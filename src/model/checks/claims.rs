@@ -97,7 +97,7 @@ impl<'a> Claims<'_, 'a> {
             (Equal | Identical, [other, margin @ ..]) => {
                 // `abs(a - b) < margin`
                 if let [margin] = margin {
-                    context.allowance = context.allowance.join(Allowance::margin(margin.number()));
+                    context.allowance = context.allowance.join(Allowance::margin(margin));
                 }
                 return self.equality(relation, subject, other, context, found);
             }

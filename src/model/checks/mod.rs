@@ -90,19 +90,7 @@ impl<'a> Checks<'a> {
             let function = function_of(test);
             let dead_code = function.map_or(Vec::new(), |it| dead.of(reader, traced, it));
             let allowances = Allowances::of(reader, traces);
-            let run = |trace: &'a Trace<'a>| {
-                let mut assertions = Vec::with_capacity(trace.checks.len());
-                for (at, check) in trace.checks.iter().enumerate() {
-                    let claims = Claims {
-                        reader,
-                        check,
-                        allowances: &allowances,
-                        dead: dead::cause(test, trace, at, &dead_code),
-                    };
-                    claims.of(check.claim, &mut assertions);
-                }
-                Run { trace, assertions }
-            };
+            let run = |trace| Run::new(reader, test, trace, &allowances, &dead_code);
             Checks {
                 test,
                 function,
@@ -115,6 +103,33 @@ impl<'a> Checks<'a> {
 }
 
 impl<'a> Run<'a> {
+    fn new(
+        reader: &Reader<'a>,
+        test: &Test,
+        trace: &'a Trace<'a>,
+        allowances: &Allowances,
+        dead_code: &[(Span, Dead)],
+    ) -> Self {
+        let mut assertions = Vec::with_capacity(trace.checks.len());
+        for (at, check) in trace.checks.iter().enumerate() {
+            let dead = dead::cause(test, trace, at, dead_code);
+            Claims {
+                reader,
+                check,
+                allowances,
+                dead,
+            }
+            .of(check.claim, &mut assertions);
+        }
+        Run { trace, assertions }
+    }
+
+    /// What a summarised helper asserts of any arguments.
+    pub fn of_helper(reader: &mut Reader<'a>, test: &Test, trace: &'a Trace<'a>) -> Self {
+        let allowances = Allowances::of(reader, std::slice::from_ref(trace));
+        Run::new(reader, test, trace, &allowances, &[])
+    }
+
     /// The assertions of each check of the trace.
     pub fn checks(&self) -> impl Iterator<Item = &[Assertion<'a>]> {
         (self.assertions).chunk_by(|one, next| std::ptr::eq(one.check, next.check))

@@ -231,6 +231,10 @@ impl Term {
         std::iter::successors(Some(self), |it| it.source())
     }
 
+    pub fn is_read_from(&self, whole: &Term) -> bool {
+        self.lineage().skip(1).any(|it| it.is(whole))
+    }
+
     pub fn root(&self) -> &Term {
         self.lineage().last().unwrap_or(self)
     }

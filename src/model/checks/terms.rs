@@ -48,6 +48,16 @@ impl<'r, 'a> Terms<'r, 'a> {
         self.reader.vocabulary.role(Position::Change, name)
     }
 
+    /// Whether it is a call that makes different values alike.
+    pub fn blurs(&self, call: &Term) -> bool {
+        let (Head::Method(name) | Head::Library(name)) = call.head() else {
+            return false;
+        };
+        let word = self.reader.vocabulary.word(Position::Change, name);
+        let erases = call.parts().last().is_some_and(|it| it.text() == Some(""));
+        word.is_some_and(|it| it.role == Role::Blurs && (it.relation.is_none() || erases))
+    }
+
     pub fn of(&mut self, value: V<'a>) -> Term {
         if let Some(known) = self.known.get(&address(value)) {
             return known.clone();
@@ -212,7 +222,11 @@ impl<'r, 'a> Terms<'r, 'a> {
             .chain(self.arguments(arguments))
             .collect();
         let head = match (role, &parts[..], callee.peeled().form) {
-            (Some(Role::Convert | Role::Transparent), [only], _) => return only.clone(),
+            (Some(Role::Convert | Role::Transparent), [only], _)
+                if self.role(name) != Some(Role::Blurs) =>
+            {
+                return only.clone();
+            }
             (Some(Role::Search), [owner, key], _) if self.role(name) == Some(Role::Getter) => {
                 match key.text() {
                     Some(key) => return Term::new(Head::Member(key.into()), [owner.clone()]),

@@ -11,7 +11,7 @@ use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, Role};
 use crate::lang::{self};
-use crate::model::checks::Term;
+use crate::model::checks::{Term, digest};
 use crate::project::Project;
 
 /// A shorter text occurs anywhere by chance.
@@ -20,8 +20,8 @@ const TELLING_BYTES: usize = 4;
 /// The implementation in the changed files of one side.
 #[derive(Default)]
 pub struct Inventory {
-    /// The digest of each definition, by its file, its class and its name.
-    definitions: FxHashMap<(PathBuf, Name, Name), String>,
+    /// By file, class and name.
+    definitions: FxHashMap<(PathBuf, Name, Name), Definition>,
     /// The names of fields, keys and parameters.
     words: FxHashSet<Name>,
     texts: FxHashSet<Name>,
@@ -29,6 +29,31 @@ pub struct Inventory {
     functions: Vec<(PathBuf, Span, String)>,
     /// A digest of what each file defines for tests, apart from the tests themselves.
     test_code: FxHashMap<PathBuf, String>,
+}
+
+#[derive(Default)]
+struct Definition {
+    digest: String,
+    /// For a function, a digest of each name, literal and operator in it.
+    tokens: Vec<u64>,
+}
+
+impl Definition {
+    /// Whether code was taken out of `earlier`, and nothing new put in.
+    fn is_cut_from(&self, earlier: &Definition) -> bool {
+        let known: FxHashSet<_> = earlier.tokens.iter().collect();
+        self.tokens.len() < earlier.tokens.len() && self.tokens.iter().all(|it| known.contains(it))
+    }
+}
+
+fn token(code: &Expr) -> Option<u64> {
+    match &code.kind {
+        Kind::Text(text) => Some(digest(("text", text))),
+        Kind::Number(number) => Some(digest(number.to_bits())),
+        Kind::Bool(truth) => Some(digest(truth)),
+        Kind::Op(operator, _) => Some(digest(operator)),
+        _ => code.last_name().map(digest),
+    }
 }
 
 impl Inventory {
@@ -63,7 +88,14 @@ impl Inventory {
             if let Some(name) = name.filter(|_| !is_import) {
                 let key = (module.source.path.clone(), class.into(), name.into());
                 let body = module.after_name(statement.span, name);
-                *self.definitions.entry(key).or_default() += &body_digest(module, body);
+                let definition = self.definitions.entry(key).or_default();
+                definition.digest += &body_digest(module, body);
+                if let Some(function) = value.filter(|it| matches!(it.kind, Kind::Function(_))) {
+                    function.walk(&mut |part| {
+                        definition.tokens.extend(token(part));
+                        true
+                    });
+                }
             }
             match value.map(|it| (it, &it.kind)) {
                 Some((_, Kind::Class(inner))) => self.add_scope(module, &inner.body, &inner.name),
@@ -144,6 +176,8 @@ pub struct CodeChange {
     /// Gone under this name, and there under another.
     renamed: FxHashSet<Name>,
     edited: FxHashSet<Name>,
+    /// The functions that only lost code, as in a revert, and those in changed files that call one.
+    cut: FxHashSet<Name>,
     removed_texts: Vec<Name>,
     remaining_text: String,
     /// The functions whose text no changed file had.
@@ -156,12 +190,18 @@ impl CodeChange {
         let added =
             (after.definitions.iter()).filter(|(key, _)| !before.definitions.contains_key(*key));
         let added_names: FxHashSet<_> = added.clone().map(|((.., name), _)| name).collect();
-        let added_bodies: FxHashSet<_> = added.map(|(_, body)| body).collect();
+        let added_bodies: FxHashSet<_> = added.map(|(_, it)| &it.digest).collect();
         let mut change = CodeChange::default();
-        for (key @ (.., name), body) in &before.definitions {
+        for (key @ (.., name), earlier) in &before.definitions {
+            let body = &earlier.digest;
             let set = match after.definitions.get(key) {
-                Some(same) if same == body => continue,
-                Some(_) => &mut change.edited,
+                Some(same) if same.digest == *body => continue,
+                Some(later) => {
+                    change
+                        .cut
+                        .extend(later.is_cut_from(earlier).then(|| name.clone()));
+                    &mut change.edited
+                }
                 None if added_names.contains(name) && added_bodies.contains(body) => continue,
                 None if added_names.contains(name) => &mut change.edited,
                 None if added_bodies.contains(body) => &mut change.renamed,
@@ -169,6 +209,12 @@ impl CodeChange {
             };
             set.insert(name.clone());
         }
+        let cut: FxHashSet<_> = change.cut.iter().map(|it| digest(it.as_str())).collect();
+        let definitions = after.definitions.iter();
+        let callers = definitions.filter(|(_, it)| it.tokens.iter().any(|it| cut.contains(it)));
+        change
+            .cut
+            .extend(callers.map(|((.., name), _)| name.clone()));
         let defined: FxHashSet<_> = after.definitions.keys().map(|(.., name)| name).collect();
         let words = before.words.difference(&after.words);
         (change.removed).extend(words.filter(|it| !defined.contains(it)).cloned());
@@ -208,6 +254,11 @@ impl CodeChange {
             part.names().any(|name| self.removed.contains(name))
                 || part.text().is_some_and(|text| self.removes_text(text))
         })
+    }
+
+    /// Whether this call leads to code that was only cut down.
+    pub fn cuts(&self, call: &Term) -> bool {
+        call.names().any(|name| self.cut.contains(name))
     }
 
     pub fn renames(&self, term: &Term) -> bool {

@@ -35,6 +35,7 @@ fn marks(statement: &Statement, file: &str) -> impl Iterator<Item = (u64, usize)
     let marks = [
         (subject.root().exact(), 2),
         (pattern(statement), 2),
+        (statement.lines.spelling(), 1),
         (digest((subject.root().shape(), file)), 1),
     ];
     marks.into_iter().chain(value)

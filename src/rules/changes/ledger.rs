@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::statement::{Statement, Worth};
-use super::strength::{Step, implies, step, through_whole, weakening};
+use super::strength::{BLURRED, Step, implies, step, through_whole, weakening};
 use super::summary::Summary;
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Head, Making, Term, digest};
@@ -24,6 +24,8 @@ pub struct Loss<'s> {
 struct Gain<'s> {
     statement: &'s Statement,
     is_spent: bool,
+    /// It implies a weaker statement that is gone, and may still be the edit of one like itself.
+    is_lent: bool,
 }
 
 #[derive(Default)]
@@ -79,6 +81,7 @@ impl<'s> Ledger<'s> {
             self.gains.push(Gain {
                 statement,
                 is_spent: false,
+                is_lent: false,
             });
             self.of_test.entry(test).or_default().push(at);
             self.by_pattern
@@ -125,7 +128,12 @@ impl<'s> Ledger<'s> {
                 .chain(others)
                 .find(|&&at| implies(self.gains[at].statement, lost));
             if let Some(&at) = found {
-                self.spend(at, Step::Kept, loss);
+                let gain = &mut self.gains[at];
+                match gain.statement.relation == lost.relation {
+                    true => gain.is_spent = true,
+                    false => gain.is_lent = true,
+                }
+                loss.successor = Some((Step::Kept, gain.statement));
             } else if test.is_none()
                 && self
                     .made
@@ -153,6 +161,7 @@ impl<'s> Ledger<'s> {
         self.settle_in(losses, test, |old, new| {
             alike(old, new).filter(|it| *it == Step::Kept)
         });
+        self.settle_in(losses, test, wrapping);
         for loss in open(losses) {
             self.settle_by_parts(loss, test);
         }
@@ -164,6 +173,16 @@ impl<'s> Ledger<'s> {
     /// Doubt never accuses: whatever else the test has gained may be the same check in other terms.
     /// Unless it `is_sure` to be the same test, that takes some likeness.
     pub fn settle_doubts(&mut self, losses: &mut [Loss<'s>], test: Option<usize>, is_sure: bool) {
+        for &at in test
+            .and_then(|it| self.of_test.get(&it))
+            .into_iter()
+            .flatten()
+        {
+            self.gains[at].is_spent |= self.gains[at].is_lent;
+        }
+        if let (Some(test), true) = (test, is_sure) {
+            self.settle_in(losses, test, same_line);
+        }
         for loss in open(losses) {
             let lost = loss.statement;
             let elsewhere = self
@@ -187,7 +206,7 @@ impl<'s> Ledger<'s> {
             |old: &Statement, new: &Statement| new.worth >= old.worth.min(Worth::Golden);
         self.settle_in(losses, test, |old, new| {
             let is_renamed = (old.relation, old.negated) == (new.relation, new.negated)
-                && old.expected.is(&new.expected)
+                && (old.expected.is(&new.expected) || old.subject.is(&new.expected))
                 && (is_sure || is_telling(&old.expected));
             (is_renamed && has_worth(old, new)).then_some(Step::Replaced)
         });
@@ -231,16 +250,9 @@ impl<'s> Ledger<'s> {
             if let Some((step, _, place)) = best {
                 // One statement about a whole answers for each of its parts.
                 let successor = &self.gains[free[place]].statement.subject;
-                let is_whole = loss
-                    .statement
-                    .subject
-                    .lineage()
-                    .skip(1)
-                    .any(|it| it.is(successor));
-                let at = if is_whole {
-                    free[place]
-                } else {
-                    free.remove(place)
+                let at = match loss.statement.subject.is_read_from(successor) {
+                    true => free[place],
+                    false => free.remove(place),
                 };
                 self.spend(at, step, loss);
             }
@@ -251,16 +263,8 @@ impl<'s> Ledger<'s> {
     fn settle_by_parts(&mut self, loss: &mut Loss<'s>, test: usize) {
         let old = loss.statement;
         let is_part = |at: &usize| {
-            let Gain {
-                statement,
-                is_spent,
-            } = &self.gains[*at];
-            !is_spent
-                && statement
-                    .subject
-                    .lineage()
-                    .skip(1)
-                    .any(|it| it.is(&old.subject))
+            let gain = &self.gains[*at];
+            !gain.is_spent && gain.statement.subject.is_read_from(&old.subject)
         };
         let own = self
             .of_test
@@ -323,6 +327,29 @@ fn is_redundant(lost: &Statement, kept: &Statement) -> bool {
     let is_same_state =
         lost.history == kept.history || is_one_line && lost.relation == kept.relation;
     is_same_state && implies(kept, lost)
+}
+
+/// `got == "Ann"` became `got.lower() == "ann"`, or `got.decode() == "Ann"`.
+fn wrapping(old: &Statement, new: &Statement) -> Option<Step> {
+    let is_wrapped = new.subject.is_read_from(&old.subject)
+        && (old.relation, old.negated) == (new.relation, new.negated);
+    match step(old, new) {
+        _ if !is_wrapped => None,
+        // What must be absent is harder to hide in a blurred value.
+        _ if new.blurs > old.blurs && !old.negated => Some(Step::Loosened(BLURRED.to_owned())),
+        Step::Kept => Some(Step::Replaced),
+        _ => None,
+    }
+}
+
+/// The check is written as it was, and only what leads to it has changed.
+fn same_line(old: &Statement, new: &Statement) -> Option<Step> {
+    let is_same = old.lines.spelling() == new.lines.spelling()
+        && (old.relation, old.negated) == (new.relation, new.negated);
+    // Unless a stub has taken the place of the code, the evaluator has only lost its way.
+    let was_call = matches!(old.subject.root().head(), Head::Call(_) | Head::Method(_));
+    let is_real = new.worth > Worth::Vacuous || new.worth == Worth::Vacuous && !was_call;
+    (is_same && is_real).then_some(Step::Replaced)
 }
 
 fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
@@ -400,6 +427,8 @@ fn may_stand_for_many(old: &Statement, new: &Statement) -> bool {
     new.worth >= Worth::Golden
         && match new.relation {
             Relation::Unfollowed => new.is_deliberate || new.subject.mentions(old.subject.root()),
+            // `spy.mock.calls[0]`
+            _ if old.relation == Relation::Called && new.subject.is_read_from(&old.subject) => true,
             Relation::Called | Relation::Other
                 if matches!(old.relation, Relation::CallCount | Relation::Called)
                     && old.relation != new.relation =>

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::code::CodeChange;
 use super::ledger::Loss;
 use super::statement::{Statement, Worth};
-use super::strength::Step;
+use super::strength::{BLURRED, CONDITIONAL, Step};
 use super::summary::Summary;
 use super::{Finding, Version};
 use crate::base::ids::Change;
@@ -88,7 +88,9 @@ impl Edit<'_> {
                 _ if loss.is_outright(self.code) => {
                     self.removal(loss, &standing, &checks, &failing)
                 }
-                Some((Step::Loosened(how), new)) if !loss.is_on_removed_code(self.code) => {
+                Some((Step::Loosened(how), new))
+                    if loss.statement.is_deliberate && !loss.is_on_removed_code(self.code) =>
+                {
                     Some(self.contrast(Change::CheckLoosened, how, loss.statement, new))
                 }
                 Some((Step::Changed, new)) if loss.has_same_subject => {
@@ -109,7 +111,10 @@ impl Edit<'_> {
             findings.extend(is_still_a_table.then_some(finding));
         }
         let mut seen = FxHashSet::default();
-        findings.retain(|it| seen.insert(it.before.as_ref().map(Place::position)));
+        findings.retain(|it| match it.message.as_str() {
+            CONDITIONAL | BLURRED => seen.insert(Some(it.message.clone())),
+            _ => seen.insert(it.before.as_ref().map(Place::position)),
+        });
         findings
     }
 
@@ -129,6 +134,7 @@ impl Edit<'_> {
             || !old.is_deliberate
             || is_unread
             || loss.is_on_removed_code(self.code)
+            || loss.successor.is_none() && self.old.calls.iter().any(|it| self.code.cuts(it))
         {
             return None;
         }
@@ -176,12 +182,13 @@ impl Edit<'_> {
                     row,
                 )
             }
+            (_, Some(helper)) if is_led_to && checks.contains(helper.text.trim()) => return None,
             (_, Some(helper)) if is_led_to => (
                 "a check in a helper that it uses no longer runs for it",
                 helper,
             ),
             // What set-up checks on its way goes with it.
-            (_, Some(_)) if !old.lines.checks_what_it_is_given => return None,
+            (_, Some(_)) if !old.lines.is_asked_for => return None,
             _ if loss.successor.is_some() => (
                 "a case was swapped for another, and nothing else checks it",
                 &lines.anchor,

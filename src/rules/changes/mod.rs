@@ -313,7 +313,7 @@ fn departed(
     };
     let is_mirror = old.verdict.mirror || old.verdict.status == Status::Allowed;
     match heir {
-        _ if is_gone && is_mirror => Vec::new(),
+        _ if is_gone && (is_mirror || old.calls().iter().any(|it| code.cuts(it))) => Vec::new(),
         _ if is_gone => gone(
             Change::TestRemoved,
             "it is gone, and the code that it called remains",

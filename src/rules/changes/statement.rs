@@ -14,6 +14,8 @@ pub struct Statement {
     pub expected: Term,
     pub tolerance: Tolerance,
     pub is_partial: bool,
+    /// How many calls on the way to its subject make different values alike, as `lower` does.
+    pub blurs: usize,
     pub worth: Worth,
     /// It runs only on a condition that nothing else asserts.
     pub is_conditional: bool,
@@ -47,8 +49,8 @@ pub struct Lines {
     pub row: Option<Place>,
     /// No line of the test leads to it.
     pub in_setup: bool,
-    /// It stands in the test, or in a helper that is there to check what the test hands it.
-    pub checks_what_it_is_given: bool,
+    /// It stands in the test, or in a helper that is there to check and not to set the scene.
+    pub is_asked_for: bool,
 }
 
 impl Statement {
@@ -99,6 +101,15 @@ impl Statement {
 }
 
 impl Lines {
+    /// Identifies the text of the check and of the line that leads to it, whatever their layout.
+    pub fn spelling(&self) -> u64 {
+        let lines = self
+            .anchor
+            .lines()
+            .chain(self.helper.iter().flat_map(Place::lines));
+        digest(lines.flat_map(str::split_whitespace).collect::<String>())
+    }
+
     /// The check itself, wherever it stands.
     pub fn check(&self) -> &Place {
         self.helper.as_ref().unwrap_or(&self.anchor)
@@ -254,6 +265,11 @@ impl<'a> Stater<'_, '_, 'a> {
             is_partial: assertion.is_partial,
             ..self.template.clone()
         };
+        statement.blurs = statement
+            .subject
+            .lineage()
+            .filter(|it| self.terms.blurs(it))
+            .count();
         if assertion.dead.is_some() {
             statement.worth = Worth::Dead;
         }

@@ -5,6 +5,11 @@ use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Head, Making, Term};
 
+/// These have one cause, however many checks of a test they hold for.
+pub const CONDITIONAL: &str = "the check now runs only under a condition";
+pub const BLURRED: &str =
+    "the value is now blurred before it is compared, so other values pass too";
+
 /// The most harmless comes first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Step {
@@ -48,9 +53,7 @@ pub fn step(old: &Statement, new: &Statement) -> Step {
     let has_grown = new.tolerance.width(size).0 > old.tolerance.width(size).1;
     match demands(old, new) {
         step @ Step::Loosened(_) => step,
-        _ if new.is_conditional && !old.is_conditional => {
-            loosened("the check now runs only under a condition")
-        }
+        _ if new.is_conditional && !old.is_conditional => loosened(CONDITIONAL),
         step if old.relation != new.relation && !old.demands(Relation::CallCount) => step,
         _ if has_grown && old.tolerance.is_exact() => {
             loosened("an exact equality now has a tolerance")
@@ -80,7 +83,8 @@ fn demands(old: &Statement, new: &Statement) -> Step {
         };
     }
     if old.worth == Worth::Independent && new.demands(Equal) {
-        let is_itself = |it: &Statement| it.subject.is(&it.expected);
+        // A constant of the project is its value, whichever side it stands on.
+        let is_itself = |it: &Statement| it.subject.spelt() == it.expected.spelt();
         if new.worth == Worth::Mirrored || is_itself(new) && !is_itself(old) {
             return loosened("the expected value now comes from the code under test");
         }

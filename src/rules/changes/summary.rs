@@ -11,9 +11,9 @@ use crate::base::place::Place;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, Reader, Trace};
 use crate::lang::ir::{Function, Kind};
-use crate::lang::vocabulary::Relation;
+use crate::lang::vocabulary::{Position, Relation, Role};
 use crate::model::checks::{
-    Checks, ConditionKind, Conditions, Head, Run, Term, Terms, Tolerance, digest,
+    Assertion, Checks, ConditionKind, Conditions, Head, Run, Term, Terms, Tolerance, digest,
 };
 use crate::rules::flags::Judgement;
 use crate::rules::review::Review;
@@ -37,11 +37,12 @@ pub struct Summary {
 }
 
 pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summary> {
-    let mut terms = Terms::new(reader);
+    let (mut terms, mut helpers) = (Terms::new(reader), FxHashSet::default());
     let summary = |(traced, checks): (&'a Traced<'a>, &Checks<'a>)| {
         let Traced { test, traces, .. } = traced;
         let mut summariser = Summariser {
             terms: &mut terms,
+            helpers: &mut helpers,
             test,
             summary: Summary {
                 place: test.site.module.source.place(test.site.span),
@@ -58,7 +59,8 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
         let mut worths = judged.iter().map(|(_, judgement)| worth(judgement));
         for run in &checks.runs {
             let worths: Vec<_> = worths.by_ref().take(run.trace.checks.len()).collect();
-            summariser.add(run, &worths);
+            let histories = summariser.histories(run.trace);
+            summariser.add(run, &worths, &histories, None);
         }
         summariser.finish(checks.function, traces)
     };
@@ -72,12 +74,21 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
 
 struct Summariser<'s, 'r, 'a> {
     terms: &'s mut Terms<'r, 'a>,
+    /// The summarised helpers that are told of already. Once for a file is enough.
+    helpers: &'s mut FxHashSet<usize>,
     test: &'s Test<'a>,
     summary: Summary,
 }
 
 impl<'a> Summariser<'_, '_, 'a> {
-    fn add(&mut self, run: &Run<'a>, worths: &[Worth]) {
+    /// The run of a summarised helper comes with the check of the test that stands for it.
+    fn add(
+        &mut self,
+        run: &Run<'a>,
+        worths: &[Worth],
+        histories: &[u64],
+        outer: Option<&'a Check<'a>>,
+    ) {
         let trace = run.trace;
         let can_fail = run.checks().zip(worths);
         let can_fail =
@@ -91,7 +102,6 @@ impl<'a> Summariser<'_, '_, 'a> {
                 .any(|it| it.kind != ConditionKind::Loop)
         };
         let conditional: Vec<_> = (0..worths.len()).map(is_conditional).collect();
-        let histories = self.histories(trace);
         // `request.expect(200).expect("ok");` ends with a check, and so all its checks are meant.
         let start = |it: &Check| (address(it.site.module), it.site.span.start);
         let statements = trace.checks.iter().filter(|it| it.spelling.is_statement);
@@ -109,11 +119,13 @@ impl<'a> Summariser<'_, '_, 'a> {
                 expected: Term::leaf(Head::List),
                 tolerance: Tolerance::default(),
                 is_partial: false,
+                blurs: 0,
                 worth: worths[at],
                 is_conditional: conditional[at],
-                is_deliberate: is_modelled || statements.contains(&start(check)),
+                is_deliberate: (is_modelled || statements.contains(&start(check)))
+                    && !self.sets_the_scene(check),
                 history: histories.get(check.calls_before).copied().unwrap_or(0),
-                lines: self.lines(check),
+                lines: self.lines(assertions, outer.unwrap_or(check)),
             };
             let (terms, found) = (&mut *self.terms, Vec::new());
             let mut stater = Stater {
@@ -135,6 +147,31 @@ impl<'a> Summariser<'_, '_, 'a> {
                 assertions[0].demands(Relation::Fails) && check.site.is(self.test.site);
             self.summary.statements.append(&mut statements);
         }
+        for (at, helper) in &trace.summarised {
+            if self.helpers.insert(address(&**helper)) {
+                let run = Run::of_helper(self.terms.reader, self.test, helper);
+                let worth = |it: &Check| {
+                    if it.claim.is_own() {
+                        Worth::Vacuous
+                    } else {
+                        Worth::Independent
+                    }
+                };
+                let worths: Vec<_> = helper.checks.iter().map(worth).collect();
+                self.add(&run, &worths, &[], outer.or(trace.checks.get(*at)));
+            }
+        }
+    }
+
+    /// A strict stub fails if it is not used, and a click if there is no button.
+    fn sets_the_scene(&self, check: &Check) -> bool {
+        let role = |position| {
+            self.terms
+                .reader
+                .vocabulary
+                .role(position, check.spelling.name)
+        };
+        role(Position::Modifier) == Some(Role::Answer) || role(Position::Method) == Some(Role::Acts)
     }
 
     /// What stands for the calls so far that are part of no check, before each call and at the end.
@@ -160,13 +197,14 @@ impl<'a> Summariser<'_, '_, 'a> {
         histories
     }
 
-    fn lines(&self, check: &Check<'a>) -> Lines {
-        let anchor = check.anchor.place().unwrap_or(self.summary.place.clone());
-        let in_setup = check.anchor.span == self.test.site.span;
+    fn lines(&self, assertions: &[Assertion<'a>], outer: &Check<'a>) -> Lines {
+        let check = assertions[0].check;
+        let anchor = outer.anchor.place().unwrap_or(self.summary.place.clone());
+        let in_setup = outer.anchor.span == self.test.site.span;
         let is_data = |part: &V| {
             part.is_scalar()
                 && !check.site.contains(part.site)
-                && (in_setup || !check.anchor.contains(part.site))
+                && (in_setup || !outer.anchor.contains(part.site))
                 && std::ptr::eq(part.site.module, self.test.site.module)
         };
         let data: Vec<_> = parts_of([check.claim])
@@ -177,15 +215,24 @@ impl<'a> Summariser<'_, '_, 'a> {
         let row = data
             .iter()
             .find(|it| !is_in_body(it) && it.site.span.start >= self.test.start);
-        let is_given = |part: V| !part.is_own() && self.test.site.contains(part.site);
-        let has_data = check
-            .claim
-            .any(&mut |part| check.anchor.contains(part.site));
+        // `costs(3, 4, 12)` and `refuses("")` ask for a check. `publish(slug)` makes one on its way.
+        let is_in_test = |it: V| {
+            self.test.site.contains(it.site) || row.is_some_and(|row| std::ptr::eq(*row, it))
+        };
+        let is_given = |it: &Assertion<'a>| {
+            let mut owners = std::iter::successors(Some(it.subject.peeled()), |it| {
+                Some(it.receiver()?.peeled())
+            });
+            it.demands(Relation::Fails)
+                || it.demands(Relation::Err)
+                || owners.any(|it| !it.is_own() && is_in_test(it))
+                || it.expected.iter().any(|it| it.any(&mut { is_in_test }))
+        };
         Lines {
-            checks_what_it_is_given: !in_setup
-                && (naming::is_assertion(check.anchor_spelling.name)
-                    || (check.anchor_spelling.is_statement || check.site.is(check.anchor))
-                        && (has_data || check.claim.any(&mut { is_given }))),
+            is_asked_for: !in_setup
+                && (naming::is_assertion(outer.anchor_spelling.name)
+                    || self.test.site.contains(check.site)
+                    || outer.anchor_spelling.is_statement && assertions.iter().any(is_given)),
             helper: (check.site.place()).filter(|it| it.position() != anchor.position()),
             row: row.or(data.last()).and_then(|it| it.site.place()),
             value: None,
