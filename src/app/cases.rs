@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::changed::Changed;
 use super::cli::{CasesArgs, GateArgs, OutputArgs, VerdictArgs};
 use super::settings::{self, current_dir};
 use super::{output, patches};
@@ -27,13 +26,13 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
     };
     let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
     let project = Project::new(Layout::new(&Disk, &settings.options));
-    let changed = (args.since.as_ref().map(|it| Changed::since(it, &settings))).transpose()?;
+    let changed = (args
+        .since
+        .as_ref()
+        .map(|it| gate::code_since(&settings, it)))
+    .transpose()?;
     let mut gathered = cases::gather_all(&project, &settings.scope);
-    let is_changed = |file: &Path, span| {
-        changed
-            .as_ref()
-            .is_some_and(|it| it.holds(&project, file, span))
-    };
+    let is_changed = |file: &Path, span| changed.as_ref().is_some_and(|it| it.is_fresh(file, span));
     let is_changed = changed.is_some().then_some(&is_changed as IsChanged);
     let strength = if args.strength == 3 {
         Strength::Triples

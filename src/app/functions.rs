@@ -2,7 +2,6 @@
 
 use anyhow::{Result, bail};
 
-use super::changed::Changed;
 use super::cli::{FunctionsArgs, GateArgs, VerdictArgs};
 use super::output;
 use super::settings::{self, current_dir};
@@ -29,7 +28,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
     let changed = args
         .since
         .as_ref()
-        .map(|it| Changed::since(it, &settings))
+        .map(|it| gate::code_since(&settings, it))
         .transpose()?;
     let project = Project::new(Layout::new(&Disk, &settings.options));
     let mut survey = survey(&project, &settings)?;
@@ -37,7 +36,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         bail!("found no function of the implementation; name its folder with --impl");
     }
     if let Some(changed) = changed {
-        (survey.functions).retain(|it| changed.holds(&project, &it.file, it.span));
+        (survey.functions).retain(|it| changed.is_fresh(&it.file, it.span));
     }
     let strictness = gate::heed_warnings(&settings, &survey.audit);
     let listing = Listing {

@@ -51,7 +51,10 @@ pub fn audit_packed(input: &[u8]) {
         ..Options::default()
     };
     let memory = Memory(files.into_iter().collect());
-    for test in audit::audit(&memory, &[first], &options, &|| {}).0.tests {
+    for test in audit::audit(&memory, &[first], &options, &Default::default(), &|| {})
+        .0
+        .tests
+    {
         assert!(test.place.line <= test.end_line, "{test:?}");
     }
 }

@@ -2,7 +2,6 @@
 
 mod card;
 mod cases;
-mod changed;
 mod cli;
 mod config;
 mod functions;

@@ -13,7 +13,7 @@ use crate::rules::audit;
 pub fn run(settings: &Settings, name: &str) -> Result<()> {
     let found = settings.scope.discover(&settings.options.current_dir);
     let project = Project::new(Layout::new(&Disk, &settings.options));
-    let files = audit::for_each_file(&project, &found.files, &|| (), |review, reader| {
+    let files = audit::for_each_file(&project, &found.files, |review, reader| {
         let tests = review.checks.iter();
         let named = tests.filter(|it| it.test.names.join("::").contains(name));
         named

@@ -128,6 +128,17 @@ impl Record {
         }
     }
 
+    /// What the open record holds by now.
+    pub fn so_far() -> Record {
+        let parts = OPEN.with_borrow(|open| {
+            open.last()
+                .into_iter()
+                .flat_map(|it| it.values().cloned())
+                .collect()
+        });
+        Part::All(parts).into()
+    }
+
     /// Adds a notice to the open record.
     pub fn note_also(notice: Notice) {
         Record::from(Part::Notice(Box::new(notice))).note();

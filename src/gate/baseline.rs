@@ -154,7 +154,9 @@ impl Matched {
         entries.extend(untouched.extract_if(.., |entry| origins.contains(&entry.path)));
         let origins = origins.iter().map(|path| settings.absolute(path));
         let origins: Vec<PathBuf> = origins.filter(|path| path.is_file()).collect();
-        let stayed = audit_files(&Disk, &origins, &settings.options).0.tests;
+        let stayed = audit_files(&Disk, &origins, &settings.options, &Default::default())
+            .0
+            .tests;
         tests.extend(stayed.iter().map(Record::from));
 
         let partners = pair_with_entries(&entries, &tests)

@@ -19,7 +19,10 @@ use crate::base::memo::{self, Seen};
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
 use crate::lang::layout::Layout;
+use crate::project::Project;
 use crate::project::unread::Unread;
+use crate::rules::audit::Ahead;
+use crate::rules::changes::CodeChange;
 use crate::rules::verdict::{Audit, Verdict};
 
 pub struct Comparison<'c> {
@@ -31,6 +34,9 @@ pub struct Comparison<'c> {
     pub side: Side,
     ceded: &'c [PathBuf],
     pub changes: Changes,
+    pub code: CodeChange,
+    /// What was learnt of the earlier and the later tests beside their verdicts.
+    pub ahead: [Ahead; 2],
     /// What each side was audited with.
     pub earlier_options: Options,
     pub options: Options,
@@ -86,15 +92,38 @@ impl<'c> Comparison<'c> {
                 None
             }
         };
-        let options_for = |files| options_for(settings, earlier_settings.as_ref(), files);
+        let cache = settings.options.cache.or_in_memory();
+        let options_for = |files| Options {
+            cache: cache.clone(),
+            ..options_for(settings, earlier_settings.as_ref(), files)
+        };
         let (earlier_options, options) = (options_for(before), options_for(after));
+        let code = code_change(&changes, &earlier_options, &options);
+        let layout = Layout::new(after, &settings.options);
+        let is_test_code = |path: &&Path| {
+            files.later.contains(*path)
+                || layout.is_test_side(path)
+                || code.changes_test_code_in(path)
+        };
+        let test_code = || {
+            changed_files(&changes)
+                .filter(is_test_code)
+                .map(Path::to_owned)
+                .collect()
+        };
+        let wants_entries = code.files_with_fresh_functions().next().is_some();
+        let ahead = [
+            Ahead::new(test_code(), false),
+            Ahead::new(test_code(), wants_entries),
+        ];
+        drop(layout);
 
         let remaining = files.origins.iter().filter(|path| after.is_file(path));
         let mut paths: Vec<_> = files.later.iter().chain(remaining).cloned().collect();
         if changes.suspects.is_empty() {
             paths.clear();
         }
-        let (audit, records) = audit_files(after, &paths, &options);
+        let (audit, records) = audit_files(after, &paths, &options, &ahead[1]);
 
         let mut rests_on_change = memo::Record::any(|fact| changes.alter(fact));
         let (mut touched, mut same) = (BTreeMap::new(), BTreeSet::new());
@@ -114,7 +143,7 @@ impl<'c> Comparison<'c> {
         let again = files.earlier.iter().chain(former);
         let again = again.filter(|path| !changes.suspects.is_empty() && !same.contains(path));
         let again: Vec<_> = again.cloned().collect();
-        let (earlier, _) = audit_files(before, &again, &earlier_options);
+        let (earlier, _) = audit_files(before, &again, &earlier_options, &ahead[0]);
         changes.require_complete()?;
 
         let origins: BTreeSet<_> = files.origins.iter().map(|it| settings.shown(it)).collect();
@@ -141,6 +170,8 @@ impl<'c> Comparison<'c> {
             side,
             ceded,
             changes,
+            code,
+            ahead,
             earlier_options,
             options,
             newly_ignored: files.newly_ignored,
@@ -167,12 +198,11 @@ impl<'c> Comparison<'c> {
         Comparison::new(settings, self.repository, self.base, self.side, self.ceded)
     }
 
-    /// The touched files whose own text, or that of a helper, changed. A helper is test-side by its
-    /// path, or passes `is_helper`.
-    pub fn rewritten(&self, is_helper: impl Fn(&Path) -> bool) -> BTreeSet<&PathBuf> {
+    /// The touched files whose own text, or that of a helper, changed.
+    pub fn rewritten(&self) -> BTreeSet<&PathBuf> {
         let mut by_path = self.uses_helper(|path| self.has_changed(path));
         let mut by_content = memo::Record::any(|fact| {
-            matches!(fact.seen, Seen::Content(_)) && is_helper(&fact.path)
+            matches!(fact.seen, Seen::Content(_)) && self.code.changes_test_code_in(&fact.path)
         });
         let mut uses_changed_helper = |record| by_path(record) || by_content(record);
         let touched = self.touched.iter();
@@ -202,6 +232,27 @@ impl<'c> Comparison<'c> {
                 && layout.is_test_side(&fact.path)
         })
     }
+}
+
+fn changed_files(changes: &Changes) -> impl Iterator<Item = &Path> {
+    let suspects = changes.suspects.iter().map(PathBuf::as_path);
+    suspects.filter(|it| changes.text_differs(it))
+}
+
+fn code_change(changes: &Changes, earlier_options: &Options, options: &Options) -> CodeChange {
+    let before = Project::new(Layout::new(&*changes.before, earlier_options));
+    let after = Project::new(Layout::new(&*changes.after, options));
+    CodeChange::between(&before, &after, &changed_files(changes).collect::<Vec<_>>())
+}
+
+/// What the working tree does to the implementation, since its merge base with `reference`.
+pub fn code_since(settings: &Settings, reference: &str) -> Result<CodeChange> {
+    let repository = Repository::holding(settings.folder())?;
+    let changes = repository.changes(&repository.merge_base(reference)?, Side::WorkingTree)?;
+    let earlier_options = options_for(settings, None, &*changes.before);
+    let code = code_change(&changes, &earlier_options, &settings.options);
+    changes.require_complete()?;
+    Ok(code)
 }
 
 /// The present options, except that a change cannot ignore what was denied, and that the

@@ -128,7 +128,7 @@ impl Files {
         let mut uses_edited_helper = comparison.uses_helper(is_edited);
         let mut reads_edited =
             memo::Record::any(|it| matches!(it.seen, Seen::Content(_)) && is_edited(&it.path));
-        let rewritten = comparison.rewritten(|_| false);
+        let rewritten = comparison.rewritten();
 
         let origins: BTreeSet<_> = comparison
             .origins

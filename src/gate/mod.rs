@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
+pub use self::comparison::code_since;
 use crate::base::console;
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::ids::{Advisory, Status};
@@ -33,7 +34,7 @@ use crate::gate::git::Side;
 use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::{Gate, Settings};
 use crate::project::{self, unread::Unread};
-use crate::rules::audit;
+use crate::rules::audit::{self, Ahead};
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
 pub use since::{Focus, since, staged_settings};
@@ -94,7 +95,12 @@ pub fn judge_file(
     files: &dyn Files,
     path: &Path,
 ) -> (Outcome, Vec<memo::Record>) {
-    let (audit, records) = audit_files(files, &[path.to_owned()], &settings.options);
+    let (audit, records) = audit_files(
+        files,
+        &[path.to_owned()],
+        &settings.options,
+        &Ahead::default(),
+    );
     (ratio_of(settings, audit), records)
 }
 
@@ -120,7 +126,7 @@ fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
 /// Audits every test file under the named paths.
 pub fn audit_scope(settings: &Settings) -> Audit {
     let mut found = settings.scope.discover(&settings.options.current_dir);
-    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options);
+    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options, &Ahead::default());
     audit.warnings.append(&mut found.warnings);
     audit.warnings.sort();
     audit.unread = Unread {
@@ -135,6 +141,7 @@ fn audit_files(
     files: &dyn Files,
     test_files: &[PathBuf],
     options: &Options,
+    ahead: &Ahead,
 ) -> (Audit, Vec<memo::Record>) {
     if test_files.is_empty() {
         return Default::default();
@@ -146,7 +153,7 @@ fn audit_files(
         }
         _ => ProgressBar::hidden(),
     };
-    let audit = audit::audit(files, test_files, options, &|| bar.inc(1));
+    let audit = audit::audit(files, test_files, options, ahead, &|| bar.inc(1));
     bar.finish_and_clear();
     audit
 }

@@ -11,25 +11,17 @@ use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
 use crate::project::discovery::Scope;
 use crate::project::{self, Project};
-use crate::rules::changes::{self, CodeChange, Finding, Inventory, Version};
+use crate::rules::changes::{self, CodeChange, Finding, Version};
 use crate::rules::functions::{self, Watch};
 
 /// Finding untested functions takes reading the whole implementation.
 pub fn findings(comparison: &Comparison, with_functions: bool) -> Vec<Finding> {
-    let Comparison { changes, .. } = comparison;
+    let Comparison { changes, code, .. } = comparison;
     let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
     let after = Project::new(Layout::new(&*changes.after, &comparison.options));
-    let changed = changes.suspects.iter().map(PathBuf::as_path);
-    let changed: Vec<_> = changed.filter(|it| comparison.has_changed(it)).collect();
-    let (old, new) = rayon::join(
-        || Inventory::of(&before, &changed),
-        || Inventory::of(&after, &changed),
-    );
-    let code = CodeChange::between(&old, &new);
-
-    let mut findings = on_tests(comparison, (&before, &after), &code);
+    let mut findings = on_tests(comparison, (&before, &after), code);
     if with_functions {
-        findings.extend(untested_functions(comparison, &after, &code));
+        findings.extend(untested_functions(comparison, &after, code));
     }
     findings
 }
@@ -46,7 +38,7 @@ fn on_tests(
         later_files,
         ..
     } = comparison;
-    let mut files = comparison.rewritten(|path| code.changes_test_code_in(path));
+    let mut files = comparison.rewritten();
     files.extend(earlier_files.symmetric_difference(later_files));
     files.extend(&comparison.origins);
     let present = |project: &Project, listed: &BTreeSet<PathBuf>| {
@@ -55,8 +47,11 @@ fn on_tests(
         let files = files.filter(|path| is_listed(path) && project.layout.is_file(path));
         files.cloned().collect::<Vec<_>>()
     };
-    let mut earlier = Version::each(&comparison.earlier, before, &present(before, earlier_files));
-    let mut later = Version::each(&comparison.later, after, &present(after, later_files));
+    let [old, new] = &comparison.ahead;
+    let old = old.take_summaries(before, present(before, earlier_files));
+    let new = new.take_summaries(after, present(after, later_files));
+    let mut earlier = Version::each(&comparison.earlier, old);
+    let mut later = Version::each(&comparison.later, new);
     for version in &mut earlier {
         let file = settings.absolute(version.path());
         version.left_out = match (later_files.contains(&file), changes.after.is_file(&file)) {

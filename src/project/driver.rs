@@ -51,6 +51,17 @@ impl Project<'_> {
         (results, records)
     }
 
+    /// Keeps the answer to another question about the file that this thread is working on.
+    pub fn keep(&self, question: &str, file: &Module, answer: impl Serialize) {
+        let options = self.layout.options;
+        (options.cache).keep(
+            (question, options),
+            &file.source.path,
+            Some(answer),
+            Record::so_far(),
+        );
+    }
+
     fn each_file<R: Send>(
         &self,
         paths: &[PathBuf],

@@ -24,6 +24,11 @@ impl Project<'_> {
         }));
     }
 
+    /// Forgets what was met in any other work than this.
+    pub fn notice_only(&self, records: &[Record]) {
+        *self.notices() = Record::notices(records).into_iter().collect();
+    }
+
     pub fn take_refusals(&self) -> Vec<Warning> {
         let mut refusals = Vec::new();
         self.notices().retain(|notice| match notice {

@@ -1,22 +1,91 @@
-//! Audits test files: the one entry to the analysis.
+//! The one pass over each test file, and the one entry to the analysis.
+//!
+//! A file is traced at most once in a run, for its verdicts and whatever else that run will ask.
+//! Each answer is cached with its own record, so the verdicts rest only on what they read, and a
+//! plain audit pays for nothing else.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::base::files::{Disk, Files, display_path};
-use crate::base::memo::Record;
+use crate::base::memo::{Fact, Record, Seen};
 use crate::base::options::Options;
 use crate::eval::{Arenas, Reader};
 use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::project::discovery::Discovery;
 use crate::project::unread::{LeftOut, Unread};
-use crate::rules::kinds;
+use crate::rules::changes::{self, Summary};
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
+use crate::rules::{functions, kinds};
 use crate::runners;
+
+const VERDICTS: &str = "verdicts";
+
+/// What a run will ask of its test files after their verdicts. The default is nothing.
+#[derive(Default)]
+pub struct Ahead {
+    wants_entries: bool,
+    /// The test files that read one of these are summarised.
+    test_code: FxHashSet<PathBuf>,
+    /// They are many times the size of verdicts and serve one change, so they are not cached.
+    summaries: Mutex<FxHashMap<PathBuf, Vec<Summary>>>,
+}
+
+impl Ahead {
+    pub fn new(test_code: FxHashSet<PathBuf>, wants_entries: bool) -> Self {
+        Ahead {
+            wants_entries,
+            test_code,
+            ..Ahead::default()
+        }
+    }
+
+    fn answer<'a>(
+        &self,
+        review: &Review<'a>,
+        audit: &Audit,
+        record: &Record,
+        reader: &mut Reader<'a>,
+    ) {
+        if self.wants_entries {
+            let entries = functions::entries(review, audit, reader);
+            (reader.project).keep(functions::ENTRIES, reader.file, (audit, entries));
+        }
+        let is_test_code = |fact: &Fact| {
+            matches!(fact.seen, Seen::Content(_)) && self.test_code.contains(&fact.path)
+        };
+        if !self.test_code.is_empty() && Record::any(is_test_code)(record) {
+            let summaries = changes::summarise(review, reader);
+            let mut known = self
+                .summaries
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner);
+            known.insert(reader.file.source.path.clone(), summaries);
+        }
+    }
+
+    /// For the tests in these files. Those whose verdicts came from the cache are traced now.
+    pub fn take_summaries(&self, project: &Project, mut files: Vec<PathBuf>) -> Vec<Summary> {
+        let mut known = self
+            .summaries
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let mut summaries = Vec::new();
+        files.retain(|file| known.remove(file).map(|it| summaries.extend(it)).is_none());
+        summaries.extend(
+            for_each_file(project, &files, changes::summarise)
+                .into_iter()
+                .flatten(),
+        );
+        summaries
+    }
+}
 
 /// Audits each file whatever its name, in parallel, and calls `file_done` after each.
 /// Also gives, for each of `test_files` in turn, what its verdicts rested on.
@@ -24,15 +93,23 @@ pub fn audit(
     files: &dyn Files,
     test_files: &[PathBuf],
     options: &Options,
+    ahead: &Ahead,
     file_done: &(dyn Fn() + Sync),
 ) -> (Audit, Vec<Record>) {
     let project = Project::new(Layout::new(files, options));
-    let (parts, records) = project.cached("verdicts", test_files, |unknown| {
+    let (parts, records) = project.cached(VERDICTS, test_files, |unknown| {
         (unknown.len()..test_files.len()).for_each(|_| file_done());
-        trace_each(&project, unknown, file_done, |review, reader| {
-            review.verdicts(reader)
-        })
+        let (passes, records) = trace_each(&project, unknown, file_done, |review, reader| {
+            let (audit, record) = (review.verdicts(reader), Record::so_far());
+            ahead.answer(review, &audit, &record, reader);
+            (Some(audit), record)
+        });
+        let passes = passes.into_iter().zip(records);
+        passes
+            .map(|(pass, record)| pass.unwrap_or((None, record)))
+            .unzip()
     });
+    project.notice_only(&records);
     let mut audit = Audit::default();
     for mut part in parts.into_iter().flatten() {
         audit.tests.append(&mut part.tests);
@@ -75,26 +152,38 @@ pub fn passed_over(found: Discovery, options: &Options) -> Unread {
     unread
 }
 
-/// Runs `work` on each test file that can be read, and keeps the order of the files.
-pub fn for_each_file<R: Send>(
-    project: &Project,
-    test_files: &[PathBuf],
-    file_done: &(dyn Fn() + Sync),
-    work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
-) -> Vec<R> {
-    let (results, _) = trace_each(project, test_files, file_done, work);
-    results.into_iter().flatten().collect()
-}
-
-/// As [`for_each_file`], through the cache. `question` names the work.
-pub fn for_each_file_cached<R: Send + Serialize + DeserializeOwned>(
+/// The verdicts of the files that can be read, in their order. For each also what `work` makes of
+/// it, with the number of tests in those before it. `question` names that work in the cache.
+pub fn audit_with<R: Send + Serialize + DeserializeOwned>(
     project: &Project,
     question: &str,
     test_files: &[PathBuf],
+    work: impl for<'a> Fn(&Review<'a>, &Audit, &mut Reader<'a>) -> R + Sync,
+) -> (Audit, Vec<(R, usize)>) {
+    let (parts, _) = project.cached(question, test_files, |unknown| {
+        trace_each(project, unknown, &|| (), |review, reader| {
+            let audit = review.verdicts(reader);
+            project.keep(VERDICTS, reader.file, &audit);
+            let answer = work(review, &audit, reader);
+            (audit, answer)
+        })
+    });
+    let (mut audit, mut answers) = (Audit::default(), Vec::new());
+    for (mut part, answer) in parts.into_iter().flatten() {
+        answers.push((answer, audit.tests.len()));
+        audit.tests.append(&mut part.tests);
+        audit.warnings.append(&mut part.warnings);
+    }
+    (audit, answers)
+}
+
+/// Runs `work` on each test file that can be read, in their order and past the cache.
+pub fn for_each_file<R: Send>(
+    project: &Project,
+    test_files: &[PathBuf],
     work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
 ) -> Vec<R> {
-    let each = |unknown: &[PathBuf]| trace_each(project, unknown, &|| (), work);
-    let (results, _) = project.cached(question, test_files, each);
+    let (results, _) = trace_each(project, test_files, &|| (), work);
     results.into_iter().flatten().collect()
 }
 

@@ -11,12 +11,14 @@ use serde::Serialize;
 use crate::base::ids::Status;
 use crate::base::place::Place;
 use crate::base::source::Span;
+use crate::eval::Reader;
 use crate::model::graph::Graph;
 use crate::model::graph::entries::Entries;
 use crate::model::graph::reach::Reach;
 use crate::project::Project;
 use crate::project::discovery::Scope;
 use crate::rules::audit;
+use crate::rules::review::Review;
 use crate::rules::verdict::{Audit, Verdict};
 
 /// What watches a function. The worst comes first.
@@ -80,18 +82,19 @@ pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
     Scope::new(folders, ignore::gitignore::Gitignore::empty()).sources()
 }
 
+pub const ENTRIES: &str = "entries";
+
+/// Where the tests of one file enter the call graph.
+pub fn entries<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Entries {
+    Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader)
+}
+
 /// Audits `test_files`, and says what watches each function in `sources`.
 pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Survey {
-    let parts = audit::for_each_file_cached(project, "entries", test_files, |review, reader| {
-        let audit = review.verdicts(reader);
-        let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
-        (audit, entries)
-    });
-    let (mut audit, mut entries) = (Audit::default(), Entries::default());
-    for (mut part, later) in parts {
-        entries.absorb(later, audit.tests.len());
-        audit.tests.append(&mut part.tests);
-        audit.warnings.append(&mut part.warnings);
+    let (mut audit, parts) = audit::audit_with(project, ENTRIES, test_files, entries);
+    let mut entries = Entries::default();
+    for (later, tests_before) in parts {
+        entries.absorb(later, tests_before);
     }
     let graph = Graph::new(project, sources, test_files);
     let functions = watch(&graph, &entries, &audit);

@@ -9,8 +9,8 @@ mod tests;
 
 use std::collections::HashMap;
 use std::hash::{Hash, Hasher};
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -26,16 +26,35 @@ use super::memo::Record;
 pub struct Cache(Option<Arc<Store>>);
 
 struct Store {
-    folder: Folder,
+    /// Without one, results are kept only for this run.
+    folder: Option<Folder>,
     packs: Mutex<HashMap<u128, Pack>>,
 }
 
 impl Cache {
     pub fn in_folder(path: PathBuf) -> Self {
-        Cache(Some(Arc::new(Store {
-            folder: Folder(path),
-            packs: Mutex::default(),
-        })))
+        Cache::with(Some(Folder(path)))
+    }
+
+    /// For a run that asks twice, whether or not anything may be written.
+    pub fn or_in_memory(&self) -> Self {
+        self.0
+            .as_ref()
+            .map_or_else(|| Cache::with(None), |_| self.clone())
+    }
+
+    fn with(folder: Option<Folder>) -> Self {
+        let packs = Mutex::default();
+        Cache(Some(Arc::new(Store { folder, packs })))
+    }
+
+    /// Keeps a result that was worked out on the way to another.
+    pub fn keep(&self, question: impl Hash, path: &Path, result: impl Serialize, record: Record) {
+        if let (Some(store), Some(key)) = (&self.0, key(question)) {
+            let mut packs = store.packs();
+            let pack = packs.entry(key).or_insert_with(|| store.read(key));
+            pack.add(&[path.to_owned()], &[result], &[record]);
+        }
     }
 
     /// A result and its record for each of `paths`. `work` gives them for those that are not known.
@@ -50,10 +69,8 @@ impl Cache {
         let (Some(store), Some(key)) = (&self.0, key(question)) else {
             return work(paths);
         };
-        let packs = || store.packs.lock().unwrap_or_else(PoisonError::into_inner);
-        let taken = packs().remove(&key);
-        let stored = || Pack::decode(&store.folder.read(key)?);
-        let mut pack = taken.or_else(stored).unwrap_or_default();
+        let taken = store.packs().remove(&key);
+        let mut pack = taken.unwrap_or_else(|| store.read(key));
 
         let known = pack.find::<R>(files, paths);
         let unknown = paths.iter().zip(&known).filter(|(_, it)| it.is_none());
@@ -63,7 +80,7 @@ impl Cache {
             false => work(&unknown),
         };
         pack.add(&unknown, &results, &records);
-        packs().insert(key, pack);
+        store.packs().insert(key, pack);
 
         let mut fresh = results.into_iter().zip(records);
         let all = known.into_iter().map(|it| it.or_else(|| fresh.next()));
@@ -76,12 +93,24 @@ impl Hash for Cache {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
+impl Store {
+    fn packs(&self) -> MutexGuard<'_, HashMap<u128, Pack>> {
+        self.packs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn read(&self, key: u128) -> Pack {
+        let bytes = self.folder.as_ref().and_then(|it| it.read(key));
+        bytes.and_then(|it| Pack::decode(&it)).unwrap_or_default()
+    }
+}
+
 impl Drop for Store {
     fn drop(&mut self) {
+        let Some(folder) = &self.folder else { return };
         let packs = self.packs.get_mut().unwrap_or_else(PoisonError::into_inner);
         for (&key, pack) in packs.iter_mut().filter(|(_, pack)| pack.has_news) {
             if let Some(bytes) = pack.encode() {
-                let _ = self.folder.write(key, &bytes);
+                let _ = folder.write(key, &bytes);
             }
         }
     }

@@ -1,7 +1,6 @@
 //! When a result is worked out again, and what the folder keeps.
 
 use std::fs;
-use std::path::Path;
 
 use super::*;
 use crate::base::files::Disk;

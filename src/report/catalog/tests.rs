@@ -41,7 +41,10 @@ fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
         ..Options::default()
     };
     let mut topics = Vec::new();
-    for test in audit(&Disk, &[test_file], &options, &|| ()).0.tests {
+    for test in audit(&Disk, &[test_file], &options, &Default::default(), &|| ())
+        .0
+        .tests
+    {
         for reason in test.flags.iter().map(|finding| finding.reason) {
             topics.extend([Topic::Flag(reason.flag()), Topic::Reason(reason)]);
         }

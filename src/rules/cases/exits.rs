@@ -1,5 +1,7 @@
 //! Error exits, and which one a test expects.
 
+use serde::{Deserialize, Serialize};
+
 use super::expectation::Expectation;
 use super::guards;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
@@ -240,13 +242,13 @@ fn may_hold_message(name: &str) -> bool {
 }
 
 /// The types and the messages that a test expects. With none, any failure will do.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Wanted {
     types: Vec<Name>,
     messages: Vec<Message>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 enum Message {
     Text(Name),
     Pattern(Name),

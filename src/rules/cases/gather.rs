@@ -1,6 +1,7 @@
 //! Goes through the calls that the tests of one file make, and notes what each means for the cases.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::callers::TestCalls;
 use super::callers::calls::{Backing, Tolerance};
@@ -20,13 +21,12 @@ use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::model::graph::entries::{Entries, function_called, links_called};
 use crate::model::graph::{Id, Link};
-use crate::rules::functions::is_mirror;
+use crate::rules::functions::{self, is_mirror};
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Part {
-    pub audit: Audit,
     pub subjects: Vec<Subject>,
     pub entries: Entries,
     pub calls: TestCalls,
@@ -52,9 +52,9 @@ struct Use<'u, 'a> {
     place: usize,
 }
 
-pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
-    let audit = review.verdicts(reader);
-    let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
+pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Part {
+    let entries = functions::entries(review, audit, reader);
+    (reader.project).keep(functions::ENTRIES, reader.file, (audit, &entries));
     let (file, end) = (reader.file, reader.file.source.text.len() as u32);
     let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
@@ -96,7 +96,6 @@ pub fn gather<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Part {
         subjects, calls, ..
     } = gatherer;
     Part {
-        audit,
         subjects: subjects.into_values().collect(),
         entries,
         calls,

@@ -58,19 +58,15 @@ pub struct Gathered {
 
 pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
     let found = scope.discover(&project.layout.options.current_dir);
-    let mut audit = Audit {
-        warnings: found.warnings,
-        ..Audit::default()
-    };
+    let (mut audit, parts) = audit::audit_with(project, "cases", &found.files, gather::gather);
+    audit.warnings.extend(found.warnings);
     let (mut subjects, mut entries, mut calls) = (
         FxHashMap::default(),
         Entries::default(),
         TestCalls::default(),
     );
-    for mut part in audit::for_each_file(project, &found.files, &|| {}, gather::gather) {
-        entries.absorb(part.entries, audit.tests.len());
-        audit.tests.append(&mut part.audit.tests);
-        audit.warnings.append(&mut part.audit.warnings);
+    for (part, tests_before) in parts {
+        entries.absorb(part.entries, tests_before);
         for (link, later) in part.calls {
             calls.entry(link).or_default().absorb(later);
         }

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::base::ids::{CaseKind, Disposition, LanguageId};
 use crate::base::place::Place;
 use crate::base::source::Span;
@@ -12,6 +14,7 @@ use crate::model::graph::Id;
 use super::covering::KnownRow;
 
 /// A function or schema that tests use, with its cases.
+#[derive(Serialize, Deserialize)]
 pub struct Subject {
     pub id: Id,
     pub name: String,
@@ -30,11 +33,13 @@ pub struct Subject {
 }
 
 /// A parameter with every value that it can take, as the source would spell it.
+#[derive(Serialize, Deserialize)]
 pub struct Finite {
     pub name: String,
     pub values: Vec<String>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Case {
     pub kind: CaseKind,
     pub place: Place,
@@ -53,7 +58,7 @@ pub struct Case {
     pub patch: Option<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Witness {
     pub name: String,
     pub place: Place,
@@ -61,7 +66,7 @@ pub struct Witness {
 }
 
 /// One edit of the subject's file.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Bug {
     pub span: Span,
     pub replacement: String,
@@ -69,7 +74,7 @@ pub struct Bug {
 }
 
 /// Why a case is `unknown`. The first one that applies is reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Doubt {
     TooMany,
     Mirror,

@@ -19,7 +19,7 @@ const TELLING_BYTES: usize = 4;
 
 /// The implementation in the changed files of one side.
 #[derive(Default)]
-pub struct Inventory {
+struct Inventory {
     /// By file, class and name.
     definitions: FxHashMap<(PathBuf, Name, Name), Definition>,
     /// The names of fields, keys and parameters.
@@ -27,6 +27,8 @@ pub struct Inventory {
     texts: FxHashSet<Name>,
     /// Each function with its digest, nested ones too.
     functions: Vec<(PathBuf, Span, String)>,
+    /// The same for each class and constant, which may be a schema.
+    data: Vec<(PathBuf, Span, String)>,
     /// A digest of what each file defines for tests, apart from the tests themselves.
     test_code: FxHashMap<PathBuf, String>,
 }
@@ -57,7 +59,7 @@ fn token(code: &Expr) -> Option<u64> {
 }
 
 impl Inventory {
-    pub fn of(project: &Project, paths: &[&Path]) -> Self {
+    fn of(project: &Project, paths: &[&Path]) -> Self {
         let mut inventory = Inventory::default();
         for path in paths.iter().filter(|path| project.layout.is_file(path)) {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -90,11 +92,16 @@ impl Inventory {
                 let body = module.after_name(statement.span, name);
                 let definition = self.definitions.entry(key).or_default();
                 definition.digest += &body_digest(module, body);
-                if let Some(function) = value.filter(|it| matches!(it.kind, Kind::Function(_))) {
-                    function.walk(&mut |part| {
+                let path = || module.source.path.clone();
+                let data = |span| (path(), span, body_digest(module, span));
+                match value.map(|it| (it, &it.kind)) {
+                    Some((function, Kind::Function(_))) => function.walk(&mut |part| {
                         definition.tokens.extend(token(part));
                         true
-                    });
+                    }),
+                    Some((_, Kind::Class(class))) => self.data.push(data(class.span)),
+                    Some((_, Kind::Namespace(_))) | None => {}
+                    Some((value, _)) => self.data.push(data(value.span)),
                 }
             }
             match value.map(|it| (it, &it.kind)) {
@@ -181,12 +188,28 @@ pub struct CodeChange {
     removed_texts: Vec<Name>,
     remaining_text: String,
     /// The functions whose text no changed file had.
-    fresh: BTreeMap<PathBuf, BTreeSet<Span>>,
+    fresh: Places,
+    fresh_data: Places,
     helper_files: FxHashSet<PathBuf>,
 }
 
+type Places = BTreeMap<PathBuf, BTreeSet<Span>>;
+
+fn fresh(before: &[(PathBuf, Span, String)], after: &[(PathBuf, Span, String)]) -> Places {
+    let (known, mut fresh): (FxHashSet<_>, Places) =
+        (before.iter().map(|it| &it.2).collect(), Places::new());
+    for (file, span, _) in after.iter().filter(|it| !known.contains(&it.2)) {
+        fresh.entry(file.clone()).or_default().insert(*span);
+    }
+    fresh
+}
+
 impl CodeChange {
-    pub fn between(before: &Inventory, after: &Inventory) -> Self {
+    pub fn between(before: &Project, after: &Project, changed: &[&Path]) -> Self {
+        let (before, after) = rayon::join(
+            || Inventory::of(before, changed),
+            || Inventory::of(after, changed),
+        );
         let added =
             (after.definitions.iter()).filter(|(key, _)| !before.definitions.contains_key(*key));
         let added_names: FxHashSet<_> = added.clone().map(|((.., name), _)| name).collect();
@@ -224,10 +247,8 @@ impl CodeChange {
             .iter()
             .flat_map(|it| [it.as_str(), "\0"])
             .collect();
-        let known: FxHashSet<_> = before.functions.iter().map(|it| &it.2).collect();
-        for (file, span, _) in after.functions.iter().filter(|it| !known.contains(&it.2)) {
-            change.fresh.entry(file.clone()).or_default().insert(*span);
-        }
+        change.fresh = fresh(&before.functions, &after.functions);
+        change.fresh_data = fresh(&before.data, &after.data);
         let helpers = before.test_code.iter();
         let helpers = helpers.filter(|(file, code)| after.test_code.get(*file) != Some(code));
         change.helper_files = helpers.map(|(file, _)| file.clone()).collect();
@@ -243,9 +264,12 @@ impl CodeChange {
         self.fresh.keys().map(PathBuf::as_path)
     }
 
-    /// Whether the function there is new or edited. One that only moved or was reformatted is not.
-    pub fn is_fresh(&self, file: &Path, function: Span) -> bool {
-        (self.fresh.get(file)).is_some_and(|spans| spans.contains(&function))
+    /// Whether the function or schema there is new or edited. One that only moved or was reformatted is not.
+    pub fn is_fresh(&self, file: &Path, definition: Span) -> bool {
+        let mut places = [&self.fresh, &self.fresh_data]
+            .into_iter()
+            .filter_map(|it| it.get(file));
+        places.any(|spans| spans.contains(&definition))
     }
 
     /// Whether a term names code, or quotes a text, that the implementation no longer has.

@@ -13,22 +13,19 @@ mod summary;
 
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 
-pub use self::code::{CodeChange, Inventory};
+pub use self::code::CodeChange;
 use self::heirs::{Heir, Heirs};
 use self::ledger::{Ledger, Loss};
 use self::losses::Edit;
 use self::statement::Worth;
-use self::summary::Summary;
-use super::audit::for_each_file;
+pub use self::summary::{Summary, summarise};
 use super::verdict::Verdict;
 use crate::base::ids::{Change, Status};
 use crate::base::place::Place;
 use crate::model::checks::Term;
-use crate::project::Project;
 
 impl Change {
     /// Whether `--deny weakening` stands for it.
@@ -89,11 +86,10 @@ pub struct Version<'v> {
 }
 
 impl<'v> Version<'v> {
-    /// Each of `tests`, with a summary for those in `files`.
-    pub fn each(tests: &'v [Verdict], project: &Project, files: &[PathBuf]) -> Vec<Self> {
+    /// Each of `tests`, with its summary if there is one.
+    pub fn each(tests: &'v [Verdict], summaries: Vec<Summary>) -> Vec<Self> {
         let key = |place: &Place, name: &str| (place.position(), place.column, name.to_owned());
-        let summaries = for_each_file(project, files, &|| (), summary::summarise);
-        let summaries = summaries.into_iter().flatten();
+        let summaries = summaries.into_iter();
         let mut summaries: FxHashMap<_, _> =
             summaries.map(|it| (key(&it.place, &it.name), it)).collect();
         let version = |verdict: &'v Verdict| Version {

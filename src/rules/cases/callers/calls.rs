@@ -1,6 +1,7 @@
 //! The calls that reach one function, each with what the tests behind it would put up with.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use crate::rules::cases::exits::Wanted;
@@ -11,10 +12,10 @@ const MOST_INPUTS: usize = 48;
 const MOST_FAILURES: usize = 24;
 
 /// The failures that would not fail a test.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tolerance(pub Vec<Wanted>);
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Backing {
     /// An honest test that is sure to make the call, and whether it checks what comes of it.
     pub witness: Option<(Witness, bool)>,
@@ -22,7 +23,7 @@ pub struct Backing {
     pub returned: Tolerance,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Calls {
     /// In the order in which they were found.
     pub each: Vec<(Inputs, Backing)>,
