@@ -18,6 +18,8 @@ pub struct OptOut {
     pub cause: Cow<'static, str>,
     /// If not, it runs under some environment variable, build tag or profile, and is scored.
     pub is_certain: bool,
+    /// It is skipped only on some machines, which narrows its checks and disables nothing.
+    pub is_up_to_machine: bool,
     /// The mark in the test's file that says so.
     pub span: Option<Span>,
 }
@@ -27,6 +29,7 @@ impl OptOut {
         OptOut {
             cause: cause.into(),
             is_certain: true,
+            is_up_to_machine: false,
             span: None,
         }
     }
@@ -38,14 +41,23 @@ impl OptOut {
         }
     }
 
+    pub fn on_some_machines() -> Self {
+        OptOut {
+            is_up_to_machine: true,
+            ..OptOut::conditional("it is skipped on some machines")
+        }
+    }
+
     pub fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
         self
     }
 
-    /// The first that is certain, or else the first.
+    /// The first of those that keep a test from running most often.
     pub fn strongest(all: impl IntoIterator<Item = Option<OptOut>>) -> Option<OptOut> {
-        all.into_iter().flatten().min_by_key(|it| !it.is_certain)
+        all.into_iter()
+            .flatten()
+            .min_by_key(|it| (!it.is_certain, it.is_up_to_machine))
     }
 }
 

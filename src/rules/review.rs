@@ -137,10 +137,14 @@ impl<'a> Review<'a> {
                 used_comments.push(comment);
                 (verdict.covers).push((name.to_owned(), module.source.place(comment)));
             }
-            verdict.opt_out = test.opt_out.as_ref().map(|it| {
-                let place = module.source.place(it.span.unwrap_or(test.site.span));
-                (it.cause.to_string(), place)
-            });
+            verdict.opt_out = test
+                .opt_out
+                .as_ref()
+                .filter(|it| !it.is_up_to_machine)
+                .map(|it| {
+                    let place = module.source.place(it.span.unwrap_or(test.site.span));
+                    (it.cause.to_string(), place)
+                });
             verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {
                 let judged = self.judge(reader, traced);

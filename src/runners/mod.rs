@@ -111,7 +111,10 @@ fn add<'a>(
     let by_traces = opt_outs::of_traces(ev, &traces);
     // A subtest's own trace says whether an outright skip came before it.
     let inherited = by_traces.clone().filter(|it| !it.is_certain);
-    let (names, opt_out) = (test.names.clone(), test.opt_out.clone().or(inherited));
+    let (names, opt_out) = (
+        test.names.clone(),
+        OptOut::strongest([test.opt_out.clone(), inherited]),
+    );
     test.opt_out = OptOut::strongest([test.opt_out, by_traces]);
     if subtests.is_empty() || traces.iter().any(|trace| trace.runs_rows) {
         let status = match (is_broken, test.never_runs()) {

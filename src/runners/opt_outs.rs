@@ -4,7 +4,7 @@
 //! @pytest.mark.skip                       # never runs, so it is `skipped`
 //! @pytest.mark.slow                       # the same, under `addopts = -m "not slow"`
 //! @pytest.mark.skipif(os.getenv("CI"))    # may run, so it is scored; to add this disables it
-//! @pytest.mark.skipif(os.name == "nt")    # no opt-out: it runs on other platforms
+//! @pytest.mark.skipif(os.name == "nt")    # scored; to add this only loosens its checks
 //! ```
 //!
 //! What the code says is read here, and what the runner's settings say by `Packaging::opt_out`.
@@ -67,7 +67,9 @@ impl<'a> OptOuts<'a> {
             let by_marks = marks.iter().map(|mark| of_condition_mark(ev, mark));
             found.push(OptOut::strongest(by_marks.chain([by_settings]))?);
         }
-        found.into_iter().min_by_key(|it| it.is_certain)
+        found
+            .into_iter()
+            .min_by_key(|it| (it.is_certain, !it.is_up_to_machine))
     }
 
     fn of_class(&mut self, ev: &mut Evaluator<'a>, class: V<'a>) -> &[&'a Expr] {
@@ -97,13 +99,11 @@ pub(super) fn of_traces<'a>(ev: &Evaluator<'a>, traces: &[Trace<'a>]) -> Option<
 /// A call such as `assumeTrue(ready)`, which skips the running test if its condition is `skips_on`.
 pub(super) fn skip_if<'a>(ev: &mut Evaluator<'a>, condition: Option<V<'a>>, skips_on: bool) {
     match condition.map(|it| (it, fold::truth(it))) {
-        Some((condition, None)) if by_environment(ev, &[condition]).is_some() => {
-            ev.trace.skips.push(Skip {
-                checks_before: ev.trace.checks.len(),
-                conditions: vec![condition],
-                guards: Vec::new(),
-            })
-        }
+        Some((condition, None)) => ev.trace.skips.push(Skip {
+            checks_before: ev.trace.checks.len(),
+            conditions: vec![condition],
+            guards: Vec::new(),
+        }),
         Some((_, truth)) if truth != Some(skips_on) => {}
         _ => ev.skip(),
     }
@@ -119,7 +119,7 @@ pub(super) fn of_condition<'a>(
     let truth = fold::truth_with_constants(ev, condition).filter(|_| condition.text().is_none());
     match truth {
         Some(truth) => (truth == skips_on).then(|| OptOut::conditional(CONSTANT)),
-        None => by_environment(ev, &[condition]),
+        None => by_environment(ev, &[condition]).or(Some(OptOut::on_some_machines())),
     }
 }
 
@@ -150,6 +150,7 @@ fn of_condition_mark<'a>(ev: &mut Evaluator<'a>, mark: &'a Expr) -> Option<OptOu
     let word = (ev.vocabulary).word(Position::Change, mark.as_decorator().0.last_name()?)?;
     let found = match word.role {
         Role::Environment => OptOut::conditional(ENVIRONMENT),
+        Role::Platform => OptOut::on_some_machines(),
         Role::SkipIf => {
             let frame = ev.file_frame(ev.file);
             let condition = ev.eval(condition_of(mark)?, frame);

@@ -154,6 +154,55 @@ fn since_lists_only_the_functions_that_changed() {
 }
 
 #[test]
+fn a_comment_is_no_edit_for_any_command() {
+    let project = shop();
+    project.commit();
+    project.replace(
+        SOURCE,
+        "    return 900",
+        "    # At most 900.\n    return 900",
+    );
+    assert_eq!(
+        project
+            .audit("cases --since main")
+            .each("cases", "function"),
+        [""; 0]
+    );
+    assert_eq!(
+        project
+            .audit("functions --since main")
+            .each("functions", "name"),
+        [""; 0]
+    );
+    assert_eq!(project.audit("--since main").each("changes", "id"), [""; 0]);
+}
+
+#[test]
+fn since_lists_only_the_schemas_that_changed() {
+    let project = shop();
+    let class = |name| format!("class {name}(BaseModel):\n    size: int = Field(gt=0)\n");
+    let imports = "from pydantic import BaseModel, Field\n";
+    project.write(
+        "src/forms.py",
+        [imports, &class("Box"), &class("Bag")].concat(),
+    );
+    let test = "from forms import *\ndef test_it():\n    assert Box(size=2).size + Bag(size=3).size == 5\n";
+    project.write("tests/test_forms.py", test);
+    project.commit();
+    project.replace(
+        "src/forms.py",
+        "Bag(BaseModel):\n    size: int",
+        "Bag(BaseModel):\n    size: float",
+    );
+    assert_eq!(
+        project
+            .audit("cases --since main")
+            .each("cases", "function"),
+        ["Bag"]
+    );
+}
+
+#[test]
 fn a_clamp_gets_no_patch_and_the_others_their_predictions() {
     let report = shop().audit("cases --patches bugs").json();
     let cases = report["cases"].as_array().unwrap().iter();

@@ -354,8 +354,9 @@ fn same_line(old: &Statement, new: &Statement) -> Option<Step> {
 
 fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
     let first = parts.first()?;
-    let is_firm =
-        |it: &&&Statement| it.worth > Worth::Vacuous && !it.is_conditional || old.is_conditional;
+    let is_firm = |it: &&&Statement| {
+        it.worth > Worth::Vacuous && it.condition.is_none() || old.condition.is_some()
+    };
     let firm: Vec<_> = parts.iter().filter(is_firm).collect();
     let is_length = |it: &Statement| {
         matches!(

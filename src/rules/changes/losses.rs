@@ -241,6 +241,7 @@ impl Edit<'_> {
     fn contrast(&self, id: Change, message: &str, old: &Statement, new: &Statement) -> Finding {
         let (was, is) = (&old.lines, &new.lines);
         let pairs = [
+            Some(was.check()).zip(new.condition.as_ref().filter(|_| message == CONDITIONAL)),
             Some((&was.anchor, &is.anchor)).filter(|_| !was.in_setup),
             Some((was.check(), is.check())),
             was.value.as_ref().zip(is.value.as_ref()),

@@ -53,7 +53,7 @@ pub fn step(old: &Statement, new: &Statement) -> Step {
     let has_grown = new.tolerance.width(size).0 > old.tolerance.width(size).1;
     match demands(old, new) {
         step @ Step::Loosened(_) => step,
-        _ if new.is_conditional && !old.is_conditional => loosened(CONDITIONAL),
+        _ if new.condition.is_some() && old.condition.is_none() => loosened(CONDITIONAL),
         step if old.relation != new.relation && !old.demands(Relation::CallCount) => step,
         _ if has_grown && old.tolerance.is_exact() => {
             loosened("an exact equality now has a tolerance")
@@ -340,7 +340,8 @@ pub fn implies(new: &Statement, old: &Statement) -> bool {
     if new.subject.is(&old.subject) {
         return step(old, new) == Step::Kept;
     }
-    let runs = new.worth > Worth::CannotFail && (old.is_conditional || !new.is_conditional);
+    let runs =
+        new.worth > Worth::CannotFail && (old.condition.is_some() || new.condition.is_none());
     let reads = new
         .subject
         .lineage()

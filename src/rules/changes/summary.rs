@@ -95,13 +95,20 @@ impl<'a> Summariser<'_, '_, 'a> {
             can_fail.map(|(it, worth)| it[0].dead.is_none() && *worth > Worth::CannotFail);
         let mut conditions = Conditions::new(self.terms, run, can_fail);
         // A loop takes the place of other subjects, so it is no condition on the same one.
-        let is_conditional = |at| {
-            conditions
+        let mark = self.test.opt_out.as_ref().filter(|it| it.is_up_to_machine);
+        let mark = mark.map(|it| Site {
+            span: it.span.unwrap_or(self.test.site.span),
+            ..self.test.site
+        });
+        let condition = |at| {
+            let open = conditions
                 .open(at)
-                .iter()
-                .any(|it| it.kind != ConditionKind::Loop)
+                .into_iter()
+                .find(|it| it.kind != ConditionKind::Loop);
+            let site = open.map(|it| it.site).or(mark)?;
+            Some(site.place().unwrap_or_else(|| self.summary.place.clone()))
         };
-        let conditional: Vec<_> = (0..worths.len()).map(is_conditional).collect();
+        let mut conditions: Vec<_> = (0..worths.len()).map(condition).collect();
         // `request.expect(200).expect("ok");` ends with a check, and so all its checks are meant.
         let start = |it: &Check| (address(it.site.module), it.site.span.start);
         let statements = trace.checks.iter().filter(|it| it.spelling.is_statement);
@@ -121,7 +128,7 @@ impl<'a> Summariser<'_, '_, 'a> {
                 is_partial: false,
                 blurs: 0,
                 worth: worths[at],
-                is_conditional: conditional[at],
+                condition: conditions[at].take(),
                 is_deliberate: (is_modelled || statements.contains(&start(check)))
                     && !self.sets_the_scene(check),
                 history: histories.get(check.calls_before).copied().unwrap_or(0),
