@@ -125,7 +125,8 @@ proptest! {
                 (3, Some(present)) if other < 4 => write(&project, present, &"\0".repeat(99)),
                 _ => write(&project, path, text),
             }
-            let gate = if one < 4 { "--since HEAD" } else { "" };
+            // Each command leaves answers for the others.
+            let gate = ["--since HEAD", "", "functions", "cases"][one / 3];
             let uncached = output(project.audit(&format!("{gate} --no-cache")));
             prop_assert_eq!(output(project.audit(gate)), uncached);
         }
