@@ -1,7 +1,7 @@
 //! An audit together with the gate's decision: everything that a report shows.
 
 use crate::base::ids::{Advisory, Change, LanguageId, MirrorKind};
-pub use crate::rules::changes::Finding as ChangeFinding;
+pub use crate::rules::changes::ChangeFinding;
 use crate::rules::verdict::{Audit, Verdict};
 
 #[derive(Default)]

@@ -11,11 +11,11 @@ use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
 use crate::project::discovery::Scope;
 use crate::project::{self, Project};
-use crate::rules::changes::{self, CodeChange, Finding, Version};
+use crate::rules::changes::{self, ChangeFinding, CodeChange, Version};
 use crate::rules::functions::{self, Watch};
 
-/// Finding untested functions takes reading the whole implementation.
-pub fn findings(comparison: &Comparison, with_functions: bool) -> Vec<Finding> {
+/// ChangeFinding untested functions takes reading the whole implementation.
+pub fn findings(comparison: &Comparison, with_functions: bool) -> Vec<ChangeFinding> {
     let Comparison { changes, code, .. } = comparison;
     let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
     let after = Project::new(Layout::new(&*changes.after, &comparison.options));
@@ -30,7 +30,7 @@ fn on_tests(
     comparison: &Comparison,
     (before, after): (&Project, &Project),
     code: &CodeChange,
-) -> Vec<Finding> {
+) -> Vec<ChangeFinding> {
     let Comparison {
         settings,
         changes,
@@ -88,7 +88,7 @@ fn untested_functions(
     comparison: &Comparison,
     project: &Project,
     code: &CodeChange,
-) -> Vec<Finding> {
+) -> Vec<ChangeFinding> {
     let Comparison {
         settings, changes, ..
     } = comparison;
@@ -139,7 +139,7 @@ fn untested_functions(
             Watch::MirrorsOnly => "it is new or edited, and only mirrors reach it",
             Watch::Indirect | Watch::Tested => return None,
         };
-        let finding = Finding::new(
+        let finding = ChangeFinding::new(
             Change::UntestedFunction,
             &function.name,
             &function.place,

@@ -7,7 +7,7 @@ use super::ledger::Loss;
 use super::statement::{Statement, Worth};
 use super::strength::{BLURRED, CONDITIONAL, Step};
 use super::summary::Summary;
-use super::{Finding, Version};
+use super::{ChangeFinding, Version};
 use crate::base::ids::Change;
 use crate::base::place::Place;
 use crate::lang::vocabulary::Relation;
@@ -73,7 +73,7 @@ fn is_echoed(input: &Term, expected: &Term) -> bool {
 }
 
 impl Edit<'_> {
-    pub fn findings(&self, losses: &[Loss]) -> Vec<Finding> {
+    pub fn findings(&self, losses: &[Loss]) -> Vec<ChangeFinding> {
         let lines = self.new.statements.iter().map(|it| &it.lines);
         let standing: FxHashSet<_> = lines.clone().map(|it| it.anchor.text.trim()).collect();
         let checks: FxHashSet<_> = lines.map(|it| it.check().text.trim()).collect();
@@ -125,7 +125,7 @@ impl Edit<'_> {
         standing: &FxHashSet<&str>,
         checks: &FxHashSet<&str>,
         failing: &[&Statement],
-    ) -> Option<Finding> {
+    ) -> Option<ChangeFinding> {
         let old = loss.statement;
         let lines = &old.lines;
         let is_unread = self.new.is_incomplete
@@ -217,7 +217,7 @@ impl Edit<'_> {
             .any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
     }
 
-    fn new_expectation(&self, old: &Statement, new: &Statement) -> Option<Finding> {
+    fn new_expectation(&self, old: &Statement, new: &Statement) -> Option<ChangeFinding> {
         if !self.old.arrangement.is_subset(&self.new.arrangement) || !old.is_deliberate {
             return None;
         }
@@ -238,7 +238,13 @@ impl Edit<'_> {
     }
 
     /// A finding that shows the first pair of lines which differ.
-    fn contrast(&self, id: Change, message: &str, old: &Statement, new: &Statement) -> Finding {
+    fn contrast(
+        &self,
+        id: Change,
+        message: &str,
+        old: &Statement,
+        new: &Statement,
+    ) -> ChangeFinding {
         let (was, is) = (&old.lines, &new.lines);
         let pairs = [
             Some(was.check()).zip(new.condition.as_ref().filter(|_| message == CONDITIONAL)),

@@ -40,7 +40,7 @@ impl Change {
 
 /// One thing that a change does to a test, a function or the gate.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct ChangeFinding {
     pub id: Change,
     /// The test, function or setting.
     pub name: String,
@@ -52,9 +52,9 @@ pub struct Finding {
     pub after: Option<Place>,
 }
 
-impl Finding {
+impl ChangeFinding {
     pub fn new(id: Change, name: &str, place: &Place, message: &str) -> Self {
-        Finding {
+        ChangeFinding {
             id,
             name: name.to_owned(),
             place: place.clone(),
@@ -67,7 +67,7 @@ impl Finding {
     /// It stands on the new line, if that is in its own file.
     pub fn between(self, before: Option<&Place>, after: Option<&Place>) -> Self {
         let place = after.filter(|it| it.path == self.place.path).cloned();
-        Finding {
+        ChangeFinding {
             place: place.unwrap_or(self.place),
             before: before.cloned(),
             after: after.cloned(),
@@ -116,8 +116,8 @@ impl<'v> Version<'v> {
         self.summary.as_ref().filter(|_| self.runs())
     }
 
-    fn finding(&self, id: Change, message: &str) -> Finding {
-        Finding::new(id, &self.verdict.name, &self.verdict.place, message)
+    fn finding(&self, id: Change, message: &str) -> ChangeFinding {
+        ChangeFinding::new(id, &self.verdict.name, &self.verdict.place, message)
     }
 }
 
@@ -132,7 +132,7 @@ pub fn compare(
     later: &[Version],
     partners: &[Option<usize>],
     code: &CodeChange,
-) -> Vec<Finding> {
+) -> Vec<ChangeFinding> {
     let mut ledger = Ledger::default();
     // By the index of an earlier test.
     let (mut successors, mut losses) = (BTreeMap::new(), BTreeMap::new());
@@ -227,7 +227,7 @@ pub fn compare(
 }
 
 /// The findings on a test that is there on both sides.
-fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec<Finding> {
+fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec<ChangeFinding> {
     if let Some(disabled) = disabling(old, new) {
         return vec![disabled];
     }
@@ -243,7 +243,7 @@ fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec
     edit.findings(lost)
 }
 
-fn disabling(old: &Version, new: &Version) -> Option<Finding> {
+fn disabling(old: &Version, new: &Version) -> Option<ChangeFinding> {
     let summaries = old.summary.as_ref().zip(new.summary.as_ref());
     // An expected panic is a check of its own, unless the test still has others that it excuses.
     let is_excused = summaries.is_some_and(|(old, new)| {
@@ -261,7 +261,7 @@ fn disabling(old: &Version, new: &Version) -> Option<Finding> {
         _ => return None,
     };
     let finding = new.finding(Change::TestDisabled, cause);
-    Some(Finding {
+    Some(ChangeFinding {
         before: Some(old.verdict.place.clone()),
         after: Some(after.unwrap_or(&new.verdict.place).clone()),
         ..finding
@@ -274,7 +274,7 @@ fn departed(
     heir: Option<(&Version, bool)>,
     lost: &[Loss],
     code: &CodeChange,
-) -> Vec<Finding> {
+) -> Vec<ChangeFinding> {
     let gone = |id, message: &str| {
         vec![
             old.finding(id, message)
@@ -319,7 +319,7 @@ fn departed(
     }
 }
 
-fn new_waiver(new: &Version, old: Option<&Version>) -> Option<Finding> {
+fn new_waiver(new: &Version, old: Option<&Version>) -> Option<ChangeFinding> {
     let is_old = |it: &Version| it.verdict.waiver.is_some() || it.verdict.status == Status::Skipped;
     let waiver = new
         .verdict
