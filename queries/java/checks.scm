@@ -117,6 +117,6 @@
 ((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
 ((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))
-((_) @change (#match? @change "^(os\\.name|java\\.version|(Dis|En)abled(OnOs|OnJre|ForJreRange))$") (#set! role "platform"))
+((_) @change (#match? @change "^(os|java)\\.|^(Dis|En)abled(OnOs|OnJre|ForJreRange)$") (#set! role "platform"))
 ((_) @change (#any-of? @change "within" "offset" "withPrecision" "withinPercentage" "isWithin") (#set! role "margin") (#set! alias "0"))
 ((_) @change (#match? @change "^any(String|Int|Long|Boolean|Double|List|Map|Set)?$") (#set! role "partial"))

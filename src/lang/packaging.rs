@@ -110,6 +110,11 @@ pub trait Packaging {
         false
     }
 
+    /// Whether the project's runner looks for tests in a folder that is hidden or holds a build.
+    fn searches(&self, _layout: &Layout, _folder: &Path) -> bool {
+        false
+    }
+
     /// The setting that keeps a file of tests from being run. Doubt leaves nothing out.
     fn exclusion(&self, _layout: &Layout, _path: &Path) -> Option<Exclusion> {
         None

@@ -176,9 +176,14 @@ impl Scope {
             let own = own_languages(layout, folder);
             !self.hides(folder, true)
                 && language.map_or(own.len() == lang::ALL.len(), |it| own.contains(&it))
+                || self.is_searched_anyway(layout, folder) && layout.is_like_tests(file)
         };
         let mut folders = file.ancestors().skip(1).take_while(|it| *it != root);
         file == root || !self.hides(file, false) && folders.all(enters)
+    }
+
+    fn is_searched_anyway(&self, layout: &Layout, folder: &Path) -> bool {
+        lang::ALL.iter().any(|it| it.searches(layout, folder)) && !self.excludes(&folder.join("_"))
     }
 
     fn hides(&self, path: &Path, is_folder: bool) -> bool {
@@ -204,8 +209,8 @@ impl Scope {
             .parents(repository.is_some())
             .require_git(repository.is_some());
         let skips = |folder: &Path| {
-            self.hides(folder, true)
-                || own_languages(layout, folder).is_empty()
+            (self.hides(folder, true) || own_languages(layout, folder).is_empty())
+                && !self.is_searched_anyway(layout, folder)
                 || repository.is_some() && folder.join(".git").exists()
         };
         let examine = |path: &Path, is_link| {

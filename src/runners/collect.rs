@@ -11,7 +11,8 @@ use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::OptOut;
-use crate::lang::ir::{Bind, Class, ClassKind, Function, Kind, Receiver, Space};
+use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Receiver, Space};
+use crate::lang::layout::Side;
 use crate::lang::semantics::TestStyle;
 use crate::lang::vocabulary::{Position, Role};
 use std::cell::RefCell;
@@ -74,7 +75,7 @@ pub(super) struct Surroundings<'a> {
     pub opt_out: Option<OptOut>,
     /// The class that is run, for the methods of it and of its mixins.
     pub class: Option<V<'a>>,
-    /// The macro invocation that the definitions come from.
+    /// The macro invocation, import or base that brings the definitions from elsewhere.
     pub invocation: Option<Site<'a>>,
     pub depth: usize,
     /// Every public function is a test.
@@ -124,6 +125,9 @@ pub(super) fn collect_in<'a>(
         ev.budget.steps = 0;
         match &statement.kind {
             Kind::Bind(bind) => collect_bind(ev, bind, frame, &around, tests, &mut mixins),
+            Kind::Glob(module) if ev.semantics.tests == TestStyle::Named => {
+                collect_imported(ev, module, None, frame, &around, tests, &mut mixins)
+            }
             Kind::Class(block) => collect_extension(ev, block, frame, &around, tests),
             Kind::Call(call) => collect_macro(ev, call, statement.span, frame, &around, tests),
             Kind::Discard(inner) if let Kind::Call(call) = &inner.kind => {
@@ -146,11 +150,30 @@ pub(super) fn collect_in<'a>(
         };
         let mut inherited = tests
             .iter_mut()
-            .filter(|test| frame.site(definition.span).contains(test.site))
+            .filter(|test| {
+                matches!(test.definitions[..], [Definition::Function { function, frame: home, .. }, ..]
+                    if frame.site(definition.span).contains(home.site(function.span)))
+            })
             .peekable();
         if inherited.peek().is_some() {
             (inherited.filter(|_| place < runs)).for_each(|test| test.inherit(class));
         } else {
+            // The tests of a base in another file stand where their heir names its bases.
+            let mut around = around.clone();
+            if let Form::Class {
+                class: heir,
+                frame: home,
+            } = class.form
+                && !std::ptr::eq(frame.module, ev.file)
+                && let Some(base) = heir.bases.first()
+            {
+                let is_here = std::ptr::eq(home.module, ev.file);
+                around.invocation = Some(if is_here {
+                    home.site(base.span)
+                } else {
+                    class.site
+                });
+            }
             collect_class(ev, mixin, class, frame, &around, tests);
         }
     }
@@ -178,6 +201,15 @@ fn collect_bind<'a>(
         Kind::Function(function) if is_test(ev, function, frame, around) => {
             tests.push(function_test(ev, function, bind, frame, around))
         }
+        Kind::Member(import)
+            if ev.semantics.tests == TestStyle::Named
+                && matches!(import.0.kind, Kind::Import(_)) =>
+        {
+            let roles = [Role::Test, Role::Suite].map(Some);
+            if roles.contains(&ev.vocabulary.role(Position::Definition, name)) {
+                collect_imported(ev, &import.0, Some(bind), frame, around, tests, mixins)
+            }
+        }
         Kind::Namespace(inner) => {
             let names = [&around.names[..], &[name.to_owned()]].concat();
             let inner = ev.inner_frame(inner, frame);
@@ -201,7 +233,7 @@ fn collect_bind<'a>(
                     class: definition,
                     frame,
                 },
-                frame.site(definition.span),
+                around.invocation.unwrap_or(frame.site(definition.span)),
             );
             if is_suite(ev, class) {
                 // The tests of a class that is switched off may yet be run by its heirs.
@@ -211,7 +243,7 @@ fn collect_bind<'a>(
                 }
                 for base in ev.ancestors(class).into_iter().skip(1) {
                     if let Form::Class { frame: home, .. } = base.form
-                        && std::ptr::eq(home.module, frame.module)
+                        && (std::ptr::eq(home.module, ev.file) || is_uncounted(ev, home))
                     {
                         mixins.push((base, class));
                     }
@@ -219,6 +251,42 @@ fn collect_bind<'a>(
             }
         }
         _ => {}
+    }
+}
+
+/// Whether this is a file of helpers, whose tests run only where they are imported or inherited.
+fn is_uncounted(ev: &Evaluator, file: &Frame) -> bool {
+    file.side == Side::Test && !ev.project.layout.is_like_tests(&file.module.source.path)
+}
+
+/// `from base import test_total`, or all that `*` brings. Such a test stands at its import.
+fn collect_imported<'a>(
+    ev: &mut Evaluator<'a>,
+    module: &'a Expr,
+    import: Option<&'a Bind>,
+    frame: &'a Frame<'a>,
+    outer: &Surroundings<'a>,
+    tests: &mut Vec<Test<'a>>,
+    mixins: &mut Vec<(V<'a>, V<'a>)>,
+) {
+    let Form::Namespace(home) = ev.eval(module, frame).form else {
+        return;
+    };
+    let is_wanted = |bind: &&Bind| match import {
+        Some(import) => bind.target.last_name() == import.value.as_ref().and_then(Expr::last_name),
+        None => frame
+            .module
+            .root
+            .all_named(bind.target.last_name().unwrap_or_default())
+            .next()
+            .is_none(),
+    };
+    if outer.invocation.is_none() && is_uncounted(ev, home) {
+        let mut around = outer.clone();
+        around.invocation = Some(frame.site(import.map_or(module.span, |it| it.target.span)));
+        for bind in home.module.root.binds().filter(is_wanted) {
+            collect_bind(ev, bind, home, &around, tests, mixins);
+        }
     }
 }
 

@@ -148,9 +148,11 @@ fn role(ev: &Evaluator, name: &str) -> Option<Role> {
 /// `skipif(...)`, `@DisabledIfEnvironmentVariable(...)`
 fn of_condition_mark<'a>(ev: &mut Evaluator<'a>, mark: &'a Expr) -> Option<OptOut> {
     let word = (ev.vocabulary).word(Position::Change, mark.as_decorator().0.last_name()?)?;
+    let is_platform =
+        |it: &Expr| matches!(&it.kind, Kind::Text(name) if role(ev, name) == Some(Role::Platform));
     let found = match word.role {
-        Role::Environment => OptOut::conditional(ENVIRONMENT),
-        Role::Platform => OptOut::on_some_machines(),
+        Role::Environment if !mark.any(is_platform) => OptOut::conditional(ENVIRONMENT),
+        Role::Environment | Role::Platform => OptOut::on_some_machines(),
         Role::SkipIf => {
             let frame = ev.file_frame(ev.file);
             let condition = ev.eval(condition_of(mark)?, frame);

@@ -304,6 +304,19 @@ fn javascript_runners_take_the_files_that_their_settings_choose() {
             &["checks/a.js"],
             &[],
         ),
+        (
+            &[(
+                "vitest.config.js",
+                "export default { test: { include: ['.specs/*.js'] } }",
+            )],
+            &[".specs/a.js"],
+            &[],
+        ),
+        (
+            &[("package.json", r#"{"devDependencies": {"vitest": "4"}}"#)],
+            &["build/a.test.js"],
+            &[],
+        ),
     ];
     for (settings, taken, left_out) in rows {
         let project = Project::new();
@@ -340,4 +353,31 @@ fn a_test_that_does_not_run_says_why_and_tests_no_function() {
     project.run("--verbose").assert_reports(&[cause]);
     let statuses = project.audit("functions").each("functions", "status");
     assert_eq!(statuses, ["untested", "tested"]);
+}
+
+#[test]
+fn a_rust_file_that_no_module_declares_is_counted_as_not_run() {
+    let project = with_tests_at(&[TESTS]);
+    project.write("Cargo.toml", "[package]\nname = 'shop'");
+    project.write(
+        "src/lib.rs",
+        r#"include!(concat!(env!("OUT_DIR"), "/made.rs"));"#,
+    );
+    project.write(
+        "src/lost.rs",
+        "#[test] fn adds() { assert_eq!(super::add(1, 2), 3) }",
+    );
+    let listed = json!([{"path": "src/lost.rs", "tests": 1, "settings": "Cargo.toml"}]);
+    assert_eq!(project.audit("").json()["summary"]["not_run"], listed);
+}
+
+#[test]
+fn a_syntax_error_spares_a_test_of_one_line_at_the_end_of_its_class() {
+    let project = Project::new();
+    let tests = "class ATest {\n@Test void a() {\n int # = 1;\n }\n@Test void b() { assert f() == 1; }\n}\n";
+    project.write("src/test/java/ATest.java", tests);
+    assert_eq!(
+        project.audit("").each("tests", "status"),
+        ["unparsed", "scored"]
+    );
 }

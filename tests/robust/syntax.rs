@@ -41,6 +41,11 @@ fn modern_statements_neither_lose_nor_accuse_a_test() {
             Java,
             "class A extends B { A(String @Nullable ... a) { int b = 1; super(b); } }",
         ),
+        (
+            TypeScript,
+            "interface A {\nx: T\n<T>(a: T): T\n}; g<A<B>>?.()",
+        ),
+        (Java, "int \\u0061b = 1;"),
         (TypeScript, "done: { break done }"),
         (Rust, "let a = (str![[r#\"a\"#]], str!(\"a\"));"),
         (Rust, "let a = try!(b);"),

@@ -12,10 +12,13 @@ mod statements;
 mod syntax;
 
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use super::Language;
+use regex::Regex;
+
+use super::{Language, overwrite_near};
 use crate::base::ids::LanguageId;
+use crate::base::source::Span;
 use crate::lang::lower::{Grammar, Recovery, Scan, Stub};
 use crate::lang::semantics::{Semantics, TestStyle, TextUnit};
 use crate::lang::vocabulary::Vocabulary;
@@ -92,6 +95,13 @@ impl Language for Java {
 
     fn terms(&self) -> &'static Vocabulary {
         &TERMS
+    }
+
+    /// The grammar knows `\u0061` only in a literal.
+    fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
+        static ESCAPE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|'\\.|(\\)u"#).expect("is valid"));
+        Some(overwrite_near(text, errors, &ESCAPE, "_"))
     }
 
     fn scan(&self, text: &str) -> Option<Scan> {

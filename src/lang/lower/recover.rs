@@ -182,6 +182,11 @@ fn end_of_definition(text: &str, head: usize, next_item: &Regex) -> usize {
     let own = indentation(first);
     let is_braced = first.trim_end().ends_with('{');
     let mut end = offset + first.trim_end().len();
+    // `void f() { g(); }` is whole, even if its class closes at the same depth.
+    let is_closed = first.matches(['(', '{']).count() == first.matches([')', '}']).count();
+    if is_closed && first.trim_end().trim_end_matches([')', ';']).ends_with('}') {
+        return end;
+    }
     offset += first.len();
     for line in lines {
         let (depth, code) = (indentation(line), line.trim());

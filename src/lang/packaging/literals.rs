@@ -95,9 +95,11 @@ impl<'l> Literals<'l> {
     /// A value after statements such as `config.roots = [...]` and `config.testMatch.push(...)`.
     /// One that may not run leaves its part in doubt.
     fn edited(&self, module: &Module, name: &str, mut whole: Value) -> Value {
-        let statements = module.root.statements.iter();
         let is_mutable = whole.is_object() || whole.is_array();
-        for statement in statements.take_while(|_| is_mutable && self.spend(1)) {
+        for statement in module.root.statements.iter().take_while(|_| is_mutable) {
+            if !self.spend(1) {
+                return merged(whole, Value::Null);
+            }
             statement.walk(&mut |part| {
                 let (target, added) = match &part.kind {
                     Kind::Bind(bind) if !matches!(bind.target.kind, Kind::Name(_)) => {

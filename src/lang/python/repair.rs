@@ -71,7 +71,8 @@ pub fn line_by_line(text: &str) -> String {
 /// With a plus in its place the items are unknown.
 pub fn mend(text: &str, errors: &[Span]) -> String {
     static STAR: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?:[=,\[]|\b(?:in|return|yield))\s*(\*)[\[({"']"#).expect("is valid")
+        Regex::new(r#"(?:[=,\[]|\b(?:in|return|yield))\s*(\*)(?:[\[({"'~-]|await\b)"#)
+            .expect("is valid")
     });
     let mended = overwrite_near(text, errors, &STAR, "+");
     without_type_parameters(&mended).unwrap_or(mended)

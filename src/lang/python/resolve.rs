@@ -52,6 +52,11 @@ impl Packaging for Python {
         pytest::runs(layout, path).any(|settings| settings.includes(path))
     }
 
+    fn searches(&self, layout: &Layout, folder: &Path) -> bool {
+        pytest::settings(layout, folder)
+            .is_some_and(|it| it.testpaths.iter().any(|it| it.starts_with(folder)))
+    }
+
     fn exclusion(&self, layout: &Layout, path: &Path) -> Option<Exclusion> {
         pytest::exclusion(layout, path)
     }

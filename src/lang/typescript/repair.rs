@@ -27,7 +27,7 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
     static MODIFIERS: LazyLock<Regex> = LazyLock::new(|| {
         let export_type = r"export (type) \*";
         let deferred = r"import (defer) \*|import (source) [\w$]+ from|import(\.defer|\.source)\(";
-        let rare = r"static (accessor) \S|\w(<[^<>()\n]+>)\?\.\(";
+        let rare = r"static (accessor) \S|\w(<(?:[^<>()\n]|<[^<>()\n]*>)+>)\?\.\(";
         let attributes = r#"from ["'][^"'\n]*["'] (with \{[^{}\n]*\})"#;
         let variance = r"[<,]\s*(in out|in|out) [A-Z]";
         let generic_argument = r"\w<(<[A-Z][^<>\n]*>)\(";
@@ -52,7 +52,7 @@ pub fn mend(text: &str, errors: &[Span]) -> Option<String> {
     });
     // Without `;`, a signature such as `<T>(a: T): T` is read as the type arguments of the last line.
     static SIGNATURE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\):.*[\w>\]]\r?\n[ \t]*([ \t])<[A-Z]").expect("is valid"));
+        LazyLock::new(|| Regex::new(r"//.*|[\w>\]]([\r\n])\s*<[A-Z][^\n(]*>\(").expect("is valid"));
     let mended = overwrite_near(&overwrite(text, &MODIFIERS, " "), errors, &NAMES, DISGUISE);
     let mut mended = overwrite(&mended, &SIGNATURE, ";")
         .into_owned()

@@ -90,6 +90,10 @@ impl Packaging for TypeScript {
         collection::is_included(layout, path)
     }
 
+    fn searches(&self, layout: &Layout, folder: &Path) -> bool {
+        collection::searches(layout, folder)
+    }
+
     fn exclusion(&self, layout: &Layout, path: &Path) -> Option<Exclusion> {
         collection::exclusion(layout, path)
     }

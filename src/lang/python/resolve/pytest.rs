@@ -32,7 +32,7 @@ pub struct Settings {
     /// The project's folder, where there is no such file.
     file: PathBuf,
     pub root: PathBuf,
-    testpaths: Vec<PathBuf>,
+    pub testpaths: Vec<PathBuf>,
     files: Patterns,
     classes: Patterns,
     functions: Patterns,

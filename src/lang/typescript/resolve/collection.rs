@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::runners::{self, Runner, Tool, fits};
-use super::{MANIFEST, globs};
-use crate::lang::layout::{Exclusion, Layout, strings};
+use super::{MANIFEST, globs, packages};
+use crate::lang::layout::{Exclusion, Layout};
 use crate::lang::typescript::VITEST;
 
 /// Packages that run tests, as an import or a dependency names them.
@@ -59,6 +59,17 @@ pub fn is_included(layout: &Layout, path: &Path) -> bool {
             && runner.admits(layout, path)
             && !runner.setup.iter().any(|file| file == path)
     })
+}
+
+/// Vitest 4 no longer passes over `build` and `dist`.
+pub fn searches(layout: &Layout, folder: &Path) -> bool {
+    let name = format!(
+        "/{}/",
+        regex::escape(&folder.file_name().unwrap_or_default().to_string_lossy())
+    );
+    let mut patterns = runners::above(layout, folder).flat_map(|it| it.include.iter().flatten());
+    patterns.any(|(pattern, takes)| *takes && pattern.contains(&name))
+        || layout.is_built(folder) && packages::major_version(layout, folder, "vitest") >= Some(4)
 }
 
 /// A file is left out only if every runner that it may be written for is known not to take it.
@@ -135,17 +146,6 @@ pub fn tools(layout: &Layout, path: &Path) -> Option<Vec<Tool>> {
         tools.extend(named(&|name| {
             tables.iter().any(|table| table.get(name).is_some())
         }));
-        let is_built_in = |it: &&str| {
-            ["--test ", "bun test", "deno test"]
-                .iter()
-                .any(|own| format!("{it} ").contains(own))
-        };
-        tools.extend(
-            strings(&manifest["scripts"])
-                .iter()
-                .any(is_built_in)
-                .then_some(Tool::Other),
-        );
     }
     let configured = runners(layout, path).into_iter().filter(|runner| {
         !(runner.file.file_name()).is_some_and(|name| {

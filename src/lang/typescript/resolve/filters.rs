@@ -42,7 +42,10 @@ pub struct Command {
 impl Command {
     pub fn each_in(script: &str) -> impl Iterator<Item = Command> {
         script.split(['&', ';']).filter_map(|command| {
-            let words = shlex::split(command)?.into_iter();
+            let command = command
+                .replace("bun test ", "--test ")
+                .replace("deno test ", "--test ");
+            let words = shlex::split(&command)?.into_iter();
             let mut words = words.flat_map(|word| match word.split_once('=') {
                 Some((option, value)) if option.starts_with('-') => {
                     vec![option.into(), value.into()]

@@ -205,7 +205,9 @@ impl<'l> Reader<'l> {
             }
         }
         let setup = Vec::from_iter(command.values(&["--require", "-r", "--file", "--import"]));
-        let named = command.paths(self.layout, folder);
+        let mut named = command.paths(self.layout, folder);
+        // The others search a folder for their usual names.
+        named.retain(|it| tool == Tool::Mocha || !self.layout.is_dir(&folder.join(it)));
         let overrides = [
             "--testMatch",
             "--testRegex",
