@@ -1,4 +1,10 @@
 //! Everything that changes while a test is traced.
+//!
+//! ```python
+//! cart = {}          # Variable(frame, "cart") -> the record
+//! cart["tea"] = 2    # Version(the record) -> a new record with that entry
+//! checkout(cart)     # Escaped(the new record): whoever reads `cart` now gets it as `Changed`
+//! ```
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,14 @@
 //! Symbolic values: what the evaluator knows of an expression without running it.
+//!
+//! | Expression | [`Form`] | [`Origin`] |
+//! |---|---|---|
+//! | `[2, 3]` | `List` of two `Number`s | `Own` |
+//! | `Status.PAID` | `Constant` | `Named` |
+//! | `price(2)` | `Call` of a `Closure` | `Project` |
+//! | `price(2).tax` | `Member` of that call | `Project` |
+//! | `items`, after `sort_by_price(items)` | `Changed` around the list | `Project` |
+//!
+//! Values never change. What a variable or field holds at present is in the store.
 
 use std::cell::Cell;
 

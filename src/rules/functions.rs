@@ -14,7 +14,7 @@ use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::model::graph::Graph;
 use crate::model::graph::entries::Entries;
-use crate::model::graph::reach::Reach;
+use crate::model::graph::reach::Reachability;
 use crate::project::Project;
 use crate::project::discovery::Scope;
 use crate::rules::audit;
@@ -112,7 +112,7 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
         let node = graph.node_of(function);
         (callers.entry(node).or_default()).push(test);
     }
-    let reach = |honest: bool| Reach::new(graph, entries, |test| is_honest(test) == honest);
+    let reach = |honest: bool| Reachability::new(graph, entries, |test| is_honest(test) == honest);
     let (honest, mirrors) = (reach(true), reach(false));
     let listed = graph.nodes.iter().enumerate().filter_map(|(at, node)| {
         let listing = node.listing.as_ref()?;

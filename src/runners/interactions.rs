@@ -13,7 +13,7 @@ use super::notes::{about_test, noted, step};
 use super::{patches, stubs};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
-use crate::eval::{Declared, Evaluator, Phase, STATICS};
+use crate::eval::{Evaluator, Phase, STATICS, ScopedType};
 use crate::lang::ir::{Expr, Kind, Type};
 use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
@@ -115,7 +115,7 @@ pub(super) fn declared_double<'a>(
             .iter()
             .any(|it| it.name.as_deref() == Some("answer"))
     };
-    let class = declared.and_then(|it| ev.resolve_type(Declared::new(it, scope)));
+    let class = declared.and_then(|it| ev.resolve_type(ScopedType::new(it, scope)));
     let double = match decorators.iter().any(has_answer) {
         true => spy_on(ev, ev.unknown(site), site),
         false => double_of_class(ev, class, site),

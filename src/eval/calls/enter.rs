@@ -22,7 +22,7 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         self.reach_project();
-        // A shipped test client can lead through a whole framework.
+        // `client.get("/")` of a shipped test client can lead through a whole framework.
         if self.has_run_long() {
             self.check_unfollowed(site);
             return self.run_project_code(callee, arguments, None, site);
@@ -35,7 +35,8 @@ impl<'a> Evaluator<'a> {
             | Form::Declarer(_)
             | Form::ExpectedFailure(_)
             | Form::Expectation { .. } => result,
-            // Several results, among which may be a harness or the function that ends it.
+            // In `server, stop := kit.Start(t)`, the results have methods and bodies that may
+            // check.
             Form::List(results)
                 if self.semantics.errors_are_results
                     && results.iter().any(|it| {

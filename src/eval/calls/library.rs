@@ -65,7 +65,7 @@ impl<'a> Evaluator<'a> {
             Role::Predicate if relation == Relation::Empty && self.is_optional(first) => {
                 self.claim(Relation::Exists, &operands, !word.negated, site)
             }
-            // A lone operand may be an array, whose items are meant.
+            // `Arrays.asList(array)` holds the items of `array`, and not `array` itself.
             Role::Items
                 if operands.len() == 1 && !first.is_scalar() && self.class_of(first).is_none() =>
             {
@@ -99,7 +99,7 @@ impl<'a> Evaluator<'a> {
             }
             Role::Length if operands.len() == 1 => self.length(first, site),
             Role::TypeOf if operands.len() == 1 => self.op(Operator::TypeOf, &operands, site),
-            // Whether the project's constants are distinct is not the test's own data.
+            // `len(set(CODES))` tests the project's `CODES`, so it is not the test's own data.
             Role::Collect if first.origin == Origin::Named => self.combined(&operands, site),
             Role::Transparent | Role::Collect if !operands.is_empty() => first,
             Role::Lends => {
@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
             {
                 self.make(first.form, first.origin, first.site)
             }
-            // The project may have written the conversion of one of its own values.
+            // `"tea".into()` may run a `From` of the project.
             Role::Into
                 if operands.len() == 1
                     && (first.is_own()
@@ -150,7 +150,7 @@ impl<'a> Evaluator<'a> {
                 self.unwrap(first, site)
             }
             Role::Variant => {
-                // An error that wraps one of the project's asks that one's methods.
+                // `fmt.Errorf("%w", err)` calls the methods of the project's `err`.
                 if operands.iter().skip(1).any(|it| !it.is_own()) {
                     self.reach_project();
                     return self.variant(relation, self.mixed_by_project(&operands, site), site);
@@ -228,7 +228,7 @@ impl<'a> Evaluator<'a> {
                     self.reach_project();
                 }
                 self.check(self.claim(Relation::Other, &operands, false, site), site);
-                // It may fill in what it is given after its input.
+                // `json.Unmarshal(text, &cart)` fills `cart`.
                 positional(arguments)
                     .skip(1)
                     .for_each(|target| self.escape(target));
@@ -300,7 +300,7 @@ impl<'a> Evaluator<'a> {
         )
     }
 
-    /// A helper that writes a result over a shipped file, on a switch that is no result itself.
+    /// Notices a helper that rewrites its golden file: `if *update { os.WriteFile(path, got) }`.
     fn notice_recording(&mut self, written: &[V<'a>]) {
         let is_switch = |guard: &&Guard<'a>| {
             matches!(guard.kind, GuardKind::Arm { .. })

@@ -45,7 +45,7 @@ impl<'a> Evaluator<'a> {
             Some(callee) => return self.call_from(callee, arguments, frame, site),
             None => {}
         }
-        // A function that a set-up file has replaced is configured like any double.
+        // `fetch.mockRejectedValue(...)`, where a set-up file made `fetch` a double.
         if let Some(role @ (Role::Returns | Role::Raises | Role::Runs)) = self
             .vocabulary
             .role(Position::Double, name)

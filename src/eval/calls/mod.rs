@@ -1,4 +1,12 @@
 //! Calls: test-side code is entered, the vocabulary is applied, and the rest is code under test.
+//!
+//! | Call | What happens | Where |
+//! |---|---|---|
+//! | `make_cart()`, a helper | its body is evaluated with the arguments | `enter.rs` |
+//! | `len(items)`, in the vocabulary | its role is applied | `library.rs` |
+//! | `cart.total()` | the receiver decides among these | `methods.rs` |
+//! | `checkout(cart)`, the implementation | it is recorded, and `cart` escapes | `run_project_code` |
+//! | `verify_receipt(x)`, found nowhere | the same, and by its name it may be a check | `call_unknown` |
 
 mod enter;
 pub mod escape;
@@ -246,7 +254,7 @@ impl<'a> Evaluator<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
-        // A fake that answers its callback with an error.
+        // `(path, done) => done(new Error("full"))` arranges a failure.
         self.trace.arranged_failure |=
             self.control.in_callback() && arguments.iter().any(|each| each.value.is_new_error());
         let is_unused = self.control.statement == site.span;
@@ -257,7 +265,7 @@ impl<'a> Evaluator<'a> {
                     || is_unused && naming::is_test_kit(&path[..path.len() - name.len()])
                     || is_unused && self.may_be_lost_helper(path, site)
             }
-            // A parameter that was never given, or one of several test-side functions.
+            // `then(result)`, where `then` is a parameter that may hold any test-side function.
             Form::Unknown => is_unused && !self.control.in_callback(),
             _ => {
                 (naming::is_assertion(name)

@@ -36,7 +36,7 @@ impl<'a> Evaluator<'a> {
             .iter()
             .filter(|other| other.is_closure() && !std::ptr::eq(**other, action))
             .for_each(|other| self.escape(other));
-        // Which callback gives the result is up to the promise.
+        // In `load().then(() => 1, () => 2)`, the project chooses the result.
         match receiver.filter(|_| awaits_project && result.is_scalar()) {
             Some(promise) => self.either(&[result], &[promise], site),
             None => result,
@@ -62,7 +62,8 @@ impl<'a> Evaluator<'a> {
         self.either(&[promise, handled], &[condition], site)
     }
 
-    /// A promise that only a callback can settle is a spy that must be called.
+    /// `new Promise(done => cart.on("paid", done))` waits for ever unless `done` is called: a
+    /// check.
     pub(in crate::eval) fn promise(&mut self, executor: V<'a>, site: Site<'a>) -> V<'a> {
         let settle = Argument::positional(self.external("t", site));
         self.store.set(Key::Escaped(address(executor)), executor);

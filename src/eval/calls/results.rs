@@ -1,5 +1,9 @@
-//! Calls that report failure in their last result. That result is the call's `Failure`, and the
-//! one before it the call unwrapped, so the rules see what they see of any other failure.
+//! Calls that report failure in their last result, so that the rules see it as any other failure.
+//!
+//! ```go
+//! cart, err := Load(path)  // `cart` is Unwrap(Call(Load)), and `err` is Failure(Call(Load))
+//! if err == nil { ... }    // the negation of Claim(Err, [Call(Load)])
+//! ```
 
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
@@ -27,7 +31,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Where a signature is out of reach, only the variable that takes a result says what it is.
+    /// In `n, err := lib.Read()`, only the name `err` says that the last result is an error.
     pub(in crate::eval) fn with_named_error(&mut self, target: &'a Expr, call: V<'a>) -> V<'a> {
         let targets = match &target.kind {
             Kind::List(targets) => targets,
@@ -74,7 +78,7 @@ impl<'a> Evaluator<'a> {
         self.semantics.errors_are_results.then_some(())?;
         let subject = match value.peeled().form {
             Form::Failure(call) => call,
-            // Of a library's later results, only the error is compared with null.
+            // In `n, problem := lib.Read()`, a later result that is compared with nil is the error.
             Form::Index { owner, key }
                 if matches!(owner.form, Form::Call { callee, .. } if callee.external_name().is_some())
                     && key.number().is_some_and(|place| place > 0.0) =>

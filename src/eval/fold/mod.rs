@@ -17,13 +17,13 @@ use crate::lang::vocabulary::{Position, Relation};
 const DEPTH: usize = 24;
 
 /// Without an evaluator it folds only literals; with one, also constants and library calls.
-pub(super) struct Folder<'f, 'a> {
+pub(super) struct ConstantFolder<'f, 'a> {
     ev: Option<&'f mut Evaluator<'a>>,
     depth: usize,
 }
 
 pub fn number(value: V) -> Option<f64> {
-    Folder::new(None).fold(value)?.number()
+    ConstantFolder::new(None).fold(value)?.number()
 }
 
 /// Whether a regular expression is found in every text: it takes an empty one, and asks for no end.
@@ -35,24 +35,24 @@ pub fn finds_always(pattern: &str) -> bool {
 
 /// Whether a condition holds, going by literals alone.
 pub fn truth(value: V) -> Option<bool> {
-    Folder::new(None).truth(value)
+    ConstantFolder::new(None).truth(value)
 }
 
 /// As [`truth`], with the project's constants read too.
 pub fn truth_with_constants<'a>(ev: &mut Evaluator<'a>, value: V<'a>) -> Option<bool> {
-    Folder::new(Some(ev)).truth(value)
+    ConstantFolder::new(Some(ev)).truth(value)
 }
 
 pub fn equal<'a>(left: V<'a>, right: V<'a>) -> Option<bool> {
     match (left.text(), right.text()) {
         (Some(left), Some(right)) if left == right => Some(true),
-        _ => Folder::new(None).equal(left, right),
+        _ => ConstantFolder::new(None).equal(left, right),
     }
 }
 
-impl<'f, 'a> Folder<'f, 'a> {
+impl<'f, 'a> ConstantFolder<'f, 'a> {
     pub fn new(ev: Option<&'f mut Evaluator<'a>>) -> Self {
-        Folder { ev, depth: 0 }
+        ConstantFolder { ev, depth: 0 }
     }
 
     pub fn datum(&mut self, value: V<'a>) -> Datum<'a> {

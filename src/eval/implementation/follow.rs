@@ -1,7 +1,7 @@
 //! Follows one call of the implementation with its actual inputs, to see where it can end.
 //! Whatever it calls stays symbolic, but for small helpers that are given known values.
 
-use crate::eval::fold::{Datum, Folder};
+use crate::eval::fold::{ConstantFolder, Datum};
 use crate::eval::names::is_item_or_alias;
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Site, V, address};
@@ -148,13 +148,13 @@ impl<'a> Reader<'a> {
 impl<'a> Entered<'_, 'a> {
     pub fn parameter(&mut self, name: &'a str) -> Option<Datum<'a>> {
         let value = self.ev.variable(self.frame, name)?;
-        Some(Folder::new(Some(self.ev)).datum(value))
+        Some(ConstantFolder::new(Some(self.ev)).datum(value))
     }
 
     /// An expression as it would be before the body runs, and what that comes to.
     pub fn eval(&mut self, expr: &'a Expr) -> (V<'a>, Datum<'a>) {
         let value = self.ev.eval(expr, self.frame);
-        (value, Folder::new(Some(self.ev)).datum(value))
+        (value, ConstantFolder::new(Some(self.ev)).datum(value))
     }
 
     /// Runs the body.
@@ -182,7 +182,7 @@ impl<'a> Entered<'_, 'a> {
             ends.possible.push(End::Return(Datum::Unknown));
             (ends.may_fail_elsewhere, ends.is_cut_short) = (true, true);
         }
-        let mut folder = Folder::new(Some(ev));
+        let mut folder = ConstantFolder::new(Some(ev));
         ends.possible
             .extend(results.iter().map(|it| End::Return(folder.datum(it))));
         ends
@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn datum(&mut self, value: V<'a>) -> Datum<'a> {
-        self.off_path(|ev| Folder::new(Some(ev)).datum(value))
+        self.off_path(|ev| ConstantFolder::new(Some(ev)).datum(value))
     }
 
     fn note(&mut self, note: impl FnOnce(&mut Path<'a>)) {

@@ -2,9 +2,9 @@
 
 use crate::base::limits::Limit;
 
-use crate::eval::fold::{Datum, Folder};
+use crate::eval::fold::{ConstantFolder, Datum};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
-use crate::eval::{Declared, Evaluator, Phase};
+use crate::eval::{Evaluator, Phase, ScopedType};
 use crate::lang::Language;
 use crate::lang::ir::{Expr, Function, Module, Namespace};
 use crate::lang::layout::Side;
@@ -59,12 +59,12 @@ impl<'a> Reader<'a> {
 
     /// What a value comes to, constants and library calls included.
     pub fn datum(&mut self, value: V<'a>) -> Datum<'a> {
-        Folder::new(Some(&mut self.ev)).datum(value)
+        ConstantFolder::new(Some(&mut self.ev)).datum(value)
     }
 
     /// The fields of a record, whatever its class.
     pub fn fields(&mut self, value: V<'a>) -> Datum<'a> {
-        Folder::new(Some(&mut self.ev))
+        ConstantFolder::new(Some(&mut self.ev))
             .fields(value)
             .unwrap_or(Datum::Unknown)
     }
@@ -97,7 +97,7 @@ impl<'a> Reader<'a> {
         self.ev.implicit_owners(name, frame)
     }
 
-    pub fn resolve_type(&mut self, declared: Declared<'a>) -> Option<V<'a>> {
+    pub fn resolve_type(&mut self, declared: ScopedType<'a>) -> Option<V<'a>> {
         self.ev.resolve_type(declared)
     }
 

@@ -1,10 +1,16 @@
 //! Names in a language whose code all stands in classes, and sees their members without a prefix.
+//!
+//! ```java
+//! class CartTest extends ShopTest {
+//!     @Test void adds() { cart.add(TEA); }  // `cart` may be a field of ShopTest, and `TEA` a static import
+//! }
+//! ```
 
 use rustc_hash::FxHashMap;
 
 use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
-use crate::eval::{Declared, Evaluator, Phase};
+use crate::eval::{Evaluator, Phase, ScopedType};
 use crate::lang::ir::{Bind, BindMode, Space, THIS};
 use crate::lang::vocabulary::{Position, Role};
 
@@ -16,7 +22,7 @@ pub struct Classes<'a> {
     /// By the address of a callee: the overload that its arguments chose.
     pub chosen: FxHashMap<usize, V<'a>>,
     /// By the identity of a value: the type of the last variable that took it.
-    pub declared: FxHashMap<usize, Declared<'a>>,
+    pub declared: FxHashMap<usize, ScopedType<'a>>,
 }
 
 /// A class whose body lies around some code, with the object on which that code runs.
@@ -98,7 +104,7 @@ impl<'a> Evaluator<'a> {
         found
     }
 
-    /// An inner class works on the latest object of the class around it.
+    /// A `@Nested` class uses the fields of the latest object of the class around it.
     fn object_of(&self, class: V<'a>, receiver: Option<V<'a>>) -> Option<V<'a>> {
         let object = receiver.or(self.store.get(class.attribute(THIS)));
         let object = object.filter(|it| !matches!(it.form, Form::Class { .. }));
@@ -155,7 +161,7 @@ impl<'a> Evaluator<'a> {
 
     /// A member that a wildcard brings in, or a class of the same package.
     fn unimported(&mut self, name: &'a str, frame: &'a Frame<'a>, site: Site<'a>) -> V<'a> {
-        // A rule may ask what the name of a call stands for.
+        // A rule may look up the `add` of `add(n)` by itself.
         if self.phase == Phase::Reading
             && let Some((class, _)) = self.enclosing(frame).first()
             && let Some(method) = self.class_member(class, name, 0)
@@ -218,7 +224,7 @@ impl<'a> Evaluator<'a> {
         Some(class.unwrap_or_else(|| self.member(file, last_part(specifier), site)))
     }
 
-    /// Its initialiser ran when its class was loaded, and not in the test.
+    /// A static field is initialised as its class loads, so that counts as set-up.
     fn static_member(&mut self, class: V<'a>, bind: &'a Bind, name: &'a str) -> V<'a> {
         let Form::Class { frame, .. } = class.form else {
             return class;
@@ -259,7 +265,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Whether this is a class that holds the running test. Code that is given it runs no tests.
+    /// Whether this is the class of the running test. `getLogger(CartTest.class)` runs none of its
+    /// tests.
     pub(in crate::eval) fn is_test_class(&mut self, value: V<'a>) -> bool {
         let holds_tests = |class: V| match class.form {
             Form::Class { class, frame } => frame.site(class.span).contains(self.test),

@@ -19,7 +19,7 @@ const MANY: usize = 16;
 const QUESTION: &str = "glob index";
 
 /// Every name that a file and its globs define, with the file if only one does so, at its top.
-type Index = FxHashMap<(Space, Name), Option<PathBuf>>;
+type GlobIndex = FxHashMap<(Space, Name), Option<PathBuf>>;
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn through_globs(
@@ -100,7 +100,7 @@ impl<'a> Evaluator<'a> {
         Some(self.external(&full, site))
     }
 
-    fn glob_index(&self, scope: &'a Frame<'a>) -> Option<&'a Index> {
+    fn glob_index(&self, scope: &'a Frame<'a>) -> Option<&'a GlobIndex> {
         if self.names.is_indexing || self.semantics.has_package_scope || !scope.is_file() {
             return None;
         }
@@ -128,9 +128,9 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Also gives the files whose globs lead back to this one.
-    fn index_globs(&mut self) -> (Index, Vec<&'a Module>) {
+    fn index_globs(&mut self) -> (GlobIndex, Vec<&'a Module>) {
         let start = self.file_frame(self.file);
-        let (mut index, mut pending) = (Index::default(), vec![start]);
+        let (mut index, mut pending) = (GlobIndex::default(), vec![start]);
         let mut importers: FxHashMap<usize, Vec<&Frame>> = FxHashMap::default();
         importers.insert(address(start), Vec::new());
         while let Some(frame) = pending.pop() {

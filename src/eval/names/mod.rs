@@ -1,4 +1,11 @@
 //! Resolves names as the language does: scopes, imports, globs and modules.
+//!
+//! ```python
+//! from shop import Cart, LIMIT  # `Cart` is a Form::Class, and `LIMIT` a Form::Constant, not yet read
+//! from pytest import raises     # not in the project: Form::External("pytest.raises")
+//! ```
+//!
+//! A definition is evaluated when its name is first used, so an unused import loads no file.
 
 pub mod class_scope;
 mod globs;
@@ -60,7 +67,7 @@ impl<'a> Evaluator<'a> {
         let value = self.current(self.store.get(key)?);
         let is_inherited = self.phase != Phase::Collecting && !self.store.is_fresh(key);
         let is_stale = self.store.has(Key::Volatile(address(scope), name))
-            // The project may have written to a variable of its own since the test set it.
+            // After `debug = true; Run()`, the project may have changed its `debug` again.
             || scope.namespace.is_some()
                 && scope.side != Side::Test
                 && value.is_own()
@@ -233,7 +240,7 @@ impl<'a> Evaluator<'a> {
                 &mut [address(scope)].into_iter().collect(),
             )
         });
-        // A search that was cut short by a cycle must not be remembered as a miss.
+        // A miss may be due to a cycle of imports that is still open, so it is not kept.
         if (found.is_some() || is_outermost) && !self.budget.is_exhausted() {
             self.names.definitions.insert(key, found);
         }

@@ -26,7 +26,7 @@ impl<'a> Evaluator<'a> {
         {
             side = Side::Test;
         }
-        // A kit that a project ships is what the tests in its own package are about.
+        // `zaptest` is a kit to other packages, but its own tests test it.
         let is_beside = module.source.path.parent() == self.file.source.path.parent();
         if side == Side::Kit
             && self.semantics.has_package_scope

@@ -8,7 +8,8 @@ use crate::lang::layout::Side;
 use crate::lang::vocabulary::Role;
 
 impl<'a> Evaluator<'a> {
-    /// Where build conditions choose among definitions, the longest is not the empty stand-in.
+    /// Of `open` in `file_linux.go` and in `file_other.go`, the longer is taken: the other is a
+    /// stub.
     pub(in crate::eval) fn in_package(
         &mut self,
         file: &'a Frame<'a>,

@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A number or text has no identity that could escape, so its variable is changed at once.
+    /// After `parse(&mut count)`, `count` is unknown. A number has no identity that could escape.
     pub(in crate::eval) fn lend(
         &mut self,
         variable: &'a Expr,
@@ -129,7 +129,7 @@ impl<'a> Evaluator<'a> {
         frame: &'a Frame<'a>,
     ) -> V<'a> {
         if value.is_scalar() && self.phase != Phase::Reading {
-            // Two variables that start alike are not filled alike.
+            // Each gets a value of its own, or `fill(&a); fill(&b)` would leave `a == b`.
             let filled = self.changed(self.opaque(value.site));
             self.assign(variable, filled, BindMode::Assign, frame);
         }
@@ -248,7 +248,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Once the test has set the environment, what set-up code did to it no longer matters.
+    /// After `os.environ["TZ"] = "UTC"`, what set-up did to the environment no longer matters.
     pub(in crate::eval) fn notice_environment(&mut self, changed: V<'a>) {
         if let Form::External(name) = changed.form
             && self.vocabulary.role(Position::Function, name) == Some(Role::Environment)
@@ -272,7 +272,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Every name for the first version of a value now leads to the latest.
+    /// After `alias = cart; cart["tea"] = 1`, `alias` too leads to the new version.
     pub(in crate::eval) fn replace(&mut self, old: V<'a>, new: V<'a>) {
         let first = self
             .store

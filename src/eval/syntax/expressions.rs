@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
             Kind::Path(names) => self.path(names, frame, site),
             Kind::Import(specifier) => {
                 let module = self.import(specifier, frame, site);
-                // Loading it now may be the very thing under test.
+                // `import shop` in the body of a test may be the very thing under test.
                 if self.names.in_progress.is_empty() && module.is_foreign() {
                     self.reach_project();
                 }
@@ -289,10 +289,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A body that is traced once and may run many times sees only its first values.
+    /// Whether a condition surely holds. In a loop or callback none does: `i == 0` is true only at
+    /// first.
     pub(in crate::eval) fn certain(&mut self, condition: V<'a>) -> Option<bool> {
         if self.path.is_some() {
-            return self.off_path(|ev| fold::Folder::new(Some(ev)).truth(condition));
+            return self.off_path(|ev| fold::ConstantFolder::new(Some(ev)).truth(condition));
         }
         let repeats = |guard: &Guard| matches!(guard.kind, GuardKind::Loop | GuardKind::Callback);
         fold::truth(condition).filter(|_| {
@@ -335,7 +336,8 @@ impl<'a> Evaluator<'a> {
             let key = key.as_ref().map(|key| self.eval(key, frame));
             let key = key.map(|key| self.field_key(class, key));
             let value = self.eval(value, frame);
-            // The base of a struct fills what is left; a spread overrides what came before.
+            // Rust's `Cart { a, ..base }` keeps `a`, whereas JavaScript's `{ a, ...base }`
+            // overrides it.
             let target = if key.is_none() && class.is_some() {
                 &mut base
             } else {
@@ -362,7 +364,7 @@ impl<'a> Evaluator<'a> {
         if class.is_some_and(|class| self.side_of(class) == Side::Test) {
             self.leftovers.finalisers.push(record);
         } else if class.is_some() {
-            // Dropping it may run project code on the fakes that it holds.
+            // `Pool { socket: FakeSocket }` may call the fake when it is dropped.
             let is_fake = |value: V<'a>| match value.form {
                 Form::Record { class, .. } => {
                     class.is_some_and(|class| self.side_of(class) == Side::Test)

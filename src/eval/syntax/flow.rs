@@ -144,7 +144,8 @@ impl<'a> Evaluator<'a> {
         if flows.iter().any(|flow| *flow != self.control.flow) {
             self.control.flow = Flow::Next;
         }
-        // A match that gives a helper or fails still gives that helper.
+        // `match open() { Ok(it) => it, Err(_) => panic!() }` is `it`, whose methods can still be
+        // followed.
         match options[..] {
             [only]
                 if !only.is_scalar()
@@ -199,7 +200,7 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
         mut round: impl FnMut(&mut Self, V<'a>) -> V<'a>,
     ) -> Result<Vec<V<'a>>, Vec<V<'a>>> {
-        // An empty one is traced all the same: something that was not seen may have filled it.
+        // A loop over `[]` is traced all the same: something that was not seen may have filled it.
         if let Some(rows) = self
             .rows_of(over)
             .filter(|rows| is_collection && !rows.is_empty())
@@ -270,7 +271,7 @@ impl<'a> Evaluator<'a> {
         }
         if let Some(finally) = &attempt.finally {
             self.eval(finally, frame);
-            // What a deferred function recovers, it may put in a named result.
+            // `defer func() { err = recover() }()` makes the panic a result.
             if self.semantics.errors_are_results && !attempt.handlers.is_empty() {
                 self.control.give(self.failure_of(subject, site));
             }

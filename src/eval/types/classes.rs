@@ -36,7 +36,8 @@ impl<'a> Evaluator<'a> {
         let binds = parts
             .iter()
             .filter_map(|&(part, frame)| Some((part.body.definition(Space::Values, name)?, frame)));
-        // A method and a field may share a name; fields are found in the object itself.
+        // `len` may be a field and a method. The method is wanted, since fields are read from the
+        // object.
         if let Some((bind, frame)) = binds.min_by_key(|(bind, _)| bind.value.is_none()) {
             return Some(self.class_bind(owner, bind, name, frame));
         }
@@ -318,7 +319,8 @@ impl<'a> Evaluator<'a> {
             let mut names = self.method_names(class);
             names.retain(|name| self.vocabulary.role(Position::Definition, name) == Some(role));
             let names = self.slice(&names);
-            // A test may add methods to a class of its own.
+            // Only the implementation's are kept, since a test may write an `impl` for a class of
+            // its own.
             if matches!(class.form, Form::Class { .. })
                 && self.side_of(class) == Side::Implementation
                 && !self.budget.is_exhausted()

@@ -22,16 +22,16 @@ use crate::lang::vocabulary::{Position, Relation, Role, Word};
 
 /// A type, with the place in which its names are looked up.
 #[derive(Clone, Copy)]
-pub struct Declared<'a> {
+pub struct ScopedType<'a> {
     pub written: Type<'a>,
     pub frame: &'a Frame<'a>,
     /// What `Self` stands for.
     pub class: Option<V<'a>>,
 }
 
-impl<'a> Declared<'a> {
+impl<'a> ScopedType<'a> {
     pub fn new(written: Type<'a>, frame: &'a Frame<'a>) -> Self {
-        Declared {
+        ScopedType {
             written,
             frame,
             class: None,
@@ -39,7 +39,7 @@ impl<'a> Declared<'a> {
     }
 
     fn part(self, written: Type<'a>) -> Self {
-        Declared { written, ..self }
+        ScopedType { written, ..self }
     }
 }
 
@@ -116,7 +116,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The type of the function, field or collection that a value comes from.
-    fn declared_at_source(&mut self, value: V<'a>) -> Option<Declared<'a>> {
+    fn declared_at_source(&mut self, value: V<'a>) -> Option<ScopedType<'a>> {
         let (written, frame, class) = match value.form {
             Form::Changed(inner) | Form::ReadBack(inner) | Form::Op(Operator::Cast, &[inner]) => {
                 return self.declared_at_source(inner);
@@ -146,7 +146,7 @@ impl<'a> Evaluator<'a> {
                     class,
                     ..
                 } => {
-                    return Some(Declared {
+                    return Some(ScopedType {
                         written: function.return_type()?,
                         frame,
                         class,
@@ -168,14 +168,14 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         let frame = class.map_or(frame, |class| self.member_scope(class, frame));
-        Some(Declared {
+        Some(ScopedType {
             written,
             frame,
             class,
         })
     }
 
-    fn declared_by_variable(&self, value: V<'a>) -> Option<Declared<'a>> {
+    fn declared_by_variable(&self, value: V<'a>) -> Option<ScopedType<'a>> {
         let of = |value: V| self.names.classes.declared.get(&value.identity()).copied();
         of(value).or_else(|| of(value.peeled()))
     }
@@ -190,7 +190,7 @@ impl<'a> Evaluator<'a> {
         if let Some(written) = written.filter(|it| self.semantics.has_overloads && !it.is_open())
             && !value.is_scalar()
         {
-            (self.names.classes.declared).insert(value.identity(), Declared::new(written, frame));
+            (self.names.classes.declared).insert(value.identity(), ScopedType::new(written, frame));
         }
     }
 
@@ -207,7 +207,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The class or outside name that a type stands for, inside the wrappers that a test unwraps.
-    pub fn resolve_type(&mut self, declared: Declared<'a>) -> Option<V<'a>> {
+    pub fn resolve_type(&mut self, declared: ScopedType<'a>) -> Option<V<'a>> {
         // The `get` of an `Optional<Cart>` is not the `get` of its `Cart`.
         let is_see_through = |name: &str| {
             let word = self.vocabulary.word(Position::Definition, name);
@@ -225,7 +225,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Unlike evaluating the name, this does not count as meeting the project.
-    fn type_named(&mut self, name: &'a Expr, declared: Declared<'a>) -> Option<V<'a>> {
+    fn type_named(&mut self, name: &'a Expr, declared: ScopedType<'a>) -> Option<V<'a>> {
         let (frame, site) = (declared.frame, declared.frame.site(name.span));
         match &name.kind {
             Kind::Name(name) if name == OWN_CLASS || name == THIS => declared.class,
@@ -245,7 +245,7 @@ impl<'a> Evaluator<'a> {
         written: Type<'a>,
         frame: &'a Frame<'a>,
     ) -> bool {
-        self.resolve_type(Declared::new(written, frame))
+        self.resolve_type(ScopedType::new(written, frame))
             .is_some_and(|it| it.is_class() && self.side_of(it) == Side::Implementation)
     }
 
@@ -281,7 +281,7 @@ impl<'a> Evaluator<'a> {
             || self.is_handle(value);
         written
             .filter(|_| is_open && self.semantics.is_statically_typed)
-            .and_then(|written| self.resolve_type(Declared::new(written, frame)))
+            .and_then(|written| self.resolve_type(ScopedType::new(written, frame)))
             .filter(|declared| self.is_handle(declared))
             .unwrap_or(value)
     }
@@ -297,7 +297,7 @@ impl<'a> Evaluator<'a> {
         if let Some(written) =
             written.filter(|_| self.semantics.has_traits && value.is_own() && !value.is_closure())
             && let Some(interface) = self
-                .resolve_type(Declared::new(written, frame))
+                .resolve_type(ScopedType::new(written, frame))
                 .filter(is_trait)
             && self.class_of(value).is_none()
         {

@@ -1,7 +1,7 @@
 //! The defaults, copies and comparisons that a compiler derives, which no function spells out.
 
 use crate::eval::value::{Entry, Form, Frame, Origin, Site, V};
-use crate::eval::{Declared, Evaluator};
+use crate::eval::{Evaluator, ScopedType};
 use crate::lang::ir::{Bind, ClassKind, Expr, Kind};
 use crate::lang::vocabulary::{Position, Relation, Role};
 
@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
             .filter(|it| it.arguments().next().is_none())?;
         let site = frame.site(declared.span());
         let class = self
-            .resolve_type(Declared::new(declared, frame))
+            .resolve_type(ScopedType::new(declared, frame))
             .filter(|it| it.is_class())?;
         let callee = self.member(class, name, site);
         Some(self.call(callee, &[], site))

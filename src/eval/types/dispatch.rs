@@ -1,4 +1,9 @@
 //! Calls that are resolved by the classes of their receivers and the types of their arguments.
+//!
+//! ```java
+//! assertPaid(cart);  // a method of this class, a base or a class around it; else a static import
+//! cart.add("tea");   // `add(String)`, and not `add(Item)`
+//! ```
 
 use crate::eval::names::class_scope::Enclosing;
 use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, address};
@@ -64,7 +69,8 @@ impl<'a> Evaluator<'a> {
         Some(self.call_from(callee, &arguments, frame, site))
     }
 
-    /// What a base class that cannot be read gives a test may check anything.
+    /// In a test class that extends a library's, an unknown `expectClean()` may be inherited, and
+    /// may check.
     fn inherited_from_outside(
         &mut self,
         enclosing: &[Enclosing<'a>],
@@ -142,7 +148,7 @@ impl<'a> Evaluator<'a> {
         owners
     }
 
-    /// The method that the vocabulary gives a class from outside, or such a base of a class.
+    /// `assertEquals`, for a class that is or extends JUnit's `TestCase`.
     fn inherited_word(&mut self, class: V<'a>, name: &'a str, site: Site<'a>) -> Option<V<'a>> {
         let mut outside = self.lineage(class).filter_map(|base| base.external_name());
         let full = outside.find_map(|base| {
@@ -174,7 +180,8 @@ impl<'a> Evaluator<'a> {
             if methods.iter().flatten().all(is_its_own) {
                 let is_called =
                     function.parameters.len() == arguments.len() && role != Some(Role::Run);
-                // Any other method of a lambda is one that its interface provides.
+                // In `first.andThen(second)`, the method is one that the lambda's interface
+                // provides.
                 if !is_called {
                     self.reach_project();
                 }
@@ -215,7 +222,7 @@ impl<'a> Evaluator<'a> {
         if self.side_of(first) == Side::Implementation || self.phase == Phase::Reading {
             methods.truncate(1);
         }
-        // An overload that hands on to another does not mean itself.
+        // In `check(a) { check(a, 0); }`, the inner call means another overload.
         let running = self
             .control
             .stack

@@ -34,7 +34,8 @@ impl<'a> Evaluator<'a> {
             | Form::Class { .. }
             | Form::Record { class: Some(_), .. }
             | Form::Namespace(_) => self.make(form, Origin::Project, site),
-            // It may be inherited from a prototype that the project has changed.
+            // After `install()`, `({}).polluted` may come from a prototype that the project
+            // changed.
             Form::Record { .. } if self.trace.has_body_call() => {
                 self.make(form, Origin::Project, site)
             }
@@ -73,7 +74,8 @@ impl<'a> Evaluator<'a> {
             let is_stale = match owner.form {
                 Form::Mock(_) => self.is_exposed(owner) && !self.is_own_now(owner),
                 Form::External(_) => !self.trace.calls.is_empty(),
-                // With no setters, a field keeps its value until its object is handed over.
+                // Where no setter runs, `cart.limit = 3` holds until `cart` is handed to project
+                // code.
                 Form::Call { .. } if !self.semantics.has_accessors => self.store.has_escaped(owner),
                 _ if value.is_scalar()
                     && value.calls_before as usize >= self.trace.calls.len()
@@ -129,7 +131,7 @@ impl<'a> Evaluator<'a> {
                 Some(self.external(&format!("{path}{}{name}", self.semantics.separator), site))
             }
             Form::Unfollowed => Some(owner),
-            // A method that the test has replaced on the class.
+            // `Cart().total`, after `patch.object(Cart, "total")`.
             Form::Call { callee: class, .. } if matches!(class.form, Form::Class { .. }) => self
                 .store
                 .get(class.attribute(name))
@@ -197,7 +199,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// A getter of an object literal shows variables that callbacks may have changed.
+    /// In `{ get count() { return calls } }`, a callback may have changed `calls` since.
     fn read_getter(&mut self, getter: V<'a>, site: Site<'a>) -> V<'a> {
         let value = self.call(getter, &[], site);
         if self.trace.calls.is_empty() {
@@ -370,7 +372,7 @@ impl<'a> Evaluator<'a> {
                 let item = self.index(inner, key, site);
                 Some(self.changed(item))
             }
-            // One of several results, from a function with several ways out.
+            // `value, err := helper()`, where the helper has several `return`s.
             (
                 Form::Either {
                     options,

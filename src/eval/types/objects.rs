@@ -219,7 +219,7 @@ pub(in crate::eval) fn delegation(expr: &Expr) -> Option<(&[crate::lang::ir::Arg
     }
 }
 
-/// Whether a constructor runs a method of its own object, or hands the object on, for its effects.
+/// Whether a constructor has a statement such as `reset();` or `registry.add(this);`.
 pub(in crate::eval) fn works_on_itself(constructor: &Function) -> bool {
     let is_itself = |expr: &Expr| matches!(&expr.kind, Kind::Name(name) if name == THIS);
     constructor.body.any(|part| match &part.kind {

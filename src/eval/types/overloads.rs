@@ -6,7 +6,7 @@ use crate::lang::ir::{Function, Gathers, Operator, Parameter, Scalar, Type};
 
 /// How well an argument suits a parameter.
 #[derive(Clone, Copy, PartialEq)]
-enum Fit {
+enum Suitability {
     Never = -8,
     Perhaps = 1,
     Surely = 2,
@@ -62,12 +62,12 @@ impl<'a> Evaluator<'a> {
         let fits = given.iter().zip(parameters).map(|(argument, parameter)| {
             let declared = parameter.declared_type();
             let fit = |it| self.fit_of(argument.value, it, parameter.gathers != Gathers::One);
-            2 * declared.map_or(Fit::Perhaps, fit) as i32
+            2 * declared.map_or(Suitability::Perhaps, fit) as i32
         });
         fits.sum::<i32>() - i32::from(gathers(method))
     }
 
-    fn fit_of(&mut self, value: V<'a>, wanted: Type<'a>, gathers: bool) -> Fit {
+    fn fit_of(&mut self, value: V<'a>, wanted: Type<'a>, gathers: bool) -> Suitability {
         let declared = self
             .declared_type(value)
             .filter(|it| !it.element().is_open());
@@ -82,19 +82,21 @@ impl<'a> Evaluator<'a> {
         let name = Some(wanted.head());
         let is_named = class.is_some_and(|it| self.lineage(it).any(|it| it.name() == name));
         match (scalar, wanted.scalar()) {
-            _ if !gathers && is_array == Some(!wants_array) && !wanted.is_open() => Fit::Never,
-            _ if wanted.is_open() || matches!(value.form, Form::Null) => Fit::Perhaps,
-            (Some(own), wanted) if wanted == Some(own) => Fit::Surely,
-            (Some(_), _) => Fit::Never,
-            _ if is_named || declared.is_some_and(|it| it.element().head() == wanted.head()) => {
-                Fit::Surely
+            _ if !gathers && is_array == Some(!wants_array) && !wanted.is_open() => {
+                Suitability::Never
             }
-            (None, Some(_)) if value.is_closure() || declared.is_some() => Fit::Never,
-            _ => Fit::Perhaps,
+            _ if wanted.is_open() || matches!(value.form, Form::Null) => Suitability::Perhaps,
+            (Some(own), wanted) if wanted == Some(own) => Suitability::Surely,
+            (Some(_), _) => Suitability::Never,
+            _ if is_named || declared.is_some_and(|it| it.element().head() == wanted.head()) => {
+                Suitability::Surely
+            }
+            (None, Some(_)) if value.is_closure() || declared.is_some() => Suitability::Never,
+            _ => Suitability::Perhaps,
         }
     }
 
-    /// An array in the place of any number of arguments stands for its items.
+    /// `all(new int[] {1, 2})` is `all(1, 2)`, where the parameter is `int...`.
     pub(in crate::eval) fn unpacked(
         &mut self,
         method: V<'a>,

@@ -65,7 +65,8 @@ impl<'a> Evaluator<'a> {
         };
         let field = struct_of(owner)?.body.definition(Space::Values, name)?;
         let zero = self.eval(field.value.as_ref()?, frame);
-        // An inner struct may be changed in its turn, so it must stay the same one.
+        // After `order.Address.Town = "Ely"`, reading `order.Address` must give the same struct
+        // again.
         if !zero.is_scalar() {
             let entry = (Some(self.own(Form::Text(name), record.site)), zero);
             let whole = self.record(Some(owner), &[entries, &[entry]].concat(), record.site);

@@ -5,8 +5,7 @@ use tree_sitter::Node;
 use super::{Go, statements, types};
 use crate::lang::Language;
 use crate::lang::ir::{
-    Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Kind, Namespace, Parameter,
-    Receiver,
+    Bind, BindMode, Body, ClassKind, Expr, Function, Gathers, Kind, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
 use crate::lang::vocabulary::{Position, Role};
@@ -146,14 +145,13 @@ pub fn method<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let owner = receiver.map(|receiver| lowerer.field(receiver, "type"));
     let name = owner.as_ref().and_then(Expr::last_name);
     let definition = function_declaration(lowerer, node).at(span);
-    Kind::Class(Box::new(Class {
-        name: name.unwrap_or_default().into(),
+    let extension = build::class(
+        name.unwrap_or_default(),
+        ClassKind::Extension,
+        vec![definition],
         span,
-        kind: ClassKind::Extension,
-        decorators: Box::default(),
-        bases: Box::default(),
-        body: Namespace::new(vec![definition], false),
-    }))
+    );
+    Kind::Class(Box::new(extension))
 }
 
 pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {

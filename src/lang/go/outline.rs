@@ -1,31 +1,21 @@
 //! Finds the bodies of Go's functions by their brackets, without parsing.
 
-use crate::base::source::Span;
+use super::Go;
+use crate::lang::lower::scanner::{Lexer, Scanner, is_word, word_length};
 use crate::lang::lower::{Scan, quoted_length};
 
 /// A shorter body costs more to parse alone than in its place.
 const FEWEST_BYTES: u32 = 40;
 
-struct Scanner<'t> {
-    text: &'t str,
-    at: usize,
-    scan: Scan,
-}
-
 /// None where the scan cannot be trusted.
 pub fn scan(text: &str) -> Option<Scan> {
-    let scan = Scan {
-        opening: "func f()",
-        placeholder: "{}",
-        ..Scan::default()
-    };
-    let mut scanner = Scanner { text, at: 0, scan };
+    let mut scanner = Scanner::<Go>::new(text, "func f()");
     let mut previous = "\n";
     loop {
-        let token = scanner.next()?;
+        let token = scanner.token()?;
         match (previous, token) {
             (_, "") => break,
-            (_, "(" | "[" | "{") => _ = scanner.close_group()?,
+            (_, "(" | "[" | "{") => _ = scanner.read_group()?,
             ("\n", "func") => {
                 previous = scanner.end_function()?;
                 continue;
@@ -39,58 +29,38 @@ pub fn scan(text: &str) -> Option<Scan> {
     Some(scanner.scan)
 }
 
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-impl<'t> Scanner<'t> {
-    /// The next word, literal, sign or line break; an empty one at the end of the text.
-    fn next(&mut self) -> Option<&'t str> {
-        loop {
-            let rest = self.text.get(self.at..)?.trim_start_matches([' ', '\t']);
-            let start = self.text.len() - rest.len();
-            let (length, is_comment) = match *rest.as_bytes() {
-                [] => return Some(""),
-                [b'\0', ..] => return None,
-                [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), true),
-                [b'/', b'*', ..] => (rest[2..].find("*/")? + 4, true),
-                [b'`', ..] => (rest[1..].find('`')? + 2, false),
-                [quote @ (b'"' | b'\''), ..] => (quoted_length(rest, &[quote])?, false),
-                [b':' | b'=' | b'!' | b'<' | b'>', b'=', ..]
-                | [b'+', b'+', ..]
-                | [b'-', b'-', ..] => (2, false),
-                _ => (
-                    rest.bytes().take_while(|&it| is_word(it)).count().max(1),
-                    false,
-                ),
-            };
-            self.at = start + length;
-            if !is_comment {
-                return rest.get(..length);
-            }
-            self.scan.comments.push(self.span_from(start));
-        }
+impl Lexer for Go {
+    /// A line break ends a statement, so it is a token.
+    fn is_gap(byte: u8) -> bool {
+        matches!(byte, b' ' | b'\t')
     }
 
+    fn token_length(rest: &str) -> Option<usize> {
+        match *rest.as_bytes() {
+            [b'`', ..] => Some(rest[1..].find('`')? + 2),
+            [quote @ (b'"' | b'\''), ..] => quoted_length(rest, &[quote]),
+            [b':' | b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'+', b'+', ..] | [b'-', b'-', ..] => {
+                Some(2)
+            }
+            _ => Some(word_length(rest)),
+        }
+    }
+}
+
+impl<'t> Scanner<'t, Go> {
     /// Goes past the closing bracket, and notes the name at the start of each assignment.
-    /// Says whether two words stood side by side, as a name and its type do.
-    fn close_group(&mut self) -> Option<bool> {
-        let (mut open, mut previous, mut first, mut has_names) = (1_usize, "\n", "", false);
-        while open > 0 {
-            let token = self.next()?;
-            match token {
-                "" => return None,
-                "(" | "[" | "{" => open += 1,
-                ")" | "]" | "}" => open -= 1,
-                "=" | "++" | "--" => self.scan.assigned.push(first.into()),
-                _ => {}
+    /// Says whether two words stood side by side, as in `(size int)`.
+    fn read_group(&mut self) -> Option<bool> {
+        let (mut first, mut has_names) = ("", false);
+        self.close_group(|scan, previous, token| {
+            if matches!(token, "=" | "++" | "--") {
+                scan.assigned.push(first.into());
             }
             if matches!(previous, "\n" | "{" | ";") {
                 first = token;
             }
             has_names |= previous.bytes().all(is_word) && !matches!(token, "," | "." | ")");
-            previous = token;
-        }
+        })?;
         Some(has_names)
     }
 
@@ -99,14 +69,14 @@ impl<'t> Scanner<'t> {
     fn end_function(&mut self) -> Option<&'t str> {
         let (mut previous, mut names_results) = ("func", false);
         loop {
-            let token = self.next()?;
+            let token = self.token()?;
             let start = self.at.saturating_sub(1);
             match (previous, token) {
                 (_, "" | "\n") => return Some(token),
-                ("struct" | "interface", "{") | (_, "[") => _ = self.close_group()?,
-                (_, "(") => names_results = self.close_group()? && previous == "(",
+                ("struct" | "interface", "{") | (_, "[") => _ = self.read_group()?,
+                (_, "(") => names_results = self.read_group()? && previous == "(",
                 (_, "{") => {
-                    self.close_group()?;
+                    self.read_group()?;
                     let body = self.span_from(start);
                     let is_left = !names_results && body.end - body.start >= FEWEST_BYTES;
                     self.scan.bodies.extend(is_left.then_some(body));
@@ -115,13 +85,6 @@ impl<'t> Scanner<'t> {
                 _ => {}
             }
             previous = token;
-        }
-    }
-
-    fn span_from(&self, start: usize) -> Span {
-        Span {
-            start: start as u32,
-            end: self.at as u32,
         }
     }
 }

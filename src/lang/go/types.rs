@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::tags;
-use crate::lang::ir::{Bind, BindMode, Class, ClassKind, Expr, Kind, Namespace, Operator, Record};
+use crate::lang::ir::{Bind, BindMode, Class, ClassKind, Expr, Kind, Operator, Record};
 use crate::lang::lower::{Lowerer, build};
 
 /// Names a struct type that is written inside a table's own type.
@@ -85,16 +85,13 @@ pub fn class<'t>(lowerer: &mut Lowerer<'t>, name: &str, node: Node<'t>) -> Kind 
         }
         _ => fields.push(field(lowerer, Kind::Name("0".into()).at(span), node, node)),
     }
+    let kind = match node.kind() {
+        "interface_type" => ClassKind::Interface,
+        _ => ClassKind::Struct,
+    };
     Kind::Class(Box::new(Class {
-        name: name.into(),
-        span,
-        kind: match node.kind() {
-            "interface_type" => ClassKind::Interface,
-            _ => ClassKind::Struct,
-        },
-        decorators: Box::default(),
         bases: bases.into(),
-        body: Namespace::new(fields, false),
+        ..build::class(name, kind, fields, span)
     }))
 }
 

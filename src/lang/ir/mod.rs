@@ -1,4 +1,12 @@
 //! The language-neutral form of a source file. Plain data: no syntax tree outlives lowering.
+//!
+//! Python's `total = cart.sum(2)`, Rust's `let total = cart.sum(2);` and Go's `total := cart.sum(2)`
+//! are all this:
+//!
+//! ```text
+//! Bind { target: Name("total"), mode: Declare,
+//!        value: Call { callee: Member(Name("cart"), "sum"), arguments: [Number(2)] } }
+//! ```
 
 mod body;
 mod functions;

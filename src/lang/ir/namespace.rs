@@ -17,7 +17,7 @@ pub struct Namespace {
     pub statements: Box<[Expr]>,
     /// Compiled only for tests.
     pub test_only: bool,
-    definitions: [FxHashMap<Name, Definition>; 3],
+    definitions: [FxHashMap<Name, Defined>; 3],
     /// Every statement that defines a name, where several do.
     overloads: FxHashMap<Name, Vec<u32>>,
     globs: Vec<u32>,
@@ -25,7 +25,7 @@ pub struct Namespace {
 }
 
 #[derive(Clone, Copy)]
-struct Definition {
+struct Defined {
     statement: u32,
     /// Given different values in different places.
     rebound: bool,
@@ -61,7 +61,7 @@ impl Namespace {
                 if bind.mode != BindMode::Assign {
                     definitions.insert(
                         name.into(),
-                        Definition {
+                        Defined {
                             statement,
                             rebound: false,
                         },

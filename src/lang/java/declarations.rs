@@ -60,15 +60,9 @@ pub fn anonymous_class<'t>(lowerer: &mut Lowerer<'t>, base: Expr, body: Node<'t>
     let (span, name) = (lowerer.span(body), base.last_name().unwrap_or_default());
     let mut members = members(lowerer, name, body, &mut Derived::default());
     marks::of_class(&[], &mut members);
-    Kind::Class(Box::new(Class {
-        name: name.into(),
-        span,
-        kind: ClassKind::Class,
-        decorators: Box::default(),
-        bases: [base].into(),
-        body: Namespace::new(members, false),
-    }))
-    .at(span)
+    let mut class = build::class(name, ClassKind::Class, members, span);
+    class.bases = [base].into();
+    Kind::Class(Box::new(class)).at(span)
 }
 
 fn members<'t>(

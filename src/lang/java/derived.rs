@@ -7,8 +7,7 @@ use super::declarations::{self, CONSTRUCTOR, definition};
 use super::expressions;
 use crate::base::source::Span;
 use crate::lang::ir::{
-    Bind, BindMode, Class, ClassKind, DERIVED, Expr, Function, Kind, Namespace, Parameter,
-    Receiver, THIS,
+    Bind, BindMode, Class, ClassKind, DERIVED, Expr, Function, Kind, Parameter, Receiver, THIS,
 };
 use crate::lang::lower::{Lowerer, build};
 
@@ -22,10 +21,10 @@ pub struct Derived<'t> {
     pub compact_constructor: Option<Node<'t>>,
     /// The class's own.
     modifiers: Modifiers<'t>,
-    fields: Vec<Field<'t>>,
+    fields: Vec<DeclaredField<'t>>,
 }
 
-struct Field<'t> {
+struct DeclaredField<'t> {
     name: &'t str,
     /// The nodes that give its name and its type.
     nodes: (Node<'t>, Node<'t>),
@@ -47,7 +46,7 @@ impl<'t> Derived<'t> {
     }
 
     pub fn add_field(&mut self, lowerer: &mut Lowerer<'t>, (named, typed): (Node<'t>, Node<'t>)) {
-        self.fields.push(Field {
+        self.fields.push(DeclaredField {
             name: lowerer.field_text(named, "name"),
             nodes: (named, typed),
             annotation: lowerer.annotation(typed, "type"),
@@ -86,7 +85,7 @@ impl<'t> Derived<'t> {
         members.append(&mut made);
     }
 
-    fn settable(&self) -> impl Iterator<Item = &Field<'t>> {
+    fn settable(&self) -> impl Iterator<Item = &DeclaredField<'t>> {
         let all_final = self.has(&["Value"]);
         self.fields.iter().filter(move |field| {
             !(field.is_initialised && (all_final || field.modifiers.has("final")))
@@ -102,7 +101,7 @@ impl<'t> Derived<'t> {
             if let Some(compact) = self.compact_constructor {
                 let checks = lowerer.field(compact, "body");
                 let span = Modifiers::of(lowerer, compact).rest;
-                let stores = self.fields.iter().flat_map(Field::stores);
+                let stores = self.fields.iter().flat_map(DeclaredField::stores);
                 let body = build::scope([checks].into_iter().chain(stores).collect());
                 constructor = Function {
                     name: constructor.name,
@@ -114,7 +113,7 @@ impl<'t> Derived<'t> {
             made.push(constructor);
         }
         if self.has(&["RequiredArgsConstructor"]) || self.has(&["Data"]) && !has_own && !takes_all {
-            let is_required = |field: &&Field| {
+            let is_required = |field: &&DeclaredField| {
                 !field.is_initialised && (field.modifiers.has("final") || field.refuses_null())
             };
             made.push(self.constructor(self.fields.iter().filter(is_required).collect()));
@@ -127,7 +126,7 @@ impl<'t> Derived<'t> {
             .collect()
     }
 
-    fn constructor(&self, fields: Vec<&Field>) -> Function {
+    fn constructor(&self, fields: Vec<&DeclaredField>) -> Function {
         let stores = fields.iter().flat_map(|field| field.stores());
         Function {
             parameters: fields.iter().map(|field| field.parameter()).collect(),
@@ -135,7 +134,7 @@ impl<'t> Derived<'t> {
         }
     }
 
-    fn accessors(&self, field: &Field) -> Vec<Expr> {
+    fn accessors(&self, field: &DeclaredField) -> Vec<Expr> {
         let option = |name| (field.modifiers.annotation(name)).or(self.modifiers.annotation(name));
         let wants = |name, bundles: &[&str]| match option(name) {
             Some(level) => !level.contains("NONE"),
@@ -171,7 +170,7 @@ impl<'t> Derived<'t> {
                 build::construction(Kind::Name(class.into()).at(span), arguments).at(span),
             )]
         };
-        let values = self.settable().map(Field::read).collect();
+        let values = self.settable().map(DeclaredField::read).collect();
         let build = Function {
             annotation: Some(Kind::Name(self.class.into()).at(span)),
             ..method("build", make(self.class, values), span)
@@ -186,12 +185,8 @@ impl<'t> Derived<'t> {
             }
         }
         let class = Kind::Class(Box::new(Class {
-            name: name.into(),
-            span,
-            kind: ClassKind::Class,
             decorators: [Kind::Name(DERIVED.into()).at(span)].into(),
-            bases: Box::default(),
-            body: Namespace::new(members, false),
+            ..build::class(name, ClassKind::Class, members, span)
         }));
         let maker = Function {
             receiver: Receiver::None,
@@ -202,7 +197,7 @@ impl<'t> Derived<'t> {
     }
 }
 
-impl Field<'_> {
+impl DeclaredField<'_> {
     fn span(&self) -> Span {
         self.modifiers.rest
     }

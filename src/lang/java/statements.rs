@@ -40,22 +40,6 @@ pub fn variables<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     build::sequence(declarations)
 }
 
-/// `else if` joins the same branch.
-pub fn if_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let (mut arms, mut current) = (Vec::new(), node);
-    loop {
-        lowerer.parts(current);
-        arms.push((
-            lowerer.field(current, "condition"),
-            lowerer.field(current, "consequence"),
-        ));
-        match lowerer.grammar.child(current, "alternative") {
-            Some(next) if next.kind_id() == node.kind_id() => current = next,
-            last => return build::branch(arms, last.map(|last| lowerer.expr(last))),
-        }
-    }
-}
-
 /// `for`, `while` and `do`. The one round that is traced stands for all, so the update comes first.
 pub fn repeat<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);

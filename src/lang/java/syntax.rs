@@ -66,7 +66,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "annotation" | "marker_annotation" => Shape::Custom(annotations::annotation),
         "expression_statement" => Shape::Custom(statements::expression),
         "local_variable_declaration" => Shape::Custom(statements::variables),
-        "if_statement" => Shape::Custom(statements::if_statement),
+        "if_statement" => Shape::Custom(|lowerer, node| lowerer.if_chain(node)),
         "for_statement" | "while_statement" | "do_statement" => Shape::Custom(statements::repeat),
         "enhanced_for_statement" => Shape::Custom(statements::for_each),
         "labeled_statement" => Shape::Custom(statements::labelled),

@@ -3,8 +3,8 @@
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{
-    Argument, Bind, BindMode, Block, Body, Branch, Call, Expr, Function, Gathers, Kind, Loop, Name,
-    Nuance, Operator, Parameter, Receiver,
+    Argument, Bind, BindMode, Block, Body, Branch, Call, Class, ClassKind, Expr, Function, Gathers,
+    Kind, Loop, Name, Namespace, Nuance, Operator, Parameter, Receiver,
 };
 
 /// Holds the subject of a `match` or `switch`; no source can spell it.
@@ -108,6 +108,18 @@ pub fn function(body: Body, span: Span) -> Function {
         has_mutable_receiver: false,
         body,
         test_only: false,
+    }
+}
+
+/// One with no decorators and no bases.
+pub fn class(name: &str, kind: ClassKind, members: Vec<Expr>, span: Span) -> Class {
+    Class {
+        name: name.into(),
+        span,
+        kind,
+        decorators: Box::default(),
+        bases: Box::default(),
+        body: Namespace::new(members, false),
     }
 }
 

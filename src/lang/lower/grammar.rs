@@ -60,11 +60,11 @@ pub struct Grammar {
     pub imports: &'static str,
     /// Used only where the grammar has failed.
     pub recovery: Recovery,
-    pub compiled: OnceLock<Compiled>,
+    pub compiled: OnceLock<GrammarTables>,
     pub compiled_imports: OnceLock<Query>,
 }
 
-pub struct Compiled {
+pub struct GrammarTables {
     language: Language,
     /// By the id of a kind of node.
     shapes: Vec<Shape>,
@@ -73,7 +73,7 @@ pub struct Compiled {
 }
 
 impl Grammar {
-    fn compiled(&self) -> &Compiled {
+    fn compiled(&self) -> &GrammarTables {
         self.compiled.get_or_init(|| {
             let language = (self.load)();
             let shapes = (0..language.node_kind_count() as u16)
@@ -86,7 +86,7 @@ impl Grammar {
             let fields = (1..=language.field_count() as u16)
                 .filter_map(|id| Some((language.field_name_for_id(id)?.into(), id)))
                 .collect();
-            Compiled {
+            GrammarTables {
                 language,
                 shapes,
                 fields,

@@ -5,6 +5,7 @@ mod grammar;
 mod imports;
 mod outline;
 mod recover;
+pub mod scanner;
 mod types;
 mod walker;
 

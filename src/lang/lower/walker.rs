@@ -1,4 +1,8 @@
 //! The one expression walker, steered by a grammar's table of shapes.
+//!
+//! Go's table says `"selector_expression" => Shape::Member { owner: "operand", name: "field" }`, so
+//! the walker lowers `cart.total` to `Member(Name("cart"), "total")`. A node that fits no shape has a
+//! function of its own, as a `Shape::Custom`; one that is not listed is `Unknown`, with its parts.
 
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree, TreeCursor};
@@ -377,7 +381,11 @@ impl<'t> Lowerer<'t> {
                 self.field(current, "consequence"),
             ));
             let clause = current.child_by_field_name("alternative");
-            match clause.and_then(|clause| self.parts(clause).first().copied()) {
+            let inner = |clause: Node<'t>| match clause.kind() {
+                "else_clause" => self.parts(clause).first().copied(),
+                _ => Some(clause),
+            };
+            match clause.and_then(inner) {
                 Some(next) if next.kind_id() == node.kind_id() => current = next,
                 last => return build::branch(arms, last.map(|last| self.expr(last))),
             }

@@ -4,7 +4,7 @@ use crate::base::source::Span;
 use crate::lang::lower::Scan;
 
 /// A statement with its continuation lines.
-struct Line {
+struct LogicalLine {
     indentation: usize,
     /// From its first token to its last.
     code: Span,
@@ -69,8 +69,8 @@ fn outer_targets(statement: &str) -> impl Iterator<Item = &str> {
     names.split(is_other).filter(|name| !name.is_empty())
 }
 
-fn logical_lines(bytes: &[u8], comments: &mut Vec<Span>) -> Option<Vec<Line>> {
-    let (mut lines, mut open) = (Vec::new(), None::<Line>);
+fn logical_lines(bytes: &[u8], comments: &mut Vec<Span>) -> Option<Vec<LogicalLine>> {
+    let (mut lines, mut open) = (Vec::new(), None::<LogicalLine>);
     let (mut at, mut line_start, mut brackets) = (0, 0, 0_usize);
     while let Some(&byte) = bytes.get(at) {
         let start = at;
@@ -107,7 +107,7 @@ fn logical_lines(bytes: &[u8], comments: &mut Vec<Span>) -> Option<Vec<Line>> {
             start: start as u32,
             end: 0,
         };
-        open.get_or_insert(Line {
+        open.get_or_insert(LogicalLine {
             indentation: start - line_start,
             code,
         })

@@ -65,7 +65,7 @@ static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Marked,
     separator: "::",
     tests_beside_code: true,
-    has_descriptors: true,
+
     fields_apart_from_methods: true,
     has_traits: true,
     builds_by_functions: true,

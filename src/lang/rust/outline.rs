@@ -1,119 +1,75 @@
 //! Finds the bodies of Rust's functions by their brackets, without parsing.
 
-use super::tokens::token_length;
+use super::{Rust, tokens};
 use crate::base::source::Span;
 use crate::lang::lower::Scan;
+use crate::lang::lower::scanner::{Lexer, Scanner};
 
 /// A body with fewer tokens costs more to parse alone than in its place.
 const FEWEST_TOKENS: usize = 8;
 
-struct Scanner<'t> {
-    text: &'t str,
-    at: usize,
-    tokens: usize,
-    comments: Vec<Span>,
-}
-
 /// None where the scan cannot be trusted. Tests and the input of macros are left whole.
 pub fn scan(text: &str) -> Option<Scan> {
-    let mut scanner = Scanner {
-        text,
-        at: 0,
-        tokens: 0,
-        comments: Vec::new(),
-    };
-    let mut scan = Scan {
-        opening: "fn f()",
-        placeholder: "{}",
-        ..Scan::default()
-    };
+    let mut scanner = Scanner::<Rust>::new(text, "fn f()");
     let mut previous = "";
     loop {
-        let token = scanner.next()?;
+        let token = scanner.token()?;
         match (previous, token) {
             (_, "") => break,
             ("#", "!") if text[scanner.at..].starts_with("[cfg(test") => return None,
             ("#", "[") => {
                 let start = scanner.at;
-                scanner.close_group()?;
+                scanner.skip_group()?;
                 if text[start..scanner.at].contains("test") {
                     scanner.end_item()?;
                 }
             }
-            ("!", "(" | "[" | "{") => scanner.close_group()?,
+            ("!", "(" | "[" | "{") => scanner.skip_group()?,
             ("macro_rules", "!") => drop(scanner.end_item()?),
-            ("fn", name) if name != "(" => scan.bodies.extend(scanner.end_item()?),
-            ("static", "mut") => scan.assigned.push(scanner.next()?.into()),
+            ("fn", name) if name != "(" => {
+                let body = scanner.end_item()?;
+                scanner.scan.bodies.extend(body);
+            }
+            ("static", "mut") => {
+                let name = scanner.token()?;
+                scanner.scan.assigned.push(name.into());
+            }
             _ => {}
         }
         previous = token;
     }
-    scan.comments = scanner.comments;
-    Some(scan)
+    Some(scanner.scan)
 }
 
-impl<'t> Scanner<'t> {
-    /// The next token, or an empty one at the end of the text.
-    fn next(&mut self) -> Option<&'t str> {
-        loop {
-            let rest = self.text.get(self.at..)?.trim_ascii_start();
-            let start = self.text.len() - rest.len();
-            let (length, is_comment) = match rest.as_bytes() {
-                [] => return Some(""),
-                [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), true),
-                [b'/', b'*', ..] => {
-                    let inside = rest[2..].split_once("*/")?.0;
-                    (!inside.contains("/*")).then_some((inside.len() + 4, true))?
-                }
-                [b'\0', ..] => return None,
-                [first, ..] if first.is_ascii_punctuation() && !b"\"'_".contains(first) => {
-                    (1, false)
-                }
-                _ => (token_length(rest)?, false),
-            };
-            self.at = start + length;
-            if !is_comment {
-                self.tokens += 1;
-                return rest.get(..length);
-            }
-            self.comments.push(self.span_from(start));
+impl Lexer for Rust {
+    fn token_length(rest: &str) -> Option<usize> {
+        match rest.as_bytes() {
+            [first, ..] if first.is_ascii_punctuation() && !b"\"'_".contains(first) => Some(1),
+            _ => tokens::token_length(rest),
         }
     }
 
-    fn close_group(&mut self) -> Option<()> {
-        let mut open = 1_usize;
-        while open > 0 {
-            match self.next()? {
-                "" => return None,
-                "(" | "[" | "{" => open += 1,
-                ")" | "]" | "}" => open -= 1,
-                _ => {}
-            }
-        }
-        Some(())
+    /// Nested comments are left to the parser.
+    fn comment_length(rest: &str) -> Option<usize> {
+        let inside = rest[2..].split_once("*/")?.0;
+        (!inside.contains("/*")).then_some(inside.len() + 4)
     }
+}
 
+impl Scanner<'_, Rust> {
     /// Goes past the current item, and gives its body if that is worth leaving for later.
     fn end_item(&mut self) -> Option<Option<Span>> {
         loop {
-            match self.next()? {
+            match self.token()? {
                 "" | ";" | "}" => return Some(None),
-                "(" | "[" => self.close_group()?,
+                "(" | "[" => self.skip_group()?,
                 "{" => {
-                    let (start, tokens) = (self.at - 1, self.tokens);
-                    self.close_group()?;
-                    let is_long = self.tokens - tokens > FEWEST_TOKENS;
-                    return Some(is_long.then(|| self.span_from(start)));
+                    let (start, mut tokens) = (self.at - 1, 0);
+                    self.close_group(|_, _, _| tokens += 1)?;
+                    return Some((tokens > FEWEST_TOKENS).then(|| self.span_from(start)));
                 }
                 _ => {}
             }
-        }
-    }
-
-    fn span_from(&self, start: usize) -> Span {
-        Span {
-            start: start as u32,
-            end: self.at as u32,
         }
     }
 }

@@ -6,8 +6,8 @@ use super::exports::export_statement;
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{
-    Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
-    Namespace, Nuance, Operator, Parameter, Receiver, Record, THIS, Try,
+    Bind, BindMode, Body, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop, Nuance,
+    Operator, Parameter, Receiver, Record, THIS, Try,
 };
 use crate::lang::lower::{Lowerer, Shape, build};
 
@@ -357,23 +357,6 @@ fn parameter_property(lowerer: &Lowerer, node: Node) -> Option<Expr> {
     Some(build::bind(field, Kind::Name(name.into()).at(span), BindMode::Assign).at(span))
 }
 
-fn class_of(
-    lowerer: &Lowerer,
-    node: Node,
-    kind: ClassKind,
-    bases: Vec<Expr>,
-    members: Vec<Expr>,
-) -> Kind {
-    Kind::Class(Box::new(Class {
-        name: lowerer.field_text(node, "name").into(),
-        span: lowerer.span(node),
-        kind,
-        decorators: Box::default(),
-        bases: bases.into(),
-        body: Namespace::new(members, false),
-    }))
-}
-
 fn class<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let heritage = lowerer
         .parts(node)
@@ -385,13 +368,11 @@ fn class<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let members = node
         .child_by_field_name("body")
         .map(|body| lowerer.statements(body));
-    class_of(
-        lowerer,
-        node,
-        ClassKind::Class,
-        base.into_iter().collect(),
-        members.unwrap_or_default(),
-    )
+    let (name, span) = (lowerer.field_text(node, "name"), lowerer.span(node));
+    Kind::Class(Box::new(Class {
+        bases: base.into_iter().collect(),
+        ..build::class(name, ClassKind::Class, members.unwrap_or_default(), span)
+    }))
 }
 
 fn enumeration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
@@ -406,7 +387,8 @@ fn enumeration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         Kind::Bind(Box::new(binding)).at(span)
     });
     let members = members.collect();
-    class_of(lowerer, node, ClassKind::Enum, Vec::new(), members)
+    let (name, span) = (lowerer.field_text(node, "name"), lowerer.span(node));
+    Kind::Class(Box::new(build::class(name, ClassKind::Enum, members, span)))
 }
 
 fn switch<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {

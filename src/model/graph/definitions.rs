@@ -2,7 +2,7 @@
 
 use super::links::{Linker, is_import};
 use super::locate::with_reader;
-use super::{FileId, Id, Link, Links, Listing, Node, Standing};
+use super::{FileId, Id, Link, Links, ListedFunction, Node, Trigger};
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::eval::Reader;
@@ -65,7 +65,7 @@ impl<'a> File<'_, 'a> {
         name: &str,
         span: Span,
         owner: Option<Owner>,
-        standing: Standing,
+        trigger: Trigger,
         links: Links,
     ) -> &mut Node {
         let at = self.nodes.len();
@@ -74,7 +74,7 @@ impl<'a> File<'_, 'a> {
             name: name.into(),
             owner: owner.map(|it| it.id),
             bases: Vec::new(),
-            standing,
+            trigger,
             links,
             listing: None,
         });
@@ -100,7 +100,7 @@ impl<'a> File<'_, 'a> {
 
     fn on_load(&mut self, links: Links) {
         if !(links.calls.is_empty() && links.others.is_empty()) {
-            self.add("", Span::default(), None, Standing::RunsOnLoad, links);
+            self.add("", Span::default(), None, Trigger::RunsOnLoad, links);
         }
     }
 
@@ -148,7 +148,7 @@ impl<'a> File<'_, 'a> {
                 _ => {
                     let links = self.links(frame, None, |it| it.code(statement));
                     match self.is_program(statement) {
-                        true => drop(self.add("", statement.span, None, Standing::Program, links)),
+                        true => drop(self.add("", statement.span, None, Trigger::Program, links)),
                         false => self.on_load(links),
                     }
                 }
@@ -160,7 +160,7 @@ impl<'a> File<'_, 'a> {
         self.on_load(links);
     }
 
-    /// An import that a definition of the same name replaces, perhaps only on some platforms.
+    /// `from posix import lock`, beside a `def lock` that replaces it on other platforms.
     fn rival_import(&mut self, import: &'a Bind, namespace: &Namespace, frame: &'a Frame<'a>) {
         let name = import.target.last_name().unwrap_or_default();
         let winner = namespace.definition(Space::Values, name);
@@ -168,7 +168,7 @@ impl<'a> File<'_, 'a> {
             && winner.is_some_and(|it| !std::ptr::eq(it, import))
         {
             let links = self.links(frame, None, |it| it.code(value));
-            self.add(name, value.span, None, Standing::Named, links);
+            self.add(name, value.span, None, Trigger::Named, links);
         }
     }
 
@@ -238,7 +238,7 @@ impl<'a> File<'_, 'a> {
                 let links = self.links(frame, None, |linker| {
                     data.into_iter().for_each(|it| linker.code(it))
                 });
-                self.add(name, value.span, None, Standing::Object, links);
+                self.add(name, value.span, None, Trigger::Object, links);
             }
             _ => self.constant(name, value, frame),
         }
@@ -246,7 +246,7 @@ impl<'a> File<'_, 'a> {
 
     fn constant(&mut self, name: &str, value: &'a Expr, frame: &'a Frame<'a>) {
         let links = self.links(frame, None, |it| it.code(value));
-        // What builds it runs as the file loads. The constants that it holds only lie there.
+        // `APP = build(ROUTES)` runs `build` as the file loads, but not the functions in `ROUTES`.
         if self.reader.semantics.definitions_run && value.any(|it| matches!(it.kind, Kind::Call(_)))
         {
             let (mut built, held) = (links.clone(), self.constants_in(value, frame));
@@ -255,7 +255,7 @@ impl<'a> File<'_, 'a> {
             built.calls.retain(|it| runs(&it.0));
             self.on_load(built);
         }
-        self.add(name, value.span, None, Standing::Named, links);
+        self.add(name, value.span, None, Trigger::Named, links);
     }
 
     fn constants_in(&mut self, value: &'a Expr, frame: &'a Frame<'a>) -> Vec<Id> {
@@ -285,23 +285,23 @@ impl<'a> File<'_, 'a> {
             .iter()
             .skip(1)
             .partition(|it| matches!(it.form, Form::Class { .. }));
-        // These bases call none of their heirs' methods.
+        // `Exception` and `BaseModel` call none of their heirs' methods.
         let is_idle = |base: &str| {
             self.role(Position::Decorator, base) == Some(Role::Data)
                 || self.term(Position::Definition, base) == Some(Term::Idle)
                 || naming::is_error(base)
         };
         let is_driven = !foreign.iter().all(|it| it.name().is_some_and(is_idle));
-        let standing = if is_driven {
-            Standing::DrivenClass
+        let trigger = if is_driven {
+            Trigger::DrivenClass
         } else {
-            Standing::Class
+            Trigger::Class
         };
         let links = self.links(frame, None, |linker| {
             class.decorators.iter().for_each(|it| linker.decorator(it))
         });
         let bases: Vec<_> = bases.into_iter().filter_map(Id::of).collect();
-        self.add(name, class.span, None, standing, links)
+        self.add(name, class.span, None, trigger, links)
             .bases
             .clone_from(&bases);
         if class.kind == ClassKind::Class && self.is_registered(&class.decorators) {
@@ -316,7 +316,7 @@ impl<'a> File<'_, 'a> {
                     "",
                     Span::default(),
                     None,
-                    Standing::Implicit,
+                    Trigger::Implicit,
                     Links::to([Link::Uses(id)]),
                 )
                 .owner = Some(base);
@@ -353,7 +353,7 @@ impl<'a> File<'_, 'a> {
         // An object of the class has the methods that the interface brings.
         let links = Links::to(interfaces.into_iter().filter_map(Id::of).map(Link::Lives));
         match class {
-            Some(_) => drop(self.add("", Span::default(), Some(owner), Standing::Implicit, links)),
+            Some(_) => drop(self.add("", Span::default(), Some(owner), Trigger::Implicit, links)),
             None => self.on_load(links),
         }
         self.members(block, owner, frame);
@@ -376,7 +376,7 @@ impl<'a> File<'_, 'a> {
         {
             let Kind::Bind(bind) = &statement.kind else {
                 let links = self.links(scope, owner.class, |it| it.code(statement));
-                self.add("", statement.span, Some(owner), Standing::Implicit, links);
+                self.add("", statement.span, Some(owner), Trigger::Implicit, links);
                 continue;
             };
             let name = bind.target.last_name().unwrap_or_default();
@@ -386,7 +386,7 @@ impl<'a> File<'_, 'a> {
                 Some(Kind::Class(inner)) => {
                     self.class(name, inner, frame);
                     let links = Links::to([Link::Uses(self.id(inner.span))]);
-                    self.add("", Span::default(), Some(owner), Standing::Implicit, links);
+                    self.add("", Span::default(), Some(owner), Trigger::Implicit, links);
                 }
                 _ => self.field(bind, owner, scope),
             }
@@ -412,7 +412,7 @@ impl<'a> File<'_, 'a> {
             }
         });
         let span = field.value.as_ref().map_or(field.target.span, |it| it.span);
-        self.add("", span, Some(owner), Standing::Implicit, links);
+        self.add("", span, Some(owner), Trigger::Implicit, links);
     }
 
     fn function(
@@ -422,21 +422,21 @@ impl<'a> File<'_, 'a> {
         owner: Option<Owner<'a>>,
         frame: &'a Frame<'a>,
     ) {
-        let standing = self.standing(name, function, owner);
+        let trigger = self.trigger(name, function, owner);
         let links = self.links(frame, owner.and_then(|it| it.class), |linker| {
             linker.function(function);
             // `super()` goes without saying.
-            if standing == Standing::Constructor
+            if trigger == Trigger::Constructor
                 && linker.names.reader.semantics.classes_declare_fields
             {
                 linker.base(None);
             }
-            // A framework builds the arguments from their types.
+            // For `@app.post def pay(order: Order)`, the framework builds the `Order`.
             let declared = function
                 .parameters
                 .iter()
                 .filter_map(|it| it.declared_type());
-            for declared in declared.filter(|_| standing == Standing::RunsOnLoad) {
+            for declared in declared.filter(|_| trigger == Trigger::RunsOnLoad) {
                 linker.types(declared.span(), Link::Uses);
             }
         });
@@ -444,7 +444,7 @@ impl<'a> File<'_, 'a> {
         let is_listed = frame.side == Side::Implementation
             && !(function.is_stub() || function.is_abstract() || function.is_derived())
             && !name.is_empty();
-        let listing = is_listed.then(|| Listing {
+        let listing = is_listed.then(|| ListedFunction {
             title: match owner {
                 Some(owner) => [owner.name, self.reader.semantics.separator, name].concat(),
                 None => name.to_owned(),
@@ -452,8 +452,7 @@ impl<'a> File<'_, 'a> {
             place: source.place(function.span),
             end_line: source.line(function.span.end),
         });
-        self.add(name, function.span, owner, standing, links)
-            .listing = listing;
+        self.add(name, function.span, owner, trigger, links).listing = listing;
     }
 
     fn is_registered(&self, decorators: &[Expr]) -> bool {
@@ -464,7 +463,7 @@ impl<'a> File<'_, 'a> {
         })
     }
 
-    fn standing(&self, name: &str, function: &Function, owner: Option<Owner>) -> Standing {
+    fn trigger(&self, name: &str, function: &Function, owner: Option<Owner>) -> Trigger {
         let runs_unnamed = |it: &Expr| {
             let name = it.as_decorator().0.last_name().unwrap_or_default();
             matches!(
@@ -478,22 +477,22 @@ impl<'a> File<'_, 'a> {
             self.term(Position::Definition, name),
         );
         match owner {
-            _ if term == Some(Term::Entry) => Standing::Program,
-            None if is_registered || term == Some(Term::Implicit) => Standing::RunsOnLoad,
-            None => Standing::Named,
-            Some(owner) if owner.serves_interface && owner.class.is_none() => Standing::RunsOnLoad,
-            _ if role == Some(Role::Constructor) => Standing::Constructor,
-            _ if term == Some(Term::Convert) => Standing::Conversion,
-            Some(owner) if owner.serves_interface => Standing::OfInterface,
+            _ if term == Some(Term::Entry) => Trigger::Program,
+            None if is_registered || term == Some(Term::Implicit) => Trigger::RunsOnLoad,
+            None => Trigger::Named,
+            Some(owner) if owner.serves_interface && owner.class.is_none() => Trigger::RunsOnLoad,
+            _ if role == Some(Role::Constructor) => Trigger::Constructor,
+            _ if term == Some(Term::Convert) => Trigger::Conversion,
+            Some(owner) if owner.serves_interface => Trigger::OfInterface,
             _ if is_registered
                 || name.is_empty()
                 || role == Some(Role::Initialiser)
                 || term == Some(Term::Implicit)
                 || function.decorators.iter().any(runs_unnamed) =>
             {
-                Standing::Implicit
+                Trigger::Implicit
             }
-            _ => Standing::Named,
+            _ => Trigger::Named,
         }
     }
 }

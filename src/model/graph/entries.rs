@@ -42,7 +42,7 @@ impl Entries {
         let running = || tests.iter().enumerate().filter(|(_, it)| runs(it));
         let (mut traced_code, mut built) = (FxHashSet::default(), FxHashSet::default());
         for (test, traced) in running() {
-            let mut found = Found::default();
+            let mut found = Targets::default();
             for trace in &traced.traces {
                 reader.begin_reading();
                 for invocation in &trace.calls {
@@ -72,9 +72,9 @@ impl Entries {
             let others = entered.iter().filter_map(|it| code.by_function.get(it));
             let others = others.flatten().cloned().collect();
             entries.add(
-                Found {
+                Targets {
                     others,
-                    ..Found::default()
+                    ..Targets::default()
                 },
                 test,
                 is_mirror(test),
@@ -84,9 +84,9 @@ impl Entries {
         if let Some((test, _)) = running().min_by_key(|&(test, _)| is_mirror(test)) {
             let others = code.rest.into_iter().collect();
             entries.add(
-                Found {
+                Targets {
                     others,
-                    ..Found::default()
+                    ..Targets::default()
                 },
                 test,
                 is_mirror(test),
@@ -95,7 +95,7 @@ impl Entries {
         entries
     }
 
-    fn add(&mut self, found: Found, test: usize, is_mirror: bool) {
+    fn add(&mut self, found: Targets, test: usize, is_mirror: bool) {
         self.calls
             .extend(found.functions.into_iter().map(|it| (it, test)));
         for (links, kept) in [
@@ -139,7 +139,7 @@ impl Entries {
 
 /// What some calls lead to.
 #[derive(Default)]
-struct Found {
+struct Targets {
     /// The functions that they are known to run.
     functions: FxHashSet<Id>,
     /// Those of which they build objects.
@@ -180,7 +180,7 @@ pub fn links_called<'a>(
         (_, Some(method)) if is_abstract(method) => {
             links.extend(method.name().map(|it| Link::Method(it.into())))
         }
-        // A declared type may stand for an heir.
+        // `open()` may be declared to give a `Store`, and give a subclass.
         (Form::Member { owner, name }, _) if matches!(owner.peeled().form, Form::Call { callee, .. } if !matches!(callee.form, Form::Class { .. })) =>
         {
             let class = reader.class_of(owner).and_then(Id::of);
@@ -191,7 +191,7 @@ pub fn links_called<'a>(
     links
 }
 
-impl Found {
+impl Targets {
     fn call<'a>(&mut self, reader: &mut Reader<'a>, call: V<'a>) {
         let Form::Call {
             callee, arguments, ..
@@ -260,7 +260,7 @@ impl Found {
     /// Code that is given a function, class or schema may use it with any input.
     fn hand_over<'a>(&mut self, reader: &mut Reader<'a>, value: V<'a>) {
         match value.form {
-            // It has been handed what it was given already.
+            // The arguments of a recorded call were handed over when it was met.
             Form::Call { tick: 1.., .. } => {}
             Form::Instance(class)
             | Form::Record {

@@ -7,7 +7,7 @@ use super::{FileId, Id, Link, Links};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, V};
-use crate::eval::{Declared, Reader};
+use crate::eval::{Reader, ScopedType};
 use crate::lang::ir::{
     Bind, Call, ClassKind, DEFAULT_EXPORT, Expr, Function, Kind, Name, Nuance, Operator, TypeKind,
     results,
@@ -93,7 +93,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         {
             self.give_outside(name, results(function));
         }
-        // Where types choose the code, naming one is enough to make an object of it.
+        // `let cart: Cart = text.parse()?` makes a `Cart` without calling anything of that name.
         if self.names.reader.semantics.checks_declarations {
             self.types(function.span, Link::Lives);
         }
@@ -137,7 +137,7 @@ impl<'r, 'a> Linker<'r, 'a> {
                 .iter()
                 .any(|it| role(it) != Some(Role::Mock))
         {
-            let class = reader.resolve_type(Declared::new(written, self.names.frame));
+            let class = reader.resolve_type(ScopedType::new(written, self.names.frame));
             self.others.extend(class.and_then(Id::of).map(Link::Uses));
         }
     }
@@ -148,7 +148,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         for word in words {
             let value = self.names.global(word);
             if matches!(value.form, Form::Class { .. } | Form::Constant { .. }) {
-                // A library builds from its declared type only a class without a constructor.
+                // For `cart: Cart`, a library builds the `Cart` only if that has no constructor.
                 let is_built_by_code = self.names.reader.constructor_of(value).is_some();
                 self.others.extend(Id::of(value).map(if is_built_by_code {
                     Link::Lives
@@ -230,7 +230,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         }
     }
 
-    /// Taking an object apart reads its members.
+    /// `const { total } = cart` reads `cart.total`.
     fn target(&mut self, target: &'a Expr) {
         match &target.kind {
             Kind::Name(_) => {}
@@ -323,7 +323,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             Kind::Member(member) if self.is_traced(expr.span) => self.owner(&member.0),
             _ if self.is_traced(expr.span) => {}
             _ if let Some((owners, name)) = self.names.implicit_owners(call) => {
-                // One of an anonymous class, perhaps.
+                // No owner is found for a method that an anonymous class declares or inherits.
                 let mut links =
                     Vec::from_iter(owners.is_empty().then(|| Link::Method(name.into())));
                 links.extend(owners.into_iter().flat_map(|it| self.overloads(it, name)));
@@ -373,7 +373,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         methods.filter_map(link).chain(heirs).collect()
     }
 
-    /// A member whose name is a value.
+    /// `getattr(cart, "on_" + event)` or `cart[name]`.
     fn pick(&mut self, owner: &'a Expr, key: &'a Expr) {
         let start = match &key.kind {
             Kind::Text(name) => return self.add(Link::Method(name.clone())),
@@ -456,7 +456,8 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             _ => {
                 links.extend(to_method(self.language(), name));
-                // What a base outside the project does with a class or constant is not known.
+                // `Order.objects` comes from a base outside the project, which may use all of
+                // `Order`.
                 let is_whole = |it: &V| {
                     matches!(it.form, Form::Class { .. })
                         || matches!(it.form, Form::Constant { .. }) && !is_object(it)
@@ -467,7 +468,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         self.add_all(links, call);
     }
 
-    /// Something of which only one member is wanted.
+    /// The `shop` of `shop.open`: it is loaded, but its other members are not used.
     fn owner(&mut self, owner: &'a Expr) {
         if owner.is_parent() {
             return;

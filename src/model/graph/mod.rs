@@ -1,4 +1,14 @@
 //! The call graph: the definitions of a project, and what each may lead to. Plain data.
+//!
+//! ```python
+//! def checkout(cart, payments):
+//!     total = price(cart)     # Link::Uses(price)
+//!     payments.charge(total)  # Link::Method("charge"), since the class of `payments` is not known
+//! ```
+//!
+//! `definitions` makes a [`Node`] of each function, with the links that `links` finds in it. `entries`
+//! says which links the tests take, and `reach` follows them. A test of `checkout` reaches `price`,
+//! and the `charge` of each class of which some reached code makes an object.
 
 mod definitions;
 pub mod entries;
@@ -69,7 +79,7 @@ pub struct Links {
 
 /// What makes a definition run, besides a link to it.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Standing {
+pub enum Trigger {
     Named,
     /// Statements of the file, or something that a decorator may have registered.
     RunsOnLoad,
@@ -97,14 +107,14 @@ pub struct Node {
     pub owner: Option<Id>,
     /// For a class, all of the project's from which it inherits, nearest first.
     pub bases: Vec<Id>,
-    pub standing: Standing,
+    pub trigger: Trigger,
     pub links: Links,
     /// Only a function of the implementation has one.
-    pub listing: Option<Listing>,
+    pub listing: Option<ListedFunction>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Listing {
+pub struct ListedFunction {
     pub title: String,
     pub place: Place,
     pub end_line: usize,
@@ -239,7 +249,7 @@ impl Graph {
     }
 
     /// A definition with its overloads and its versions for other platforms, which are not told apart.
-    pub(super) fn with_twins(&self, at: usize) -> Vec<usize> {
+    pub(super) fn with_overloads(&self, at: usize) -> Vec<usize> {
         let (node, neighbours) = (&self.nodes[at], self.nodes_in(self.nodes[at].id.file));
         let Some(namesakes) = self.by_name.get(&node.name) else {
             return vec![at];

@@ -9,7 +9,7 @@ use std::path::Path;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::Entries;
-use super::{FileId, Graph, Link, Standing};
+use super::{FileId, Graph, Link, Trigger};
 use crate::base::source::Span;
 
 /// Why a definition is reached.
@@ -45,7 +45,7 @@ pub struct Uses {
     pub is_handed: bool,
 }
 
-pub struct Reach<'g> {
+pub struct Reachability<'g> {
     pub graph: &'g Graph,
     /// For each node.
     pub ways: Vec<Ways<'g>>,
@@ -56,10 +56,10 @@ pub struct Reach<'g> {
     pending: VecDeque<(usize, Cause<'g>, usize)>,
 }
 
-impl<'g> Reach<'g> {
+impl<'g> Reachability<'g> {
     /// Starts from the tests for which `counts` holds.
     pub fn new(graph: &'g Graph, entries: &'g Entries, counts: impl Fn(usize) -> bool) -> Self {
-        let mut reach = Reach {
+        let mut reach = Reachability {
             graph,
             ways: vec![Ways::default(); graph.nodes.len()],
             taken: FxHashMap::default(),
@@ -91,7 +91,7 @@ impl<'g> Reach<'g> {
         let (graph, nodes) = (self.graph, &self.graph.nodes);
         match link {
             Link::Uses(id) => match graph.node_of(*id) {
-                Some(at) => self.queue(graph.with_twins(at), Cause::Link(link), test),
+                Some(at) => self.queue(graph.with_overloads(at), Cause::Link(link), test),
                 None => self.queue(graph.node_around(*id), Cause::Unnamed, test),
             },
             Link::Lives(id) => self.queue(graph.node_of(*id), Cause::Present, test),
@@ -115,12 +115,12 @@ impl<'g> Reach<'g> {
                 };
                 let fits = |&at: &usize| {
                     nodes[at].name.starts_with(start.as_str())
-                        && nodes[at].standing != Standing::Constructor
+                        && nodes[at].trigger != Trigger::Constructor
                 };
                 self.offer(members.into_iter().filter(fits), link, test);
             }
             Link::Converts => {
-                let converts = |&at: &usize| nodes[at].standing == Standing::Conversion;
+                let converts = |&at: &usize| nodes[at].trigger == Trigger::Conversion;
                 self.offer((0..nodes.len()).filter(converts), link, test);
             }
             Link::Named(module, name) => {
@@ -139,7 +139,7 @@ impl<'g> Reach<'g> {
             }
             Link::Spawns => {
                 let starts = |&at: &usize| {
-                    matches!(nodes[at].standing, Standing::Program | Standing::RunsOnLoad)
+                    matches!(nodes[at].trigger, Trigger::Program | Trigger::RunsOnLoad)
                 };
                 self.queue((0..nodes.len()).filter(starts), Cause::Unnamed, test);
             }
@@ -170,7 +170,7 @@ impl<'g> Reach<'g> {
     fn load(&mut self, file: FileId, test: usize) {
         if self.loaded.insert(file) {
             let graph = self.graph;
-            let runs = |&at: &usize| graph.nodes[at].standing == Standing::RunsOnLoad;
+            let runs = |&at: &usize| graph.nodes[at].trigger == Trigger::RunsOnLoad;
             self.queue(graph.nodes_in(file).filter(runs), Cause::Unnamed, test);
         }
     }
@@ -221,10 +221,11 @@ impl<'g> Reach<'g> {
             .members(node.id)
             .filter(|_| node.owner != Some(node.id))
         {
-            let cause = match (node.standing, graph.nodes[member].standing) {
-                (_, Standing::Constructor)
-                | (Standing::Class | Standing::Object, Standing::Named) => continue,
-                (_, Standing::OfInterface | Standing::Conversion) => Cause::Implied,
+            let cause = match (node.trigger, graph.nodes[member].trigger) {
+                (_, Trigger::Constructor) | (Trigger::Class | Trigger::Object, Trigger::Named) => {
+                    continue;
+                }
+                (_, Trigger::OfInterface | Trigger::Conversion) => Cause::Implied,
                 _ => Cause::Unnamed,
             };
             self.queue([member], cause, test);
@@ -234,7 +235,7 @@ impl<'g> Reach<'g> {
     /// What follows when a class is called, or an object with methods is handed on.
     fn build(&mut self, at: usize, mut cause: Cause<'g>, test: usize) {
         let (graph, node) = (self.graph, &self.graph.nodes[at]);
-        if node.standing == Standing::Object {
+        if node.trigger == Trigger::Object {
             return self.queue(graph.members(node.id), Cause::Unnamed, test);
         }
         let inherited = match cause {
@@ -248,7 +249,7 @@ impl<'g> Reach<'g> {
         );
         // The nearest constructor takes the arguments, and says what it passes to the others.
         for &class in [&node.id].into_iter().chain(&node.bases) {
-            let is_constructor = |&at: &usize| graph.nodes[at].standing == Standing::Constructor;
+            let is_constructor = |&at: &usize| graph.nodes[at].trigger == Trigger::Constructor;
             let constructors: Vec<_> = graph.members(class).filter(is_constructor).collect();
             if !constructors.is_empty() {
                 self.queue(

@@ -1,11 +1,14 @@
-//! What an expression stands for whatever the inputs are, as far as names and types tell.
+//! What the names in one definition stand for whatever its inputs are.
+//!
+//! In `def pay(cart: Cart): receipt = cart.close()`, `cart` is an object of `Cart`, and `receipt` is a
+//! call of `Cart.close`. Which class that gives is the evaluator's to say.
 
 use rustc_hash::FxHashMap;
 
 use crate::base::limits;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, V};
-use crate::eval::{Declared, Reader};
+use crate::eval::{Reader, ScopedType};
 use crate::lang::ir::{
     Bind, Call, Expr, Function, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, Type,
 };
@@ -143,7 +146,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
         self.locals.insert(name, Local::Unknown);
         let value = match local {
             Local::Declared(written) => {
-                let class = self.reader.resolve_type(Declared {
+                let class = self.reader.resolve_type(ScopedType {
                     written,
                     frame: self.frame,
                     class: self.class,

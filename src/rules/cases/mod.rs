@@ -34,7 +34,7 @@ use crate::lang::comments;
 use crate::model::graph::Graph;
 use crate::model::graph::entries::Entries;
 use crate::model::graph::locate::with_reader;
-use crate::model::graph::reach::Reach;
+use crate::model::graph::reach::Reachability;
 use crate::project::Project;
 use crate::project::discovery::Scope;
 use crate::rules::functions::is_mirror;
@@ -131,7 +131,7 @@ impl Gathered {
         is_changed: Option<IsChanged>,
     ) {
         // What a mirror runs on its way, it would not notice going wrong.
-        let reach = Reach::new(graph, &self.entries, |test| {
+        let reach = Reachability::new(graph, &self.entries, |test| {
             !is_mirror(&self.audit.tests[test])
         });
         let called: FxHashSet<_> = subjects.iter().map(|it| it.id).collect();

@@ -21,8 +21,8 @@ use crate::lang::ir::{Answer, Expr, Function, Kind, Receiver};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::model::graph::locate::{Located, locate};
-use crate::model::graph::reach::Reach;
-use crate::model::graph::{Link, Standing};
+use crate::model::graph::reach::Reachability;
+use crate::model::graph::{Link, Trigger};
 use calls::{Backing, Calls};
 use inputs::Inputs;
 use site::CallSite;
@@ -37,7 +37,7 @@ pub type TestCalls = FxHashMap<Link, Calls>;
 
 pub struct Callers<'r, 'g, 'a> {
     reader: &'r mut Reader<'a>,
-    reach: &'g Reach<'g>,
+    reach: &'g Reachability<'g>,
     tests: &'g TestCalls,
     /// By node. One that is being worked out has unknown calls, which ends a recursion.
     known: FxHashMap<usize, Rc<Calls>>,
@@ -52,7 +52,11 @@ struct Target<'a> {
 }
 
 impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
-    pub fn new(reader: &'r mut Reader<'a>, reach: &'g Reach<'g>, tests: &'g TestCalls) -> Self {
+    pub fn new(
+        reader: &'r mut Reader<'a>,
+        reach: &'g Reachability<'g>,
+        tests: &'g TestCalls,
+    ) -> Self {
         Callers {
             reader,
             reach,
@@ -71,7 +75,7 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         Some(Target {
             function,
             place,
-            builds: node.standing == Standing::Constructor,
+            builds: node.trigger == Trigger::Constructor,
         })
     }
 
