@@ -18,7 +18,7 @@ use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::lang::ir::{Bind, Class, Function, Module, Namespace, Nuance, Operator};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 
 pub type V<'a> = &'a Value<'a>;
 
@@ -490,15 +490,16 @@ impl<'a> Value<'a> {
 
     /// Whether it is what a search for some content found.
     pub fn is_search(&'a self) -> bool {
+        use LibraryRole::*;
         match self.peeled().form {
             Form::Call {
-                role: Some(Role::Search),
+                role: Some(Role::Library(Search)),
                 callee,
                 arguments,
                 ..
             } => !arguments.is_empty() || callee.name().is_none(),
             Form::Call {
-                role: Some(Role::Pure | Role::Object | Role::Collection | Role::Convert),
+                role: Some(Role::Library(Pure | Object | Collection | Convert)),
                 callee,
                 arguments,
                 ..

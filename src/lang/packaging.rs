@@ -130,7 +130,7 @@ pub trait Packaging {
         false
     }
 
-    /// Whether a definition of this name in `path` is a [`Role::Test`] or a [`Role::Suite`], where
+    /// Whether a definition of this name in `path` is a [`Role::Runner(RunnerRole::Test)`] or a [`Role::Runner(RunnerRole::Suite)`], where
     /// the project's settings say so in place of the vocabulary.
     fn collects(&self, _layout: &Layout, _path: &Path, _role: Role, _name: &str) -> Option<bool> {
         None

@@ -7,111 +7,96 @@
 //! ```
 
 use super::matchers;
+use super::words::WordCall;
 use crate::eval::value::{Argument, Form, Site, V, named, positional};
 use crate::eval::{Evaluator, Fate};
 use crate::lang::ir::{ClassKind, Expr, Kind, Operator, TypeKind};
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+use crate::lang::vocabulary::{CheckRole, Position, Relation};
 
-/// Applies a word that asserts. The first operand is the subject.
-pub(super) fn assert_word<'a>(
+/// Applies a word that asserts, turned round if `negated`. The first operand is the subject.
+pub(super) fn assert<'a>(
     ev: &mut Evaluator<'a>,
-    word: &Word,
+    mut call: WordCall<'_, 'a>,
     negated: bool,
-    mut operands: Vec<V<'a>>,
-    arguments: &[Argument<'a>],
-    site: Site<'a>,
 ) -> V<'a> {
-    let mut relation = word.relation.unwrap_or(Relation::Other);
+    use Relation::*;
+    let (word, arguments, site) = (call.word, call.arguments, call.site);
+    let (mut relation, mut negated) = (word.relation(), negated != word.negated);
+    if relation == Fails {
+        return expect_failure(ev, call, negated);
+    }
+    let operands = &mut call.operands;
     let is_matcher = operands.len() > positional(arguments).count();
-    let mut negated = negated != word.negated;
-    if let Some(function) = operands
-        .first_mut()
-        .filter(|it| word.calls_subject && it.is_closure())
-    {
-        *function = ev.call(function, &[], site);
+    if word.calls_subject && operands.first().is_some_and(|it| it.is_closure()) {
+        operands[0] = ev.call(operands[0], &[], site);
     }
-    // `assertTrue(lines != null)` is `assertNotNull(lines)`.
-    if let (Relation::Truthy, Some(&Form::Claim(Relation::Exists, &[subject]))) =
-        (relation, operands.first().map(|it| &it.form))
-        && ev.is_never_null(subject)
-        && !ev.is_optional(subject)
-    {
-        (relation, operands) = (Relation::Exists, vec![subject]);
-    }
-    match relation {
-        // `assertNotNull(optional)` says nothing of what it holds.
-        Relation::Exists if !negated && operands.first().is_some_and(|it| ev.is_never_null(it)) => {
-            (relation, operands) = (Relation::Type, operands[..1].to_vec())
+    let is_null = |it: V| matches!(it.form, Form::Null);
+    match (relation, &operands[..]) {
+        // `assertNotNull(lines)` and `assertTrue(lines != null)` say nothing of what a list holds.
+        (Exists, &[subject, ..]) if !negated && ev.is_never_null(subject) => {
+            (relation, *operands) = (Type, vec![subject])
+        }
+        (Truthy, [claim, ..])
+            if let Form::Claim(Exists, &[subject]) = claim.form
+                && !negated
+                && ev.is_never_null(subject)
+                && !ev.is_optional(subject) =>
+        {
+            (relation, *operands) = (Type, vec![subject])
+        }
+        (Empty, [subject, ..]) if ev.is_optional(subject) => {
+            (relation, negated) = (Present, !negated)
         }
         // `assertNotEquals(new Money(1), null)` is a test of `equals`.
-        Relation::Equal
+        (Equal, &[one, other] | &[other, one])
             if negated
+                && is_null(other)
                 && ev.semantics.has_class_scope
-                && matches!(operands[..], [one, other] | [other, one] if matches!(other.form, Form::Null) && ev.class_of_made(one).is_some()) =>
+                && ev.class_of_made(one).is_some() =>
         {
-            (relation, negated) = (Relation::Refusal, false)
-        }
-        Relation::Empty if operands.first().is_some_and(|it| ev.is_optional(it)) => {
-            (relation, negated) = (Relation::Present, !negated)
+            (relation, negated) = (Refusal, false)
         }
         // `assert.NotSame(t, recipe, Copy(recipe))` holds of any two values that are no pointers.
-        Relation::Identical
-            if word.needs_pointers
-                && operands.iter().take(2).any(|it| gives_no_pointer(ev, it)) =>
+        (Identical, [one, ..] | [_, one, ..])
+            if word.needs_pointers && gives_no_pointer(ev, one) =>
         {
             return check_inert(ev, site);
         }
-        // `times(..)`
-        Relation::CallCount if operands.last().is_some_and(|it| is_any_count(it)) => {
+        // mockall's `times(..)`
+        (CallCount, [_, count]) if matches!(count.site.text(), ".." | "0..") => {
             return check_inert(ev, site);
         }
-        Relation::Fails => return expect_failure(ev, word, negated, operands, arguments, site),
         // `assert_that(condition)`
-        Relation::Matches if operands.len() == 1 && !ev.semantics.is_statically_typed => {
-            relation = Relation::Truthy
-        }
-        Relation::Matches => return matchers::assert_matcher(ev, negated, &operands, site),
-        Relation::Snapshot if named(arguments, "inline").is_some() => relation = Relation::Other,
-        Relation::Equal
-            if operands.len() == 1 && !arguments.iter().any(|argument| argument.name.is_some()) =>
-        {
-            relation = Relation::Truthy
-        }
+        (Matches, [_]) if !ev.semantics.is_statically_typed => relation = Truthy,
+        (Matches, _) => return matchers::assert_matcher(ev, negated, operands, site),
+        (Snapshot, _) if named(arguments, "inline").is_some() => relation = Other,
+        (Equal, [_]) if named_values(arguments).next().is_none() => relation = Truthy,
         _ => {}
     }
-    let is_binary = !matches!(
-        relation,
-        Relation::Truthy | Relation::Exists | Relation::True | Relation::False | Relation::Empty
-    );
-    if operands.len() < 1 + usize::from(is_binary) || relation == Relation::Called {
+    let is_binary = !matches!(relation, Truthy | Exists | True | False | Empty);
+    if operands.len() < 1 + usize::from(is_binary) || relation == Called {
         operands.extend(named_values(arguments));
     }
-    if matches!(
-        relation,
-        Relation::Other | Relation::Refusal | Relation::Status
-    ) {
-        escape_functions(ev, &operands);
-        matchers::assert_refusals(ev, &operands);
-        // Only a matcher is known to be about its operands and nothing else.
+    if matches!(relation, Other | Refusal | Status) {
+        escape_functions(ev, operands);
+        matchers::assert_refusals(ev, operands);
+        // `toBeVisible()` is about its subject alone, but `assertRedirects(..)` may see anything.
         if !is_matcher {
             operands.push(ev.unknown(site));
         } else if ev.trace.has_body_call() {
             operands.push(ev.opaque(site));
         }
     }
-    let claim = ev.worded(
-        ev.claim(relation, &operands, negated, site),
-        arguments,
-        site,
-    );
+    let claim = ev.claim(relation, operands, negated, site);
+    ev.worded(claim, arguments, site);
     ev.check(claim, site);
     if let Some(check) = ev.trace.checks.last_mut().filter(|_| word.deferred) {
         check.deferred = true;
     }
     match (relation, operands.first()) {
-        (Relation::Err, Some(subject)) => ev.failure_of(subject, site),
-        (Relation::Ok | Relation::Exists, Some(subject)) => ev.inside(subject, site),
-        (Relation::Type, Some(subject)) if word.expected_first => subject,
+        (Err, Some(subject)) => ev.failure_of(subject, site),
+        (Ok | Exists, Some(subject)) => ev.inside(subject, site),
+        (Type, Some(subject)) if word.expected_first => subject,
         _ => ev.unknown(site),
     }
 }
@@ -119,72 +104,64 @@ pub(super) fn assert_word<'a>(
 fn named_values<'a>(arguments: &[Argument<'a>]) -> impl Iterator<Item = V<'a>> {
     arguments
         .iter()
-        .filter(|it| it.name.is_some())
-        .map(|it| it.value)
+        .filter_map(|it| it.name.and(Some(it.value)))
 }
 
 fn escape_functions<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>]) {
-    operands
-        .iter()
-        .filter(|it| it.is_closure())
-        .for_each(|it| ev.escape(it));
+    for function in operands.iter().filter(|it| it.is_closure()) {
+        ev.escape(function);
+    }
 }
 
 fn gives_no_pointer<'a>(ev: &mut Evaluator<'a>, call: V<'a>) -> bool {
+    let is_struct =
+        |it: V| matches!(it.form, Form::Class { class, .. } if class.kind == ClassKind::Struct);
     matches!(call.peeled().form, Form::Call { .. })
-        && ev.declared_type(call).is_some_and(|declared| match declared.kind() {
-            TypeKind::Named(_) if declared.scalar().is_none() => {
-                matches!(ev.class_of(call).map(|it| it.form), Some(Form::Class { class, .. }) if class.kind == ClassKind::Struct)
-            }
-            kind => matches!(kind, TypeKind::Named(_) | TypeKind::Array(_) | TypeKind::Map(_)),
+        && ev.declared_type(call).is_some_and(|it| match it.kind() {
+            TypeKind::Named(_) => it.scalar().is_some() || ev.class_of(call).is_some_and(is_struct),
+            kind => matches!(kind, TypeKind::Array(_) | TypeKind::Map(_)),
         })
 }
 
-fn is_any_count(count: V) -> bool {
-    matches!(count.form, Form::Op(Operator::Range, _)) && matches!(count.site.text(), ".." | "0..")
-}
-
-fn expect_failure<'a>(
-    ev: &mut Evaluator<'a>,
-    word: &Word,
-    negated: bool,
-    mut operands: Vec<V<'a>>,
-    arguments: &[Argument<'a>],
-    site: Site<'a>,
-) -> V<'a> {
-    let place = match word.subject_second {
-        true => operands
-            .iter()
-            .skip(1)
-            .position(|operand| !operand.is_scalar())
-            .map(|place| place + 1),
-        false => (!operands.is_empty()).then_some(0),
+fn expect_failure<'a>(ev: &mut Evaluator<'a>, call: WordCall<'_, 'a>, negated: bool) -> V<'a> {
+    let (mut operands, site) = (call.operands, call.site);
+    // `assertRaises(Error, parse, "")` passes on what follows the function.
+    let (place, passed) = match call.word.subject_second {
+        true => {
+            let place = (1..operands.len()).find(|&it| !operands[it].is_scalar());
+            (place, place.map(|it| operands.split_off(it + 1)))
+        }
+        false => ((!operands.is_empty()).then_some(0), None),
     };
-    let subject = place.map(|place| {
-        let passed = if word.subject_second {
-            operands.split_off(place + 1)
-        } else {
-            Vec::new()
-        };
-        let passed: Vec<_> = passed.into_iter().map(Argument::positional).collect();
-        try_out(ev, operands.remove(place), &passed, site)
-    });
-    operands.extend(named_values(arguments));
+    let passed: Vec<_> = passed
+        .into_iter()
+        .flatten()
+        .map(Argument::positional)
+        .collect();
+    let subject = place.map(|it| try_out(ev, operands.remove(it), &passed, site));
+    operands.extend(named_values(call.arguments));
     escape_functions(ev, &operands);
     operands.insert(0, subject.unwrap_or(ev.opaque(site)));
-    ev.record_check(
-        ev.claim(Relation::Fails, &operands, negated, site),
-        ev.control.fate,
-        site,
-    );
+    let context = record_failure(ev, &operands, negated, site);
     match subject {
+        // `assertDoesNotThrow` gives the result.
         Some(subject) if negated && ev.semantics.has_class_scope => subject,
         Some(subject) => ev.failure_of(subject, site),
-        None => ev.own(
-            Form::ExpectedFailure(ev.trace.checks.len().saturating_sub(1)),
-            site,
-        ),
+        None => context,
     }
+}
+
+/// Gives the context of `with raises(..):`, through which the subject can be named later.
+pub(super) fn record_failure<'a>(
+    ev: &mut Evaluator<'a>,
+    operands: &[V<'a>],
+    negated: bool,
+    site: Site<'a>,
+) -> V<'a> {
+    let context = ev.own(Form::ExpectedFailure(ev.trace.checks.len()), site);
+    let claim = ev.claim(Relation::Fails, operands, negated, site);
+    ev.record_check(claim, ev.control.fate, site);
+    context
 }
 
 /// What fails when a function is called or a promise is awaited.
@@ -194,57 +171,55 @@ pub(super) fn try_out<'a>(
     passed: &[Argument<'a>],
     site: Site<'a>,
 ) -> V<'a> {
+    use Form::*;
     match code.form {
-        Form::Call { .. } | Form::Stubbed { .. } | Form::Unknown if passed.is_empty() => code,
-        Form::Failure(attempt) => attempt,
-        Form::Closure { .. }
-        | Form::Class { .. }
-        | Form::Member { .. }
-        | Form::Mock(_)
-        | Form::External(_)
-        | Form::Call { .. } => ev.attempt(site, |ev| ev.call(code, passed, site)),
+        Call { .. } | Stubbed { .. } | Unknown if passed.is_empty() => code,
+        Failure(attempt) => attempt,
+        Closure { .. } | Class { .. } | Member { .. } | Mock(_) | External(_) | Call { .. } => {
+            ev.attempt(site, |ev| ev.call(code, passed, site))
+        }
         _ => ev.unknown(site),
     }
 }
 
-/// Notes a statement that reads like a check and asserts nothing.
-pub(super) fn notice_inert<'a>(
+/// Notes a statement that reads like a check and asserts nothing, or the other way round.
+pub(super) fn notice_statement<'a>(
     ev: &mut Evaluator<'a>,
     expr: &'a Expr,
     value: V<'a>,
     site: Site<'a>,
 ) {
+    use Operator::*;
+    // JMockit's `new Verifications() {{ door.lower(45); }};` checks through its base.
+    if let Form::Instance(class) = value.peeled().form
+        && ev.semantics.is_statically_typed
+        && (ev.lineage(class)).any(|base| ev.external_role(base) == CheckRole::Check)
+    {
+        ev.check_other(Relation::Other, site);
+    }
+    let role = |position, name: Option<&str>| ev.vocabulary.role(position, name?);
     let is_inert = match (&expr.kind, value.form) {
         (_, Form::Expectation { matched, .. }) => !matched,
-        // JMockit's `new Verifications() {{ door.lower(45); }};` checks through its base.
-        (Kind::Call(_), _)
-            if let Form::Instance(class) = value.peeled().form
-                && ev.semantics.is_statically_typed =>
-        {
-            if ev
-                .lineage(class)
-                .any(|base| ev.external_role(base) == Some(Role::Check))
-            {
-                ev.check_other(Relation::Other, site);
-            }
-            false
-        }
         (Kind::Member(_), Form::Member { owner, .. }) => {
             matches!(owner.form, Form::Expectation { .. })
         }
-        (Kind::Member(member), Form::Mock(_)) => {
-            ev.vocabulary.role(Position::Double, &member.1) == Some(Role::ReceiverCheck)
+        // `mailer.assert_called`
+        (Kind::Member(_), Form::Mock(_)) => {
+            role(Position::Double, expr.last_name()) == CheckRole::ReceiverCheck
         }
         (Kind::Op(operator, _), _) => {
-            is_comparison(*operator) && ev.control.attempts.is_empty() && !ev.control.in_callback()
+            let compares = matches!(
+                operator,
+                Equal | NotEqual | Identical | NotIdentical | In | NotIn
+            ) || matches!(operator, Less | LessEqual | Greater | GreaterEqual);
+            compares && ev.control.attempts.is_empty() && !ev.control.in_callback()
         }
+        // `matches!(total, Some(43));`
         (Kind::Call(call), _) if call.macro_input.is_some() => {
-            ev.vocabulary
-                .role(Position::Macro, call.callee.last_name().unwrap_or_default())
-                == Some(Role::Predicate)
+            role(Position::Macro, call.callee.last_name()) == CheckRole::Predicate
         }
         // `status().isNotFound();`
-        (_, Form::Call { role, .. }) => role == Some(Role::Matcher),
+        (_, Form::Call { role, .. }) => role == CheckRole::Matcher,
         _ => false,
     };
     if is_inert {
@@ -256,21 +231,4 @@ pub(super) fn check_inert<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> V<'a> {
     let claim = ev.claim(Relation::Pass, &[], false, site);
     ev.record_check(claim, Fate::Inert, site);
     ev.opaque(site)
-}
-
-fn is_comparison(operator: Operator) -> bool {
-    use Operator::*;
-    matches!(
-        operator,
-        Equal
-            | NotEqual
-            | Identical
-            | NotIdentical
-            | Less
-            | LessEqual
-            | Greater
-            | GreaterEqual
-            | In
-            | NotIn
-    )
 }

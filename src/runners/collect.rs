@@ -14,7 +14,7 @@ use crate::lang::OptOut;
 use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Receiver, Space};
 use crate::lang::layout::Side;
 use crate::lang::semantics::TestStyle;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Role, RunnerRole};
 use std::cell::RefCell;
 
 /// Classes that are traced for one inherited test.
@@ -205,7 +205,11 @@ fn collect_bind<'a>(
             if ev.semantics.tests == TestStyle::Named
                 && matches!(import.0.kind, Kind::Import(_)) =>
         {
-            let roles = [Role::Test, Role::Suite].map(Some);
+            let roles = [
+                Role::Runner(RunnerRole::Test),
+                Role::Runner(RunnerRole::Suite),
+            ]
+            .map(Some);
             if roles.contains(&ev.vocabulary.role(Position::Definition, name)) {
                 collect_imported(ev, &import.0, Some(bind), frame, around, tests, mixins)
             }
@@ -221,7 +225,7 @@ fn collect_bind<'a>(
                     opt_out: (around.opt_out.clone())
                         .or_else(|| opt_outs::of_marks(ev, &bind.decorators)),
                     takes_all: ev.vocabulary.role(Position::Definition, name)
-                        == Some(Role::Definitions),
+                        == RunnerRole::Definitions,
                     ..around.clone()
                 },
                 tests,
@@ -345,14 +349,14 @@ fn is_chosen(ev: &Evaluator, role: Role, name: &str) -> Option<bool> {
 
 fn is_suite<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
     let is_named_so = |name| {
-        let by_default = || ev.vocabulary.role(Position::Definition, name) == Some(Role::Suite);
-        is_chosen(ev, Role::Suite, name).unwrap_or_else(by_default)
+        let by_default = || ev.vocabulary.role(Position::Definition, name) == RunnerRole::Suite;
+        is_chosen(ev, Role::Runner(RunnerRole::Suite), name).unwrap_or_else(by_default)
     };
     let is_meant =
         class.name().is_some_and(is_named_so) || opt_outs::class_switch(ev, class) == Some(true);
     is_meant
         && ev
-            .method_with_role(class, Role::Constructor)
+            .method_with_role(class, ClassRole::Constructor)
             .is_none_or(|own| !own.is_own())
         || has_framework_base(ev, class)
 }
@@ -362,7 +366,7 @@ fn has_framework_base<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
     bases.iter().skip(1).any(|base| {
         !matches!(base.form, Form::Class { .. })
             && base.name().is_some_and(|name| {
-                ev.vocabulary.role(Position::Decorator, name) == Some(Role::Suite)
+                ev.vocabulary.role(Position::Decorator, name) == RunnerRole::Suite
             })
     })
 }
@@ -383,18 +387,25 @@ fn is_test<'a>(
         && roles.iter().any(|role| {
             matches!(
                 role,
-                Role::Test | Role::Row | Role::Generated | Role::Benchmark
+                Role::Runner(
+                    RunnerRole::Test
+                        | RunnerRole::Row
+                        | RunnerRole::Generated
+                        | RunnerRole::Benchmark
+                )
             )
         });
     let is_named_so = match ev.vocabulary.role(Position::Definition, &function.name) {
-        Some(Role::Test) => function.receiver != Receiver::None || !ev.semantics.tests.marks(),
-        Some(Role::Run) => around.has_base,
-        Some(Role::Setup | Role::Teardown) => false,
+        Some(Role::Runner(RunnerRole::Test)) => {
+            function.receiver != Receiver::None || !ev.semantics.tests.marks()
+        }
+        Some(Role::Library(LibraryRole::Run)) => around.has_base,
+        Some(Role::Runner(RunnerRole::Setup | RunnerRole::Teardown)) => false,
         _ => around.takes_all && !function.name.starts_with('_'),
     };
-    let chosen =
-        is_chosen(ev, Role::Test, &function.name).filter(|_| !around.has_base && !around.takes_all);
-    !roles.contains(&Role::Fixture)
+    let chosen = is_chosen(ev, Role::Runner(RunnerRole::Test), &function.name)
+        .filter(|_| !around.has_base && !around.takes_all);
+    !roles.contains(&Role::Runner(RunnerRole::Fixture))
         && (chosen.unwrap_or(is_marked || is_named_so)
             || function
                 .decorators

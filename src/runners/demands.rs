@@ -8,11 +8,12 @@
 
 use super::notes::{about_test, note, noted};
 use super::stubs::is_wildcard;
+use super::words::WordCall;
 use crate::eval::Evaluator;
 use crate::eval::store::Key;
-use crate::eval::value::{Form, Origin, Site, V};
+use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+use crate::lang::vocabulary::{DoubleRole, Position, Relation};
 
 /// The claims that no other call is made.
 const REFUSALS: Key = about_test("<refusals>");
@@ -22,12 +23,8 @@ const WAIVED_FOR: Key = about_test("<waived for>");
 /// The claim and the double of the last demand, if it takes any arguments.
 const LAST_OPEN: Key = about_test("<last open demand>");
 
-pub(super) fn demand<'a>(
-    ev: &mut Evaluator<'a>,
-    word: &Word,
-    operands: &[V<'a>],
-    site: Site<'a>,
-) -> V<'a> {
+pub(super) fn demand<'a>(ev: &mut Evaluator<'a>, call: WordCall<'_, 'a>) -> V<'a> {
+    let (word, site, operands) = (call.word, call.site, &call.operands[..]);
     let claim = ev.make(Form::Claim(Relation::Called, &[]), Origin::Project, site);
     let is_zero = operands.last().and_then(|it| it.number()) == Some(0.0);
     match word.relation {
@@ -85,7 +82,7 @@ pub(super) fn finish(ev: &mut Evaluator) {
     }
     waived.sort_unstable();
     waived.dedup();
-    let makes_double = |name| ev.vocabulary.role(Position::Definition, name) == Some(Role::Mock);
+    let makes_double = |name| ev.vocabulary.role(Position::Definition, name) == DoubleRole::Mock;
     if ev
         .trace
         .entered

@@ -10,61 +10,72 @@
 //! `stubs` says what a double answers, and `patches` puts one in the place of real code. Libraries
 //! with another style are in `interactions` (Mockito) and `demands` (gomock).
 
-use super::assertions::{assert_word, check_inert};
-use super::{patches, stubs};
+use super::assertions::{assert, check_inert};
+use super::words::WordCall;
+use super::{demands, interactions, patches, stubs};
 use crate::eval::Evaluator;
 use crate::eval::value::{Argument, Form, Mock, Site, V, named, positional};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, DoubleRole, LibraryRole, Position, Role, RunnerRole};
+
+/// Applies a function of a mocking library.
+pub(super) fn apply<'a>(
+    ev: &mut Evaluator<'a>,
+    role: DoubleRole,
+    callee: V<'a>,
+    call: WordCall<'_, 'a>,
+) -> Option<V<'a>> {
+    let (site, operands) = (call.site, &call.operands[..]);
+    Some(match role {
+        // `Mock(wraps=real, return_value=1)`, `vi.fn(() => 1)`, or a patch whose target is not known.
+        DoubleRole::Mock | DoubleRole::Patch | DoubleRole::Patcher | DoubleRole::Spy => {
+            let original = named(call.arguments, "wraps");
+            let double = standing_for(ev, original, original.is_some(), site);
+            set_up(ev, double, call.arguments, site);
+            double
+        }
+        DoubleRole::Restore | DoubleRole::Reset if callee.receiver().is_none() => {
+            patches::undo(ev, role, operands);
+            ev.unknown(site)
+        }
+        // `Promise.reject(error)`
+        DoubleRole::Raises => {
+            (ev.trace.arranged_failure, ev.control.failed_itself) = (true, true);
+            ev.combined(operands, site)
+        }
+        DoubleRole::Demand => demands::demand(ev, call),
+        _ => return interactions::start(ev, role, callee, call),
+    })
+}
 
 pub(super) fn mock<'a>(ev: &Evaluator<'a>, mock: Mock<'a>, site: Site<'a>) -> V<'a> {
     ev.own(Form::Mock(ev.keep(mock)), site)
 }
 
-/// A double on its own. If there is a real object, that runs until it is stubbed.
-pub(super) fn wrapping<'a>(ev: &Evaluator<'a>, original: Option<V<'a>>, site: Site<'a>) -> V<'a> {
+/// A double that is no member of anything.
+pub(super) fn standing_for<'a>(
+    ev: &Evaluator<'a>,
+    original: Option<V<'a>>,
+    spies: bool,
+    site: Site<'a>,
+) -> V<'a> {
     let double = Mock {
         original,
-        spies: original.is_some(),
+        spies,
         ..Mock::default()
     };
     mock(ev, double, site)
 }
 
-pub(super) fn child_of<'a>(
-    ev: &Evaluator<'a>,
-    parent: V<'a>,
-    name: &'a str,
-    site: Site<'a>,
-) -> V<'a> {
-    let child = Mock {
-        parent: Some(parent),
-        name,
-        ..Mock::default()
-    };
-    mock(ev, child, site)
-}
-
-/// `Mock(wraps=real, return_value=1)` or `vi.fn(() => 1)`.
-pub(super) fn new_mock<'a>(
-    ev: &mut Evaluator<'a>,
-    arguments: &[Argument<'a>],
-    site: Site<'a>,
-) -> V<'a> {
-    let double = wrapping(ev, named(arguments, "wraps"), site);
-    set_up(ev, double, arguments.iter(), site);
-    double
-}
-
-pub(super) fn set_up<'s, 'a: 's>(
+pub(super) fn set_up<'a>(
     ev: &mut Evaluator<'a>,
     double: V<'a>,
-    arguments: impl Iterator<Item = &'s Argument<'a>>,
+    arguments: &[Argument<'a>],
     site: Site<'a>,
 ) {
     for &Argument { name, value, .. } in arguments {
         match name {
             Some(name) => ev.set_member(double, name, value, site),
-            None if value.is_closure() => stubs::stub(ev, double, Role::Runs, value),
+            None if value.is_closure() => stubs::stub(ev, double, DoubleRole::Runs, value),
             None => {}
         }
     }
@@ -80,8 +91,8 @@ pub(super) fn member<'a>(
         return double;
     };
     match ev.vocabulary.role(Position::Double, name) {
-        Some(Role::Returns) => return stubs::result(ev, double, site),
-        Some(Role::Inert) => return misspelt_check(ev, site),
+        Some(Role::Double(DoubleRole::Returns)) => return stubs::result(ev, double, site),
+        Some(Role::Library(LibraryRole::Inert)) => return misspelt_check(ev, site),
         _ => {}
     }
     let original = parent.original.filter(|_| parent.spies);
@@ -112,41 +123,39 @@ pub(super) fn configure<'a>(
     site: Site<'a>,
 ) -> Option<V<'a>> {
     let word = ev.vocabulary.word(Position::Double, name)?;
-    let given: Vec<_> = positional(arguments).collect();
-    let first = given.first().copied().unwrap_or_else(|| ev.null(site));
     // The `and` of `spy.and.returnValue(1)` stands for the spy.
-    let is_handle = |name| ev.vocabulary.role(Position::Double, name) == Some(Role::Handle);
+    let is_handle = |name| ev.vocabulary.role(Position::Double, name) == RunnerRole::Handle;
     let double = match double.form {
         Form::Mock(mock) if is_handle(mock.name) => mock.parent.unwrap_or(double),
         _ => double,
     };
+    let call = WordCall::new(word, [double], arguments, site);
+    let first = positional(arguments).next().unwrap_or(ev.null(site));
     match word.role {
-        Role::Handle | Role::Fail => return None,
-        // `side_effect = None`
-        Role::Runs if matches!(first.form, Form::Null) && !arguments.is_empty() => {
-            stubs::reset(ev, double)
-        }
-        Role::Returns | Role::Raises | Role::Runs if word.once => {
-            stubs::stub_once(ev, double, word.role, first)
-        }
-        Role::Returns | Role::Raises | Role::Runs => stubs::stub(ev, double, word.role, first),
-        Role::Stubbing => return Some(stubs::case(ev, double, &given, site)),
-        Role::Reset | Role::Restore => patches::undo(ev, word.role, &[double]),
-        Role::Spy | Role::Setup => patches::bypass(ev, double, word.role == Role::Spy),
-        Role::Expect => {
-            return Some(ev.member(double, name.strip_prefix(word.alias.as_deref()?)?, site));
-        }
-        Role::Inert => return Some(misspelt_check(ev, site)),
-        Role::ReceiverCheck => {
-            assert_word(
-                ev,
-                word,
-                false,
-                [&[double], &given[..]].concat(),
-                arguments,
-                site,
-            );
-        }
+        Role::Double(role) => match role {
+            // `side_effect = None`
+            DoubleRole::Runs if matches!(call.operands[..], [_, it] if matches!(it.form, Form::Null)) => {
+                stubs::reset(ev, double)
+            }
+            DoubleRole::Returns | DoubleRole::Raises | DoubleRole::Runs => match word.once {
+                true => stubs::stub_once(ev, double, role, first),
+                false => stubs::stub(ev, double, role, first),
+            },
+            DoubleRole::Stubbing => {
+                return Some(stubs::case(ev, double, &call.operands[1..], site));
+            }
+            DoubleRole::Reset | DoubleRole::Restore => patches::undo(ev, role, &[double]),
+            DoubleRole::Spy => patches::bypass(ev, double, true),
+            // mockall's `expect_save()`
+            DoubleRole::Expect => {
+                return Some(ev.member(double, name.strip_prefix(word.alias.as_deref()?)?, site));
+            }
+            _ => {}
+        },
+        Role::Runner(RunnerRole::Handle) | Role::Check(CheckRole::Fail) => return None,
+        Role::Runner(RunnerRole::Setup) => patches::bypass(ev, double, false),
+        Role::Library(LibraryRole::Inert) => return Some(misspelt_check(ev, site)),
+        Role::Check(CheckRole::ReceiverCheck) => _ = assert(ev, call, false),
         _ => {}
     }
     Some(double)

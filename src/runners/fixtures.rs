@@ -1,14 +1,19 @@
 //! Fixtures, and the functions that a runner calls before and after a test.
+//!
+//! For `def test_total(till)`, `fixture` looks for `till` in the test's class, in its file and in each
+//! `conftest.py` above it. It enters the nearest once for the test, with its own parameters filled in the
+//! same way. What no file provides is the outside name `fixture.till`, which the queries may know.
 
+use super::interactions::declared_double;
 use super::run::Row;
 use crate::base::limits;
 use crate::eval::Evaluator;
 use crate::eval::store::Key;
-use crate::eval::value::{Argument, Form, Frame, Site, V, address, named};
-use crate::lang::ir::{Expr, Function, Gathers, Kind, Parameter, Space};
+use crate::eval::value::{Argument, Form, Frame, V, address, named};
+use crate::lang::ir::{Expr, Function, Gathers, Kind, Namespace, Parameter, Space};
 use crate::lang::layout::Side;
 use crate::lang::semantics::TestStyle;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{DoubleRole, Position, Role, RunnerRole};
 
 /// What a runner does unasked, worked out once for a file.
 #[derive(Default)]
@@ -28,7 +33,7 @@ pub(super) struct Fixtures<'h, 'a> {
     pub open: Vec<usize>,
 }
 
-/// Sets on the context each fixture that a function takes out of it.
+/// Sets on the context each fixture that a function such as `({ till }) => ..` takes out of it.
 pub(super) fn provide_fixtures<'a>(
     ev: &mut Evaluator<'a>,
     fixtures: V<'a>,
@@ -36,12 +41,8 @@ pub(super) fn provide_fixtures<'a>(
     context: V<'a>,
     depth: usize,
 ) {
-    let Some(Kind::Record(pattern)) = function
-        .parameters
-        .first()
-        .map(|first| &first.pattern.kind)
-        .filter(|_| depth < 8)
-    else {
+    let first = function.parameters.first().filter(|_| depth < 8);
+    let Some(Kind::Record(pattern)) = first.map(|it| &it.pattern.kind) else {
         return;
     };
     for key in pattern.entries.iter().filter_map(|(key, _)| key.as_ref()) {
@@ -52,17 +53,14 @@ pub(super) fn provide_fixtures<'a>(
         let Some(mut value) = fixtures.entry(name).filter(|_| !ev.store.is_fresh(key)) else {
             continue;
         };
+        // `till: [function, { auto: true }]`
         if let Form::List([first, _]) = value.form {
             value = first;
         }
         if let Form::Closure { function, .. } = value.form {
             provide_fixtures(ev, fixtures, function, context, depth + 1);
-            let provide = ev.external("t.use", ev.test);
-            value = ev.enter(
-                value,
-                &[context, provide].map(Argument::positional),
-                ev.test,
-            );
+            let arguments = [context, ev.external("t.use", ev.test)];
+            value = ev.enter(value, &arguments.map(Argument::positional), ev.test);
             if let Form::Op(_, [provided]) = value.form {
                 value = provided;
             }
@@ -71,55 +69,38 @@ pub(super) fn provide_fixtures<'a>(
     }
 }
 
+/// Gives each parameter the next cell of the row, or else a double or a fixture.
 pub(super) fn fill_parameters<'a>(
     ev: &mut Evaluator<'a>,
-    parameters: &'a [Parameter],
+    function: &'a Function,
+    takes_object: bool,
     arguments: &mut Row<'a>,
     fixtures: &mut Fixtures<'_, 'a>,
-    site: Site<'a>,
 ) {
-    let mut in_order: Vec<_> = arguments
-        .extract_if(.., |argument| argument.name.is_none())
-        .collect();
-    let is_marked = |parameter: &Parameter| {
-        parameter
-            .decorators
-            .iter()
-            .any(|each| ev.decorator_role(each) == Some(Role::Row))
+    let parameters = function.parameters.iter().skip(usize::from(takes_object));
+    let mut in_order: Vec<_> = arguments.extract_if(.., |it| it.name.is_none()).collect();
+    let has_mark = |ev: &Evaluator, it: &Parameter, role| {
+        (it.decorators.iter()).any(|mark| ev.decorator_role(mark) == Some(role))
     };
-    let only_marked = parameters.iter().any(is_marked);
-    let takers: Vec<_> = parameters
-        .iter()
-        .map(|parameter| !only_marked || is_marked(parameter))
-        .collect();
-    for (parameter, takes_row) in parameters
-        .iter()
-        .zip(takers)
-        .filter(|(parameter, _)| parameter.gathers == Gathers::One)
-    {
-        let name = parameter.name();
-        if name.is_some_and(|name| named(arguments, name).is_some()) {
-            continue;
-        }
+    // With rstest's `#[case]` on some parameters, the others are fixtures.
+    let only_marked = parameters
+        .clone()
+        .any(|it| has_mark(ev, it, Role::Runner(RunnerRole::Row)));
+    for parameter in parameters.filter(|it| it.gathers == Gathers::One) {
+        let (name, site) = (parameter.name(), ev.test);
+        let takes_row = !only_marked || has_mark(ev, parameter, Role::Runner(RunnerRole::Row));
         let value = match (in_order.first(), name) {
+            (_, Some(name)) if named(arguments, name).is_some() => continue,
             (Some(cell), _) if cell.spread => cell.value,
             (Some(_), _) if takes_row => in_order.remove(0).value,
             _ if parameter.default.is_some() => continue,
-            _ if parameter
-                .decorators
-                .iter()
-                .any(|it| ev.decorator_role(it) == Some(Role::Mock))
+            _ if has_mark(ev, parameter, Role::Double(DoubleRole::Mock))
                 && let Some(&frame) = fixtures.frames.first() =>
             {
-                super::interactions::declared_double(
-                    ev,
-                    parameter.declared_type(),
-                    &parameter.decorators,
-                    frame,
-                    site,
-                )
+                let declared = parameter.declared_type();
+                declared_double(ev, declared, &parameter.decorators, frame, site)
             }
-            (_, Some(name)) => fixture(ev, name, fixtures, site),
+            (_, Some(name)) => fixture(ev, name, fixtures),
             _ => ev.unknown(site),
         };
         arguments.push(Argument::new(name, value));
@@ -131,9 +112,9 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
     let site = ev.test;
     for frame in fixtures.frames.clone().into_iter().rev() {
         for function in hooks_of(ev, fixtures.hooks, frame.namespace) {
-            if role == Role::Setup && is_automatic(ev, function) {
+            if role == RunnerRole::Setup && is_automatic(ev, function) {
                 match std::ptr::eq(frame.module, ev.file) {
-                    true => _ = fixture(ev, &function.name, fixtures, site),
+                    true => _ = fixture(ev, &function.name, fixtures),
                     false => shared_fixture(ev, &function.name, fixtures),
                 }
             } else if std::ptr::eq(frame.module, ev.file)
@@ -143,10 +124,7 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
             }
         }
     }
-    let Some(object) = fixtures.object else {
-        return;
-    };
-    let Form::Instance(class) = object.form else {
+    let Some((object, Form::Instance(class))) = fixtures.object.map(|it| (it, it.form)) else {
         return;
     };
     let mut hooks = Vec::new();
@@ -157,13 +135,13 @@ pub(super) fn run_hooks<'a>(ev: &mut Evaluator<'a>, role: Role, fixtures: &mut F
             }
         }
     }
-    // What runs once for the class comes before what runs for each test.
+    // `@classmethod def setUpClass` comes before `setUp`.
     hooks.sort_by_key(|function| function.decorators.is_empty());
     let mut done = Vec::new();
     for function in hooks {
         let name = function.name.as_str();
-        if role == Role::Setup && is_automatic(ev, function) {
-            fixture(ev, name, fixtures, site);
+        if role == RunnerRole::Setup && is_automatic(ev, function) {
+            fixture(ev, name, fixtures);
         } else if ev.vocabulary.role(Position::Definition, name) == Some(role)
             && !done.contains(&name)
         {
@@ -182,7 +160,7 @@ pub(super) fn shared_fixture<'a>(
     fixtures: &mut Fixtures<'_, 'a>,
 ) {
     let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
-    fixture(ev, name, fixtures, ev.test);
+    fixture(ev, name, fixtures);
     drop_preconditions(ev, before);
     // Blocking the network for a whole folder is no test's negative case.
     ev.trace.arranged_failure = arranged;
@@ -196,7 +174,7 @@ pub(super) fn run_shared_hooks<'a>(
     context: V<'a>,
 ) {
     // A guard around every test of a project has nothing to see in one that never meets the project.
-    if role == Role::Teardown && !ev.trace.reach.in_body {
+    if role == RunnerRole::Teardown && !ev.trace.reach.in_body {
         return;
     }
     let (before, arranged) = (ev.trace.checks.len(), ev.trace.arranged_failure);
@@ -205,7 +183,7 @@ pub(super) fn run_shared_hooks<'a>(
     }
     let mut checks = ev.trace.checks.split_off(before.min(ev.trace.checks.len()));
     checks.retain(|check| !check.unfollowed);
-    (checks.iter_mut()).for_each(|check| check.deferred |= role == Role::Teardown);
+    (checks.iter_mut()).for_each(|check| check.deferred |= role == RunnerRole::Teardown);
     let first = ev.trace.checks.len();
     ev.trace.checks.append(&mut checks);
     drop_preconditions(ev, first);
@@ -235,54 +213,38 @@ fn drop_preconditions<'a>(ev: &mut Evaluator<'a>, first: usize) {
 fn hooks_of<'a>(
     ev: &Evaluator<'a>,
     known: &mut Hooks<'a>,
-    namespace: Option<&'a crate::lang::ir::Namespace>,
+    namespace: Option<&'a Namespace>,
 ) -> Vec<&'a Function> {
     let Some(namespace) = namespace else {
         return Vec::new();
     };
-    if let Some(known) = known.functions.get(&address(namespace)) {
-        return known.clone();
-    }
     let is_hook = |function: &&Function| {
-        is_automatic(ev, function)
-            || matches!(
-                ev.vocabulary.role(Position::Definition, &function.name),
-                Some(Role::Setup | Role::Teardown)
-            )
+        let role = ev.vocabulary.role(Position::Definition, &function.name);
+        matches!(
+            role,
+            Some(Role::Runner(RunnerRole::Setup | RunnerRole::Teardown))
+        ) || is_automatic(ev, function)
     };
-    let hooks: Vec<_> = namespace
-        .binds()
-        .filter_map(|bind| bind.function())
-        .filter(is_hook)
-        .collect();
-    known.functions.insert(address(namespace), hooks.clone());
-    hooks
+    let functions = namespace.binds().filter_map(|bind| bind.function());
+    let hooks = known.functions.entry(address(namespace));
+    (hooks.or_insert_with(|| functions.filter(is_hook).collect())).clone()
 }
 
+/// `@pytest.fixture(autouse=True)`
 fn is_automatic(ev: &Evaluator, function: &Function) -> bool {
-    fixture_option(ev, function, "autouse")
-        .is_some_and(|value| matches!(value.kind, Kind::Bool(true)))
-}
-
-fn fixture_option<'a>(ev: &Evaluator, function: &'a Function, option: &str) -> Option<&'a Expr> {
-    let decorator = function
-        .decorators
-        .iter()
-        .find(|each| ev.decorator_role(each) == Some(Role::Fixture))?;
-    decorator
-        .as_decorator()
-        .1
-        .iter()
-        .find(|argument| argument.name.as_deref() == Some(option))
-        .map(|argument| &argument.value)
+    let marks = function.decorators.iter();
+    let fixtures = marks.filter(|it| ev.decorator_role(it) == RunnerRole::Fixture);
+    (fixtures.flat_map(|it| it.as_decorator().1)).any(|it| {
+        it.name.as_deref() == Some("autouse") && matches!(it.value.kind, Kind::Bool(true))
+    })
 }
 
 pub(super) fn fixture<'a>(
     ev: &mut Evaluator<'a>,
     name: &'a str,
     fixtures: &mut Fixtures<'_, 'a>,
-    site: Site<'a>,
 ) -> V<'a> {
+    let site = ev.test;
     let Some((closure, function)) =
         find_fixture(ev, name, fixtures).filter(|_| fixtures.open.len() < limits::HELPER_DEPTH)
     else {
@@ -290,7 +252,7 @@ pub(super) fn fixture<'a>(
             return ev.unknown(site);
         }
         let unknown = ev.external(&format!("fixture.{name}"), site);
-        ev.trace.skipped |= ev.external_role(unknown) == Some(Role::Benchmark);
+        ev.trace.skipped |= ev.external_role(unknown) == RunnerRole::Benchmark;
         return unknown;
     };
     let key = Key::Attribute(address(function), "<fixture>");
@@ -298,21 +260,8 @@ pub(super) fn fixture<'a>(
         return ev.current(known);
     }
     fixtures.open.push(address(function));
-    let takes_object = usize::from(matches!(
-        closure.form,
-        Form::Closure {
-            receiver: Some(_),
-            ..
-        }
-    ));
-    let mut arguments = Vec::new();
-    fill_parameters(
-        ev,
-        function.parameters.get(takes_object..).unwrap_or_default(),
-        &mut arguments,
-        fixtures,
-        site,
-    );
+    let (takes_object, mut arguments) = (closure.receiver().is_some(), Vec::new());
+    fill_parameters(ev, function, takes_object, &mut arguments, fixtures);
     fixtures.open.pop();
     let value = ev.enter(closure, &arguments, site);
     ev.store.set(key, value);
@@ -324,27 +273,19 @@ fn find_fixture<'a>(
     name: &'a str,
     fixtures: &Fixtures<'_, 'a>,
 ) -> Option<(V<'a>, &'a Function)> {
-    let method = fixtures.object.and_then(|object| match object.form {
-        Form::Instance(class) => ev
-            .class_member(class, name, 0)
-            .map(|method| ev.bound_to(method, object)),
-        _ => None,
-    });
-    let mut candidates = Vec::from_iter(method);
-    for &frame in &fixtures.frames {
-        if ev.definition(frame, name, Space::Values).is_some() {
-            candidates.extend(ev.global(frame, name, Space::Values));
-        }
+    let mut candidates = Vec::new();
+    if let Some((object, Form::Instance(class))) = fixtures.object.map(|it| (it, it.form)) {
+        let method = ev.class_member(class, name, 0);
+        candidates.extend(method.map(|it| ev.bound_to(it, object)));
     }
-    candidates
-        .into_iter()
-        .find_map(|candidate| match candidate.form {
-            Form::Closure { function, .. }
-                if ev.has_decorator(function, Role::Fixture)
-                    && !fixtures.open.contains(&address(function)) =>
-            {
-                Some((candidate, function))
-            }
-            _ => None,
-        })
+    for &frame in &fixtures.frames {
+        candidates.extend(ev.global(frame, name, Space::Values));
+    }
+    let is_open = |function| fixtures.open.contains(&address(function));
+    candidates.into_iter().find_map(|it| match it.form {
+        Form::Closure { function, .. } if ev.has_decorator(function, RunnerRole::Fixture) => {
+            (!is_open(function)).then_some((it, function))
+        }
+        _ => None,
+    })
 }

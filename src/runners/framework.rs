@@ -2,14 +2,13 @@
 
 use std::cell::RefCell;
 
-use super::register::Registry;
-use super::{
-    assertions, doubles, expectations, interactions, patches, register, stubs, subtests, words,
-};
-use crate::eval::value::{Argument, Form, Frame, Site, V};
+use super::register::{self, Registry};
+use super::words::{self, WordCall, is_listed};
+use super::{assertions, doubles, expectations, interactions, patches, stubs, subtests};
+use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Framework};
 use crate::lang::ir::{Call, Expr};
-use crate::lang::vocabulary::{Role, Word};
+use crate::lang::vocabulary::{CheckRole, DoubleRole, Relation, Role, RunnerRole, Word};
 
 /// The frameworks of one file, with the tests that have been declared to them.
 #[derive(Default)]
@@ -25,7 +24,17 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        words::configured_call(ev, call, frame, site)
+        let options = ev.project.layout.options;
+        let is_among = |names| is_listed(names, &call.callee, frame.module);
+        let is_test = ev.semantics.tests.registers() && is_among(&options.test_functions);
+        (is_test || is_among(&options.assertion_functions)).then_some(())?;
+        let arguments = ev.eval_arguments(&call.arguments, frame);
+        if is_test {
+            let declarer = ev.keep(Declarer::new(Role::Runner(RunnerRole::Test)));
+            return Some(ev.call(ev.own(Form::Declarer(declarer), site), &arguments, site));
+        }
+        ev.check_other(Relation::Other, site);
+        Some(ev.run_project_code(ev.unknown(site), &arguments, None, site))
     }
 
     fn apply(
@@ -37,7 +46,9 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> Option<V<'a>> {
-        words::apply_word(ev, word, callee, receiver, arguments, site)
+        let arguments = &words::in_usual_order(ev, word, arguments);
+        let receiver = receiver.filter(|_| word.role != CheckRole::Check);
+        words::apply(ev, callee, WordCall::new(word, receiver, arguments, site))
     }
 
     fn replace(
@@ -48,6 +59,9 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         frame: &'a Frame<'a>,
         site: Site<'a>,
     ) -> Option<V<'a>> {
+        let Role::Double(role) = role else {
+            return None;
+        };
         patches::replace(ev, role, arguments, frame, site)
     }
 
@@ -55,7 +69,7 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         match owner.form {
             Form::Declarer(declarer) => register::modifier(ev, declarer, name, site),
             Form::Mock(_) => doubles::member(ev, owner, name, site),
-            _ => expectations::matcher_property(ev, owner, name, site),
+            _ => expectations::link(ev, owner, name, None, site),
         }
     }
 
@@ -68,11 +82,9 @@ impl<'a> Framework<'a> for Frameworks<'a> {
     ) -> V<'a> {
         match callee.form {
             Form::Mock(mock) => stubs::call(ev, callee, mock, arguments, site),
-            Form::Declarer(declarer) => {
-                register::declare(ev, &self.registry, declarer, arguments, site)
-            }
+            Form::Declarer(it) => register::declare(ev, &self.registry, it, arguments, site),
             Form::Expectation { matched: false, .. } => {
-                expectations::call_matcher(ev, callee, "", arguments, site)
+                expectations::link(ev, callee, "", Some(arguments), site)
             }
             _ => callee,
         }
@@ -87,35 +99,34 @@ impl<'a> Framework<'a> for Frameworks<'a> {
         site: Site<'a>,
     ) -> Option<V<'a>> {
         match receiver.form {
-            Form::Expectation { .. } => Some(expectations::call_matcher(
-                ev, receiver, name, arguments, site,
+            Form::Expectation { .. } => Some(expectations::link(
+                ev,
+                receiver,
+                name,
+                Some(arguments),
+                site,
             )),
             Form::Mock(_) => doubles::configure(ev, receiver, name, arguments, site),
-            _ if let Some(stub) = patches::patched_method(ev, receiver, name) => {
-                Some(ev.call(stub, arguments, site))
-            }
-            _ => interactions::proceed(ev, receiver, name, arguments, site),
+            _ => (patches::patched_method(ev, receiver, name)
+                .map(|it| ev.call(it, arguments, site)))
+            .or_else(|| interactions::proceed(ev, receiver, name, arguments, site)),
         }
     }
 
     fn leave(&self, ev: &mut Evaluator<'a>, context: V<'a>) {
-        match context.peeled().form {
-            Form::Call {
-                role: Some(Role::Subtest),
-                arguments: [was_skipped],
-                ..
-            } => subtests::leave(ev, was_skipped.value),
+        match super::notes::held_by(context) {
+            Some((Role::Runner(RunnerRole::Subtest), _, [was_skipped])) => {
+                subtests::leave(ev, was_skipped.value)
+            }
             // `try (var statics = mockStatic(Bank.class))`
-            Form::Call {
-                role: Some(Role::Stand),
-                arguments: [statics],
-                ..
-            } => patches::restore(ev, statics.value),
+            Some((Role::Double(DoubleRole::Stand), _, [statics])) => {
+                patches::restore(ev, statics.value)
+            }
             _ => patches::restore(ev, context),
         }
     }
 
     fn discard(&self, ev: &mut Evaluator<'a>, expr: &'a Expr, value: V<'a>, site: Site<'a>) {
-        assertions::notice_inert(ev, expr, value, site);
+        assertions::notice_statement(ev, expr, value, site);
     }
 }

@@ -8,97 +8,62 @@
 //! Each link of such a chain gives a `notes::step` with the role of its word.
 
 use super::assertions::check_inert;
-use super::doubles::{self, mock, wrapping};
-use super::notes::{about_test, noted, step};
+use super::doubles::{self, mock, standing_for};
+use super::notes::{about_test, held_by, noted, step};
+use super::words::WordCall;
 use super::{patches, stubs};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
-use crate::eval::{Evaluator, Phase, STATICS, ScopedType};
+use crate::eval::{Evaluator, STATICS, ScopedType};
 use crate::lang::ir::{Expr, Kind, Type};
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+use crate::lang::vocabulary::{DoubleRole, Position, Relation, Role, Word};
 
 /// The double that was called last and its arguments, at the site of that call.
-const LAST_CALL: Key = about_test("<last call>");
+pub(super) const LAST_CALL: Key = about_test("<last call>");
 /// Set while a stub that nothing uses fails the test.
 const STRICT: Key = about_test("<strict stubs>");
 const LENIENT: &str = "<lenient>";
 
-pub(super) fn notice_call<'a>(
-    ev: &mut Evaluator<'a>,
-    double: V<'a>,
-    given: &[V<'a>],
-    site: Site<'a>,
-) {
-    ev.store
-        .set(LAST_CALL, ev.list(&[&[double], given].concat(), site));
-}
-
 /// `@ExtendWith(MockitoExtension.class)` makes stubs strict, unless any setting says `LENIENT`.
 pub(super) fn read_strictness<'a>(ev: &mut Evaluator<'a>, settings: Vec<&'a Expr>, object: V<'a>) {
-    let found: Vec<_> = settings
-        .iter()
-        .filter_map(|it| strictness(ev, it))
-        .collect();
-    match (found.is_empty(), found.contains(&false)) {
-        (true, _) => {}
-        (_, true) => ev.store.remove(STRICT),
-        _ => ev.store.set(STRICT, object),
+    match strictness(ev, settings) {
+        Some(true) => ev.store.set(STRICT, object),
+        Some(false) => ev.store.remove(STRICT),
+        None => {}
     }
 }
 
-fn strictness(ev: &Evaluator, setting: &Expr) -> Option<bool> {
-    let mut is_strict = None;
-    setting.any(|part| {
-        let named = |it: &crate::lang::ir::Argument| {
-            it.name
-                .as_ref()
-                .filter(|_| matches!(it.value.kind, Kind::Bool(true)))
-                .cloned()
-        };
-        let options: Vec<_> = part.as_decorator().1.iter().filter_map(named).collect();
-        let imported = match &part.kind {
-            Kind::Import(path) => path.rsplit('.').next(),
-            _ => None,
-        };
-        for name in (part.last_name().or(imported))
-            .into_iter()
-            .chain(options.iter().map(|it| it.as_str()))
-        {
-            if let Some(word) = ev
-                .vocabulary
-                .word(Position::Decorator, name)
-                .filter(|it| it.role == Role::Demand)
-            {
-                is_strict = Some(is_strict.unwrap_or(true) && !word.negated);
-            }
-        }
-        false
-    });
-    is_strict
+fn strictness<'e>(ev: &Evaluator, settings: impl IntoIterator<Item = &'e Expr>) -> Option<bool> {
+    let mut names = Vec::new();
+    for setting in settings {
+        setting.any(|part| {
+            // `@Mock(lenient = true)`
+            let options = part.as_decorator().1.iter();
+            let set = options.filter(|it| matches!(it.value.kind, Kind::Bool(true)));
+            names.extend(set.filter_map(|it| it.name.as_deref()));
+            names.extend(match &part.kind {
+                Kind::Import(path) => path.rsplit('.').next(),
+                _ => part.last_name(),
+            });
+            false
+        });
+    }
+    let word = |name| ev.vocabulary.word(Position::Decorator, name);
+    let demands = names
+        .into_iter()
+        .filter_map(word)
+        .filter(|it| it.role == DoubleRole::Demand);
+    demands.map(|it| !it.negated).min()
 }
 
-/// What a double of a class replaces: project code, or else nothing that matters.
-fn original_of<'a>(ev: &Evaluator<'a>, class: Option<V<'a>>, site: Site<'a>) -> Option<V<'a>> {
-    class
-        .filter(|it| matches!(it.form, Form::Class { .. }) && !it.is_own())
-        .map(|_| ev.unknown(site))
-}
-
-fn double_of_class<'a>(ev: &Evaluator<'a>, class: Option<V<'a>>, site: Site<'a>) -> V<'a> {
-    let original = original_of(ev, class, site);
-    mock(
-        ev,
-        Mock {
-            original,
-            ..Mock::default()
-        },
-        site,
-    )
+/// What a double of a class replaces, if that is project code.
+fn original_of<'a>(ev: &Evaluator<'a>, class: V<'a>) -> Option<V<'a>> {
+    (matches!(class.form, Form::Class { .. }) && !class.is_own()).then(|| ev.unknown(class.site))
 }
 
 pub(super) fn spy_on<'a>(ev: &mut Evaluator<'a>, object: V<'a>, site: Site<'a>) -> V<'a> {
     ev.escape(object);
-    wrapping(ev, Some(ev.changed(object)), site)
+    standing_for(ev, Some(ev.changed(object)), true, site)
 }
 
 /// The double for a marked field or parameter.
@@ -109,21 +74,14 @@ pub(super) fn declared_double<'a>(
     scope: &'a Frame<'a>,
     site: Site<'a>,
 ) -> V<'a> {
-    let has_answer = |it: &Expr| {
-        it.as_decorator()
-            .1
-            .iter()
-            .any(|it| it.name.as_deref() == Some("answer"))
-    };
+    let mut options = decorators.iter().flat_map(|it| it.as_decorator().1);
     let class = declared.and_then(|it| ev.resolve_type(ScopedType::new(it, scope)));
-    let double = match decorators.iter().any(has_answer) {
+    // `@Mock(answer = CALLS_REAL_METHODS)`
+    let double = match options.any(|it| it.name.as_deref() == Some("answer")) {
         true => spy_on(ev, ev.unknown(site), site),
-        false => double_of_class(ev, class, site),
+        false => standing_for(ev, class.and_then(|it| original_of(ev, it)), false, site),
     };
-    if decorators
-        .iter()
-        .any(|it| strictness(ev, it) == Some(false))
-    {
+    if strictness(ev, decorators) == Some(false) {
         ev.store.set(double.attribute(LENIENT), double);
     }
     double
@@ -132,58 +90,51 @@ pub(super) fn declared_double<'a>(
 /// Starts a chain. None for a word that starts none.
 pub(super) fn start<'a>(
     ev: &mut Evaluator<'a>,
-    word: &Word,
+    role: DoubleRole,
     callee: V<'a>,
-    operands: &[V<'a>],
-    site: Site<'a>,
+    call: WordCall<'_, 'a>,
 ) -> Option<V<'a>> {
-    let first = operands.first().copied();
+    let (word, site, first) = (call.word, call.site, call.first(ev));
     // `mock(Till.class, CALLS_REAL_METHODS)`: any option but a name may let real code run.
-    let has_options = operands.iter().skip(1).any(|it| it.text().is_none());
-    Some(match word.role {
-        Role::Stand if has_options && word.relation.is_none() => {
-            operands.iter().skip(1).for_each(|it| ev.escape(it));
-            spy_on(ev, ev.unknown(site), site)
+    let options = call.operands.get(1..).unwrap_or_default();
+    let spies = options.iter().any(|it| it.text().is_none());
+    let is_object = !matches!(first.form, Form::Class { .. } | Form::Null);
+    let held = match (role, word.relation) {
+        (DoubleRole::Stand, Some(Relation::Type)) => {
+            let statics = Mock {
+                parent: None,
+                name: STATICS,
+                installed_on: Some(first),
+                original: original_of(ev, first).or(spies.then(|| ev.unknown(site))),
+                spies,
+            };
+            let statics = mock(ev, statics, site);
+            ev.store.set(first.attribute(STATICS), statics);
+            vec![statics]
         }
-        Role::Stand => match (word.relation, first) {
-            (None, _) => double_of_class(ev, first, site),
-            (Some(Relation::Identical), Some(object))
-                if !matches!(object.form, Form::Class { .. }) =>
-            {
-                spy_on(ev, object, site)
-            }
-            (Some(Relation::Type), Some(class)) => {
-                let original =
-                    original_of(ev, first, site).or(has_options.then(|| ev.unknown(site)));
-                let statics = Mock {
-                    parent: None,
-                    name: STATICS,
-                    installed_on: Some(class),
-                    original,
-                    spies: has_options,
-                };
-                let statics = mock(ev, statics, site);
-                ev.store.set(class.attribute(STATICS), statics);
-                step(ev, Role::Stand, callee, &[statics], site)
-            }
-            _ => spy_on(ev, ev.unknown(site), site),
-        },
-        Role::Stubbing => {
-            let (double, given) = called_in(ev, site).unwrap_or((wrapping(ev, None, site), &[]));
+        (DoubleRole::Stand, None) if !spies => {
+            return Some(standing_for(ev, original_of(ev, first), false, site));
+        }
+        (DoubleRole::Stand, Some(_)) if is_object => return Some(spy_on(ev, first, site)),
+        (DoubleRole::Stand, _) => {
+            options.iter().for_each(|it| ev.escape(it));
+            return Some(spy_on(ev, ev.unknown(site), site));
+        }
+        (DoubleRole::Stubbing, _) => {
+            let untraced = standing_for(ev, None, false, site);
+            let (double, given) = called_in(ev, site).unwrap_or((untraced, &[]));
             demand_use(ev, double, word.negated, site);
-            let case = stubs::case(ev, double, given, site);
-            step(ev, Role::Stubbing, callee, &[case], site)
+            vec![stubs::case(ev, double, given, site)]
         }
-        Role::Answer | Role::Verify => step(ev, word.role, callee, operands, site),
+        (DoubleRole::Answer | DoubleRole::Verify, _) => call.operands,
         _ => return None,
-    })
+    };
+    Some(step(ev, word.role, callee, &held, site))
 }
 
 /// The double that was called within `site`, only to name it, and its arguments.
 fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> Option<(V<'a>, &'a [V<'a>])> {
-    ev.store
-        .get(LAST_CALL)
-        .filter(|last| site.contains(last.site))?;
+    site.contains(ev.store.get(LAST_CALL)?.site).then_some(())?;
     let (&double, given) = noted(ev, LAST_CALL).split_first()?;
     (ev.trace.called_doubles).pop_if(|last| std::ptr::eq(*last, double));
     Some((double, given))
@@ -191,10 +142,8 @@ fn called_in<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) -> Option<(V<'a>, &'a [
 
 /// A strict stub is a spy that has to be called.
 fn demand_use<'a>(ev: &mut Evaluator<'a>, double: V<'a>, is_lenient: bool, site: Site<'a>) {
-    let is_lenient = is_lenient
-        || double
-            .with_parents()
-            .any(|it| ev.store.has(it.attribute(LENIENT)));
+    let is_marked = |it: V<'a>| ev.store.has(it.attribute(LENIENT));
+    let is_lenient = is_lenient || double.with_parents().any(is_marked);
     if ev.store.has(STRICT) && !is_lenient && !ev.control.in_callback() {
         ev.check(ev.claim(Relation::Called, &[double], false, site), site);
     }
@@ -208,120 +157,84 @@ pub(super) fn proceed<'a>(
     arguments: &[Argument<'a>],
     site: Site<'a>,
 ) -> Option<V<'a>> {
-    let Form::Call {
-        role:
-            Some(role @ (Role::Stand | Role::Stubbing | Role::Answer | Role::Verify | Role::Expect)),
-        callee,
-        arguments: held,
-        ..
-    } = receiver.peeled().form
-    else {
+    use DoubleRole::*;
+    let (Role::Double(role), callee, held) = held_by(receiver)? else {
         return None;
     };
-    let (held, given): (Vec<_>, Vec<_>) =
-        (positional(held).collect(), positional(arguments).collect());
-    let first = ev
-        .vocabulary
-        .word(Position::Function, callee.external_name()?)?;
+    let held: Vec<_> = positional(held).collect();
+    let given: Vec<_> = positional(arguments).collect();
+    let first = (ev.vocabulary).word(Position::Function, callee.external_name()?)?;
     let next = ev.vocabulary.word(Position::Modifier, name);
-    Some(match (role, next.map(|it| it.role), &held[..]) {
-        (Role::Stubbing, Some(Role::Answer), &[double]) => {
-            answer(ev, double, next?, &given, site);
-            receiver
+    let next_role = next.and_then(|it| match it.role {
+        Role::Double(role) => Some(role),
+        _ => None,
+    });
+    let (is_refusal, unknown) = (next.is_some_and(|it| it.negated), ev.unknown(site));
+    let (role, callee, held) = match (role, next_role, &held[..]) {
+        (Stubbing, Some(Answer), &[case]) => {
+            answer(ev, case, next?, &given, site);
+            return Some(receiver);
         }
-        (Role::Answer, Some(Role::Stubbing), _) => {
-            let double = given.first().copied().unwrap_or(ev.unknown(site));
-            step(
-                ev,
-                Role::Expect,
-                callee,
-                &[&[double], &held[..]].concat(),
-                site,
-            )
-        }
-        // Any call may be the one that `doReturn(9).doCallRealMethod()` leaves to real code.
-        (Role::Answer, ..) => {
-            given.iter().for_each(|it| ev.escape(it));
-            ev.trace.arranged_failure |=
-                next.is_some_and(|it| it.relation == Some(Relation::Fails));
-            step(
-                ev,
-                role,
-                callee,
-                &[&held[..], &[ev.unknown(site)]].concat(),
-                site,
-            )
-        }
-        (Role::Expect, _, &[double, ref answers @ ..]) => {
+        // `when(..).thenReturn(9).getMock()`
+        (Stubbing, _, &[case]) if next.is_none() => return case.with_parents().last(),
+        // `doReturn(9).when(till)`, and then `.points(1)`
+        (Answer, Some(Stubbing), _) => (Expect, callee, [&[*given.first()?], &held[..]].concat()),
+        (Expect, _, &[double, ref answers @ ..]) => {
             let method = method_of(ev, double, name, site);
             demand_use(ev, method, first.negated, site);
             let case = stubs::case(ev, method, &given, site);
             answer(ev, case, first, answers, site);
-            ev.unknown(site)
+            return Some(unknown);
         }
-        // `then(double).should(mode)` names the mode in a step of its own.
-        (Role::Verify, Some(Role::Verify), &[double])
-            if first.relation.is_none() && next?.relation.is_none() && next?.alias.is_some() =>
-        {
+        // Any call may be the one that `doReturn(9).doCallRealMethod()` leaves to real code.
+        (Answer, ..) => {
+            given.iter().for_each(|it| ev.escape(it));
+            ev.trace.arranged_failure |= next.is_some_and(|it| it.relation() == Relation::Fails);
+            (Answer, callee, [held, vec![unknown]].concat())
+        }
+        // `then(printer).should(mode)` stands for `verify(printer, mode)`.
+        (Verify, Some(Verify), [_]) if first.relation.is_none() => {
             let verify = ev.external(next?.alias.as_deref()?, site);
-            step(
-                ev,
-                Role::Verify,
-                verify,
-                &[&[double], &given[..]].concat(),
-                site,
-            )
+            (Verify, verify, [held, given].concat())
         }
-        (Role::Verify, _, &[double, ..]) if first.relation.is_none() => {
-            let is_refusal = next.is_some_and(|it| it.negated);
-            ev.check(
-                ev.claim(Relation::Called, &[double], is_refusal, site),
-                site,
-            );
-            ev.unknown(site)
+        // `then(printer).shouldHaveNoInteractions()`
+        (Verify, _, &[double, ..]) if first.relation.is_none() => {
+            let claim = ev.claim(Relation::Called, &[double], is_refusal, site);
+            ev.check(claim, site);
+            return Some(unknown);
         }
-        (Role::Verify, _, &[double, ref modes @ ..]) => {
+        (Verify, _, &[double, ref modes @ ..]) => {
             let method = method_of(ev, double, name, site);
-            verify(ev, method, &given, modes, site)
+            return Some(verify(ev, method, &given, modes, site));
         }
         // `statics.verify(() -> Bank.deposit(4))`
-        (Role::Stand, Some(role @ (Role::Stubbing | Role::Verify)), _) => {
+        (Stand, Some(role @ (Stubbing | Verify)), _) => {
             let calls = ev.trace.calls.len();
             ev.call(given.first()?, &[], site);
             ev.trace.calls.truncate(calls);
-            let (method, passed) = called_in(ev, site).unwrap_or((ev.unknown(site), &[]));
-            if role == Role::Verify {
+            let (method, passed) = called_in(ev, site).unwrap_or((unknown, &[]));
+            if role == Verify {
                 return Some(verify(ev, method, passed, &given[1..], site));
             }
-            let case = stubs::case(ev, method, passed, site);
-            step(ev, role, callee, &[case], site)
+            (role, callee, vec![stubs::case(ev, method, passed, site)])
         }
-        (Role::Stand, Some(role @ (Role::Restore | Role::Reset)), statics) => {
-            patches::undo(ev, role, statics);
-            receiver
+        (Stand, ..) => {
+            match next_role {
+                Some(role @ (Restore | Reset)) => patches::undo(ev, role, &held),
+                _ if is_refusal => ev.check_other(Relation::Refusal, site),
+                _ => {}
+            }
+            return Some(receiver);
         }
-        (Role::Stand, ..) if next.is_some_and(|it| it.negated) => {
-            ev.check_other(Relation::Refusal, site);
-            receiver
-        }
-        // `when(..).thenReturn(9).getMock()`
-        (Role::Stubbing, None, &[double]) => double.with_parents().last()?,
-        _ => receiver,
-    })
+        _ => return Some(receiver),
+    };
+    Some(step(ev, Role::Double(role), callee, &held, site))
 }
 
-fn method_of<'a>(ev: &mut Evaluator<'a>, double: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
-    match double.form {
-        Form::Mock(_) => (ev.store.get(double.attribute(name)))
-            .unwrap_or_else(|| doubles::member(ev, double, name, site)),
-        _ => ev.make(
-            Form::Member {
-                owner: double,
-                name,
-            },
-            Origin::Project,
-            site,
-        ),
+fn method_of<'a>(ev: &mut Evaluator<'a>, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+    match (owner.form, ev.store.get(owner.attribute(name))) {
+        (Form::Mock(_), known) => known.unwrap_or_else(|| doubles::member(ev, owner, name, site)),
+        _ => ev.make(Form::Member { owner, name }, Origin::Project, site),
     }
 }
 
@@ -333,15 +246,13 @@ fn answer<'a>(ev: &mut Evaluator<'a>, double: V<'a>, word: &Word, given: &[V<'a>
         several => ev.combined(several, site),
     };
     let (role, value) = match word.relation {
-        Some(Relation::Fails) => (Role::Raises, value),
-        Some(Relation::Equal) => (Role::Returns, value),
-        _ if value.is_closure() => (Role::Runs, value),
-        _ => (Role::Returns, ev.mixed_by_project(given, site)),
+        Some(Relation::Fails) => (DoubleRole::Raises, value),
+        Some(Relation::Equal) => (DoubleRole::Returns, value),
+        _ if value.is_closure() => (DoubleRole::Runs, value),
+        _ => (DoubleRole::Returns, ev.mixed_by_project(given, site)),
     };
     stubs::stub_next(ev, double, role, value);
-    if ev.phase != Phase::Reading {
-        given.iter().for_each(|it| ev.escape(it));
-    }
+    given.iter().for_each(|it| ev.escape(it));
 }
 
 fn verify<'a>(
@@ -352,17 +263,14 @@ fn verify<'a>(
     site: Site<'a>,
 ) -> V<'a> {
     // `times(2)`, `never()` or `atLeast(1)`
-    let mode = modes.first().and_then(|mode| match mode.form {
-        Form::Call {
-            callee, arguments, ..
-        } => {
-            let word = ev.vocabulary.word(Position::Modifier, callee.name()?)?;
-            let count = positional(arguments)
-                .next()
-                .unwrap_or(ev.own(Form::Number(0.0), mode.site));
-            Some((word.relation?, count, count.number() == Some(0.0)))
-        }
-        _ => None,
+    let mode = modes.first().and_then(|mode| {
+        let Form::Call { arguments, .. } = mode.form else {
+            return None;
+        };
+        let word = ev.vocabulary.word(Position::Modifier, mode.name()?)?;
+        let zero = ev.own(Form::Number(0.0), mode.site);
+        let count = positional(arguments).next().unwrap_or(zero);
+        Some((word.relation?, count, count.number() == Some(0.0)))
     });
     let operands = [&[method], given].concat();
     let claim = match mode {

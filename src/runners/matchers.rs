@@ -1,9 +1,10 @@
 //! Matchers that are values: `Equal(2)` in `Expect(x).To(Equal(2))`.
 
-use super::assertions::assert_word;
+use super::assertions::assert;
+use super::words::WordCall;
 use crate::eval::Evaluator;
-use crate::eval::value::{Argument, Form, Site, V, positional};
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+use crate::eval::value::{Argument, Site, V, positional};
+use crate::lang::vocabulary::{CheckRole, Position, Relation, Role, Word};
 
 /// Asserts the matcher that follows the subject, or that stands alone and holds it. One that is not
 /// called, as in `Assert(total, qt.Equals, 43)`, takes its arguments from the operands after it.
@@ -23,15 +24,17 @@ pub(super) fn assert_matcher<'a>(
         let wraps = inner.is_some_and(|it| parts(ev, it).is_some());
         let (word, rest) = match (word.role, word.relation) {
             // `not(3)`
-            (Role::Negation, _) if place == 1 && inner.is_some_and(|it| it.is_scalar()) => {
+            (Role::Check(CheckRole::Negation), _)
+                if place == 1 && inner.is_some_and(|it| it.is_scalar()) =>
+            {
                 negated = !negated;
                 (&Word::check(Relation::Equal), &rest[..])
             }
             // `not(matcher)` and `is(matcher)`
             (role, relation)
-                if role == Role::Negation || wraps && relation == Some(Relation::Equal) =>
+                if role == CheckRole::Negation || wraps && relation == Some(Relation::Equal) =>
             {
-                (negated, current) = (negated != (role == Role::Negation), inner);
+                (negated, current) = (negated != (role == CheckRole::Negation), inner);
                 continue;
             }
             (_, Some(Relation::Matches)) if negated || !wraps => break,
@@ -51,16 +54,11 @@ pub(super) fn assert_matcher<'a>(
             }
             _ => (word, &rest[..]),
         };
-        return assert_word(ev, word, negated, [subject, rest].concat(), &[], site);
+        let operands = [subject, rest].concat();
+        return assert(ev, WordCall::new(word, operands, &[], site), negated);
     }
-    assert_word(
-        ev,
-        &Word::check(Relation::Other),
-        negated,
-        operands.to_vec(),
-        &[],
-        site,
-    )
+    let (other, operands) = (Word::check(Relation::Other), operands.to_vec());
+    assert(ev, WordCall::new(&other, operands, &[], site), negated)
 }
 
 /// `andExpect(status().isNotFound())` is a negative case, though its subject is out of sight.
@@ -69,14 +67,7 @@ pub(super) fn assert_refusals<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>]) {
         if let Some((word, Some(own))) = parts(ev, operand)
             && matches!(word.relation, Some(Relation::Refusal | Relation::Status))
         {
-            assert_word(
-                ev,
-                word,
-                false,
-                positional(own).collect(),
-                own,
-                operand.site,
-            );
+            assert(ev, WordCall::new(word, None, own, operand.site), false);
         }
     }
 }
@@ -86,12 +77,12 @@ fn parts<'a>(
     ev: &Evaluator<'a>,
     value: V<'a>,
 ) -> Option<(&'static Word, Option<&'a [Argument<'a>]>)> {
-    let (name, arguments) = match value.form {
-        Form::Call {
-            callee, arguments, ..
-        } => (callee.external_name()?, Some(arguments)),
-        _ => (value.external_name()?, None),
-    };
+    let called = super::notes::held_by(value);
+    let name = called.map_or(value, |it| it.1).external_name()?;
     let word = ev.vocabulary.word(Position::Function, name)?;
-    matches!(word.role, Role::Matcher | Role::Negation).then_some((word, arguments))
+    matches!(
+        word.role,
+        Role::Check(CheckRole::Matcher | CheckRole::Negation)
+    )
+    .then_some((word, called.map(|it| it.2)))
 }

@@ -46,3 +46,16 @@ pub(super) fn step<'a>(
     let arguments: Vec<_> = held.iter().copied().map(Argument::positional).collect();
     ev.own(ev.word_call(role, callee, &arguments), site)
 }
+
+/// The role, the callee and the arguments of a step, or of any other call of a word.
+pub(super) fn held_by<'a>(step: V<'a>) -> Option<(Role, V<'a>, &'a [Argument<'a>])> {
+    match step.peeled().form {
+        Form::Call {
+            role,
+            callee,
+            arguments,
+            ..
+        } => Some((role?, callee, arguments)),
+        _ => None,
+    }
+}

@@ -15,7 +15,7 @@ use super::collect::{Definition, Test};
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Evaluator, Skip, Trace, fold};
 use crate::lang::ir::{Bind, Class, Expr, Kind, Module, Namespace, Operator, Space};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Role, RunnerRole};
 use crate::lang::{Candidate, OptOut};
 
 pub(super) const SKIPPED: &str = "it is skipped or expected to fail";
@@ -137,8 +137,9 @@ fn by_environment<'a>(ev: &Evaluator<'a>, conditions: &[V<'a>]) -> Option<OptOut
             false
         });
     }
-    (roles.contains(&Role::Environment) && !roles.contains(&Role::Platform))
-        .then(|| OptOut::conditional(ENVIRONMENT))
+    (roles.contains(&Role::Library(LibraryRole::Environment))
+        && !roles.contains(&Role::Change(ChangeRole::Platform)))
+    .then(|| OptOut::conditional(ENVIRONMENT))
 }
 
 fn role(ev: &Evaluator, name: &str) -> Option<Role> {
@@ -149,11 +150,15 @@ fn role(ev: &Evaluator, name: &str) -> Option<Role> {
 fn of_condition_mark<'a>(ev: &mut Evaluator<'a>, mark: &'a Expr) -> Option<OptOut> {
     let word = (ev.vocabulary).word(Position::Change, mark.as_decorator().0.last_name()?)?;
     let is_platform =
-        |it: &Expr| matches!(&it.kind, Kind::Text(name) if role(ev, name) == Some(Role::Platform));
+        |it: &Expr| matches!(&it.kind, Kind::Text(name) if role(ev, name) == ChangeRole::Platform);
     let found = match word.role {
-        Role::Environment if !mark.any(is_platform) => OptOut::conditional(ENVIRONMENT),
-        Role::Environment | Role::Platform => OptOut::on_some_machines(),
-        Role::SkipIf => {
+        Role::Library(LibraryRole::Environment) if !mark.any(is_platform) => {
+            OptOut::conditional(ENVIRONMENT)
+        }
+        Role::Library(LibraryRole::Environment) | Role::Change(ChangeRole::Platform) => {
+            OptOut::on_some_machines()
+        }
+        Role::Change(ChangeRole::SkipIf) => {
             let frame = ev.file_frame(ev.file);
             let condition = ev.eval(condition_of(mark)?, frame);
             of_condition(ev, condition, !word.negated)?
@@ -185,17 +190,17 @@ fn is_skip(ev: &Evaluator, mark: &Expr) -> bool {
     let condition = condition_of(mark);
     let truth = condition.and_then(|it| literal_truth(ev.file, it));
     match ev.decorator_role(mark) {
-        Some(Role::Skip | Role::Benchmark) => {
+        Some(Role::Runner(RunnerRole::Skip | RunnerRole::Benchmark)) => {
             let is_reason =
                 |it: &Expr| matches!(it.kind, Kind::Text(_) | Kind::Op(Operator::Format, _));
             condition.is_none_or(is_reason) || truth == Some(true)
         }
-        Some(Role::Table) => {
+        Some(Role::Runner(RunnerRole::Table)) => {
             matches!(arguments, [_, rows, ..] if matches!(&rows.value.kind, Kind::List(rows) if rows.is_empty()))
         }
         _ => (truth.zip(callee.last_name())).is_some_and(|(holds, name)| {
             (ev.vocabulary.word(Position::Change, name))
-                .is_some_and(|word| word.role == Role::SkipIf && holds != word.negated)
+                .is_some_and(|word| word.role == ChangeRole::SkipIf && holds != word.negated)
         }),
     }
 }
@@ -225,7 +230,7 @@ fn unaliased<'e>(file: &'e Module, mark: &'e Expr) -> &'e Expr {
 
 /// Whether a declaration such as `it.only(...)` or `FIt(...)` keeps the others from running.
 pub(super) fn is_focused(ev: &Evaluator, call: Site, arguments: &[V]) -> bool {
-    let is_focus = |name: &str| role(ev, name) == Some(Role::Focus);
+    let is_focus = |name: &str| role(ev, name) == ChangeRole::Focus;
     let is_set = |options: &V| {
         matches!(options.form, Form::Record { entries, .. } if entries.iter().any(|(key, value)| {
             matches!(value.form, Form::Bool(true)) && key.and_then(|it| it.text()).is_some_and(is_focus)
@@ -237,7 +242,7 @@ pub(super) fn is_focused(ev: &Evaluator, call: Site, arguments: &[V]) -> bool {
 
 /// For the tests beside a focused one. Some runners heed a focus only when they are told to.
 pub(super) fn out_of_focus(ev: &Evaluator) -> OptOut {
-    let is_such_a_runner = |part: &Expr| matches!(&part.kind, Kind::Import(name) if role(ev, name) == Some(Role::Focus));
+    let is_such_a_runner = |part: &Expr| matches!(&part.kind, Kind::Import(name) if role(ev, name) == ChangeRole::Focus);
     let mut values = ev.file.root.binds().filter_map(|it| it.value.as_ref());
     OptOut {
         is_certain: !values.any(|it| it.any(is_such_a_runner)),
@@ -275,7 +280,7 @@ fn class_marks<'a>(ev: &Evaluator<'a>, class: V<'a>) -> Vec<&'a Expr> {
 /// True for a name such as `__test__`, and false for one such as `pytestmark`.
 fn switch(ev: &Evaluator, name: &str) -> Option<bool> {
     let word = ev.vocabulary.word(Position::Definition, name)?;
-    (word.role == Role::Skip).then_some(word.negated)
+    (word.role == RunnerRole::Skip).then_some(word.negated)
 }
 
 /// What the last `__test__ = ...` in a namespace says, or the last `owner.__test__ = ...`.
@@ -319,7 +324,7 @@ pub(super) fn of_namespace(
     let skips_on_loading = |statement: &Expr| {
         matches!(&statement.kind, Kind::Discard(call)
             if matches!(&call.kind, Kind::Call(call) if call.macro_input.is_none())
-                && ev.decorator_role(call) == Some(Role::Skip))
+                && ev.decorator_role(call) == RunnerRole::Skip)
     };
     let is_off = namespace.statements.iter().any(skips_on_loading)
         || !is_class && switched(ev, namespace, None) == Some(false);

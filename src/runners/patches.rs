@@ -9,7 +9,7 @@ use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Site, V, named, positional};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::Space;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{DoubleRole, Position};
 
 /// The double that was installed last. Each names the `EARLIER` one.
 const LATEST: Key = about_test("<installed>");
@@ -22,25 +22,27 @@ const BYPASSED: &str = "<bypassed>";
 /// Applies a word that needs to know the file in which it is called.
 pub(super) fn replace<'a>(
     ev: &mut Evaluator<'a>,
-    role: Role,
+    role: DoubleRole,
     arguments: &[Argument<'a>],
     frame: &'a Frame<'a>,
     site: Site<'a>,
 ) -> Option<V<'a>> {
     let first = positional(arguments).next()?;
     match role {
-        Role::Patch | Role::Spy => patch(ev, role == Role::Spy, arguments, frame, site),
+        DoubleRole::Patch | DoubleRole::Spy => {
+            patch(ev, role == DoubleRole::Spy, arguments, frame, site)
+        }
         // `patcher = patch(target)` does nothing until `patcher.start()`.
-        Role::Patcher => {
+        DoubleRole::Patcher => {
             let is_kept = ev.phase == Phase::Body && ev.control.statement != site.span;
             let double = patch(ev, false, arguments, frame, site)?;
             bypass(ev, double, is_kept);
             Some(double)
         }
-        Role::Actual => Some(ev.import_actual(first.text()?, frame, site)),
-        Role::ModuleMock | Role::Unmock => {
+        DoubleRole::Actual => Some(ev.import_actual(first.text()?, frame, site)),
+        DoubleRole::ModuleMock | DoubleRole::Unmock => {
             let (path, specifier) = module_named(ev, first, frame)?;
-            if role == Role::Unmock {
+            if role == DoubleRole::Unmock {
                 ev.store.remove(ev.module_key(path, specifier));
             } else {
                 let module = mock_module(ev, path, specifier, positional(arguments).nth(1), site);
@@ -77,12 +79,8 @@ fn patch<'a>(
     };
     let double = mock(ev, double, site);
     ev.store.mark_escaped(double);
-    set_up(
-        ev,
-        double,
-        arguments.iter().filter(|it| it.name.is_some()),
-        site,
-    );
+    let options = arguments.iter().copied().filter(|it| it.name.is_some());
+    set_up(ev, double, &options.collect::<Vec<_>>(), site);
     let standing = replacement
         .filter(|it| matches!(it.form, Form::Mock(_)))
         .unwrap_or(double);
@@ -94,9 +92,11 @@ fn patch<'a>(
     let uses = rest.next().and_then(|options| limited_uses(ev, options));
     match replacement {
         Some(function) if let Some(uses) = uses => {
-            (0..uses).for_each(|_| stubs::stub_once(ev, double, Role::Runs, function))
+            (0..uses).for_each(|_| stubs::stub_once(ev, double, DoubleRole::Runs, function))
         }
-        Some(function) if function.is_closure() => stubs::stub(ev, double, Role::Runs, function),
+        Some(function) if function.is_closure() => {
+            stubs::stub(ev, double, DoubleRole::Runs, function)
+        }
         Some(value) => {
             ev.set_member(owner, name, value, site);
             ev.escape(value);
@@ -148,7 +148,7 @@ pub(super) fn patched_method<'a>(
         };
         let owner = mock.installed_on.filter(|_| mock.name == name)?;
         let standing = ev.store.get(owner.attribute(name))?;
-        let is_prototype = |it| ev.vocabulary.role(Position::Property, it) == Some(Role::Stand);
+        let is_prototype = |it| ev.vocabulary.role(Position::Property, it) == DoubleRole::Stand;
         let class = owner
             .receiver()
             .filter(|_| owner.name().is_some_and(is_prototype));
@@ -199,28 +199,28 @@ fn mock_module<'a>(
 ) -> V<'a> {
     let beside =
         path.and_then(|path| Some(path.with_file_name("__mocks__").join(path.file_name()?)));
-    let module = match factory {
+    match factory {
         Some(factory) if factory.is_closure() => {
             let calls = ev.trace.calls.len();
             let made = ev.enter(factory, &[Argument::positional(ev.unknown(site))], site);
             ev.escape(made);
             ev.trace.calls.truncate(calls);
-            return ev.changed(made);
+            ev.changed(made)
+        }
+        None if !beside.is_some_and(|file| ev.project.layout.is_file(&file)) => {
+            let (name, original) = (specifier, path.map(|_| ev.unknown(site)));
+            let double = Mock {
+                name,
+                original,
+                ..Mock::default()
+            };
+            let double = mock(ev, double, site);
+            ev.escape(double);
+            double
         }
         // Options such as `{ spy: true }` and hand-written mocks keep real code in play.
-        Some(_) => return ev.unknown(site),
-        None if beside.is_some_and(|file| ev.project.layout.is_file(&file)) => {
-            return ev.unknown(site);
-        }
-        None => Mock {
-            name: specifier,
-            original: path.map(|_| ev.unknown(site)),
-            ..Mock::default()
-        },
-    };
-    let double = mock(ev, module, site);
-    ev.escape(double);
-    double
+        _ => ev.unknown(site),
+    }
 }
 
 /// A `patcher.stop()` after a fixture's `yield` is traced before the test, but runs after it.
@@ -242,14 +242,14 @@ pub(super) fn restore<'a>(ev: &mut Evaluator<'a>, standing: V<'a>) {
 }
 
 /// Restores or resets these doubles; with none, all that are installed, the latest first.
-pub(super) fn undo<'a>(ev: &mut Evaluator<'a>, role: Role, doubles: &[V<'a>]) {
+pub(super) fn undo<'a>(ev: &mut Evaluator<'a>, role: DoubleRole, doubles: &[V<'a>]) {
     let doubles = match doubles {
         [] => chain(ev, ev.store.get(LATEST), EARLIER).collect(),
         _ => doubles.to_vec(),
     };
     for double in doubles {
         match role {
-            Role::Restore => restore(ev, double),
+            DoubleRole::Restore => restore(ev, double),
             _ => stubs::reset(ev, double),
         }
     }

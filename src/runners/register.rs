@@ -1,4 +1,11 @@
-//! Tests that are declared by calls, as `describe` and `it` do.
+//! Tests that are declared by calls. The top level of the file is evaluated as loading it would.
+//!
+//! ```text
+//! describe("till", () => {               `open_suite` enters the function at once
+//!   beforeEach(open);                    kept with the suite
+//!   it.each(rows)("adds", () => ..);     `modifier` and `declare` build a `Declarer`; `add_test` keeps
+//! });                                    the function, for `run` to enter later
+//! ```
 
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -14,7 +21,9 @@ use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V, positional};
 use crate::eval::{Evaluator, Phase, fold};
 use crate::lang::OptOut;
 use crate::lang::ir::{BindMode, Expr, Kind};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{
+    ChangeRole, DoubleRole, LibraryRole, Position, Relation, Role, RunnerRole,
+};
 
 #[derive(Default)]
 pub(super) struct Registry<'a> {
@@ -112,11 +121,9 @@ pub(super) fn collect_registered<'a>(
     }
     for definition in tests.iter_mut().flat_map(|test| &mut test.definitions) {
         if let Definition::Registered(test) = definition {
-            test.hooks.extend(
-                registry
-                    .outwards(test.suite)
-                    .flat_map(|suite| suite.hooks.iter().rev()),
-            );
+            let suites = registry.outwards(test.suite);
+            test.hooks
+                .extend(suites.flat_map(|it| it.hooks.iter().rev()));
             test.hooks.reverse();
             test.shared_hooks.clone_from(&shared_hooks);
         }
@@ -129,21 +136,19 @@ fn load<'a>(ev: &mut Evaluator<'a>, frame: &'a Frame<'a>) {
     // Runners move module mocks above the imports.
     let mocks_module = |statement: &&Expr| match &statement.kind {
         Kind::Discard(call) if let Kind::Call(call) = &call.kind => {
-            ev.vocabulary.role(
-                Position::Function,
-                frame.module.callee_spelling(call.callee.span),
-            ) == Some(Role::ModuleMock)
+            let name = frame.module.callee_spelling(call.callee.span);
+            ev.vocabulary.role(Position::Function, name) == DoubleRole::ModuleMock
         }
         _ => false,
     };
     let statements = frame.namespace.iter().flat_map(|it| &it.statements);
     let (mut mocks, rest): (Vec<_>, Vec<_>) = statements.partition(mocks_module);
-    // A test of a module that a setup file mocks has undone that, perhaps in a way that is not seen.
+    // The test of a module that a setup file mocks must have undone that, even if no `vi.unmock` is seen.
     mocks.retain(|_| std::ptr::eq(frame.module, ev.file));
     for statement in mocks.into_iter().chain(rest) {
         ev.budget.steps = 0;
         ev.control.flow = crate::eval::Flow::Next;
-        // Definitions are evaluated when they are used, unless they hand a function to other code.
+        // A definition waits until it is used, but `const suite = describe(..)` may declare tests.
         match &statement.kind {
             Kind::Bind(bind) if bind.mode != BindMode::Assign => {
                 if let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
@@ -166,22 +171,25 @@ pub(super) fn modifier<'a>(
     name: &'a str,
     site: Site<'a>,
 ) -> V<'a> {
+    use RunnerRole::*;
     let word = ev.vocabulary.word(Position::Modifier, name);
     let next = match word.map(|word| word.role) {
-        Some(Role::Skip) => Declarer {
+        Some(Role::Runner(Skip)) => Declarer {
             skipped: true,
             ..*declarer
         },
-        Some(Role::Transparent) => *declarer,
+        Some(Role::Library(LibraryRole::Transparent)) => *declarer,
         // uvu's `test.before.each`
-        Some(Role::Table) if matches!(declarer.role, Role::Setup | Role::Teardown) => *declarer,
-        Some(role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown)) => {
+        Some(Role::Runner(Table)) if matches!(declarer.role, Role::Runner(Setup | Teardown)) => {
+            *declarer
+        }
+        Some(role @ Role::Runner(Test | Suite | Setup | Teardown)) => {
             Declarer { role, ..*declarer }
         }
         Some(Role::Alias) => return ev.external(name, site),
         role => Declarer {
             pending: Some((
-                role.unwrap_or(Role::Inert),
+                role.unwrap_or(Role::Library(LibraryRole::Inert)),
                 word.is_some_and(|it| it.negated),
             )),
             ..*declarer
@@ -197,6 +205,7 @@ pub(super) fn declare<'a>(
     arguments: &[Argument<'a>],
     site: Site<'a>,
 ) -> V<'a> {
+    use RunnerRole::*;
     let values: Vec<_> = positional(arguments).collect();
     let first = values.first().copied();
     let ready = Declarer {
@@ -205,7 +214,7 @@ pub(super) fn declare<'a>(
     };
     let negated = declarer.pending.is_some_and(|(_, negated)| negated);
     let with = |modifier: Role, operand: Option<V<'a>>| match modifier {
-        Role::Table => Declarer {
+        Role::Runner(Table) => Declarer {
             table: operand,
             ..ready
         },
@@ -217,28 +226,31 @@ pub(super) fn declare<'a>(
     };
     let next = match declarer.pending.map(|(role, _)| role) {
         // QUnit's `test.each(title, table, function)`
-        Some(role @ (Role::Table | Role::SkipIf))
+        Some(role @ (Role::Runner(Table) | Role::Change(ChangeRole::SkipIf)))
             if let [title, operand, function] = values[..]
                 && function.is_closure() =>
         {
             let declarer = ev.keep(with(role, Some(operand)));
             register(ev, registry, declarer, &[title, function], site);
-            return ev.own(Form::Null, site);
+            return ev.null(site);
         }
-        Some(role @ (Role::Table | Role::SkipIf)) => with(role, first),
-        Some(Role::Generated) => Declarer {
-            table: Some(make_generated(ev, site)),
+        Some(role @ (Role::Runner(Table) | Role::Change(ChangeRole::SkipIf))) => with(role, first),
+        Some(Role::Runner(Generated)) => Declarer {
+            table: Some(ev.own(Form::Pattern(Relation::Other, false), site)),
             ..ready
         },
-        Some(Role::Extend) => Declarer {
-            fixtures: with_fixtures(ev, declarer.fixtures, first, site),
-            ..ready
-        },
-        Some(Role::Invoke) => {
+        // `test.extend({ till: .. })`
+        Some(Role::Runner(Extend)) => {
+            let entries =
+                [declarer.fixtures, first].map(|it| it.map_or(&[][..], |it| it.entries()));
+            let fixtures = Some(ev.record(None, &entries.concat(), site));
+            Declarer { fixtures, ..ready }
+        }
+        Some(Role::Library(LibraryRole::Invoke)) => {
             return function_among(&values)
                 .map_or(ev.unknown(site), |(_, step)| ev.call(step, &[], site));
         }
-        Some(Role::Fixture) => {
+        Some(Role::Runner(Fixture)) => {
             return function_among(&values).map_or(ev.unknown(site), |(_, function)| function);
         }
         Some(_) => {
@@ -247,33 +259,10 @@ pub(super) fn declare<'a>(
         }
         None => {
             register(ev, registry, declarer, &values, site);
-            return ev.own(Form::Null, site);
+            return ev.null(site);
         }
     };
     ev.own(Form::Declarer(ev.keep(next)), site)
-}
-
-fn make_generated<'a>(ev: &Evaluator<'a>, site: Site<'a>) -> V<'a> {
-    ev.own(
-        Form::Pattern(crate::lang::vocabulary::Relation::Other, false),
-        site,
-    )
-}
-
-fn with_fixtures<'a>(
-    ev: &mut Evaluator<'a>,
-    earlier: Option<V<'a>>,
-    added: Option<V<'a>>,
-    site: Site<'a>,
-) -> Option<V<'a>> {
-    let entries = [earlier, added]
-        .into_iter()
-        .flatten()
-        .flat_map(|record| match record.form {
-            Form::Record { entries, .. } => entries,
-            _ => &[],
-        });
-    Some(ev.record(None, &entries.copied().collect::<Vec<_>>(), site))
 }
 
 fn register<'a>(
@@ -283,13 +272,12 @@ fn register<'a>(
     values: &[V<'a>],
     site: Site<'a>,
 ) {
+    use RunnerRole::*;
     let function = function_among(values).or_else(|| {
         // A function that could not be resolved still makes a test.
-        let last =
-            values.iter().enumerate().skip(1).rfind(|(_, value)| {
-                !value.is_scalar() && !matches!(value.form, Form::Record { .. })
-            });
-        last.map(|(place, value)| (place, *value))
+        let may_be = |it: V| !it.is_scalar() && !matches!(it.form, Form::Record { .. });
+        let mut later = values.iter().copied().enumerate().skip(1);
+        later.rfind(|it| may_be(it.1))
     });
     let title = values
         .first()
@@ -300,7 +288,7 @@ fn register<'a>(
     });
     let skipped = declarer.skipped
         || options.clone().any(|it| fold::truth(it) == Some(true))
-        || (values.iter()).any(|value| ev.external_role(value) == Some(Role::Skip));
+        || (values.iter()).any(|value| ev.external_role(value) == Skip);
     let mut conditions = options.map(|it| (it, true)).chain(declarer.condition);
     let is_here = std::ptr::eq(site.module, ev.file);
     let switches = Switches {
@@ -308,48 +296,42 @@ fn register<'a>(
             .or_else(|| conditions.find_map(|(it, on)| opt_outs::of_condition(ev, it, on))),
         focus: (is_here && !skipped && opt_outs::is_focused(ev, site, values)).then_some(site.span),
     };
+    let rows = trailing_rows(values);
+    let table = (declarer.table).or_else(|| (!rows.is_empty()).then(|| ev.list(&rows, site)));
     match (declarer.role, function) {
-        (Role::Setup | Role::Teardown, Some((_, hook))) if ev.phase == Phase::Collecting => {
+        (Role::Runner(Setup | Teardown), Some((_, hook))) if ev.phase == Phase::Collecting => {
             let open = registry.borrow().open_suite;
             registry.borrow_mut().suites[open]
                 .hooks
                 .push((declarer.role, hook));
         }
-        (Role::Setup | Role::Teardown, Some((_, hook))) => ev.leftovers.finalisers.push(hook),
-        (Role::Suite, Some((_, body))) if ev.phase == Phase::Collecting => {
-            let rows = trailing_rows(values);
-            let table = declarer
-                .table
-                .or((!rows.is_empty()).then(|| ev.list(&rows, site)));
+        (Role::Runner(Setup | Teardown), Some((_, hook))) => ev.leftovers.finalisers.push(hook),
+        (Role::Runner(Suite), Some((_, body))) if ev.phase == Phase::Collecting => {
             let declarer = Declarer { table, ..*declarer };
             open_suite(ev, registry, title, &declarer, switches, body, site)
         }
-        (Role::Suite, None) if ev.phase == Phase::Collecting && declarer.context.is_some() => {
+        (Role::Runner(Suite), None)
+            if ev.phase == Phase::Collecting && declarer.context.is_some() =>
+        {
             open_flat_suite(ev, &mut registry.borrow_mut(), values, switches)
         }
-        (Role::Test | Role::Suite, None)
+        (Role::Runner(Test | Suite), None)
             if ev.phase != Phase::Collecting || title.is_none_or(|title| !title.is_title()) =>
         {
             // `test.skip()` with no title skips whatever is around it.
-            let is_certain = values
-                .first()
-                .is_none_or(|condition| fold::truth(condition) == Some(true));
-            if skipped && is_certain {
-                skip_surroundings(ev, registry, None);
-            } else if skipped {
-                skip_surroundings(ev, registry, values.first().copied());
+            let condition = values.first().filter(|it| fold::truth(it) != Some(true));
+            if skipped {
+                skip_surroundings(ev, registry, condition.copied());
             }
         }
-        (Role::Test | Role::Suite, Some((_, body))) if ev.phase != Phase::Collecting => {
+        (Role::Runner(Test | Suite), Some((_, body))) if ev.phase != Phase::Collecting => {
             run_subtest(ev, title, skipped, body, declarer.context, site)
         }
-        (Role::Test, _) => {
-            let rows = trailing_rows(values);
-            let table = (!rows.is_empty()).then(|| ev.list(&rows, site));
+        (Role::Runner(Test), _) => {
             let registered = function.map(|(place, function)| Registered {
                 function,
                 extra: values[place + 1..].to_vec(),
-                table: declarer.table.or(table),
+                table,
                 fixtures: declarer.fixtures,
                 suite: registry.borrow().open_suite,
                 hooks: Vec::new(),
@@ -425,10 +407,7 @@ fn open_flat_suite<'a>(
     values: &[V<'a>],
     switches: Switches,
 ) {
-    let entries = values.iter().flat_map(|options| match options.form {
-        Form::Record { entries, .. } => entries,
-        _ => &[],
-    });
+    let entries = values.iter().flat_map(|options| options.entries());
     let hooks = entries.filter_map(|&(key, hook)| {
         let role = ev.vocabulary.role(Position::Modifier, key?.text()?)?;
         hook.is_closure().then_some((role, hook))
@@ -455,12 +434,9 @@ fn add_test<'a>(
 ) {
     let mut registry = registry.borrow_mut();
     let open = registry.open_suite;
-    // Behind a wrapper, the test is where its title and function are written.
-    let inside_suite = ev
-        .control
-        .stack
-        .iter()
-        .skip(registry.suites[open].stack_depth);
+    // In `itWithTill("adds", () => ..)`, the test is where its title and function are written.
+    let depth = registry.suites[open].stack_depth;
+    let inside_suite = ev.control.stack.iter().skip(depth);
     let wrapper = inside_suite
         .rev()
         .find(|outer| outer.title.is_some() && !outer.site.contains(call));
@@ -470,11 +446,12 @@ fn add_test<'a>(
             .is_none_or(|each| call.contains(each.function.site));
     let wrapper = wrapper.filter(|_| !is_written_here);
     title = wrapper.and_then(|wrapper| wrapper.title).or(title);
-    let candidates = wrapper
-        .map(|wrapper| wrapper.site)
-        .into_iter()
-        .chain([call]);
-    let mut candidates = candidates.chain(ev.control.stack.iter().rev().map(|outer| outer.site));
+    let callers = ev.control.stack.iter().rev().map(|outer| outer.site);
+    let mut candidates = wrapper
+        .iter()
+        .map(|it| it.site)
+        .chain([call])
+        .chain(callers);
     let Some(site) = candidates.find(|each| std::ptr::eq(each.module, ev.file)) else {
         return;
     };
@@ -493,10 +470,8 @@ fn add_test<'a>(
     if index == count {
         // The steps of collecting are counted from one test to the next.
         ev.budget.steps = 0;
-        let mut names: Vec<_> = registry
-            .outwards(open)
-            .filter_map(|suite| suite.title.clone())
-            .collect();
+        let suites = registry.outwards(open);
+        let mut names: Vec<_> = suites.filter_map(|it| it.title.clone()).collect();
         names.reverse();
         let written = title.filter(|title| site.contains(title.site) && !title.is_closure());
         names.push(written.map_or_else(
@@ -531,10 +506,8 @@ fn add_test<'a>(
 /// The function of a declaration, with its place among the arguments.
 fn function_among<'a>(values: &[V<'a>]) -> Option<(usize, V<'a>)> {
     values.iter().enumerate().find_map(|(place, value)| {
-        let function = ["fn", "exec"]
-            .iter()
-            .find_map(|key| value.entry(key))
-            .unwrap_or(value);
+        // `Deno.test({ fn })` and AVA's `test.macro({ exec })`
+        let function = value.entry("fn").or(value.entry("exec")).unwrap_or(value);
         // In `describe(Parser, ...)` the first is a title.
         let is_title =
             place == 0 && values.get(1).is_some_and(|next| next.is_closure()) && !function.is_own();
@@ -543,8 +516,6 @@ fn function_among<'a>(values: &[V<'a>]) -> Option<(usize, V<'a>)> {
 }
 
 pub(super) fn title_text(title: V) -> String {
-    title
-        .text()
-        .unwrap_or_else(|| title.site.text().trim_matches('`'))
-        .to_owned()
+    let written = || title.site.text().trim_matches('`');
+    title.text().unwrap_or_else(written).to_owned()
 }

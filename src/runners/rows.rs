@@ -3,10 +3,9 @@
 use super::run::Row;
 use crate::base::limits;
 use crate::eval::Evaluator;
-use crate::eval::value::{Argument, Form, Frame, V, named, positional};
-use crate::lang::ir::Operator;
-use crate::lang::ir::{Expr, Function};
-use crate::lang::vocabulary::Role;
+use crate::eval::value::{Argument, Form, Frame, Site, V, named, positional};
+use crate::lang::ir::{Expr, Function, Operator};
+use crate::lang::vocabulary::{Role, RunnerRole};
 
 /// The decorators of a test, and then those of its class.
 pub(super) fn decorators<'a>(function: &'a Function, class: Option<V<'a>>) -> Vec<&'a Expr> {
@@ -14,12 +13,7 @@ pub(super) fn decorators<'a>(function: &'a Function, class: Option<V<'a>>) -> Ve
         Some(Form::Class { class, .. }) => &class.decorators[..],
         _ => &[],
     };
-    function
-        .decorators
-        .iter()
-        .rev()
-        .chain(of_class.iter().rev())
-        .collect()
+    of_class.iter().chain(&function.decorators).rev().collect()
 }
 
 pub(super) fn decorator_rows<'a>(
@@ -32,54 +26,45 @@ pub(super) fn decorator_rows<'a>(
     let (mut listed, mut tables) = (Vec::new(), Vec::new());
     for decorator in decorators(function, class) {
         match ev.decorator_role(decorator) {
-            Some(Role::Row) => {
+            Some(Role::Runner(RunnerRole::Row)) => {
                 listed.insert(0, ev.eval_arguments(decorator.as_decorator().1, scope))
             }
-            Some(Role::Table) => {
+            Some(Role::Runner(RunnerRole::Table)) => {
                 let arguments = ev.eval_arguments(decorator.as_decorator().1, scope);
                 tables.push(named_rows(ev, &arguments));
             }
             _ => {}
         }
     }
+    // `fn total(#[values(1, 2)] count: u32)`
     for parameter in &function.parameters {
-        for decorator in parameter
-            .decorators
-            .iter()
-            .filter(|each| ev.decorator_role(each) == Some(Role::Table))
-            .collect::<Vec<_>>()
-        {
-            let values = ev.eval_arguments(decorator.as_decorator().1, scope);
-            tables.push(
-                values
-                    .into_iter()
-                    .map(|value| {
-                        vec![Argument {
-                            name: parameter.name(),
-                            ..value
-                        }]
-                    })
-                    .collect(),
-            );
+        for decorator in &parameter.decorators {
+            if ev.decorator_role(decorator) == RunnerRole::Table {
+                let name = parameter.name();
+                let values = ev.eval_arguments(decorator.as_decorator().1, scope);
+                let rows = values.into_iter().map(|it| vec![Argument { name, ..it }]);
+                tables.push(rows.collect());
+            }
         }
     }
     tables.push(listed);
-    tables.into_iter().filter(|table| !table.is_empty()).fold(
-        vec![Vec::new()],
-        |rows, table: Vec<Row>| {
-            ev.trace.incomplete |= rows.len() * table.len() > limits::TABLE_ROWS + 1;
-            match rows.len() * table.len() > limits::TABLE_ROWS + 1 {
-                // Side by side, every row of each table is still read once.
-                true => (0..rows.len().max(table.len()))
-                    .map(|at| [&rows[at % rows.len()][..], &table[at % table.len()]].concat())
-                    .collect(),
-                false => rows
-                    .iter()
-                    .flat_map(|row| table.iter().map(move |more| [&row[..], more].concat()))
-                    .collect(),
-            }
-        },
-    )
+    let mut rows = vec![Vec::new()];
+    for table in tables.into_iter().filter(|table| !table.is_empty()) {
+        let (old, new) = (rows.len(), table.len());
+        let is_too_large = old * new > limits::TABLE_ROWS + 1;
+        ev.trace.incomplete |= is_too_large;
+        let joined = |row: usize, more: usize| [&rows[row][..], &table[more]].concat();
+        rows = match is_too_large {
+            // Side by side, every row of each table is still read once.
+            true => (0..old.max(new))
+                .map(|at| joined(at % old, at % new))
+                .collect(),
+            false => (0..old * new)
+                .map(|at| joined(at / new, at % new))
+                .collect(),
+        };
+    }
+    rows
 }
 
 /// The rows of `parametrize("a, b", [...])`, or of a table without names.
@@ -93,53 +78,32 @@ fn named_rows<'a>(ev: &mut Evaluator<'a>, arguments: &[Argument<'a>]) -> Vec<Row
     };
     let names: Vec<&str> = match first.form {
         Form::List(names) => names.iter().filter_map(|name| name.text()).collect(),
-        _ => first
-            .text()
-            .unwrap_or_default()
-            .split(',')
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-            .collect(),
+        _ => {
+            let names = first.text().unwrap_or_default().split(',').map(str::trim);
+            names.filter(|name| !name.is_empty()).collect()
+        }
     };
     let site = table.site;
-    let is_indirect = named(arguments, "indirect").is_some();
-    let rows = ev
-        .rows_of(table)
-        .filter(|rows| !rows.is_empty())
-        .unwrap_or_else(|| vec![ev.item_of(ev.changed(table), site)]);
+    let rows = ev.rows_of(table).filter(|rows| !rows.is_empty());
+    let mut rows = rows.unwrap_or_else(|| vec![ev.item_of(ev.changed(table), site)]);
+    // With `indirect`, the cells go to fixtures.
+    rows.retain(|_| named(arguments, "indirect").is_none());
     let is_bare = names.len() == 1 && first.text().is_some();
+    let is_param = |it: Site| it.module.callee_spelling(it.span).ends_with("param");
     let mut cell = |row: V<'a>, place: usize| match row.form {
-        Form::List([only])
-            if is_bare
-                && row
-                    .site
-                    .module
-                    .callee_spelling(row.site.span)
-                    .ends_with("param") =>
-        {
-            *only
-        }
+        Form::List([only]) if is_bare && is_param(row.site) => *only,
         _ if is_bare => row,
         _ => ev.index(row, ev.own(Form::Number(place as f64), site), site),
     };
     let to_row = |row| {
-        names
-            .iter()
-            .enumerate()
-            .map(|(place, name)| Argument::new(Some(name), cell(row, place)))
-            .collect()
+        let cells = (0..names.len()).map(|at| Argument::new(Some(names[at]), cell(row, at)));
+        cells.collect()
     };
-    rows.into_iter()
-        .filter(|_| !is_indirect)
-        .map(to_row)
-        .collect()
+    rows.into_iter().map(to_row).collect()
 }
 
 /// The arguments of each run: one run for no table, and unknown ones for a table not written out.
-pub(super) fn table_rows<'a>(
-    ev: &mut Evaluator<'a>,
-    table: Option<V<'a>>,
-) -> Vec<Vec<Argument<'a>>> {
+pub(super) fn table_rows<'a>(ev: &mut Evaluator<'a>, table: Option<V<'a>>) -> Vec<Row<'a>> {
     let Some(table) = table else {
         return vec![Vec::new()];
     };
@@ -155,13 +119,12 @@ pub(super) fn table_rows<'a>(
         Form::Item(_) => vec![anything],
         _ => vec![Argument::positional(row)],
     };
-    rows.map_or_else(
-        || vec![vec![anything]],
-        |rows| rows.into_iter().map(spread).collect(),
-    )
+    rows.map_or(vec![vec![anything]], |it| {
+        it.into_iter().map(spread).collect()
+    })
 }
 
-/// The rows of a table that is drawn in a template, under a heading of names between bars.
+/// The rows of Jest's ``each`count | total ${2} | ${43}` ``.
 fn drawn_rows<'a>(ev: &mut Evaluator<'a>, table: V<'a>) -> Option<Vec<V<'a>>> {
     let Form::Op(Operator::Format, [heading, rest @ ..]) = table.form else {
         return None;

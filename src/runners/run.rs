@@ -1,4 +1,10 @@
-//! Traces one test as its runner would run it: set-up, fixtures, each row, and teardown.
+//! Traces one test as its runner would run it.
+//!
+//! ```text
+//! @pytest.mark.parametrize("count", [1, 2])    `rows`: two traces, each of which starts afresh
+//! def test_total(till, count):                 `fixtures`: `till` and the hooks run in `Phase::Setup`
+//!     assert till.total(count) > 37            the body runs in `Phase::Body`; then teardown, and `finish`
+//! ```
 
 use super::collect::{Definition, Test};
 use super::fixtures::{
@@ -7,15 +13,17 @@ use super::fixtures::{
 };
 use super::register::Registered;
 use super::rows::{decorator_rows, decorators, table_rows};
-use super::words::{check_answer, drop_kept_plans, escalate, is_listed};
+use super::words::{check_answer, escalate, is_listed, launch};
 use super::{demands, gathered, opt_outs, subtests, test_classes};
 use crate::base::limits;
-use crate::eval::value::{Argument, Form, Frame, V, named};
+use crate::eval::value::{Argument, Form, Frame, V, named, positional};
 use crate::eval::{Check, Evaluator, Fate, Phase, Trace};
-use crate::lang::ir::{Expr, Function, Receiver};
+use crate::lang::ir::{self, Bind, Expr, Function, Receiver};
 use crate::lang::layout::Side;
 use crate::lang::semantics::TestStyle;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{
+    CheckRole, DoubleRole, LibraryRole, Position, Relation, Role, RunnerRole,
+};
 
 /// What a table gives to one run: values by parameter name, or in order.
 pub(super) type Row<'a> = Vec<Argument<'a>>;
@@ -26,32 +34,23 @@ pub fn run<'a>(ev: &mut Evaluator<'a>, hooks: &mut Hooks<'a>, test: &Test<'a>) -
     let mut traces = Vec::new();
     for definition in &test.definitions {
         ev.start(Phase::Setup);
-        let rows = match definition {
+        let rows = match *definition {
             Definition::Function {
                 function,
                 frame,
                 class,
-            } => decorator_rows(ev, function, frame, *class),
-            Definition::Registered(registered) => table_rows(ev, registered.table),
+            } => decorator_rows(ev, function, frame, class),
+            Definition::Registered(ref registered) => table_rows(ev, registered.table),
         };
         let incomplete = ev.trace.incomplete || traces.len() + rows.len() > limits::TABLE_ROWS + 1;
         let room = (limits::TABLE_ROWS + 1).saturating_sub(traces.len());
+        // The first row keeps all that building the table did. A later one keeps that it called the project.
+        let built = ev.trace.calls.first().copied();
         for (place, row) in rows.iter().enumerate().take(room) {
-            // The first run keeps what building the table did, such as calling the project.
-            let calls = if place == 0 {
-                None
-            } else {
-                traces
-                    .last()
-                    .map(|last: &Trace| last.calls.first().copied())
-            };
-            if let Some(call) = calls {
+            if place > 0 {
                 ev.start(Phase::Setup);
-                ev.trace.calls.extend(
-                    call.filter(|call| {
-                        call.in_setup && row.iter().any(|cell| !cell.value.is_own())
-                    }),
-                );
+                let has_results = row.iter().any(|cell| !cell.value.is_own());
+                ev.trace.calls.extend(built.filter(|_| has_results));
             }
             match definition {
                 Definition::Function {
@@ -72,7 +71,7 @@ pub fn run<'a>(ev: &mut Evaluator<'a>, hooks: &mut Hooks<'a>, test: &Test<'a>) -
 
 fn begin_body(ev: &mut Evaluator) {
     ev.phase = Phase::Body;
-    // Set-up waits for servers and gives up on broken tools, which says nothing of the test.
+    // `wait_for(server)` and `if not docker: raise` in set-up say nothing of the test.
     let waits = |check: &Check| {
         (check.fails_if_reached || matches!(check.claim.form, Form::Claim(Relation::Other, _)))
             && !check.unfollowed
@@ -87,11 +86,11 @@ pub(super) fn finish(ev: &mut Evaluator) {
     let site = ev.test;
     gathered::finish(ev);
     ev.phase = Phase::Setup;
-    // Such a function is there for the type checker, or is called in a way that was not seen.
+    // A function that nothing called is there for the type checker, or its call was not seen.
     let (calls, checks) = (ev.trace.calls.len(), ev.trace.checks.len());
-    std::mem::take(&mut ev.leftovers.uncalled)
-        .into_iter()
-        .for_each(|function| ev.escape(function));
+    for function in std::mem::take(&mut ev.leftovers.uncalled) {
+        ev.escape(function);
+    }
     ev.trace.calls.truncate(calls);
     ev.trace.uncalled_checks = checks..ev.trace.checks.len();
     let mut seen = Vec::new();
@@ -106,13 +105,13 @@ pub(super) fn finish(ev: &mut Evaluator) {
                 class: Some(class), ..
             } if !seen.contains(&class.identity()) => {
                 seen.push(class.identity());
-                ev.run_method(ev.changed(object), Role::Finaliser, site);
+                ev.run_method(ev.changed(object), RunnerRole::Finaliser, site);
             }
             _ => {}
         }
     }
     ev.lose_dropped_tasks();
-    drop_kept_plans(ev);
+    gathered::drop_kept_plans(ev);
     demands::finish(ev);
     subtests::finish(ev);
     if ev.budget.is_exhausted() {
@@ -129,16 +128,20 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
             ev.call(hook, &[Argument::positional(context)], site);
         }
     };
-    run_shared_hooks(ev, Role::Setup, &registered.shared_hooks, context);
-    call_hooks(ev, Role::Setup);
+    run_shared_hooks(
+        ev,
+        Role::Runner(RunnerRole::Setup),
+        &registered.shared_hooks,
+        context,
+    );
+    call_hooks(ev, Role::Runner(RunnerRole::Setup));
     if let (Some(fixtures), Form::Closure { function, .. }) =
         (registered.fixtures, registered.function.form)
     {
         provide_fixtures(ev, fixtures, function, context, 0);
     }
-    ev.trace.generated |= registered
-        .table
-        .is_some_and(|table| matches!(table.form, Form::Pattern(..)));
+    let table = registered.table.map(|it| it.form);
+    ev.trace.generated |= matches!(table, Some(Form::Pattern(..)));
     let mut arguments = row.clone();
     let place = registered.context.map_or(row.len(), |_| 0);
     arguments.insert(place, Argument::positional(context));
@@ -154,14 +157,19 @@ fn run_registered<'a>(ev: &mut Evaluator<'a>, registered: &Registered<'a>, row: 
         Side::Implementation => ev.check_unfollowed(site),
         _ => {
             let answer = ev.enter(registered.function, &arguments, site);
-            if ev.trace.generated && registered.table.is_some() {
+            if ev.trace.generated && table.is_some() {
                 check_answer(ev, answer, site);
             }
         }
     }
     ev.phase = Phase::Setup;
-    call_hooks(ev, Role::Teardown);
-    run_shared_hooks(ev, Role::Teardown, &registered.shared_hooks, context);
+    call_hooks(ev, Role::Runner(RunnerRole::Teardown));
+    run_shared_hooks(
+        ev,
+        Role::Runner(RunnerRole::Teardown),
+        &registered.shared_hooks,
+        context,
+    );
 }
 
 fn run_function<'a>(
@@ -181,53 +189,44 @@ fn run_function<'a>(
         frames: frame.chain().collect(),
         open: Vec::new(),
     };
-    for path in ev
-        .language
-        .fixture_files(&ev.project.layout, &ev.file.source.path)
-    {
+    let (layout, path) = (&ev.project.layout, &ev.file.source.path);
+    for path in ev.language.fixture_files(layout, path) {
         fixtures.frames.extend(ev.frame_at(&path));
     }
-    let objects = match object.filter(|_| ev.semantics.tests == TestStyle::Methods) {
-        Some(object) => {
-            fixtures.object = None;
-            test_classes::set_up(ev, object)
-        }
-        None => Vec::new(),
-    };
-    run_hooks(ev, Role::Setup, &mut fixtures);
-    let (layout, path) = (&ev.project.layout, &ev.file.source.path);
+    let is_method = ev.semantics.tests == TestStyle::Methods;
+    let object_of_class = fixtures.object.take_if(|_| is_method);
+    let objects = object_of_class.map_or(Vec::new(), |it| test_classes::set_up(ev, it));
+    run_hooks(ev, Role::Runner(RunnerRole::Setup), &mut fixtures);
     for name in ev.language.used_fixtures(layout, path) {
         shared_fixture(ev, name, &mut fixtures);
     }
 
-    let mut arguments: Row = row
-        .iter()
-        .filter(|cell| cell.name != Some("expected") || has_parameter(function, "expected"))
-        .copied()
-        .collect();
+    // `#[test_case(2, 3 => 43)]` names the answer of the test itself.
+    let takes_expected = (function.parameters.iter()).any(|it| it.name() == Some("expected"));
+    let expected_answer = named(row, "expected").filter(|_| !takes_expected);
+    let mut arguments = row.clone();
+    arguments.retain(|cell| takes_expected || cell.name != Some("expected"));
     let mut expected_failure = None;
     let provided = fixtures.hooks.marks.get_or_insert_with(|| {
         let mut marks = opt_outs::marks(ev, &ev.file.root);
-        marks.retain(|mark| ev.decorator_role(mark) == Some(Role::Provide));
+        marks.retain(|mark| ev.decorator_role(mark) == RunnerRole::Provide);
         marks
     });
     for decorator in [&decorators(function, class)[..], provided].concat() {
         let (callee, given) = decorator.as_decorator();
         match ev.decorator_role(decorator) {
             _ if is_listed(&layout.options.test_functions, callee, frame.module) => {}
-            Some(Role::Unfollowed) => ev.check_unfollowed(site),
-            Some(Role::Generated) => ev.trace.generated = true,
-            Some(Role::Check) => expected_failure = Some(ev.eval_arguments(given, frame)),
-            Some(Role::Provide) => {
-                for name in ev
-                    .eval_arguments(given, frame)
-                    .iter()
-                    .filter_map(|name| name.value.text())
-                {
-                    fixture(ev, name, &mut fixtures, site);
+            Some(Role::Check(CheckRole::Unfollowed)) => ev.check_unfollowed(site),
+            Some(Role::Runner(RunnerRole::Generated)) => ev.trace.generated = true,
+            Some(Role::Check(CheckRole::Check)) => {
+                expected_failure = Some(ev.eval_arguments(given, frame))
+            }
+            Some(Role::Runner(RunnerRole::Provide)) => {
+                for name in positional(&ev.eval_arguments(given, frame)) {
+                    fixture(ev, name.text().unwrap_or_default(), &mut fixtures);
                 }
             }
-            Some(Role::Patch) | None if ev.semantics.definitions_run => {
+            Some(Role::Double(DoubleRole::Patch)) | None if ev.semantics.definitions_run => {
                 let made = ev.eval(decorator, frame);
                 let takes_double = matches!(made.form, Form::Mock(_)) && is_injected(callee, given);
                 arguments.extend(takes_double.then_some(Argument::positional(made)));
@@ -241,15 +240,8 @@ fn run_function<'a>(
             _ => {}
         }
     }
-    let takes_object =
-        usize::from(object.is_some() && function.receiver == Receiver::FirstParameter);
-    fill_parameters(
-        ev,
-        &function.parameters[takes_object.min(function.parameters.len())..],
-        &mut arguments,
-        &mut fixtures,
-        site,
-    );
+    let takes_object = object.is_some() && function.receiver == Receiver::FirstParameter;
+    fill_parameters(ev, function, takes_object, &mut arguments, &mut fixtures);
 
     let form = Form::Closure {
         function,
@@ -262,62 +254,61 @@ fn run_function<'a>(
     };
     let test = ev.own(form, site);
     begin_body(ev);
-    apply_warning_filters(ev, function, class, frame);
+    for decorator in decorators(function, class) {
+        if let (callee, [action, ..]) = decorator.as_decorator()
+            && let Some(name) = callee.last_name()
+            && let Some(word) = ev.vocabulary.word(Position::Decorator, name)
+            && word.role == CheckRole::Escalates
+        {
+            let action = ev.eval(&action.value, frame);
+            escalate(ev, word, action, site);
+        }
+    }
     if class.is_some_and(|class| function.is_async && never_awaits(ev, function, class)) {
         ev.control.fate = Fate::Unreachable;
     }
     // `@Test(expected = Test.None.class)` and `expectedExceptions = {}` spell out the default.
     let is_none = |it: &Argument<'a>| {
-        matches!(it.value.form, Form::List([])) || ev.external_role(it.value) == Some(Role::Inert)
+        matches!(it.value.form, Form::List([])) || ev.external_role(it.value) == LibraryRole::Inert
     };
     if let Some(expected) = expected_failure.filter(|it| !it.iter().any(is_none)) {
         let subject = ev.attempt(site, |ev| ev.enter(test, &arguments, site));
-        let operands: Vec<_> = [subject]
-            .into_iter()
-            .chain(expected.iter().map(|each| each.value))
-            .collect();
+        let mut operands = vec![subject];
+        operands.extend(expected.iter().map(|each| each.value));
         ev.check(ev.claim(Relation::Fails, &operands, false, site), site);
     } else {
         let answer = ev.enter(test, &arguments, site);
-        match named(row, "expected").filter(|_| !has_parameter(function, "expected")) {
-            Some(expected) => ev.check(
-                ev.claim(Relation::Equal, &[answer, expected], false, site),
-                site,
-            ),
-            None if ev.trace.generated && function.annotation.is_some() => {
-                check_answer(ev, answer, site)
-            }
-            // A test may fail by the value that it gives.
-            None if answer.any(&mut |part| ev.external_role(part) == Some(Role::Fail)) => {
-                ev.check_other(Relation::Other, site)
-            }
-            None => {}
+        if let Some(expected) = expected_answer {
+            let claim = ev.claim(Relation::Equal, &[answer, expected], false, site);
+            ev.check(claim, site);
+        } else if ev.trace.generated && function.annotation.is_some() {
+            check_answer(ev, answer, site);
+        } else if answer.any(&mut |part| ev.external_role(part) == CheckRole::Fail) {
+            // `fn works() -> ExitCode { .. ExitCode::FAILURE }`
+            ev.check_other(Relation::Other, site);
         }
     }
     (ev.phase, ev.control.fate) = (Phase::Setup, Fate::Live);
-    run_hooks(ev, Role::Teardown, &mut fixtures);
+    run_hooks(ev, Role::Runner(RunnerRole::Teardown), &mut fixtures);
     test_classes::tear_down(ev, &objects);
     // A harness's `main` that checks nothing itself only starts the tests.
     if ev.trace.checks.is_empty()
-        && ev.vocabulary.role(Position::Definition, &function.name) == Some(Role::Launch)
+        && ev.vocabulary.role(Position::Definition, &function.name) == RunnerRole::Launch
     {
-        ev.trace.launches = true;
-        ev.check_other(Relation::Other, site);
+        launch(ev, site);
     }
 }
 
-/// Whether a class of tests only calls a coroutine function, and so never runs its body.
+/// A plain `unittest.TestCase` calls an `async def test` and never awaits it, so its body never runs.
 fn never_awaits<'a>(ev: &mut Evaluator<'a>, test: &Function, class: V<'a>) -> bool {
     let ancestors = ev.ancestors(class);
     let timing = |name| ev.vocabulary.role(Position::Timing, name);
     let is_plain = |ancestor: &V<'a>| match ancestor.form {
-        Form::External(name) => timing(name) == Some(Role::Suite),
+        Form::External(name) => timing(name) == RunnerRole::Suite,
         Form::Class { class, .. } => {
-            let mut names = class
-                .body
-                .binds()
-                .filter_map(|bind| bind.target.last_name());
-            class.decorators.is_empty() && names.all(|name| timing(name) != Some(Role::Run))
+            let runs_tests =
+                |it: &'a Bind| it.target.last_name().and_then(timing) == LibraryRole::Run;
+            class.decorators.is_empty() && !class.body.binds().any(runs_tests)
         }
         _ => false,
     };
@@ -326,43 +317,9 @@ fn never_awaits<'a>(ev: &mut Evaluator<'a>, test: &Function, class: V<'a>) -> bo
         && ancestors.iter().all(is_plain)
 }
 
-fn apply_warning_filters<'a>(
-    ev: &mut Evaluator<'a>,
-    function: &'a Function,
-    class: Option<V<'a>>,
-    frame: &'a Frame<'a>,
-) {
-    for decorator in decorators(function, class) {
-        let (callee, given) = decorator.as_decorator();
-        let word = ev
-            .vocabulary
-            .word(Position::Decorator, callee.last_name().unwrap_or_default());
-        if let (Some(word), [action, ..]) =
-            (word.filter(|word| word.role == Role::Escalates), given)
-        {
-            let action = ev.eval(&action.value, frame);
-            escalate(ev, word, action, ev.test);
-        }
-    }
-}
-
 /// `patch(target)` passes its double to the test; `patch(target, new)` does not.
-fn is_injected(callee: &Expr, given: &[crate::lang::ir::Argument]) -> bool {
-    let target_length = if callee.last_name() == Some("object") {
-        2
-    } else {
-        1
-    };
-    given
-        .iter()
-        .filter(|each| each.name.is_none() || each.name.as_deref() == Some("new"))
-        .count()
-        <= target_length
-}
-
-fn has_parameter(function: &Function, name: &str) -> bool {
-    function
-        .parameters
-        .iter()
-        .any(|parameter| parameter.name() == Some(name))
+fn is_injected(callee: &Expr, given: &[ir::Argument]) -> bool {
+    let target_length = 1 + usize::from(callee.last_name() == Some("object"));
+    let counts = |it: &&ir::Argument| matches!(it.name.as_deref(), None | Some("new"));
+    given.iter().filter(counts).count() <= target_length
 }

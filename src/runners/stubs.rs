@@ -10,12 +10,12 @@
 //! A stub is an attribute of its double. One that holds only for some arguments, or for one call,
 //! is an attribute of a child of that double.
 
-use super::doubles::{self, child_of};
+use super::doubles;
 use super::notes::{chain, note, noted};
 use super::{interactions, patches};
 use crate::eval::value::{Argument, Form, Mock, Origin, Site, V, positional};
 use crate::eval::{Evaluator, Phase, fold};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ChangeRole, CheckRole, DoubleRole, Position, Relation};
 
 /// Attributes of a double that no source can spell.
 const RETURNS: &str = "<returns>";
@@ -26,32 +26,26 @@ const NEXT_ONCE: &str = "<next once>";
 const CASES: &str = "<cases>";
 const ARGUMENTS: &str = "<arguments>";
 
-pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value: V<'a>) {
+pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: DoubleRole, value: V<'a>) {
     ev.tick += 1;
     // `side_effect = [1, TimeoutError]`
     let may_be_error = |part: V<'a>| {
+        use Form::*;
         matches!(
             part.form,
-            Form::Variant(Relation::Err, _)
-                | Form::Call { .. }
-                | Form::Class { .. }
-                | Form::External(_)
-                | Form::Instance(_)
+            Variant(Relation::Err, _) | Call { .. } | Class { .. } | External(_) | Instance(_)
         )
     };
-    let fails = role == Role::Raises
-        || role == Role::Runs && !value.is_closure() && value.any(&mut { may_be_error })
+    let fails = role == DoubleRole::Raises
+        || role == DoubleRole::Runs && !value.is_closure() && value.any(&mut { may_be_error })
         || matches!(value.form, Form::Variant(Relation::Err, _));
     ev.trace.arranged_failure |= fails;
     if value.is_closure() {
         let was_arranged = ev.trace.arranged_failure;
         ev.escape(value);
+        let role_of = |name| ev.vocabulary.role(Position::Double, name);
         // A stub of `process.exit` throws because the original never returns.
-        if ev
-            .vocabulary
-            .role(Position::Double, double.name().unwrap_or_default())
-            == Some(Role::Fail)
-        {
+        if double.name().and_then(role_of) == CheckRole::Fail {
             ev.trace.arranged_failure = was_arranged;
         }
     } else if ev.is_exposed(double) {
@@ -59,16 +53,16 @@ pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value:
     }
     clear(ev, double);
     let (name, value) = match role {
-        Role::Runs if value.is_closure() => (RUNS, value),
+        DoubleRole::Runs if value.is_closure() => (RUNS, value),
         _ if fails => (RAISES, value),
-        Role::Runs => (RETURNS, ev.item_of(value, value.site)),
+        DoubleRole::Runs => (RETURNS, ev.item_of(value, value.site)),
         _ => (RETURNS, value),
     };
     ev.store.set(double.attribute(name), value);
 }
 
 /// In `thenCallRealMethod().thenReturn(9)` any call may be the one that runs project code.
-pub(super) fn stub_next<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value: V<'a>) {
+pub(super) fn stub_next<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: DoubleRole, value: V<'a>) {
     let earlier = ev.store.get(double.attribute(RETURNS));
     stub(ev, double, role, value);
     if let Some(real) = earlier.filter(|it| it.origin == Origin::Project) {
@@ -78,7 +72,7 @@ pub(super) fn stub_next<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, v
 }
 
 /// Adds a stub that answers one call, after those that are waiting.
-pub(super) fn stub_once<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: Role, value: V<'a>) {
+pub(super) fn stub_once<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: DoubleRole, value: V<'a>) {
     let once = child_of(ev, double, NEXT_ONCE, value.site);
     stub(ev, once, role, value);
     let last = chain(ev, Some(double), NEXT_ONCE).last().unwrap_or(double);
@@ -99,6 +93,15 @@ pub(super) fn case<'a>(
     case
 }
 
+fn child_of<'a>(ev: &Evaluator<'a>, parent: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
+    let child = Mock {
+        parent: Some(parent),
+        name,
+        ..Mock::default()
+    };
+    doubles::mock(ev, child, site)
+}
+
 fn clear<'a>(ev: &mut Evaluator<'a>, double: V<'a>) {
     for name in [RETURNS, RUNS, RAISES] {
         ev.store.remove(double.attribute(name));
@@ -114,12 +117,8 @@ pub(super) fn is_stubbed<'a>(ev: &Evaluator<'a>, double: V<'a>) -> bool {
 /// Takes the stubs off a double and its members. A spy then runs the original again. Some libraries
 /// leave it giving nothing instead, and doubt never accuses.
 pub(super) fn reset<'a>(ev: &mut Evaluator<'a>, double: V<'a>) {
-    for each in ev
-        .store
-        .attributes_of(double.identity())
-        .into_iter()
-        .chain([double])
-    {
+    let members = ev.store.attributes_of(double.identity());
+    for each in members.into_iter().chain([double]) {
         ev.store.remove(each.attribute(NEXT_ONCE));
         ev.store.remove(each.attribute(CASES));
         if matches!(each.form, Form::Mock(Mock { spies: true, .. })) {
@@ -146,7 +145,7 @@ pub(super) fn call<'a>(
     ev.tick += 1;
     // `check = double.assert_called_once`, and later `check()`.
     if let Some(parent) = mock.parent
-        && ev.vocabulary.role(Position::Double, mock.name) == Some(Role::ReceiverCheck)
+        && ev.vocabulary.role(Position::Double, mock.name) == CheckRole::ReceiverCheck
         && let Some(result) = doubles::configure(ev, parent, mock.name, arguments, site)
     {
         return result;
@@ -160,15 +159,12 @@ pub(super) fn call<'a>(
     if ev.phase == Phase::Body && !ev.control.in_callback() {
         ev.trace.called_doubles.push(double);
     }
-    interactions::notice_call(ev, double, &given, site);
+    let call = ev.list(&[&[double], &given[..]].concat(), site);
+    ev.store.set(interactions::LAST_CALL, call);
     let answering = take_once(ev, case, mock.spies).unwrap_or(case);
     let stubbed = |name| ev.store.get(answering.attribute(name));
-    let value = match (
-        stubbed(RUNS),
-        stubbed(RAISES),
-        stubbed(RETURNS),
-        mock.original,
-    ) {
+    let [runs, raises, returns] = [RUNS, RAISES, RETURNS].map(stubbed);
+    let value = match (runs, raises, returns, mock.original) {
         (Some(function), ..) => ev.call(function, arguments, site),
         (_, Some(error), ..) => {
             ev.control.failed_itself = true;
@@ -177,21 +173,11 @@ pub(super) fn call<'a>(
         (_, _, None, Some(original)) if mock.spies => return ev.call(original, arguments, site),
         _ => result(ev, answering, site),
     };
-    let origin = if ev.is_own_now(value) {
-        Origin::Own
-    } else {
-        Origin::Project
-    };
+    let mock = double;
     match value.form {
         Form::Mock(_) => value,
-        _ => ev.make(
-            Form::Stubbed {
-                value,
-                mock: double,
-            },
-            origin,
-            site,
-        ),
+        _ if ev.is_own_now(value) => ev.own(Form::Stubbed { value, mock }, site),
+        _ => ev.make(Form::Stubbed { value, mock }, Origin::Project, site),
     }
 }
 
@@ -204,18 +190,16 @@ fn matching_case<'a>(
 ) -> Option<V<'a>> {
     let fits = |case: V<'a>| {
         let wanted = noted(ev, case.attribute(ARGUMENTS));
-        let pairs = || {
-            wanted
-                .iter()
-                .zip(given)
-                .map(|(wanted, given)| admits(ev, wanted, given))
-        };
-        match pairs().any(|fit| fit == Some(false)) {
-            true => Some(false),
-            false => {
-                (wanted.len() == given.len() && pairs().all(|fit| fit.is_some())).then_some(true)
+        let mut fit = (wanted.len() == given.len()).then_some(true);
+        for (wanted, given) in wanted.iter().zip(given) {
+            if wanted.identity() != given.identity() && !is_wildcard(ev, wanted) {
+                match fold::equal(wanted, given) {
+                    Some(false) => return Some(false),
+                    equal => fit = fit.and(equal),
+                }
             }
         }
+        fit
     };
     let latest = |fit| {
         let mut cases = noted(ev, double.attribute(CASES)).iter().copied();
@@ -226,17 +210,10 @@ fn matching_case<'a>(
     latest(Some(true)).or_else(|| latest(None).filter(|_| !is_real))
 }
 
-fn admits<'a>(ev: &Evaluator<'a>, wanted: V<'a>, given: V<'a>) -> Option<bool> {
-    let is_same = wanted.identity() == given.identity();
-    (is_same || is_wildcard(ev, wanted))
-        .then_some(true)
-        .or_else(|| fold::equal(wanted, given))
-}
-
 /// `anyInt()`, `gomock.Any()` or `sinon.match.any`.
 pub(super) fn is_wildcard<'a>(ev: &Evaluator<'a>, matcher: V<'a>) -> bool {
     let name = matcher.name().filter(|_| matcher.outside_root().is_some());
-    name.is_some_and(|it| ev.vocabulary.role(Position::Change, it) == Some(Role::Partial))
+    name.is_some_and(|it| ev.vocabulary.role(Position::Change, it) == ChangeRole::Partial)
 }
 
 /// The next stub that answers one call. Project code may have used up what a spy had waiting.

@@ -10,12 +10,12 @@ use super::register::title_text;
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Site, V};
 use crate::eval::{Check, Evaluator, Flow, Subtest, Trace};
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{Relation, Role, RunnerRole};
 
 const HAS_SKIPPED_BLOCK: Key = about_test("<skipped block>");
 
 /// A subtest whose title is not written out is a row of the test that runs it.
-pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
+pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) {
     match *operands {
         [title, body] if title.text().is_some() && site.contains(title.site) => {
             run_subtest(ev, Some(title), ev.trace.skipped, body, None, site)
@@ -28,7 +28,6 @@ pub(super) fn subtest<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site
         }
         _ => ev.check_unfollowed(site),
     }
-    ev.unknown(site)
 }
 
 fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, context: Option<&str>, site: Site<'a>) {
@@ -37,14 +36,11 @@ fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, context: Option<&str>,
     }
     let context = Argument::positional(ev.external(context.unwrap_or("t"), site));
     let answer = ev.enter(body, &[context], site);
+    let mut is_failure = |it: V| matches!(it.form, Form::Variant(Relation::Err, _));
     // libtest-mimic fails `Trial::test("total", || Err(..))`.
     if ev.semantics.builds_by_functions && answer.any(&mut is_failure) {
         ev.check_other(Relation::Other, site);
     }
-}
-
-fn is_failure(value: V) -> bool {
-    matches!(value.form, Form::Variant(Relation::Err, _))
 }
 
 pub(super) fn run_subtest<'a>(
@@ -64,10 +60,8 @@ pub(super) fn run_subtest<'a>(
         skipped,
         ..Trace::default()
     };
-    let (outer, test) = (
-        std::mem::replace(&mut ev.trace, inner),
-        std::mem::replace(&mut ev.test, site),
-    );
+    let outer = std::mem::replace(&mut ev.trace, inner);
+    let test = std::mem::replace(&mut ev.test, site);
     let guards = std::mem::take(&mut ev.control.guards);
     ev.leftovers
         .uncalled
@@ -96,7 +90,13 @@ pub(super) fn run_subtest<'a>(
 /// Opens `with subtests.test():`, in which a skip ends only the block.
 pub(super) fn enter_block<'a>(ev: &Evaluator<'a>, callee: V<'a>, site: Site<'a>) -> V<'a> {
     let was_skipped = ev.own(Form::Bool(ev.trace.skipped), site);
-    step(ev, Role::Subtest, callee, &[was_skipped], site)
+    step(
+        ev,
+        Role::Runner(RunnerRole::Subtest),
+        callee,
+        &[was_skipped],
+        site,
+    )
 }
 
 pub(super) fn leave<'a>(ev: &mut Evaluator<'a>, was_skipped: V<'a>) {

@@ -10,7 +10,7 @@ use crate::eval::value::{Form, Frame, Origin, V};
 use crate::lang::OptOut;
 use crate::lang::ir::{Bind, BindMode, Expr, Function, Kind, Receiver};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{DoubleRole, LibraryRole, Position, Role, RunnerRole};
 
 /// Finds the tests of each class that a file or class declares.
 pub(super) fn collect<'a>(
@@ -31,8 +31,13 @@ pub(super) fn collect<'a>(
             }
             Some(Kind::Class(definition)) if around.depth < limits::HELPER_DEPTH => {
                 let is_inner = around.class.is_some() && bind.mode == BindMode::Declare;
-                let is_lost =
-                    is_inner && !is_marked(ev, &definition.decorators, frame, &[Role::Suite]);
+                let is_lost = is_inner
+                    && !is_marked(
+                        ev,
+                        &definition.decorators,
+                        frame,
+                        &[Role::Runner(RunnerRole::Suite)],
+                    );
                 let holds_tests = |ev: &mut Evaluator<'a>| {
                     (definition.body.binds().filter_map(Bind::function))
                         .any(|it| is_test(ev, it, frame, None))
@@ -78,10 +83,15 @@ fn is_test<'a>(
 ) -> bool {
     let configured = &ev.project.layout.options.test_functions;
     let is_configured = |each: &Expr| is_listed(configured, each.as_decorator().0, frame.module);
-    let roles = [Role::Test, Role::Generated, Role::Benchmark];
+    let roles = [
+        Role::Runner(RunnerRole::Test),
+        Role::Runner(RunnerRole::Generated),
+        Role::Runner(RunnerRole::Benchmark),
+    ];
     is_marked(ev, &function.decorators, frame, &roles)
         || function.decorators.iter().any(is_configured)
-        || ev.has_decorator(function, Role::Suite) && class.is_some_and(|it| goes_by_names(ev, it))
+        || ev.has_decorator(function, RunnerRole::Suite)
+            && class.is_some_and(|it| goes_by_names(ev, it))
         || class.is_some_and(|it| is_marked_by_base(ev, function, it))
 }
 
@@ -89,7 +99,7 @@ fn is_test<'a>(
 fn is_marked_by_base<'a>(ev: &mut Evaluator<'a>, function: &Function, class: V<'a>) -> bool {
     let has_part = |it: &Expr| {
         ev.decorator_role(it)
-            .is_some_and(|it| it != Role::Transparent)
+            .is_some_and(|it| it != LibraryRole::Transparent)
     };
     ev.file
         .source
@@ -98,7 +108,7 @@ fn is_marked_by_base<'a>(ev: &mut Evaluator<'a>, function: &Function, class: V<'
         && !function.decorators.iter().any(has_part)
         && ev.lineage(class).skip(1).any(|base| {
             matches!(base.form, Form::Class { class, .. }
-                if class.decorators.iter().any(|it| ev.decorator_role(it) == Some(Role::Test)))
+                if class.decorators.iter().any(|it| ev.decorator_role(it) == RunnerRole::Test))
         })
 }
 
@@ -118,7 +128,7 @@ fn skip_among<'a>(
 fn goes_by_names<'a>(ev: &mut Evaluator<'a>, class: V<'a>) -> bool {
     ev.lineage(class).any(|base| {
         let name = base.external_name().and(base.name());
-        name.is_some_and(|it| ev.vocabulary.role(Position::Decorator, it) == Some(Role::Suite))
+        name.is_some_and(|it| ev.vocabulary.role(Position::Decorator, it) == RunnerRole::Suite)
     })
 }
 
@@ -164,7 +174,12 @@ pub(super) fn set_up<'a>(ev: &mut Evaluator<'a>, object: V<'a>) -> Vec<V<'a>> {
     let mut objects = vec![(class, object)];
     while let Some(Form::Class { class, frame }) = objects.last().map(|it| it.0.form)
         && let Some(outer) = frame.class_body()
-        && is_marked(ev, &class.decorators, frame, &[Role::Suite])
+        && is_marked(
+            ev,
+            &class.decorators,
+            frame,
+            &[Role::Runner(RunnerRole::Suite)],
+        )
     {
         objects.push((outer, ev.own(Form::Instance(outer), ev.test)));
     }
@@ -179,7 +194,7 @@ pub(super) fn set_up<'a>(ev: &mut Evaluator<'a>, object: V<'a>) -> Vec<V<'a>> {
         }
         let mut injected = false;
         ev.initialise(class, object, &mut |ev, field, scope| {
-            injected |= has_role(ev, field, Role::Provide);
+            injected |= has_role(ev, field, Role::Runner(RunnerRole::Provide));
             provided(ev, object, field, scope)
         });
         ev.run_constructor(class, object, &[ev.any_arguments(ev.test)], ev.test);
@@ -190,7 +205,9 @@ pub(super) fn set_up<'a>(ev: &mut Evaluator<'a>, object: V<'a>) -> Vec<V<'a>> {
         }
     }
     let objects: Vec<_> = objects.into_iter().map(|it| it.1).collect();
-    objects.iter().for_each(|it| run_hooks(ev, it, Role::Setup));
+    objects
+        .iter()
+        .for_each(|it| run_hooks(ev, it, Role::Runner(RunnerRole::Setup)));
     objects
 }
 
@@ -198,7 +215,7 @@ pub(super) fn tear_down<'a>(ev: &mut Evaluator<'a>, objects: &[V<'a>]) {
     objects
         .iter()
         .rev()
-        .for_each(|it| run_hooks(ev, it, Role::Teardown));
+        .for_each(|it| run_hooks(ev, it, Role::Runner(RunnerRole::Teardown)));
 }
 
 fn has_role(ev: &Evaluator, field: &Bind, role: Role) -> bool {
@@ -214,7 +231,7 @@ fn provided<'a>(
 ) -> Option<V<'a>> {
     let (name, site) = (field.target.last_name()?, scope.site(field.target.span));
     let written = field.value.as_ref().filter(|_| !field.is_only_declared());
-    if has_role(ev, field, Role::Mock) {
+    if has_role(ev, field, Role::Double(DoubleRole::Mock)) {
         return Some(interactions::declared_double(
             ev,
             field.declared_type(),
@@ -238,11 +255,11 @@ fn provided<'a>(
             ev.as_declared(unknown, field.declared_type().filter(|_| !is_plain), scope)
         }
     };
-    if has_role(ev, field, Role::Fixture) {
+    if has_role(ev, field, Role::Runner(RunnerRole::Fixture)) {
         interactions::read_strictness(ev, Vec::from_iter(written), object);
         ev.escape(value);
     }
-    Some(match has_role(ev, field, Role::Spy) {
+    Some(match has_role(ev, field, Role::Double(DoubleRole::Spy)) {
         true => interactions::spy_on(ev, value, site),
         false => value,
     })
@@ -271,7 +288,7 @@ fn run_hooks<'a>(ev: &mut Evaluator<'a>, object: V<'a>, role: Role) {
         }
     }
     hooks.sort_by_key(|it| it.1.receiver == Receiver::None);
-    if role == Role::Setup {
+    if role == RunnerRole::Setup {
         hooks.reverse();
     }
     for (owner, function) in hooks {

@@ -5,302 +5,243 @@
 //! ```
 //!
 //! The evaluator resolves the name to `jupiter.assertEquals`. `queries/java/checks.scm` makes that a
-//! check of the relation `equal`, with `expected-first`. `apply_word` puts the subject first and
-//! goes by the word's role, here to `assert_word`, which records `total(2, 3) == 43` in the trace.
+//! check of the relation `equal`, with `expected-first`. `in_usual_order` puts the subject first, and
+//! `apply` goes by the role, here to `assertions::assert`, which records `total(2, 3) == 43`.
 
-use super::assertions::assert_word;
-use super::doubles::new_mock;
 use std::borrow::Cow;
 
-use super::{demands, expectations, gathered, interactions, patches, polling, subtests};
+use super::{assertions, doubles, expectations, gathered, opt_outs, subtests};
 use crate::base::naming;
-use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V, positional};
-use crate::eval::{Check, Evaluator, Fate, Flow, GuardKind, Phase};
-use crate::lang::ir::{Call, Expr, Module};
+use crate::eval::value::{Argument, Form, Origin, Site, V, positional};
+use crate::eval::{Evaluator, Flow, GuardKind, Phase};
+use crate::lang::ir::{Expr, Module};
 use crate::lang::layout::Side;
+use crate::lang::vocabulary::{ChangeRole, CheckRole, Relation, Role, RunnerRole, Word};
 
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+pub(super) struct WordCall<'s, 'a> {
+    pub word: &'s Word,
+    /// The receiver, where the word is about it, and then the positional arguments.
+    pub operands: Vec<V<'a>>,
+    pub arguments: &'s [Argument<'a>],
+    pub site: Site<'a>,
+}
 
-/// None for a word that belongs to no framework.
-pub(super) fn apply_word<'a>(
-    ev: &mut Evaluator<'a>,
-    word: &Word,
-    callee: V<'a>,
-    receiver: Option<V<'a>>,
-    arguments: &[Argument<'a>],
-    site: Site<'a>,
-) -> Option<V<'a>> {
-    // `assert.Equal(t, 43, total)`
-    let arguments = match arguments {
-        [first, rest @ ..] if word.role == Role::Check && ev.is_handle(first.value) => rest,
-        _ => arguments,
-    };
-    // `ExpectWithOffset(1, total)`
-    let arguments = match word.subject_second && word.relation != Some(Relation::Fails) {
-        true => arguments.get(1..).unwrap_or_default(),
-        false => arguments,
-    };
-    let arguments = &*in_usual_order(word, arguments);
-    gathered::notice(ev, word, site);
-    let operands: Vec<_> = receiver.into_iter().chain(positional(arguments)).collect();
-    let first = operands.first().copied().unwrap_or_else(|| ev.null(site));
-    let relation = word.relation.unwrap_or(Relation::Other);
-    Some(match word.role {
-        Role::Check => assert_word(
-            ev,
+impl<'s, 'a> WordCall<'s, 'a> {
+    pub fn new(
+        word: &'s Word,
+        leading: impl IntoIterator<Item = V<'a>>,
+        arguments: &'s [Argument<'a>],
+        site: Site<'a>,
+    ) -> Self {
+        WordCall {
             word,
-            false,
-            positional(arguments).collect(),
+            operands: leading.into_iter().chain(positional(arguments)).collect(),
             arguments,
             site,
-        ),
-        Role::ReceiverCheck => assert_word(ev, word, false, operands, arguments, site),
-        Role::Subject if word.relation.is_some() || word.negated => {
-            expectations::of_code(ev, word, first, site)
         }
-        // `assertThatIOException()` takes its subject from the matcher.
-        Role::Subject if operands.is_empty() && ev.semantics.has_class_scope => {
-            ev.expectation(ev.opaque(site), site)
+    }
+
+    pub fn first(&self, ev: &Evaluator<'a>) -> V<'a> {
+        (self.operands.first().copied()).unwrap_or_else(|| ev.null(self.site))
+    }
+}
+
+/// The subject first, and no handle, offset or message before it.
+pub(super) fn in_usual_order<'s, 'a>(
+    ev: &Evaluator<'a>,
+    word: &Word,
+    arguments: &'s [Argument<'a>],
+) -> Cow<'s, [Argument<'a>]> {
+    let skip =
+        |given: &'s [Argument<'a>], is_extra| given.get(usize::from(is_extra)..).unwrap_or(given);
+    // `assert.Equal(t, 43, total)` and `ExpectWithOffset(1, total)`
+    let has_handle = arguments.first().is_some_and(|it| ev.is_handle(it.value));
+    let has_offset = word.subject_second && word.relation != Some(Relation::Fails);
+    let arguments = skip(arguments, word.role == CheckRole::Check && has_handle);
+    let arguments = skip(arguments, has_offset);
+    let has_message = match (word.relation, arguments) {
+        (Some(Relation::Truthy | Relation::Exists), [_, _]) | (_, [_, _, _, _]) => true,
+        // The third number of `assertEquals(1.5, total, 0.01)` is a tolerance.
+        (Some(Relation::Equal), [first, _, last]) => {
+            first.value.is_title() || first.value.number().or(last.value.number()).is_none()
         }
-        // `should()` gives an object whose members check their arguments.
-        Role::Subject if operands.is_empty() => callee,
-        Role::Poll => polling::poll(ev, word, callee, &operands, site),
-        // `Expect(parse(text))` is about the result, and not the error beside it.
-        Role::Subject => match first.form {
-            Form::List([result, .., error]) if matches!(error.form, Form::Failure(_)) => {
-                ev.expectation(result, site)
+        (_, given) => given.len() == 3,
+    };
+    match skip(arguments, word.message_first && has_message) {
+        [expected, subject, rest @ ..] if word.expected_first => {
+            [&[*subject, *expected], rest].concat().into()
+        }
+        arguments => arguments.into(),
+    }
+}
+
+/// None for a word that the evaluator itself applies.
+pub(super) fn apply<'a>(
+    ev: &mut Evaluator<'a>,
+    callee: V<'a>,
+    call: WordCall<'_, 'a>,
+) -> Option<V<'a>> {
+    let (word, site, first) = (call.word, call.site, call.first(ev));
+    gathered::notice(ev, word, site);
+    match word.role {
+        Role::Runner(role) => of_runner(ev, role, callee, call),
+        Role::Check(role) => of_check(ev, role, callee, call),
+        Role::Double(role) => doubles::apply(ev, role, callee, call),
+        Role::Change(ChangeRole::Partial) => {
+            Some(ev.worded(expectations::part(ev, first), call.arguments, site))
+        }
+        Role::Change(ChangeRole::SkipIf) => {
+            let condition = call.operands.into_iter().find(|it| !it.is_title());
+            opt_outs::skip_if(ev, condition.or(Some(first)), !word.negated);
+            Some(ev.null(site))
+        }
+        _ => None,
+    }
+}
+
+fn of_runner<'a>(
+    ev: &mut Evaluator<'a>,
+    role: RunnerRole,
+    callee: V<'a>,
+    call: WordCall<'_, 'a>,
+) -> Option<V<'a>> {
+    let (word, site, operands) = (call.word, call.site, &call.operands);
+    let given = positional(call.arguments).next();
+    let is_test_code = |it: &V<'a>| it.is_closure() && ev.side_of(it) == Side::Test;
+    match role {
+        RunnerRole::Handle => return Some(callee),
+        // The entry of `DescribeTable("total", function, Entry("two", 2, 43))`.
+        RunnerRole::Row if word.subject_second => {
+            return Some(ev.own(
+                Form::Variant(Relation::Other, ev.list(operands, site)),
+                site,
+            ));
+        }
+        RunnerRole::Row => return Some(ev.list(operands, site)),
+        RunnerRole::Subtest if word.soft => return Some(subtests::enter_block(ev, callee, site)),
+        RunnerRole::Subtest => subtests::subtest(ev, operands, site),
+        RunnerRole::Launch => launch(ev, site),
+        RunnerRole::Teardown if given.as_ref().is_some_and(is_test_code) => {
+            ev.leftovers.finalisers.extend(given)
+        }
+        // `addCleanup(mailer.assert_called)`
+        RunnerRole::Teardown
+            if given
+                .and_then(|it| it.name())
+                .is_some_and(naming::is_assertion) =>
+        {
+            ev.check_other(Relation::Other, site)
+        }
+        RunnerRole::Teardown => {}
+        // A property's function runs on any input, and fails when it answers false.
+        RunnerRole::Generated => {
+            let property = operands.iter().copied().rfind(is_test_code);
+            ev.trace.generated = true;
+            if let Some(property) = property {
+                let answer = ev.enter(property, &[ev.any_arguments(site)], site);
+                check_answer(ev, answer, site);
             }
-            _ => ev.expectation(first, site),
-        },
-        Role::Handle => callee,
-        Role::Partial => ev.worded(expectations::part(ev, first), arguments, site),
-        Role::Plan => {
-            let operands = [callee, first, ev.unknown(site)];
-            ev.check(ev.claim(Relation::Other, &operands, false, site), site);
+        }
+        RunnerRole::Skip => {
+            if given.is_none_or(|it| it.is_title() || matches!(it.form, Form::Bool(true))) {
+                ev.skip();
+            }
+            return Some(ev.null(site));
+        }
+        // Playwright's `await use(page)` is the `yield` of a fixture.
+        RunnerRole::Provide => {
+            given.into_iter().for_each(|value| ev.control.give(value));
+            if let Some(fixture) = ev.control.stack.last_mut() {
+                fixture.yielded = true;
+            }
+            return Some(ev.null(site));
+        }
+        _ => return None,
+    }
+    Some(ev.unknown(site))
+}
+
+fn of_check<'a>(
+    ev: &mut Evaluator<'a>,
+    role: CheckRole,
+    callee: V<'a>,
+    call: WordCall<'_, 'a>,
+) -> Option<V<'a>> {
+    let (word, site, first) = (call.word, call.site, call.first(ev));
+    Some(match role {
+        CheckRole::Check | CheckRole::ReceiverCheck => assertions::assert(ev, call, false),
+        CheckRole::Subject => expectations::start(ev, callee, call),
+        CheckRole::Poll => super::polling::poll(ev, callee, call),
+        CheckRole::Chain => expectations::spelt_chain(ev, call),
+        CheckRole::Matcher | CheckRole::Negation => {
+            ev.holding(ev.word_call(word.role, callee, call.arguments), site)
+        }
+        CheckRole::Pattern => ev.own(Form::Pattern(word.relation(), word.negated), site),
+        CheckRole::Recording => {
+            let recording = Form::Pattern(Relation::Snapshot, false);
+            ev.make(recording, Origin::Project, site)
+        }
+        CheckRole::Unfollowed => {
+            ev.check_unfollowed(site);
+            ev.run_project_code(callee, call.arguments, None, site)
+        }
+        CheckRole::Escalates => {
+            escalate(ev, word, first, site);
             ev.unknown(site)
         }
-        Role::Restore | Role::Reset if receiver.is_none() => {
-            patches::undo(ev, word.role, &operands);
-            ev.unknown(site)
-        }
-        Role::Teardown => {
-            clean_up(ev, arguments, site);
-            ev.unknown(site)
-        }
-        Role::Matcher | Role::Negation => {
-            ev.holding(ev.word_call(word.role, callee, arguments), site)
-        }
-        Role::Subtest if word.soft => subtests::enter_block(ev, callee, site),
-        Role::Subtest => subtests::subtest(ev, &operands, site),
-        Role::Launch => {
-            ev.trace.launches = true;
-            ev.check_other(Relation::Other, site);
-            ev.unknown(site)
-        }
-        Role::Demand => demands::demand(ev, word, &operands, site),
-        Role::Pattern => ev.own(Form::Pattern(relation, word.negated), site),
-        Role::Report if word.guarded => {
-            let is_success = matches!(operands[..], [status] if status.number() == Some(0.0));
+        // `if total != 43 { os.Exit(1) }`
+        CheckRole::Report if word.guarded => {
+            let is_success = call.operands.len() == 1 && first.number() == Some(0.0);
             let guard = ev.control.guards.last().map(|it| it.kind);
             if matches!(guard, Some(GuardKind::Arm { .. } | GuardKind::Handler)) && !is_success {
                 ev.fail(site);
             }
             return None;
         }
-        Role::Fail | Role::Report | Role::Skip | Role::Done | Role::Provide => {
-            control(ev, word.role, arguments, site);
+        CheckRole::Report | CheckRole::Fail => {
+            ev.fail(site);
+            if role == CheckRole::Fail {
+                // In `catch_unwind(|| fake.get())` it may be the fake that panics.
+                (ev.control.failed_itself, ev.control.flow) = (true, Flow::Return);
+            }
             ev.null(site)
         }
-        Role::SkipIf => {
-            let condition = operands.iter().copied().find(|it| !it.is_title());
-            super::opt_outs::skip_if(ev, condition.or(Some(first)), !word.negated);
-            ev.own(Form::Null, site)
+        // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
+        CheckRole::Done => {
+            match positional(call.arguments).next() {
+                _ if ev.phase != Phase::Body => {}
+                _ if ev.control.in_callback() => ev.check_other(Relation::Other, site),
+                Some(error) if !error.is_scalar() && !ev.control.guards.is_empty() => ev.fail(site),
+                Some(error) if !error.is_own() => ev.check_other(Relation::Other, site),
+                _ => {}
+            }
+            ev.null(site)
         }
-        Role::Unfollowed => {
-            ev.check_unfollowed(site);
-            ev.run_project_code(callee, arguments, None, site)
-        }
-        Role::Raises => {
-            ev.trace.arranged_failure = true;
-            ev.control.failed_itself = true;
-            ev.combined(&operands, site)
-        }
-        Role::Recording => ev.make(
-            Form::Pattern(Relation::Snapshot, false),
-            Origin::Project,
-            site,
-        ),
-        Role::Escalates => {
-            escalate(ev, word, first, site);
-            ev.unknown(site)
-        }
-        // The entry of `DescribeTable("total", function, Entry("two", 2, 43))`.
-        Role::Row if word.subject_second => ev.own(
-            Form::Variant(Relation::Other, ev.list(&operands, site)),
-            site,
-        ),
-        Role::Chain => expectations::spelt_chain(ev, &operands, site),
-        Role::Row => ev.list(&operands, site),
-        Role::Generated => run_property(ev, &operands, site),
-        Role::Mock | Role::Patch | Role::Patcher | Role::Spy => new_mock(ev, arguments, site),
-        _ => {
-            return interactions::start(ev, word, callee, &operands, site)
-                .or_else(|| gathered::apply(ev, word, &operands, site));
-        }
+        _ => return gathered::apply(ev, role, callee, call),
     })
 }
 
-/// The subject first, and no message before it.
-fn in_usual_order<'s, 'a>(
-    word: &Word,
-    mut arguments: &'s [Argument<'a>],
-) -> Cow<'s, [Argument<'a>]> {
-    let has_message = match (word.relation, arguments) {
-        (Some(Relation::Truthy | Relation::Exists), [_, _]) | (_, [_, _, _, _]) => true,
-        // A third number may be a tolerance.
-        (Some(Relation::Equal), [first, _, last]) => {
-            first.value.is_title() || first.value.number().or(last.value.number()).is_none()
-        }
-        (_, given) => given.len() == 3,
-    };
-    if word.message_first && has_message {
-        arguments = &arguments[1..];
-    }
-    match arguments {
-        [expected, subject, rest @ ..] if word.expected_first => {
-            [&[*subject, *expected], rest].concat().into()
-        }
-        _ => arguments.into(),
-    }
+/// The caller of `suite.Run` is no test, unless it checks something itself.
+pub(super) fn launch<'a>(ev: &mut Evaluator<'a>, site: Site<'a>) {
+    ev.trace.launches = true;
+    ev.check_other(Relation::Other, site);
 }
 
-/// A function that runs after the test, and may be a check.
-fn clean_up<'a>(ev: &mut Evaluator<'a>, arguments: &[Argument<'a>], site: Site<'a>) {
-    let Some(function) = positional(arguments).next() else {
-        return;
-    };
-    if function.is_closure() && ev.side_of(function) == Side::Test {
-        ev.leftovers.finalisers.push(function);
-    } else if function.name().is_some_and(naming::is_assertion) {
-        ev.check_other(Relation::Other, site);
-    }
-}
-
-/// `expect.assertions(2)` adds nothing where two checks are in sight and always run.
-pub(super) fn drop_kept_plans(ev: &mut Evaluator) {
-    let vocabulary = ev.vocabulary;
-    let planned = |check: &Check| match check.claim.form {
-        Form::Claim(Relation::Other, [callee, count, _]) => {
-            let role = vocabulary.role(Position::Function, callee.external_name()?);
-            (role == Some(Role::Plan)).then(|| match count.form {
-                Form::Null => 1.0,
-                _ => count.number().unwrap_or(f64::INFINITY),
-            })
-        }
-        _ => None,
-    };
-    let checks = &mut ev.trace.checks;
-    let Some(count) = checks.iter().find_map(planned) else {
-        return;
-    };
-    let others = || checks.iter().filter(|check| planned(check).is_none());
-    let always_runs = |it: &Check| it.guards.is_empty() && !it.deferred && it.fate == Fate::Live;
-    if count > 0.0 && others().count() as f64 >= count && others().all(always_runs) {
-        checks.retain(|check| planned(check).is_none());
-    }
-}
-
+/// `filterwarnings("error")` makes a failure of each warning.
 pub(super) fn escalate<'a>(ev: &mut Evaluator<'a>, word: &Word, action: V<'a>, site: Site<'a>) {
-    if let (Some(action), Some(alias)) = (action.text(), &word.alias)
-        && action.starts_with(&**alias)
-    {
+    if (action.text().zip(word.alias.as_deref())).is_some_and(|(it, alias)| it.starts_with(alias)) {
         ev.check_other(Relation::Other, site);
     }
-}
-
-fn control<'a>(ev: &mut Evaluator<'a>, role: Role, arguments: &[Argument<'a>], site: Site<'a>) {
-    let first = positional(arguments).next();
-    match role {
-        Role::Skip
-            if first.is_none_or(|it| it.is_title() || matches!(it.form, Form::Bool(true))) =>
-        {
-            ev.skip()
-        }
-        Role::Fail => {
-            // In `assert_panics(|| fake.get())` it may be the fake that panics.
-            ev.control.failed_itself = true;
-            ev.fail(site);
-            ev.control.flow = Flow::Return;
-        }
-        Role::Report => ev.fail(site),
-        // `done()` in a callback is a spy that must be called; `done(error)` is a failure.
-        Role::Done if ev.phase != Phase::Body => {}
-        Role::Done if ev.control.in_callback() => ev.check_other(Relation::Other, site),
-        Role::Done
-            if first.is_some_and(|error| !error.is_scalar()) && !ev.control.guards.is_empty() =>
-        {
-            ev.fail(site)
-        }
-        Role::Done if first.is_some_and(|error| !error.is_own()) => {
-            ev.check_other(Relation::Other, site)
-        }
-        Role::Provide => {
-            first.into_iter().for_each(|value| ev.control.give(value));
-            ev.control
-                .stack
-                .last_mut()
-                .into_iter()
-                .for_each(|fixture| fixture.yielded = true);
-        }
-        _ => {}
-    }
-}
-
-/// A property's function runs on any input, and fails when it answers false.
-fn run_property<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>], site: Site<'a>) -> V<'a> {
-    ev.trace.generated = true;
-    if let Some(property) = operands
-        .iter()
-        .rfind(|operand| operand.is_closure() && ev.side_of(operand) == Side::Test)
-    {
-        let anything = ev.any_arguments(site);
-        let answer = ev.enter(property, &[anything], site);
-        check_answer(ev, answer, site);
-    }
-    ev.unknown(site)
 }
 
 pub(super) fn check_answer<'a>(ev: &mut Evaluator<'a>, answer: V<'a>, site: Site<'a>) {
-    if !matches!(
-        answer.form,
-        Form::Null | Form::Expectation { .. } | Form::Variant(..) | Form::List([])
-    ) {
-        ev.check(answer, site);
+    match answer.form {
+        Form::Null | Form::Expectation { .. } | Form::Variant(..) | Form::List([]) => {}
+        _ => ev.check(answer, site),
     }
 }
 
-/// A function that the configuration names as an assertion or as declaring a test.
-pub(super) fn configured_call<'a>(
-    ev: &mut Evaluator<'a>,
-    call: &'a Call,
-    frame: &'a Frame<'a>,
-    site: Site<'a>,
-) -> Option<V<'a>> {
-    let options = ev.project.layout.options;
-    let is_test = ev.semantics.tests.registers()
-        && is_listed(&options.test_functions, &call.callee, frame.module);
-    if !is_test && !is_listed(&options.assertion_functions, &call.callee, frame.module) {
-        return None;
-    }
-    let arguments = ev.eval_arguments(&call.arguments, frame);
-    if is_test {
-        let declarer = ev.own(Form::Declarer(ev.keep(Declarer::new(Role::Test))), site);
-        return Some(ev.call(declarer, &arguments, site));
-    }
-    ev.check_other(Relation::Other, site);
-    Some(ev.run_project_code(ev.unknown(site), &arguments, None, site))
-}
-
+/// Whether the configuration names a function.
 pub(super) fn is_listed(names: &[String], callee: &Expr, module: &Module) -> bool {
     let mut names = names.iter().map(|name| name.trim_end_matches('!'));
     names.any(|name| Some(name) == callee.last_name() || name == module.source.slice(callee.span))

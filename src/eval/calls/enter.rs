@@ -11,7 +11,7 @@ use crate::eval::{Evaluator, Flow, Phase};
 use crate::lang::ir::{
     self, Gathers, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, is_straight,
 };
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, DoubleRole, Position};
 
 impl<'a> Evaluator<'a> {
     /// Code that may be a helper or the thing under test counts as both.
@@ -142,7 +142,7 @@ impl<'a> Evaluator<'a> {
             side: self.side_of(callee),
             ..*self.frame(home)
         });
-        let is_class_method = self.has_decorator(function, Role::Constructor);
+        let is_class_method = self.has_decorator(function, ClassRole::Constructor);
         let mut given = Vec::with_capacity(arguments.len() + 1);
         match (
             function.receiver,
@@ -202,7 +202,7 @@ impl<'a> Evaluator<'a> {
             .binds()
             .filter_map(|it| it.target.last_name());
         fixtures.contains(&home.module.source.path)
-            || names.any(|it| self.vocabulary.role(Position::Definition, it) == Some(Role::Mock))
+            || names.any(|it| self.vocabulary.role(Position::Definition, it) == DoubleRole::Mock)
     }
 
     /// Runs a body on the stack, and gives what it returns or yields.

@@ -7,7 +7,7 @@ use crate::eval::value::{Entry, Form, V, address};
 use crate::eval::{Evaluator, Guard, GuardKind, Phase};
 use crate::lang::ir::Space;
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{CheckRole, Position, Relation, Role, RunnerRole};
 
 /// Set on a class once its methods have been run as callbacks.
 pub(in crate::eval) const ESCAPED: &str = "<escaped>";
@@ -44,7 +44,9 @@ impl<'a> Evaluator<'a> {
             Form::Closure { .. } => address(value),
             Form::External(_) => {
                 let role = self.external_role(value);
-                if matches!(role, Some(Role::Done | Role::Fail)) && self.phase == Phase::Body {
+                if matches!(role, Some(Role::Check(CheckRole::Done | CheckRole::Fail)))
+                    && self.phase == Phase::Body
+                {
                     self.check_other(
                         Relation::Other,
                         self.control
@@ -114,7 +116,7 @@ impl<'a> Evaluator<'a> {
         }
         for name in self.overriding_methods(class) {
             let is_runner_method =
-                self.vocabulary.role(Position::Definition, name) == Some(Role::Test);
+                self.vocabulary.role(Position::Definition, name) == RunnerRole::Test;
             if let Some(method) = self.class_member(class, name, 0).filter(|method| {
                 !is_runner_method
                     && self.side_of(method) != Side::Implementation

@@ -6,7 +6,9 @@ use crate::eval::state::Activation;
 use crate::eval::value::{Argument, Entry, Form, Origin, Site, V, named, positional};
 use crate::eval::{Guard, GuardKind};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Relation, Role, Word};
+use crate::lang::vocabulary::{
+    CheckRole, ClassRole, LibraryRole, Relation, Role, RunnerRole, Word,
+};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn apply(
@@ -19,13 +21,17 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         let result = self.result_of_word(word, callee, receiver, arguments, site);
         match (word.role, receiver, result.form) {
-            (Role::Row, _, Form::List(cells)) => {
+            (Role::Runner(RunnerRole::Row), _, Form::List(cells)) => {
                 cells
                     .iter()
                     .for_each(|cell| _ = self.worded(cell, arguments, site));
                 result
             }
-            (Role::Transparent | Role::Predicate, None, _) => self.worded(result, arguments, site),
+            (
+                Role::Library(LibraryRole::Transparent) | Role::Check(CheckRole::Predicate),
+                None,
+                _,
+            ) => self.worded(result, arguments, site),
             _ => result,
         }
     }
@@ -38,6 +44,7 @@ impl<'a> Evaluator<'a> {
         arguments: &[Argument<'a>],
         site: Site<'a>,
     ) -> V<'a> {
+        use LibraryRole::*;
         if let Some(result) = self
             .framework()
             .apply(self, word, callee, receiver, arguments, site)
@@ -51,7 +58,7 @@ impl<'a> Evaluator<'a> {
             .unwrap_or_else(|| self.own(Form::Null, site));
         let relation = word.relation.unwrap_or(Relation::Other);
         match word.role {
-            Role::Predicate
+            Role::Check(CheckRole::Predicate)
                 if word.alias.as_deref() == Some("trim")
                     && let Some(text) = first.text() =>
             {
@@ -62,28 +69,32 @@ impl<'a> Evaluator<'a> {
                     site,
                 )
             }
-            Role::Predicate if relation == Relation::Empty && self.is_optional(first) => {
+            Role::Check(CheckRole::Predicate)
+                if relation == Relation::Empty && self.is_optional(first) =>
+            {
                 self.claim(Relation::Exists, &operands, !word.negated, site)
             }
             // `Arrays.asList(array)` holds the items of `array`, and not `array` itself.
-            Role::Items
+            Role::Library(Items)
                 if operands.len() == 1 && !first.is_scalar() && self.class_of(first).is_none() =>
             {
-                self.library_call(callee, arguments, Role::Object, site)
+                self.library_call(callee, arguments, Role::Library(Object), site)
             }
-            Role::Items => self.list(&operands, site),
-            Role::Predicate => self.claim(relation, &operands, word.negated, site),
-            Role::Signals => {
+            Role::Library(Items) => self.list(&operands, site),
+            Role::Check(CheckRole::Predicate) => {
+                self.claim(relation, &operands, word.negated, site)
+            }
+            Role::Check(CheckRole::Signals) => {
                 self.trace.arranged_failure |= positional(arguments).any(|each| {
                     each.is_new_error() || matches!(each.form, Form::Variant(Relation::Err, _))
                 });
                 self.run_project_code(callee, arguments, None, site)
             }
-            Role::Inert => {
+            Role::Library(Inert) => {
                 self.notice_environment(first);
                 self.opaque(site)
             }
-            Role::Merge
+            Role::Library(Merge)
                 if let [
                     Form::Record {
                         class: None,
@@ -97,19 +108,23 @@ impl<'a> Evaluator<'a> {
                 self.replace(first, merged);
                 merged
             }
-            Role::Length if operands.len() == 1 => self.length(first, site),
-            Role::TypeOf if operands.len() == 1 => self.op(Operator::TypeOf, &operands, site),
+            Role::Library(Length) if operands.len() == 1 => self.length(first, site),
+            Role::Library(TypeOf) if operands.len() == 1 => {
+                self.op(Operator::TypeOf, &operands, site)
+            }
             // `len(set(CODES))` tests the project's `CODES`, so it is not the test's own data.
-            Role::Collect if first.origin == Origin::Named => self.combined(&operands, site),
-            Role::Transparent | Role::Collect if !operands.is_empty() => first,
-            Role::Lends => {
+            Role::Library(Collect) if first.origin == Origin::Named => {
+                self.combined(&operands, site)
+            }
+            Role::Library(Transparent | Collect) if !operands.is_empty() => first,
+            Role::Library(Lends) => {
                 self.escape(first);
                 self.changed(first)
             }
-            Role::Search if word.relation.is_some() => {
+            Role::Library(Search) if word.relation.is_some() => {
                 self.run_project_code(callee, arguments, Some(word.role), site)
             }
-            Role::Convert
+            Role::Library(Convert)
                 if operands.len() == 1
                     && first.is_own()
                     && matches!(
@@ -119,14 +134,14 @@ impl<'a> Evaluator<'a> {
             {
                 first
             }
-            Role::Convert
+            Role::Library(Convert)
                 if let Some(name) = callee.name()
                     && self.is_derived(first, name) =>
             {
                 self.make(first.form, first.origin, first.site)
             }
             // `"tea".into()` may run a `From` of the project.
-            Role::Into
+            Role::Library(Into)
                 if operands.len() == 1
                     && (first.is_own()
                         || matches!(first.form, Form::Constant { class: None, .. })) =>
@@ -138,7 +153,7 @@ impl<'a> Evaluator<'a> {
                 )
             }
             // `.expect(2)` is no message for a panic but the calls that a mock server requires.
-            Role::Unwrap
+            Role::Library(Unwrap)
                 if operands.get(1).is_some_and(|count| {
                     count.number().is_some() || matches!(count.form, Form::Op(Operator::Range, _))
                 }) =>
@@ -146,10 +161,10 @@ impl<'a> Evaluator<'a> {
                 self.check_other(Relation::Other, site);
                 self.run_project_code(callee, arguments, None, site)
             }
-            Role::Unwrap if !operands.is_empty() && !is_method_of_struct(callee) => {
+            Role::Library(Unwrap) if !operands.is_empty() && !is_method_of_struct(callee) => {
                 self.unwrap(first, site)
             }
-            Role::Variant => {
+            Role::Library(Variant) => {
                 // `fmt.Errorf("%w", err)` calls the methods of the project's `err`.
                 if operands.iter().skip(1).any(|it| !it.is_own()) {
                     self.reach_project();
@@ -157,8 +172,8 @@ impl<'a> Evaluator<'a> {
                 }
                 self.variant(relation, first, site)
             }
-            Role::Collection if operands.is_empty() => self.collection(arguments, site),
-            Role::Format => self.op(
+            Role::Library(Collection) if operands.is_empty() => self.collection(arguments, site),
+            Role::Library(Format) => self.op(
                 Operator::Format,
                 &arguments
                     .iter()
@@ -166,29 +181,33 @@ impl<'a> Evaluator<'a> {
                     .collect::<Vec<_>>(),
                 site,
             ),
-            Role::Data if let Some(default) = self.field_default(arguments, site) => default,
-            Role::Each
+            Role::Class(ClassRole::Data)
+                if let Some(default) = self.field_default(arguments, site) =>
+            {
+                default
+            }
+            Role::Library(Each)
                 if let (Some(over), [action]) = (receiver, arguments)
                     && !matches!(over.form, Form::Call { role: None, .. } if !action.value.is_closure()) =>
             {
                 self.each(over, action.value, site)
             }
-            Role::Invoke
+            Role::Library(Invoke)
                 if let Some(action) = operands.iter().find(|operand| operand.is_closure()) =>
             {
                 self.invoke(word, action, receiver, &operands, site)
             }
-            Role::Invoke if receiver.is_none() && word.relation.is_none() => {
+            Role::Library(Invoke) if receiver.is_none() && word.relation.is_none() => {
                 self.combined(&operands, site)
             }
-            Role::Promise if first.is_closure() => self.promise(first, site),
-            Role::Catch
+            Role::Library(Promise) if first.is_closure() => self.promise(first, site),
+            Role::Library(Catch)
                 if let (Some(promise), Some(handler)) =
                     (receiver, positional(arguments).next()) =>
             {
                 self.catch(promise, handler, site)
             }
-            Role::Mutator | Role::Merge
+            Role::Library(Mutator | Merge)
                 if first.origin != Origin::Project
                     && !matches!(
                         first.peeled().form,
@@ -198,28 +217,30 @@ impl<'a> Evaluator<'a> {
                 self.mutate(first, operands.get(1..).unwrap_or_default(), site);
                 self.combined(&operands, site)
             }
-            Role::Reorders => {
-                let result = self.library_call(callee, arguments, Role::Pure, site);
+            Role::Library(Reorders) => {
+                let result = self.library_call(callee, arguments, Role::Library(Pure), site);
                 if first.origin != Origin::Project {
                     self.mutate(first, &[result], site);
                 }
                 result
             }
-            Role::Acts => {
+            Role::Library(Acts) => {
                 if first.is_search() {
                     self.check_other(Relation::Other, site);
                 }
                 self.run_project_code(callee, arguments, None, site)
             }
-            Role::Program => self.run_project_code(callee, arguments, Some(word.role), site),
-            Role::Write => {
+            Role::Library(Program) => {
+                self.run_project_code(callee, arguments, Some(word.role), site)
+            }
+            Role::Library(Write) => {
                 if !self.control.guards.is_empty() {
                     self.trace.recorded.extend(&operands);
                     self.notice_recording(&operands);
                 }
                 self.run_project_code(callee, arguments, Some(word.role), site)
             }
-            Role::Parser
+            Role::Library(Parser)
                 if positional(arguments)
                     .chain(receiver)
                     .any(|input| input.origin == Origin::Project) =>
@@ -234,25 +255,15 @@ impl<'a> Evaluator<'a> {
                     .for_each(|target| self.escape(target));
                 self.library_call(callee, arguments, word.role, site)
             }
-            Role::Parser if word.relation.is_some() => {
+            Role::Library(Parser) if word.relation.is_some() => {
                 self.reach_project();
                 self.run_project_code(callee, arguments, None, site)
             }
-            Role::Pure
-            | Role::Object
-            | Role::Search
-            | Role::Parser
-            | Role::Absolute
-            | Role::Collection
-            | Role::Convert
-            | Role::Length
-            | Role::Each
-            | Role::Every
-            | Role::Transparent
-            | Role::Environment
-            | Role::Clock
-            | Role::TypeOf
-            | Role::Data => self.library_call(callee, arguments, word.role, site),
+            Role::Library(
+                Pure | Object | Search | Parser | Absolute | Collection | Convert | Length | Each
+                | Every | Transparent | Environment | Clock | TypeOf,
+            )
+            | Role::Class(ClassRole::Data) => self.library_call(callee, arguments, word.role, site),
             _ => self.run_project_code(callee, arguments, None, site),
         }
     }

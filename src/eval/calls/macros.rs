@@ -7,7 +7,7 @@ use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{Call, Kind, Module, Space};
 use crate::lang::layout::Side;
 use crate::lang::lower;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Role, RunnerRole};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn invoke_macro(
@@ -44,9 +44,12 @@ impl<'a> Evaluator<'a> {
         match word {
             Some(word)
                 if definition.is_none()
-                    && !matches!(word.role, Role::Definitions | Role::Properties) =>
+                    && !matches!(
+                        word.role,
+                        Role::Runner(RunnerRole::Definitions | RunnerRole::Properties)
+                    ) =>
             {
-                let callee = if word.role == Role::Run {
+                let callee = if word.role == LibraryRole::Run {
                     callee
                 } else {
                     self.own(callee.form, site)

@@ -5,7 +5,7 @@ use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{self, OWN_CLASS, PARENT};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, ClassRole, DoubleRole, LibraryRole, Position, Role};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn call_method(
@@ -46,12 +46,14 @@ impl<'a> Evaluator<'a> {
             None => {}
         }
         // `fetch.mockRejectedValue(...)`, where a set-up file made `fetch` a double.
-        if let Some(role @ (Role::Returns | Role::Raises | Role::Runs)) = self
+        if let Some(
+            role @ Role::Double(DoubleRole::Returns | DoubleRole::Raises | DoubleRole::Runs),
+        ) = self
             .vocabulary
             .role(Position::Double, name)
             .filter(|_| word.is_none())
         {
-            self.trace.arranged_failure |= role == Role::Raises;
+            self.trace.arranged_failure |= role == DoubleRole::Raises;
         }
         let callee = self.unread_member(receiver, name, site);
         if let Some(method) = self.method_by_declared_type(receiver, callee, name) {
@@ -86,15 +88,17 @@ impl<'a> Evaluator<'a> {
     /// Whether a method that the vocabulary knows is, in this case, the project's own.
     fn is_project_word(&mut self, role: Role, callee: V<'a>, frame: &'a Frame<'a>) -> bool {
         match role {
-            Role::Predicate => self.function_of(callee).is_some(),
-            Role::Check | Role::Report => self.is_project_method(callee),
-            Role::Pure | Role::Program | Role::Search
+            Role::Check(CheckRole::Predicate) => self.function_of(callee).is_some(),
+            Role::Check(CheckRole::Check | CheckRole::Report) => self.is_project_method(callee),
+            Role::Library(LibraryRole::Pure | LibraryRole::Program | LibraryRole::Search)
                 if self.semantics.is_statically_typed && self.function_of(callee).is_some() =>
             {
                 true
             }
-            Role::Search | Role::Parser | Role::Acts => self.is_project_method(callee),
-            Role::Pure => {
+            Role::Library(LibraryRole::Search | LibraryRole::Parser | LibraryRole::Acts) => {
+                self.is_project_method(callee)
+            }
+            Role::Library(LibraryRole::Pure) => {
                 callee.is_own()
                     && callee
                         .name()
@@ -125,7 +129,7 @@ impl<'a> Evaluator<'a> {
         let bases = self.ancestors(class);
         let method = bases.iter().skip(1).find_map(|base| match name {
             Some(name) => self.class_member(base, name, 0),
-            None => self.method_with_role(base, Role::Constructor),
+            None => self.method_with_role(base, ClassRole::Constructor),
         });
         match method {
             Some(method) if self.phase == Phase::Reading => {

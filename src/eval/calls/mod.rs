@@ -23,7 +23,7 @@ use crate::eval::value::{Argument, Form, Frame, Origin, Site, V};
 use crate::eval::{Evaluator, Guard, GuardKind, Invocation, Phase};
 use crate::lang::ir::{self, Kind, PARENT, Type};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Role};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn eval_call(
@@ -57,7 +57,9 @@ impl<'a> Evaluator<'a> {
                 let arguments = self.eval_arguments(&call.arguments, frame);
                 if matches!(
                     self.vocabulary.role(Position::Method, name),
-                    Some(Role::Mutator | Role::Merge | Role::Reorders)
+                    Some(Role::Library(
+                        LibraryRole::Mutator | LibraryRole::Merge | LibraryRole::Reorders
+                    ))
                 ) {
                     self.notice_mutation(owner, frame);
                 }
@@ -100,7 +102,7 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let method = call.callee.last_name().unwrap_or_default();
-        if self.vocabulary.role(Position::Method, method) != Some(Role::Collect)
+        if self.vocabulary.role(Position::Method, method) != LibraryRole::Collect
             || !self.is_project_type(target, frame)
         {
             return items;
@@ -355,10 +357,10 @@ impl<'a> Evaluator<'a> {
             }
             match callee.form {
                 Form::Member { .. }
-                    if role == Some(Role::Absolute)
+                    if role == LibraryRole::Absolute
                         || arguments.is_empty() && self.is_field_getter(callee) => {}
                 Form::Member { name, .. }
-                    if role == Some(Role::Pure) && name.starts_with("as_") => {}
+                    if role == LibraryRole::Pure && name.starts_with("as_") => {}
                 _ if let Some(owner) = callee.receiver() => self.escape(owner),
                 Form::Closure { .. } | Form::External(_) | Form::Class { .. } => {}
                 _ => self.escape(callee),

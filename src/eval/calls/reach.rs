@@ -7,7 +7,7 @@
 use crate::eval::value::{Argument, Form, Origin, V, Value, positional};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{BindMode, Expr, Kind, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
 
 /// What stands behind a value besides the test's data and library code that only computes.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -79,11 +79,13 @@ impl<'a> Evaluator<'a> {
         }
         match form {
             Form::External(name) => match self.vocabulary.role(Position::Library, name) {
-                Some(Role::Pure) => Sources::NONE,
-                Some(Role::File) => Sources::FILE,
-                Some(Role::Scratch) => Sources::SCRATCH,
-                Some(Role::SharedScratch) => Sources::SCRATCH.with(Sources::AMBIENT),
-                Some(Role::Environment) => Sources::AMBIENT,
+                Some(Role::Library(LibraryRole::Pure)) => Sources::NONE,
+                Some(Role::Library(LibraryRole::File)) => Sources::FILE,
+                Some(Role::Library(LibraryRole::Scratch)) => Sources::SCRATCH,
+                Some(Role::Library(LibraryRole::SharedScratch)) => {
+                    Sources::SCRATCH.with(Sources::AMBIENT)
+                }
+                Some(Role::Library(LibraryRole::Environment)) => Sources::AMBIENT,
                 None if origin == Origin::Own => Sources::NONE,
                 _ => Sources::FOREIGN,
             },
@@ -166,7 +168,7 @@ fn sources_of_plain_data(form: Form, origin: Origin) -> Option<Sources> {
         Form::Op(Operator::Format | Operator::TypeOf, _) | Form::Claim(Relation::Type, _) => {
             holds_data(|_| true)
         }
-        Form::Call { role, .. } => holds_data(|_| true).filter(|_| role != Some(Role::Pure)),
+        Form::Call { role, .. } => holds_data(|_| true).filter(|_| role != LibraryRole::Pure),
         // `errors.Is` asks the methods of an error.
         Form::Claim(..) => holds_data(|part| matches!(part.peeled().form, Form::Record { .. })),
         Form::Record {

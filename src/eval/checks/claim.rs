@@ -4,7 +4,7 @@ use crate::eval::calls::reach::Sources;
 use crate::eval::value::{Form, Origin, Site, V};
 use crate::eval::{Evaluator, fold};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Relation, Role};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn not(&self, claim: V<'a>) -> V<'a> {
@@ -214,7 +214,7 @@ impl<'a> Evaluator<'a> {
     fn is_recording(&self, value: V<'a>) -> bool {
         match value.form {
             Form::External(name) => {
-                self.vocabulary.role(Position::Function, name) == Some(Role::Recording)
+                self.vocabulary.role(Position::Function, name) == CheckRole::Recording
             }
             _ => false,
         }
@@ -224,7 +224,7 @@ impl<'a> Evaluator<'a> {
 /// The two sides of `abs(a - b)`.
 fn difference<'a>(value: V<'a>) -> Option<(V<'a>, V<'a>)> {
     let Form::Call {
-        role: Some(Role::Absolute),
+        role: Some(Role::Library(LibraryRole::Absolute)),
         callee,
         arguments,
         ..

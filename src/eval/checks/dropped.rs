@@ -1,4 +1,5 @@
-//! Checks whose failure never reaches the runner: code that is not run, or whose outcome is lost.
+//! Checks whose failure never reaches the runner: code that is not run, as in `items.map(check)` with
+//! a lazy `map`, or whose outcome is lost, as in `thread::spawn(check);` with no `join().unwrap()`.
 
 use std::ops::Range;
 
@@ -6,7 +7,7 @@ use crate::eval::names::is_item_or_alias;
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Evaluator, Fate};
 use crate::lang::ir::{Call, Expr, Function, Kind, Nuance, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role, TimingRole};
 
 /// Checks that fail into a value, such as the handle of a thread.
 pub struct Task<'a> {
@@ -50,7 +51,7 @@ impl<'a> Evaluator<'a> {
                     .outside_root()
                     .and_then(|it| self.vocabulary.role(Position::Timing, it));
                 // `connection.close()` and `error.getMessage()` tell nothing.
-                timing == Some(Role::Inert)
+                timing == LibraryRole::Inert
                     || role.is_some()
                     || arguments.is_empty() && callee.receiver().is_some()
             }
@@ -80,19 +81,20 @@ impl<'a> Evaluator<'a> {
         value: V<'a>,
         frame: &'a Frame<'a>,
     ) -> V<'a> {
+        use TimingRole::*;
         let checks = before.checks..self.trace.checks.len();
         if checks.is_empty() {
             return value;
         }
         let mut role = self.timing(&call.callee);
         // Only its full name tells `tokio::spawn` from a `spawn` of the project.
-        if matches!(role, Some(Role::Detaches | Role::Swallows)) {
+        if matches!(role, Some(Role::Timing(Detaches | Swallows))) {
             let callee = is_item_or_alias(&call.callee).then(|| self.eval(&call.callee, frame));
             let name = callee.and_then(|callee| callee.external_name());
             role = name.and_then(|name| self.vocabulary.role(Position::Timing, name));
         }
         match role {
-            Some(Role::Detaches) => {
+            Some(Role::Timing(Detaches)) => {
                 let outcome =
                     self.holding(Form::Op(Operator::Cast, self.slice(&[value])), value.site);
                 self.leftovers.tasks.push(Task {
@@ -103,10 +105,14 @@ impl<'a> Evaluator<'a> {
                 });
                 return outcome;
             }
-            Some(Role::Swallows) if !call.arguments.iter().any(|it| has_handler(&it.value)) => {
+            Some(Role::Timing(Swallows))
+                if !call.arguments.iter().any(|it| has_handler(&it.value)) =>
+            {
                 self.lose_checks(checks, Fate::Swallowed)
             }
-            Some(Role::Catch) if call.arguments.iter().all(|it| does_nothing(&it.value)) => {
+            Some(Role::Library(LibraryRole::Catch))
+                if call.arguments.iter().all(|it| does_nothing(&it.value)) =>
+            {
                 self.lose_checks(checks, Fate::Swallowed)
             }
             _ => {}
@@ -152,11 +158,11 @@ impl<'a> Evaluator<'a> {
         let (mut link, mut relation) = (statement.as_decorator().0, None);
         while let Kind::Member(member) = &link.kind
             && let Some(word) = self.vocabulary.word(Position::Matcher, &member.1)
-            && word.role != Role::Transparent
+            && word.role != LibraryRole::Transparent
         {
             (link, relation) = (&member.0, relation.or(word.relation));
         }
-        let is_pending = |it: &Expr| matches!(&it.kind, Kind::Call(call) if self.timing(&call.callee) == Some(Role::Pending));
+        let is_pending = |it: &Expr| matches!(&it.kind, Kind::Call(call) if self.timing(&call.callee) == TimingRole::Pending);
         matches!(relation, Some(Relation::Truthy | Relation::Exists))
             && matches!(link.as_decorator().1, [subject] if is_pending(&subject.value))
             && (self.trace.calls.iter().skip(before.calls))
@@ -165,7 +171,7 @@ impl<'a> Evaluator<'a> {
 
     fn only_waits(&self, call: V<'a>) -> bool {
         (call.name())
-            .is_some_and(|name| self.vocabulary.role(Position::Timing, name) == Some(Role::Joins))
+            .is_some_and(|name| self.vocabulary.role(Position::Timing, name) == TimingRole::Joins)
     }
 
     /// Whether an expression does nothing until its value is awaited or iterated.
@@ -197,13 +203,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_iterator(&self, expr: &Expr) -> bool {
+        use TimingRole::*;
         let Kind::Call(call) = &expr.kind else {
             return matches!(expr.kind, Kind::Op(Operator::Range, _));
         };
         match (self.timing(&call.callee), &call.callee.kind) {
-            (Some(Role::Iterates), Kind::Member(_)) => call.arguments.is_empty(),
-            (Some(Role::Iterates), Kind::Name(_)) => true,
-            (Some(Role::Adapts), Kind::Member(member)) => self.is_iterator(&member.0),
+            (Some(Role::Timing(Iterates)), Kind::Member(_)) => call.arguments.is_empty(),
+            (Some(Role::Timing(Iterates)), Kind::Name(_)) => true,
+            (Some(Role::Timing(Adapts)), Kind::Member(member)) => self.is_iterator(&member.0),
             _ => false,
         }
     }

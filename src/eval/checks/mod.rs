@@ -10,7 +10,7 @@ use crate::eval::{Check, Fate, Guard, GuardKind, fold};
 use crate::eval::{Evaluator, Flow, Phase, Reader, Skip, Spelling, Wording};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{CheckRole, Position, Relation, RunnerRole};
 
 impl<'a> Evaluator<'a> {
     pub fn check(&mut self, claim: V<'a>, site: Site<'a>) {
@@ -191,7 +191,7 @@ impl<'a> Evaluator<'a> {
                 && let Kind::Call(call) = &call.kind
                 && is_item_or_alias(&call.callee)
                 && let callee = self.eval(&call.callee, frame)
-                && self.external_role(callee) == Some(Role::Report)
+                && self.external_role(callee) == CheckRole::Report
             {
                 let site = frame.site(statement.span);
                 let guard = Guard::new(GuardKind::Arm { index: 0, count: 2 }, condition, site);
@@ -228,7 +228,7 @@ impl<'a> Evaluator<'a> {
             self.control.failed_itself = true;
         } else if error
             .name()
-            .is_some_and(|name| self.vocabulary.role(Position::Decorator, name) == Some(Role::Skip))
+            .is_some_and(|name| self.vocabulary.role(Position::Decorator, name) == RunnerRole::Skip)
         {
             self.skip();
         } else if !(is_passed_on && in_handler || gives_up_retrying()) {

@@ -8,7 +8,7 @@ use crate::eval::value::{Argument, Form, Origin, Site, V};
 use crate::eval::{Evaluator, Invocation, Phase};
 use crate::lang::ir::{self, Accessor, Expr, Function, Kind, THIS, accessor, own_field};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, Position};
 
 /// Attributes of an object that the test has made: its class, and that a setter has been called.
 const CLASS: &str = "<class>";
@@ -52,7 +52,7 @@ impl<'a> Evaluator<'a> {
         };
         match (accessor(function)?, receiver) {
             _ if self.vocabulary.role(Position::Definition, &function.name)
-                == Some(Role::Compares) =>
+                == ClassRole::Compares =>
             {
                 None
             }
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
         let word = self
             .vocabulary
             .word(Position::Derived, name)
-            .filter(|it| it.role == Role::Getter)?;
+            .filter(|it| it.role == ClassRole::Getter)?;
         self.store
             .get(object.attribute(BASE_ARGUMENTS[0]))?
             .text()?;

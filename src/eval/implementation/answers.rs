@@ -4,12 +4,12 @@ use crate::eval::Reader;
 use crate::eval::names::is_item_or_alias;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Answer, Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Role};
 
 impl<'a> Reader<'a> {
     pub fn answer_of(&mut self, callee: V<'a>) -> Answer {
         if matches!(callee.form, Form::Class { .. }) {
-            return match self.ev.method_with_role(callee, Role::Predicate) {
+            return match self.ev.method_with_role(callee, CheckRole::Predicate) {
                 Some(_) => Answer::Unknown,
                 None => Answer::Object,
             };
@@ -58,7 +58,9 @@ impl<'a> Reader<'a> {
             Kind::Call(call) if is_item_or_alias(&call.callee) => {
                 let callee = self.meaning(&call.callee, frame);
                 match (self.external_role(callee), &call.arguments[..]) {
-                    (Some(Role::Variant), [only]) => self.is_made(&only.value, frame),
+                    (Some(Role::Library(LibraryRole::Variant)), [only]) => {
+                        self.is_made(&only.value, frame)
+                    }
                     _ => matches!(callee.form, Form::Class { .. }),
                 }
             }
@@ -93,7 +95,7 @@ impl<'a> Reader<'a> {
                     if let Kind::Member(method) = &call.callee.kind
                         && matches!(
                             self.vocabulary.role(Position::Method, &method.1),
-                            Some(Role::Each | Role::Object)
+                            Some(Role::Library(LibraryRole::Each | LibraryRole::Object))
                         ) =>
                 {
                     Answer::Object

@@ -130,7 +130,7 @@ impl<'a> Reader<'a> {
         self.ev.is_field_getter(method)
     }
 
-    pub fn has_method(&mut self, class: V<'a>, role: Role) -> bool {
+    pub fn has_method(&mut self, class: V<'a>, role: impl Into<Role>) -> bool {
         self.ev.method_with_role(class, role).is_some()
     }
 }

@@ -6,7 +6,7 @@ use crate::eval::value::{Argument, Form, Origin, V};
 use crate::lang::ir::{
     Bind, BindMode, ClassKind, Expr, Function, Kind, Operator, THIS, has_effects, is_straight,
 };
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
 
 impl<'a> Evaluator<'a> {
     /// What a constant, default or field holds when no branch lies in between; otherwise the
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
             Form::Call {
                 callee,
                 arguments: [],
-                role: Some(Role::Convert),
+                role: Some(Role::Library(LibraryRole::Convert)),
                 ..
             } if let Form::Member { owner, .. } = callee.form => Some(self.held(owner))
                 .filter(|inner| matches!(inner.form, Form::Text(_) | Form::List(_)))?,
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
             Form::Call {
                 callee,
                 arguments: [],
-                role: Some(Role::Pure),
+                role: Some(Role::Library(LibraryRole::Pure)),
                 ..
             } if let Form::Member { owner, name } = callee.form
                 && let Some(unit) = name.strip_prefix("as_") =>
@@ -207,8 +207,8 @@ impl<'a> Evaluator<'a> {
                 Form::Class { class, .. } => {
                     let runs_code = |function: &Function| {
                         self.vocabulary.role(Position::Definition, &function.name)
-                            == Some(Role::Initialiser)
-                            || self.has_decorator(function, Role::Initialiser)
+                            == ClassRole::Initialiser
+                            || self.has_decorator(function, ClassRole::Initialiser)
                     };
                     is_plain &= !class.body.binds().filter_map(Bind::function).any(runs_code);
                     is_plain &= class
@@ -219,13 +219,13 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => {
                     is_plain &= ancestor.name().is_some_and(|name| {
-                        self.vocabulary.role(Position::Decorator, name) == Some(Role::Data)
+                        self.vocabulary.role(Position::Decorator, name) == ClassRole::Data
                     })
                 }
             }
         }
         is_plain.then_some(())?;
-        if let Some(constructor) = self.method_with_role(class, Role::Constructor) {
+        if let Some(constructor) = self.method_with_role(class, ClassRole::Constructor) {
             let Form::Closure { function, .. } = constructor.form else {
                 return None;
             };

@@ -9,7 +9,7 @@ use crate::lang::Language;
 use crate::lang::ir::{Expr, Function, Module, Namespace};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
-use crate::lang::vocabulary::{Role, Vocabulary};
+use crate::lang::vocabulary::{ClassRole, Role, Vocabulary};
 use crate::project::Project;
 
 /// No question changes a trace. Each test starts with [`Reader::begin_reading`].
@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
 
     /// Whether a method is given its class, and no object.
     pub fn takes_class(&self, method: &Function) -> bool {
-        self.ev.has_decorator(method, Role::Constructor)
+        self.ev.has_decorator(method, ClassRole::Constructor)
     }
 
     pub fn member_of(&mut self, owner: V<'a>, name: &'a str) -> V<'a> {
@@ -166,7 +166,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn constructor_of(&mut self, class: V<'a>) -> Option<V<'a>> {
-        let method = self.ev.method_with_role(class, Role::Constructor)?;
+        let method = self.ev.method_with_role(class, ClassRole::Constructor)?;
         matches!(method.form, Form::Closure { .. }).then_some(method)
     }
 
@@ -183,10 +183,15 @@ impl<'a> Reader<'a> {
     /// Whether a class only declares its fields, and has no constructor of its own.
     pub fn is_plain_record(&mut self, class: V<'a>) -> bool {
         matches!(class.form, Form::Class { .. })
-            && self.ev.method_with_role(class, Role::Constructor).is_none()
+            && self
+                .ev
+                .method_with_role(class, ClassRole::Constructor)
+                .is_none()
     }
 
     pub fn allocates_itself(&mut self, class: V<'a>) -> bool {
-        self.ev.method_with_role(class, Role::Initialiser).is_some()
+        self.ev
+            .method_with_role(class, ClassRole::Initialiser)
+            .is_some()
     }
 }

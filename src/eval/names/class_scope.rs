@@ -12,7 +12,7 @@ use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
 use crate::eval::{Evaluator, Phase, ScopedType};
 use crate::lang::ir::{Bind, BindMode, Space, THIS};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Role};
 
 /// What has been worked out about classes. It lasts for the whole file.
 #[derive(Default)]
@@ -204,7 +204,9 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         match self.vocabulary.role(Position::Module, specifier) {
-            Some(Role::Transparent) => self.external(last_part(specifier), site),
+            Some(Role::Library(LibraryRole::Transparent)) => {
+                self.external(last_part(specifier), site)
+            }
             _ => (self.class_in_file(specifier, frame, site))
                 .unwrap_or_else(|| self.external(specifier, site)),
         }

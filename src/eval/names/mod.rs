@@ -17,7 +17,7 @@ use crate::eval::value::{Declarer, Form, Frame, Origin, Site, V, address};
 use crate::eval::{Evaluator, Flow, Phase};
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Name, PARENT, Space};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Role, RunnerRole};
 
 /// Owners in the store that are no value.
 pub(in crate::eval) const MOCKED_MODULES: usize = 0;
@@ -311,6 +311,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn external(&mut self, name: &str, site: Site<'a>) -> V<'a> {
+        use RunnerRole::*;
         let word = self.vocabulary.word(Position::Function, name);
         let alias = word.filter(|word| word.role == Role::Alias);
         let separator = self.semantics.separator;
@@ -330,16 +331,17 @@ impl<'a> Evaluator<'a> {
         }
         let meant = self.vocabulary.word(Position::Function, name);
         let role = meant.map(|word| word.role);
-        if let Some(
-            role @ (Role::Test | Role::Suite | Role::Setup | Role::Teardown | Role::Extend),
-        ) = role
-        {
-            let makes_declarer = role == Role::Extend;
+        if let Some(role @ Role::Runner(Test | Suite | Setup | Teardown | Extend)) = role {
+            let makes_declarer = role == Extend;
             let declarer = Declarer {
                 skipped: word.is_some_and(|word| word.negated),
                 pending: makes_declarer.then_some((role, false)),
                 context: meant.and_then(|word| word.alias.as_deref()),
-                ..Declarer::new(if makes_declarer { Role::Test } else { role })
+                ..Declarer::new(if makes_declarer {
+                    Role::Runner(Test)
+                } else {
+                    role
+                })
             };
             return self.own(Form::Declarer(self.keep(declarer)), site);
         }
@@ -349,12 +351,15 @@ impl<'a> Evaluator<'a> {
             kept
         });
         let is_own = match role {
-            Some(Role::Clock) => !self.trace.has_body_call(),
-            Some(Role::Environment) => {
+            Some(Role::Library(LibraryRole::Clock)) => !self.trace.has_body_call(),
+            Some(Role::Library(LibraryRole::Environment)) => {
                 self.trace.calls.is_empty()
                     || !self.trace.has_body_call() && self.store.has(ENVIRONMENT)
             }
-            Some(Role::Run | Role::Program | Role::Recording | Role::Done | Role::Unfollowed)
+            Some(
+                Role::Library(LibraryRole::Run | LibraryRole::Program)
+                | Role::Check(CheckRole::Recording | CheckRole::Done | CheckRole::Unfollowed),
+            )
             | None => false,
             Some(_) => true,
         };

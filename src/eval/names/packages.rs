@@ -5,7 +5,7 @@ use crate::eval::names::Definition;
 use crate::eval::value::{Argument, Form, Frame, Site, V, address};
 use crate::lang::ir::{Class, Space};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{DoubleRole, Role};
 
 impl<'a> Evaluator<'a> {
     /// Of `open` in `file_linux.go` and in `file_other.go`, the longer is taken: the other is a
@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
         let patch = patch.map(Argument::positional);
         (self
             .framework()
-            .replace(self, Role::Patch, &patch, file, site))
+            .replace(self, Role::Double(DoubleRole::Patch), &patch, file, site))
         .unwrap_or(value)
     }
 }

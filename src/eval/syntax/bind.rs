@@ -7,7 +7,7 @@ use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address,
 use crate::eval::{Evaluator, GuardKind, Phase};
 use crate::lang::ir::{Bind, BindMode, Expr, Gathers, Kind, Nuance, Parameter, Space, Type};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn eval_bind(
@@ -251,7 +251,7 @@ impl<'a> Evaluator<'a> {
     /// After `os.environ["TZ"] = "UTC"`, what set-up did to the environment no longer matters.
     pub(in crate::eval) fn notice_environment(&mut self, changed: V<'a>) {
         if let Form::External(name) = changed.form
-            && self.vocabulary.role(Position::Function, name) == Some(Role::Environment)
+            && self.vocabulary.role(Position::Function, name) == LibraryRole::Environment
             && self.phase == Phase::Body
         {
             self.store.set(ENVIRONMENT, changed);

@@ -7,7 +7,7 @@ use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address}
 use crate::eval::{Evaluator, Flow, Guard, GuardKind, Phase};
 use crate::lang::ir::{self, Class, ClassKind, Expr, Function, Kind, Nuance, Operator};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{DoubleRole, Relation, Role, RunnerRole};
 
 impl<'a> Evaluator<'a> {
     /// Runs one level deeper, unless the test's budget is spent.
@@ -447,7 +447,9 @@ impl<'a> Evaluator<'a> {
     ) -> V<'a> {
         for decorator in decorators.iter().rev() {
             match self.external_decorator_role(decorator, frame) {
-                Some(Role::Generated) => self.trace.generated |= frame.namespace.is_none(),
+                Some(Role::Runner(RunnerRole::Generated)) => {
+                    self.trace.generated |= frame.namespace.is_none()
+                }
                 Some(_) => {}
                 None => {
                     let decorator = self.eval(decorator, frame);
@@ -483,7 +485,7 @@ impl<'a> Evaluator<'a> {
                 .set(key, self.list(&[earlier, &[value]].concat(), site));
             return value;
         }
-        let is_plain = |base: &Expr| self.decorator_role(base) == Some(Role::Mock);
+        let is_plain = |base: &Expr| self.decorator_role(base) == DoubleRole::Mock;
         if side != Side::Test || class.bases.iter().all(is_plain) && !self.is_decorated(value) {
             return value;
         }

@@ -7,7 +7,7 @@ use crate::eval::{Fate, Guard, GuardKind};
 use crate::lang::ir::{
     BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Try, With,
 };
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role, RunnerRole, TimingRole};
 
 impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn eval_block(
@@ -185,7 +185,7 @@ impl<'a> Evaluator<'a> {
                 if is_flat {
                     made
                 } else {
-                    self.library_call(made, &[], Role::Search, site)
+                    self.library_call(made, &[], Role::Library(LibraryRole::Search), site)
                 }
             }
         }
@@ -350,7 +350,7 @@ impl<'a> Evaluator<'a> {
         let entered = match context.form {
             Form::ExpectedFailure(_) => self.failure_of(self.opaque(site), site),
             Form::Instance(_) => self
-                .run_method(context, Role::Setup, site)
+                .run_method(context, RunnerRole::Setup, site)
                 .unwrap_or(context),
             // Entering and leaving run the object's own code.
             Form::Call { role: None, .. } if !matches!(with.context.kind, Kind::Call(_)) => {
@@ -373,7 +373,7 @@ impl<'a> Evaluator<'a> {
             if classes
                 .iter()
                 .any(|class| self.catches_assertions(&class.value))
-                && self.timing(callee) == Some(Role::Swallows)
+                && self.timing(callee) == TimingRole::Swallows
             {
                 self.lose_checks(first_check..self.trace.checks.len(), Fate::Swallowed);
             }
@@ -389,6 +389,6 @@ impl<'a> Evaluator<'a> {
             self.vocabulary
                 .role(Position::Definition, class.last_name()?)
         };
-        classes.any(|class| role(class) == Some(Role::Swallows))
+        classes.any(|class| role(class) == TimingRole::Swallows)
     }
 }

@@ -4,7 +4,7 @@ use crate::eval::Evaluator;
 use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
 use crate::lang::ir::{Expr, Kind, Nuance, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation};
 
 impl<'a> Evaluator<'a> {
     /// Visits each direct part of a pattern with the part of the value that it takes.
@@ -187,7 +187,7 @@ impl<'a> Evaluator<'a> {
         };
         self.vocabulary
             .word(Position::Function, name)
-            .filter(|word| word.role == Role::Variant)?
+            .filter(|word| word.role == LibraryRole::Variant)?
             .relation
     }
 }

@@ -8,7 +8,7 @@ use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address,
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{Bind, Class, ClassKind, Kind, Space};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, Position, Role};
 
 impl<'a> Evaluator<'a> {
     /// A member of a class, of the blocks that extend it, or of its bases.
@@ -249,7 +249,7 @@ impl<'a> Evaluator<'a> {
             site,
         );
         self.leftovers.finalisers.push(object);
-        match self.method_with_role(class, Role::Constructor) {
+        match self.method_with_role(class, ClassRole::Constructor) {
             _ if self.semantics.classes_declare_fields => {
                 self.initialise(class, object, &mut |_, _, _| None);
                 self.run_constructor(class, object, arguments, site);
@@ -309,8 +309,10 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The first method of a class or its bases whose name has this role.
-    pub fn method_with_role(&mut self, class: V<'a>, role: Role) -> Option<V<'a>> {
-        self.methods_with_role(class, role).into_iter().next()
+    pub fn method_with_role(&mut self, class: V<'a>, role: impl Into<Role>) -> Option<V<'a>> {
+        self.methods_with_role(class, role.into())
+            .into_iter()
+            .next()
     }
 
     pub(in crate::eval) fn methods_with_role(&mut self, class: V<'a>, role: Role) -> Vec<V<'a>> {
@@ -355,7 +357,12 @@ impl<'a> Evaluator<'a> {
         names
     }
 
-    pub fn run_method(&mut self, object: V<'a>, role: Role, site: Site<'a>) -> Option<V<'a>> {
+    pub fn run_method(
+        &mut self,
+        object: V<'a>,
+        role: impl Into<Role>,
+        site: Site<'a>,
+    ) -> Option<V<'a>> {
         let (Form::Instance(class)
         | Form::Record {
             class: Some(class), ..

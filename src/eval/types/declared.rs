@@ -18,7 +18,7 @@ use crate::lang::ir::{
     Bind, BindMode, ClassKind, Expr, Kind, OWN_CLASS, Operator, THIS, Type, TypeKind,
 };
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role, Word};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, RunnerRole, Word};
 
 /// A type, with the place in which its names are looked up.
 #[derive(Clone, Copy)]
@@ -203,7 +203,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(in crate::eval) fn is_wrapper(&self, type_name: &str) -> bool {
-        self.vocabulary.role(Position::Definition, type_name) == Some(Role::Transparent)
+        self.vocabulary.role(Position::Definition, type_name) == LibraryRole::Transparent
     }
 
     /// The class or outside name that a type stands for, inside the wrappers that a test unwraps.
@@ -211,7 +211,7 @@ impl<'a> Evaluator<'a> {
         // The `get` of an `Optional<Cart>` is not the `get` of its `Cart`.
         let is_see_through = |name: &str| {
             let word = self.vocabulary.word(Position::Definition, name);
-            word.is_some_and(|it| it.role == Role::Transparent && it.relation.is_none())
+            word.is_some_and(|it| it.role == LibraryRole::Transparent && it.relation.is_none())
         };
         let TypeKind::Named(name) = self
             .first_result(declared.written)
@@ -266,7 +266,7 @@ impl<'a> Evaluator<'a> {
             || matches!(value.form, Form::Call { role: None, callee, .. } if self.function_of(callee).is_some())
                 && self
                     .type_word(value)
-                    .is_some_and(|word| word.role == Role::Collection)
+                    .is_some_and(|word| word.role == LibraryRole::Collection)
     }
 
     /// A parameter such as `t *testing.T` is the framework's handle, unless the test made its value.
@@ -324,7 +324,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn is_handle(&self, value: V<'a>) -> bool {
-        self.external_role(value) == Some(Role::Handle)
+        self.external_role(value) == RunnerRole::Handle
     }
 }
 

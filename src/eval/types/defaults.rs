@@ -3,7 +3,7 @@
 use crate::eval::value::{Entry, Form, Frame, Origin, Site, V};
 use crate::eval::{Evaluator, ScopedType};
 use crate::lang::ir::{Bind, ClassKind, Expr, Kind};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ClassRole, Position, Relation};
 
 impl<'a> Evaluator<'a> {
     /// What `Type::default` gives, where no such function is written out.
@@ -123,7 +123,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn names_the_default(&self, name: &str) -> bool {
-        self.vocabulary.role(Position::Definition, name) == Some(Role::Zero)
+        self.vocabulary.role(Position::Definition, name) == ClassRole::Zero
     }
 
     fn zero(&self, site: Site<'a>) -> V<'a> {

@@ -10,7 +10,7 @@ use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, address};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{self, Kind, PARENT, Receiver, THIS};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position};
 
 /// Overloads that are all entered when the arguments do not tell them apart.
 const MOST_CANDIDATES: usize = 3;
@@ -179,7 +179,7 @@ impl<'a> Evaluator<'a> {
             let is_its_own = |it: &V| matches!(it.form, Form::Closure { function, .. } if function.is_abstract());
             if methods.iter().flatten().all(is_its_own) {
                 let is_called =
-                    function.parameters.len() == arguments.len() && role != Some(Role::Run);
+                    function.parameters.len() == arguments.len() && role != LibraryRole::Run;
                 // In `first.andThen(second)`, the method is one that the lambda's interface
                 // provides.
                 if !is_called {
@@ -200,7 +200,7 @@ impl<'a> Evaluator<'a> {
             receiver.peeled().form,
             Form::Variant(..) | Form::Op(..) | Form::Call { role: Some(_), .. }
         );
-        (role == Some(Role::Search)
+        (role == LibraryRole::Search
             && arguments.is_empty()
             && (is_holder || self.is_optional(receiver)))
         .then(|| self.inside(receiver, site))

@@ -7,7 +7,7 @@ use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::Kind;
 use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, ClassRole, LibraryRole, Position, Role};
 
 impl<'a> Evaluator<'a> {
     pub fn member(&mut self, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
@@ -15,8 +15,8 @@ impl<'a> Evaluator<'a> {
             return found;
         }
         match self.vocabulary.role(Position::Property, name) {
-            Some(Role::Length) => self.length(owner, site),
-            Some(Role::Subject) => self.expectation(owner, site),
+            Some(Role::Library(LibraryRole::Length)) => self.length(owner, site),
+            Some(Role::Check(CheckRole::Subject)) => self.expectation(owner, site),
             _ => self.unread_member(owner, name, site),
         }
     }
@@ -97,7 +97,7 @@ impl<'a> Evaluator<'a> {
                 Some(Value {
                     form: Form::Closure { function, .. },
                     ..
-                }) if self.has_decorator(function, Role::Getter) => {
+                }) if self.has_decorator(function, ClassRole::Getter) => {
                     Some(self.read_getter(self.bound_to(owner.entry(name)?, owner), site))
                 }
                 Some(value) => Some(self.taken_from(owner, value)),
@@ -185,17 +185,17 @@ impl<'a> Evaluator<'a> {
         let is_plain = |ev: &mut Self, it: V<'a>| matches!(it.form, Form::Class { class, .. } if class.decorators.iter().all(|each| ev.decorator_role(each).is_some()));
         self.ancestors(class).into_iter().all(|it| is_plain(self, it))
             && self.class_member(class, name, 0).is_none_or(|it| matches!(it.form, Form::Constant { bind, .. } if !bind.value.iter().any(|value| matches!(value.kind, Kind::Call(_)))))
-            && self.method_with_role(class, Role::Initialiser).is_none()
+            && self.method_with_role(class, ClassRole::Initialiser).is_none()
     }
 
     /// Whether a member of an outside name is one that every value has, such as `length` or `should`.
     fn is_property_of_any(&self, path: &str, name: &str) -> bool {
         match self.vocabulary.role(Position::Property, name) {
-            Some(Role::Subject) => self
+            Some(Role::Check(CheckRole::Subject)) => self
                 .vocabulary
                 .word(Position::Function, &format!("{path}.{name}"))
                 .is_none(),
-            role => role == Some(Role::Length),
+            role => role == LibraryRole::Length,
         }
     }
 
@@ -259,7 +259,7 @@ impl<'a> Evaluator<'a> {
     ) -> Option<V<'a>> {
         let found = self.class_member(class, name, 0)?;
         match found.form {
-            Form::Closure { function, .. } if self.has_decorator(function, Role::Getter) => {
+            Form::Closure { function, .. } if self.has_decorator(function, ClassRole::Getter) => {
                 let getter = self.bound_to(found, object);
                 let value =
                     (self.side_of(getter) == Side::Test).then(|| self.call(getter, &[], site))?;
@@ -281,11 +281,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn has_decorator(&self, function: &Function, role: Role) -> bool {
+    pub fn has_decorator(&self, function: &Function, role: impl Into<Role>) -> bool {
+        let role = Some(role.into());
         function
             .decorators
             .iter()
-            .any(|decorator| self.decorator_role(decorator) == Some(role))
+            .any(|decorator| self.decorator_role(decorator) == role)
     }
 
     fn export(

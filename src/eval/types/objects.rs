@@ -4,7 +4,7 @@ use crate::eval::value::{Argument, Form, Frame, Origin, Site, V};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{Bind, BindMode, ClassKind, Expr, Function, Kind, PARENT, Receiver, THIS};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Role};
 
 impl<'a> Evaluator<'a> {
     /// The class's own constructor that suits these arguments.
@@ -24,7 +24,7 @@ impl<'a> Evaluator<'a> {
             .binds()
             .filter_map(|bind| bind.target.last_name());
         let name = names
-            .find(|it| self.vocabulary.role(Position::Definition, it) == Some(Role::Constructor))?;
+            .find(|it| self.vocabulary.role(Position::Definition, it) == ClassRole::Constructor)?;
         let is_own = |it: &V| matches!(it.form, Form::Closure { class: Some(own), .. } if own.identity() == class.identity());
         self.overloads(class, name, arguments)
             .into_iter()
@@ -126,14 +126,16 @@ impl<'a> Evaluator<'a> {
         class.variants().next()?;
         let mut variants = class.variants();
         match (role, owner.form, arguments) {
-            (Role::Convert, Form::Constant { name, bind, .. }, []) if bind.annotation.is_none() => {
+            (Role::Library(LibraryRole::Convert), Form::Constant { name, bind, .. }, [])
+                if bind.annotation.is_none() =>
+            {
                 Some(self.own(Form::Text(name), owner.site))
             }
-            (Role::Length, Form::Constant { bind, .. }, []) => {
+            (Role::Library(LibraryRole::Length), Form::Constant { bind, .. }, []) => {
                 let place = variants.position(|it| std::ptr::eq(it, bind))?;
                 Some(self.own(Form::Number(place as f64), owner.site))
             }
-            (Role::Items, Form::Class { .. }, []) => {
+            (Role::Library(LibraryRole::Items), Form::Class { .. }, []) => {
                 let all: Vec<_> = variants
                     .filter_map(|it| {
                         Some(self.class_bind(owner, it, it.target.last_name()?, frame))
@@ -141,7 +143,7 @@ impl<'a> Evaluator<'a> {
                     .collect();
                 Some(self.list(&all, frame.site(class.span))).filter(|_| !all.is_empty())
             }
-            (Role::Search, Form::Class { .. }, [wanted]) => {
+            (Role::Library(LibraryRole::Search), Form::Class { .. }, [wanted]) => {
                 let name = wanted.value.text()?;
                 let variant = variants.find(|it| it.target.last_name() == Some(name))?;
                 Some(self.class_bind(owner, variant, name, frame))
@@ -165,7 +167,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn is_initialiser(&self, function: &Function) -> bool {
-        self.vocabulary.role(Position::Definition, &function.name) == Some(Role::Initialiser)
+        self.vocabulary.role(Position::Definition, &function.name) == ClassRole::Initialiser
     }
 
     /// An object of the implementation as its constructor leaves it. A field that it does not set

@@ -8,7 +8,7 @@ use crate::lang::ir::{
     Bind, BindMode, Body, ClassKind, Expr, Function, Gathers, Kind, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, RunnerRole};
 
 pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
     let mut statements = lowerer.statements(root);
@@ -28,7 +28,7 @@ pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
 pub fn import<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let path = lowerer.field_text(node, "path").trim_matches(['"', '`']);
     let word = Go.vocabulary().word(Position::Module, path);
-    lowerer.test_only |= word.is_some_and(|word| word.role == Role::Test);
+    lowerer.test_only |= word.is_some_and(|word| word.role == RunnerRole::Test);
     let package = Kind::Import(path.into()).at(lowerer.span(node));
     match lowerer.field_text(node, "name") {
         "_" => Kind::Nothing,

@@ -8,7 +8,7 @@ use crate::base::source::Span;
 use crate::lang::Language;
 use crate::lang::ir::{Argument, Body, Expr, Function, Kind, Receiver};
 use crate::lang::lower::{Lowerer, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, Role, RunnerRole};
 
 /// Marks a public method with no result, until its class has been lowered.
 const PUBLIC: &str = "<public>";
@@ -54,7 +54,12 @@ pub fn of_class(decorators: &[Expr], members: &mut [Expr]) {
             let has_part = |each: &Expr| {
                 matches!(
                     role_of(each),
-                    Some(Role::Test | Role::Setup | Role::Teardown | Role::Fixture)
+                    Some(Role::Runner(
+                        RunnerRole::Test
+                            | RunnerRole::Setup
+                            | RunnerRole::Teardown
+                            | RunnerRole::Fixture
+                    ))
                 )
             };
             if is_marked && is_public && !own.iter().any(has_part) {
@@ -92,10 +97,10 @@ pub fn of_method<'t>(
             ("Property" | "Example", _) if !has_properties() => continue,
             ("Example", _) if result == "boolean" => assert_answer(method),
             ("Example" | "Property" | "TestFactory", _) => {}
-            (_, Some(Role::Test)) if !is_callable || result != "void" => {
+            (_, Some(Role::Runner(RunnerRole::Test))) if !is_callable || result != "void" => {
                 decorators.push(Kind::Name(UNCALLABLE.into()).at(span))
             }
-            (_, Some(Role::Test)) => {
+            (_, Some(Role::Runner(RunnerRole::Test))) => {
                 let failure = take(&mut decorator, &["expected", "expectedExceptions"]);
                 decorators.extend(failure.map(|class| mark("expected", vec![class], span)));
                 decorators.extend(

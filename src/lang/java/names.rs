@@ -7,7 +7,7 @@ use crate::base::source::Span;
 use crate::lang::Language;
 use crate::lang::ir::{BindMode, Expr, Kind};
 use crate::lang::lower::{Lowerer, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, RunnerRole};
 
 pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
     let statements = lowerer.statements(root);
@@ -26,7 +26,7 @@ pub fn import<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let path = parts.first().map_or("", |&path| lowerer.text(path));
     let names: Vec<_> = path.split('.').map(str::trim).collect();
     let library = names.get(..2).unwrap_or_default().join(".");
-    lowerer.test_only |= Java.vocabulary().role(Position::Module, &library) == Some(Role::Test);
+    lowerer.test_only |= Java.vocabulary().role(Position::Module, &library) == RunnerRole::Test;
     let is_type = |name: &&str| name.starts_with(char::is_uppercase);
     match (names.iter().position(is_type), parts.len() > 1) {
         (Some(place), true) => Kind::Glob(Box::new(imported(&names, place, span))),

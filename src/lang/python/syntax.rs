@@ -8,7 +8,7 @@ use crate::lang::ir::{
     Namespace, Operator, Parameter, Receiver, Record, Try, With,
 };
 use crate::lang::lower::{Lowerer, Shape, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, RunnerRole};
 
 pub fn shape_of(kind: &str) -> Shape {
     match kind {
@@ -317,7 +317,7 @@ fn group_of_tests<'t>(lowerer: &Lowerer<'t>, function: Node<'t>) -> Option<Node<
         statements.any(|it| it.kind().ends_with(ending))
     };
     let role = || VOCABULARY.role(Position::Definition, lowerer.field_text(function, "name"));
-    (holds("_definition") && !holds("return_statement") && role() == Some(Role::Definitions))
+    (holds("_definition") && !holds("return_statement") && role() == RunnerRole::Definitions)
         .then_some(body)
 }
 

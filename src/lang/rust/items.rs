@@ -8,7 +8,7 @@ use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{CheckRole, Position, Role, RunnerRole};
 
 /// The attributes before one item, field or parameter.
 #[derive(Default)]
@@ -57,7 +57,10 @@ fn conditional<'t>(lowerer: &mut Lowerer<'t>, attribute: Node<'t>) -> Vec<Expr> 
     let is_meant = |attribute: &Expr| {
         let name = attribute.as_decorator().0.last_name().unwrap_or_default();
         let role = VOCABULARY.role(Position::Decorator, name);
-        matches!(role, Some(Role::Test | Role::Row | Role::Check))
+        matches!(
+            role,
+            Some(Role::Runner(RunnerRole::Test | RunnerRole::Row) | Role::Check(CheckRole::Check))
+        )
     };
     let attributes = call.arguments.into_iter().skip(1).map(|it| it.value);
     attributes.filter(is_meant).collect()

@@ -7,7 +7,7 @@ use super::{VOCABULARY, items, syntax};
 use crate::base::source::Span;
 use crate::lang::ir::{Argument, BindMode, Call, Expr, Kind, Operator};
 use crate::lang::lower::{Lowerer, build};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Role, RunnerRole};
 
 const ITEM_WORDS: [&str; 6] = ["fn", "impl", "mod", "use", "struct", "pub"];
 
@@ -23,15 +23,19 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let tokens = inside(lowerer, tree);
     let word = VOCABULARY.word(Position::Macro, callee.last_name().unwrap_or_default());
     let mut arguments = match word.map(|word| (word.role, word.takes_pattern)) {
-        Some((Role::Collection, _)) => {
+        Some((Role::Library(LibraryRole::Collection), _)) => {
             let list =
                 expressions(lowerer, &tokens, "[", "]").unwrap_or_else(|| loose(lowerer, tree));
             return lowerer.same_as(list);
         }
-        Some((Role::Properties, _)) if let Some(found) = definitions(lowerer, &tokens, true) => {
+        Some((Role::Runner(RunnerRole::Properties), _))
+            if let Some(found) = definitions(lowerer, &tokens, true) =>
+        {
             return found;
         }
-        Some((Role::Definitions, _)) if let Some(found) = definitions(lowerer, &tokens, false) => {
+        Some((Role::Runner(RunnerRole::Definitions), _))
+            if let Some(found) = definitions(lowerer, &tokens, false) =>
+        {
             return found;
         }
         Some((_, true)) if let Some(fits) = pattern_test(lowerer, &tokens) => {
@@ -47,7 +51,7 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         }
         _ => arguments(lowerer, &tokens),
     };
-    if word.is_some_and(|word| word.role == Role::Format) {
+    if word.is_some_and(|word| word.role == LibraryRole::Format) {
         arguments.extend(captured_names(&arguments));
     }
     let whole = lowerer.span(tree);

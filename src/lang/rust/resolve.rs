@@ -10,7 +10,7 @@ use super::Rust;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout};
 use crate::lang::packaging::Packaging;
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Role, RunnerRole};
 use harness::Harness;
 
 const MANIFEST: &str = "Cargo.toml";
@@ -54,7 +54,7 @@ impl Packaging for Rust {
     fn collects(&self, layout: &Layout, path: &Path, role: Role, name: &str) -> Option<bool> {
         let read = || Harness::of(layout, path);
         let harness = layout.remembered(path, "own harness", read).as_ref()?;
-        harness.runs(name).filter(|_| role == Role::Test)
+        harness.runs(name).filter(|_| role == RunnerRole::Test)
     }
 
     fn package_name<'l>(&self, layout: &'l Layout, root: &Path) -> Option<&'l str> {

@@ -5,6 +5,7 @@
 //! as its text, once a name.
 
 pub mod own;
+mod role;
 pub mod terms;
 mod word;
 
@@ -17,7 +18,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use strum::EnumCount;
 use tree_sitter::{Node, Query, QueryCursor, QueryProperty, StreamingIterator, Tree};
 
-pub use word::{Position, Relation, Role, Word};
+pub use role::{
+    AdvisoryRole, ChangeRole, CheckRole, ClassRole, DoubleRole, LibraryRole, Role, RunnerRole,
+    TimingRole,
+};
+pub use word::{Position, Relation, Word};
 
 use crate::lang::lower::{Grammar, parse};
 
@@ -198,9 +203,15 @@ fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
         }
     }
     match (word.role, word.relation) {
-        (Role::Check | Role::ReceiverCheck | Role::PropertyCheck | Role::Predicate, None) => {
-            Err(format!("a check needs a relation: {properties:?}"))
-        }
+        (
+            Role::Check(
+                CheckRole::Check
+                | CheckRole::ReceiverCheck
+                | CheckRole::PropertyCheck
+                | CheckRole::Predicate,
+            ),
+            None,
+        ) => Err(format!("a check needs a relation: {properties:?}")),
         _ => Ok(word),
     }
 }

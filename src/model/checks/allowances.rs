@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, V, address, positional};
 use crate::eval::{Check, Reader, Trace, Wording};
-use crate::lang::vocabulary::{Position, Role, Word};
+use crate::lang::vocabulary::{ChangeRole, Position, Role, RunnerRole, Word};
 
 /// The tolerances that frameworks have by default lie below this, and count as one.
 const DEFAULT_MARGIN: f64 = 1e-6;
@@ -59,7 +59,7 @@ impl Allowance {
         Allowance::tolerating(
             &Word {
                 negated,
-                ..Word::new(Role::Margin)
+                ..Word::new(Role::Change(ChangeRole::Margin))
             },
             size,
         )
@@ -67,11 +67,13 @@ impl Allowance {
 
     fn tolerating(word: &Word, number: Option<f64>) -> Self {
         let range = match (word.role, number) {
-            (Role::Margin, Some(size)) => (size, size),
-            (Role::Digits, Some(digits)) => {
+            (Role::Change(ChangeRole::Margin), Some(size)) => (size, size),
+            (Role::Change(ChangeRole::Digits), Some(digits)) => {
                 (0.49 / 10_f64.powf(digits), 1.51 / 10_f64.powf(digits))
             }
-            (Role::Margin | Role::Digits, None) => (f64::MIN_POSITIVE, f64::INFINITY),
+            (Role::Change(ChangeRole::Margin | ChangeRole::Digits), None) => {
+                (f64::MIN_POSITIVE, f64::INFINITY)
+            }
             _ => (0.0, 0.0),
         };
         let mut allowance = Allowance::default();
@@ -156,7 +158,10 @@ fn allowance_of<'a>(reader: &mut Reader<'a>, wording: &Wording<'a>) -> Allowance
     let by_name = options().filter_map(|it| Some((vocabulary.word(Position::Change, it.0)?, it.1)));
     let mut stated = None;
     for (word, value) in by_name.chain(word.zip(by_place)) {
-        if matches!(word.role, Role::Margin | Role::Digits) {
+        if matches!(
+            word.role,
+            Role::Change(ChangeRole::Margin | ChangeRole::Digits)
+        ) {
             reader.begin_reading();
             // A text in that place is a message.
             if let datum = reader.datum(value)
@@ -177,7 +182,7 @@ fn allowance_of<'a>(reader: &mut Reader<'a>, wording: &Wording<'a>) -> Allowance
     };
     Allowance {
         tolerance: stated.or_else(default).unwrap_or_default().tolerance,
-        is_partial: word.is_some_and(|it| it.role == Role::Partial),
+        is_partial: word.is_some_and(|it| it.role == ChangeRole::Partial),
         is_skipped: options().any(|(_, marks)| skips(reader, marks)),
     }
 }
@@ -190,7 +195,7 @@ fn skips(reader: &Reader, mark: V) -> bool {
         Form::Call { callee, .. } => skips(reader, callee),
         Form::External(_) => {
             let name = mark.name().unwrap_or_default();
-            reader.vocabulary.role(Position::Decorator, name) == Some(Role::Skip)
+            reader.vocabulary.role(Position::Decorator, name) == RunnerRole::Skip
         }
         _ => false,
     }

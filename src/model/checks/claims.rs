@@ -5,7 +5,7 @@ use super::{Assertion, Dead, Making};
 use crate::eval::value::{Form, V, positional};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{AdvisoryRole, LibraryRole, Position, Relation};
 
 pub(super) struct Claims<'c, 'a> {
     pub reader: &'c Reader<'a>,
@@ -210,7 +210,7 @@ impl<'a> Claims<'_, 'a> {
             .vocabulary
             .role(Position::Change, callee.name()?);
         // The project's own `matches` is the thing under test.
-        (role == Some(Role::Search) && !callee.is_closure()).then_some(())?;
+        (role == LibraryRole::Search && !callee.is_closure()).then_some(())?;
         let mut operands = callee.receiver().into_iter().chain(positional(arguments));
         let (one, other, None) = (operands.next()?, operands.next()?, operands.next()) else {
             return None;
@@ -306,7 +306,7 @@ pub(super) fn recording_spy<'a>(reader: &Reader, value: V<'a>) -> Option<(V<'a>,
         _ => return None,
     };
     let word = reader.vocabulary.word(Position::Advisory, name);
-    let record = word.filter(|it| it.role == Role::CallRecord)?;
+    let record = word.filter(|it| it.role == AdvisoryRole::CallRecord)?;
     let spy = recording_spy(reader, owner).map_or(owner.peeled(), |it| it.0);
     Some((spy, record.negated))
 }

@@ -18,7 +18,7 @@ use crate::eval::value::{Form, Site, V, address, positional};
 use crate::eval::{Check, Guard, GuardKind};
 use crate::lang::ir::Operator;
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{AdvisoryRole, LibraryRole, Position, Relation};
 
 /// Conditions that are weighed for one run of a test. Any further one counts as closed.
 const MOST_CONDITIONS: usize = 64;
@@ -80,7 +80,7 @@ impl<'c, 'r, 'a> Conditions<'c, 'r, 'a> {
             .reader
             .vocabulary
             .role(Position::Advisory, opening)
-            == Some(Role::Static)
+            == AdvisoryRole::Static
         {
             return Vec::new();
         }
@@ -303,7 +303,7 @@ fn under(check: &Check, statement: Site) -> Option<GuardKind> {
 fn is_beyond_the_test(condition: V) -> bool {
     condition.any(&mut |part| match part.form {
         Form::Call { tick: 1.., .. } | Form::External(_) => !part.is_own(),
-        Form::Call { role, .. } => role == Some(Role::Environment),
+        Form::Call { role, .. } => role == LibraryRole::Environment,
         form => matches!(form, Form::Mock(_)),
     })
 }

@@ -7,7 +7,7 @@ use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Fate, GuardKind, Reader, Trace};
 use crate::lang::ir::{Expr, Function, Kind, With};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, TimingRole};
 use crate::runners::{Test, Traced};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +95,7 @@ impl DeadCode {
 
 fn ends_at_failure(reader: &Reader, context: &Expr) -> bool {
     let name = context.last_name().unwrap_or_default();
-    reader.vocabulary.role(Position::Advisory, name) == Some(Role::Aborts)
+    reader.vocabulary.role(Position::Advisory, name) == TimingRole::Aborts
 }
 
 /// The assertion that ends a `with raises(...)` block: were it reached, the test would fail anyway.

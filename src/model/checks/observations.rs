@@ -9,7 +9,7 @@ use super::claims::recording_spy;
 use crate::eval::Reader;
 use crate::eval::value::{Argument, Form, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{CheckRole, ClassRole, LibraryRole, Position, Relation, Role};
 
 #[derive(Clone)]
 pub struct Observation<'a> {
@@ -114,7 +114,7 @@ impl<'a> Observer<'_, 'a> {
                     .zip(arguments)
                     .flat_map(|(at, argument)| match argument.form {
                         Form::Pattern(..) => Vec::new(),
-                        _ if self.reader.external_role(argument) == Some(Role::Pattern) => {
+                        _ if self.reader.external_role(argument) == CheckRole::Pattern => {
                             Vec::new()
                         }
                         Form::Record { .. } if has_names && at + 1 == arguments.len() as i64 => {
@@ -240,14 +240,17 @@ impl<'a> Observer<'_, 'a> {
         let given = arguments.iter().map(|it| it.value);
         let operands: Vec<_> = callee.receiver().into_iter().chain(given).collect();
         let name = callee.name().unwrap_or_default();
-        let is_getter =
-            || self.reader.vocabulary.role(Position::Change, name) == Some(Role::Getter);
+        let is_getter = || self.reader.vocabulary.role(Position::Change, name) == ClassRole::Getter;
         match (role, &operands[..], view.steps.last()) {
             // A copy has the same fields. As text it has another length, and other items.
-            (Role::Convert | Role::Transparent, [only], None | Some(Step::Field(_))) => {
-                self.value(only, view)
-            }
-            (Role::Search, [owner, key], _) if key.is_scalar() && is_getter() => {
+            (
+                Role::Library(LibraryRole::Convert | LibraryRole::Transparent),
+                [only],
+                None | Some(Step::Field(_)),
+            ) => self.value(only, view),
+            (Role::Library(LibraryRole::Search), [owner, key], _)
+                if key.is_scalar() && is_getter() =>
+            {
                 self.value(owner, view.behind(step_to(key)))
             }
             _ => operands.iter().for_each(|it| self.value(it, view.whole())),

@@ -9,7 +9,9 @@ use crate::eval::value::{Argument, Entry, Form, Site, V, address};
 use crate::eval::{Reader, Spelling, Trace};
 use crate::lang::ir::{ClassKind, Operator};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{
+    ChangeRole, CheckRole, ClassRole, LibraryRole, Position, Relation, Role,
+};
 
 /// Constants may name one another in a ring.
 const CONSTANT_DEPTH: usize = 4;
@@ -55,7 +57,7 @@ impl<'r, 'a> Terms<'r, 'a> {
         };
         let word = self.reader.vocabulary.word(Position::Change, name);
         let erases = call.parts().last().is_some_and(|it| it.text() == Some(""));
-        word.is_some_and(|it| it.role == Role::Blurs && (it.relation.is_none() || erases))
+        word.is_some_and(|it| it.role == ChangeRole::Blurs && (it.relation.is_none() || erases))
     }
 
     pub fn of(&mut self, value: V<'a>) -> Term {
@@ -100,7 +102,7 @@ impl<'r, 'a> Terms<'r, 'a> {
                 let bases = bases.filter_map(|base| Some(Head::Name(base.name()?.into())));
                 Term::new(Head::Name(name()), bases.map(Term::leaf))
             }
-            Form::External(_) if self.reader.external_role(value) == Some(Role::Pattern) => {
+            Form::External(_) if self.reader.external_role(value) == CheckRole::Pattern => {
                 Term::leaf(Head::Any)
             }
             Form::Closure { .. } | Form::External(_) | Form::Namespace(_) => {
@@ -222,18 +224,20 @@ impl<'r, 'a> Terms<'r, 'a> {
             .chain(self.arguments(arguments))
             .collect();
         let head = match (role, &parts[..], callee.peeled().form) {
-            (Some(Role::Convert | Role::Transparent), [only], _)
-                if self.role(name) != Some(Role::Blurs) =>
+            (Some(Role::Library(LibraryRole::Convert | LibraryRole::Transparent)), [only], _)
+                if self.role(name) != ChangeRole::Blurs =>
             {
                 return only.clone();
             }
-            (Some(Role::Search), [owner, key], _) if self.role(name) == Some(Role::Getter) => {
+            (Some(Role::Library(LibraryRole::Search)), [owner, key], _)
+                if self.role(name) == ClassRole::Getter =>
+            {
                 match key.text() {
                     Some(key) => return Term::new(Head::Member(key.into()), [owner.clone()]),
                     None => Head::Method(name.into()),
                 }
             }
-            (_, _, Form::External(_)) if self.role(name) == Some(Role::Partial) => Head::Any,
+            (_, _, Form::External(_)) if self.role(name) == ChangeRole::Partial => Head::Any,
             (_, _, Form::Class { .. } | Form::Constant { class: Some(_), .. }) => {
                 Head::Built(name.into())
             }

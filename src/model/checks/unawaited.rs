@@ -7,7 +7,7 @@ use crate::base::source::Span;
 use crate::eval::value::Form;
 use crate::eval::{Check, Reader};
 use crate::lang::ir::{Argument, Call, Expr, Function, Kind};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role, TimingRole};
 use crate::runners::Traced;
 
 #[derive(Default)]
@@ -68,9 +68,11 @@ impl Awaiting {
             .into_iter()
             .filter_map(|it| reader.vocabulary.word(Position::Advisory, it));
         words.any(|word| match (word.role, word.alias.as_deref()) {
-            (Role::Pending, None) => true,
-            (Role::Pending, waiting) => runner().is_some() && runner() != waiting,
-            (Role::PendingUnder, only) => runner() == only,
+            (Role::Timing(TimingRole::Pending), None) => true,
+            (Role::Timing(TimingRole::Pending), waiting) => {
+                runner().is_some() && runner() != waiting
+            }
+            (Role::Timing(TimingRole::PendingUnder), only) => runner() == only,
             _ => false,
         })
     }
@@ -97,8 +99,8 @@ fn runs_too_late(
     all: &[&Check],
 ) -> bool {
     let name = call.callee.last_name().unwrap_or_default();
-    let is_later = reader.vocabulary.role(Position::Advisory, name) == Some(Role::Later);
-    let is_each = reader.vocabulary.role(Position::Method, name) == Some(Role::Each);
+    let is_later = reader.vocabulary.role(Position::Advisory, name) == TimingRole::Later;
+    let is_each = reader.vocabulary.role(Position::Method, name) == LibraryRole::Each;
     let is_late = |argument: &Argument| match &argument.value.kind {
         Kind::Function(callback) if is_later || is_each => {
             let late = if is_later {

@@ -10,7 +10,7 @@ use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Bind, Class, ClassKind, Expr, Function, Kind, Module, Namespace, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{ClassRole, Position, Role, RunnerRole};
 use crate::project::Project;
 
 pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
@@ -179,7 +179,12 @@ impl<'a> File<'_, 'a> {
             && marks.any(|it| {
                 matches!(
                     role(it),
-                    Some(Role::Test | Role::Benchmark | Role::Generated | Role::Row)
+                    Some(Role::Runner(
+                        RunnerRole::Test
+                            | RunnerRole::Benchmark
+                            | RunnerRole::Generated
+                            | RunnerRole::Row
+                    ))
                 )
             })
     }
@@ -287,7 +292,7 @@ impl<'a> File<'_, 'a> {
             .partition(|it| matches!(it.form, Form::Class { .. }));
         // `Exception` and `BaseModel` call none of their heirs' methods.
         let is_idle = |base: &str| {
-            self.role(Position::Decorator, base) == Some(Role::Data)
+            self.role(Position::Decorator, base) == ClassRole::Data
                 || self.term(Position::Definition, base) == Some(Term::Idle)
                 || naming::is_error(base)
         };
@@ -468,7 +473,7 @@ impl<'a> File<'_, 'a> {
             let name = it.as_decorator().0.last_name().unwrap_or_default();
             matches!(
                 self.role(Position::Decorator, name),
-                Some(Role::Getter | Role::Initialiser)
+                Some(Role::Class(ClassRole::Getter | ClassRole::Initialiser))
             )
         };
         let is_registered = self.is_registered(&function.decorators);
@@ -481,12 +486,12 @@ impl<'a> File<'_, 'a> {
             None if is_registered || term == Some(Term::Implicit) => Trigger::RunsOnLoad,
             None => Trigger::Named,
             Some(owner) if owner.serves_interface && owner.class.is_none() => Trigger::RunsOnLoad,
-            _ if role == Some(Role::Constructor) => Trigger::Constructor,
+            _ if role == ClassRole::Constructor => Trigger::Constructor,
             _ if term == Some(Term::Convert) => Trigger::Conversion,
             Some(owner) if owner.serves_interface => Trigger::OfInterface,
             _ if is_registered
                 || name.is_empty()
-                || role == Some(Role::Initialiser)
+                || role == ClassRole::Initialiser
                 || term == Some(Term::Implicit)
                 || function.decorators.iter().any(runs_unnamed) =>
             {

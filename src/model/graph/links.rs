@@ -13,7 +13,7 @@ use crate::lang::ir::{
     results,
 };
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{DoubleRole, Position};
 
 pub struct Linker<'r, 'a> {
     pub names: Resolver<'r, 'a>,
@@ -135,7 +135,7 @@ impl<'r, 'a> Linker<'r, 'a> {
             && field
                 .decorators
                 .iter()
-                .any(|it| role(it) != Some(Role::Mock))
+                .any(|it| role(it) != DoubleRole::Mock)
         {
             let class = reader.resolve_type(ScopedType::new(written, self.names.frame));
             self.others.extend(class.and_then(Id::of).map(Link::Uses));

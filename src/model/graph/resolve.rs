@@ -12,7 +12,7 @@ use crate::eval::{Reader, ScopedType};
 use crate::lang::ir::{
     Bind, Call, Expr, Function, Kind, OWN_CLASS, Operator, PARENT, Receiver, THIS, Type,
 };
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position};
 
 /// The names of one definition. An object of a known class is a `Form::Instance`.
 pub struct Resolver<'r, 'a> {
@@ -258,7 +258,7 @@ impl<'r, 'a> Resolver<'r, 'a> {
             },
             (_, Kind::Member(member))
                 if self.reader.vocabulary.role(Position::Method, &member.1)
-                    == Some(Role::Unwrap) =>
+                    == LibraryRole::Unwrap =>
             {
                 return self
                     .value(&member.0)

@@ -6,7 +6,7 @@ use super::{Advice, Row, parameter_names, quoted};
 use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Expr, Kind};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{DoubleRole, Position, Relation, Role};
 use crate::model::checks::{Assertion, Checks, Run, Source};
 
 #[derive(Default)]
@@ -112,7 +112,7 @@ fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a
     let mut names = Vec::new();
     for_each_part(checks, |part| {
         if let Kind::Member(member) = &part.kind
-            && let Some(Role::Returns | Role::Raises) =
+            && let Some(Role::Double(DoubleRole::Returns | DoubleRole::Raises)) =
                 reader.vocabulary.role(Position::Double, &member.1)
         {
             // `vi.mocked(spy)`

@@ -7,7 +7,7 @@ use super::{Advice, Row, quoted, role, word};
 use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, fold};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{AdvisoryRole, Relation, Role};
 use crate::model::checks::{Assertion, Observation, Source, Step};
 use crate::runners::Test;
 
@@ -114,7 +114,12 @@ fn passes_any_reading(assertion: &Assertion) -> bool {
 fn may_read(reader: &Reader, name: &str) -> bool {
     matches!(
         role(reader, name),
-        Some(Role::MaybeLocal | Role::LocalZone | Role::LocalLocale | Role::LocalFormat)
+        Some(Role::Advisory(
+            AdvisoryRole::MaybeLocal
+                | AdvisoryRole::LocalZone
+                | AdvisoryRole::LocalLocale
+                | AdvisoryRole::LocalFormat
+        ))
     )
 }
 
@@ -211,7 +216,9 @@ impl<'a> Flow<'_, 'a> {
         // A reader that is given a zone converts to it.
         if matches!(
             role(self.reader, name),
-            Some(Role::Instant | Role::LocalZone)
+            Some(Role::Advisory(
+                AdvisoryRole::Instant | AdvisoryRole::LocalZone
+            ))
         ) || arguments
             .iter()
             .any(|each| each.value.name() == Some("Utc"))
@@ -243,7 +250,7 @@ impl<'a> Flow<'_, 'a> {
             };
             zone.external_name()
                 .and_then(|name| role(self.reader, name))
-                == Some(Role::LocalZone)
+                == AdvisoryRole::LocalZone
         };
         if arguments.iter().any(is_local) {
             return Some(Setting::Zone);
@@ -265,10 +272,16 @@ impl<'a> Flow<'_, 'a> {
         let reads_back =
             receiver.is_some_and(|date| date.any(&mut |part| is_local_date(self.reader, part)));
         match word.role {
-            Role::LocalZone if is_open && !reads_back => Some(Setting::Zone),
-            Role::LocalLocale if is_open => Some(Setting::Locale),
-            Role::LocalFormat if lacks_zone && !reads_back => Some(Setting::Zone),
-            Role::LocalFormat if given(0).is_none() => Some(Setting::Locale),
+            Role::Advisory(AdvisoryRole::LocalZone) if is_open && !reads_back => {
+                Some(Setting::Zone)
+            }
+            Role::Advisory(AdvisoryRole::LocalLocale) if is_open => Some(Setting::Locale),
+            Role::Advisory(AdvisoryRole::LocalFormat) if lacks_zone && !reads_back => {
+                Some(Setting::Zone)
+            }
+            Role::Advisory(AdvisoryRole::LocalFormat) if given(0).is_none() => {
+                Some(Setting::Locale)
+            }
             _ => None,
         }
     }
@@ -293,7 +306,7 @@ fn is_local_date(reader: &Reader, value: V) -> bool {
     else {
         return false;
     };
-    matches!(callee.form, Form::External(name) if role(reader, name) == Some(Role::LocalDate))
+    matches!(callee.form, Form::External(name) if role(reader, name) == AdvisoryRole::LocalDate)
         && match arguments {
             [only] => only.value.text().is_some_and(is_local_time),
             _ => arguments.len() > 1,

@@ -5,7 +5,7 @@ use crate::base::naming;
 use crate::eval::value::{Argument, Form, V, positional};
 use crate::eval::{Reader, fold};
 use crate::lang::ir::{Kind, Operator};
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
 
 /// Fewer records than this coincide too easily to be worth a note.
@@ -68,7 +68,7 @@ fn numbers(value: V, found: &mut Vec<f64>) -> bool {
         Form::List(items) => items.iter().all(|item| numbers(item, found)),
         Form::Variant(Relation::Ok | Relation::Exists, inner) => numbers(inner, found),
         Form::Call {
-            role: Some(Role::Collection | Role::Convert),
+            role: Some(Role::Library(LibraryRole::Collection | LibraryRole::Convert)),
             arguments: [items],
             ..
         } => numbers(items.value, found),

@@ -18,7 +18,7 @@ use crate::base::ids::Advisory;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Receiver;
-use crate::lang::vocabulary::{Position, Role, Word};
+use crate::lang::vocabulary::{ClassRole, Position, Role, Word};
 use crate::model::checks::{Assertion, Checks, Run};
 use crate::rules::flags::Judgement;
 use crate::rules::flags::raise::Judged;
@@ -165,7 +165,7 @@ fn parameter_names<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Vec<Option<&'a
             let constructor =
                 (class.body.binds().filter_map(|bind| bind.function())).find(|each| {
                     reader.vocabulary.role(Position::Definition, &each.name)
-                        == Some(Role::Constructor)
+                        == ClassRole::Constructor
                 });
             let Some(constructor) = constructor else {
                 let fields = class.body.binds().filter(|bind| bind.annotation.is_some());

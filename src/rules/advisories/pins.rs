@@ -7,7 +7,7 @@ use super::role;
 use crate::base::source::{Span, decode};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Call, Expr, Function, Kind, Module};
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{AdvisoryRole, DoubleRole, Role};
 use crate::runners::Test;
 
 #[derive(Default)]
@@ -28,15 +28,15 @@ impl Pins {
         reading: Reading,
     ) -> bool {
         let wanted = match reading.setting {
-            Setting::Zone => Role::PinsZone,
-            Setting::Locale => Role::PinsLocale,
+            Setting::Zone => Role::Advisory(AdvisoryRole::PinsZone),
+            Setting::Locale => Role::Advisory(AdvisoryRole::PinsLocale),
         };
         let is_pin = |name: &str| name.len() <= LONGEST_PIN && role(reader, name) == Some(wanted);
         let pins = |part: &Expr| match &part.kind {
             Kind::Text(text) => is_pin(text),
             Kind::Call(call) => {
                 replaces(reader, call, reading)
-                    || wanted == Role::PinsZone && sets_local_clock(reader, call)
+                    || wanted == AdvisoryRole::PinsZone && sets_local_clock(reader, call)
                     || (call.arguments.iter()).any(|each| each.name.as_deref().is_some_and(is_pin))
             }
             _ => part.last_name().is_some_and(is_pin),
@@ -84,14 +84,14 @@ fn replaces(reader: &Reader, call: &Call, reading: Reading) -> bool {
         let last = target.rsplit('.').next();
         reading.name.split('.').any(|part| Some(part) == last)
     };
-    call.callee.last_name().and_then(|name| role(reader, name)) == Some(Role::Patch)
+    call.callee.last_name().and_then(|name| role(reader, name)) == DoubleRole::Patch
         && (call.arguments.iter())
             .any(|each| matches!(&each.value.kind, Kind::Text(target) if names_reader(target)))
 }
 
 /// A date that is made from local parts reads back the same in every zone.
 fn sets_local_clock(reader: &Reader, call: &Call) -> bool {
-    call.callee.last_name().and_then(|name| role(reader, name)) == Some(Role::LocalDate)
+    call.callee.last_name().and_then(|name| role(reader, name)) == AdvisoryRole::LocalDate
         && match &call.arguments[..] {
             [only] => matches!(&only.value.kind, Kind::Text(text) if is_local_time(text)),
             parts => parts.len() > 1,

@@ -10,7 +10,7 @@ use crate::eval::value::{Form, Frame, V, address};
 use crate::eval::{Reader, Trace, fold};
 use crate::lang;
 use crate::lang::ir::{Expr, Function, Kind, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ChangeRole, CheckRole, LibraryRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks};
 
 /// Words for what is never negative.
@@ -62,7 +62,7 @@ fn weakness<'a>(
         (Relation::Fails, false) => {
             let is_any = |class: &V| {
                 let name = class.external_name().unwrap_or_default();
-                reader.vocabulary.role(Position::Change, name) == Some(Role::AnyFailure)
+                reader.vocabulary.role(Position::Change, name) == ChangeRole::AnyFailure
             };
             // In a `try` the handlers say which failure is expected, and the claim does not.
             let site = assertion.check.site.span;
@@ -100,9 +100,9 @@ fn searches_source<'a>(reader: &Reader<'a>, claim: V<'a>) -> bool {
         }
         _ => matches!(part.form, Form::Unknown | Form::Mock(_) | Form::Changed(_)),
     };
-    (has(&|part| reads(part) == Some(Role::Recording))
-        || has(&|part| reads(part) == Some(Role::File) && part.any(&mut { names_source })))
-        && !has(&|part| library(part) == Some(Role::Scratch) || runs_project(part))
+    (has(&|part| reads(part) == CheckRole::Recording)
+        || has(&|part| reads(part) == LibraryRole::File && part.any(&mut { names_source })))
+        && !has(&|part| library(part) == LibraryRole::Scratch || runs_project(part))
 }
 
 /// Whether nothing that the test gives or runs has a reason to produce this literal.

@@ -6,7 +6,7 @@ use crate::eval::follow;
 use crate::lang;
 use crate::lang::ir::{Call, Expr, Function, Kind, Module, Operator, Receiver, THIS, results};
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
 
 pub struct Exit<'a> {
     pub expr: &'a Expr,
@@ -244,14 +244,15 @@ impl<'a> Outline<'a> {
                 _ => {}
             }
         } else if let Kind::Member(member) = &call.callee.kind {
-            if vocabulary.role(Position::Method, name) == Some(Role::Mutator) {
+            if vocabulary.role(Position::Method, name) == LibraryRole::Mutator {
                 self.assign(&member.0, expr.span.end, context);
             }
         } else if term(self.language, Position::Function, name) == Some(Term::Panic) {
             self.add_exit(expr, arguments().collect(), false, context);
         } else if self.returned.iter().any(|it| std::ptr::eq(*it, expr))
             && let Some(word) = vocabulary.word(Position::Function, name)
-            && (word.role, word.relation) == (Role::Variant, Some(Relation::Err))
+            && (word.role, word.relation)
+                == (Role::Library(LibraryRole::Variant), Some(Relation::Err))
         {
             self.add_exit(expr, arguments().collect(), true, context);
         }

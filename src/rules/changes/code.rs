@@ -9,7 +9,7 @@ use crate::base::source::Span;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, RunnerRole};
 use crate::lang::{self};
 use crate::model::checks::{Term, digest};
 use crate::project::Project;
@@ -172,7 +172,7 @@ fn is_test(module: &Module, bind: &Bind) -> bool {
     let vocabulary = lang::of(module.language).vocabulary();
     let is_test_mark = |mark: &Expr| {
         let name = mark.as_decorator().0.last_name().unwrap_or_default();
-        vocabulary.role(Position::Decorator, name) == Some(Role::Test)
+        vocabulary.role(Position::Decorator, name) == RunnerRole::Test
     };
     (bind.function()).is_some_and(|it| it.decorators.iter().any(is_test_mark))
 }

@@ -2,7 +2,7 @@
 
 use crate::base::place::Place;
 use crate::eval::value::{Form, V};
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{ChangeRole, LibraryRole, Relation};
 use crate::model::checks::{Assertion, Head, Making, Term, Terms, Tolerance, digest};
 
 #[derive(Clone)]
@@ -185,7 +185,7 @@ impl<'a> Stater<'_, '_, 'a> {
             let expected = self.terms.of(detail);
             let is_any = |it: &Term| {
                 it.names()
-                    .any(|it| self.terms.role(it) == Some(Role::AnyFailure))
+                    .any(|it| self.terms.role(it) == ChangeRole::AnyFailure)
             };
             let relation = match expected.head() {
                 Head::Name(_) if is_any(&expected) => continue,
@@ -214,7 +214,7 @@ impl<'a> Stater<'_, '_, 'a> {
             false => Term::leaf(Head::Opaque(spelling.name.into())),
         };
         // The options of a matcher, such as a time limit, are not what it expects.
-        let is_option = |it: &Term| matches!(it.head(), Head::Entry(key) if self.terms.role(key) == Some(Role::Inert));
+        let is_option = |it: &Term| matches!(it.head(), Head::Entry(key) if self.terms.role(key) == LibraryRole::Inert);
         parts.retain(|it| !it.parts().iter().any(is_option));
         let statement = self.push(
             assertion,

@@ -11,7 +11,7 @@ use crate::base::place::Place;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, Reader, Trace};
 use crate::lang::ir::{Function, Kind};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{DoubleRole, LibraryRole, Position, Relation};
 use crate::model::checks::{
     Assertion, Checks, ConditionKind, Conditions, Head, Run, Term, Terms, Tolerance, digest,
 };
@@ -178,7 +178,8 @@ impl<'a> Summariser<'_, '_, 'a> {
                 .vocabulary
                 .role(position, check.spelling.name)
         };
-        role(Position::Modifier) == Some(Role::Answer) || role(Position::Method) == Some(Role::Acts)
+        role(Position::Modifier) == DoubleRole::Answer
+            || role(Position::Method) == LibraryRole::Acts
     }
 
     /// What stands for the calls so far that are part of no check, before each call and at the end.

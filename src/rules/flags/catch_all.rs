@@ -4,7 +4,7 @@ use super::Classifier;
 use crate::eval::fold;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn is_met_by_all(&mut self, claim: V<'a>) -> bool {
@@ -22,7 +22,7 @@ impl<'a> Classifier<'_, 'a> {
                 let is_size = matches!(
                     large.form,
                     Form::Call {
-                        role: Some(Role::Absolute),
+                        role: Some(Role::Library(LibraryRole::Absolute)),
                         ..
                     }
                 );
@@ -33,7 +33,7 @@ impl<'a> Classifier<'_, 'a> {
             Form::Call {
                 callee,
                 arguments: [first, ..],
-                role: Some(Role::Pure | Role::Search),
+                role: Some(Role::Library(LibraryRole::Pure | LibraryRole::Search)),
                 ..
             } => {
                 let (first, name) = (first.value, callee.external_name().or(callee.name()));
@@ -82,7 +82,7 @@ impl<'a> Classifier<'_, 'a> {
             _ => bound.external_name()?,
         };
         let word = self.reader.vocabulary.word(Position::Pattern, name)?;
-        (word.role == Role::Margin).then_some(!word.negated)
+        (word.role == ChangeRole::Margin).then_some(!word.negated)
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Classifier, Judgement};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation};
 
 /// What a claim says does not fail.
 pub(super) fn subject(claim: V, holds: bool) -> Option<V> {
@@ -61,7 +61,7 @@ impl<'a> Classifier<'_, 'a> {
             matches!(other.form, Form::Call { callee, tick: later, .. }
                 if later > tick && callee.is_closure() && callee.origin == Origin::Named)
         };
-        callee.any(&mut |part| self.reader.external_role(part) == Some(Role::Program))
+        callee.any(&mut |part| self.reader.external_role(part) == LibraryRole::Program)
             && !self.trace.calls.iter().any(|each| follows(each.call))
     }
 }

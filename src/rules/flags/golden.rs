@@ -7,7 +7,7 @@ use crate::base::naming;
 use crate::eval::fold;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{ClassKind, Kind, Operator};
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn golden(&mut self, actual: V<'a>, expected: V<'a>) -> Option<Judgement<'a>> {
@@ -252,7 +252,7 @@ fn is_written_out(value: V) -> bool {
         Form::Call {
             callee,
             arguments: [only],
-            role: Some(Role::Pure | Role::Object),
+            role: Some(Role::Library(LibraryRole::Pure | LibraryRole::Object)),
             ..
         } => matches!(callee.form, Form::External(_)) && only.value.is_scalar(),
         Form::Constant {

@@ -7,7 +7,7 @@ use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{
     Answer, Call, Expr, Function, Kind, Operator, Parameter, Receiver, THIS, results,
 };
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Role};
 
 /// Variables and forwarding functions that are followed back to a search.
 const STEPS: usize = 5;
@@ -27,11 +27,11 @@ impl<'a> Classifier<'_, 'a> {
             && arguments.iter().all(|each| each.value.text().is_some())
             && callee.any(&mut |part| {
                 part.external_name().is_some_and(|name| {
-                    Some(name) != part.name() && role(name) == Some(Role::Object)
+                    Some(name) != part.name() && role(name) == LibraryRole::Object
                 })
             });
         let role = if is_wrapper {
-            Role::Object
+            Role::Library(LibraryRole::Object)
         } else {
             role(callee.name()?)?
         };
@@ -49,7 +49,7 @@ impl<'a> Classifier<'_, 'a> {
         else {
             return None;
         };
-        if role == Some(Role::Pure) {
+        if role == LibraryRole::Pure {
             return self.may_find_nothing(callee.receiver()?, sought);
         }
         let Some((function, frame)) = self.reader.code_of(callee) else {
@@ -158,7 +158,8 @@ impl<'a> Search<'a> {
             role(Position::Method),
             role(Position::Function),
         ) {
-            (Kind::Member(_), Some(Role::Search), _) | (_, _, Some(Role::Search)) => true,
+            (Kind::Member(_), Some(Role::Library(LibraryRole::Search)), _)
+            | (_, _, Some(Role::Library(LibraryRole::Search))) => true,
             (Kind::Member(member), Some(_), _) => {
                 let remakes_items = self.sought == Sought::Many
                     && arguments.any(|it| matches!(it.kind, Kind::Function(_)));
@@ -187,9 +188,13 @@ impl<'a> Search<'a> {
             {
                 self.sought != Sought::Many
             }
-            (_, _, Some(Role::Variant | Role::Collection | Role::Transparent)) => {
-                self.any_found(reader, arguments)
-            }
+            (
+                _,
+                _,
+                Some(Role::Library(
+                    LibraryRole::Variant | LibraryRole::Collection | LibraryRole::Transparent,
+                )),
+            ) => self.any_found(reader, arguments),
             (Kind::Name(_) | Kind::Path(_) | Kind::Member(_), _, None) => {
                 let callee = reader.meaning(&call.callee, self.frame);
                 (self.further().zip(reader.code_of(callee))).is_some_and(

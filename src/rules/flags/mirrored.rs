@@ -6,7 +6,7 @@ use crate::eval::Reader;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Expr, Function, Kind, Operator, has_effects, is_straight, results};
 use crate::lang::semantics::Semantics;
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn mirrored(
@@ -243,7 +243,8 @@ fn is_formula(value: V, semantics: &Semantics) -> bool {
         Form::Op(..) => true,
         Form::Variant(_, inner) => is_formula(inner, semantics),
         Form::Call {
-            role: Some(Role::Pure | Role::Object | Role::Absolute),
+            role:
+                Some(Role::Library(LibraryRole::Pure | LibraryRole::Object | LibraryRole::Absolute)),
             callee,
             arguments,
             ..

@@ -6,7 +6,7 @@ use crate::base::ids::{Ground, Reason};
 use crate::eval::Check;
 use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::{Answer, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn truthiness(&mut self, subject: V<'a>, holds: bool) -> Judgement<'a> {
@@ -14,7 +14,7 @@ impl<'a> Classifier<'_, 'a> {
             return golden;
         }
         if let Form::Call {
-            role: Some(Role::Every),
+            role: Some(Role::Library(LibraryRole::Every)),
             arguments: [each],
             ..
         } = subject.form
@@ -37,7 +37,7 @@ impl<'a> Classifier<'_, 'a> {
                     && !matches!(subject.form, Form::Op(Operator::Length, _)),
             );
         }
-        if self.absence(subject) == Some(Role::Object) || self.is_never_run(subject) {
+        if self.absence(subject) == LibraryRole::Object || self.is_never_run(subject) {
             return Judgement::weak(Reason::CannotFail, subject.name(), None);
         }
         let ground = match self.is_no_boolean(subject) {
@@ -79,8 +79,8 @@ impl<'a> Classifier<'_, 'a> {
     /// The claim that a value is not null, or only that it is not undefined.
     pub(super) fn definedness(&mut self, subject: V<'a>, check: Site<'a>) -> Judgement<'a> {
         let is_certain = match self.absence(subject) {
-            Some(Role::Object | Role::Pure) => true,
-            Some(Role::Search) => check.module.admits_null(check.span),
+            Some(Role::Library(LibraryRole::Object | LibraryRole::Pure)) => true,
+            Some(Role::Library(LibraryRole::Search)) => check.module.admits_null(check.span),
             _ => matches!(subject.form, Form::Call { .. }) && self.is_never_run(subject),
         };
         match is_certain {
@@ -97,7 +97,10 @@ impl<'a> Classifier<'_, 'a> {
             | Form::Instance(_)
             | Form::Op(Operator::Length, _) => true,
             Form::Call {
-                role: Some(Role::Object | Role::Collection | Role::Convert),
+                role:
+                    Some(Role::Library(
+                        LibraryRole::Object | LibraryRole::Collection | LibraryRole::Convert,
+                    )),
                 ..
             } => true,
             Form::Call { callee, .. } => matches!(
@@ -105,12 +108,12 @@ impl<'a> Classifier<'_, 'a> {
                 Answer::Plain | Answer::Object
             ),
             Form::Member { name, .. }
-                if self.reader.vocabulary.role(Position::Property, name) == Some(Role::Object) =>
+                if self.reader.vocabulary.role(Position::Property, name) == LibraryRole::Object =>
             {
                 true
             }
             Form::Member { owner, .. } if let Form::Member { name, .. } = owner.peeled().form => {
-                self.reader.vocabulary.role(Position::Property, name) == Some(Role::Collection)
+                self.reader.vocabulary.role(Position::Property, name) == LibraryRole::Collection
             }
             Form::Constant { .. } => matches!(
                 self.reader.held(value).form,
@@ -198,7 +201,7 @@ impl<'a> Classifier<'_, 'a> {
     /// The claim that a call does not fail.
     pub(super) fn acceptance(&mut self, subject: V<'a>) -> Judgement<'a> {
         // With no call of the project in it, what must not fail is an outside use of its result.
-        let is_outside_use = matches!(subject.form, Form::Call { callee, role: Some(Role::Pure | Role::Object | Role::Convert), arguments: [given, ..], .. }
+        let is_outside_use = matches!(subject.form, Form::Call { callee, role: Some(Role::Library(LibraryRole::Pure | LibraryRole::Object | LibraryRole::Convert)), arguments: [given, ..], .. }
 if callee.external_name().is_some() && given.value.is_foreign());
         if is_outside_use
             || subject.is_search()
@@ -253,7 +256,7 @@ if callee.external_name().is_some() && given.value.is_foreign());
 pub(super) fn is_presence_the_answer(subject: V) -> bool {
     let is_lookup = match subject.peeled().form {
         Form::Call {
-            role: Some(Role::Pure),
+            role: Some(Role::Library(LibraryRole::Pure)),
             callee,
             ..
         } if let Form::Member { owner, .. } = callee.form => is_presence_the_answer(owner),

@@ -5,7 +5,7 @@ use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation};
 
 /// Calls that are followed in search of something that could give another answer the next time.
 const DEPTH: usize = 2;
@@ -53,7 +53,7 @@ impl<'a> Classifier<'_, 'a> {
                         .reader
                         .vocabulary
                         .role(Position::Definition, &function.name)
-                        != Some(Role::Compares)
+                        != ClassRole::Compares
             }
             None => matches!(callee.form, Form::External(_)),
         };
@@ -109,7 +109,7 @@ impl<'a> Classifier<'_, 'a> {
 
     fn has_own_equality(&mut self, call: V<'a>) -> bool {
         let class = self.reader.class_of(call);
-        class.is_some_and(|class| self.reader.has_method(class, Role::Compares))
+        class.is_some_and(|class| self.reader.has_method(class, ClassRole::Compares))
     }
 
     /// Whether a function keeps state, or draws on hashing, chance or a cache.
@@ -150,7 +150,7 @@ impl<'a> Classifier<'_, 'a> {
                         name.is_some_and(|name| {
                             naming::may_vary(name)
                                 || self.reader.vocabulary.role(Position::Function, name)
-                                    == Some(Role::Clock)
+                                    == LibraryRole::Clock
                         })
                     }
                 }

@@ -4,7 +4,7 @@ use super::Classifier;
 use crate::eval::fold;
 use crate::eval::value::{Argument, Form, V, positional};
 use crate::lang::ir::{Nuance, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation};
 
 /// Comparisons that one question may take; reordering operands can need many.
 const FUEL: u32 = 20_000;
@@ -175,7 +175,7 @@ impl<'a> Classifier<'_, 'a> {
                 let has_types =
                     left.nuance() == Nuance::Generic && left.site.text() != right.site.text();
                 !has_types
-                    && one != Some(Role::Environment)
+                    && one != LibraryRole::Environment
                     && self.same_within(this, that, fuel)
                     && self.same_arguments(these, those, fuel)
             }

@@ -7,14 +7,14 @@ use crate::base::ids::{Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Expr, Kind, Parameter, results};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
         // That `errors` is a list says nothing of what is in it.
         let is_list_check = types.iter().all(|class| {
             class.name().is_some_and(|name| {
-                self.reader.vocabulary.role(Position::Function, name) == Some(Role::Collection)
+                self.reader.vocabulary.role(Position::Function, name) == LibraryRole::Collection
             })
         });
         let is_error = negative::is_error(subject) && !is_list_check
@@ -81,7 +81,7 @@ impl<'a> Classifier<'_, 'a> {
                         .all(|each| each.identity() != class.identity())
                         || self.reader.allocates_itself(callee)
                 }
-                _ => self.reader.external_role(callee) != Some(Role::Run),
+                _ => self.reader.external_role(callee) != LibraryRole::Run,
             };
         };
         let on_that_class = match callee.form {

@@ -5,7 +5,7 @@ use crate::base::ids::{Ground, Reason};
 use crate::eval::fold;
 use crate::eval::value::{Form, Mock, Origin, V};
 use crate::lang::ir::{ClassKind, Nuance, Operator};
-use crate::lang::vocabulary::{Relation, Role};
+use crate::lang::vocabulary::{LibraryRole, Relation};
 
 impl<'a> Classifier<'_, 'a> {
     /// A claim that literals settle, or that is made only of the test's own data.
@@ -209,7 +209,7 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Whether a call is of a library function that changes its receiver and gives nothing.
     pub(super) fn gives_nothing(&mut self, value: V<'a>) -> bool {
-        self.absence(value) == Some(Role::Inert)
+        self.absence(value) == LibraryRole::Inert
             && !matches!(value.form, Form::Call { callee, .. } if callee.receiver().is_some_and(|it| self.reader.class_of(it).is_some()))
     }
 

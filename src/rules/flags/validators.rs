@@ -7,7 +7,7 @@ use crate::eval::value::{Form, Frame, Origin, V};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, has_effects, results};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Relation, Role};
 
 /// Functions that are followed from a validator to the ones that it asks in turn.
 const FORWARDS: usize = 2;
@@ -75,7 +75,7 @@ impl<'a> Validators<'a> {
             && arguments
                 .iter()
                 .any(|each| each.value.origin == Origin::Project);
-        if role == Some(Role::Program) || decodes_a_result {
+        if role == LibraryRole::Program || decodes_a_result {
             return is_last_call;
         }
         // What a kit checks has been traced.
@@ -91,7 +91,7 @@ impl<'a> Validators<'a> {
                 && !reader.semantics.has_class_scope;
         }
         let Some((function, frame)) = reader.code_of(callee) else {
-            return is_rejected && is_last_call && role != Some(Role::Write);
+            return is_rejected && is_last_call && role != LibraryRole::Write;
         };
         match reader.answer_of(callee) {
             Answer::Nothing => {
@@ -156,10 +156,11 @@ fn only_judges<'a>(
             None => reader.vocabulary.word(Position::Function, name),
         };
         match word.map(|word| (word.role, word.relation)) {
-            Some((Role::Check | Role::Fail, _) | (Role::Variant, Some(Relation::Err))) => {
-                rejects = true
-            }
-            Some((Role::Variant | Role::Inert, _)) => {}
+            Some(
+                (Role::Check(CheckRole::Check | CheckRole::Fail), _)
+                | (Role::Library(LibraryRole::Variant), Some(Relation::Err)),
+            ) => rejects = true,
+            Some((Role::Library(LibraryRole::Variant | LibraryRole::Inert), _)) => {}
             _ if is_local(&call.callee) => {}
             _ if acts || depth == 0 || call.callee.any(|it| matches!(it.kind, Kind::Call(_))) => {
                 return false;

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Mirror;
 use crate::base::naming;
 use crate::lang::ir::{Function, Kind, Module, results};
-use crate::lang::vocabulary::{Position, Role};
+use crate::lang::vocabulary::{Position, RunnerRole};
 
 /// What an author puts before a name to tell the copy from the original.
 const PREFIXES: [&str; 7] = [
@@ -49,7 +49,7 @@ impl<'a> Mirror<'_, 'a> {
             let &(name, _) = defined.iter().find(|it| std::ptr::eq(it.1, function))?;
             let mut checks = self.judged.checks.iter();
             let is_helper = checks.any(|(check, _)| function.span.contains(check.site.span))
-                || self.reader.vocabulary.role(Position::Definition, name) == Some(Role::Teardown);
+                || self.reader.vocabulary.role(Position::Definition, name) == RunnerRole::Teardown;
             let is_in_title = name.len() > 3 && titles.contains(&squashed(stem(name)));
             (!is_helper && (is_in_title || has_logic(function))).then_some((
                 is_in_title,

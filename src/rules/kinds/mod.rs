@@ -17,7 +17,7 @@ use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Check, Fate, Invocation, Reader, Trace, fold};
 use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
 use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
 use crate::rules::verdict::{Copied, Verdict};
@@ -123,11 +123,14 @@ impl<'m, 'a> Mirror<'m, 'a> {
                 let is_library = |name: &&str| {
                     !callee.is_closure()
                         && self.reader.vocabulary.role(Position::Method, name)
-                            == Some(Role::Mutator)
+                            == LibraryRole::Mutator
                 };
                 let name = callee.name().filter(|name| !is_library(name))?;
                 let role = self.reader.vocabulary.role(Position::Definition, name);
-                let builds = matches!(role, Some(Role::Constructor | Role::Initialiser));
+                let builds = matches!(
+                    role,
+                    Some(Role::Class(ClassRole::Constructor | ClassRole::Initialiser))
+                );
                 Some((!builds && !makes_an_object(callee), name))
             }
             _ => None,

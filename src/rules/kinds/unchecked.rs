@@ -5,7 +5,7 @@ use super::witness::Gap;
 use crate::base::ids::Reason;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::{Position, Relation, Role};
+use crate::lang::vocabulary::{ChangeRole, Position, Relation};
 
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
@@ -91,7 +91,7 @@ impl<'a> Mirror<'_, 'a> {
         let vocabulary = self.reader.vocabulary;
         let is_broad = |class: &Expr| {
             let name = class.last_name().unwrap_or_default();
-            vocabulary.role(Position::Change, name) == Some(Role::AnyFailure)
+            vocabulary.role(Position::Change, name) == ChangeRole::AnyFailure
         };
         let is_swallowing = |part: &Expr| match &part.kind {
             Kind::Try(attempt) => {

@@ -11,7 +11,7 @@ use crate::base::files::normalise;
 use crate::lang::ir::Space;
 use crate::lang::layout::{Exclusion, Layout, owned_strings, strings};
 use crate::lang::packaging::literals::{self, Literals};
-use crate::lang::vocabulary::Role;
+use crate::lang::vocabulary::{Role, RunnerRole};
 
 /// Where the settings may stand, in the order in which pytest looks.
 const SECTIONS: [(&str, &str); 8] = [
@@ -195,8 +195,8 @@ impl Settings {
 
     pub fn collects(&self, role: Role, name: &str) -> Option<bool> {
         match role {
-            Role::Test => self.functions.fit_name(name),
-            Role::Suite => self.classes.fit_name(name),
+            Role::Runner(RunnerRole::Test) => self.functions.fit_name(name),
+            Role::Runner(RunnerRole::Suite) => self.classes.fit_name(name),
             _ => None,
         }
     }

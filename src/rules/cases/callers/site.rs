@@ -4,7 +4,7 @@ use super::calls::{Backing, Tolerance};
 use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::lang::ir::{Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::{Position, Role, Vocabulary};
+use crate::lang::vocabulary::{LibraryRole, Position, Vocabulary};
 use crate::rules::cases::exits::Wanted;
 
 pub struct CallSite<'a> {
@@ -58,7 +58,8 @@ impl<'a> CallSite<'a> {
                     caught = Tolerance::any()
                 }
                 Kind::Member(member)
-                    if reader.vocabulary.role(Position::Method, &member.1) == Some(Role::Catch) =>
+                    if reader.vocabulary.role(Position::Method, &member.1)
+                        == LibraryRole::Catch =>
                 {
                     caught = Tolerance::any()
                 }
@@ -104,7 +105,7 @@ pub fn unwrapped<'e>(code: &'e Expr, vocabulary: &Vocabulary) -> Option<&'e Expr
         Kind::Op(Operator::Unwrap, operands) => operands.first()?,
         Kind::Call(call)
             if let Kind::Member(member) = &call.callee.kind
-                && vocabulary.role(Position::Method, &member.1) == Some(Role::Unwrap) =>
+                && vocabulary.role(Position::Method, &member.1) == LibraryRole::Unwrap =>
         {
             &member.0
         }
