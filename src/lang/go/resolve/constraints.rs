@@ -8,7 +8,7 @@ const SYSTEMS: &str = "linux darwin windows freebsd netbsd openbsd dragonfly sol
 const MACHINES: &str = "unix cgo gc gccgo race msan asan amd64 386 arm arm64 loong64 mips mipsle \
     mips64 mips64le ppc64 ppc64le riscv64 s390x wasm";
 
-/// By convention nobody sets `ignore`. A file for some platforms only has no opt-out.
+/// By convention nobody sets `ignore`.
 pub fn opt_out(text: &str) -> Option<OptOut> {
     let mut header = text
         .lines()
@@ -37,11 +37,13 @@ pub fn opt_out(text: &str) -> Option<OptOut> {
             conditions::holds(&expression, &truth) == Some(false)
         })
     };
-    match is_never_built(None) {
-        true => Some(OptOut::certain(
-            "no platform meets its file's build constraint",
-        )),
-        false => is_never_built(Some(false))
-            .then(|| OptOut::conditional("its file is built only with a tag")),
-    }
+    Some(if is_never_built(None) {
+        OptOut::certain("no platform meets its file's build constraint")
+    } else if is_never_built(Some(false)) {
+        OptOut::conditional("its file is built only with a tag")
+    } else {
+        let mut tags = expression.split(|it: char| !it.is_alphanumeric());
+        tags.any(|tag| is_among(SYSTEMS, tag) || is_among(MACHINES, tag))
+            .then(OptOut::on_some_machines)?
+    })
 }
