@@ -2,7 +2,7 @@
 ((_) @definition (#any-of? @definition "__init__") (#set! role "constructor"))
 ((_) @definition
   (#any-of? @definition "__post_init__" "__new__" "__setattr__" "__getattribute__"
-    "model_post_init" "__attrs_post_init__")
+    "__init_subclass__" "model_post_init" "__attrs_post_init__")
   (#set! role "initialiser"))
 ((_) @definition
   (#any-of? @definition "Optional" "Awaitable" "Coroutine")
@@ -35,7 +35,11 @@
 ((_) @function (#any-of? @function "type") (#set! role "type-of"))
 ((_) @function (#any-of? @function "abs" "math.fabs" "numpy.abs") (#set! role "absolute"))
 ((_) @function (#any-of? @function "all") (#set! role "every"))
-((_) @function (#any-of? @function "str" "copy.copy" "copy.deepcopy") (#set! role "convert"))
+((_) @function
+  (#any-of? @function "str" "copy.copy" "copy.deepcopy" "dataclasses.asdict" "attrs.asdict")
+  (#set! role "convert"))
+((_) @method (#any-of? @method "model_dump" "_asdict") (#set! role "convert"))
+((_) @derived (#any-of? @derived "model_dump" "_asdict" "asdict") (#set! role "convert"))
 ((_) @function
   (#any-of? @function "list" "dict" "set" "tuple" "frozenset" "collections.OrderedDict"
     "collections.defaultdict" "collections.deque" "types.SimpleNamespace")

@@ -379,6 +379,23 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// `x`, for `str(x)` or `x.to_string()`.
+    pub fn converted(&self) -> Option<V<'a>> {
+        match self.form {
+            Form::Call {
+                callee,
+                arguments,
+                role: Some(Role::Library(LibraryRole::Convert)),
+                ..
+            } => match arguments {
+                [] => callee.receiver(),
+                [only] => callee.external_name().map(|_| only.value),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// An error that the test has just made.
     pub fn is_new_error(&self) -> bool {
         matches!(self.form, Form::Call { tick: 0, .. })

@@ -13,7 +13,7 @@ use crate::lang::vocabulary::Position;
 use crate::model::checks::Checks;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
-use crate::rules::flags::{Classifier, Judgement, Validators};
+use crate::rules::flags::{Classifier, Decision, Validators};
 use crate::rules::kinds;
 use crate::rules::verdict::{Audit, Verdict, Waiver};
 use crate::runners::Traced;
@@ -23,7 +23,7 @@ pub struct Review<'a> {
     pub tests: &'a [Traced<'a>],
     /// What each of them asserts.
     pub checks: Vec<Checks<'a>>,
-    validators: Validators<'a>,
+    pub validators: Validators<'a>,
 }
 
 impl<'a> Review<'a> {
@@ -39,25 +39,22 @@ impl<'a> Review<'a> {
         }
     }
 
-    pub fn judge<'j>(&self, reader: &mut Reader<'a>, traced: &'j Traced<'a>) -> Judged<'j, 'a> {
-        let Traced { test, traces, .. } = traced;
-        let mut checks = Vec::new();
+    pub fn judge<'j>(&self, reader: &mut Reader<'a>, checks: &'j Checks<'a>) -> Judged<'j, 'a> {
+        let test = checks.test;
+        let (model, mut checks) = (checks, Vec::new());
         let mut silent_check = None;
-        for trace in traces {
+        for run in &model.runs {
+            let trace = run.trace;
             reader.begin_reading();
             let mut classifier = Classifier {
                 reader,
                 is_cleared: false,
+                test: model,
                 trace,
                 validators: &self.validators,
             };
-            checks.extend(
-                trace
-                    .checks
-                    .iter()
-                    .map(|check| (check, classifier.judge(check))),
-            );
-            let is_weak = |(_, judgement): &(_, Judgement)| judgement.weakness.is_some();
+            checks.extend(run.checks().map(|it| (it[0].check, classifier.judge(it))));
+            let is_weak = |(_, judgement): &(_, Decision)| judgement.weakness.is_some();
             if silent_check.is_none() && checks.iter().all(is_weak) {
                 silent_check = self.silent_check(reader, trace);
             }
@@ -80,7 +77,7 @@ impl<'a> Review<'a> {
             expects_type_error || reader.language.is_type_test(&reader.file.source.path);
         Judged {
             site: test.site,
-            traces,
+            model,
             checks,
             silent_check: silent_check.or(is_for_compiler.then_some(Ground::TypeLevel)),
         }
@@ -147,7 +144,7 @@ impl<'a> Review<'a> {
                 });
             verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {
-                let judged = self.judge(reader, traced);
+                let judged = self.judge(reader, &self.checks[index]);
                 verdict.flags = raise::flags(
                     &judged,
                     &verdict.place,
@@ -166,7 +163,7 @@ impl<'a> Review<'a> {
                 verdict.unfollowed =
                     independent.peek().is_some() && independent.all(|(check, _)| check.unfollowed);
                 if verdict.mirror {
-                    kinds::assign(reader, traced, &judged, &mut verdict);
+                    kinds::assign(reader, self, &judged, &mut verdict);
                 } else {
                     verdict.advisories = adviser.notes(reader, index, &judged);
                 }

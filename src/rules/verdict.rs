@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::ids::{Advisory, Ground, LanguageId, MirrorKind, Reason, Status};
 use crate::base::place::{Place, Warning};
+use crate::model::path::Step;
 use crate::project::unread::Unread;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,11 +54,13 @@ pub struct Verdict {
 }
 
 /// One check: why it is weak, or why it is not held against its test.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ruling {
     pub line: usize,
     pub cause: Result<Ground, Reason>,
     pub is_negative: bool,
+    /// What could not be followed, and where, for a check that looked weak.
+    pub lost: Option<(Step, Option<Place>)>,
 }
 
 /// A function that a test file defines and tests in place of the project's.

@@ -6,7 +6,7 @@
 
 use crate::eval::value::{Argument, Form, Origin, V, Value, positional};
 use crate::eval::{Evaluator, Phase};
-use crate::lang::ir::{BindMode, Expr, Kind, Operator};
+use crate::lang::ir::{BindMode, ClassKind, Expr, Kind, Namespace, Operator, PARENT};
 use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
 
 /// What stands behind a value besides the test's data and library code that only computes.
@@ -150,10 +150,47 @@ impl<'a> Evaluator<'a> {
 
     /// Whether the project may have given a method to a type of the standard library.
     fn may_be_added(&self, owner: V<'a>, name: &str) -> bool {
-        let is_open = owner.is_scalar()
-            || matches!(owner.form, Form::List(_))
-            || self.semantics.has_traits && !owner.sources.has(Sources::SCRATCH);
-        is_open && self.vocabulary.word(Position::Method, name).is_none()
+        self.vocabulary.word(Position::Method, name).is_none()
+            && match self.semantics.has_traits {
+                true => {
+                    !owner.sources.has(Sources::SCRATCH)
+                        && self.may_have_traits(&self.file.root, true)
+                }
+                false => owner.is_scalar() || matches!(owner.form, Form::List(_)),
+            }
+    }
+
+    /// Whether a module or one inside it declares a trait, or imports anything but the standard library.
+    fn may_have_traits(&self, module: &Namespace, is_file: bool) -> bool {
+        let is_standard = |path: &Expr| match &path.kind {
+            Kind::Path(names) => self
+                .vocabulary
+                .word(Position::Library, &names.join("::"))
+                .is_some(),
+            _ => false,
+        };
+        let mut found = false;
+        for statement in &module.statements {
+            statement.walk(&mut |part| {
+                found |= match &part.kind {
+                    Kind::Namespace(inner) => self.may_have_traits(inner, false),
+                    Kind::Class(class) => class.kind == ClassKind::Interface,
+                    Kind::Glob(path) => {
+                        !is_standard(path) && (is_file || path.last_name() != Some(PARENT))
+                    }
+                    Kind::Bind(bind) => {
+                        bind.mode == BindMode::Hoist
+                            && bind.value.as_ref().is_some_and(|it| {
+                                matches!(it.kind, Kind::Path(_) | Kind::Import(_))
+                                    && !is_standard(it)
+                            })
+                    }
+                    _ => false,
+                };
+                !found && !matches!(part.kind, Kind::Namespace(_))
+            });
+        }
+        found
     }
 }
 

@@ -76,13 +76,18 @@ impl<'a> Evaluator<'a> {
             Form::Call {
                 callee, arguments, ..
             } if matches!(callee.form, Form::Class { .. }) => self.built(callee, arguments)?,
-            Form::Call {
-                callee,
-                arguments: [],
-                role: Some(Role::Library(LibraryRole::Convert)),
-                ..
-            } if let Form::Member { owner, .. } = callee.form => Some(self.held(owner))
-                .filter(|inner| matches!(inner.form, Form::Text(_) | Form::List(_)))?,
+            Form::Call { callee, .. } if let Some(operand) = value.converted() => {
+                let inner = self.held(operand);
+                match inner.form {
+                    Form::Text(_) | Form::List(_) => inner,
+                    Form::Instance(class)
+                        if self.function_of(callee).is_none() && self.dumps_fields(callee) =>
+                    {
+                        return self.fields_of(inner, class);
+                    }
+                    _ => return None,
+                }
+            }
             Form::Call {
                 callee,
                 arguments: [],
@@ -139,6 +144,35 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         Some(self.held(next))
+    }
+
+    /// `item.model_dump()` or `asdict(item)`.
+    fn dumps_fields(&self, callee: V<'a>) -> bool {
+        let word = callee
+            .name()
+            .and_then(|it| self.vocabulary.word(Position::Derived, it));
+        word.is_some_and(|it| it.role == LibraryRole::Convert && it.alias.is_none())
+    }
+
+    /// The declared fields that an object was given.
+    fn fields_of(&mut self, object: V<'a>, class: V<'a>) -> Option<V<'a>> {
+        let mut entries = Vec::new();
+        for ancestor in self.ancestors(class) {
+            if let Form::Class { class, .. } = ancestor.form {
+                // A serialiser of its own, or an alias, changes what comes out.
+                let is_bare = |it: &Bind| {
+                    it.value
+                        .as_ref()
+                        .is_none_or(|it| !matches!(it.kind, Kind::Function(_) | Kind::Call(_)))
+                };
+                class.body.binds().all(is_bare).then_some(())?;
+                for name in class.body.binds().filter_map(|it| it.target.last_name()) {
+                    let key = Some(self.own(Form::Text(name), object.site));
+                    entries.extend(self.store.get(object.attribute(name)).map(|it| (key, it)));
+                }
+            }
+        }
+        Some(self.record(None, &entries, object.site))
     }
 
     fn held_key(&mut self, key: V<'a>) -> V<'a> {

@@ -6,7 +6,7 @@ use crate::eval::fold::{ConstantFolder, Datum};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase, ScopedType};
 use crate::lang::Language;
-use crate::lang::ir::{Expr, Function, Module, Namespace};
+use crate::lang::ir::{Bind, Expr, Function, Module, Namespace, Space, Type};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{ClassRole, Role, Vocabulary};
@@ -136,6 +136,26 @@ impl<'a> Reader<'a> {
     /// What a name that is no local variable stands for.
     pub fn lookup(&mut self, name: &'a str, frame: &'a Frame<'a>) -> V<'a> {
         self.ev.lookup(name, frame, frame.site(Default::default()))
+    }
+
+    /// The statement that declares a name which is no local variable, and its scope.
+    pub fn definition_of(
+        &mut self,
+        name: &'a str,
+        frame: &'a Frame<'a>,
+    ) -> Option<(&'a Bind, &'a Frame<'a>)> {
+        let found = frame
+            .chain()
+            .find_map(|it| self.ev.definition(it, name, Space::Values))?;
+        Some((found.bind, found.frame))
+    }
+
+    pub fn has_methods(&mut self, class: V<'a>) -> bool {
+        !self.ev.method_names(class).is_empty()
+    }
+
+    pub fn declared_type(&mut self, value: V<'a>) -> Option<Type<'a>> {
+        self.ev.declared_type(value)
     }
 
     /// A value that is made up, as an input for reading.

@@ -5,7 +5,8 @@ use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Evaluator, Flow};
 use crate::eval::{Fate, Guard, GuardKind};
 use crate::lang::ir::{
-    BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Try, With,
+    BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Space, Try, TypeKind,
+    With,
 };
 use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role, RunnerRole, TimingRole};
 
@@ -165,6 +166,20 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let over = self.eval(&repeat.over, frame);
+        // Nothing can have filled `const BANNED: &[&str] = &[]`.
+        if matches!(over.peeled().form, Form::List([]))
+            && let Kind::Name(name) = &repeat.over.kind
+            && let Some(found) = frame
+                .chain()
+                .find_map(|it| self.definition(it, name, Space::Values))
+            && found.bind.is_constant
+            && found
+                .bind
+                .declared_type()
+                .is_some_and(|it| matches!(it.kind(), TypeKind::Pointer(_)))
+        {
+            return over;
+        }
         // Only the variable of a Python `for` statement outlives its loop.
         let is_scoped =
             repeat.collects || matches!(&repeat.body.kind, Kind::Block(block) if block.scoped);

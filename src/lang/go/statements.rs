@@ -23,11 +23,12 @@ pub fn block<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, mut opening: Vec<Exp
 fn in_order<'t>(lowerer: &mut Lowerer<'t>, parts: &[Node<'t>]) -> Vec<Expr> {
     let mut statements = Vec::new();
     for (place, &part) in parts.iter().enumerate() {
-        let statement = lowerer.expr(part);
+        let mut statement = lowerer.expr(part);
         if part.kind() != "defer_statement" {
             build::splice(statement, &mut statements);
             continue;
         }
+        statements.extend(take_arguments(&mut statement));
         let rest = lowerer.nested(|lowerer| in_order(lowerer, &parts[place + 1..]));
         let rest = rest.unwrap_or_default();
         let span = Span {
@@ -45,6 +46,26 @@ fn in_order<'t>(lowerer: &mut Lowerer<'t>, parts: &[Node<'t>]) -> Vec<Expr> {
         break;
     }
     statements
+}
+
+/// `defer compare(read(path))` reads at once, so each such argument is put into a variable.
+fn take_arguments(deferred: &mut Expr) -> Vec<Expr> {
+    let Kind::Discard(inner) = &mut deferred.kind else {
+        return Vec::new();
+    };
+    let Kind::Call(call) = &mut inner.kind else {
+        return Vec::new();
+    };
+    let values = call.arguments.iter_mut().map(|it| &mut it.value);
+    let take = |value: &mut Expr| {
+        let (name, span) = (format!("<argument {}>", value.span.start), value.span);
+        let early = std::mem::replace(value, Kind::Name(name.as_str().into()).at(span));
+        build::bind_name(&name, early, BindMode::Declare).at(span)
+    };
+    values
+        .filter(|it| matches!(it.kind, Kind::Call(_)))
+        .map(take)
+        .collect()
 }
 
 /// Catches a panic and keeps it for `recover`. A failed check is no panic, so none is swallowed.

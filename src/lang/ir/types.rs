@@ -192,6 +192,18 @@ impl<'m> Type<'m> {
         }
     }
 
+    /// `u8` or `uint`, which no bug can make negative.
+    pub fn is_unsigned(self) -> bool {
+        let width = self
+            .head()
+            .strip_prefix("uint")
+            .or(self.head().strip_prefix('u'));
+        matches!(
+            width,
+            Some("8" | "16" | "32" | "64" | "128" | "size" | "ptr")
+        ) || self.head() == "uint"
+    }
+
     /// Whether it says that there may be no value, or does not say what there is.
     pub fn may_be_null(self) -> bool {
         self.0.any(|part| match part.last_name() {

@@ -18,6 +18,7 @@ pub(super) struct Claims<'c, 'a> {
 #[derive(Clone, Copy)]
 struct Context<'a> {
     claim: V<'a>,
+    holds: bool,
     negated: bool,
     allowance: Allowance,
 }
@@ -36,6 +37,7 @@ impl<'a> Claims<'_, 'a> {
     pub fn of(&self, claim: V<'a>, found: &mut Found<'a>) {
         let context = Context {
             claim,
+            holds: true,
             negated: false,
             allowance: Allowance::default(),
         };
@@ -45,6 +47,7 @@ impl<'a> Claims<'_, 'a> {
     fn claim(&self, claim: V<'a>, outer: Context<'a>, found: &mut Found<'a>) {
         let context = Context {
             claim,
+            holds: !outer.negated,
             ..self.within(claim, outer)
         };
         match claim.form {
@@ -281,6 +284,7 @@ impl<'a> Claims<'_, 'a> {
         Assertion {
             check: self.check,
             claim: context.claim,
+            holds: context.holds,
             subject,
             relation,
             negated: context.negated,

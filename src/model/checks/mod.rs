@@ -21,6 +21,7 @@ mod conditions;
 mod dead;
 mod observations;
 mod print;
+mod subjects;
 mod term;
 mod terms;
 mod unawaited;
@@ -37,8 +38,9 @@ use self::allowances::Allowances;
 use self::claims::Claims;
 use self::dead::DeadCode;
 use crate::base::source::Span;
-use crate::eval::value::{Form, V};
+use crate::eval::value::{Form, Frame, Site, V};
 use crate::eval::{Check, Reader, Trace};
+use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
 use crate::lang::vocabulary::Relation;
 use crate::runners::{Definition, Test, Traced};
@@ -48,6 +50,8 @@ pub struct Checks<'a> {
     pub test: &'a Test<'a>,
     /// The function of the test, if it is written where the test is.
     pub function: Option<&'a Function>,
+    /// The function that runs it, with its scope. For a subtest, that of the test around it.
+    pub runner: Option<(&'a Function, &'a Frame<'a>)>,
     /// One for each row of its table.
     pub runs: Vec<Run<'a>>,
     /// The statements that only their syntax shows to be dead checks. Not all of them are traced.
@@ -66,6 +70,8 @@ pub struct Assertion<'a> {
     pub check: &'a Check<'a>,
     /// The comparison as it was evaluated, without its negations.
     pub claim: V<'a>,
+    /// Whether `claim` must hold, or must not.
+    pub holds: bool,
     /// Of two operands, the one that is further from being written out. Without any, the claim.
     pub subject: V<'a>,
     pub relation: Relation,
@@ -82,18 +88,39 @@ pub struct Assertion<'a> {
 }
 
 impl<'a> Checks<'a> {
+    pub fn traces(&self) -> impl Iterator<Item = &'a Trace<'a>> + Clone {
+        self.runs.iter().map(|run| run.trace)
+    }
+
+    /// What its author says of it, in comments and its docstring.
+    pub fn notes(&self) -> impl Iterator<Item = &'a str> {
+        let Site { module, span } = self.test.site;
+        let spans = Comments::of_test(module, span, self.test.start).spans;
+        let docstring = self.function.and_then(|it| module.docstring(it));
+        (spans.iter().map(|it| comments::content(module, *it))).chain(docstring)
+    }
+
     /// For each test of a file.
     pub fn of_each(reader: &mut Reader<'a>, tests: &'a [Traced<'a>]) -> Vec<Self> {
         let dead = DeadCode::default();
         let checks = |traced: &'a Traced<'a>| {
             let Traced { test, traces, .. } = traced;
-            let function = function_of(test);
+            let runner = function_of(test);
+            let is_here = |&(function, frame): &(&Function, &Frame)| {
+                let end = function.span.start;
+                test.site.contains(frame.site(Span {
+                    end,
+                    ..function.span
+                }))
+            };
+            let function = runner.filter(is_here).map(|it| it.0);
             let dead_code = function.map_or(Vec::new(), |it| dead.of(reader, traced, it));
             let allowances = Allowances::of(reader, traces);
             let run = |trace| Run::new(reader, test, trace, &allowances, &dead_code);
             Checks {
                 test,
                 function,
+                runner,
                 runs: traces.iter().map(run).collect(),
                 dead_code,
             }
@@ -189,6 +216,26 @@ impl<'a> Assertion<'a> {
         }
     }
 
+    /// `if err != nil { t.Fatal(err) }`, which a language with exceptions does unasked.
+    pub fn is_error_guard(&self, reader: &Reader) -> bool {
+        reader.semantics.errors_are_results
+            && self.denies(Relation::Err)
+            && self.expected.is_empty()
+    }
+
+    /// What a claim inside this one asserts, such as the one that `all(...)` makes of each item.
+    pub fn inner(&self, reader: &Reader<'a>, claim: V<'a>) -> Vec<Self> {
+        let mut found = Vec::new();
+        let claims = Claims {
+            reader,
+            check: self.check,
+            allowances: &Allowances::default(),
+            dead: self.dead,
+        };
+        claims.of(claim, &mut found);
+        found
+    }
+
     /// Itself or, for an either-or, every assertion in its alternatives.
     pub fn leaves(&self) -> Vec<&Self> {
         match self.relation {
@@ -203,21 +250,16 @@ impl<'a> Assertion<'a> {
     }
 }
 
-fn function_of<'a>(test: &Test<'a>) -> Option<&'a Function> {
-    let (function, frame) = match test.definitions.first()? {
-        Definition::Function {
+fn function_of<'a>(test: &Test<'a>) -> Option<(&'a Function, &'a Frame<'a>)> {
+    match test.definitions.first()? {
+        &Definition::Function {
             function, frame, ..
-        } => (*function, *frame),
+        } => Some((function, frame)),
         Definition::Registered(registered) => match registered.function.form {
             Form::Closure {
                 function, frame, ..
-            } => (function, frame),
-            _ => return None,
+            } => Some((function, frame)),
+            _ => None,
         },
-    };
-    let start = frame.site(Span {
-        end: function.span.start,
-        ..function.span
-    });
-    test.site.contains(start).then_some(function)
+    }
 }

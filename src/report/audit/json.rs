@@ -91,12 +91,21 @@ struct Evidence {
     cleared_by: Option<Check>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Serialize)]
+struct Lost {
+    step: &'static str,
+    path: Option<String>,
+    line: Option<usize>,
+}
+
+#[derive(Clone, Serialize)]
 struct Check {
     line: usize,
     answer: Answer,
     cause: &'static str,
     negative: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lost: Option<Lost>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -331,6 +340,11 @@ fn evidence(test: &Verdict) -> Evidence {
             answer,
             cause,
             negative: ruling.is_negative,
+            lost: ruling.lost.as_ref().map(|(step, place)| Lost {
+                step: step.into(),
+                path: place.as_ref().map(|it| it.path.clone()),
+                line: place.as_ref().map(|it| it.line),
+            }),
         }
     };
     let checks: Vec<_> = test.rulings.iter().map(check).collect();
@@ -341,9 +355,10 @@ fn evidence(test: &Verdict) -> Evidence {
         answer: Answer::Weak,
         cause: "too-few-flags",
         negative: false,
+        lost: None,
     };
     let cleared_by = best
-        .copied()
+        .cloned()
         .filter(|it| it.answer != Answer::Weak)
         .or(Some(too_few));
     Evidence {

@@ -43,7 +43,8 @@ impl Report for Outcome {
             findings: findings::all(self),
             sections: (sections(self)
                 .into_iter()
-                .chain(unread::sections(&self.audit.unread)))
+                .chain(unread::sections(&self.audit.unread))
+                .chain([unread::lost_steps(&self.audit.tests)]))
             .collect(),
             warnings: self.audit.warnings.clone(),
             rules: Topic::all().filter_map(rule).collect(),

@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
+use crate::model::path::Step;
 use crate::project::unread::Unread;
 use crate::report::document::{Detail, Item, Section};
 use crate::report::words::{counted, joined, some_of};
+use crate::rules::verdict::{Ruling, Verdict};
 
 /// Part of the JSON report's `summary`, so no field is ever renamed.
 #[derive(Serialize)]
@@ -108,4 +110,42 @@ pub fn sections(unread: &Unread) -> [Section; 2] {
         Section::new("Files that are not run", Detail::Verbose, not_run),
         Section::new("Imports that do not resolve", Detail::Verbose, imports),
     ]
+}
+
+/// The tests that only doubt keeps from being mirrors, each with the step that was lost.
+pub fn lost_steps(tests: &[Verdict]) -> Section {
+    let item = |test: &Verdict| {
+        let is_sound = |it: &Ruling| it.cause.is_ok_and(|ground| !ground.is_doubt());
+        (!test.mirror && !test.rulings.iter().any(is_sound)).then_some(())?;
+        let (line, (step, place)) =
+            (test.rulings.iter()).find_map(|it| Some((it.line, it.lost.as_ref()?)))?;
+        let at = (place.as_ref()).map_or(String::new(), |it| format!(" ({}:{})", it.path, it.line));
+        Some(Item {
+            path: test.place.path.clone(),
+            line,
+            name: test.name.clone(),
+            remark: format!("{}{at}", wording(*step)),
+        })
+    };
+    Section::new(
+        "Checks whose path was lost",
+        Detail::Verbose,
+        tests.iter().filter_map(item),
+    )
+}
+
+fn wording(step: Step) -> &'static str {
+    match step {
+        Step::Timing => "the project decides when it runs",
+        Step::SharedData => "a call of the project may share the data",
+        Step::SharedHelper => "a helper of another file may be the thing under test",
+        Step::Callee => "what a call runs is not known",
+        Step::Method => "a method may be that of one of the project's types",
+        Step::DeclaredType => "a library may call the methods of one of the project's types",
+        Step::Wrapper => "the project decorates or wraps the test's own code",
+        Step::UntracedCall => "a call of the project was not traced",
+        Step::Syntax => "some syntax is not modelled",
+        Step::Between => "something runs between the two readings",
+        Step::Variation => "something may give another answer the next time",
+    }
 }

@@ -20,8 +20,8 @@ use crate::eval::{Check, Reader};
 use crate::lang::ir::Receiver;
 use crate::lang::vocabulary::{ClassRole, Position, Role, Word};
 use crate::model::checks::{Assertion, Checks, Run};
-use crate::rules::flags::Judgement;
 use crate::rules::flags::raise::Judged;
+use crate::rules::flags::{Decision, Judgement};
 use crate::rules::verdict::Note;
 use crate::runners::Traced;
 
@@ -38,7 +38,7 @@ pub struct Adviser<'r, 'a> {
 #[derive(Clone, Copy)]
 struct Row<'j, 'a> {
     run: &'j Run<'a>,
-    judged: &'j [(&'j Check<'a>, Judgement<'a>)],
+    judged: &'j [(&'j Check<'a>, Decision<'a>)],
 }
 
 /// What an advisory has to say.
@@ -110,7 +110,7 @@ impl<'r, 'a> Adviser<'r, 'a> {
 impl<'j, 'a> Row<'j, 'a> {
     /// The assertions of each check, with what it is worth.
     fn checks(self) -> impl Iterator<Item = (&'j [Assertion<'a>], Judgement<'a>)> {
-        self.run.checks().zip(self.judged.iter().map(|it| it.1))
+        self.run.checks().zip(self.judged.iter().map(|it| *it.1))
     }
 
     /// The assertions of its independent checks.

@@ -55,7 +55,7 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
                 unread_rows: 0,
             },
         };
-        let judged = review.judge(summariser.terms.reader, traced).checks;
+        let judged = review.judge(summariser.terms.reader, checks).checks;
         let mut worths = judged.iter().map(|(_, judgement)| worth(judgement));
         for run in &checks.runs {
             let worths: Vec<_> = worths.by_ref().take(run.trace.checks.len()).collect();

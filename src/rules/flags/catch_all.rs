@@ -60,10 +60,7 @@ impl<'a> Classifier<'_, 'a> {
                 && match whole.form {
                     Form::Call {
                         callee, role: None, ..
-                    } => {
-                        self.reader.semantics.is_statically_typed
-                            || self.reader.answer_of(callee) != Answer::Object
-                    }
+                    } => self.reader.answer_of(callee) != Answer::Object,
                     Form::Member { .. } | Form::Index { .. } => true,
                     _ => false,
                 }

@@ -7,7 +7,7 @@ use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{LibraryRole, Relation};
 
 /// What a claim says does not fail.
-pub(super) fn subject(claim: V, holds: bool) -> Option<V> {
+fn subject(claim: V, holds: bool) -> Option<V> {
     match claim.form {
         Form::Op(Operator::Not, &[inner]) => subject(inner, !holds),
         Form::Claim(Relation::Err, &[subject]) if !holds => Some(subject),

@@ -105,19 +105,28 @@ impl<'a> Classifier<'_, 'a> {
             ));
         }
         // A constructor that someone wrote could mix its arguments up; a declared record cannot.
-        let Form::Call { callee, .. } = answering_call(actual)?.form else {
+        let Form::Call { callee, .. } = constructor_behind(actual)?.form else {
             return None;
         };
-        let is_validated = self.validators.rejects(callee) && self.is_constrained(callee, actual);
+        let is_validated = self.is_constrained(callee, actual);
         (self.reader.is_plain_record(callee) && !is_validated)
             .then(|| Judgement::vacuous(Reason::NoImplementation))
     }
 
-    /// Whether a field is declared with more than a plain type and a default.
+    /// Whether a schema declares a field with more than one plain type and a default.
     fn is_constrained(&mut self, class: V<'a>, field: V<'a>) -> bool {
-        let declared = field
+        let is_schema = self.validators.rejects(class)
+            || self
+                .reader
+                .ancestors(class)
+                .iter()
+                .any(|it| it.external_name().is_some());
+        let name = field
+            .converted()
+            .unwrap_or(field)
             .name()
-            .map(|name| self.reader.member_of(class, name).form);
+            .filter(|_| is_schema);
+        let declared = name.map(|name| self.reader.member_of(class, name).form);
         let Some(Form::Constant { bind, .. }) = declared else {
             return false;
         };
@@ -125,7 +134,9 @@ impl<'a> Classifier<'_, 'a> {
         let mut bounds =
             options.filter(|each| each.name.as_deref().is_some_and(|name| name != "default"));
         bounds.any(|each| each.value.any(|it| matches!(it.kind, Kind::Number(_))))
-            || bind.declared_type().is_some_and(|it| it.is_narrowed())
+            || bind
+                .declared_type()
+                .is_some_and(|it| it.is_narrowed() || it.options().len() > 1)
     }
 
     fn is_same_literal(&mut self, held: V<'a>, expected: V<'a>) -> bool {
@@ -215,6 +226,16 @@ impl<'a> Classifier<'_, 'a> {
             && numbers.iter().all(|number| number.fract() == 0.0)
             && (numbers.iter().all(is_http) && numbers.iter().any(|it| it % 100.0 != 0.0)
                 || numbers.iter().all(is_exit) && numbers.contains(&0.0))
+    }
+}
+
+/// The call whose object a value is read from, also through `str()` or `.model_dump()`.
+fn constructor_behind(value: V) -> Option<V> {
+    match (value.converted(), value.peeled().form) {
+        (Some(owner), _) | (_, Form::Member { owner, .. } | Form::Index { owner, .. }) => {
+            constructor_behind(owner)
+        }
+        _ => answering_call(value),
     }
 }
 

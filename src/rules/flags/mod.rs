@@ -1,6 +1,7 @@
 //! Gives each check one of three answers, with its cause: weak, independent or unknown.
 
 mod catch_all;
+mod decision;
 mod error_guard;
 mod golden;
 mod lookups;
@@ -14,13 +15,16 @@ mod types;
 mod vacuous;
 mod validators;
 
+pub use decision::Decision;
 pub use validators::Validators;
 
 use crate::base::ids::{Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Fate, Guard, GuardKind, Reader, Trace, fold};
-use crate::lang::ir::Operator;
+use crate::eval::{Fate, Reader, Trace, fold};
+use crate::model::checks::{Assertion, Checks};
+use crate::model::path::Path;
+
 use crate::lang::vocabulary::Relation;
 
 /// What one check is worth.
@@ -46,6 +50,7 @@ pub struct Weakness<'a> {
 /// Judges the checks of one run of one test.
 pub struct Classifier<'c, 'a> {
     pub reader: &'c mut Reader<'a>,
+    pub test: &'c Checks<'a>,
     pub trace: &'c Trace<'a>,
     pub validators: &'c Validators<'a>,
     /// The test has an independent check that always runs, so no formula can change its verdict.
@@ -110,7 +115,21 @@ impl<'a> Judgement<'a> {
 }
 
 impl<'a> Classifier<'_, 'a> {
-    pub fn judge(&mut self, check: &Check<'a>) -> Judgement<'a> {
+    /// The assertions are those of one check.
+    pub fn judge(&mut self, assertions: &[Assertion<'a>]) -> Decision<'a> {
+        let (check, judgement) = (assertions[0].check, self.apply_rules(assertions));
+        self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
+        let (test, trace) = (self.test, self.trace);
+        Decision::new(
+            judgement,
+            assertions,
+            Path { test, trace, check },
+            self.reader,
+        )
+    }
+
+    fn apply_rules(&mut self, assertions: &[Assertion<'a>]) -> Judgement<'a> {
+        let check = assertions[0].check;
         if check.fate != Fate::Live {
             return Judgement::vacuous(Reason::CannotFail);
         }
@@ -121,8 +140,11 @@ impl<'a> Classifier<'_, 'a> {
             }
             Form::Claim(_, []) if check.unfollowed => Judgement::spared(Ground::Unfollowed),
             _ if check.unfollowed => Judgement::spared(Ground::OutsideCall),
+            _ if is_sealed && assertions[0].is_error_guard(self.reader) => {
+                Judgement::vacuous(Reason::NoCheck)
+            }
             _ if is_sealed => self.own_data(check.claim),
-            _ => self.claim(check.claim, true),
+            _ => self.all_of(assertions),
         };
         let is_all_written_here = || !check.claim.any(&mut |part| !check.site.contains(part.site));
         if judgement.reason() == Some(Reason::NoImplementation)
@@ -132,157 +154,66 @@ impl<'a> Classifier<'_, 'a> {
         {
             judgement = Judgement::vacuous(Reason::CannotFail);
         }
-        let ignored = &self.reader.project.layout.options.ignored_reasons;
-        self.is_cleared |= judgement.weakness.is_none() && check.guards.is_empty();
-        let ground = match judgement.reason() {
-            Some(reason) if ignored.contains(&reason) => Ground::IgnoredReason,
-            Some(reason) if !is_sealed && self.may_see_more(check, reason) => Ground::Untraced,
-            _ => return judgement,
-        };
-        Judgement::spared(ground).negative_if(judgement.negative)
+        judgement
     }
 
-    /// What a callback, teardown or later round sees depends on when the project runs it.
-    fn may_see_more(&self, check: &Check<'a>, reason: Reason) -> bool {
-        let is_late = check.deferred || check.is_in_callback();
-        let repeats = |guard: &Guard| guard.kind == GuardKind::Loop && !guard.condition.is_own();
-        match reason {
-            Reason::ExistenceOnly | Reason::NoCheck | Reason::Snapshot => false,
-            Reason::NoImplementation => {
-                is_late
-                    || check.guards.iter().any(repeats)
-                    || self.may_have_changed(check)
-                    || self.trace.runs_shared_logic && self.is_written_in_test(check)
-            }
-            Reason::SelfComparison => is_late || self.shows_no_change(check),
-            _ => is_late,
-        }
+    /// All must hold, so they are worth as much as the best.
+    fn all_of(&mut self, assertions: &[Assertion<'a>]) -> Judgement<'a> {
+        let judged = assertions.iter().map(|it| self.assertion(it));
+        (judged.max_by_key(Judgement::strength)).unwrap_or(Judgement::spared(Ground::Untraced))
     }
 
-    fn is_written_in_test(&self, check: &Check<'a>) -> bool {
-        std::ptr::eq(check.site.module, self.reader.file)
-    }
-
-    /// Whether project code ran between the making of the test's own data and its check. Data can
-    /// be shared in more ways than are traced.
-    fn may_have_changed(&self, check: &Check<'a>) -> bool {
-        check.claim.is_own() && self.is_exposed(check.claim.calls_before as usize, check)
-    }
-
-    /// Whether a result is compared with itself after a call that could have replaced or changed it.
-    fn shows_no_change(&self, check: &Check<'a>) -> bool {
-        let mut earlier = self.trace.calls.iter().take(check.calls_before);
-        earlier
-            .rposition(|each| check.claim.any(&mut |part| std::ptr::eq(part, each.call)))
-            .is_some_and(|last| self.is_exposed(last + 1, check))
-    }
-
-    /// Whether one of the calls from the `first` up to the check may have touched shared data.
-    fn is_exposed(&self, first: usize, check: &Check<'a>) -> bool {
-        let since = self
-            .trace
-            .calls
-            .get(first..check.calls_before)
-            .unwrap_or_default();
-        let could_reach_it = |call: V| match call.form {
-            Form::Call {
-                callee, arguments, ..
-            } => {
-                matches!(callee.form, Form::Member { .. } | Form::Unknown)
-                    || arguments.iter().any(|each| !each.value.is_scalar())
-            }
-            _ => true,
-        };
-        since
-            .iter()
-            .any(|each| !each.in_setup && !each.only_stores && could_reach_it(each.call))
-    }
-
-    /// Judges the claim that a condition holds or, if not `holds`, that it does not.
-    fn claim(&mut self, claim: V<'a>, holds: bool) -> Judgement<'a> {
-        if let Some(subject) =
-            error_guard::subject(claim, holds).filter(|_| self.reader.semantics.errors_are_results)
-        {
+    fn assertion(&mut self, assertion: &Assertion<'a>) -> Judgement<'a> {
+        use Relation::*;
+        let &Assertion {
+            subject,
+            relation,
+            expected,
+            ..
+        } = assertion;
+        let holds = !assertion.negated;
+        if assertion.is_error_guard(self.reader) {
             return self.error_guard(subject);
         }
-        if let Some(judgement) = self.without_implementation(claim, holds) {
+        if let Some(judgement) = self.without_implementation(assertion) {
             return judgement;
         }
-        match claim.form {
-            _ if holds && self.is_met_by_all(claim) => Judgement::vacuous(Reason::CannotFail),
-            Form::Op(Operator::Not, [inner]) => self.claim(inner, !holds),
-            Form::Op(operator @ (Operator::And | Operator::Or), parts)
-                if (operator == Operator::And) == holds =>
-            {
-                let judged: Vec<_> = parts.iter().map(|part| self.claim(part, holds)).collect();
-                judged
-                    .into_iter()
-                    .max_by_key(Judgement::strength)
-                    .unwrap_or(Judgement::spared(Ground::Untraced))
-            }
-            Form::Op(Operator::And | Operator::Or, parts) => self.alternatives(parts, holds),
-            Form::Claim(relation, operands) => self.relation(relation, operands, holds, claim.site),
-            _ => self.truthiness(claim, holds),
-        }
-    }
-
-    fn relation(
-        &mut self,
-        relation: Relation,
-        operands: &'a [V<'a>],
-        holds: bool,
-        site: Site<'a>,
-    ) -> Judgement<'a> {
-        match (relation, operands) {
-            (Relation::Equal | Relation::Identical, &[left, right, ..]) => {
-                self.equality(relation, left, right, holds)
-            }
-            (
-                Relation::Less | Relation::LessEqual | Relation::Greater | Relation::GreaterEqual,
-                &[left, right],
-            ) => self.bound(relation, left, right, holds),
-            (Relation::Exists, &[subject]) if holds => self.definedness(subject, site),
-            (Relation::Exists, &[subject]) if self.gives_nothing(subject) => {
+        let usual =
+            || Judgement::spared(ground_of(relation)).negative_if(negative::is_negative(assertion));
+        match (relation, expected) {
+            _ if assertion.holds && self.is_met_by_all(assertion.claim) => {
                 Judgement::vacuous(Reason::CannotFail)
             }
-            (Relation::Exists, &[subject]) => self.declared_absence(subject).unwrap_or(
-                Judgement::spared(Ground::ExpectedValue).negative_if(!negative::is_error(subject)),
-            ),
-            (Relation::Ok, &[subject]) if holds => self.acceptance(subject),
-            (Relation::Other, _) if self.loads_an_input(operands) => {
-                Judgement::vacuous(Reason::NoCheck)
+            (Either, _) => self.alternatives(&assertion.options),
+            (Truthy, _) => self.truthiness(assertion),
+            (Equal | Identical, &[other]) => self
+                .equality(relation, subject, other, holds)
+                .unwrap_or_else(usual),
+            (Less | LessEqual | Greater | GreaterEqual, &[limit]) => {
+                self.bound(relation, subject, limit)
             }
-            (Relation::Fails, &[_, refusal, ..])
+            (Exists, _) if holds => self.definedness(assertion),
+            (Exists, _) if self.gives_nothing(subject) => Judgement::vacuous(Reason::CannotFail),
+            (Exists, _) => self.declared_absence(subject).unwrap_or_else(usual),
+            (Other, []) if self.loads_an_input(subject) => Judgement::vacuous(Reason::NoCheck),
+            (Fails, [refusal, ..])
                 if !holds && refusal.name().is_some_and(naming::is_rejection) =>
             {
                 Judgement::spared(Ground::Acceptance)
             }
-            (Relation::Err | Relation::Fails, &[subject, ..]) if !holds => self.acceptance(subject),
-            (Relation::Type, &[subject, ref types @ ..]) if holds => {
-                self.type_check(subject, types)
-            }
-            (Relation::HasMember, &[_, name, ..])
-                if holds && self.is_set_by_callback(name.text()) =>
-            {
+            (Err | Fails, _) if !holds => self.acceptance(subject),
+            (Type, types) if holds => self.type_check(subject, types),
+            (HasMember, [name, ..]) if holds && self.is_set_by_callback(name.text()) => {
                 Judgement::spared(Ground::Presence)
             }
-            (Relation::HasMember, &[subject, ..]) if holds => self.membership(subject),
-            (Relation::Snapshot, &[subject, ..]) => Judgement {
-                negative: negative::is_error(subject),
-                ..Judgement::weak(Reason::Snapshot, subject.name(), None)
-            },
-            (Relation::Variant, &[subject, variant])
-                if holds && let Some(golden) = self.declared(subject, variant) =>
-            {
-                golden
-            }
-            (Relation::Contains, &[answers, subject])
-                if holds && self.lists_every_answer(answers, subject) =>
-            {
+            (HasMember, _) if holds => self.membership(subject),
+            (Snapshot, _) => Judgement::weak(Reason::Snapshot, subject.name(), None)
+                .negative_if(negative::is_error(subject)),
+            (Variant, &[variant]) if holds => self.declared(subject, variant).unwrap_or_else(usual),
+            (Within, &[answers]) if holds && self.lists_every_answer(answers, subject) => {
                 Judgement::weak(Reason::ExistenceOnly, subject.name(), None)
             }
-            _ => Judgement::spared(ground_of(relation))
-                .negative_if(negative::of_relation(relation, operands, holds)),
+            _ => usual(),
         }
     }
 
@@ -292,26 +223,17 @@ impl<'a> Classifier<'_, 'a> {
         left: V<'a>,
         right: V<'a>,
         holds: bool,
-    ) -> Judgement<'a> {
+    ) -> Option<Judgement<'a>> {
         if holds && self.gives_nothing(left) && self.gives_nothing(right) {
-            return Judgement::vacuous(Reason::CannotFail);
+            return Some(Judgement::vacuous(Reason::CannotFail));
         }
-        for (actual, expected) in [(left, right), (right, left)] {
-            let weak = match holds {
-                true => (self.read_back(actual, expected))
-                    .or_else(|| self.mirrored(relation, actual, expected))
-                    .or_else(|| self.golden(actual, expected)),
-                false => self.non_emptiness(actual, expected),
-            };
-            if let Some(judgement) = weak {
-                return judgement;
-            }
-        }
-        Judgement::spared(Ground::ExpectedValue).negative_if(negative::of_relation(
-            Relation::Equal,
-            &[left, right],
-            holds,
-        ))
+        let mut sides = [(left, right), (right, left)].into_iter();
+        sides.find_map(|(actual, expected)| match holds {
+            true => (self.read_back(actual, expected))
+                .or_else(|| self.mirrored(relation, actual, expected))
+                .or_else(|| self.golden(actual, expected)),
+            false => self.non_emptiness(actual, expected),
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use crate::eval::fold;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
+use crate::model::checks::Assertion;
 
 /// Whether a value is an error, or the place where one is reported.
 pub fn is_error(value: V) -> bool {
@@ -47,25 +48,27 @@ pub fn field_name<'a>(value: V<'a>) -> Option<&'a str> {
     }
 }
 
-pub fn of_relation(relation: Relation, operands: &[V], holds: bool) -> bool {
-    match (relation, operands) {
+pub fn is_negative(assertion: &Assertion) -> bool {
+    let (subject, holds) = (assertion.subject, !assertion.negated);
+    let contains = |whole: V, part: V| match holds {
+        true => is_error(whole) || part.text().is_some_and(naming::reports_failure),
+        false => !is_error(whole),
+    };
+    match (assertion.relation, assertion.expected) {
         (Relation::Fails | Relation::Err | Relation::Refusal, _) => holds,
-        (Relation::Equal, [left, right]) => [(left, right), (right, left)]
-            .into_iter()
-            .any(|(actual, expected)| is_refused(actual, expected, holds)),
-        (Relation::CallCount, [_, count, ..]) => !holds || count.number() == Some(0.0),
-        (Relation::Contains, [whole, part]) => match holds {
-            true => is_error(whole) || part.text().is_some_and(naming::reports_failure),
-            false => !is_error(whole),
-        },
-        (Relation::Status, _) => operands
-            .iter()
-            .any(|status| status.number().is_some_and(is_failing_status)),
-        (Relation::Variant, [subject, variant]) => {
+        (Relation::Exists, _) => is_error(subject) == holds,
+        (Relation::Equal | Relation::Identical, [other]) => {
+            is_refused(subject, other, holds) || is_refused(other, subject, holds)
+        }
+        (Relation::Contains, [part]) => contains(subject, part),
+        (Relation::Within, [whole]) => contains(whole, subject),
+        (Relation::Status, statuses) => {
+            (statuses.iter().chain([&subject])).any(|it| it.number().is_some_and(is_failing_status))
+        }
+        (Relation::Variant, [variant]) => {
             !holds || is_error(subject) || variant.name().is_some_and(naming::is_error)
         }
-        (_, [subject, ..]) if holds => is_error(subject),
-        _ => !holds,
+        _ => !holds || is_error(subject),
     }
 }
 

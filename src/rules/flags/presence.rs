@@ -3,13 +3,14 @@
 use super::lookups::Sought;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
-use crate::eval::Check;
-use crate::eval::value::{Form, Site, V};
-use crate::lang::ir::{Answer, Operator};
-use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
+use crate::eval::value::{Form, V};
+use crate::lang::ir::{Operator, Type};
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
+use crate::model::checks::Assertion;
 
 impl<'a> Classifier<'_, 'a> {
-    pub(super) fn truthiness(&mut self, subject: V<'a>, holds: bool) -> Judgement<'a> {
+    pub(super) fn truthiness(&mut self, assertion: &Assertion<'a>) -> Judgement<'a> {
+        let (subject, holds) = (assertion.subject, !assertion.negated);
         if let Some(golden) = self.declared_truth(subject, holds) {
             return golden;
         }
@@ -28,7 +29,7 @@ impl<'a> Classifier<'_, 'a> {
                 {
                     Judgement::spared(Ground::Predicate)
                 }
-                asked => self.claim(asked, true),
+                asked => self.all_of(&assertion.inner(self.reader, asked)),
             };
         }
         if !holds {
@@ -37,89 +38,33 @@ impl<'a> Classifier<'_, 'a> {
                     && !matches!(subject.form, Form::Op(Operator::Length, _)),
             );
         }
-        if self.absence(subject) == LibraryRole::Object || self.is_never_run(subject) {
+        if self.absence(subject) == LibraryRole::Object
+            || self.reader.is_never_run(subject, self.trace)
+        {
             return Judgement::weak(Reason::CannotFail, subject.name(), None);
         }
-        let ground = match self.is_no_boolean(subject) {
-            _ if self.reader.semantics.is_statically_typed => Ground::Predicate,
-            true => return self.finding(subject, Sought::Anything),
-            false => match subject.peeled().form {
-                Form::Call { callee, .. } if self.reader.answer_of(callee) == Answer::Boolean => {
-                    Ground::Predicate
-                }
-                _ => Ground::UnknownType,
-            },
+        let ground = match self.reader.is_boolean(subject) {
+            Some(true) => Ground::Predicate,
+            Some(false) => return self.finding(subject, Sought::Anything),
+            None => Ground::UnknownType,
         };
         Judgement::spared(ground).negative_if(negative::is_error(subject))
     }
 
-    /// A method that is not called, or a coroutine or promise that nothing waits for, is always true.
-    fn is_never_run(&mut self, subject: V<'a>) -> bool {
-        let (callee, is_called) = match subject.form {
-            Form::Call { callee, .. } => (callee, true),
-            Form::Member { .. } => (subject, false),
-            _ => return false,
-        };
-        let Some((function, _)) = self.reader.code_of(callee) else {
-            return false;
-        };
-        let mut tests = self
-            .trace
-            .entered
-            .iter()
-            .filter(|it| it.span.contains(subject.site.span));
-        function.decorators.is_empty()
-            && self.reader.semantics.has_accessors
-            && (!is_called
-                || function.is_async
-                    && std::ptr::eq(subject.site.module, self.reader.file)
-                    && tests.next().is_some_and(|test| !test.may_wait()))
-    }
-
     /// The claim that a value is not null, or only that it is not undefined.
-    pub(super) fn definedness(&mut self, subject: V<'a>, check: Site<'a>) -> Judgement<'a> {
+    pub(super) fn definedness(&mut self, assertion: &Assertion<'a>) -> Judgement<'a> {
+        let subject = assertion.subject;
         let is_certain = match self.absence(subject) {
             Some(Role::Library(LibraryRole::Object | LibraryRole::Pure)) => true,
-            Some(Role::Library(LibraryRole::Search)) => check.module.admits_null(check.span),
-            _ => matches!(subject.form, Form::Call { .. }) && self.is_never_run(subject),
+            Some(Role::Library(LibraryRole::Search)) => assertion.admits_null(),
+            _ => {
+                matches!(subject.form, Form::Call { .. })
+                    && self.reader.is_never_run(subject, self.trace)
+            }
         };
         match is_certain {
             true => Judgement::weak(Reason::CannotFail, subject.name(), None),
             false => self.existence(subject),
-        }
-    }
-
-    fn is_no_boolean(&mut self, value: V<'a>) -> bool {
-        match value.peeled().form {
-            Form::Closure { .. }
-            | Form::Class { .. }
-            | Form::Namespace(_)
-            | Form::Instance(_)
-            | Form::Op(Operator::Length, _) => true,
-            Form::Call {
-                role:
-                    Some(Role::Library(
-                        LibraryRole::Object | LibraryRole::Collection | LibraryRole::Convert,
-                    )),
-                ..
-            } => true,
-            Form::Call { callee, .. } => matches!(
-                self.reader.answer_of(callee),
-                Answer::Plain | Answer::Object
-            ),
-            Form::Member { name, .. }
-                if self.reader.vocabulary.role(Position::Property, name) == LibraryRole::Object =>
-            {
-                true
-            }
-            Form::Member { owner, .. } if let Form::Member { name, .. } = owner.peeled().form => {
-                self.reader.vocabulary.role(Position::Property, name) == LibraryRole::Collection
-            }
-            Form::Constant { .. } => matches!(
-                self.reader.held(value).form,
-                Form::Text(_) | Form::Number(_) | Form::List(_) | Form::Record { .. }
-            ),
-            _ => false,
         }
     }
 
@@ -155,13 +100,12 @@ impl<'a> Classifier<'_, 'a> {
 
     /// Whether a member is one of many of an object that are only asked to be there.
     fn is_in_roll_call(&self, member: V<'a>) -> bool {
-        let is_sibling = |check: &&Check<'a>| match (check.claim.form, member.receiver()) {
-            (Form::Claim(Relation::Exists, [other]), Some(owner)) => other
-                .receiver()
-                .is_some_and(|it| it.identity() == owner.identity()),
-            _ => false,
+        let owner = |it: V<'a>| it.receiver().map(|it| it.identity());
+        let is_sibling = |it: &&Assertion<'a>| {
+            it.demands(Relation::Exists) && owner(it.subject) == owner(member)
         };
-        self.trace.checks.iter().filter(is_sibling).nth(3).is_some()
+        let first = self.test.runs.iter().take(1).flat_map(|it| &it.assertions);
+        owner(member).is_some() && first.filter(is_sibling).nth(3).is_some()
     }
 
     /// Whether giving something at all is this call's decision: the file also expects nothing from it.
@@ -227,15 +171,9 @@ if callee.external_name().is_some() && given.value.is_foreign());
         is_empty.then(|| self.existence(actual))
     }
 
-    pub(super) fn bound(
-        &mut self,
-        relation: Relation,
-        left: V<'a>,
-        right: V<'a>,
-        holds: bool,
-    ) -> Judgement<'a> {
-        let is_upwards = matches!(relation, Relation::Greater | Relation::GreaterEqual) == holds;
-        let is_strict = matches!(relation, Relation::Greater | Relation::Less) == holds;
+    pub(super) fn bound(&mut self, relation: Relation, left: V<'a>, right: V<'a>) -> Judgement<'a> {
+        let is_upwards = matches!(relation, Relation::Greater | Relation::GreaterEqual);
+        let is_strict = matches!(relation, Relation::Greater | Relation::Less);
         let (large, small) = if is_upwards {
             (left, right)
         } else {
@@ -247,6 +185,14 @@ if callee.external_name().is_some() && given.value.is_foreign());
         match (large.form, least) {
             (Form::Op(Operator::Length, _), Some(..=0.0)) => Judgement::vacuous(Reason::CannotFail),
             (Form::Op(Operator::Length, _), Some(1.0)) => self.existence(large),
+            (_, Some(..=0.0))
+                if self
+                    .reader
+                    .declared_type(large)
+                    .is_some_and(Type::is_unsigned) =>
+            {
+                Judgement::weak(Reason::CannotFail, large.name(), None)
+            }
             _ => Judgement::spared(Ground::Bound).negative_if(true),
         }
     }

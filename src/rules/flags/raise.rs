@@ -5,15 +5,16 @@ use rustc_hash::FxHashSet;
 use crate::base::ids::{Flag, Ground, Reason};
 use crate::base::place::Place;
 use crate::eval::value::Site;
-use crate::eval::{Check, Fate, Trace};
-use crate::rules::flags::{Judgement, Weakness};
+use crate::eval::{Check, Fate};
+use crate::model::checks::Checks;
+use crate::rules::flags::{Decision, Weakness};
 use crate::rules::verdict::{Finding, Ruling};
 
 /// Everything that is known of one test, over all its rows.
 pub struct Judged<'j, 'a> {
     pub site: Site<'a>,
-    pub traces: &'j [Trace<'a>],
-    pub checks: Vec<(&'j Check<'a>, Judgement<'a>)>,
+    pub model: &'j Checks<'a>,
+    pub checks: Vec<(&'j Check<'a>, Decision<'a>)>,
     /// It calls a validator, whose silence is an answer, or expects an error from the compiler.
     pub silent_check: Option<Ground>,
 }
@@ -34,23 +35,25 @@ impl Judged<'_, '_> {
                 line: line(check.anchor),
                 cause: judgement.ground.map(Ok).or(judgement.reason().map(Err))?,
                 is_negative: judgement.negative,
+                lost: judgement.lost().map(|it| (it.step, it.site.place())),
             })
         });
         let silent = self.silent_check.map(|ground| Ruling {
             line: line(self.site),
             cause: Ok(ground),
             is_negative: false,
+            lost: None,
         });
         let mut seen = FxHashSet::default();
         written
             .chain(silent)
-            .filter(|it| seen.insert(*it))
+            .filter(|it| seen.insert((it.line, it.cause, it.is_negative)))
             .collect()
     }
 
     fn has_negative_case(&self) -> bool {
         self.checks.iter().any(|(_, judgement)| judgement.negative)
-            || self.traces.iter().any(|trace| {
+            || self.model.traces().any(|trace| {
                 trace.generated
                     || trace.arranged_failure && trace.has_body_call() && trace.reach.in_body
             })

@@ -171,10 +171,7 @@ impl<'a> Classifier<'_, 'a> {
                     ..
                 },
             ) => {
-                // `parse::<A>(text)` is not `parse::<B>(text)`.
-                let has_types =
-                    left.nuance() == Nuance::Generic && left.site.text() != right.site.text();
-                !has_types
+                !self.reader.differ_in_types(left, right)
                     && one != LibraryRole::Environment
                     && self.same_within(this, that, fuel)
                     && self.same_arguments(these, those, fuel)

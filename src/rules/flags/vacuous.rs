@@ -1,59 +1,61 @@
 //! Checks that cannot fail, or that never reach the implementation.
 
-use super::{Classifier, Judgement, error_guard};
+use super::{Classifier, Judgement};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::fold;
 use crate::eval::value::{Form, Mock, Origin, V};
-use crate::lang::ir::{ClassKind, Nuance, Operator};
+use crate::lang::ir::{ClassKind, Nuance};
 use crate::lang::vocabulary::{LibraryRole, Relation};
+use crate::model::checks::Assertion;
 
 impl<'a> Classifier<'_, 'a> {
     /// A claim that literals settle, or that is made only of the test's own data.
     pub(super) fn without_implementation(
         &mut self,
-        claim: V<'a>,
-        holds: bool,
+        assertion: &Assertion<'a>,
     ) -> Option<Judgement<'a>> {
-        if let Form::Claim(Relation::Called | Relation::CallCount, [double, ..]) = claim.form {
-            return (matches!(double.form, Form::Mock(_)) && !self.may_be_called(double))
-                .then(|| Judgement::vacuous(Reason::NoImplementation));
-        }
-        if let Form::Claim(Relation::Exists, [double]) = claim.form
-            && matches!(
-                double.form,
+        let &Assertion {
+            claim,
+            holds,
+            subject,
+            ..
+        } = assertion;
+        match (assertion.relation, subject.form) {
+            // `assert double.called`, after the test itself has called it.
+            (Relation::Called, _)
+                if holds
+                    && matches!(claim.form, Form::Mock(_))
+                    && self.is_called_by_test(subject) =>
+            {
+                let answer = Form::Stubbed {
+                    value: claim,
+                    mock: subject,
+                };
+                return Some(self.own_data(self.reader.value(answer, claim.site)));
+            }
+            (Relation::Called | Relation::CallCount, Form::Mock(_))
+                if !self.may_be_called(subject) =>
+            {
+                return Some(Judgement::vacuous(Reason::NoImplementation));
+            }
+            (Relation::Called | Relation::CallCount, _) => return None,
+            (
+                Relation::Exists,
                 Form::Mock(Mock {
                     parent: None,
                     installed_on: None,
                     ..
-                })
-            )
-            && holds
-        {
-            return Some(Judgement::vacuous(Reason::NoImplementation));
-        }
-        // `double.called`, after the test itself has called it.
-        if let Form::Mock(Mock {
-            parent: Some(double),
-            ..
-        }) = claim.form
-            && holds
-            && self.is_called_by_test(double)
-        {
-            return Some(self.own_data(self.reader.value(
-                Form::Stubbed {
-                    value: claim,
-                    mock: double,
-                },
-                claim.site,
-            )));
+                }),
+            ) if !assertion.negated => {
+                return Some(Judgement::vacuous(Reason::NoImplementation));
+            }
+            _ => {}
         }
         let truth = fold::truth(claim);
         if !claim.is_own() {
             let is_code =
                 |value: V| matches!(value.form, Form::Closure { .. } | Form::Class { .. });
-            let names_code = is_code(claim)
-                || matches!(claim.form, Form::Claim(_, [subject, ..]) if is_code(subject));
-            return (truth == Some(holds) && !names_code)
+            return (truth == Some(holds) && !is_code(subject))
                 .then(|| Judgement::vacuous(Reason::CannotFail));
         }
         // The test passes, so a claim that looks false was made true in a way that was not traced.
@@ -61,14 +63,11 @@ impl<'a> Classifier<'_, 'a> {
             return Some(Judgement::spared(Ground::Untraced));
         }
         // A helper that gives nothing may still fail, or reject, inside the project.
-        if matches!(claim.form, Form::Claim(Relation::Fails, _))
-            && holds
-            && self.trace.has_body_call()
-        {
+        if assertion.demands(Relation::Fails) && self.trace.has_body_call() {
             return Some(Judgement::spared(Ground::ExpectedFailure).negative_if(true));
         }
         if claim.any(&mut |part| matches!(part.form, Form::Mock(_)) && self.may_be_called(part)) {
-            return matches!(claim.form, Form::Claim(..))
+            return (!matches!(assertion.relation, Relation::Truthy | Relation::Either))
                 .then_some(Judgement::spared(Ground::Spy).negative_if(!holds));
         }
         Some(self.own_data(claim))
@@ -76,10 +75,6 @@ impl<'a> Classifier<'_, 'a> {
 
     /// A claim with no project code behind it.
     pub(super) fn own_data(&mut self, claim: V<'a>) -> Judgement<'a> {
-        // Where errors are results, passing one on is no check.
-        if self.reader.semantics.errors_are_results && error_guard::subject(claim, true).is_some() {
-            return Judgement::vacuous(Reason::NoCheck);
-        }
         let mut replaced = None;
         claim.any(&mut |part| {
             if let Form::Stubbed { mock, .. } = part.form {
@@ -104,14 +99,14 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     /// Whether the test only parses a file to hand its content to the project.
-    pub(super) fn loads_an_input(&self, operands: &[V<'a>]) -> bool {
+    pub(super) fn loads_an_input(&self, file: V<'a>) -> bool {
         let is_given = |file: V<'a>| {
             self.trace.calls.iter().any(|each| {
             matches!(each.call.form, Form::Call { callee, role: None, .. } if callee.origin == Origin::Named)
                 && each.call.any(&mut |part| std::ptr::eq(part, file))
         })
         };
-        matches!(operands, [file] if file.is_shipped_file() && is_given(file))
+        file.is_shipped_file() && is_given(file)
     }
 
     /// Whether project code ran that could have called a double.
@@ -137,32 +132,26 @@ impl<'a> Classifier<'_, 'a> {
     }
 
     /// One part is enough, so the whole is as weak as its weakest part.
-    pub(super) fn alternatives(&mut self, parts: &'a [V<'a>], holds: bool) -> Judgement<'a> {
-        for (place, first) in parts.iter().enumerate().take(8) {
-            if parts[place + 1..]
+    pub(super) fn alternatives(&mut self, options: &[Vec<Assertion<'a>>]) -> Judgement<'a> {
+        let lone = options.iter().filter(|it| it.len() == 1).map(|it| &it[0]);
+        let lone: Vec<_> = lone.take(8).collect();
+        for (place, first) in lone.iter().enumerate() {
+            if lone[place + 1..]
                 .iter()
-                .take(8)
-                .any(|second| self.are_opposites(first, second))
+                .any(|it| self.are_opposites(first, it))
             {
                 return Judgement::vacuous(Reason::CannotFail);
             }
         }
-        if let [one, other] = *parts
-            && holds
-            && let Form::Op(Operator::Not, [absent]) = one.form
-            && let (
-                Form::Claim(Relation::Exists, [value]),
-                Form::Claim(Relation::Type, [typed, ..]),
-            ) = (absent.form, other.form)
-            && self.same(value, typed)
+        if let [absent, typed] = lone[..]
+            && absent.denies(Relation::Exists)
+            && typed.demands(Relation::Type)
+            && self.same(absent.subject, typed.subject)
         {
-            return Judgement::weak(Reason::ExistenceOnly, value.name(), None);
+            return Judgement::weak(Reason::ExistenceOnly, absent.subject.name(), None);
         }
-        let judged: Vec<_> = parts
-            .iter()
-            .filter(|part| !part.is_own())
-            .map(|part| self.claim(part, holds))
-            .collect();
+        let open = (options.iter()).filter(|option| option.iter().any(|it| !it.claim.is_own()));
+        let judged: Vec<_> = open.map(|option| self.all_of(option)).collect();
         let negative = judged.iter().all(|part| part.negative);
         let weakest = judged.into_iter().min_by_key(Judgement::strength);
         match weakest {
@@ -213,16 +202,13 @@ impl<'a> Classifier<'_, 'a> {
             && !matches!(value.form, Form::Call { callee, .. } if callee.receiver().is_some_and(|it| self.reader.class_of(it).is_some()))
     }
 
-    fn are_opposites(&mut self, first: V<'a>, second: V<'a>) -> bool {
-        match (first.form, second.form) {
-            (Form::Op(Operator::Not, [inner]), _) => self.same(inner, second),
-            (_, Form::Op(Operator::Not, [inner])) => self.same(first, inner),
-            (Form::Claim(Relation::Ok, [left]), Form::Claim(Relation::Err, [right]))
-            | (Form::Claim(Relation::Err, [left]), Form::Claim(Relation::Ok, [right])) => {
-                self.same(left, right)
-            }
-            _ => false,
-        }
+    fn are_opposites(&mut self, first: &Assertion<'a>, second: &Assertion<'a>) -> bool {
+        let is_denied = first.relation == second.relation
+            && first.negated != second.negated
+            && first.expected.len() == second.expected.len()
+            && self.same(first.subject, second.subject)
+            && (first.expected.iter().zip(second.expected)).all(|it| self.same(it.0, it.1));
+        is_denied || first.holds != second.holds && self.same(first.claim, second.claim)
     }
 
     /// A field of the test's own data that holds one of the project's names.

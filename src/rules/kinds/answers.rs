@@ -3,9 +3,11 @@
 use super::Mirror;
 use super::witness::{Gap, Quality};
 use crate::base::ids::Reason;
+use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::Relation;
+use crate::lang::vocabulary::{LibraryRole, Relation, Role};
+use crate::model::checks::Assertion;
 
 /// What an existence check asks of which value.
 #[derive(Clone, Copy)]
@@ -18,12 +20,14 @@ impl<'a> Mirror<'_, 'a> {
     /// The existence checks that are about more than the absence of a failure.
     pub(super) fn asked(&self) -> Vec<Asked<'a>> {
         // A title that names a key claims only that the key is there.
-        let is_named = |claim: V| matches!(claim.form, Form::Claim(Relation::HasMember, [_, key, ..]) if key.text().is_some_and(|it| self.intent.mentions(it) > 1));
-        let checks = self
-            .checks(Reason::ExistenceOnly)
-            .filter(|it| !is_named(it.0.claim));
-        checks
-            .filter_map(|(check, _)| asked(check.claim, true))
+        let is_named = |it: &Assertion| {
+            it.relation == Relation::HasMember
+                && (it.value().and_then(|key| key.text())).is_some_and(|key| self.intent.names(key))
+        };
+        let assertions = self.assertions(Reason::ExistenceOnly);
+        assertions
+            .filter(|it| !is_named(it))
+            .filter_map(asked)
             .collect()
     }
 
@@ -47,8 +51,26 @@ impl<'a> Mirror<'_, 'a> {
                 ..
             }
         ) || call.any(&mut { is_arranged });
-        let intent = &self.intent;
+        let Form::Call { callee, .. } = call.form else {
+            return None;
+        };
+        // `verify(token) != null` beside a test that `verify` rejects another; `pem.Decode(result)`.
+        let may_be_the_answer = callee.outside_root().is_some()
+            || quality == Quality::Present
+                && self.review.validators.rejects(callee)
+                && self.may_refuse(callee) != Some(false);
+        // `created_at` and `updated_at` in a title are no verbs.
+        let fields = answers
+            .iter()
+            .filter(|it| !std::ptr::eq(it.0.value.peeled(), it.1));
+        let fields = fields
+            .filter_map(|it| it.0.value.name())
+            .filter(|it| naming::words(it).count() > 1);
+        let intent = &self.intent.without(fields);
         let meant_more = match quality {
+            Quality::NotEmpty if intent.is_about_finding() => false,
+            Quality::Type | Quality::Present if may_be_the_answer => intent.states_an_outcome(),
+            Quality::Class => intent.promises_an_outcome() && !intent.is_about_shape(""),
             _ if intent.is_about_shape(call.name().unwrap_or_default())
                 && !intent.states_an_outcome() =>
             {
@@ -77,17 +99,24 @@ impl<'a> Mirror<'_, 'a> {
         let value = value.peeled();
         match value.form {
             Form::Call {
-                callee, role: None, ..
+                callee,
+                arguments,
+                role: None,
+                ..
             } => {
-                // A method that is not the project's only converts the answer.
+                // `.unwrap()` or `.text()`, which is not the project's, only converts the answer.
                 if self.reader.function_of(callee).is_none()
                     && let Some(inner) = callee.receiver().and_then(|it| self.answering_call(it))
                 {
-                    return Some(inner);
+                    return Some(if arguments.is_empty() { inner } else { value });
                 }
                 let is_in_body = self.calls().any(|call| std::ptr::eq(call, value));
                 (is_in_body && !super::makes_an_object(callee)).then_some(value)
             }
+            Form::Call {
+                role: Some(Role::Library(LibraryRole::Search)),
+                ..
+            } => None,
             Form::Call { callee, .. } => self.answering_call(callee.receiver()?),
             Form::Member { owner, .. } | Form::Index { owner, .. } | Form::Item(owner) => {
                 self.answering_call(owner)
@@ -97,48 +126,30 @@ impl<'a> Mirror<'_, 'a> {
     }
 }
 
-fn asked(claim: V, holds: bool) -> Option<Asked> {
-    let (value, quality) = match claim.form {
-        Form::Op(Operator::Not, [inner]) => return asked(inner, !holds),
-        Form::Op(operator @ (Operator::And | Operator::Or), parts) => {
-            let last = parts.iter().rev().find_map(|part| asked(part, holds))?;
-            let is_choice = (operator == Operator::Or) == holds;
-            match is_choice && parts.iter().any(|part| is_absence(part, holds)) {
-                true => (last.value, Quality::Optional),
-                false => return Some(last),
+fn asked<'a>(assertion: &Assertion<'a>) -> Option<Asked<'a>> {
+    let expected = assertion.value();
+    let quality = match assertion.relation {
+        Relation::Either => {
+            let leaves = assertion.leaves();
+            let mut last = leaves.iter().rev().find_map(|it| asked(it))?;
+            if leaves.iter().any(|it| it.denies(Relation::Exists)) {
+                last.quality = Quality::Optional;
             }
+            return Some(last);
         }
-        Form::Claim(Relation::Fails | Relation::Err | Relation::Ok, _) => return None,
-        Form::Claim(Relation::Type, [value, class]) if is_boolean(class) => {
-            (*value, Quality::Verdict)
-        }
-        Form::Claim(Relation::Type, [value, ..]) => (*value, Quality::Type),
-        Form::Claim(Relation::Exists | Relation::HasMember, [value, ..]) => {
-            (*value, Quality::Present)
-        }
-        Form::Claim(_, operands) => {
-            let value = *operands.iter().find(|it| !it.is_own())?;
-            if matches!(operands, [_, other] | [other, _] if matches!(other.form, Form::Variant(..)))
-            {
-                return None;
-            }
-            (value, Quality::NotEmpty)
-        }
-        _ => (claim, Quality::NotEmpty),
+        Relation::Fails | Relation::Err => return None,
+        Relation::Type if expected.is_some_and(is_boolean) => Quality::Verdict,
+        Relation::Type if expected.is_some_and(|it| it.is_class()) => Quality::Class,
+        Relation::Type => Quality::Type,
+        Relation::Exists | Relation::HasMember => Quality::Present,
+        _ if expected.is_some_and(|it| matches!(it.form, Form::Variant(..))) => return None,
+        _ => Quality::NotEmpty,
     };
-    let value = match value.form {
+    let value = match assertion.subject.form {
         Form::Op(Operator::Length, [collection]) => collection,
-        _ => value,
+        _ => assertion.subject,
     };
     Some(Asked { value, quality })
-}
-
-fn is_absence(claim: V, holds: bool) -> bool {
-    match claim.form {
-        Form::Op(Operator::Not, [inner]) => is_absence(inner, !holds),
-        Form::Claim(Relation::Exists, _) => !holds,
-        _ => false,
-    }
 }
 
 fn is_boolean(class: V) -> bool {

@@ -3,8 +3,11 @@
 use std::cmp::Reverse;
 
 use super::Mirror;
+use crate::base::ids::Reason;
 use crate::base::naming;
+use crate::eval::value::V;
 use crate::lang::ir::{Function, Kind, Module, results};
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, RunnerRole};
 
 /// What an author puts before a name to tell the copy from the original.
@@ -38,8 +41,8 @@ pub(super) fn functions(module: &Module, for_tests: bool) -> Vec<(&str, &Functio
 impl<'a> Mirror<'_, 'a> {
     /// The function of the test's file that stands where the code under test should.
     pub(super) fn copy(&self) -> Option<(&'a str, &'a Function)> {
-        let entered = &self.test.traces.first()?.entered;
-        let own = self.function.map(std::ptr::from_ref);
+        let entered = &self.test.traces().next()?.entered;
+        let own = self.test.function.map(std::ptr::from_ref);
         let in_body = entered
             .iter()
             .skip_while(|it| Some(std::ptr::from_ref(**it)) != own);
@@ -59,6 +62,43 @@ impl<'a> Mirror<'_, 'a> {
         });
         let (_, name, function) = candidates.min_by_key(|it| Reverse(it.0))?;
         Some((name, function))
+    }
+
+    /// Whether it tests the suite's own tools on purpose: a predicate that real tests apply to the
+    /// project, or a helper or table that another test file keeps.
+    pub(super) fn checks_test_support(&mut self, helper: Option<&'a Function>) -> bool {
+        let is_applied = |helper: &Function| {
+            let uses_it = |claim: V<'a>| {
+                claim.any(&mut |it| it.is_foreign() || it.is_shipped_file())
+                    && claim.any(&mut |it| helper.span.contains(it.site.span))
+            };
+            let traces = self.review.checks.iter().flat_map(|it| it.traces());
+            let mut users =
+                traces.filter(|it| it.entered.iter().any(|it| std::ptr::eq(*it, helper)));
+            users.any(|trace| trace.checks.iter().any(|it| uses_it(it.claim)))
+        };
+        let is_predicate =
+            (self.assertions(Reason::NoImplementation)).all(|it| it.truth().is_some());
+        if is_predicate && helper.is_some_and(is_applied) {
+            return true;
+        }
+        let Some((function, frame)) = self.test.runner else {
+            return false;
+        };
+        function.body.any(|part| {
+            let name = match &part.kind {
+                Kind::Loop(repeat) => repeat.over.root_name(),
+                Kind::Call(call) => call
+                    .callee
+                    .root_name()
+                    .filter(|it| self.intent.mentions(it) > 0),
+                _ => None,
+            };
+            let home = name.and_then(|it| self.reader.definition_of(it, frame));
+            home.is_some_and(|(_, it)| {
+                it.side == Side::Test && !std::ptr::eq(it.module, frame.module)
+            })
+        })
     }
 }
 

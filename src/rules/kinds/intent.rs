@@ -29,7 +29,8 @@ fn phrases(pattern: &str) -> Regex {
 const ONLY_RUNS: &str = r"
     (not?|never|without|t|doesnt|dont|wont|shouldnt|avoids?|prevents?)_(\w+_){0,3}
         (throw|thrown|rais|crash|panic|fail|error|exception|hang|deadlock|leak|break|blow|overflow
-        |segfault|explod|recurs|infinite|warn|complain)\w*
+        |segfault|explod|recurs|infinite|warn|complain|block|stall|wait|time_?out|times_out)\w*
+    |promptly|timely|terminates|unblock\w*
     |nothrow|smoke|sanity|graceful\w*|no_?ops?|(do|does|did)_nothing|harmless|silently|coverage
     |crash\w*|segfault\w*|deadlock\w*|regression|(issue|bug|gh|jira)s?";
 static RUNS: Phrases = LazyLock::new(|| phrases(ONLY_RUNS));
@@ -60,7 +61,7 @@ static SHAPE: Phrases = LazyLock::new(|| {
         |extends?|inherit\w*|implements?|str|strings?|bytes|bool|boolean|dict|dictionary|list|tuple
         |array|object|function|promise|iterator|iterable|generator|number|numeric|float|int|integer
         |fields?|propert(y|ies)|attributes?|keys?|methods?|non_?empty|(not|non)_(empty|null|none|nil)
-        |present|has|have|includes?|something|some|any|random|timestamp|uuid|id",
+        |present|populat\w+|carries|has|have|includes?|something|some|any|random|timestamp|uuid|id",
     )
 });
 
@@ -94,6 +95,21 @@ static OUTCOME_IN_A_NOTE: Phrases = LazyLock::new(|| {
     ))
 });
 
+/// An outcome that a call shows by not failing: had it not retried, or skipped the rule, it would have.
+static SURVIVAL: Phrases = LazyLock::new(|| {
+    phrases(
+        r"retr(y|ies|ied|ying)|recover\w*|skip\w*|ignor\w+|exempt\w*|bypass\w*|(falls?|falling)_back|fallback
+        |waits?|lock(ed|s)?|busy|contention|reconnect\w*",
+    )
+});
+
+static ACCEPTANCE: Phrases = LazyLock::new(|| phrases(r"accept\w*|allow\w*|permit\w*|tolerat\w*"));
+
+/// Claims no more than that something turns up.
+static FINDING: Phrases = LazyLock::new(|| {
+    phrases(r"(not|non)_?empty|search(es)?|grep|scan|finds?|findings|look_?up|select")
+});
+
 /// Says that agreeing with another call is the point.
 static AGREEMENT: Phrases = LazyLock::new(|| {
     phrases(
@@ -119,6 +135,17 @@ impl Intent {
             title: spelt_out(title),
             notes: notes.map(spelt_out).collect(),
             is_foreign: (title.chars()).any(|each| each.is_alphabetic() && !each.is_ascii()),
+        }
+    }
+
+    pub fn without<'t>(&self, names: impl Iterator<Item = &'t str>) -> Self {
+        let title = names.fold(self.title.clone(), |title, it| {
+            title.replace(&spelt_out(it), "")
+        });
+        Intent {
+            title,
+            notes: self.notes.clone(),
+            ..*self
         }
     }
 
@@ -168,6 +195,25 @@ impl Intent {
 
     pub fn promises_an_outcome(&self) -> bool {
         OUTCOME.is_match(&self.title) || self.has_note(&OUTCOME_IN_A_NOTE)
+    }
+
+    pub fn is_about_survival(&self) -> bool {
+        SURVIVAL.is_match(&self.title)
+    }
+
+    pub fn is_about_acceptance(&self) -> bool {
+        ACCEPTANCE.is_match(&self.title)
+    }
+
+    pub fn is_about_finding(&self) -> bool {
+        FINDING
+            .find(&self.title)
+            .is_some_and(|it| it.as_str().ends_with("empty") || !self.states_an_outcome())
+    }
+
+    /// Whether the title repeats a name: all of it, or two of its words.
+    pub fn names(&self, name: &str) -> bool {
+        self.mentions(name) >= naming::words(name).count().clamp(1, 2)
     }
 
     pub fn is_about_agreement(&self) -> bool {

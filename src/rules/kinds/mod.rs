@@ -13,35 +13,43 @@ use intent::Intent;
 use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
-use crate::eval::value::{Form, Frame, V};
+use crate::eval::value::{Form, V};
 use crate::eval::{Check, Fate, Invocation, Reader, Trace, fold};
-use crate::lang::comments::{self, Comments};
-use crate::lang::ir::{Function, Operator};
+
+use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
+use crate::model::checks::{Assertion, Checks};
 use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
+use crate::rules::review::Review;
 use crate::rules::verdict::{Copied, Verdict};
-use crate::runners::{Definition, Traced};
 
 /// One mirror, with all that bears on its kind.
 struct Mirror<'m, 'a> {
     reader: &'m mut Reader<'a>,
-    test: &'m Traced<'a>,
+    review: &'m Review<'a>,
+    test: &'m Checks<'a>,
     judged: &'m Judged<'m, 'a>,
     intent: Intent,
-    /// The test's own function, and the scope that holds it.
-    function: Option<&'a Function>,
-    frame: Option<&'a Frame<'a>>,
 }
 
 /// Fills in what a verdict says of a mirror.
 pub fn assign<'a>(
     reader: &mut Reader<'a>,
-    test: &Traced<'a>,
+    review: &Review<'a>,
     judged: &Judged<'_, 'a>,
     verdict: &mut Verdict,
 ) {
-    let mut mirror = Mirror::new(reader, test, judged);
+    let test = judged.model;
+    let title = test.test.names.last().map_or("", String::as_str);
+    let intent = Intent::new(title, test.notes());
+    let mut mirror = Mirror {
+        reader,
+        review,
+        test,
+        judged,
+        intent,
+    };
     let gap = mirror.gap();
     verdict.kind = Some(match gap {
         Some(_) => MirrorKind::Hollow,
@@ -59,31 +67,6 @@ pub fn assign<'a>(
 }
 
 impl<'m, 'a> Mirror<'m, 'a> {
-    fn new(reader: &'m mut Reader<'a>, traced: &'m Traced<'a>, judged: &'m Judged<'m, 'a>) -> Self {
-        let (test, module) = (&traced.test, traced.test.site.module);
-        let (function, frame) = match test.definitions.first() {
-            Some(&Definition::Function {
-                function, frame, ..
-            }) => Some((function, frame)),
-            Some(Definition::Registered(registered)) => reader.code_of(registered.function),
-            None => None,
-        }
-        .filter(|(_, frame)| std::ptr::eq(frame.module, module))
-        .unzip();
-        let comments = Comments::of_test(module, test.site.span, test.start).spans;
-        let notes = comments.iter().map(|&it| comments::content(module, it));
-        let docstring = function.and_then(|function| module.docstring(function));
-        let title = test.names.last().map_or("", String::as_str);
-        Mirror {
-            reader,
-            test: traced,
-            judged,
-            intent: Intent::new(title, notes.chain(docstring)),
-            function,
-            frame,
-        }
-    }
-
     fn is_vacuous(&self) -> bool {
         self.judged.silent_check.is_none() && self.judged.checks.iter().all(|it| it.1.is_vacuous())
     }
@@ -97,9 +80,18 @@ impl<'m, 'a> Mirror<'m, 'a> {
         weak.filter(move |(_, weakness)| weakness.reason == reason)
     }
 
+    /// The assertions of the checks that are weak for this reason.
+    fn assertions(&self, reason: Reason) -> impl Iterator<Item = &'m Assertion<'a>> + use<'m, 'a> {
+        let checks = self.test.runs.iter().flat_map(|run| run.checks());
+        let weak = checks
+            .zip(&self.judged.checks)
+            .filter(move |it| it.1.1.reason() == Some(reason));
+        weak.flat_map(|it| it.0)
+    }
+
     /// The calls of the test's body that may run project code.
     fn calls(&self) -> impl Iterator<Item = V<'a>> + use<'m, 'a> {
-        let calls = self.test.traces.iter().flat_map(|trace| &trace.calls);
+        let calls = self.test.runs.iter().flat_map(|run| &run.trace.calls);
         let is_setter = |it: &Invocation| {
             it.only_stores
                 && matches!(it.call.form, Form::Call { callee, .. } if callee.receiver().is_some())
@@ -111,7 +103,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
 
     /// Whether the body runs or mentions anything of the project, or that is not known.
     fn meets_project(&self) -> bool {
-        self.test.traces.iter().any(|trace| trace.reach.in_body)
+        self.test.traces().any(|trace| trace.reach.in_body)
     }
 
     /// The name of each project function that the body calls, and whether it does more than build.
@@ -214,7 +206,12 @@ impl<'m, 'a> Mirror<'m, 'a> {
             .map(|it| it.0.claim)
             .collect();
         // An accessor that someone wrote is code, however plain, and could take the wrong field.
-        let mut accessors = self.test.traces.iter().flat_map(|trace| &trace.accessors);
+        let mut accessors = self
+            .test
+            .runs
+            .iter()
+            .map(|it| it.trace)
+            .flat_map(|trace| &trace.accessors);
         if let Some(first) = accessors.clone().next() {
             let is_derived =
                 |it: &V| matches!(it.form, Form::Closure { function, .. } if function.is_derived());
@@ -240,11 +237,17 @@ impl<'m, 'a> Mirror<'m, 'a> {
         if self.meets_project() && self.intent.is_about_a_declaration() {
             return None;
         }
+        // A schema that takes an odd value has accepted it.
+        if class.is_some_and(|it| self.reader.ancestors(it).len() > 1)
+            && self.intent.is_about_acceptance()
+        {
+            return None;
+        }
         if let Some(class) = class.and_then(|class| class.name()) {
             return Some(Gap::ReadBack(class));
         }
         let is_open = |trace: &Trace<'a>| trace.checks.iter().any(|it| trace.may_reach_project(it));
-        if self.test.traces.iter().any(is_open) && self.acts() {
+        if self.test.traces().any(is_open) && self.acts() {
             // After real calls, such a check may be a helper's own, or mark that the end was reached.
             let mut checks = self.checks(Reason::NoImplementation);
             return match checks.any(|it| self.judged.site.contains(it.0.site)) {
@@ -259,11 +262,13 @@ impl<'m, 'a> Mirror<'m, 'a> {
             .anchor
             .place()?
             .line;
-        Some(match self.copy() {
+        let copy = self.copy();
+        if self.checks_test_support(copy.map(|it| it.1)) {
+            return None;
+        }
+        Some(match copy {
             Some((name, function)) => Gap::Copy(name, function.span),
-            None if (self.test.traces.iter()).any(|it| !it.called_doubles.is_empty()) => {
-                Gap::Double
-            }
+            None if (self.test.traces()).any(|it| !it.called_doubles.is_empty()) => Gap::Double,
             None => Gap::NoCode(line),
         })
     }

@@ -12,8 +12,9 @@ impl<'a> Mirror<'_, 'a> {
         if !self.meets_project() {
             return self.is_idle().then_some(Gap::Empty);
         }
+        let may_fail = self.may_fail();
         let (subject, intent) = (self.subject(), &self.intent);
-        if let Some(function) = self.function.filter(|_| !intent.title_only_runs()) {
+        if let Some(function) = self.test.function.filter(|_| !intent.title_only_runs()) {
             if self.swallows_everything(function) {
                 return Some(Gap::Swallowed(subject));
             }
@@ -34,13 +35,38 @@ impl<'a> Mirror<'_, 'a> {
                 }
             )
         };
-        let asks_to_survive = self.checks(Reason::ExistenceOnly).any(|it| {
-            it.0.claim
-                .any(&mut |part| matches!(part.form, Form::Claim(Relation::Fails, _)))
-        });
-        let is_meant =
-            intent.states_an_outcome() || self.calls().any(is_given_input) && !asks_to_survive;
+        let is_meant = match may_fail {
+            true => intent.states_an_outcome() && !intent.is_about_survival(),
+            false => intent.states_an_outcome() || self.calls().any(is_given_input),
+        };
         (promises && is_meant && subject.is_some()).then_some(Gap::Unobserved(subject))
+    }
+
+    /// Whether not failing shows something: the test asks for it, or its last call can refuse.
+    fn may_fail(&mut self) -> bool {
+        let mut asked = (self.test.runs.iter()).flat_map(|run| &run.assertions);
+        asked.any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err))
+            || self.calls().last().is_some_and(|call| match call.form {
+                Form::Call { callee, .. } => self
+                    .may_refuse(callee)
+                    .unwrap_or(callee.is_foreign() && callee.outside_root().is_none()),
+                _ => false,
+            })
+    }
+
+    /// Whether a function can fail on purpose, if it can be read.
+    pub(super) fn may_refuse(&mut self, callee: V<'a>) -> Option<bool> {
+        let fails = |it: &Expr| {
+            matches!(
+                it.kind,
+                Kind::Raise(_) | Kind::Assert(_) | Kind::Op(Operator::Unwrap, _)
+            )
+        };
+        let (function, _) = self
+            .reader
+            .code_of(callee)
+            .filter(|it| !it.0.is_abstract())?;
+        Some(function.body.any(fails))
     }
 
     /// Whether the last function that it calls declares an answer.
@@ -51,10 +77,10 @@ impl<'a> Mirror<'_, 'a> {
 
     /// Whether the body neither imports, declares nor names anything of the project.
     fn is_idle(&mut self) -> bool {
-        let Some(function) = self.function else {
+        let Some(function) = self.test.function else {
             return false;
         };
-        let traces = &self.test.traces;
+        let traces: Vec<_> = self.test.traces().collect();
         // An empty body may be there to run its set-up.
         if traces.iter().any(|trace| !trace.calls.is_empty()) && !self.intent.promises_an_outcome()
         {
@@ -75,15 +101,7 @@ impl<'a> Mirror<'_, 'a> {
         {
             return false;
         }
-        let scope = self
-            .frame
-            .unwrap_or_else(|| self.reader.scope_of(self.reader.file));
-        let mut names = self.reader.file.identifiers(function.body.span);
-        names.all(|name| {
-            let value = self.reader.lookup(name, scope);
-            value.is_own() && !matches!(value.form, Form::Closure { .. } | Form::Class { .. })
-                || matches!(value.form, Form::External(path) if path == name)
-        })
+        !self.test.mentions_anything(self.reader)
     }
 
     /// Whether every call stands under a handler that catches anything and lets the test pass.

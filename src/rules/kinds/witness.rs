@@ -41,6 +41,8 @@ pub enum Quality {
     Present,
     NotEmpty,
     Type,
+    /// One of the project's classes, which shows that a factory makes one.
+    Class,
     /// A boolean, whichever it is.
     Verdict,
     /// Either nothing or something.
@@ -138,7 +140,9 @@ impl Gap<'_> {
                     Quality::NotEmpty => {
                         format!("{function} gives a wrong {what} that is not empty")
                     }
-                    Quality::Type => format!("{function} gives a wrong {what} of the right type"),
+                    Quality::Type | Quality::Class => {
+                        format!("{function} gives a wrong {what} of the right type")
+                    }
                     Quality::Verdict => format!("{function} gives the opposite {what}"),
                     Quality::Optional => format!("{function} never gives any {what}"),
                 }

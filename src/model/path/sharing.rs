@@ -1,0 +1,67 @@
+//! Whether project code may have changed the test's own data before it was checked.
+
+use super::Path;
+
+use crate::eval::value::{Form, Site, V};
+use crate::lang::ir::{Expr, Function, Kind};
+
+impl<'a> Path<'_, 'a> {
+    /// Data can be shared in more ways than are traced, so any later call on an object counts.
+    pub(super) fn call_that_may_share(self) -> Option<Site<'a>> {
+        let Path { trace, check, .. } = self;
+        let since = (trace.calls).get(check.claim.calls_before as usize..check.calls_before)?;
+        let takes_an_object = |call: V| match call.form {
+            Form::Call {
+                callee, arguments, ..
+            } => {
+                matches!(callee.form, Form::Member { .. } | Form::Unknown)
+                    || arguments.iter().any(|each| !each.value.is_scalar())
+            }
+            _ => true,
+        };
+        let mut calls = since.iter().filter(|it| !it.in_setup && !it.only_stores);
+        let call = calls.find(|it| check.claim.is_own() && takes_an_object(it.call))?;
+        (!self
+            .test
+            .function
+            .is_some_and(|it| self.checks_private_data(it)))
+        .then_some(call.call.site)
+    }
+
+    /// Whether the check names only variables that hold a literal, and that nothing but checks
+    /// mentions again: `data = {"a": 1}; start(); assert data["a"] == 1`.
+    fn checks_private_data(self, function: &'a Function) -> bool {
+        let is_checked = |part: &Expr| {
+            let mut checks = self.trace.checks.iter();
+            checks.any(|it| it.site.span == it.anchor.span && it.anchor.span.contains(part.span))
+        };
+        let is_literal = |value: &Expr| {
+            !value.any(|it| matches!(it.kind, Kind::Name(_) | Kind::Path(_) | Kind::Function(_)))
+        };
+        let (mut literals, mut mentions) = (Vec::new(), Vec::new());
+        function.body.walk(&mut |part| {
+            match &part.kind {
+                Kind::Bind(bind)
+                    if let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
+                        && is_literal(value)
+                        && literals.iter().all(|(known, _)| *known != name) =>
+                {
+                    literals.push((name, value.span));
+                    return false;
+                }
+                Kind::Name(name) if !is_checked(part) => mentions.push(name),
+                _ => {}
+            }
+            true
+        });
+        literals.retain(|(name, _)| !mentions.contains(name));
+        let is_within = |part: V<'a>| {
+            let spans = literals.iter().map(|it| it.1);
+            std::ptr::eq(part.site.module, self.check.anchor.module)
+                && spans
+                    .chain([self.check.anchor.span])
+                    .any(|span| span.contains(part.site.span))
+        };
+        !self.check.claim.any(&mut |part| !is_within(part))
+    }
+}
