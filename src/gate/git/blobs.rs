@@ -10,10 +10,10 @@ use rustc_hash::FxHashSet;
 use crate::base::limits;
 
 pub struct Blobs {
-    reader: Mutex<Reader>,
+    reader: Mutex<BlobReader>,
 }
 
-struct Reader {
+struct BlobReader {
     git: Child,
     answers: BufReader<ChildStdout>,
     missed: FxHashSet<String>,
@@ -29,7 +29,7 @@ impl Blobs {
             .context("cannot run git cat-file")?;
         let answers = BufReader::new(git.stdout.take().context("git cat-file has no output")?);
         Ok(Blobs {
-            reader: Mutex::new(Reader {
+            reader: Mutex::new(BlobReader {
                 git,
                 answers,
                 missed: FxHashSet::default(),
@@ -52,7 +52,7 @@ impl Blobs {
     }
 }
 
-impl Reader {
+impl BlobReader {
     fn read(&mut self, id: &str) -> io::Result<Vec<u8>> {
         let missing = || io::Error::other("git does not have this file's contents");
         let questions = self.git.stdin.as_mut().ok_or_else(missing)?;
@@ -71,7 +71,7 @@ impl Reader {
     }
 }
 
-impl Drop for Reader {
+impl Drop for BlobReader {
     fn drop(&mut self) {
         // Waiting closes git's input, which ends it.
         let _ = self.git.wait();

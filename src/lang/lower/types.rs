@@ -127,3 +127,109 @@ impl<'t> Lowerer<'t> {
         options
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::base::source::Source;
+    use crate::lang::ir::{Answer, Bind, Module, Type, TypeKind};
+    use crate::lang::{self, lower};
+
+    fn lowered(file: &str, text: &str) -> Module {
+        let source = Source::new(file.into(), file.to_owned(), text.to_owned());
+        lower::lower(lang::of_path(Path::new(file)).unwrap(), source).unwrap()
+    }
+
+    fn return_type(module: &Module) -> Type<'_> {
+        let function = module.root.binds().find_map(Bind::function);
+        function.unwrap().return_type().unwrap()
+    }
+
+    fn show(written: Type) -> String {
+        let all = |types: Vec<Type>, sign| Vec::from_iter(types.into_iter().map(show)).join(sign);
+        match written.kind() {
+            TypeKind::Named(_) => match all(written.arguments().collect(), ", ") {
+                none if none.is_empty() => written.head().to_owned(),
+                arguments => format!("{}<{arguments}>", written.head()),
+            },
+            TypeKind::Pointer(inner) => format!("*{}", show(inner)),
+            TypeKind::Array(item) => format!("[{}]", show(item)),
+            TypeKind::Map(value) => format!("{{{}}}", show(value)),
+            TypeKind::Tuple(_) => format!("({})", all(written.results(), ", ")),
+            TypeKind::Union => all(written.options(), " | "),
+            TypeKind::Literal => "literal".to_owned(),
+            TypeKind::Other => "other".to_owned(),
+        }
+    }
+
+    #[test]
+    fn each_language_gives_the_same_kind_of_tree() {
+        let cases = [
+            (
+                "a.py",
+                "def f() -> t.Optional['list[Cart]']: 0",
+                "Optional<list<Cart>>",
+            ),
+            (
+                "a.py",
+                "def f() -> dict[str, Cart] | int | None: 0",
+                "dict<str, Cart> | int",
+            ),
+            (
+                "a.ts",
+                "function f(): Promise<shop.Cart[] | 'a' | null> {}",
+                "Promise<[Cart] | literal>",
+            ),
+            ("a.ts", "function f(x): x is Cart {}", "boolean"),
+            (
+                "a.rs",
+                "fn f<'a>() -> io::Result<&'a mut Self> {}",
+                "Result<*Self>",
+            ),
+            (
+                "a.rs",
+                "fn f() -> Option<(u8, Box<dyn Store + Send>)> {}",
+                "Option<(u8, Box<Store>)>",
+            ),
+            (
+                "a.go",
+                "func f() (a, b []*shop.Cart, err error) {}",
+                "([*Cart], [*Cart], error)",
+            ),
+            (
+                "a.go",
+                "func f() map[string]Tree[func()] {}",
+                "{Tree<other>}",
+            ),
+            (
+                "A.java",
+                "java.util.List<? extends Cart>[] f() {}",
+                "[List<Cart>]",
+            ),
+        ];
+        for (file, text, tree) in cases {
+            assert_eq!(show(return_type(&lowered(file, text))), tree, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_list_of_booleans_is_no_boolean() {
+        let module = lowered("a.go", "func f() []bool {}");
+        assert_eq!(return_type(&module).answer(|_| false), Answer::Object);
+    }
+
+    #[test]
+    fn a_long_or_deep_type_does_not_refuse_its_file() {
+        let union = format!("function f(): {}Cart {{}}", "'a' | ".repeat(5000));
+        assert_eq!(return_type(&lowered("a.ts", &union)).options().len(), 5001);
+        let deep = format!("function f(): Cart{} {{}}", "[]".repeat(5000));
+        assert!(return_type(&lowered("a.ts", &deep)).is_array());
+    }
+
+    #[test]
+    fn a_comment_in_a_type_stays_part_of_the_digest() {
+        let module = lowered("a.ts", "function f(): Map<string, /* pence */ number> {}");
+        assert!(module.comments.is_empty());
+    }
+}

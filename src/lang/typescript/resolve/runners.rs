@@ -90,7 +90,7 @@ pub fn above<'l>(layout: &'l Layout, path: &Path) -> impl Iterator<Item = &'l Ru
 /// The runners that a folder's usual files of settings and its scripts describe.
 pub fn of<'l>(layout: &'l Layout, folder: &Path) -> &'l [Runner] {
     layout.remembered::<Vec<_>>(folder, "runners", || {
-        let mut reader = Reader::new(layout);
+        let mut reader = ConfigReader::new(layout);
         if layout.root(folder) != Some(folder) && !layout.is_test_folder(folder) {
             return Vec::new();
         }
@@ -107,7 +107,7 @@ pub fn of<'l>(layout: &'l Layout, folder: &Path) -> &'l [Runner] {
 /// The runners of further files of settings in a folder, such as `vitest.e2e.config.ts`.
 pub fn variants<'l>(layout: &'l Layout, folder: &Path) -> &'l [Runner] {
     layout.remembered::<Vec<_>>(folder, "more runners", || {
-        let mut reader = Reader::new(layout);
+        let mut reader = ConfigReader::new(layout);
         reader.read = of(layout, folder)
             .iter()
             .map(|it| it.file.clone())
@@ -134,15 +134,15 @@ pub fn variants<'l>(layout: &'l Layout, folder: &Path) -> &'l [Runner] {
     })
 }
 
-struct Reader<'l> {
+struct ConfigReader<'l> {
     layout: &'l Layout<'l>,
     read: Vec<PathBuf>,
     runners: Vec<Runner>,
 }
 
-impl<'l> Reader<'l> {
+impl<'l> ConfigReader<'l> {
     fn new(layout: &'l Layout<'l>) -> Self {
-        Reader {
+        ConfigReader {
             layout,
             read: Vec::new(),
             runners: Vec::new(),
