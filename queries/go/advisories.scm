@@ -4,3 +4,6 @@
 ((_) @advisory (#any-of? @advisory "UTC" "Unix" "UnixMilli" "UnixNano" "Sub") (#set! role "instant"))
 ((_) @advisory (#any-of? @advisory "TZ") (#set! role "pins-zone"))
 ((_) @advisory (#any-of? @advisory "LANG" "LC_ALL") (#set! role "pins-locale"))
+
+; Reads the text of a file.
+((_) @advisory (#any-of? @advisory "ReadFile") (#set! role "file"))

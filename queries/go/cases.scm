@@ -52,3 +52,9 @@
 ((_) @modifier (#any-of? @modifier "startswith") (#set! role "alias") (#set! alias "starts-with"))
 ((_) @modifier (#any-of? @modifier "endswith") (#set! role "alias") (#set! alias "ends-with"))
 ((_) @modifier (#match? @modifier "^[a-z]") (#set! role "alias") (#set! alias "custom"))
+
+; What a call does with the data that passes through it.
+((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#any-of? @flow "WriteString" "Fprintf" "Fprintln" "Fprint") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "Join" "String" "TrimSpace") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "Round" "Ceil" "Floor") (#set! role "alias") (#set! alias "round"))

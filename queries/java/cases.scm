@@ -52,3 +52,13 @@
 ((_) @modifier (#any-of? @modifier "Email") (#set! role "alias") (#set! alias "email"))
 ((_) @modifier (#any-of? @modifier "value") (#set! role "alias") (#set! alias "same"))
 ((_) @modifier (#any-of? @modifier "DecimalMin" "DecimalMax" "Digits" "Past" "PastOrPresent" "Future" "FutureOrPresent" "AssertTrue" "AssertFalse") (#set! role "alias") (#set! alias "custom"))
+
+; What a call does with the data that passes through it.
+((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#any-of? @flow "append" "add") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
+((_) @flow (#any-of? @flow "join" "formatted" "trim" "strip" "StringBuilder") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "map" "sorted" "sort" "collect") (#set! role "alias") (#set! alias "map"))
+((_) @flow (#any-of? @flow "round" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
+((_) @flow (#any-of? @flow "floorDiv" "ceilDiv") (#set! role "alias") (#set! alias "quotient"))
+((_) @flow (#any-of? @flow "sum") (#set! role "alias") (#set! alias "sum"))

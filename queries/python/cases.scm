@@ -139,3 +139,12 @@
 ((_) @modifier
   (#any-of? @modifier "strip_whitespace" "to_lower" "to_upper")
   (#set! role "alias") (#set! alias "transform"))
+
+; What a call does with the data that passes through it.
+((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#any-of? @flow "append" "extend" "write") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
+((_) @flow (#any-of? @flow "join" "format" "strip" "lstrip" "rstrip" "dedent" "getvalue") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "sorted" "reversed" "list" "tuple" "sort" "reverse" "enumerate") (#set! role "alias") (#set! alias "map"))
+((_) @flow (#any-of? @flow "round" "int" "float" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
+((_) @flow (#any-of? @flow "sum" "fsum") (#set! role "alias") (#set! alias "sum"))

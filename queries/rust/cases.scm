@@ -78,3 +78,13 @@
   (#any-of? @modifier "custom" "regex" "must_match" "credit_card" "ip" "does_not_contain"
     "non_control_character" "phone")
   (#set! role "alias") (#set! alias "custom"))
+
+; What a call does with the data that passes through it.
+((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#any-of? @flow "push" "push_str" "write!" "writeln!") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
+((_) @flow (#any-of? @flow "join" "trim" "trim_end" "concat") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "map" "rev" "enumerate" "sort" "sort_by" "sort_by_key" "sort_unstable" "reverse") (#set! role "alias") (#set! alias "map"))
+((_) @flow (#any-of? @flow "round" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
+((_) @flow (#any-of? @flow "div_ceil") (#set! role "alias") (#set! alias "quotient"))
+((_) @flow (#any-of? @flow "sum") (#set! role "alias") (#set! alias "sum"))

@@ -113,3 +113,12 @@
 ((_) @modifier
   (#any-of? @modifier "toLowerCase" "toUpperCase" "transform" "pipe" "catch" "or" "and")
   (#set! role "alias") (#set! alias "transform"))
+
+; What a call does with the data that passes through it.
+((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#any-of? @flow "push") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
+((_) @flow (#any-of? @flow "join" "trim" "trimEnd" "trimStart" "concat") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "map" "sort" "toSorted" "reverse" "toReversed") (#set! role "alias") (#set! alias "map"))
+((_) @flow (#any-of? @flow "round" "ceil" "floor" "trunc" "Number" "parseFloat" "toFixed") (#set! role "alias") (#set! alias "round"))
+((_) @flow (#any-of? @flow "reduce") (#set! role "alias") (#set! alias "reduce"))

@@ -29,9 +29,14 @@ identifiers! {
         NoCheck,
         ExistenceOnly,
         CannotFail,
+        ShapeOnly,
+        PassedThrough,
+        AlreadyTrue,
         NoImplementation,
         Stamp,
         CopiedLiteral,
+        FixedAnswer,
+        SourceText,
         Snapshot,
     }
 }
@@ -66,7 +71,7 @@ impl Ground {
 }
 
 identifiers! {
-    Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, WeakCheck, DuplicateTest }
+    Advisory { DeadCheck, ConditionalCheck, AbsenceOnly, AmbientState, CoincidentData, WeakCheck, UncheckedClaim, DuplicateTest }
 }
 
 identifiers! {
@@ -113,7 +118,8 @@ impl Reason {
             HappyPath => Flag::NoNegativeCase,
             SelfComparison | Recomputed | RetypedFormula | StubEcho => Flag::AssertMirrorsImpl,
             NoCheck | ExistenceOnly | CannotFail | NoImplementation => Flag::NoRealAssert,
-            Stamp | CopiedLiteral | Snapshot => Flag::SelfGrading,
+            ShapeOnly | PassedThrough | AlreadyTrue => Flag::NoRealAssert,
+            Stamp | CopiedLiteral | FixedAnswer | SourceText | Snapshot => Flag::SelfGrading,
         }
     }
 }

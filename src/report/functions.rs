@@ -75,7 +75,21 @@ impl Listing<'_> {
                 self.with(status).into_iter().map(|it| self.item(it)),
             )
         };
-        STATUSES.map(section).into()
+        let partly = self
+            .with(Watch::Tested)
+            .into_iter()
+            .filter(|it| !it.unobserved.is_empty());
+        let partly = partly.map(|it| {
+            let parts: Vec<_> = it.unobserved.iter().map(|it| format!("`{it}`")).collect();
+            Item::new(
+                &it.place,
+                &it.name,
+                format!("no check observes {}", some_of(&parts)),
+            )
+        });
+        let mut sections = Vec::from(STATUSES.map(section));
+        sections.insert(2, Section::new("Tested in part", Detail::Main, partly));
+        sections
     }
 
     fn verdict(&self) -> String {
@@ -112,6 +126,7 @@ impl Report for Listing<'_> {
                 "end_line": it.end_line,
                 "name": it.name,
                 "status": it.status,
+                "unobserved": it.unobserved,
                 "tests": self.tests(it).map(test).collect::<Vec<_>>(),
             })
         };

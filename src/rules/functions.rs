@@ -18,6 +18,7 @@ use crate::model::graph::reach::Reachability;
 use crate::project::Project;
 use crate::project::discovery::Scope;
 use crate::rules::audit;
+use crate::rules::observed::suite::{self, UnobservedParts};
 use crate::rules::review::Review;
 use crate::rules::verdict::{Audit, Verdict};
 
@@ -47,6 +48,8 @@ pub struct Watched {
     pub tests: Vec<usize>,
     /// The mirrors that call it, whatever its status.
     pub mirrors: Vec<usize>,
+    /// If it is tested, the computed parts that no test which calls it observes.
+    pub unobserved: Vec<String>,
 }
 
 pub struct Survey {
@@ -84,20 +87,28 @@ pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
 
 pub const ENTRIES: &str = "entries";
 
-/// Where the tests of one file enter the call graph.
-pub fn entries<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Entries {
-    Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader)
+/// Where the tests of one file enter the call graph, and what they leave unobserved there.
+pub fn entries<'a>(
+    review: &Review<'a>,
+    audit: &Audit,
+    reader: &mut Reader<'a>,
+) -> (Entries, UnobservedParts) {
+    let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
+    (entries, suite::unobserved_parts(reader, &review.checks))
 }
 
 /// Audits `test_files`, and says what watches each function in `sources`.
 pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Survey {
     let (mut audit, parts) = audit::audit_with(project, ENTRIES, test_files, entries);
-    let mut entries = Entries::default();
-    for (later, tests_before) in parts {
+    let (mut entries, mut unobserved) = (Entries::default(), UnobservedParts::default());
+    for ((later, parts), tests_before) in parts {
+        parts
+            .into_iter()
+            .for_each(|(id, parts)| suite::narrow(&mut unobserved, id, parts));
         entries.absorb(later, tests_before);
     }
     let graph = Graph::new(project, sources, test_files);
-    let functions = watch(&graph, &entries, &audit);
+    let functions = watch(&graph, &entries, &audit, unobserved);
     audit.warnings.extend(graph.warnings);
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
@@ -105,7 +116,12 @@ pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) ->
     Survey { audit, functions }
 }
 
-fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
+fn watch(
+    graph: &Graph,
+    entries: &Entries,
+    audit: &Audit,
+    mut unobserved: UnobservedParts,
+) -> Vec<Watched> {
     let is_honest = |test: usize| !is_mirror(&audit.tests[test]);
     let mut callers: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for &(function, test) in &entries.calls {
@@ -138,6 +154,10 @@ fn watch(graph: &Graph, entries: &Entries, audit: &Audit) -> Vec<Watched> {
             status,
             tests,
             mirrors: mirroring,
+            unobserved: (unobserved
+                .remove(&node.id)
+                .filter(|_| status == Watch::Tested))
+            .unwrap_or_default(),
         })
     });
     let mut functions: Vec<_> = listed.collect();

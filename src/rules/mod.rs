@@ -8,5 +8,6 @@ pub mod changes;
 mod flags;
 pub mod functions;
 mod kinds;
+pub mod observed;
 mod review;
 pub mod verdict;

@@ -14,8 +14,8 @@ use crate::model::checks::Checks;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Decision, Validators};
-use crate::rules::kinds;
 use crate::rules::verdict::{Audit, Verdict, Waiver};
+use crate::rules::{kinds, observed};
 use crate::runners::Traced;
 
 /// The tests of one file, traced and ready to be judged.
@@ -79,6 +79,7 @@ impl<'a> Review<'a> {
             site: test.site,
             model,
             checks,
+            misses: Vec::new(),
             silent_check: silent_check.or(is_for_compiler.then_some(Ground::TypeLevel)),
         }
     }
@@ -144,7 +145,14 @@ impl<'a> Review<'a> {
                 });
             verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {
-                let judged = self.judge(reader, &self.checks[index]);
+                let mut judged = self.judge(reader, &self.checks[index]);
+                observed::weaken(reader, &mut judged);
+                if !judged.misses.is_empty() && !judged.has_independent_check() {
+                    judged.silent_check = traced
+                        .traces
+                        .iter()
+                        .find_map(|it| self.silent_check(reader, it));
+                }
                 verdict.flags = raise::flags(
                     &judged,
                     &verdict.place,
@@ -166,6 +174,7 @@ impl<'a> Review<'a> {
                     kinds::assign(reader, self, &judged, &mut verdict);
                 } else {
                     verdict.advisories = adviser.notes(reader, index, &judged);
+                    observed::note_claim(reader, &judged, &mut verdict);
                 }
                 if let Some((comment, reason)) =
                     comments.waivers().find(|(_, reason)| !reason.is_empty())
@@ -207,6 +216,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         kind: None,
         witness: None,
         copy: None,
+        unobserved: None,
         flags: Vec::new(),
         advisories: Vec::new(),
         waiver: None,
@@ -227,6 +237,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
         kind: verdict.kind,
     });
     verdict.advisories.clear();
+    verdict.unobserved = None;
     if std::mem::take(&mut verdict.mirror) {
         verdict.status = Status::Allowed;
         (verdict.kind, verdict.witness, verdict.copy) = (None, None, None);

@@ -6,6 +6,7 @@ use crate::base::ids::{Advisory, Ground, LanguageId, MirrorKind, Reason, Status}
 use crate::base::place::{Place, Warning};
 use crate::model::path::Step;
 use crate::project::unread::Unread;
+use crate::rules::observed::Unobserved;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Audit {
@@ -37,6 +38,8 @@ pub struct Verdict {
     pub witness: Option<String>,
     /// For a hollow mirror, the function of its own file that it tests.
     pub copy: Option<Copied>,
+    /// The part that its witness or its `unchecked-claim` note names.
+    pub unobserved: Option<Unobserved>,
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
     pub flags: Vec<Finding>,
     pub advisories: Vec<Note>,

@@ -31,6 +31,8 @@ pub struct Trace<'a> {
     pub accessors: Vec<V<'a>>,
     /// The members that the test's callbacks put on what they are given.
     pub callback_members: Vec<&'a str>,
+    /// What the test puts in the fields of objects, in order.
+    pub assignments: Vec<Assignment<'a>>,
     /// Values that are written to a file only on some condition.
     pub recorded: Vec<V<'a>>,
     /// The calls of helpers that rewrite a file with a result when they are told to.
@@ -91,6 +93,14 @@ impl<'a> Trace<'a> {
             .skip(self.first_body_call)
             .any(|call| !call.in_setup)
     }
+}
+
+pub struct Assignment<'a> {
+    pub owner: V<'a>,
+    pub name: &'a str,
+    pub value: V<'a>,
+    /// How many of the trace's calls come before it.
+    pub calls_before: usize,
 }
 
 pub struct Recorder<'a> {

@@ -1,7 +1,6 @@
 //! Reads the code under test, which a trace only names.
 
 mod accessors;
-mod answers;
 mod callees;
 mod constants;
 pub mod follow;

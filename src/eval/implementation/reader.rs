@@ -6,7 +6,7 @@ use crate::eval::fold::{ConstantFolder, Datum};
 use crate::eval::value::{Argument, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Phase, ScopedType};
 use crate::lang::Language;
-use crate::lang::ir::{Bind, Expr, Function, Module, Namespace, Space, Type};
+use crate::lang::ir::{Bind, Expr, Function, Module, Name, Namespace, Space, Type};
 use crate::lang::layout::Side;
 use crate::lang::semantics::Semantics;
 use crate::lang::vocabulary::{ClassRole, Role, Vocabulary};
@@ -158,6 +158,28 @@ impl<'a> Reader<'a> {
         self.ev.declared_type(value)
     }
 
+    /// The same of a name or a path.
+    pub fn lookup_path(&mut self, names: &'a [Name], frame: &'a Frame<'a>) -> V<'a> {
+        match names {
+            [name] => self.lookup(name, frame),
+            _ => self.ev.path(names, frame, frame.site(Default::default())),
+        }
+    }
+
+    /// The function itself, unless it is overloaded and these arguments do not single one out.
+    pub fn overload_for(&mut self, function: V<'a>, arguments: &[Argument<'a>]) -> Option<V<'a>> {
+        let Form::Closure { class, frame, .. } = function.form else {
+            return None;
+        };
+        match class.filter(|_| frame.class_body().is_some()) {
+            Some(class) => match self.ev.overloads(class, function.name()?, arguments)[..] {
+                [only] => Some(only),
+                _ => None,
+            },
+            None => Some(function),
+        }
+    }
+
     /// A value that is made up, as an input for reading.
     pub fn value(&self, form: Form<'a>, site: Site<'a>) -> V<'a> {
         self.ev.own(form, site)
@@ -183,6 +205,10 @@ impl<'a> Reader<'a> {
 
     pub fn member_of(&mut self, owner: V<'a>, name: &'a str) -> V<'a> {
         self.ev.member(owner, name, owner.site)
+    }
+
+    pub fn item_at(&mut self, owner: V<'a>, key: V<'a>) -> V<'a> {
+        self.ev.index(owner, key, owner.site)
     }
 
     pub fn constructor_of(&mut self, class: V<'a>) -> Option<V<'a>> {

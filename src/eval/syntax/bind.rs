@@ -1,6 +1,7 @@
 //! Assignments and parameters.
 
 use crate::eval::calls::reach::Sources;
+use crate::eval::checks::trace::Assignment;
 use crate::eval::names::{ENVIRONMENT, GLOBALS};
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
@@ -212,6 +213,12 @@ impl<'a> Evaluator<'a> {
         if !self.control.guards.is_empty() {
             value = self.either(&[value], &self.control.conditions_since(0), value.site);
         }
+        self.trace.assignments.push(Assignment {
+            owner,
+            name,
+            value,
+            calls_before: self.trace.calls.len(),
+        });
         let is_data = matches!(owner.form, Form::Record { .. })
             && owner.origin == Origin::Named
             && !self.store.has_escaped(owner);

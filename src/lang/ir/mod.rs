@@ -15,9 +15,11 @@ mod spelling;
 mod types;
 mod walk;
 
+use std::any::Any;
 use std::sync::OnceLock;
 
 use compact_str::CompactString;
+use elsa::sync::FrozenMap;
 use rustc_hash::FxHashSet;
 
 pub use body::Body;
@@ -41,6 +43,8 @@ pub struct Module {
     /// What the bodies that are not lowered yet may assign to.
     pub assigned_in_bodies: Vec<Name>,
     pub reassigned: OnceLock<FxHashSet<Name>>,
+    /// The summary of each function, by its address. Its type belongs to a later layer.
+    pub summaries: FrozenMap<usize, Box<dyn Any + Send + Sync>>,
 }
 
 /// Statements and patterns are expressions too, as they are in Rust.
@@ -456,6 +460,7 @@ impl Module {
             errors: Default::default(),
             assigned_in_bodies: Default::default(),
             reassigned: Default::default(),
+            summaries: FrozenMap::new(),
         }
     }
 

@@ -57,6 +57,25 @@ pub enum Term {
     IsLetters,
     IsAlphanumeric,
 
+    // What a call does with its data.
+    /// Writes to a log, or is one.
+    Log,
+    /// Adds its arguments to the end of a text or list.
+    Append,
+    /// Empties a collection.
+    Clear,
+    /// Gives a text that holds all the words of its operands.
+    Join,
+    /// Gives as many items as its first operand has.
+    Map,
+    /// Gives nearly the number that is its first operand.
+    Round,
+    /// Divides, as an operator would.
+    Quotient,
+    Sum,
+    /// Folds a collection with a function and a first value.
+    Reduce,
+
     /// Starts a process, which may run any of the project's programs.
     Spawn,
     /// Calls a conversion that a trait defines, or is one.

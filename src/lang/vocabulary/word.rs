@@ -43,6 +43,8 @@ pub enum Position {
     Derived,
     /// A search for a part of some text or, with the role `margin`, an infinite bound.
     Pattern,
+    /// The last name of a call, by what it does with the data that passes through it.
+    Flow,
     /// Any name or text, as the advisories read it.
     Advisory,
     /// The last name of a call, member or named argument, as the change findings read it.

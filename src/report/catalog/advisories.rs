@@ -1,6 +1,6 @@
 //! Entries for what is reported without changing the ratio.
 
-use super::flags::{DISCOUNT, KNOWN_PRICE};
+use super::flags::{DISCOUNT, INVOICE, KNOWN_PRICE, KNOWN_TAX};
 use super::{Entry, Example};
 use crate::base::ids::Advisory;
 
@@ -123,8 +123,7 @@ def test_unpaid():
         Advisory::WeakCheck => Entry {
             title: "has only checks that most wrong answers pass",
             why: "Ruling out one arbitrary value, a bound of zero on a count, a tolerance larger \
-                  than the value, any exception at all and a search of the source can each fail, \
-                  but hardly for a bug.",
+                  than the value and any exception at all can each fail, but hardly for a bug.",
             fix: "Assert the one right value, or name the failure that is expected.",
             example: Example {
                 implementation: DISCOUNT,
@@ -132,6 +131,21 @@ def test_unpaid():
 def test_discount():
     assert discount(200, 10) != 999",
                 after: KNOWN_PRICE,
+            },
+        },
+        Advisory::UncheckedClaim => Entry {
+            title: "does not check what its title names",
+            why: "The title names a part that the function computes, or an argument that the \
+                  test passes. No check looks at that part, or at anything that depends on \
+                  it.",
+            fix: "Assert the part that the note names, or rename the test for what it does \
+                  check.",
+            example: Example {
+                implementation: INVOICE,
+                before: "\
+def test_invoice_adds_tax():
+    assert invoice(\"Ann\", 200)[\"points\"] == 20",
+                after: KNOWN_TAX,
             },
         },
         Advisory::DuplicateTest => Entry {

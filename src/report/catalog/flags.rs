@@ -13,6 +13,14 @@ pub(super) const KNOWN_PRICE: &str = "\
 def test_discount():
     assert discount(200, 10) == 180";
 
+pub(super) const INVOICE: &str = "\
+def invoice(name, net):
+    return {\"name\": name, \"tax\": net // 5, \"points\": net // 10, \"status\": \"open\"}";
+
+pub(super) const KNOWN_TAX: &str = "\
+def test_invoice_adds_tax():
+    assert invoice(\"Ann\", 200)[\"tax\"] == 40";
+
 /// A flag borrows the example of its most typical reason.
 pub(super) fn flag(flag: Flag) -> Entry {
     match flag {
@@ -164,6 +172,59 @@ def test_discount():
     assert discount(200, 10) == 180, \"ten percent off\"",
             },
         },
+        Reason::ShapeOnly => Entry {
+            title: "checks only the shape of a result",
+            why: "The key is always there, the list is as long as its input, or the amount \
+                  is positive, whatever the function computes.",
+            fix: "Assert the value of the part that the title names, worked out from the \
+                  requirement.",
+            example: Example {
+                implementation: INVOICE,
+                before: "\
+def test_invoice_adds_tax():
+    assert \"tax\" in invoice(\"Ann\", 200)",
+                after: KNOWN_TAX,
+            },
+        },
+        Reason::PassedThrough => Entry {
+            title: "checks only an argument that comes back",
+            why: "The function hands this value on untouched, and no check looks at what it \
+                  computes.",
+            fix: "Assert a part that the function computes, worked out from the requirement.",
+            example: Example {
+                implementation: INVOICE,
+                before: "\
+def test_invoice_adds_tax():
+    assert invoice(\"Ann\", 200)[\"name\"] == \"Ann\"",
+                after: KNOWN_TAX,
+            },
+        },
+        Reason::AlreadyTrue => Entry {
+            title: "checks what held before the call",
+            why: "The field had this value already, so the test passes if the call does \
+                  nothing.",
+            fix: "Give the field another value before the call.",
+            example: Example {
+                implementation: "\
+class Cart:
+    def __init__(self):
+        self.total = 0
+
+    def reset(self):
+        self.total = 0",
+                before: "\
+def test_reset_clears_the_total():
+    cart = Cart()
+    cart.reset()
+    assert cart.total == 0",
+                after: "\
+def test_reset_clears_the_total():
+    cart = Cart()
+    cart.total = 40
+    cart.reset()
+    assert cart.total == 0",
+            },
+        },
         Reason::NoImplementation => Entry {
             title: "checks only its own data",
             why: "No project code lies between the test's data and its check, so no bug in the \
@@ -209,6 +270,34 @@ def test_tax():
                 after: "\
 def test_tax():
     assert with_tax(200) == 216.5",
+            },
+        },
+        Reason::FixedAnswer => Entry {
+            title: "checks only a part that never varies",
+            why: "The function gives this literal, or these words, whatever its inputs. No \
+                  check looks at what it computes.",
+            fix: "Assert a part that depends on the inputs, worked out from the requirement.",
+            example: Example {
+                implementation: INVOICE,
+                before: "\
+def test_invoice_adds_tax():
+    assert invoice(\"Ann\", 200)[\"status\"] == \"open\"",
+                after: KNOWN_TAX,
+            },
+        },
+        Reason::SourceText => Entry {
+            title: "searches the source code",
+            why: "Finding a piece of code does not show that it runs, or that it is right. \
+                  The test fails on a harmless rewrite, and passes on most bugs.",
+            fix: "Call the code and assert its result. If it cannot be called, delete the \
+                  test.",
+            example: Example {
+                implementation: INVOICE,
+                before: "\
+def test_invoice_adds_tax():
+    import inspect
+    assert \"net // 5\" in inspect.getsource(invoice)",
+                after: KNOWN_TAX,
             },
         },
         Reason::Snapshot => Entry {

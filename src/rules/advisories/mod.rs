@@ -83,6 +83,8 @@ impl<'r, 'a> Adviser<'r, 'a> {
                 Advisory::AmbientState => self.ambient.advise(reader, test, &rows),
                 Advisory::CoincidentData => coincident::advise(reader, &rows),
                 Advisory::WeakCheck => weak::advise(reader, checks, &rows),
+                // `observed` gives it, with the bug that it stands for.
+                Advisory::UncheckedClaim => None,
                 Advisory::DuplicateTest => {
                     let originals = self
                         .originals

@@ -1,25 +1,21 @@
 //! `weak-check`: every independent check is one that most wrong answers pass.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
-use super::{Advice, Row, role};
+use super::{Advice, Row};
 use crate::base::naming;
-use crate::eval::value::{Form, Frame, V, address};
+use crate::eval::value::{Form, V, address};
 use crate::eval::{Reader, Trace, fold};
-use crate::lang;
-use crate::lang::ir::{Expr, Function, Kind, Operator};
-use crate::lang::vocabulary::{ChangeRole, CheckRole, LibraryRole, Position, Relation};
+use crate::lang::ir::{Expr, Kind, Operator};
+use crate::lang::vocabulary::{ChangeRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks};
+use crate::model::functions::{Callee, Flow};
 
 /// Words for what is never negative.
 const MEASURES: [&str; 14] = [
     "count", "total", "size", "num", "length", "len", "duration", "elapsed", "latency", "uptime",
     "ms", "millis", "seconds", "secs",
 ];
-/// Where a test reaches more functions than this, any literal may be in one.
-const MOST_FUNCTIONS: usize = 32;
 
 pub(super) fn advise<'a>(
     reader: &mut Reader<'a>,
@@ -43,9 +39,6 @@ fn weakness<'a>(
     assertion: &Assertion<'a>,
 ) -> Option<&'static str> {
     let subject = assertion.subject;
-    if searches_source(reader, assertion.claim) {
-        return Some("this searches the project's source text, and runs none of it");
-    }
     match (assertion.relation, assertion.negated) {
         (Relation::Equal | Relation::Identical | Relation::Contains, true) => {
             is_arbitrary(reader, trace, subject, assertion.value()?)
@@ -74,35 +67,6 @@ fn weakness<'a>(
         }
         _ => None,
     }
-}
-
-/// Whether a claim is about the text of a source file that the test did not write.
-fn searches_source<'a>(reader: &Reader<'a>, claim: V<'a>) -> bool {
-    let has = |test: &dyn Fn(V<'a>) -> bool| claim.any(&mut |part| test(part));
-    let library = |part: V| {
-        reader
-            .vocabulary
-            .role(Position::Library, part.external_name()?)
-    };
-    let reads = |part: V<'a>| {
-        let is_call = matches!(part.form, Form::Call { .. });
-        part.name()
-            .filter(|_| is_call)
-            .and_then(|name| role(reader, name))
-    };
-    let names_source = |part: V| {
-        part.text()
-            .is_some_and(|it| lang::of_path(Path::new(it)).is_some())
-    };
-    let runs_project = |part: V| match part.form {
-        Form::Call { callee, .. } => {
-            matches!(callee.form, Form::Closure { .. } | Form::Class { .. })
-        }
-        _ => matches!(part.form, Form::Unknown | Form::Mock(_) | Form::Changed(_)),
-    };
-    (has(&|part| reads(part) == CheckRole::Recording)
-        || has(&|part| reads(part) == LibraryRole::File && part.any(&mut { names_source })))
-        && !has(&|part| library(part) == LibraryRole::Scratch || runs_project(part))
 }
 
 /// Whether nothing that the test gives or runs has a reason to produce this literal.
@@ -142,7 +106,7 @@ fn is_arbitrary<'a>(
             let mut seen = FxHashSet::default();
             let modules = code
                 .iter()
-                .map(|it| it.1.module)
+                .map(|it| it.frame.module)
                 .filter(|it| seen.insert(address(*it)));
             !modules
                 .flat_map(|it| &it.root.statements)
@@ -164,43 +128,18 @@ fn is_unclamped_measure<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>, value: V
     };
     words.any(|word| MEASURES.contains(&word.as_str()))
         && called_code(reader, trace)
-            .is_some_and(|code| !code.iter().any(|it| anywhere(&it.0.body, clamps)))
+            .is_some_and(|code| !code.iter().any(|it| anywhere(&it.function.body, clamps)))
 }
 
 /// The project functions that the body calls, and those that they name. None if one is not known.
-fn called_code<'a>(
-    reader: &mut Reader<'a>,
-    trace: &Trace<'a>,
-) -> Option<Vec<(&'a Function, &'a Frame<'a>)>> {
-    let mut code: Vec<(&Function, &Frame)> = Vec::new();
+fn called_code<'a>(reader: &mut Reader<'a>, trace: &Trace<'a>) -> Option<Vec<Callee<'a>>> {
+    let mut code = Vec::new();
     for each in trace.calls.iter().filter(|it| !it.in_setup) {
-        match each.call.form {
-            Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }) => {
-                let constructor = reader.constructor_of(callee);
-                code.extend(constructor.and_then(|it| reader.code_of(it)));
-            }
-            Form::Call { callee, .. } => code.push(reader.code_of(callee)?),
-            _ => return None,
+        let is_class = matches!(each.call.form, Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }));
+        match Flow::of_call(reader, each.call) {
+            Some(mut flow) => code.extend(flow.reached()?),
+            None => is_class.then_some(())?,
         }
-    }
-    let mut next = 0;
-    while let Some(&(function, frame)) = code.get(next) {
-        next += 1;
-        let mut callees = Vec::new();
-        function.body.walk(&mut |part| {
-            if let Kind::Call(call) = &part.kind
-                && matches!(call.callee.kind, Kind::Name(_) | Kind::Path(_))
-            {
-                callees.push(&call.callee);
-            }
-            true
-        });
-        for callee in callees {
-            let callee = reader.meaning(callee, frame);
-            let found = reader.code_of(callee);
-            code.extend(found.filter(|new| !code.iter().any(|it| std::ptr::eq(it.0, new.0))));
-        }
-        (code.len() <= MOST_FUNCTIONS).then_some(())?;
     }
     (!code.is_empty()).then_some(code)
 }

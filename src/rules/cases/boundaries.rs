@@ -2,40 +2,55 @@
 
 use super::expectation::Expectation;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
-use super::outline::Outline;
-use super::outline::{Comparison, nudged};
 use crate::base::ids::CaseKind;
-use crate::base::naming;
+use crate::eval::Reader;
 use crate::eval::fold::Datum;
-use crate::eval::follow::{End, Ends, Entered};
-use crate::eval::value::Form;
+use crate::eval::follow::{End, Ends, Entered, Invoked};
 use crate::eval::value::Frame;
-use crate::lang::ir::Operator;
-use crate::lang::ir::{Expr, Kind};
+use crate::lang::ir::{Expr, Operator};
+use crate::model::functions::{self, Callee, Comparison, Flow, Syntax, nudged};
 
 pub struct Boundary<'a> {
-    /// Its index among the outline's comparisons.
-    pub comparison: usize,
+    parameter: &'a str,
+    /// The parameter or its length.
+    measured: &'a Expr,
     limit: Datum<'a>,
+    is_reassigned: bool,
+    /// The comparison, and the operator that puts it off by one.
+    pub swapped: Option<(&'a Expr, Operator)>,
     pub bug: Option<Bug>,
 }
 
 /// None if the parameter is compared with something that varies.
 pub fn describe<'a>(
-    mut entered: Entered<'_, 'a>,
-    outline: &Outline<'a>,
-    (index, comparison): (usize, &Comparison<'a>),
-    frame: &'a Frame<'a>,
+    reader: &mut Reader<'a>,
+    call: Invoked<'a>,
+    syntax: &Syntax<'a>,
+    (comparison, side): (&Comparison, &'a functions::Boundary),
 ) -> Option<(Case, Boundary<'a>)> {
-    is_constant(&mut entered, outline, comparison.limit).then_some(())?;
-    let (_, limit) = entered.eval(comparison.limit);
+    let Invoked {
+        function,
+        frame,
+        class,
+        ..
+    } = call;
+    let callee = Callee {
+        function,
+        frame,
+        class,
+    };
+    let limit = match Flow::new(reader, callee).limit(side)? {
+        Datum::Unknown => reader.enter(call).eval(syntax[side.limit]).1,
+        known => known,
+    };
+    let is_reassigned = callee.summary().is_reassigned(side);
     let text = |span| frame.site(span).text();
     let value = limit
         .number()
-        .map_or(text(comparison.limit.span).to_owned(), |it| it.to_string());
+        .map_or(text(side.limit.span).to_owned(), |it| it.to_string());
     let demand = format!(
         "passes {} = {value}, where {} turns",
-        text(comparison.measured.span),
+        text(side.measured.span),
         quote(text(comparison.span))
     );
     let bug = off_by_one(comparison, frame);
@@ -45,7 +60,7 @@ pub fn describe<'a>(
         demand,
         bug.clone(),
     );
-    if comparison.is_reassigned {
+    if is_reassigned {
         case.suspect(Doubt::Reassigned);
     } else if !matches!(limit, Datum::Number(_) | Datum::Text(_)) {
         case.suspect(Doubt::Opaque);
@@ -53,48 +68,22 @@ pub fn describe<'a>(
     Some((
         case,
         Boundary {
-            comparison: index,
+            parameter: &side.parameter,
+            measured: syntax[side.measured],
+            is_reassigned,
+            swapped: nudged(comparison.operator).map(|other| (syntax[comparison.code], other)),
             limit,
             bug,
         },
     ))
 }
 
-/// Whether an expression is made of literals and constants alone. Those that the function itself
-/// declares are bound on the way.
-fn is_constant<'a>(entered: &mut Entered<'_, 'a>, outline: &Outline<'a>, expr: &'a Expr) -> bool {
-    match (&expr.kind, expr.root_name()) {
-        (Kind::Number(_) | Kind::Text(_), _) => true,
-        (Kind::Op(_, operands), _) => operands.iter().all(|it| is_constant(entered, outline, it)),
-        (Kind::Name(name), _) if let Some(declaration) = outline.local_constant(name) => {
-            entered.eval(declaration).1.number().is_some()
-        }
-        (Kind::Name(_) | Kind::Path(_) | Kind::Member(_), root) => {
-            let is_named_so = expr.last_name().is_some_and(naming::is_constant);
-            let is_local = root.is_some_and(|name| outline.is_local(name));
-            let (value, datum) = entered.eval(expr);
-            match is_local {
-                true => is_named_so && root == outline.receiver,
-                false => {
-                    is_named_so && !matches!(value.form, Form::Class { .. })
-                        || datum.number().is_some()
-                }
-            }
-        }
-        _ => false,
-    }
-}
-
 impl<'a> Boundary<'a> {
     /// The verdict on a call that does not stand on the boundary, or may not.
-    pub fn missed_by(
-        &self,
-        entered: &mut Entered<'_, 'a>,
-        comparison: &Comparison<'a>,
-    ) -> Option<Meeting> {
-        let is_absent = matches!(entered.parameter(comparison.parameter), Some(Datum::Null));
-        match entered.eval(comparison.measured).1.equals(&self.limit) {
-            _ if is_absent || comparison.is_reassigned => Some(Meeting::Misses),
+    pub fn missed_by(&self, entered: &mut Entered<'_, 'a>) -> Option<Meeting> {
+        let is_absent = matches!(entered.parameter(self.parameter), Some(Datum::Null));
+        match entered.eval(self.measured).1.equals(&self.limit) {
+            _ if is_absent || self.is_reassigned => Some(Meeting::Misses),
             Some(true) => None,
             Some(false) => Some(Meeting::Misses),
             None => Some(Meeting::Doubt(Doubt::Unreadable)),

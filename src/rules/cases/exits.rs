@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use super::expectation::Expectation;
 use super::guards;
 use super::model::{Bug, Case, Doubt, Meeting, quote};
-use super::outline::Exit;
 use crate::base::ids::CaseKind;
 use crate::base::naming;
 use crate::eval::Reader;
@@ -15,6 +14,7 @@ use crate::eval::value::{Form, Frame, V};
 use crate::lang::ir::{Expr, Kind, Name};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
+use crate::model::functions::{Callee, Exit, Flow, Syntax};
 
 /// A shorter stretch of a message could belong to any.
 const TELLING_LENGTH: usize = 6;
@@ -48,10 +48,11 @@ enum Fit {
 
 pub fn describe<'a>(
     reader: &mut Reader<'a>,
-    exit: &Exit<'a>,
-    frame: &'a Frame<'a>,
-    is_named_by_callee: &dyn Fn(&str) -> bool,
+    callee: Callee<'a>,
+    syntax: &Syntax<'a>,
+    exit: &Exit,
 ) -> (Case, Signature<'a>) {
+    let (frame, condition) = (callee.frame, exit.condition.map(|it| syntax[it]));
     let mut signature = Signature {
         types: Vec::new(),
         own_types: Vec::new(),
@@ -60,17 +61,18 @@ pub fn describe<'a>(
         may_quote: false,
         is_returned: exit.is_returned,
         is_handled: exit.is_handled,
-        is_opaque: exit
-            .condition
-            .is_some_and(|it| guards::is_opaque(it, frame)),
-        bug: guards::gone(exit, frame.module),
+        is_opaque: condition.is_some_and(|it| guards::is_opaque(it, frame)),
+        bug: condition.and_then(|it| guards::gone(exit, it, frame.module)),
     };
     exit.error
         .iter()
-        .for_each(|error| signature.read(reader, error, frame));
+        .for_each(|&error| signature.read(reader, syntax[error], frame));
     signature.is_literal &= signature.texts.len() == 1;
-    signature.own_types.retain(|name| !is_named_by_callee(name));
-    let site = frame.site(exit.expr.span);
+    let mut flow = Flow::new(reader, callee);
+    signature
+        .own_types
+        .retain(|name| !flow.calls_what_names(name));
+    let site = frame.site(exit.code.span);
     let demand = format!("expects {}", quote(site.text().trim_end_matches(';')));
     (
         Case::new(CaseKind::ErrorExit, site, demand, signature.bug.clone()),

@@ -1,24 +1,21 @@
 //! The cases of one function, and what each call means for them.
 
-use std::cell::LazyCell;
-
-use rustc_hash::FxHashSet;
-
 use super::boundaries::{self, Boundary};
 use super::callers::calls::Backing;
 use super::covering::KnownRow;
 use super::exits::{self, Signature, Wanted};
 use super::expectation::Expectation;
 use super::model::{Case, Doubt, Finite, Meeting, Subject};
-use super::outline::{Exit, Outline, nudged};
 use super::pairs::Pairs;
 use crate::eval::Reader;
-use crate::eval::follow::{Ends, Invoked, Watch};
-use crate::lang::ir::{Answer, Function, Kind, Module, has_effects};
+use crate::eval::follow::{self, Ends, Invoked, Watch};
+use crate::lang::ir::{Answer, Kind, has_effects};
+use crate::model::functions::{Callee, Summary};
 
 /// Its cases are the exits, then the boundaries, then the pairs.
 pub struct Study<'a> {
-    outline: Outline<'a>,
+    summary: &'a Summary,
+    watched: Vec<follow::Exit<'a>>,
     signatures: Vec<Signature<'a>>,
     boundaries: Vec<Boundary<'a>>,
     pairs: Pairs<'a>,
@@ -28,26 +25,35 @@ pub struct Study<'a> {
 impl<'a> Study<'a> {
     pub fn new(reader: &mut Reader<'a>, call: Invoked<'a>, answer: Answer) -> (Self, Vec<Case>) {
         let Invoked {
-            function, frame, ..
+            function,
+            frame,
+            class,
+            ..
         } = call;
-        let outline = Outline::of(function, frame.module);
-        let callees = LazyCell::new(|| callees(function, frame.module));
-        let is_named_by_callee = |name: &str| {
-            (callees.iter()).any(|it| it.body.any(|part| part.last_name() == Some(name)))
+        let callee = Callee {
+            function,
+            frame,
+            class,
         };
-        let exits = outline
-            .exits
-            .iter()
-            .map(|exit| exits::describe(reader, exit, frame, &is_named_by_callee));
-        let (mut cases, signatures): (Vec<_>, _) = exits.unzip();
+        let (summary, syntax) = (callee.summary(), callee.syntax());
+        let watched = summary.exits.iter().map(|exit| follow::Exit {
+            expr: syntax[exit.code],
+            guard: exit.condition.map(|it| syntax[it]),
+            is_spared_by_guard: exit.taken_when == Some(false),
+        });
+        let watched = watched.collect();
+        let exits = summary.exits.iter();
+        let (mut cases, signatures): (Vec<_>, _) = exits
+            .map(|exit| exits::describe(reader, callee, &syntax, exit))
+            .unzip();
         let mut boundaries = Vec::new();
-        for comparison in outline.comparisons.iter().enumerate() {
-            let entered = reader.enter(call);
-            if let Some((case, boundary)) =
-                boundaries::describe(entered, &outline, comparison, frame)
-            {
-                cases.push(case);
-                boundaries.push(boundary);
+        for comparison in &summary.comparisons {
+            for side in &comparison.boundaries {
+                let found = boundaries::describe(reader, call, &syntax, (comparison, side));
+                if let Some((case, boundary)) = found {
+                    cases.push(case);
+                    boundaries.push(boundary);
+                }
             }
         }
         let pairs = Pairs::of(reader, function, frame);
@@ -55,7 +61,8 @@ impl<'a> Study<'a> {
 
         (
             Study {
-                outline,
+                summary,
+                watched,
                 signatures,
                 boundaries,
                 pairs,
@@ -77,28 +84,29 @@ impl<'a> Study<'a> {
         is_generated: bool,
         trusts_helpers: bool,
     ) -> (KnownRow, Vec<Meeting>) {
-        let outline = &self.outline;
         let wanted = Wanted::of(reader, expectation);
         let mut entered = reader.enter(call);
-        let mut unread_inputs = outline.parameters.clone();
+        let mut unread_inputs = Vec::new();
+        for parameter in &call.function.parameters {
+            (parameter.pattern).for_each_variable(&mut |name| unread_inputs.push(name));
+        }
         unread_inputs.retain(|name| {
             !matches!(*name, "self" | "cls")
                 && entered.parameter(name).is_some_and(|it| it.is_unknown())
         });
         let is_generated = is_generated && !unread_inputs.is_empty();
-        let uses_unread = |exit: &Exit| {
+        let uses_unread = |exit: &follow::Exit| {
             let is_input = |name: &str| unread_inputs.contains(&name);
-            exit.condition.is_some_and(|it| {
+            exit.guard.is_some_and(|it| {
                 it.any(|part| matches!(&part.kind, Kind::Name(name) if is_input(name)))
             })
         };
-        let unread: Vec<_> = outline.exits.iter().map(uses_unread).collect();
+        let unread: Vec<_> = self.watched.iter().map(uses_unread).collect();
         let (row, pairs) = self.pairs.meet(&mut entered);
-        let missed =
-            |it: &Boundary<'a>| it.missed_by(&mut entered, &outline.comparisons[it.comparison]);
+        let missed = |it: &Boundary<'a>| it.missed_by(&mut entered);
         let missed: Vec<_> = self.boundaries.iter().map(missed).collect();
         let watch = |swapped| Watch {
-            exits: outline.watched(),
+            exits: self.watched.clone(),
             swapped,
             call: None,
             trusts_helpers,
@@ -129,12 +137,10 @@ impl<'a> Study<'a> {
                 {
                     return Meeting::PassesThrough;
                 }
-                let comparison = &outline.comparisons[boundary.comparison];
-                let swapped = nudged(comparison.operator).map(|other| (comparison.expr, other));
                 let is_caught = boundaries::tells_apart(
-                    (&ends, &reader.enter(call).finish(watch(swapped))),
+                    (&ends, &reader.enter(call).finish(watch(boundary.swapped))),
                     expectation,
-                    |exit| outline.exits[exit].is_returned,
+                    |exit| self.summary.exits[exit].is_returned,
                     |exit| wanted.singles_out(&self.signatures, exit),
                 );
                 Meeting::Meets(boundary.bug.clone().filter(|_| is_caught))
@@ -158,7 +164,7 @@ impl<'a> Study<'a> {
         backing: &Backing,
         subject: &mut Subject,
     ) {
-        let (outline, mut entered) = (&self.outline, reader.enter(call));
+        let mut entered = reader.enter(call);
         let (row, pairs) = self.pairs.meet(&mut entered);
         let is_checked = backing.witness.as_ref().is_some_and(|it| it.1);
         let boundary = |it: &Boundary<'a>| {
@@ -167,8 +173,7 @@ impl<'a> Study<'a> {
             } else {
                 Meeting::Doubt(Doubt::Indirect)
             };
-            it.missed_by(&mut entered, &outline.comparisons[it.comparison])
-                .unwrap_or(met)
+            it.missed_by(&mut entered).unwrap_or(met)
         };
         let boundaries: Vec<_> = self.boundaries.iter().map(boundary).collect();
         let is_tolerated = |signature: &Signature| {
@@ -181,7 +186,7 @@ impl<'a> Study<'a> {
         };
         let ends = match self.signatures.iter().any(is_tolerated) {
             true => entered.finish(Watch {
-                exits: outline.watched(),
+                exits: self.watched.clone(),
                 ..Watch::default()
             }),
             false => Ends::default(),
@@ -207,28 +212,4 @@ impl<'a> Study<'a> {
             subject.add_row(row);
         }
     }
-}
-
-/// The other functions of its file that a function calls, going by their names.
-fn callees<'a>(function: &'a Function, module: &'a Module) -> Vec<&'a Function> {
-    let mut names = FxHashSet::default();
-    function.body.walk(&mut |part| {
-        if let Kind::Call(call) = &part.kind {
-            names.extend(call.callee.last_name());
-        }
-        true
-    });
-    let mut found = Vec::new();
-    for statement in &module.root.statements {
-        statement.walk(&mut |part| {
-            let Kind::Function(other) = &part.kind else {
-                return true;
-            };
-            if names.contains(other.name.as_str()) && other.span != function.span {
-                found.push(&**other);
-            }
-            false
-        });
-    }
-    found
 }

@@ -97,7 +97,7 @@ pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -
     } = gatherer;
     Part {
         subjects: subjects.into_values().collect(),
-        entries,
+        entries: entries.0,
         calls,
     }
 }

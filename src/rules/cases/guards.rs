@@ -1,13 +1,13 @@
 //! The condition that leads to an error exit, and the bug of its being gone.
 
 use super::model::{Bug, quote};
-use super::outline::{Exit, nudged};
 use crate::base::ids::LanguageId;
 use crate::eval::value::Frame;
 use crate::lang;
 use crate::lang::ir::{Expr, Kind, Module, Operator};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
+use crate::model::functions::{Exit, nudged};
 
 /// Whether a condition calls something that cannot be worked out.
 pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
@@ -30,14 +30,11 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
 }
 
 /// The condition is still evaluated, so that no variable becomes unused and no effect is lost.
-pub fn gone(exit: &Exit, module: &Module) -> Option<Bug> {
-    let (condition, language) = (
-        exit.condition.filter(|_| !exit.is_handled)?,
-        module.language,
-    );
+pub fn gone(exit: &Exit, condition: &Expr, module: &Module) -> Option<Bug> {
+    let language = module.language;
     let is_narrowed = language.notation().narrows_types
         && lang::of(language).is_type_checked(&module.source.path);
-    if binds(condition) || is_narrowed && may_narrow(condition, language) {
+    if exit.is_handled || binds(condition) || is_narrowed && may_narrow(condition, language) {
         return None;
     }
     Some(Bug {

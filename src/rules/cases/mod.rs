@@ -14,7 +14,6 @@ mod function;
 mod gather;
 mod guards;
 pub mod model;
-mod outline;
 mod pairs;
 mod schema;
 

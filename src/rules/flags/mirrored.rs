@@ -1,5 +1,6 @@
 //! Checks whose expected value is the implementation again.
 
+use super::formulas::{CALL_DEPTH, is_amount_with_unit};
 use super::{Classifier, Judgement};
 use crate::base::ids::Reason;
 use crate::eval::Reader;
@@ -20,11 +21,13 @@ impl<'a> Classifier<'_, 'a> {
             return self.repeated_value(actual, expected, call);
         }
         if !self.is_cleared
-            && is_formula(expected, self.reader.semantics)
-            && !spells_out_a_record(expected)
+            && !is_amount_with_unit(expected)
+            && let spelt = self.spelt_out(without_wrapper(expected), 0)
+            && is_formula(spelt, self.reader.semantics)
+            && !spells_out_a_record(spelt)
             && self.uses_an_input(call, expected)
             && self.declared(actual, expected).is_none()
-            && let Some(formula) = self.retyped(actual, without_wrapper(expected), 0)
+            && let Some(formula) = self.retyped(actual, spelt, 0)
         {
             return Some(Judgement::weak(
                 Reason::RetypedFormula,
@@ -143,8 +146,19 @@ impl<'a> Classifier<'_, 'a> {
                 Form::Call { role: None, .. } if forwarded < 2 => {
                     self.retyped(result, expected, forwarded + 1)
                 }
-                _ => Some(result)
-                    .filter(|result| !is_given(actual, result) && self.same(result, expected)),
+                _ if is_given(actual, result) => None,
+                _ => {
+                    let deepest = if is_arithmetic(expected) {
+                        CALL_DEPTH
+                    } else {
+                        0
+                    };
+                    let mut spellings = (0..=deepest).map(|depth| {
+                        let spelt = self.spelt_out(result, depth);
+                        self.same(spelt, expected)
+                    });
+                    spellings.any(|is_same| is_same).then_some(result)
+                }
             })
     }
 

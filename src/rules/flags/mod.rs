@@ -3,6 +3,7 @@
 mod catch_all;
 mod decision;
 mod error_guard;
+mod formulas;
 mod golden;
 mod lookups;
 mod mirrored;
@@ -18,7 +19,7 @@ mod validators;
 pub use decision::Decision;
 pub use validators::Validators;
 
-use crate::base::ids::{Ground, Reason};
+use crate::base::ids::{Flag, Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Fate, Reader, Trace, fold};
@@ -70,7 +71,11 @@ impl<'a> Judgement<'a> {
         Judgement { negative, ..self }
     }
 
-    fn weak(reason: Reason, subject: Option<&'a str>, implementation: Option<Site<'a>>) -> Self {
+    pub fn weak(
+        reason: Reason,
+        subject: Option<&'a str>,
+        implementation: Option<Site<'a>>,
+    ) -> Self {
         Judgement {
             weakness: Some(Weakness {
                 reason,
@@ -91,15 +96,7 @@ impl<'a> Judgement<'a> {
     }
 
     pub fn is_vacuous(&self) -> bool {
-        matches!(
-            self.reason(),
-            Some(
-                Reason::NoCheck
-                    | Reason::ExistenceOnly
-                    | Reason::CannotFail
-                    | Reason::NoImplementation
-            )
-        )
+        self.reason().map(Reason::flag) == Some(Flag::NoRealAssert)
     }
 
     /// How much it tells, to compare the parts of one check.

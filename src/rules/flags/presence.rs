@@ -1,12 +1,12 @@
 //! Checks that there is a result, which is vacuous unless being there is the answer.
 
-use super::lookups::Sought;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Operator, Type};
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
+use crate::model::functions::Sought;
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn truthiness(&mut self, assertion: &Assertion<'a>) -> Judgement<'a> {
@@ -88,6 +88,7 @@ impl<'a> Classifier<'_, 'a> {
         let is_answer = negative::is_error(subject) && !self.is_in_roll_call(subject)
             || is_presence_the_answer(subject)
             || self.is_set_by_callback(subject.name())
+            || self.is_set_by_call(subject)
             || self.decides_presence(subject);
         match is_answer
             .then_some(Ground::Presence)

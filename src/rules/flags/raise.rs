@@ -8,6 +8,7 @@ use crate::eval::value::Site;
 use crate::eval::{Check, Fate};
 use crate::model::checks::Checks;
 use crate::rules::flags::{Decision, Weakness};
+use crate::rules::observed::Miss;
 use crate::rules::verdict::{Finding, Ruling};
 
 /// Everything that is known of one test, over all its rows.
@@ -17,6 +18,8 @@ pub struct Judged<'j, 'a> {
     pub checks: Vec<(&'j Check<'a>, Decision<'a>)>,
     /// It calls a validator, whose silence is an answer, or expects an error from the compiler.
     pub silent_check: Option<Ground>,
+    /// The checks that are weak because they miss what is computed.
+    pub misses: Vec<Miss<'a>>,
 }
 
 impl Judged<'_, '_> {
@@ -170,6 +173,15 @@ fn message(weakness: Weakness, fate: Fate) -> String {
         (Reason::CannotFail, Fate::Live) => "this check cannot fail".to_owned(),
         (Reason::NoImplementation, _) => {
             "no project code lies between the test's own data and this check".to_owned()
+        }
+        (Reason::ShapeOnly, _) => format!("this holds whatever {} computes", or("the function")),
+        (Reason::PassedThrough, _) => format!("{} only hands this value back", or("the function")),
+        (Reason::AlreadyTrue, _) => format!("this held before {} was called", or("the function")),
+        (Reason::FixedAnswer, _) => {
+            format!("{} gives this whatever its inputs", or("the function"))
+        }
+        (Reason::SourceText, _) => {
+            "this searches the project's source, and runs none of it".to_owned()
         }
         (Reason::Stamp, _) => "a comment says that this test was generated".to_owned(),
         (Reason::CopiedLiteral, _) => format!(

@@ -1,13 +1,12 @@
 //! A check of a type is vacuous unless the code under test chooses among types.
 
-use super::lookups::Sought;
 use super::presence::is_presence_the_answer;
 use super::{Classifier, Judgement, negative};
 use crate::base::ids::{Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::{Expr, Kind, Parameter, results};
 use crate::lang::vocabulary::{LibraryRole, Position};
+use crate::model::functions::{Callee, Flow, Sought};
 
 impl<'a> Classifier<'_, 'a> {
     pub(super) fn type_check(&mut self, subject: V<'a>, types: &[V<'a>]) -> Judgement<'a> {
@@ -44,12 +43,19 @@ impl<'a> Classifier<'_, 'a> {
             {
                 true
             }
+            None if types
+                .iter()
+                .any(|it| self.reader.external_role(it) == LibraryRole::Promise) =>
+            {
+                self.may_give_no_promise(subject)
+            }
             None => self.gives_several_kinds(subject, types),
         };
         if is_error
             || is_chosen
             || is_presence_the_answer(subject)
-            || class.is_some() && self.may_find_nothing(subject, Sought::One).is_some()
+            || (self.may_find_nothing(subject, Sought::One))
+                .is_some_and(|ground| class.is_some() || ground == Ground::Presence)
         {
             return Judgement::spared(Ground::ChosenType).negative_if(is_error);
         }
@@ -71,7 +77,7 @@ impl<'a> Classifier<'_, 'a> {
                 };
             }
         };
-        let Some((function, _)) = self.reader.code_of(callee) else {
+        let Some(found @ Callee { function, .. }) = Callee::of(self.reader, callee) else {
             return match callee.form {
                 // A class with its own allocator may give an object of any class.
                 Form::Class { .. } => {
@@ -84,21 +90,7 @@ impl<'a> Classifier<'_, 'a> {
                 _ => self.reader.external_role(callee) != LibraryRole::Run,
             };
         };
-        let on_that_class = match callee.form {
-            Form::Closure { class: own, .. } => {
-                own.is_some_and(|own| own.identity() == class.identity())
-            }
-            _ => false,
-        };
-        let makes_that_class = |result: &&Expr| match &result.kind {
-            Kind::Call(call) => {
-                let maker = call.callee.last_name();
-                let own = function.parameters.first().and_then(Parameter::name);
-                maker == class.name() || on_that_class && maker == own
-            }
-            _ => false,
-        };
-        if results(function).iter().all(makes_that_class) {
+        if Flow::new(self.reader, found).makes_only(class) {
             return false;
         }
         if let Some(declared) = function.return_type() {
@@ -108,12 +100,19 @@ impl<'a> Classifier<'_, 'a> {
         true
     }
 
+    /// Whether a function may answer at once, so that having to wait is its decision.
+    fn may_give_no_promise(&mut self, subject: V<'a>) -> bool {
+        Flow::of_call(self.reader, subject).is_none_or(|mut flow| {
+            !flow.callee().function.is_async && flow.result().values.len() > 1
+        })
+    }
+
     /// Whether a function gives, say, text on one path and a list on another.
     fn gives_several_kinds(&mut self, subject: V<'a>, types: &[V<'a>]) -> bool {
         let Form::Call { callee, .. } = subject.peeled().form else {
             return false;
         };
-        let Some((function, _)) = self.reader.code_of(callee) else {
+        let Some(found @ Callee { function, .. }) = Callee::of(self.reader, callee) else {
             return false;
         };
         if let Some(declared) = function.return_type() {
@@ -132,17 +131,6 @@ impl<'a> Classifier<'_, 'a> {
                 && !types.is_empty();
             return is_contradicted || declared.is_one_of_several();
         }
-        let mut kinds = results(function)
-            .into_iter()
-            .map(|result| &result.kind)
-            .filter(|kind| {
-                matches!(
-                    kind,
-                    Kind::Text(_) | Kind::Number(_) | Kind::List(_) | Kind::Record(_)
-                )
-            });
-        kinds.next().is_some_and(|first| {
-            kinds.any(|other| std::mem::discriminant(other) != std::mem::discriminant(first))
-        })
+        Flow::new(self.reader, found).gives_several_kinds()
     }
 }

@@ -3,14 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::naming;
-use crate::eval::value::{Form, Frame, Origin, V};
+use crate::eval::value::{Form, Origin, V};
 use crate::eval::{Reader, Trace};
-use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, has_effects, results};
+use crate::lang::ir::{Answer, Operator, has_effects};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Relation, Role};
-
-/// Functions that are followed from a validator to the ones that it asks in turn.
-const FORWARDS: usize = 2;
+use crate::lang::vocabulary::{LibraryRole, Relation};
+use crate::model::functions::{Callee, Flow};
 
 /// The functions that some test in the file expects to reject something.
 #[derive(Default)]
@@ -90,15 +88,16 @@ impl<'a> Validators<'a> {
                 && (is_own_class || is_rejected)
                 && !reader.semantics.has_class_scope;
         }
-        let Some((function, frame)) = reader.code_of(callee) else {
+        let Some(found) = Callee::of(reader, callee) else {
             return is_rejected && is_last_call && role != LibraryRole::Write;
         };
-        match reader.answer_of(callee) {
+        let answer = reader.answer_of(callee);
+        let mut flow = Flow::new(reader, found);
+        match answer {
             Answer::Nothing => {
-                is_rejected && (is_last_call || !has_effects(function))
-                    || only_judges(reader, function, frame, FORWARDS)
+                is_rejected && (is_last_call || !has_effects(found.function)) || flow.only_judges()
             }
-            _ => is_rejected && is_last_call && only_wraps_its_input(function),
+            _ => is_rejected && is_last_call && flow.only_wraps_its_input(),
         }
     }
 
@@ -111,104 +110,4 @@ impl<'a> Validators<'a> {
     pub fn declines(&self, callee: V<'a>) -> bool {
         (callee.name()).is_some_and(|name| self.declining.contains(name))
     }
-}
-
-/// Whether a function can reject on some condition, and does nothing else.
-fn only_judges<'a>(
-    reader: &mut Reader<'a>,
-    function: &'a Function,
-    frame: &'a Frame<'a>,
-    depth: usize,
-) -> bool {
-    let is_local = |expr: &Expr| {
-        expr.root_name().is_some_and(|name| {
-            function.body.any(|part| matches!(&part.kind, Kind::Bind(bind) if bind.mode == BindMode::Declare && bind.target.named(name).is_some() && bind.value.as_ref().is_some_and(|it| !it.any(|it| matches!(it.kind, Kind::Name(_) | Kind::Member(_))))))
-        })
-    };
-    let mut calls = results(function);
-    let (mut rejects, mut acts) = (false, false);
-    function.body.any(|part| {
-        match &part.kind {
-            Kind::Assert(_) => rejects = true,
-            Kind::Branch(_) => rejects |= part.any(|it| matches!(it.kind, Kind::Raise(_))),
-            Kind::Discard(inner) => calls.push(inner),
-            Kind::Bind(bind) => {
-                acts |= matches!(bind.target.kind, Kind::Member(_) | Kind::Index(_))
-                    && !is_local(&bind.target)
-            }
-            Kind::Await(_) | Kind::With(_) | Kind::Yield(_) => acts = true,
-            _ => {}
-        }
-        acts
-    });
-    for mut expr in calls {
-        while let Kind::Op(Operator::Unwrap | Operator::Cast, inner) = &expr.kind
-            && let [inner] = &inner[..]
-        {
-            expr = inner;
-        }
-        let Kind::Call(call) = &expr.kind else {
-            continue;
-        };
-        let name = call.callee.last_name().unwrap_or_default();
-        let word = match call.macro_input {
-            Some(_) => reader.vocabulary.word(Position::Macro, name),
-            None => reader.vocabulary.word(Position::Function, name),
-        };
-        match word.map(|word| (word.role, word.relation)) {
-            Some(
-                (Role::Check(CheckRole::Check | CheckRole::Fail), _)
-                | (Role::Library(LibraryRole::Variant), Some(Relation::Err)),
-            ) => rejects = true,
-            Some((Role::Library(LibraryRole::Variant | LibraryRole::Inert), _)) => {}
-            _ if is_local(&call.callee) => {}
-            _ if acts || depth == 0 || call.callee.any(|it| matches!(it.kind, Kind::Call(_))) => {
-                return false;
-            }
-            _ => {
-                let callee = reader.meaning(&call.callee, frame);
-                rejects = true;
-                acts = !match reader.code_of(callee) {
-                    Some((inner, home)) => only_judges(reader, inner, home, depth - 1),
-                    None => naming::is_assertion(name),
-                };
-            }
-        }
-    }
-    rejects && !acts
-}
-
-/// Whether a function's success adds nothing to what it was given, as in `Ok(Self(value))`.
-fn only_wraps_its_input(function: &Function) -> bool {
-    fn is_wrapped(expr: &Expr, function: &Function) -> bool {
-        match &expr.kind {
-            Kind::Name(name) => function
-                .parameters
-                .iter()
-                .any(|each| each.name() == Some(name)),
-            Kind::Record(record) => {
-                matches!(&record.entries[..], [(_, only)] if is_wrapped(only, function))
-            }
-            Kind::Call(call) => match (&call.callee.kind, &call.arguments[..]) {
-                (Kind::Member(member), []) => {
-                    member.1.contains("to") && is_wrapped(&member.0, function)
-                }
-                (Kind::Name(maker), [only]) => {
-                    maker.starts_with(char::is_uppercase) && is_wrapped(&only.value, function)
-                }
-                _ => false,
-            },
-            _ => false,
-        }
-    }
-    let is_refusal = |result: &&Expr| {
-        result
-            .as_decorator()
-            .0
-            .last_name()
-            .is_some_and(naming::is_error)
-    };
-    let mut successes = results(function);
-    successes.retain(|result| !is_refusal(result));
-    !successes.is_empty() && successes.iter().all(|result| is_wrapped(result, function))
 }

@@ -3,6 +3,7 @@
 mod answers;
 mod copies;
 mod intent;
+mod misses;
 mod originals;
 mod unchecked;
 mod witness;
@@ -62,6 +63,9 @@ pub fn assign<'a>(
             place: test.test.site.module.source.place(function),
             original: None,
         });
+    }
+    if let Some(Gap::Part(part)) = &gap {
+        verdict.unobserved = Some(part.clone());
     }
     verdict.witness = gap.map(|gap| gap.witness());
 }
@@ -142,6 +146,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
     fn gap(&mut self) -> Option<Gap<'a>> {
         if self.judged.has_independent_check() {
             return None;
+        }
+        if !self.judged.misses.is_empty() {
+            return self.missed();
         }
         if !self.is_vacuous() {
             return self.mirrored();

@@ -1,6 +1,7 @@
 //! The ways in which a test can be hollow, and the sentence that shows each.
 
 use crate::base::source::Span;
+use crate::rules::observed::Unobserved;
 
 /// What a hollow test lets through. A name is that of the code under test, where one is known.
 pub enum Gap<'a> {
@@ -28,6 +29,10 @@ pub enum Gap<'a> {
     Swallowed(Option<&'a str>),
     /// Nothing looks at what a call gives or does.
     Unobserved(Option<&'a str>),
+    /// The checks miss this part, which the title promises.
+    Part(Unobserved),
+    /// The checks search the text of the code.
+    SourceText,
     /// An answer, or a field of it, only has to have some quality.
     AnyAnswer {
         function: Option<&'a str>,
@@ -126,6 +131,8 @@ impl Gap<'_> {
                 "{} does the wrong thing without failing: nothing looks at its result or effect",
                 called(name)
             ),
+            Gap::Part(ref part) => part.fault(),
+            Gap::SourceText => "the code that it searches for is wrong or never runs".to_owned(),
             Gap::AnyAnswer {
                 function,
                 field,

@@ -1,0 +1,238 @@
+//! The parts of what a function gives and does, and where each comes from.
+
+use super::Term;
+use super::effects::EffectKind;
+use super::flow::{Flow, Options, Value};
+use crate::eval::fold::Datum;
+use crate::eval::value::Site;
+
+/// Something that a function computes, and that a check could look at.
+#[derive(Clone)]
+pub struct Part<'a> {
+    pub kind: PartKind<'a>,
+    /// What the source calls it.
+    pub name: Option<&'a str>,
+    pub options: Options,
+    /// The expression that gives it, or the statement that has the effect.
+    pub site: Site<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PartKind<'a> {
+    /// The whole result.
+    Result,
+    /// A field of the result, or one of several results by its place.
+    Field(&'a str),
+    /// A value that is put into the text that it gives.
+    Hole,
+    /// A field that it writes, by the parameter that holds the object.
+    State(usize),
+    /// A call of a collaborator.
+    Command,
+}
+
+/// Where a value comes from, on every path that answers.
+pub enum Origin<'a> {
+    /// A parameter, or what lies along these fields of it.
+    Given {
+        parameter: usize,
+        path: Vec<&'a str>,
+        /// Code that cannot be followed has had it in hand.
+        is_passed: bool,
+    },
+    Fixed(Datum<'a>),
+    Computed,
+}
+
+impl<'a> Flow<'_, 'a> {
+    pub fn origin(&mut self, options: &Options) -> Origin<'a> {
+        let values = self.settled(options.clone());
+        let mut origins = values.values.iter().map(|&it| self.origin_of(it, 0));
+        let first = origins.next().filter(|_| !values.may_be_absent);
+        let agree = |one, other| match (one, other) {
+            (Origin::Fixed(one), Origin::Fixed(other)) if one.equals(&other) == Some(true) => {
+                Some(Origin::Fixed(one))
+            }
+            (
+                Origin::Given {
+                    parameter,
+                    path,
+                    is_passed,
+                },
+                Origin::Given {
+                    parameter: other,
+                    path: along,
+                    is_passed: also,
+                },
+            ) if (parameter, &path) == (other, &along) => Some(Origin::Given {
+                parameter,
+                path,
+                is_passed: is_passed || also,
+            }),
+            _ => None,
+        };
+        (first.and_then(|first| origins.try_fold(first, agree))).unwrap_or(Origin::Computed)
+    }
+
+    fn origin_of(&mut self, value: Value, depth: usize) -> Origin<'a> {
+        let field = match self.term(value) {
+            // An argument that overrides a default has an effect.
+            Term::Parameter(parameter) if value.scope == 0 && self.operands(value).is_empty() => {
+                return Origin::Given {
+                    parameter: *parameter,
+                    path: Vec::new(),
+                    is_passed: false,
+                };
+            }
+            _ if let Some(datum) = self.constant(value) => return Origin::Fixed(datum),
+            Term::Field(name) => Some(name.as_str()),
+            Term::Index if let Term::Text(key) = self.term(self.operands(value)[1]) => Some(&**key),
+            Term::Passed => None,
+            _ => return Origin::Computed,
+        };
+        let owners = self.options(self.operands(value)[0]).values;
+        match Some(&owners[..]).filter(|_| depth < 16) {
+            Some(&[owner])
+                if let Origin::Given {
+                    parameter,
+                    mut path,
+                    is_passed,
+                } = self.origin_of(owner, depth + 1) =>
+            {
+                path.extend(field);
+                Origin::Given {
+                    parameter,
+                    path,
+                    is_passed: is_passed || field.is_none(),
+                }
+            }
+            _ => Origin::Computed,
+        }
+    }
+
+    /// What lies along some fields of the result. None if that cannot be told on every path.
+    pub fn part_at(&mut self, path: &[&str]) -> Option<Options> {
+        let result = self.result();
+        let part = path
+            .iter()
+            .try_fold(result, |owner, name| self.field(&owner, name))?;
+        Some(self.settled(part))
+    }
+
+    /// All that it computes from its inputs. What is given or fixed is left out.
+    pub fn parts(&mut self) -> Vec<Part<'a>> {
+        let mut parts = self.parts_of_result();
+        parts.retain(|it| {
+            it.kind == PartKind::Hole || matches!(self.origin(&it.options), Origin::Computed)
+        });
+        parts.retain(|it| !self.inputs(&it.options).parameters.is_empty());
+        let own = self.receiver().filter(|_| self.scopes[0].is_constructor);
+        for effect in self.effects() {
+            let kind = match (effect.kind, &effect.home) {
+                (_, Some(home)) if Some(home.parameter) == own => continue,
+                (EffectKind::Write, Some(home)) => PartKind::State(home.parameter),
+                (EffectKind::Command, _) => PartKind::Command,
+                _ => continue,
+            };
+            let options = Options {
+                conditions: effect.guards,
+                ..Options::of([effect.value])
+            };
+            parts.push(Part {
+                kind,
+                name: effect.name,
+                options,
+                site: effect.site,
+            });
+        }
+        parts
+    }
+
+    fn parts_of_result(&mut self) -> Vec<Part<'a>> {
+        let result = self.result();
+        let mut parts = Vec::new();
+        for key in self.keys(&result) {
+            let Some(options) = self.field(&result, key) else {
+                continue;
+            };
+            let is_place = key.starts_with(|first: char| first.is_numeric());
+            let variable = options.values.first().and_then(|&it| self.name(it));
+            parts.extend(options.written.map(|(owner, span)| Part {
+                kind: PartKind::Field(key),
+                name: if is_place { variable } else { Some(key) },
+                site: Site {
+                    span,
+                    ..self.site(owner)
+                },
+                options,
+            }));
+        }
+        if parts.is_empty() {
+            parts = self.holes(&result);
+        }
+        if let Some(&last) = result.values.last().filter(|_| parts.is_empty()) {
+            parts.push(Part {
+                kind: PartKind::Result,
+                name: None,
+                site: self.site(last),
+                options: result,
+            });
+        }
+        parts
+    }
+
+    /// The fields that are put into a record on any path.
+    fn keys(&mut self, record: &Options) -> Vec<&'a str> {
+        let (mut keys, mut open) = (Vec::new(), record.values.clone());
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(value) = open.pop() {
+            match self.term(value) {
+                _ if !seen.insert(value) => {}
+                Term::With(key) => {
+                    keys.push((self.site(value).span, key.as_str()));
+                    open.extend(self.options(self.operands(value)[0]).values);
+                }
+                _ => {
+                    let entries = self.entries(value).into_iter().flatten();
+                    keys.extend(entries.filter_map(|it| Some((it.written, it.key?))));
+                }
+            }
+        }
+        keys.sort_unstable();
+        let mut seen = rustc_hash::FxHashSet::default();
+        (keys
+            .into_iter()
+            .map(|it| it.1)
+            .filter(|it| seen.insert(*it)))
+        .collect()
+    }
+
+    /// Whether it takes arguments and looks at none.
+    pub fn ignores_its_arguments(&mut self) -> bool {
+        let (summary, receiver) = (self.summary(), self.receiver());
+        let declared = 0..self.callee().function.parameters.len();
+        let mut others = declared.filter(|&at| Some(at) != receiver).peekable();
+        others.peek().is_some()
+            && others.all(|at| {
+                let id = summary.parameters[at];
+                summary.result != id && summary.nodes.iter().all(|it| !it.operands.contains(&id))
+            })
+    }
+
+    /// The names of the variables and functions through which a part is computed.
+    pub fn names_behind(&mut self, part: &Part<'a>) -> Vec<&'a str> {
+        let values = self.inputs(&part.options).values.into_iter();
+        let computed = values.filter(|&it| {
+            matches!(
+                self.term(it),
+                Term::Op(_) | Term::Call(_) | Term::Choice(_) | Term::Carried
+            )
+        });
+        let mut names: Vec<_> = computed
+            .filter_map(|it| self.node(it).variable.as_deref())
+            .collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+}

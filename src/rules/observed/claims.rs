@@ -1,0 +1,232 @@
+//! `unchecked-claim`: the title names a computed part or an argument that no check observes.
+
+use super::sight::{Seen, Sight};
+use super::titles::Title;
+use super::{Bug, Unobserved, called};
+use crate::base::ids::Advisory;
+use crate::base::naming;
+use crate::eval::Reader;
+use crate::eval::value::{Form, Site, V};
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Assertion, Checks, Run};
+use crate::model::functions::{Callee, Flow, Options, Part, PartKind};
+use crate::rules::flags::raise::Judged;
+use crate::rules::verdict::{Note, Verdict};
+
+/// A test that makes more calls than this is about none of them in particular.
+const MOST_CALLS: usize = 24;
+
+/// A function whose name starts with one of these is called for what it does.
+const COMMANDS: &str = "save store persist write archive unarchive delete remove update set add insert \
+    send publish record register unregister mark clear reset cancel enable disable";
+/// A title with one of these is about the answer itself.
+const ANSWERS: &str =
+    "return true success succeed successful successfully ok accept allow can report";
+
+struct Claim<'a> {
+    unobserved: Unobserved,
+    call: Site<'a>,
+    part: Site<'a>,
+}
+
+/// Adds the note to the verdict on a test that is no mirror.
+pub fn note_claim<'a>(reader: &mut Reader<'a>, judged: &Judged<'_, 'a>, verdict: &mut Verdict) {
+    let id = Advisory::UncheckedClaim;
+    if !reader
+        .project
+        .layout
+        .options
+        .ignored_advisories
+        .contains(&id)
+        && let Some(claim) = unchecked(reader, judged.model, judged)
+        && let Some(place) = claim.call.place()
+    {
+        let fault = claim.unobserved.fault();
+        let note = Note {
+            id,
+            place,
+            message: format!("no check observes what the title names: it still passes if {fault}"),
+            related: claim.part.place(),
+        };
+        let before = verdict.advisories.partition_point(|it| it.id < id);
+        verdict.advisories.insert(before, note);
+        verdict.unobserved = Some(claim.unobserved);
+    }
+}
+
+/// It has to hold of every row.
+fn unchecked<'a>(
+    reader: &mut Reader<'a>,
+    checks: &Checks<'a>,
+    judged: &Judged<'_, 'a>,
+) -> Option<Claim<'a>> {
+    let title = checks
+        .test
+        .names
+        .last()
+        .filter(|_| judged.silent_check.is_none())?;
+    (!Title::new(title, "").denies()).then_some(())?;
+    let mut judgements = judged.checks.iter().map(|it| it.1);
+    let mut first: Option<Claim> = None;
+    for run in &checks.runs {
+        reader.begin_reading();
+        let independent = run
+            .checks()
+            .zip(&mut judgements)
+            .filter(|it| !it.1.is_vacuous());
+        let assertions: Vec<_> = independent.flat_map(|it| it.0).collect();
+        let is_plain = |it: &&Assertion| {
+            !(it.demands(Relation::Fails)
+                || it.demands(Relation::Err)
+                || it.check.deferred
+                || it.check.is_in_callback())
+        };
+        (!run.trace.incomplete && !assertions.is_empty() && assertions.iter().all(is_plain))
+            .then_some(())?;
+        let claim = of_run(reader, run, &assertions, title)
+            .filter(|it| checks.test.site.contains(it.call))?;
+        if first
+            .get_or_insert_with(|| Claim {
+                unobserved: claim.unobserved.clone(),
+                ..claim
+            })
+            .unobserved
+            != claim.unobserved
+        {
+            return None;
+        }
+    }
+    first
+}
+
+fn of_run<'a>(
+    reader: &mut Reader<'a>,
+    run: &Run<'a>,
+    assertions: &[&Assertion<'a>],
+    title: &str,
+) -> Option<Claim<'a>> {
+    let body = run.trace.calls.iter().filter(|it| !it.in_setup);
+    let calls = body.filter(|it| matches!(it.call.form, Form::Call { role: None, .. }));
+    let calls: Vec<_> = calls.map(|it| it.call).collect();
+    (calls.len() <= MOST_CALLS).then_some(())?;
+    let sight = Sight::new(reader, run.trace, assertions.iter().copied());
+    let fields = names_in_checks(run);
+    let expected = run.assertions.iter().flat_map(|it| it.expected);
+    let checked: Vec<_> = expected
+        .filter_map(|it| it.text().or(it.name()))
+        .chain(fields.iter().copied())
+        .collect();
+    let is_checked = |name: &str| checked.iter().any(|it| Title::new(it, "").mentions(name));
+    let call = *calls.iter().rfind(|it| sight.handles(it))?;
+    let mut flow = Flow::of_call(reader, call).filter(|_| !sight.is_handed_on(call))?;
+    let all = run.trace.calls.iter().map(|it| it.call);
+    let all: Vec<_> = all.filter(|it| it.name() == call.name()).collect();
+    let (function, seen) = (called(&flow, call), sight.of(&mut flow, &all));
+    let (whole, title) = (Title::new(title, ""), Title::new(title, function));
+    // A check of anything else, such as a file, may see the same thing in another way.
+    let sees_only_result = sight.sees_only(&all);
+    let is_effect = |it: &&Part| matches!(it.kind, PartKind::State(_) | PartKind::Command);
+    let is_claimed = |it: &&Part| {
+        (is_effect(it) || sees_only_result && matches!(it.kind, PartKind::Field(_)))
+            && it.name.is_some_and(|name| title.claims(name) && !is_checked(name))
+            // In "converts it to an error message" with `error` checked, the claim is met.
+            && (title.has_any("and") || !fields.iter().any(|it| title.names(it)))
+    };
+    // "saves the flag", with only `success` checked
+    let verb = naming::words(function).next().unwrap_or_default();
+    let sees_only_success = sees_only_result
+        && assertions
+            .iter()
+            .all(|it| it.truth() == Some(true) || it.denies(Relation::Err))
+        && Title::new(&verb, "").has_any(COMMANDS)
+        && whole.has_any(&verb)
+        && !title.has_any(ANSWERS);
+    let named = seen.unseen.iter().find(is_claimed);
+    let (unobserved, part) = match named.or(seen
+        .unseen
+        .iter()
+        .rfind(|it| sees_only_success && is_effect(it)))
+    {
+        Some(part) => (Unobserved::of(function, part), part.site),
+        None => {
+            let is_named = |name: &str| sees_only_result && whole.passes(name) && !is_checked(name);
+            let (name, site) = dropped_argument(&mut flow, call, &seen, is_named)?;
+            (
+                Unobserved::at(function, Some(name), Bug::DroppedArgument, site),
+                site,
+            )
+        }
+    };
+    Some(Claim {
+        unobserved,
+        call: call.site,
+        part,
+    })
+}
+
+/// A parameter that the call is given, and on which nothing depends that a check sees.
+fn dropped_argument<'a>(
+    flow: &mut Flow<'_, 'a>,
+    call: V<'a>,
+    seen: &Seen<'a>,
+    is_named: impl Fn(&str) -> bool,
+) -> Option<(&'a str, Site<'a>)> {
+    let Form::Call { arguments, .. } = call.form else {
+        return None;
+    };
+    let Callee {
+        function, frame, ..
+    } = flow.callee();
+    let is_unseen = |place: &usize| !seen.inputs.is_open && !seen.inputs.parameters.contains(place);
+    let mut places = flow
+        .places(arguments)
+        .into_iter()
+        .flatten()
+        .filter(is_unseen);
+    let place = places.find(|&it| function.parameters[it].name().is_some_and(&is_named))?;
+    // That the call does not fail is an answer too.
+    let refusals = Options::of(flow.refusals());
+    let parameter = &function.parameters[place];
+    (!flow.inputs(&refusals).parameters.contains(&place))
+        .then_some((parameter.name()?, frame.site(parameter.pattern.span)))
+}
+
+/// The fields, keys and getters that any check names, however weak it is.
+fn names_in_checks<'a>(run: &Run<'a>) -> Vec<&'a str> {
+    let mut names: Vec<_> = run
+        .trace
+        .accessors
+        .iter()
+        .filter_map(|it| it.name())
+        .collect();
+    for assertion in &run.assertions {
+        let mut value = assertion.subject.peeled();
+        loop {
+            value = match value.form {
+                Form::Member { owner, .. } | Form::Index { owner, .. } => {
+                    names.extend(value.name());
+                    owner
+                }
+                Form::Call {
+                    callee,
+                    role,
+                    arguments,
+                    ..
+                } if role.is_some() || arguments.is_empty() => {
+                    names.extend(arguments.iter().filter_map(|it| it.value.text()));
+                    callee
+                }
+                Form::Op(_, &[first, ..]) | Form::Item(first) => first,
+                _ => break,
+            }
+            .peeled();
+        }
+        names.extend(
+            value
+                .with_parents()
+                .filter(|it| matches!(it.form, Form::Mock(_)))
+                .filter_map(|it| it.name()),
+        );
+    }
+    names
+}

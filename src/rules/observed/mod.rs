@@ -1,0 +1,99 @@
+//! Holds what a test's checks observe against what the functions that it calls compute.
+//!
+//! ```python
+//! def test_invoice_gives_members_a_discount(stay):
+//!     bill = invoice(stay, 8, member=True)
+//!     assert bill["month"] == 8
+//! ```
+//!
+//! The check observes `month`, which `invoice` is only given, so it is weak (`reasons.rs`). No check
+//! observes `discount`, which `invoice` computes (`sight.rs`), and the title names it (`titles.rs`).
+//! With a real check of `beds` the test is no mirror, and gets a note instead (`claims.rs`).
+
+mod claims;
+mod reasons;
+mod sight;
+mod sources;
+mod state;
+pub mod suite;
+pub mod titles;
+
+pub use claims::note_claim;
+pub use reasons::{Miss, weaken};
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::source::Span;
+use crate::eval::value::Site;
+use crate::model::functions::{Flow, Part};
+
+/// A part that a function computes and no check observes. Making it wrong is a bug to plant.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unobserved {
+    /// The function that the test calls.
+    pub function: String,
+    /// None for its whole result.
+    pub part: Option<String>,
+    pub bug: Bug,
+    /// The file of `span`, as reports show it. That may lie in a function that is called in turn.
+    pub path: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Bug {
+    /// The expression at `span` gives another value.
+    WrongPart,
+    /// The write or call at `span` is gone.
+    LostEffect,
+    /// The parameter at `span` is ignored.
+    DroppedArgument,
+}
+
+impl Unobserved {
+    fn at(function: &str, part: Option<&str>, bug: Bug, site: Site) -> Self {
+        Unobserved {
+            function: plain(function).unwrap_or_else(|| "the function".to_owned()),
+            part: part.and_then(plain),
+            bug,
+            path: site.module.source.shown.clone(),
+            span: site.span,
+        }
+    }
+
+    fn of(function: &str, part: &Part) -> Self {
+        use crate::model::functions::PartKind::{Command, State};
+        let is_effect = matches!(part.kind, State(_) | Command);
+        let bug = if is_effect {
+            Bug::LostEffect
+        } else {
+            Bug::WrongPart
+        };
+        Unobserved::at(function, part.name, bug, part.site)
+    }
+
+    /// Ends the sentence "It still passes if ...".
+    pub fn fault(&self) -> String {
+        let function = &self.function;
+        match (&self.part, self.bug) {
+            (Some(part), Bug::WrongPart) => format!("`{function}` gets `{part}` wrong"),
+            (Some(part), Bug::LostEffect) => format!("`{function}` leaves out `{part}`"),
+            (Some(part), Bug::DroppedArgument) => format!("`{function}` ignores `{part}`"),
+            (None, Bug::WrongPart) => format!("`{function}` gets its result wrong"),
+            (None, _) => format!("`{function}` changes nothing"),
+        }
+    }
+}
+
+/// Anything but an identifier could be a user's long text.
+fn plain(name: &str) -> Option<String> {
+    let is_letter = |each: char| each.is_alphanumeric() || matches!(each, '_' | '$' | '-');
+    ((1..=60).contains(&name.len()) && name.chars().all(is_letter)).then(|| name.to_owned())
+}
+
+/// The name by which a test calls a function.
+fn called<'a>(flow: &Flow<'_, 'a>, call: crate::eval::value::V<'a>) -> &'a str {
+    call.name()
+        .filter(|it| !it.is_empty())
+        .unwrap_or(&flow.callee().function.name)
+}

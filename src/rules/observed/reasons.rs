@@ -1,0 +1,275 @@
+//! Checks that miss what a call computes: they look at what is given, fixed or there anyway.
+
+use super::sight::{self, Sight};
+use super::{Unobserved, called, sources, state};
+use crate::base::ids::{Ground, Reason};
+use crate::eval::fold::{self, Datum};
+use crate::eval::value::{Form, Site, V};
+use crate::eval::{Check, Reader};
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Assertion, Checks, Run, Source, Step};
+use crate::model::functions::{Flow, Options, Origin};
+use crate::model::path::Path;
+use crate::rules::flags::raise::Judged;
+use crate::rules::flags::{Decision, Judgement};
+
+/// What a weak check looks at, and what it lets through.
+pub struct Miss<'a> {
+    pub reason: Reason,
+    /// The field, or the stretch of text.
+    pub checked: Option<&'a str>,
+    /// It asks only for a sign.
+    pub is_sign: bool,
+    /// Each part that no check observes, with the names of all that it is computed through.
+    pub unobserved: Vec<(Unobserved, Vec<&'a str>)>,
+    pub function: Option<&'a str>,
+    /// The call that has to compute something else for the reason to hold.
+    pub(super) call: Option<V<'a>>,
+    pub(super) implementation: Option<Site<'a>>,
+}
+
+impl Miss<'_> {
+    pub(super) fn new(reason: Reason) -> Self {
+        Miss {
+            reason,
+            checked: None,
+            is_sign: false,
+            unobserved: Vec::new(),
+            function: None,
+            call: None,
+            implementation: None,
+        }
+    }
+}
+
+/// Takes the independence from each check that misses what is computed.
+pub fn weaken<'a>(reader: &mut Reader<'a>, judged: &mut Judged<'_, 'a>) {
+    let (checks, mut rest) = (judged.model, &mut judged.checks[..]);
+    for run in &checks.runs {
+        reader.begin_reading();
+        let own = rest
+            .split_off_mut(..run.trace.checks.len())
+            .unwrap_or_default();
+        judged.misses.extend(weaken_run(reader, checks, run, own));
+    }
+}
+
+fn weaken_run<'a>(
+    reader: &mut Reader<'a>,
+    test: &Checks<'a>,
+    run: &Run<'a>,
+    judged: &mut [(&Check<'a>, Decision<'a>)],
+) -> Vec<Miss<'a>> {
+    let ignored = &reader.project.layout.options.ignored_reasons;
+    let (mut missing, mut real) = (Vec::new(), Vec::new());
+    let independent = run
+        .checks()
+        .zip(judged)
+        .filter(|it| it.1.1.weakness.is_none());
+    for (assertions, (_, judgement)) in independent {
+        let is_understood =
+            (judgement.ground).is_some_and(|it| !it.is_doubt() || it == Ground::UnknownType);
+        let telling = assertions
+            .iter()
+            .filter(|it| assertions.len() == 1 || !it.demands(Relation::Exists));
+        let misses: Option<Vec<_>> = is_understood
+            .then(|| {
+                telling
+                    .map(|it| miss(reader, run, it).filter(|it| !ignored.contains(&it.reason)))
+                    .collect()
+            })
+            .flatten();
+        match misses.filter(|it| !it.is_empty()) {
+            Some(misses) => missing.push((misses, assertions, judgement)),
+            None => real.extend(assertions),
+        }
+    }
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let sight = Sight::new(reader, run.trace, real.into_iter());
+    let mut found = Vec::new();
+    for (mut misses, assertions, decision) in missing {
+        if misses
+            .iter_mut()
+            .all(|it| leaves_something(reader, &sight, it))
+        {
+            let golden = misses.iter().find(|it| it.reason == Reason::FixedAnswer);
+            let first = golden.unwrap_or(&misses[0]);
+            let weak = Judgement::weak(first.reason, first.function, first.implementation);
+            let path = Path {
+                test,
+                trace: run.trace,
+                check: assertions[0].check,
+            };
+            let weakened = Decision::new(weak, assertions, path, reader);
+            if weakened.weakness.is_some() {
+                *decision = weakened;
+                found.append(&mut misses);
+            }
+        }
+    }
+    found
+}
+
+/// Whether the call computes something that no check observes, or ignores its arguments.
+fn leaves_something<'a>(reader: &mut Reader<'a>, sight: &Sight<'a>, miss: &mut Miss<'a>) -> bool {
+    let Some(call) = miss.call else {
+        return true;
+    };
+    let Some(mut flow) = Flow::of_call(reader, call).filter(|_| !sight.is_handed_on(call)) else {
+        return false;
+    };
+    let function = called(&flow, call);
+    for part in sight.of(&mut flow, &[call]).unseen {
+        let names = flow.names_behind(&part);
+        miss.unobserved
+            .push((Unobserved::of(function, &part), names));
+    }
+    miss.function = Some(function);
+    !miss.unobserved.is_empty() || flow.ignores_its_arguments()
+}
+
+fn miss<'a>(reader: &mut Reader<'a>, run: &Run<'a>, assertion: &Assertion<'a>) -> Option<Miss<'a>> {
+    if assertion.dead.is_some() || assertion.relation == Relation::Either {
+        return None;
+    }
+    (sources::searches_source(reader, run.trace, assertion).then(|| Miss::new(Reason::SourceText)))
+        .or_else(|| state::already_true(reader, run.trace, assertion))
+        .or_else(|| of_result(reader, run, assertion))
+}
+
+fn of_result<'a>(
+    reader: &mut Reader<'a>,
+    run: &Run<'a>,
+    assertion: &Assertion<'a>,
+) -> Option<Miss<'a>> {
+    let observations = sight::observations(reader, assertion);
+    let subject = observations
+        .iter()
+        .find(|it| !matches!(it.source, Source::State(_)))?;
+    let Source::Result(call) = subject.source else {
+        return None;
+    };
+    let Form::Call {
+        callee, arguments, ..
+    } = call.form
+    else {
+        return None;
+    };
+    let is_in_body = run
+        .trace
+        .calls
+        .iter()
+        .any(|it| std::ptr::eq(it.call, call) && !it.in_setup);
+    (subject.is_direct && is_in_body && !matches!(callee.form, Form::Class { .. })).then_some(())?;
+    let path = sight::fields(reader, &subject.path);
+    let mut flow = Flow::of_call(reader, call)?;
+    let part = flow.part_at(&path)?;
+    let (mut checked, mut is_sign) = (path.last().copied(), false);
+    let expected = assertion.value();
+    let reason = match (&subject.path[path.len()..], flow.origin(&part)) {
+        (rest, Origin::Fixed(datum)) if is_met_by(flow.reader, assertion, rest, &datum) => {
+            Reason::FixedAnswer
+        }
+        _ if assertion.negated => return None,
+        (
+            [],
+            Origin::Given {
+                parameter,
+                path,
+                is_passed,
+            },
+        ) if assertion.is_equality() => {
+            let place = flow
+                .places(arguments)
+                .iter()
+                .position(|it| *it == Some(parameter))?;
+            let given = path
+                .iter()
+                .fold(arguments[place].value.peeled(), |owner, name| {
+                    flow.reader.member_of(owner, name)
+                });
+            let (given, expected) = (flow.reader.held(given), expected?);
+            let is_same = std::ptr::eq(given.peeled(), expected.peeled())
+                || fold::equal(given, expected) == Some(true);
+            (is_same
+                && (assertion.relation == Relation::Equal || given.is_scalar())
+                && (!is_passed || path.is_empty() && given.is_scalar())
+                && !flow.only_builds())
+            .then_some(Reason::PassedThrough)?
+        }
+        ([Step::Holds(item)], _) => {
+            let text = item.text().filter(|it| !it.is_empty());
+            checked = text.or(checked);
+            match text.and_then(|key| flow.field(&part, key)) {
+                Some(field) if !field.may_be_absent => Reason::ShapeOnly,
+                _ => says(&mut flow, &part, item).then_some(Reason::FixedAnswer)?,
+            }
+        }
+        ([Step::Length], _) if assertion.is_equality() && expected?.number()? > 0.0 => {
+            flow.has_known_length(&part).then_some(Reason::ShapeOnly)?
+        }
+        ([], Origin::Computed) => {
+            is_sign = matches!(
+                (assertion.relation, expected?.number()?),
+                (Relation::Greater, 0.0) | (Relation::GreaterEqual, 0.0 | 1.0)
+            );
+            (is_sign && flow.is_amount(&path)).then_some(Reason::ShapeOnly)?
+        }
+        _ => return None,
+    };
+    Some(Miss {
+        checked,
+        is_sign,
+        call: Some(call),
+        implementation: part.values.last().map(|&it| flow.site(it)),
+        ..Miss::new(reason)
+    })
+}
+
+/// Whether the fixed words of a text are enough for a search to succeed.
+fn says<'a>(flow: &mut Flow<'_, 'a>, text: &Options, sought: V<'a>) -> bool {
+    match flow.reader.datum(sought) {
+        // A line break or a bracket is sought in one place, as in `ends_with("\n")`.
+        Datum::Text(sought) if sought.chars().filter(|it| it.is_alphanumeric()).count() > 2 => {
+            flow.surely_says(text, &|own| own.contains(&*sought))
+        }
+        // `/Total: .*/` may be satisfied by fixed words, and `/^Total$/` is about the whole text.
+        Datum::Regex(pattern) if !pattern.ends_with('$') => {
+            flow.surely_says(text, &|own| fold::finds(&pattern, own) == Some(true))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a value satisfies an assertion that takes these further steps from it.
+pub(super) fn is_met_by<'a>(
+    reader: &mut Reader<'a>,
+    assertion: &Assertion<'a>,
+    steps: &[Step<'a>],
+    datum: &Datum<'a>,
+) -> bool {
+    let is_empty = |it: &Datum| {
+        it.length(reader.file.language) == Some(0)
+            || matches!(it, Datum::Record(all) if all.is_empty())
+    };
+    if let (Some((_, true)), [] | [Step::Length]) = (assertion.emptiness(), steps) {
+        return is_empty(datum);
+    }
+    let expected = assertion
+        .value()
+        .map_or(Datum::Unknown, |it| reader.datum(it));
+    match (steps, datum) {
+        ([], Datum::Bool(own)) if assertion.truth().is_some() => assertion.truth() == Some(*own),
+        ([], Datum::Null) if assertion.denies(Relation::Exists) => true,
+        _ if assertion.negated => false,
+        ([], _) if assertion.is_equality() || assertion.relation == Relation::Variant => {
+            datum.equals(&expected) == Some(true)
+        }
+        ([Step::Holds(_)], Datum::Text(own)) => {
+            matches!(expected, Datum::Text(it) if own.contains(&*it))
+        }
+        _ => false,
+    }
+}
