@@ -44,7 +44,7 @@
 ((_) @method (#any-of? @method "checkThat") (#set! relation "matches") (#set! message-first))
 ((_) @method (#any-of? @method "checkSucceeds") (#set! relation "other"))
 ((_) @method (#any-of? @method "checkThrows") (#set! relation "fails") (#set! subject-second))
-((_) @method (#any-of? @method "addError" "failNow" "halt") (#set! role "report") (#set! guarded))
+((_) @method (#any-of? @method "addError" "failNow" "exit" "halt") (#set! role "report") (#set! guarded))
 ((_) @function (#any-of? @function "System.exit") (#set! role "report") (#set! guarded))
 
 ; Vert.x's test context.
@@ -85,7 +85,7 @@
 ((_) @module (#any-of? @module "org.awaitility.Awaitility" "com.jayway.awaitility.Awaitility") (#set! role "alias") (#set! alias "Awaitility"))
 ((_) @function (#any-of? @function "Awaitility.await" "Awaitility.waitAtMost" "Awaitility.given" "Awaitility.with") (#set! role "alias") (#set! alias "waiting"))
 ((_) @function (#any-of? @function "waiting.untilAsserted") (#set! role "invoke"))
-((_) @function (#any-of? @function "waiting.until" "waiting.untilTrue") (#set! role "poll") (#set! relation "truthy") (#set! calls-subject) (#set! deferred))
+((_) @function (#any-of? @function "waiting.until" "waiting.untilTrue") (#set! role "poll") (#set! relation "truthy") (#set! deferred))
 ((_) @function (#any-of? @function "Objects.nonNull") (#set! role "predicate") (#set! relation "exists"))
 ((_) @function (#any-of? @function "Objects.isNull") (#set! role "predicate") (#set! relation "exists") (#set! negated))
 ((_) @function (#match? @function "^waiting\\.until") (#set! relation "other"))

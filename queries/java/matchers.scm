@@ -55,7 +55,7 @@
 ((_) @matcher (#match? @matcher "^(expectError|none(Match|Satisfy)|containsNone|doesNot(Contain|Exist|Match|Have)|isNot(In|Found|InstanceOf|EqualTo)|isNone|is(4xx|5xx|BadRequest|Unauthorized|Forbidden|Between|Positive|Negative)|hasSize(Greater|Less|Between)|hasFailed|isCompletedExceptionally|failsWithin)") (#set! relation "refusal"))
 
 ; Hamcrest. The class of a check comes from the innermost matcher; one that is not listed is independent.
-((_) @module (#match? @module "^org\\.hamcrest\\.([a-z]+\\.)?[A-Z]\\w*$") (#set! role "alias") (#set! alias "hamcrest"))
+((_) @module (#match? @module "^org\\.hamcrest\\.([a-z]+\\.)?(\\w*Matchers|MatcherAssert|(Is|Has|Matches)\\w*|A(ll|ny)Of|Every|String(Contains\\w*|(Starts|Ends)With)|OrderingComparison|CombinableMatcher|ArrayMatching)$") (#set! role "alias") (#set! alias "hamcrest"))
 ((_) @function (#any-of? @function "hamcrest.not") (#set! role "negation"))
 ((_) @function (#any-of? @function "hamcrest.is" "hamcrest.equalTo" "hamcrest.closeTo" "hamcrest.comparesEqualTo") (#set! role "matcher") (#set! relation "equal"))
 ((_) @function (#any-of? @function "hamcrest.sameInstance" "hamcrest.theInstance") (#set! role "matcher") (#set! relation "identical"))

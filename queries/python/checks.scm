@@ -43,7 +43,7 @@
 
 ; pytest, numpy and pandas.
 ((_) @function (#any-of? @function "pytest.fail") (#set! role "fail"))
-((_) @function (#any-of? @function "sys.exit" "os._exit" "os.abort" "pytest.exit") (#set! role "report") (#set! guarded))
+((_) @function (#any-of? @function "sys.exit" "exit" "os._exit" "os.abort" "pytest.exit") (#set! role "report") (#set! guarded))
 ((_) @function (#any-of? @function "fixture.subtests.test") (#set! role "subtest") (#set! soft))
 ((_) @function
   (#any-of? @function "pytest.raises" "pytest.warns" "pytest.deprecated_call" "pytest.RaisesGroup"

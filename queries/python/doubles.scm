@@ -40,10 +40,12 @@
 
 ; A mock accepts these misspellings and checks nothing.
 ((_) @double
-  (#any-of? @double "not_called" "has_calls" "any_call" "was_called" "has_been_called" "not_awaited")
+  (#any-of? @double "called_once" "called_once_with" "called_with" "not_called" "has_calls"
+    "any_call" "called_twice" "was_called" "has_been_called" "awaited_once" "awaited_once_with"
+    "awaited_with" "not_awaited")
   (#set! role "inert"))
 ((_) @double
-  (#match? @double "([cC]alled|[aA]waited)_?([oO]nce|[tT]wice|[wW]ith|[oO]nce_?[wW]ith)$|^a[ser]{2,6}t\\w*([cC]alled|[aA]waited|_calls?$)")
+  (#match? @double "^a[ser]{2,6}t_?([nN]ot_?)?([cC]alled|[aA]waited|any_call$|has_calls$)")
   (#set! role "inert"))
 
 ; The same checks on a double that could not be traced.

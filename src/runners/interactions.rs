@@ -249,7 +249,8 @@ fn answer<'a>(ev: &mut Evaluator<'a>, double: V<'a>, word: &Word, given: &[V<'a>
         Some(Relation::Fails) => (DoubleRole::Raises, value),
         Some(Relation::Equal) => (DoubleRole::Returns, value),
         _ if value.is_closure() => (DoubleRole::Runs, value),
-        _ => (DoubleRole::Returns, ev.mixed_by_project(given, site)),
+        // `thenCallRealMethod()`
+        _ => (DoubleRole::Returns, ev.unknown(site)),
     };
     stubs::stub_next(ev, double, role, value);
     given.iter().for_each(|it| ev.escape(it));

@@ -4,7 +4,7 @@ use super::assertions::assert;
 use super::notes::{held_by, step};
 use super::words::WordCall;
 use crate::eval::Evaluator;
-use crate::eval::value::{Site, V};
+use crate::eval::value::{Form, Site, V};
 use crate::lang::vocabulary::{CheckRole, LibraryRole, Relation, Role, Word};
 
 pub(super) fn poll<'a>(ev: &mut Evaluator<'a>, callee: V<'a>, call: WordCall<'_, 'a>) -> V<'a> {
@@ -21,8 +21,18 @@ pub(super) fn poll<'a>(ev: &mut Evaluator<'a>, callee: V<'a>, call: WordCall<'_,
             ev.leftovers.uncalled.retain(|it| !is_polled(it));
             return ev.expectation(step(ev, word.role, callee, operands, site), site);
         }
-        // `until(() -> total() == 43)` is as strong as its condition.
-        (_, [function]) if function.is_closure() => call,
+        // `until(() -> total() == 43)` is as strong as its condition, but `!lines.isEmpty()` of the
+        // test's own list says that a callback has to run.
+        (_, [function]) if function.is_closure() => {
+            let condition = ev.call(function, &[], site);
+            let mut is_filled = |it: V| matches!(it.form, Form::Changed(inner) if inner.is_own());
+            let word = if condition.any(&mut is_filled) {
+                &other
+            } else {
+                word
+            };
+            WordCall::new(word, [condition], &[], site)
+        }
         // Nothing can change the flag in `untilTrue(new AtomicBoolean(condition))`.
         (_, [flag])
             if let Some((Role::Library(LibraryRole::Object), _, condition @ [_])) =
