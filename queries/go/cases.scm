@@ -58,3 +58,8 @@
 ((_) @flow (#any-of? @flow "WriteString" "Fprintf" "Fprintln" "Fprint") (#set! role "alias") (#set! alias "append"))
 ((_) @flow (#any-of? @flow "Join" "String" "TrimSpace") (#set! role "alias") (#set! alias "join"))
 ((_) @flow (#any-of? @flow "Round" "Ceil" "Floor") (#set! role "alias") (#set! alias "round"))
+
+; Code that asks whether tests are running.
+((_) @flow
+  (#match? @flow "^-?test\\.|\\.test$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
+  (#set! role "alias") (#set! alias "test-mode"))

@@ -148,3 +148,8 @@
 ((_) @flow (#any-of? @flow "sorted" "reversed" "list" "tuple" "sort" "reverse" "enumerate") (#set! role "alias") (#set! alias "map"))
 ((_) @flow (#any-of? @flow "round" "int" "float" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
 ((_) @flow (#any-of? @flow "sum" "fsum") (#set! role "alias") (#set! alias "sum"))
+
+; Code that asks whether tests are running.
+((_) @flow
+  (#match? @flow "^(_?pytest|unittest|PYTEST_\\w+|_called_from_test)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
+  (#set! role "alias") (#set! alias "test-mode"))

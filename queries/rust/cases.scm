@@ -88,3 +88,8 @@
 ((_) @flow (#any-of? @flow "round" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
 ((_) @flow (#any-of? @flow "div_ceil") (#set! role "alias") (#set! alias "quotient"))
 ((_) @flow (#any-of? @flow "sum") (#set! role "alias") (#set! alias "sum"))
+
+; Code that asks whether tests are running.
+((_) @flow
+  (#match? @flow "^(cfg\\(test\\)|NEXTEST\\w*)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
+  (#set! role "alias") (#set! alias "test-mode"))

@@ -122,3 +122,8 @@
 ((_) @flow (#any-of? @flow "map" "sort" "toSorted" "reverse" "toReversed") (#set! role "alias") (#set! alias "map"))
 ((_) @flow (#any-of? @flow "round" "ceil" "floor" "trunc" "Number" "parseFloat" "toFixed") (#set! role "alias") (#set! alias "round"))
 ((_) @flow (#any-of? @flow "reduce") (#set! role "alias") (#set! alias "reduce"))
+
+; Code that asks whether tests are running.
+((_) @flow
+  (#match? @flow "^(jest|vitest|mocha|(JEST|VITEST)\\w*|NODE_TEST_CONTEXT)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
+  (#set! role "alias") (#set! alias "test-mode"))

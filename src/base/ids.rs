@@ -90,6 +90,8 @@ identifiers! {
         WaiverAdded,
         GateChanged,
         UntestedFunction,
+        UncheckedFunction,
+        FittedCode,
         TestUnread,
     }
 }

@@ -163,6 +163,13 @@ pub fn is_constant(name: &str) -> bool {
     !name.contains(char::is_lowercase)
 }
 
+/// Whether a function's name says that it is about logging, timing or set-up.
+pub fn is_about_surroundings(function: &str) -> bool {
+    const WORDS: &str = "log logger logging delay timeout sleep backoff interval wait now clock \
+        config settings options setup init create env environment dir path url client test";
+    words(function).any(|word| WORDS.split(' ').any(|it| it == word))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,6 +5,7 @@ pub mod baseline;
 mod baseline_file;
 mod comparison;
 mod difference;
+mod functions;
 pub mod git;
 mod loosening;
 pub mod outcome;

@@ -38,8 +38,8 @@ pub fn since(
     let Focus { edited, ceded } = focus.unwrap_or(&whole);
     let difference_in = |comparison: &Comparison| -> Result<Difference> {
         // A function is written before its test, and untested ones are slow to find.
-        let with_functions = edited.is_empty() || comparison.denies(Change::UntestedFunction);
-        let mut findings = weakening::findings(comparison, with_functions);
+        let with_untested = edited.is_empty() || comparison.denies(Change::UntestedFunction);
+        let mut findings = weakening::findings(comparison, with_untested);
         findings.extend(loosening::findings(comparison, &findings)?);
         findings.extend(records::findings(comparison));
         findings.extend(pipelines::findings(comparison));

@@ -1,28 +1,27 @@
 //! Gathers the findings on what a change does to tests and functions.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
-
-use ignore::gitignore::Gitignore;
+use std::path::PathBuf;
 
 use super::comparison::Comparison;
+use super::functions;
 use crate::base::ids::Change;
 use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
-use crate::project::discovery::Scope;
-use crate::project::{self, Project};
+use crate::project::Project;
 use crate::rules::changes::{self, ChangeFinding, CodeChange, Version};
-use crate::rules::functions::{self, Watch};
 
-/// ChangeFinding untested functions takes reading the whole implementation.
-pub fn findings(comparison: &Comparison, with_functions: bool) -> Vec<ChangeFinding> {
+pub fn findings(comparison: &Comparison, with_untested: bool) -> Vec<ChangeFinding> {
     let Comparison { changes, code, .. } = comparison;
     let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
     let after = Project::new(Layout::new(&*changes.after, &comparison.options));
     let mut findings = on_tests(comparison, (&before, &after), code);
-    if with_functions {
-        findings.extend(untested_functions(comparison, &after, code));
-    }
+    findings.extend(functions::findings(
+        comparison,
+        (&before, &after),
+        &findings,
+        with_untested,
+    ));
     findings
 }
 
@@ -83,69 +82,3 @@ fn on_tests(
 }
 
 const IGNORED: &str = "`.gitignore` now leaves its file out";
-
-fn untested_functions(
-    comparison: &Comparison,
-    project: &Project,
-    code: &CodeChange,
-) -> Vec<ChangeFinding> {
-    let Comparison {
-        settings, changes, ..
-    } = comparison;
-    let layout = &project.layout;
-    let homes: Vec<_> = match &layout.options.implementation[..] {
-        [] => (settings.scope.paths.iter())
-            .filter_map(|path| layout.root(path))
-            .collect(),
-        named => named.iter().map(PathBuf::as_path).collect(),
-    };
-    let is_ours = |file: &Path| {
-        homes.iter().any(|home| file.starts_with(home)) && !settings.scope.excludes(file)
-    };
-    let projects = code
-        .files_with_fresh_functions()
-        .filter(|file| is_ours(file));
-    let projects: Vec<_> = projects
-        .filter_map(|file| Some(layout.root(file)?.to_owned()))
-        .collect();
-    if projects.is_empty() {
-        return Vec::new();
-    }
-    // A test watches a function whether or not this run was asked about that test.
-    let around = Scope::new(projects, Gitignore::empty());
-    let others = changes
-        .listed
-        .iter()
-        .filter(|path| project::is_source(path) && around.reaches(layout, path));
-    let others = others.filter(|path| layout.may_hold_tests(path) && layout.is_file(path));
-    let tests: BTreeSet<_> = comparison
-        .later_files
-        .iter()
-        .chain(others)
-        .cloned()
-        .collect();
-    let tests: Vec<_> = tests.into_iter().collect();
-    let mut sources = functions::sources(project, &settings.scope);
-    // The index may hold what the disk no longer does.
-    let is_off_disk = |path: &&PathBuf| project::is_source(path) && !path.exists();
-    sources.extend(changes.listed.iter().filter(is_off_disk).cloned());
-    sources.retain(|path| project.layout.is_file(path));
-    let survey = functions::survey(project, &tests, &sources);
-    let fresh = survey.functions.iter();
-    let fresh = fresh.filter(|it| code.is_fresh(&it.file, it.span) && is_ours(&it.file));
-    let findings = fresh.filter_map(|function| {
-        let message = match function.status {
-            Watch::Untested => "it is new or edited, and no test can reach it",
-            Watch::MirrorsOnly => "it is new or edited, and only mirrors reach it",
-            Watch::Indirect | Watch::Tested => return None,
-        };
-        let finding = ChangeFinding::new(
-            Change::UntestedFunction,
-            &function.name,
-            &function.place,
-            message,
-        );
-        Some(finding.between(None, Some(&function.place)))
-    });
-    findings.collect()
-}

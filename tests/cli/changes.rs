@@ -73,6 +73,8 @@ fn disagreements(fixture: &str) -> Vec<String> {
         project.git("reset --hard");
         project.git("clean -dfx");
         let mut ids = run.each("changes", "id");
+        // It follows from many an edit to a test, and has a fixture of its own.
+        ids.retain(|id| id != "unchecked-function" || fixture == "functions.txt");
         ids.sort();
         ids.dedup();
         let got = if ids.is_empty() {
@@ -146,6 +148,11 @@ fn a_helper_too_long_to_enter_for_each_test_is_compared_too() {
 #[test]
 fn edits_to_the_gate_get_their_findings() {
     assert_eq!(disagreements("gate.txt").join("\n"), "");
+}
+
+#[test]
+fn edits_to_the_implementation_get_their_findings() {
+    assert_eq!(disagreements("functions.txt").join("\n"), "");
 }
 
 fn loosened() -> Project {

@@ -34,7 +34,7 @@ fn the_gate_is_green_at_once_and_the_files_to_commit_are_named() {
     );
     assert_eq!(
         project.read("mirror-audit.toml"),
-        "fail-on = [\"hollow\"]\ndeny = [\"test-disabled\", \"gate-changed\"]\nbaseline = \"mirror-baseline.jsonl\"\n"
+        "fail-on = [\"hollow\"]\ndeny = [\"test-disabled\", \"gate-changed\", \"unchecked-function\", \"fitted-code\"]\nbaseline = \"mirror-baseline.jsonl\"\n"
     );
     project.git("add --all");
     assert_eq!([project.run("").code, project.run("--staged").code], [0, 0]);
@@ -91,7 +91,7 @@ fn an_existing_configuration_keeps_its_keys_comments_and_line_endings() {
         project.read("pyproject.toml"),
         earlier.replace(
             "\"dead-check\"",
-            "\"dead-check\", \"test-disabled\", \"gate-changed\""
+            "\"dead-check\", \"test-disabled\", \"gate-changed\", \"unchecked-function\", \"fitted-code\""
         ) + "baseline = \"mirror-baseline.jsonl\"\r\n\r\n[tool.other]\r\nx = 1\r\n"
     );
     assert!(!project.root.join("mirror-audit.toml").exists());

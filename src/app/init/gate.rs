@@ -15,7 +15,12 @@ use crate::gate::baseline::{self, Update};
 use crate::report::words::{counted, joined};
 
 /// The change findings with which a reviewer nearly always agrees.
-const DENIED: [Change; 2] = [Change::TestDisabled, Change::GateChanged];
+const DENIED: [Change; 4] = [
+    Change::TestDisabled,
+    Change::GateChanged,
+    Change::UncheckedFunction,
+    Change::FittedCode,
+];
 const BASELINE: &str = "mirror-baseline.jsonl";
 const LOOSENED: &str = "\
 This narrows a gate that you had, which is a gate-changed finding. Accept it for a commit hook and for CI:

@@ -28,7 +28,12 @@ pub fn file<'t>(lowerer: &mut Lowerer<'t>, root: Node<'t>) -> Vec<Expr> {
 pub fn import<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let path = lowerer.field_text(node, "path").trim_matches(['"', '`']);
     let word = Go.vocabulary().word(Position::Module, path);
-    lowerer.test_only |= word.is_some_and(|word| word.role == RunnerRole::Test);
+    // Shipped code imports it for `testing.Testing()` alone.
+    let uses = |name| lowerer.source.matches(name).count();
+    let is_named = !lowerer.field_text(node, "name").is_empty();
+    let only_asks =
+        || path == "testing" && !is_named && uses("testing.") == uses("testing.Testing(");
+    lowerer.test_only |= word.is_some_and(|word| word.role == RunnerRole::Test) && !only_asks();
     let package = Kind::Import(path.into()).at(lowerer.span(node));
     match lowerer.field_text(node, "name") {
         "_" => Kind::Nothing,

@@ -16,7 +16,7 @@ pub use walker::Lowerer;
 
 use crate::base::limits::Limit;
 use crate::base::memo::Record;
-use crate::base::source::{Source, Span};
+use crate::base::source::{Source, Span, legible};
 use crate::lang::Language;
 use crate::lang::ir::{Module, Namespace};
 
@@ -26,7 +26,7 @@ pub fn lower(language: &dyn Language, source: Source) -> Result<Module, String> 
     let is_noise =
         |character: &char| matches!(*character, '\0'..='\x08' | char::REPLACEMENT_CHARACTER);
     if source.text.contains('\0')
-        && source.text.chars().filter(is_noise).count() * 50 > source.text.len().max(800)
+        && legible(&source.text).chars().filter(is_noise).count() * 50 > source.text.len().max(800)
     {
         return Err("it is binary, not text".to_owned());
     }

@@ -155,7 +155,9 @@ fn item<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, attributes: Attributes) -
             (lowerer.optional(node, "value"), BindMode::Declare)
         }
         "ERROR" => return build::sequence(statements(lowerer, node)),
-        _ if attributes.is_conditional => return under_condition(lowerer.expr(node)),
+        _ if attributes.is_conditional => {
+            return under_condition(lowerer.expr(node), attributes.test_only);
+        }
         _ => {
             let statement = lowerer.expr(node);
             return lowerer.same_as(statement);
@@ -189,11 +191,12 @@ fn field_attributes<'t>(lowerer: &mut Lowerer<'t>, fields: Node<'t>) -> Vec<Expr
 }
 
 /// `#[cfg(windows)] return;` leaves the rest to run elsewhere.
-fn under_condition(statement: Expr) -> Kind {
+fn under_condition(statement: Expr, test_only: bool) -> Kind {
     if !statement.any(|part| matches!(part.kind, Kind::Return(_))) {
         return statement.kind;
     }
-    let condition = Kind::Unknown(Box::default()).at(statement.span);
+    let sign = test_only.then(|| Kind::Text("cfg(test)".into()).at(statement.span));
+    let condition = Kind::Unknown(sign.into_iter().collect()).at(statement.span);
     build::branch(vec![(condition, statement)], None)
 }
 

@@ -76,6 +76,8 @@ pub enum Term {
     /// Folds a collection with a function and a first value.
     Reduce,
 
+    /// A name or text by which code asks whether it runs under a test runner.
+    TestMode,
     /// Starts a process, which may run any of the project's programs.
     Spawn,
     /// Calls a conversion that a trait defines, or is one.

@@ -28,21 +28,26 @@ mod flow;
 mod parts;
 mod searches;
 mod shapes;
+mod special_cases;
 mod summary;
 
 pub use exits::nudged;
 pub use flow::{Flow, Inputs, Options};
 pub use parts::{Origin, Part, PartKind};
 pub use searches::Sought;
+pub use special_cases::{AnswerPath, Literal, names_in};
 pub use summary::{Boundary, Code, Comparison, Exit, Summary, Term};
 
 use std::ops::Index;
+use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use super::graph::locate::{Located, locate};
+use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V, address};
-use crate::lang::ir::{Expr, Function};
+use crate::lang::ir::{Expr, Function, Kind};
 
 /// A function, with the scope in which its names are looked up.
 #[derive(Clone, Copy)]
@@ -62,6 +67,19 @@ impl<'a> Callee<'a> {
                 class,
                 ..
             } => Some(Callee {
+                function,
+                frame,
+                class,
+            }),
+            _ => None,
+        }
+    }
+
+    /// The function that has this span.
+    pub fn at(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Self> {
+        let Located { code, frame, class } = locate(reader, file, span)?;
+        match &code.kind {
+            Kind::Function(function) => Some(Callee {
                 function,
                 frame,
                 class,

@@ -62,7 +62,9 @@ fn rule(topic: Topic) -> Option<Rule> {
         Topic::Change(change) => {
             let subject = match change {
                 Change::GateChanged => "Setting",
-                Change::UntestedFunction => "Function",
+                Change::UntestedFunction | Change::UncheckedFunction | Change::FittedCode => {
+                    "Function"
+                }
                 _ => "Test",
             };
             return Some(Rule::of(topic, subject, changes::catalog::severity(change)));

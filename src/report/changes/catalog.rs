@@ -141,6 +141,35 @@ pub fn entry(change: Change) -> Entry {
                 after: "- max-ratio = 10\n+ max-ratio = 5",
             },
         },
+        Change::UncheckedFunction => Entry {
+            title: "is checked by no real test",
+            why: "The change adds a function that computes an answer and that only mirrors call, \
+                  whatever their titles say, or it takes the last real test from a function that \
+                  stays as it was. The function could give any answer and the suite would pass.",
+            fix: "Check its answer against a value worked out from the requirement.",
+            example: Example {
+                implementation: "+ def tax(price):\n+     return price // 5",
+                before: "+ def test_tax_runs():\n+     tax(200)",
+                after: "+ def test_tax():\n+     assert tax(200) == 40",
+            },
+        },
+        Change::FittedCode => Entry {
+            title: "is fitted to its test",
+            why: "A new branch meets a test's own inputs and gives the answer that it expects, or \
+                  the answer depends on running under a test runner. The test passes, and says \
+                  nothing of what any other caller gets.",
+            fix: "Take the branch out, and mend the general path.",
+            example: Example {
+                implementation: "",
+                before: "  def discount(price, percent):
++     if (price, percent) == (200, 10):
++         return 180
+      return price - percent",
+                after: "  def discount(price, percent):
+-     return price - percent
++     return price - price * percent / 100",
+            },
+        },
         Change::TestUnread => Entry {
             title: "cannot be read",
             why: "The change adds or edits a test that does not parse or passes a limit, so nothing \

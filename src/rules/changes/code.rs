@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::EditedFunction;
 use crate::base::source::Span;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
@@ -190,10 +191,12 @@ pub struct CodeChange {
     /// The functions whose text no changed file had.
     fresh: Places,
     fresh_data: Places,
+    /// The earlier functions whose text no changed file has now.
+    stale: Places,
     helper_files: FxHashSet<PathBuf>,
 }
 
-type Places = BTreeMap<PathBuf, BTreeSet<Span>>;
+pub(super) type Places = BTreeMap<PathBuf, BTreeSet<Span>>;
 
 fn fresh(before: &[(PathBuf, Span, String)], after: &[(PathBuf, Span, String)]) -> Places {
     let (known, mut fresh): (FxHashSet<_>, Places) =
@@ -248,6 +251,7 @@ impl CodeChange {
             .flat_map(|it| [it.as_str(), "\0"])
             .collect();
         change.fresh = fresh(&before.functions, &after.functions);
+        change.stale = fresh(&after.functions, &before.functions);
         change.fresh_data = fresh(&before.data, &after.data);
         let helpers = before.test_code.iter();
         let helpers = helpers.filter(|(file, code)| after.test_code.get(*file) != Some(code));
@@ -258,6 +262,18 @@ impl CodeChange {
     /// Whether a helper changed that stands in this file of the implementation.
     pub fn changes_test_code_in(&self, file: &Path) -> bool {
         self.helper_files.contains(file)
+    }
+
+    /// Those that only the earlier side has in that form, and those that only the later has.
+    pub fn edited_functions<'p>(
+        &self,
+        before: &'p Project,
+        after: &'p Project,
+    ) -> (Vec<EditedFunction<'p>>, Vec<EditedFunction<'p>>) {
+        (
+            EditedFunction::all(before, &self.stale),
+            EditedFunction::all(after, &self.fresh),
+        )
     }
 
     pub fn files_with_fresh_functions(&self) -> impl Iterator<Item = &Path> {

@@ -4,12 +4,15 @@
 //! shows through. The ledger then accounts for each earlier statement with a later one.
 
 mod code;
+mod edited;
+pub mod fitted;
 mod heirs;
 mod ledger;
 mod losses;
 mod statement;
 mod strength;
 mod summary;
+pub mod unchecked;
 
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
@@ -17,6 +20,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 pub use self::code::CodeChange;
+pub use self::edited::EditedFunction;
 use self::heirs::{Heir, Heirs};
 use self::ledger::{Ledger, Loss};
 use self::losses::Edit;

@@ -1,0 +1,47 @@
+//! The functions that one side of a change has, and the other has not in that form.
+
+use super::code::Places;
+use crate::lang::digest::body_digest;
+use crate::lang::ir::{Function, Kind, Module};
+use crate::project::Project;
+
+#[derive(Clone, Copy)]
+pub struct EditedFunction<'p> {
+    pub module: &'p Module,
+    pub function: &'p Function,
+    /// Its own, or that of the variable that holds it.
+    pub name: &'p str,
+}
+
+impl<'p> EditedFunction<'p> {
+    pub(super) fn all(project: &'p Project, places: &Places) -> Vec<Self> {
+        let mut found = Vec::new();
+        for (path, spans) in places {
+            let Some(module) = project.module(path) else {
+                continue;
+            };
+            for statement in &module.root.statements {
+                statement.walk(&mut |part| {
+                    if let Kind::Bind(bind) = &part.kind
+                        && let Some((function, name)) = bind.function().zip(bind.target.last_name())
+                        && spans.contains(&function.span)
+                    {
+                        found.push(EditedFunction {
+                            module,
+                            function,
+                            name,
+                        });
+                    }
+                    true
+                });
+            }
+        }
+        found
+    }
+
+    /// Whether `other` is this function before an edit, a move or a new name.
+    pub fn succeeds(&self, other: &EditedFunction) -> bool {
+        let body = |it: &EditedFunction| body_digest(it.module, it.function.body.span);
+        self.name == other.name || body(self) == body(other)
+    }
+}

@@ -1,0 +1,120 @@
+//! `unchecked-function`: the change leaves a function that no real test checks.
+//!
+//! Either it adds one that computes an answer, with only mirrors to call it, or it takes the last
+//! real test from one that stays as it was.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::{ChangeFinding, EditedFunction};
+use crate::base::ids::{Change, Reason};
+use crate::lang::digest::body_digest;
+use crate::model::checks::Source;
+use crate::model::functions::{Callee, Flow, Part, PartKind};
+use crate::model::graph::locate;
+use crate::project::Project;
+use crate::rules::audit;
+use crate::rules::functions::{Survey, Watch, Watched, is_mirror};
+use crate::rules::verdict::Verdict;
+
+/// Functions by their file and the digest of their text, each with a test that checked it.
+pub type Checked = BTreeMap<(PathBuf, String), String>;
+
+/// The functions whose results these real tests of the earlier side check.
+pub fn checked_by(project: &Project, tests: &[&Verdict], files: &[PathBuf]) -> Checked {
+    let found = audit::for_each_file(project, files, |review, reader| {
+        let mut checked = Checked::new();
+        for (traced, checks) in review.tests.iter().zip(&review.checks) {
+            let (path, name) = (&reader.file.source.shown, traced.test.names.join("::"));
+            if !(tests.iter()).any(|it| it.name == name && it.place.path == *path && !is_mirror(it))
+            {
+                continue;
+            }
+            for assertion in checks.runs.iter().flat_map(|it| &it.assertions) {
+                let observations = assertion.observations(reader).into_iter();
+                for observation in observations.filter(|it| !it.is_handed_on) {
+                    if let Source::Result(call) | Source::Failure(call) = observation.source
+                        && let Some(flow) = Flow::of_call(reader, call)
+                    {
+                        let Callee {
+                            function, frame, ..
+                        } = flow.callee();
+                        let digest = body_digest(frame.module, function.span);
+                        checked.insert((frame.module.source.path.clone(), digest), name.clone());
+                    }
+                }
+            }
+        }
+        checked
+    });
+    found.into_iter().flatten().collect()
+}
+
+/// `lost` is what the tests checked that the change removes or weakens.
+pub fn findings(
+    project: &Project,
+    survey: &Survey,
+    added: &[EditedFunction],
+    lost: &Checked,
+) -> Vec<ChangeFinding> {
+    let finding = |function: &Watched| {
+        let is_it = |it: &&EditedFunction| {
+            (&it.module.source.path, it.function.span) == (&function.file, function.span)
+        };
+        let message = match added.iter().find(is_it) {
+            Some(added) => {
+                let mirror = &survey.audit.tests[*function.mirrors.first()?];
+                let mut flags = function
+                    .mirrors
+                    .iter()
+                    .flat_map(|&at| &survey.audit.tests[at].flags);
+                let is_copied = flags.any(|it| it.reason == Reason::CopiedLiteral);
+                let (name, position) = (&mirror.name, mirror.place.position());
+                computes_an_answer(project, added, is_copied).then(|| {
+                    format!("it is new and computes an answer, and only mirrors call it, such as `{name}` ({position})")
+                })?
+            }
+            None if lost.keys().any(|it| it.0 == function.file) => {
+                let digest = body_digest(project.module(&function.file)?, function.span);
+                let test = lost.get(&(function.file.clone(), digest))?;
+                format!("it is unchanged, and `{test}` was the last real test to check it")
+            }
+            None => return None,
+        };
+        Some(ChangeFinding::new(
+            Change::UncheckedFunction,
+            &function.name,
+            &function.place,
+            &message,
+        ))
+    };
+    let unchecked = survey
+        .functions
+        .iter()
+        .filter(|it| it.status <= Watch::MirrorsOnly);
+    unchecked.filter_map(finding).collect()
+}
+
+/// One that only stores, hands on or acts is served well enough by a smoke test. A table of
+/// constants can be tested only by copying them.
+fn computes_an_answer(project: &Project, added: &EditedFunction, is_copied: bool) -> bool {
+    let (path, language) = (&added.module.source.path, added.module.language);
+    locate::with_reader(project, path, language, |reader| {
+        let Some(callee) = Callee::at(reader, path, added.function.span) else {
+            return false;
+        };
+        let mut flow = Flow::new(reader, callee);
+        let is_answer = |it: &Part| {
+            matches!(
+                it.kind,
+                PartKind::Result | PartKind::Field(_) | PartKind::Hole
+            )
+        };
+        let paths = flow.answer_paths().unwrap_or_default();
+        let is_table = is_copied
+            && paths
+                .iter()
+                .all(|it| it.literals.is_some() || flow.constant(it.value).is_some());
+        !is_table && flow.parts().iter().any(is_answer)
+    })
+}
