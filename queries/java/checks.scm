@@ -116,6 +116,7 @@
 ((_) @change (#any-of? @change "replace" "replaceAll") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
+((_) @change (#any-of? @change "assertThrowsExactly") (#set! role "any-failure") (#set! negated))
 ((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))
 ((_) @change (#match? @change "^(os|java)\\.|^(Dis|En)abled(OnOs|OnJre|ForJreRange)$") (#set! role "platform"))
 ((_) @change (#any-of? @change "within" "offset" "withPrecision" "withinPercentage" "isWithin") (#set! role "margin") (#set! alias "0"))

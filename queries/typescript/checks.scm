@@ -254,6 +254,7 @@
 ((_) @change (#any-of? @change "timeout") (#set! role "inert"))
 ((_) @change (#any-of? @change "env") (#set! role "environment"))
 ((_) @change (#any-of? @change "platform" "arch" "versions" "browserName") (#set! role "platform"))
+((_) @change (#any-of? @change "toThrowErrorMatchingSnapshot") (#set! role "any-failure") (#set! negated))
 ((_) @change (#any-of? @change "Error") (#set! role "any-failure"))
 ((_) @change (#any-of? @change "only" "fit" "fdescribe") (#set! role "focus"))
 

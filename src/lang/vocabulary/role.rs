@@ -350,7 +350,7 @@ pub enum ChangeRole {
     Partial,
     /// Makes different values alike; with the relation `empty`, only if it is given the empty text.
     Blurs,
-    /// A type that every failure has.
+    /// A type that every failure has; if `negated`, a check that no other failure passes.
     AnyFailure,
     /// Keeps the tests without it in its file from running.
     Focus,

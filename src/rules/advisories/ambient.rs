@@ -1,5 +1,11 @@
 //! `ambient-state`: a checked result comes straight from the machine's time zone or locale.
+//!
+//! Most tests of such code pass everywhere. So a note needs a check that spells the reading out, as
+//! `day(noon) == "2024-03-01"` and `"12,500" in label` do.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::pins::Pins;
@@ -42,9 +48,15 @@ impl Readers {
     ) -> Option<Advice<'a>> {
         for row in rows {
             for assertion in row.independent() {
+                let is_written =
+                    |it: &V| it.is_own() && !assertion.negated && assertion.truth().is_none();
+                if !assertion.value().iter().any(is_written) {
+                    continue;
+                }
                 let mut observations = assertion.observations(reader).into_iter();
-                let found = observations.find_map(|it| self.behind(reader, assertion, &it));
-                let Some((call, reading)) = found.filter(|_| !passes_any_reading(assertion)) else {
+                let Some((call, reading)) =
+                    observations.find_map(|it| self.behind(reader, assertion, &it))
+                else {
                     continue;
                 };
                 if self.pins.hold(reader, test, row.run.trace, reading) {
@@ -96,22 +108,35 @@ impl Readers {
             function: frame.site(function.span),
             claim: assertion.claim,
         };
-        Some((call, flow.reading(result, field)?))
+        let reading = flow.reading(result, field)?;
+        spells_out(assertion, observation, call, reading.setting).then_some((call, reading))
     }
 }
 
-/// A search for mere words, or for a pattern such as `\d{2}:\d{2}`, fits whatever the machine supplies.
-fn passes_any_reading(assertion: &Assertion) -> bool {
-    let is_words = |text: &str| !text.contains(|each: char| each.is_ascii_digit());
-    let is_pattern = |text: &str| text.contains("\\d") || text.contains("[0-9]");
-    let sought = assertion.value().and_then(|it| it.text());
-    assertion.relation == Relation::Contains && sought.is_some_and(is_words)
-        || assertion
-            .claim
-            .any(&mut |part| part.text().is_some_and(is_pattern))
+/// Whether what is expected would be another in another zone or locale.
+fn spells_out(assertion: &Assertion, observation: &Observation, call: V, setting: Setting) -> bool {
+    static DATE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\d[-/:]\d\d|\d/\d").expect("is valid"));
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\d[,./]\d").expect("is valid"));
+    let Some(expected) = assertion.value() else {
+        return false;
+    };
+    let has_text =
+        |test: &dyn Fn(&str) -> bool| expected.any(&mut |it| it.text().is_some_and(test));
+    let is_given = |text: &str| call.any(&mut |it| it.text().is_some_and(|it| it.contains(text)));
+    match (assertion.relation, setting) {
+        (Relation::Equal | Relation::Identical, Setting::Zone) => {
+            observation.is_direct || has_text(&|it| DATE.is_match(it))
+        }
+        (Relation::Contains, Setting::Zone) => has_text(&|it| DATE.is_match(it) && !is_given(it)),
+        (Relation::Equal | Relation::Identical | Relation::Contains, Setting::Locale) => {
+            has_text(&|it| NUMBER.is_match(it) && !is_given(it))
+        }
+        _ => false,
+    }
 }
 
-fn may_read(reader: &Reader, name: &str) -> bool {
+pub(super) fn may_read(reader: &Reader, name: &str) -> bool {
     matches!(
         role(reader, name),
         Some(Role::Advisory(
@@ -287,14 +312,15 @@ impl<'a> Flow<'_, 'a> {
     }
 }
 
-/// The collection of a loop is a condition too, and says little of what comes out.
+/// `hour < 12` turns on the zone. `today - due > 5` hardly ever does.
 fn is_comparison(condition: V) -> bool {
     match condition.form {
         Form::Op(Operator::Not, [inner]) => is_comparison(inner),
-        form => matches!(
-            form,
-            Form::Claim(..) | Form::Op(Operator::And | Operator::Or, _)
-        ),
+        Form::Op(Operator::And | Operator::Or, parts) => parts.iter().all(|it| is_comparison(it)),
+        Form::Claim(_, [one, other]) => {
+            other.is_scalar() && !one.any(&mut |it| matches!(it.form, Form::Op(..)))
+        }
+        _ => false,
     }
 }
 

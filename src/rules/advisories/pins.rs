@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use super::ambient::{Reading, Setting, is_local_time};
+use super::ambient::{Reading, Setting, is_local_time, may_read};
 use super::role;
 use crate::base::source::{Span, decode};
 use crate::eval::{Reader, Trace};
@@ -36,6 +36,7 @@ impl Pins {
             Kind::Text(text) => is_pin(text),
             Kind::Call(call) => {
                 replaces(reader, call, reading)
+                    || reads_it_too(reader, call)
                     || wanted == AdvisoryRole::PinsZone && sets_local_clock(reader, call)
                     || (call.arguments.iter()).any(|each| each.name.as_deref().is_some_and(is_pin))
             }
@@ -87,6 +88,17 @@ fn replaces(reader: &Reader, call: &Call, reading: Reading) -> bool {
     call.callee.last_name().and_then(|name| role(reader, name)) == DoubleRole::Patch
         && (call.arguments.iter())
             .any(|each| matches!(&each.value.kind, Kind::Text(target) if names_reader(target)))
+}
+
+/// After `due = date.today() + three_days`, the test moves with the code.
+fn reads_it_too(reader: &Reader, call: &Call) -> bool {
+    match &call.callee.kind {
+        Kind::Path(names) => names.iter().any(|it| may_read(reader, it)),
+        _ => call
+            .callee
+            .last_name()
+            .is_some_and(|it| may_read(reader, it)),
+    }
 }
 
 /// A date that is made from local parts reads back the same in every zone.

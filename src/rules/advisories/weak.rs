@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use super::{Advice, Row};
 use crate::base::naming;
 use crate::eval::value::{Form, V, address};
-use crate::eval::{Reader, Trace, fold};
+use crate::eval::{Invocation, Reader, Trace, fold};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::{ChangeRole, Position, Relation};
-use crate::model::checks::{Assertion, Checks};
-use crate::model::functions::{Callee, Flow};
+use crate::model::checks::{Assertion, Checks, Run};
+use crate::model::functions::{Callee, Flow, Origin, Term};
 
 /// Words for what is never negative.
 const MEASURES: [&str; 14] = [
@@ -25,7 +25,7 @@ pub(super) fn advise<'a>(
     let mut first = None;
     for row in rows {
         for assertion in row.independent() {
-            let message = weakness(reader, checks, row.run.trace, assertion)?;
+            let message = weakness(reader, checks, row.run, assertion)?;
             first.get_or_insert((assertion.check, message));
         }
     }
@@ -35,13 +35,17 @@ pub(super) fn advise<'a>(
 fn weakness<'a>(
     reader: &mut Reader<'a>,
     checks: &Checks<'a>,
-    trace: &Trace<'a>,
+    run: &Run<'a>,
     assertion: &Assertion<'a>,
 ) -> Option<&'static str> {
-    let subject = assertion.subject;
+    let (subject, trace) = (assertion.subject, run.trace);
     match (assertion.relation, assertion.negated) {
         (Relation::Equal | Relation::Identical | Relation::Contains, true) => {
-            is_arbitrary(reader, trace, subject, assertion.value()?)
+            // A value with a name, or from a table, was chosen for a reason.
+            let literal = assertion
+                .value()
+                .filter(|it| assertion.check.site.contains(it.site))?;
+            is_arbitrary(reader, trace, subject, literal)
                 .then_some("this rules out one value that neither the inputs nor the code hold")
         }
         (Relation::GreaterEqual, _) => (assertion.value()?.number() == Some(0.0)
@@ -60,13 +64,66 @@ fn weakness<'a>(
             // In a `try` the handlers say which failure is expected, and the claim does not.
             let site = assertion.check.site.span;
             let is_try = |it: &Expr| matches!(it.kind, Kind::Try(_)) && it.span.contains(site);
+            // `.to.throw().to.include(..)`, or a snapshot of the error.
+            let says_more = |it: &Assertion| {
+                it.relation != Relation::Fails && it.check.site.span.start == site.start
+                    || it
+                        .subject
+                        .any(&mut |part| matches!(part.form, Form::Failure(_)))
+                        && it.relation == Relation::Snapshot
+            };
+            let word = reader
+                .vocabulary
+                .word(Position::Change, assertion.check.spelling.name);
             (assertion.expected.iter().all(is_any)
+                && !word.is_some_and(|it| it.role == ChangeRole::AnyFailure && it.negated)
+                && !run.assertions.iter().any(says_more)
                 && !assertion.check.fails_if_reached
                 && !checks.function.is_some_and(|it| it.body.any(is_try)))
-            .then_some("any failure passes this, even a crash on a misspelt name")
+            .then_some("any failure passes this, even one with quite another cause")
+        }
+        (Relation::Called | Relation::CallCount, false) => {
+            misses_arguments(reader, trace, assertion)
+                .then_some("any arguments pass this, though the code works them out")
         }
         _ => None,
     }
+}
+
+/// Whether a spy is only said to be called, by the one call of the test, with what that computes.
+fn misses_arguments<'a>(
+    reader: &mut Reader<'a>,
+    trace: &Trace<'a>,
+    assertion: &Assertion<'a>,
+) -> bool {
+    // Any other count is what the test is about.
+    let takes_any = match assertion.value() {
+        Some(count) => assertion.relation == Relation::CallCount && count.number() == Some(1.0),
+        None => true,
+    };
+    let is_function = |it: &&Invocation| {
+        !it.in_setup
+            && !matches!(it.call.form, Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }))
+    };
+    let mut calls = trace.calls.iter().filter(is_function);
+    let (true, Some(only), None) = (takes_any, calls.next(), calls.next()) else {
+        return false;
+    };
+    let (Some(name), Some(mut flow)) = (assertion.subject.name(), Flow::of_call(reader, only.call))
+    else {
+        return false;
+    };
+    let mut calls: Vec<_> = flow.effects().iter().map(|it| it.value).collect();
+    calls.retain(|it| flow.called(*it) == Some(name) && matches!(flow.term(*it), Term::Call(_)));
+    // Of several calls, the test may take one that computes nothing.
+    !calls.is_empty()
+        && calls.into_iter().all(|call| {
+            flow.operands(call).into_iter().skip(1).any(|argument| {
+                let options = flow.options(argument);
+                matches!(flow.origin(&options), Origin::Computed)
+                    && !flow.inputs(&options).parameters.is_empty()
+            })
+        })
 }
 
 /// Whether nothing that the test gives or runs has a reason to produce this literal.
@@ -79,7 +136,13 @@ fn is_arbitrary<'a>(
     let text = literal.text().map(str::to_lowercase);
     // The empty text, 0 and -1 stand for "none" or "failed".
     let number = literal.number().filter(|it| *it > 0.0);
-    if actual.is_own() || text.as_ref().is_none_or(String::is_empty) && number.is_none() {
+    // Escapes and layout are put together where no literal shows them.
+    let is_words = |it: &String| {
+        it.contains(char::is_alphanumeric) && !it.contains(|it: char| it.is_control() || it == '\\')
+    };
+    // `assertNotEquals("text", new Order())` is a test of `equals`.
+    let is_object = matches!(actual.peeled().form, Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }));
+    if actual.is_own() || is_object || !text.iter().any(is_words) && number.is_none() {
         return false;
     }
     let holds = |own: &str| {
@@ -94,8 +157,11 @@ fn is_arbitrary<'a>(
         Kind::Number(own) => Some(*own) == number || holds(&own.to_string()),
         _ => false,
     };
-    let is_given =
-        |part: V| part.text().is_some_and(holds) || number.is_some() && part.number() == number;
+    let names_file = |text: &str| !text.contains(' ') && text.contains('/') && text.contains('.');
+    let is_given = |part: V| {
+        part.text().is_some_and(|it| holds(it) || names_file(it))
+            || number.is_some() && part.number() == number
+    };
     let mut inputs = trace.calls.iter();
     !inputs.any(|it| it.call.any(&mut { is_given }))
         && !trace
