@@ -145,7 +145,7 @@ fn demand_use<'a>(ev: &mut Evaluator<'a>, double: V<'a>, is_lenient: bool, site:
     let is_marked = |it: V<'a>| ev.store.has(it.attribute(LENIENT));
     let is_lenient = is_lenient || double.with_parents().any(is_marked);
     if ev.store.has(STRICT) && !is_lenient && !ev.control.in_callback() {
-        ev.check(ev.claim(Relation::Called, &[double], false, site), site);
+        ev.check_in_passing(Relation::Called, &[double], site);
     }
 }
 

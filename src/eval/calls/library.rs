@@ -226,7 +226,7 @@ impl<'a> Evaluator<'a> {
             }
             Role::Library(Acts) => {
                 if first.is_search() {
-                    self.check_other(Relation::Other, site);
+                    self.check_in_passing(Relation::Other, &[], site);
                 }
                 self.run_project_code(callee, arguments, None, site)
             }

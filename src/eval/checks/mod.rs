@@ -53,6 +53,7 @@ impl<'a> Evaluator<'a> {
             deferred,
             calls_before,
             fails_if_reached: false,
+            is_in_passing: false,
             reach: self.trace.reach,
         });
     }
@@ -114,6 +115,18 @@ impl<'a> Evaluator<'a> {
             self.control.fate,
             site,
         );
+    }
+
+    pub fn check_in_passing(&mut self, relation: Relation, operands: &[V<'a>], site: Site<'a>) {
+        let before = self.trace.checks.len();
+        self.record_check(
+            self.claim(relation, operands, false, site),
+            self.control.fate,
+            site,
+        );
+        if let Some(check) = self.trace.checks.get_mut(before) {
+            check.is_in_passing = true;
+        }
     }
 
     /// Doubt never accuses: what cannot be followed counts as an independent check.

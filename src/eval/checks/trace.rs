@@ -131,6 +131,8 @@ pub struct Check<'a> {
     pub calls_before: usize,
     /// It fails when it is reached, so it claims that its innermost guard does not hold.
     pub fails_if_reached: bool,
+    /// It comes with setting the scene: a strict stub has to be used, and a click needs a button.
+    pub is_in_passing: bool,
     pub(in crate::eval) reach: Reach,
 }
 

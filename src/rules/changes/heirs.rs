@@ -8,7 +8,7 @@ use super::ledger::{Ledger, is_telling, pattern};
 use super::statement::Statement;
 use super::{Version, own_name};
 use crate::base::naming;
-use crate::model::checks::digest;
+use crate::model::checks::{Head, Term, digest};
 
 /// A mark that more tests have than this tells nothing.
 const MOST_BEARERS: usize = 50;
@@ -32,7 +32,10 @@ pub struct Heirs<'v> {
 fn marks(statement: &Statement, file: &str) -> impl Iterator<Item = (u64, usize)> + use<> {
     let (subject, expected) = (&statement.subject, &statement.expected);
     let value = is_telling(expected).then(|| (digest((expected.exact(), file)), 1));
+    let is_call = |it: &&Term| matches!(it.head(), Head::Call(_) | Head::Method(_));
+    let call = subject.lineage().find(is_call).unwrap_or(subject);
     let marks = [
+        (digest((call.exact(), file)), 3),
         (subject.root().exact(), 2),
         (pattern(statement), 2),
         (statement.lines.spelling(), 1),

@@ -22,9 +22,11 @@ pub struct Loss<'s> {
 
 /// A later statement that its test did not make before.
 struct Gain<'s> {
+    test: usize,
     statement: &'s Statement,
     is_spent: bool,
-    /// It implies a weaker statement that is gone, and may still be the edit of one like itself.
+    /// It makes up for a weaker statement, or one of another test, and may still be the edit of
+    /// one like itself.
     is_lent: bool,
 }
 
@@ -79,6 +81,7 @@ impl<'s> Ledger<'s> {
         for statement in gained {
             let at = self.gains.len();
             self.gains.push(Gain {
+                test,
                 statement,
                 is_spent: false,
                 is_lent: false,
@@ -129,7 +132,7 @@ impl<'s> Ledger<'s> {
                 .find(|&&at| implies(self.gains[at].statement, lost));
             if let Some(&at) = found {
                 let gain = &mut self.gains[at];
-                match gain.statement.relation == lost.relation {
+                match gain.statement.relation == lost.relation && Some(gain.test) == test {
                     true => gain.is_spent = true,
                     false => gain.is_lent = true,
                 }
@@ -229,6 +232,19 @@ impl<'s> Ledger<'s> {
         test: usize,
         relate: impl Fn(&Statement, &Statement) -> Option<Step>,
     ) {
+        // One subject may be checked in several ways, and at several times.
+        self.pair(losses, test, |old, new| {
+            (old.relation == new.relation).then(|| relate(old, new))?
+        });
+        self.pair(losses, test, relate);
+    }
+
+    fn pair(
+        &mut self,
+        losses: &mut [Loss<'s>],
+        test: usize,
+        relate: impl Fn(&Statement, &Statement) -> Option<Step>,
+    ) {
         let mut free = self.of_test.get(&test).cloned().unwrap_or_default();
         free.retain(|&at| !self.gains[at].is_spent);
         // What could be accused chooses first.
@@ -243,7 +259,7 @@ impl<'s> Ledger<'s> {
             let candidates = free.iter().take(MOST_CANDIDATES).enumerate();
             let steps = candidates.filter_map(|(place, &at)| {
                 let (old, new) = (loss.statement, self.gains[at].statement);
-                let is_other = old.relation != new.relation || !old.expected.is(&new.expected);
+                let is_other = !old.expected.is(&new.expected);
                 Some((relate(old, new)?, is_other, place))
             });
             let best = steps.min_by_key(|(step, is_other, place)| (step.harm(), *is_other, *place));
@@ -289,12 +305,7 @@ impl<'s> Ledger<'s> {
 
     /// The statements that each later test has gained.
     pub fn gains(&self) -> impl Iterator<Item = (usize, &'s Statement)> {
-        let each = self.of_test.iter();
-        each.flat_map(move |(&test, gains)| {
-            gains
-                .iter()
-                .map(move |&at| (test, self.gains[at].statement))
-        })
+        self.gains.iter().map(|it| (it.test, it.statement))
     }
 }
 
@@ -354,9 +365,8 @@ fn same_line(old: &Statement, new: &Statement) -> Option<Step> {
 
 fn by_parts(old: &Statement, parts: &[&Statement]) -> Option<Step> {
     let first = parts.first()?;
-    let is_firm = |it: &&&Statement| {
-        it.worth > Worth::Vacuous && it.condition.is_none() || old.condition.is_some()
-    };
+    let is_firm =
+        |it: &&&Statement| it.worth > Worth::Vacuous && it.conditions.len() <= old.conditions.len();
     let firm: Vec<_> = parts.iter().filter(is_firm).collect();
     let is_length = |it: &Statement| {
         matches!(
@@ -418,12 +428,14 @@ fn may_stand_for_many(old: &Statement, new: &Statement) -> bool {
             ) && part.parts().iter().any(is_unknown)
         })
     };
-    let holds_value = || match (old.expected.text(), new.expected.is(&old.expected)) {
-        (_, true) => false,
-        (Some(text), _) => new
-            .expected
-            .any(&mut |it| it.text().is_some_and(|it| it.contains(text))),
-        _ => new.expected.mentions(&old.expected),
+    let holds_value = || {
+        (match (old.expected.text(), new.expected.is(&old.expected)) {
+            (_, true) => false,
+            (Some(text), _) => new
+                .expected
+                .any(&mut |it| it.text().is_some_and(|it| it.contains(text))),
+            _ => new.expected.mentions(&old.expected),
+        }) && new.expected.making() <= Making::Assembled
     };
     new.worth >= Worth::Golden
         && match new.relation {

@@ -247,7 +247,7 @@ impl Edit<'_> {
     ) -> ChangeFinding {
         let (was, is) = (&old.lines, &new.lines);
         let pairs = [
-            Some(was.check()).zip(new.condition.as_ref().filter(|_| message == CONDITIONAL)),
+            Some(was.check()).zip(new.conditions.last().filter(|_| message == CONDITIONAL)),
             Some((&was.anchor, &is.anchor)).filter(|_| !was.in_setup),
             Some((was.check(), is.check())),
             was.value.as_ref().zip(is.value.as_ref()),

@@ -17,8 +17,8 @@ pub struct Statement {
     /// How many calls on the way to its subject make different values alike, as `lower` does.
     pub blurs: usize,
     pub worth: Worth,
-    /// It runs only on this condition, which nothing else asserts.
-    pub condition: Option<Place>,
+    /// It runs only on these conditions, which nothing else asserts.
+    pub conditions: Vec<Place>,
     /// It is there to check, and not to wait, find or parse on the way to a check.
     pub is_deliberate: bool,
     /// Tells apart the states in which one test makes the same assertion.
@@ -62,7 +62,7 @@ impl Statement {
         }
         let (least, most) = self.tolerance.width(2.0);
         let allowance = (least.to_bits(), most.to_bits(), self.is_partial);
-        let runs = (self.condition.is_some(), self.worth == Worth::Dead);
+        let runs = (self.conditions.len(), self.worth == Worth::Dead);
         digest((sides, self.relation, self.negated, allowance, runs))
     }
 

@@ -53,7 +53,7 @@ pub fn step(old: &Statement, new: &Statement) -> Step {
     let has_grown = new.tolerance.width(size).0 > old.tolerance.width(size).1;
     match demands(old, new) {
         step @ Step::Loosened(_) => step,
-        _ if new.condition.is_some() && old.condition.is_none() => loosened(CONDITIONAL),
+        _ if new.conditions.len() > old.conditions.len() => loosened(CONDITIONAL),
         step if old.relation != new.relation && !old.demands(Relation::CallCount) => step,
         _ if has_grown && old.tolerance.is_exact() => {
             loosened("an exact equality now has a tolerance")
@@ -340,8 +340,7 @@ pub fn implies(new: &Statement, old: &Statement) -> bool {
     if new.subject.is(&old.subject) {
         return step(old, new) == Step::Kept;
     }
-    let runs =
-        new.worth > Worth::CannotFail && (old.condition.is_some() || new.condition.is_none());
+    let runs = new.worth > Worth::CannotFail && new.conditions.len() <= old.conditions.len();
     let reads = new
         .subject
         .lineage()

@@ -10,8 +10,8 @@ use crate::base::naming;
 use crate::base::place::Place;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, Reader, Trace};
-use crate::lang::ir::{Function, Kind};
-use crate::lang::vocabulary::{DoubleRole, LibraryRole, Position, Relation};
+use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::vocabulary::{ChangeRole, Position, Relation, Role};
 use crate::model::checks::{
     Assertion, Checks, ConditionKind, Conditions, Head, Run, Term, Terms, Tolerance, digest,
 };
@@ -41,6 +41,7 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
     let summary = |(traced, checks): (&'a Traced<'a>, &Checks<'a>)| {
         let Traced { test, traces, .. } = traced;
         let mut summariser = Summariser {
+            skip_marks: skip_marks(terms.reader, checks),
             terms: &mut terms,
             helpers: &mut helpers,
             test,
@@ -72,11 +73,36 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
         .collect()
 }
 
+/// The marks that skip a test on some machines.
+fn skip_marks<'a>(reader: &Reader, checks: &Checks<'a>) -> Vec<Site<'a>> {
+    let test = checks.test;
+    let Some(opt_out) = test.opt_out.as_ref().filter(|it| it.is_up_to_machine) else {
+        return Vec::new();
+    };
+    let first = opt_out.span.unwrap_or(test.site.span);
+    let is_another = |mark: &&Expr| {
+        let name = mark.as_decorator().0.last_name().unwrap_or_default();
+        let role = reader.vocabulary.role(Position::Change, name);
+        matches!(
+            role,
+            Some(Role::Change(ChangeRole::SkipIf | ChangeRole::Platform))
+        ) && mark.span != first
+    };
+    let others = checks
+        .function
+        .iter()
+        .flat_map(|it| &it.decorators)
+        .filter(is_another);
+    let spans = [first].into_iter().chain(others.map(|it| it.span));
+    spans.map(|span| Site { span, ..test.site }).collect()
+}
+
 struct Summariser<'s, 'r, 'a> {
     terms: &'s mut Terms<'r, 'a>,
     /// The summarised helpers that are told of already. Once for a file is enough.
     helpers: &'s mut FxHashSet<usize>,
     test: &'s Test<'a>,
+    skip_marks: Vec<Site<'a>>,
     summary: Summary,
 }
 
@@ -95,20 +121,21 @@ impl<'a> Summariser<'_, '_, 'a> {
             can_fail.map(|(it, worth)| it[0].dead.is_none() && *worth > Worth::CannotFail);
         let mut conditions = Conditions::new(self.terms, run, can_fail);
         // A loop takes the place of other subjects, so it is no condition on the same one.
-        let mark = self.test.opt_out.as_ref().filter(|it| it.is_up_to_machine);
-        let mark = mark.map(|it| Site {
-            span: it.span.unwrap_or(self.test.site.span),
-            ..self.test.site
-        });
-        let condition = |at| {
+        let open = |at| {
             let open = conditions
                 .open(at)
                 .into_iter()
-                .find(|it| it.kind != ConditionKind::Loop);
-            let site = open.map(|it| it.site).or(mark)?;
-            Some(site.place().unwrap_or_else(|| self.summary.place.clone()))
+                .filter(|it| it.kind != ConditionKind::Loop);
+            let sites = self
+                .skip_marks
+                .iter()
+                .copied()
+                .chain(open.map(|it| it.site));
+            sites
+                .map(|it| it.place().unwrap_or_else(|| self.summary.place.clone()))
+                .collect()
         };
-        let mut conditions: Vec<_> = (0..worths.len()).map(condition).collect();
+        let mut conditions: Vec<Vec<_>> = (0..worths.len()).map(open).collect();
         // `request.expect(200).expect("ok");` ends with a check, and so all its checks are meant.
         let start = |it: &Check| (address(it.site.module), it.site.span.start);
         let statements = trace.checks.iter().filter(|it| it.spelling.is_statement);
@@ -128,9 +155,9 @@ impl<'a> Summariser<'_, '_, 'a> {
                 is_partial: false,
                 blurs: 0,
                 worth: worths[at],
-                condition: conditions[at].take(),
+                conditions: std::mem::take(&mut conditions[at]),
                 is_deliberate: (is_modelled || statements.contains(&start(check)))
-                    && !self.sets_the_scene(check),
+                    && !check.is_in_passing,
                 history: histories.get(check.calls_before).copied().unwrap_or(0),
                 lines: self.lines(assertions, outer.unwrap_or(check)),
             };
@@ -168,18 +195,6 @@ impl<'a> Summariser<'_, '_, 'a> {
                 self.add(&run, &worths, &[], outer.or(trace.checks.get(*at)));
             }
         }
-    }
-
-    /// A strict stub fails if it is not used, and a click if there is no button.
-    fn sets_the_scene(&self, check: &Check) -> bool {
-        let role = |position| {
-            self.terms
-                .reader
-                .vocabulary
-                .role(position, check.spelling.name)
-        };
-        role(Position::Modifier) == DoubleRole::Answer
-            || role(Position::Method) == LibraryRole::Acts
     }
 
     /// What stands for the calls so far that are part of no check, before each call and at the end.
