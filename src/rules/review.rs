@@ -215,6 +215,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         mirror: false,
         kind: None,
         witness: None,
+        repair: None,
         copy: None,
         unobserved: None,
         flags: Vec::new(),
@@ -240,7 +241,7 @@ fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
     verdict.unobserved = None;
     if std::mem::take(&mut verdict.mirror) {
         verdict.status = Status::Allowed;
-        (verdict.kind, verdict.witness, verdict.copy) = (None, None, None);
+        (verdict.kind, verdict.witness, verdict.repair, verdict.copy) = (None, None, None, None);
     }
 }
 

@@ -36,6 +36,8 @@ pub struct Verdict {
     pub kind: Option<MirrorKind>,
     /// For a hollow mirror, a wrong behaviour under which it still passes, as one sentence.
     pub witness: Option<String>,
+    /// For a hollow mirror, what to do about it.
+    pub repair: Option<String>,
     /// For a hollow mirror, the function of its own file that it tests.
     pub copy: Option<Copied>,
     /// The part that its witness or its `unchecked-claim` note names.

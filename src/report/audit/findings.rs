@@ -115,6 +115,7 @@ fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool, decisive: bool) ->
             MirrorKind::Pin => "Pin mirrors",
         },
         kind: Some(kind),
+        help: test.repair.clone().unwrap_or(found.help),
         shared: (is_hollow && lead.reason == Reason::NoImplementation)
             .then_some("tests its own copy or data, not the project's code"),
         decisive,

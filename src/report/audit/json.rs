@@ -71,6 +71,7 @@ struct Test<'a> {
     mirror: bool,
     kind: Option<MirrorKind>,
     witness: Option<&'a str>,
+    repair: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     copy: Option<Copied<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -262,6 +263,7 @@ fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
         mirror: test.mirror,
         kind: test.kind,
         witness: test.witness.as_deref(),
+        repair: test.repair.as_deref(),
         copy: test.copy.as_ref().map(|copy| Copied {
             name: &copy.name,
             at: location(&copy.place),

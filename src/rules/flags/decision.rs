@@ -2,9 +2,10 @@
 
 use std::ops::Deref;
 
-use super::{Judgement, negative};
+use super::Judgement;
 use crate::base::ids::{Ground, Reason};
 use crate::eval::{Fate, Reader};
+use crate::lang::vocabulary::Relation;
 use crate::model::checks::Assertion;
 use crate::model::path::{Followed, LostStep, Path};
 
@@ -24,11 +25,11 @@ impl<'a> Decision<'a> {
         reader: &mut Reader<'a>,
     ) -> Self {
         use Reason::*;
+        let expects_failure =
+            (assertions.iter()).any(|it| it.demands(Relation::Err) || it.demands(Relation::Fails));
         let unaccused = |ground, lost: Option<_>| Decision {
-            judgement: Judgement::spared(ground).negative_if(
-                judgement.negative
-                    || lost.is_some() && assertions.iter().any(negative::is_negative),
-            ),
+            judgement: Judgement::spared(ground)
+                .negative_if(judgement.negative || lost.is_some() && expects_failure),
             lost,
         };
         let stands = Decision {

@@ -5,6 +5,7 @@ mod copies;
 mod intent;
 mod misses;
 mod originals;
+mod repair;
 mod unchecked;
 mod witness;
 
@@ -18,6 +19,7 @@ use crate::eval::value::{Form, V};
 use crate::eval::{Check, Fate, Invocation, Reader, Trace, fold};
 
 use crate::lang::ir::Operator;
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
 use crate::model::checks::{Assertion, Checks};
 use crate::rules::flags::Weakness;
@@ -67,7 +69,10 @@ pub fn assign<'a>(
     if let Some(Gap::Part(part)) = &gap {
         verdict.unobserved = Some(part.clone());
     }
-    verdict.witness = gap.map(|gap| gap.witness());
+    if let Some(gap) = gap {
+        verdict.witness = Some(gap.witness());
+        verdict.repair = Some(gap.repair(mirror.function_in_title()));
+    }
 }
 
 impl<'m, 'a> Mirror<'m, 'a> {
@@ -141,6 +146,19 @@ impl<'m, 'a> Mirror<'m, 'a> {
     fn subject(&self) -> Option<&'a str> {
         let best = (self.callees()).max_by_key(|&(acts, name)| (acts, self.intent.mentions(name)));
         best.map(|(_, name)| name)
+    }
+
+    /// The project's function that the file imports or defines, the title names, and the test does not call.
+    fn function_in_title(&mut self) -> Option<&'a str> {
+        let (_, frame) = self.test.runner?;
+        let scopes = frame.chain().filter_map(|it| it.namespace);
+        let mut names: Vec<_> = scopes.flat_map(|it| it.names()).map(|it| it.1).collect();
+        names.retain(|name| self.intent.names(name) && self.callees().all(|it| it.1 != *name));
+        names.sort_by_key(|name| (std::cmp::Reverse(self.intent.mentions(name)), *name));
+        names.into_iter().find(|name| {
+            let value = self.reader.lookup(name, frame);
+            value.is_closure() && self.reader.side_of(value) == Side::Implementation
+        })
     }
 
     fn gap(&mut self) -> Option<Gap<'a>> {

@@ -8,7 +8,7 @@ use ignore::gitignore::Gitignore;
 use regex::bytes::RegexBuilder;
 
 use super::copies::{functions, squashed, stem};
-use super::witness;
+use super::{repair, witness};
 use crate::base::files::normalise;
 use crate::base::naming;
 use crate::base::place::Place;
@@ -50,6 +50,7 @@ pub fn find_originals(project: &Project, tests: &mut [Verdict]) {
             found.filter(|it| lang::of_path(it.1.path.as_ref()).map(|it| it.id()) == language);
         if let Some((name, place)) = nearest(found, &test.place.path, &copy.name) {
             test.witness = Some(witness::of_original(name, &place.path));
+            test.repair = Some(repair::of_original(name, &place.path));
             copy.original = Some(place.clone());
         }
     }

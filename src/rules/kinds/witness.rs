@@ -55,13 +55,13 @@ pub enum Quality {
 }
 
 /// A name as a witness shows it. Anything but a plain identifier could be a user's long text.
-fn code(name: Option<&str>) -> Option<String> {
+pub(super) fn code(name: Option<&str>) -> Option<String> {
     let is_letter = |each: char| each.is_alphanumeric() || matches!(each, '_' | '$');
     name.filter(|name| (1..=60).contains(&name.len()) && name.chars().all(is_letter))
         .map(|name| format!("`{name}`"))
 }
 
-fn called(name: Option<&str>) -> String {
+pub(super) fn called(name: Option<&str>) -> String {
     code(name).unwrap_or_else(|| "the code under test".to_owned())
 }
 

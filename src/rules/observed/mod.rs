@@ -72,6 +72,28 @@ impl Unobserved {
         Unobserved::at(function, part.name, bug, part.site)
     }
 
+    /// What to check, given where a right value comes from.
+    pub fn repair(&self, source: &str) -> String {
+        let function = &self.function;
+        match (&self.part, self.bug) {
+            (Some(part), Bug::WrongPart) => {
+                format!("Compare the `{part}` that `{function}` gives with {source}.")
+            }
+            (Some(part), Bug::LostEffect) => format!(
+                "Start from a state in which `{function}` has work to do, and check `{part}` after the call."
+            ),
+            (Some(part), Bug::DroppedArgument) => format!(
+                "Pass a `{part}` that changes what `{function}` gives, and compare that with {source}."
+            ),
+            (None, Bug::WrongPart) => {
+                format!("Compare the whole result of `{function}` with {source}.")
+            }
+            (None, _) => format!(
+                "Start from a state that `{function}` has to change, and check that it did."
+            ),
+        }
+    }
+
     /// Ends the sentence "It still passes if ...".
     pub fn fault(&self) -> String {
         let function = &self.function;

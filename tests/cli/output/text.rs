@@ -170,3 +170,27 @@ fn the_summary_names_a_language_that_the_baseline_predates() {
     let text = project.run("--baseline old.jsonl").stdout;
     assert!(text.contains("1 python mirror, because the baseline predates the language"));
 }
+
+#[test]
+fn the_help_says_which_call_to_make_or_that_the_test_should_go() {
+    let project = Project::new();
+    project.write("src/tax.py", "def add_tax(net):\n    return net * 6 // 5\n\ndef round_up(n):\n    return -(-n // 5) * 5\n");
+    project.write(
+        "tests/test_tax.py",
+        "from tax import add_tax\n\n\
+         def test_add_tax_on_a_round_sum():\n    assert 100 * 6 // 5 + len([]) == int('120')\n\n\
+         def test_sorting():\n    rates = sorted([20, 5])\n    assert rates[0] == 5\n\n\
+         def round_up(n):\n    return -(-n // 5) * 5\n\n\
+         def test_rounding():\n    assert round_up(12) == 15\n",
+    );
+    let repairs = project.audit("tests/test_tax.py").each("tests", "repair");
+    assert!(
+        repairs[0].starts_with("Call `add_tax` with these inputs"),
+        "{repairs:?}"
+    );
+    assert!(repairs[1].starts_with("Delete this test"), "{repairs:?}");
+    assert!(
+        repairs[2].contains("import `round_up` from src/tax.py"),
+        "{repairs:?}"
+    );
+}
