@@ -10,7 +10,7 @@ use yaml_serde::{Deserializer, Value};
 
 use super::comparison::Comparison;
 use super::outcome::ChangeFinding;
-use crate::base::files::{Files, display_path};
+use crate::base::files::display_path;
 use crate::base::ids::Change;
 
 const OWN_RUNNER: &str = "mirror-audit";
@@ -72,20 +72,26 @@ pub fn findings(comparison: &Comparison) -> Vec<ChangeFinding> {
         let all = changed().chain(&changes.listed);
         groups.push(all.filter(|it| is(&PATTERNS.ci, it)).collect());
     }
-    let each = groups.iter().filter_map(|files| compare(comparison, files));
-    each.flatten().collect()
+    let each = groups.iter().flat_map(|files| compare(comparison, files));
+    each.collect()
 }
 
-/// Nothing if a file cannot be read.
-fn compare(comparison: &Comparison, files: &BTreeSet<&PathBuf>) -> Option<Vec<ChangeFinding>> {
+fn compare(comparison: &Comparison, files: &BTreeSet<&PathBuf>) -> Vec<ChangeFinding> {
     let Comparison {
         settings, changes, ..
     } = comparison;
     let (before, after) = (&*changes.before, &*changes.after);
-    let (old, new) = (
-        steps(comparison, before, files)?,
-        steps(comparison, after, files)?,
-    );
+    let (mut old, mut new) = (Vec::new(), Vec::new());
+    for file in files {
+        match [before, after].map(|it| steps(file, &settings.source(it, file).text)) {
+            // npm takes a repeated key, which is an error here.
+            [_, None] if file.ends_with("package.json") => {}
+            [was, is] => {
+                old.extend(was.into_iter().flatten());
+                new.extend(is.into_iter().flatten());
+            }
+        }
+    }
     let is_added = |step: &&Step| {
         (old.iter()).all(|it| (&it.line, it.is_binding) != (&step.line, step.is_binding))
     };
@@ -114,8 +120,13 @@ fn compare(comparison: &Comparison, files: &BTreeSet<&PathBuf>) -> Option<Vec<Ch
                 "its failure no longer fails the run",
                 Some(quote(after, now)),
             )
-        } else if is.is_empty() && (runner == OWN_RUNNER || !may_be_replaced) {
-            ("the last step that ran it is gone", None)
+        } else if is.is_empty() && runner == OWN_RUNNER
+            || !may_be_replaced && is.iter().all(|&at| new[at].line != lost.line)
+        {
+            (
+                "this step no longer runs, and no other takes its place",
+                None,
+            )
         } else {
             return None;
         };
@@ -128,24 +139,17 @@ fn compare(comparison: &Comparison, files: &BTreeSet<&PathBuf>) -> Option<Vec<Ch
         );
         Some(finding.between(Some(&was), now.as_ref()))
     };
-    Some(runners.into_iter().filter_map(finding).collect())
+    runners.into_iter().filter_map(finding).collect()
 }
 
-fn steps<'p>(
-    comparison: &Comparison,
-    revision: &dyn Files,
-    files: &BTreeSet<&'p PathBuf>,
-) -> Option<Vec<Step<'p>>> {
+/// Nothing if the file does not parse, and then it runs nothing. JSON is YAML too.
+fn steps<'p>(file: &'p Path, text: &str) -> Option<Vec<Step<'p>>> {
     let mut steps = Vec::new();
-    for file in files {
-        let source = comparison.settings.source(revision, file);
-        // JSON is YAML too.
-        for document in Deserializer::from_str(&source.text) {
-            let document = Value::deserialize(document).ok()?;
-            match file.ends_with("package.json") {
-                true => gather(file, &document["scripts"], true, true, &mut steps),
-                false => gather(file, &document, false, true, &mut steps),
-            }
+    for document in Deserializer::from_str(text) {
+        let document = Value::deserialize(document).ok()?;
+        match file.ends_with("package.json") {
+            true => gather(file, &document["scripts"], true, true, &mut steps),
+            false => gather(file, &document, false, true, &mut steps),
         }
     }
     Some(steps)
