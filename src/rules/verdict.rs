@@ -43,7 +43,7 @@ pub struct Verdict {
     /// The part that its witness or its `unchecked-claim` note names.
     pub unobserved: Option<Unobserved>,
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
-    pub flags: Vec<Finding>,
+    pub flags: Vec<RaisedFlag>,
     pub advisories: Vec<Note>,
     pub waiver: Option<Waiver>,
     /// Something that could not be followed was counted as an independent check.
@@ -80,7 +80,7 @@ pub struct Copied {
 
 /// One flag on one test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Finding {
+pub struct RaisedFlag {
     pub reason: Reason,
     /// The offending line, always inside the test or on its stamp.
     pub place: Place,

@@ -9,7 +9,7 @@ use crate::report::catalog::Topic;
 use crate::report::changes;
 use crate::report::document::{Detail, Finding, Label, Severity, fingerprint, from_root};
 use crate::report::words::joined;
-use crate::rules::verdict::{self, Note, Verdict};
+use crate::rules::verdict::{Note, RaisedFlag, Verdict};
 
 /// What this run answers for, the worst first and then in path and line order; then the old.
 pub fn all(outcome: &Outcome) -> Vec<Finding> {
@@ -69,7 +69,7 @@ pub fn all(outcome: &Outcome) -> Vec<Finding> {
 }
 
 /// The flag that says most. Nearly every mirror also lacks a negative case.
-pub fn leading(test: &Verdict) -> Option<&verdict::Finding> {
+pub fn leading(test: &Verdict) -> Option<&RaisedFlag> {
     let flags = test.flags.iter();
     flags.min_by_key(|flag| flag.reason == Reason::HappyPath)
 }
@@ -80,7 +80,7 @@ pub fn flag_list(test: &Verdict) -> String {
     joined(reasons.map(|it| format!("{} ({it})", it.flag())), ", ")
 }
 
-fn mirror(test: &Verdict, lead: &verdict::Finding, new: bool, decisive: bool) -> Finding {
+fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, decisive: bool) -> Finding {
     let label = Label::new(&lead.place, &lead.message);
     let mut found = Finding::about(Topic::Reason(lead.reason), &test.name, label);
     // A missing negative case has no line to show.

@@ -9,7 +9,7 @@ use crate::eval::{Check, Fate};
 use crate::model::checks::Checks;
 use crate::rules::flags::{Decision, Weakness};
 use crate::rules::observed::Miss;
-use crate::rules::verdict::{Finding, Ruling};
+use crate::rules::verdict::{RaisedFlag, Ruling};
 
 /// Everything that is known of one test, over all its rows.
 pub struct Judged<'j, 'a> {
@@ -63,7 +63,7 @@ impl Judged<'_, '_> {
     }
 
     /// The check that shows a flag best: the first that stands in the test itself.
-    fn weak_check(&self, flag: Flag) -> Option<Finding> {
+    fn weak_check(&self, flag: Flag) -> Option<RaisedFlag> {
         let candidates = self
             .checks
             .iter()
@@ -73,7 +73,7 @@ impl Judged<'_, '_> {
         });
         let (check, weakness) =
             fitting.min_by_key(|(check, _)| check.anchor.span == self.site.span)?;
-        Some(Finding {
+        Some(RaisedFlag {
             reason: weakness.reason,
             place: check.anchor.place()?,
             message: message(weakness, check.fate),
@@ -86,7 +86,7 @@ impl Judged<'_, '_> {
     }
 }
 
-pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<Finding> {
+pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<RaisedFlag> {
     let plain = |reason, place| {
         let message = message(
             Weakness {
@@ -96,7 +96,7 @@ pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<Finding>
             },
             Fate::Live,
         );
-        Finding {
+        RaisedFlag {
             reason,
             place,
             message,
