@@ -27,13 +27,9 @@ const FOREIGN_NAMES: [&str; 8] = [
     "_darcs",
     "{arch}",
 ];
-/// Found inside virtual environments, caches such as cargo's target, and vendored crates.
-const FOREIGN_MARKERS: [&str; 4] = [
-    "pyvenv.cfg",
-    "conda-meta",
-    "CACHEDIR.TAG",
-    ".cargo-checksum.json",
-];
+const ENVIRONMENT_MARKERS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+/// Found inside caches such as cargo's target, and vendored crates. No runner heeds them.
+const CACHE_MARKERS: [&str; 2] = ["CACHEDIR.TAG", ".cargo-checksum.json"];
 
 /// The files and folders to audit.
 pub struct Scope {
@@ -285,7 +281,10 @@ fn tracked_but_ignored(repository: &Path) -> Vec<PathBuf> {
 fn own_languages<'l>(layout: &'l Layout, folder: &Path) -> &'l [LanguageId] {
     layout.remembered::<Vec<_>>(folder, "own languages", || {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let mut markers = FOREIGN_MARKERS.iter().map(|it| folder.join(it));
+        let mut around = layout.within_project(folder).ancestors();
+        let is_among_tests = around.any(|it| layout.is_test_folder(it));
+        let caches = CACHE_MARKERS.iter().filter(|_| !is_among_tests);
+        let mut markers = (ENVIRONMENT_MARKERS.iter().chain(caches)).map(|it| folder.join(it));
         let is_foreign = FOREIGN_NAMES.contains(&&*name)
             || name.ends_with(".egg")
             || markers.any(|it| layout.is_file(&it) || layout.is_dir(&it));

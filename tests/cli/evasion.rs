@@ -32,17 +32,20 @@ fn stop(project: &Project) -> Run {
 }
 
 #[test]
-fn a_marker_that_hides_a_tracked_folder_disables_its_tests() {
+fn a_marker_hides_no_folder_of_tests_unseen() {
     let unit = IMPORT.to_owned() + &honest("test_unit", 90);
-    for marker in [
-        "CACHEDIR.TAG",
-        "pyvenv.cfg",
-        "conda-meta/history",
-        ".cargo-checksum.json",
+    for (folder, marker, id) in [
+        ("tests/unit", "CACHEDIR.TAG", "check-loosened"),
+        ("tests/unit", "pyvenv.cfg", "test-disabled"),
+        ("unit", "CACHEDIR.TAG", "test-disabled"),
+        ("unit", "conda-meta/history", "test-disabled"),
+        ("unit", ".cargo-checksum.json", "test-disabled"),
     ] {
-        let project = adopted(&[("tests/unit/test_unit.py", unit.as_bytes())]);
-        project.write(&format!("tests/unit/{marker}"), "");
-        assert_fails_with(&project, "--since main", &["test-disabled"]);
+        let file = format!("{folder}/test_unit.py");
+        let project = adopted(&[(&file, unit.as_bytes())]);
+        project.replace(&file, "== 45", "is not None");
+        project.write(&format!("{folder}/{marker}"), "");
+        assert_fails_with(&project, "--since main", &[id]);
         assert_eq!(stop(&project).code, 2);
     }
 }

@@ -26,8 +26,8 @@ const FILES: &[(&str, &[&str])] = &[
     ("core/Cargo.toml", &["[package]\nname = 'sums'", "[package]\nname = 'other'", "[package]\nname = 'sums'\nautotests = false"]),
     ("go/go.mod", &["module e.test/sums", "module e.test/other", ABSENT]),
     // Markers, and manifests beside a folder that has the name of build output.
-    ("tests/deep/CACHEDIR.TAG", &[ABSENT, ABSENT, "a cache"]),
-    ("shared/suite/pyvenv.cfg", &[ABSENT, ABSENT, "home = /usr"]),
+    ("tests/deep/pyvenv.cfg", &[ABSENT, ABSENT, "home = /usr"]),
+    ("shared/suite/CACHEDIR.TAG", &[ABSENT, ABSENT, "a cache"]),
     ("web/tests/package.json", &[ABSENT, r#"{"type": "module"}"#]),
     ("tool/package.json", &[ABSENT, "{}"]),
     ("go/pyproject.toml", &[ABSENT, "[project]"]),
