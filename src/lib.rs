@@ -5,6 +5,7 @@
 mod app;
 mod base;
 mod eval;
+mod execute;
 mod gate;
 mod lang;
 mod model;

@@ -6,8 +6,9 @@ use regex::Regex;
 use walkdir::WalkDir;
 
 /// Each may use those before it.
-const LAYERS: [&str; 10] = [
-    "base", "lang", "project", "eval", "runners", "model", "rules", "gate", "report", "app",
+const LAYERS: [&str; 11] = [
+    "base", "lang", "project", "eval", "runners", "model", "rules", "gate", "execute", "report",
+    "app",
 ];
 
 /// Each source file's path below `src`, with its text.
@@ -45,6 +46,18 @@ fn no_folder_uses_one_that_comes_after_it() {
         }
     }
     assert_eq!(faults, Vec::<String>::new());
+}
+
+#[test]
+fn only_prove_can_start_a_program_other_than_git() {
+    let users = |text: &str, folder: &str| {
+        let outside = sources().into_iter().filter(|it| !it.0.starts_with(folder));
+        let paths = outside.filter(|it| it.1.contains(text)).map(|it| it.0);
+        paths.collect::<Vec<_>>()
+    };
+    assert_eq!(users("Command::new(", "execute/"), ["base/git.rs"]);
+    assert_eq!(users("crate::execute", "execute/"), ["app/prove.rs"]);
+    assert_eq!(users("prove::run", "app/prove.rs"), ["app/mod.rs"]);
 }
 
 #[test]

@@ -63,3 +63,23 @@
 ((_) @flow
   (#match? @flow "^-?test\\.|\\.test$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
   (#set! role "alias") (#set! alias "test-mode"))
+
+; What a planted bug may do to a call.
+((_) @planting
+  (#any-of? @planting "os.Remove" "RemoveAll" "Kill" "Signal" "Unlink" "Rmdir")
+  (#set! role "alias") (#set! alias "destroy"))
+((_) @planting
+  (#any-of? @planting "exec.Command" "CommandContext" "StartProcess")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @planting
+  (#any-of? @planting "Remove" "Command")
+  (#set! role "alias") (#set! alias "may-destroy"))
+((_) @planting
+  (#any-of? @planting "TrimSpace" "ToLower" "ToUpper" "Clean" "QueryEscape" "PathEscape")
+  (#set! role "alias") (#set! alias "tidy"))
+((_) @planting
+  (#any-of? @planting "min" "max" "math.Min" "math.Max")
+  (#set! role "alias") (#set! alias "clamp"))
+((_) @planting
+  (#any-of? @planting "Errorf" "errors.New" "Wrap" "Wrapf" "panic")
+  (#set! role "alias") (#set! alias "message"))

@@ -67,3 +67,23 @@
 ((_) @flow
   (#match? @flow "^org\\.(junit|testng)|^(junit|surefire)\\b|^org\\.gradle\\.test|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
   (#set! role "alias") (#set! alias "test-mode"))
+
+; What a planted bug may do to a call.
+((_) @planting
+  (#any-of? @planting "Files.delete" "deleteIfExists" "deleteDirectory" "deleteRecursively" "deleteQuietly" "forceDelete" "file.delete" "destroyForcibly" "process.destroy")
+  (#set! role "alias") (#set! alias "destroy"))
+((_) @planting
+  (#any-of? @planting "ProcessBuilder" "exec")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @planting
+  (#any-of? @planting "delete" "destroy")
+  (#set! role "alias") (#set! alias "may-destroy"))
+((_) @planting
+  (#any-of? @planting "trim" "strip" "toLowerCase" "toUpperCase")
+  (#set! role "alias") (#set! alias "tidy"))
+((_) @planting
+  (#any-of? @planting "Math.min" "Math.max")
+  (#set! role "alias") (#set! alias "clamp"))
+((_) @planting
+  (#any-of? @planting "printStackTrace")
+  (#set! role "alias") (#set! alias "message"))

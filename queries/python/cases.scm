@@ -153,3 +153,23 @@
 ((_) @flow
   (#match? @flow "^(_?pytest|unittest|PYTEST_\\w+|_called_from_test)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
   (#set! role "alias") (#set! alias "test-mode"))
+
+; What a planted bug may do to a call.
+((_) @planting
+  (#any-of? @planting "rmtree" "unlink" "rmdir" "removedirs" "os.remove" "kill" "killpg" "terminate" "send_signal")
+  (#set! role "alias") (#set! alias "destroy"))
+((_) @planting
+  (#any-of? @planting "subprocess.run" "subprocess.call" "check_call" "check_output" "Popen" "os.system" "execv" "execvp" "create_subprocess_exec" "create_subprocess_shell")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @planting
+  (#any-of? @planting "remove" "subprocess" "system")
+  (#set! role "alias") (#set! alias "may-destroy"))
+((_) @planting
+  (#any-of? @planting "strip" "lstrip" "rstrip" "lower" "upper" "casefold" "sorted" "abs" "deepcopy" "expanduser")
+  (#set! role "alias") (#set! alias "tidy"))
+((_) @planting
+  (#any-of? @planting "min" "max")
+  (#set! role "alias") (#set! alias "clamp"))
+((_) @planting
+  (#any-of? @planting "gettext" "_")
+  (#set! role "alias") (#set! alias "message"))

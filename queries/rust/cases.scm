@@ -93,3 +93,26 @@
 ((_) @flow
   (#match? @flow "^(cfg\\(test\\)|NEXTEST\\w*)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
   (#set! role "alias") (#set! alias "test-mode"))
+
+; What a planted bug may do to a call.
+((_) @planting
+  (#any-of? @planting "remove_file" "remove_dir" "remove_dir_all" "kill" "killpg")
+  (#set! role "alias") (#set! alias "destroy"))
+((_) @planting
+  (#any-of? @planting "Command.new" "arg" "args")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @planting
+  (#any-of? @planting "Command")
+  (#set! role "alias") (#set! alias "may-destroy"))
+((_) @planting
+  (#any-of? @planting "trim" "trim_start" "trim_end" "abs")
+  (#set! role "alias") (#set! alias "tidy"))
+((_) @planting
+  (#any-of? @planting "min" "max")
+  (#set! role "alias") (#set! alias "clamp"))
+((_) @planting
+  (#any-of? @planting "or")
+  (#set! role "alias") (#set! alias "fallback"))
+((_) @planting
+  (#any-of? @planting "expect" "context" "with_context" "map_err" "ok_or" "ok_or_else" "anyhow" "bail" "panic" "unreachable" "todo" "unimplemented")
+  (#set! role "alias") (#set! alias "message"))

@@ -127,3 +127,20 @@
 ((_) @flow
   (#match? @flow "^(jest|vitest|mocha|(JEST|VITEST)\\w*|NODE_TEST_CONTEXT)$|(?i)^_*(is|in|under|running)?_?(unit_?)?test(s|ing)?(_?(mode|env))?$")
   (#set! role "alias") (#set! alias "test-mode"))
+
+; What a planted bug may do to a call.
+((_) @planting
+  (#any-of? @planting "rm" "rmSync" "rmdir" "rmdirSync" "unlink" "unlinkSync" "rimraf" "fs.remove" "removeSync" "emptyDir" "kill")
+  (#set! role "alias") (#set! alias "destroy"))
+((_) @planting
+  (#any-of? @planting "spawn" "spawnSync" "execSync" "execFile" "execFileSync" "execa" "execAsync" "child_process.exec")
+  (#set! role "alias") (#set! alias "spawn"))
+((_) @planting
+  (#any-of? @planting "remove" "child_process")
+  (#set! role "alias") (#set! alias "may-destroy"))
+((_) @planting
+  (#any-of? @planting "trim" "trimStart" "trimEnd" "toLowerCase" "toUpperCase" "encodeURIComponent" "structuredClone")
+  (#set! role "alias") (#set! alias "tidy"))
+((_) @planting
+  (#any-of? @planting "Math.min" "Math.max")
+  (#set! role "alias") (#set! alias "clamp"))

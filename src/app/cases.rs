@@ -45,9 +45,9 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
     audit.warnings.sort();
     audit.warnings.dedup();
     gate::require_scored_test(&settings, &audit)?;
-    cases::require_reasons(&subjects, &project)?;
+    cases::require_reasons(subjects.iter().map(|it| &it.file), &project)?;
     let patched = args.patches.as_ref().map_or(Ok(()), |folder| {
-        patches::write(folder, &mut subjects, &mut audit.warnings)
+        patches::write(folder, &project, &mut subjects, &mut audit.warnings)
     });
     audit.warnings.extend(cases::warnings(&subjects));
 

@@ -1,5 +1,6 @@
 //! The command line as typed. Help and completions come from this one definition.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -34,6 +35,14 @@ pub enum Command {
     /// List the functions that no test reaches, or that only mirrors do
     #[command(after_help = "Exit status: 0 the functions were listed, 2 bad input.")]
     Functions(FunctionsArgs),
+    /// Plant a few bugs in a copy of the project, and run the tests that should notice. Only this command runs your code
+    #[command(
+        after_help = "Exit status: 0 no bug survived, 1 one did or a witness held, 2 bad input."
+    )]
+    Prove(ProveArgs),
+    /// Ends what `prove` has started, when its input closes
+    #[command(hide = true, name = crate::app::prove::WATCHDOG)]
+    Watchdog,
     /// List the cases that requirements imply in a Markdown card, and hold the tests to it
     #[command(subcommand)]
     Card(CardCommand),
@@ -202,6 +211,39 @@ pub struct FunctionsArgs {
     pub output: OutputArgs,
 }
 
+#[derive(Args)]
+#[command(mut_arg("verbose", |it| it.help("Also list the bugs that were caught, accepted or not run")))]
+pub struct ProveArgs {
+    #[command(flatten)]
+    pub scope: ScopeArgs,
+    /// Plant only in the functions that changed since the merge base with REF
+    #[arg(long, value_name = "REF", conflicts_with = "staged")]
+    pub since: Option<String>,
+    /// Plant only in the functions that the staged changes touch, and test what is staged
+    #[arg(long)]
+    pub staged: bool,
+    /// Stop after this long, and report what was not run
+    #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = clap::value_parser!(u32).range(1..))]
+    pub budget: u32,
+    /// Try this many bugs at once [default: one for each processor]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub jobs: Option<u16>,
+    /// Take the Kth of N shares of the plan, from 1/N to N/N
+    #[arg(long, value_name = "K/N", value_parser = parse_shard)]
+    pub shard: Option<(usize, usize)>,
+    /// Print the plan, and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Exit 2 on any warning, such as a file that could not be read
+    #[arg(long)]
+    pub strict: bool,
+    /// Runs the tests, and is judged by its exit status [default: the project's own runner]
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
 /// Which files are read.
 #[derive(Args, Clone, Default)]
 pub struct ScopeArgs {
@@ -287,6 +329,13 @@ pub struct OutputArgs {
     /// Show every mirror, and list advisories and tests with too few flags to be mirrors
     #[arg(long, short)]
     pub verbose: bool,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let numbers =
+        (text.split_once('/')).and_then(|(one, all)| Some((one.parse().ok()?, all.parse().ok()?)));
+    (numbers.filter(|&(one, all)| (1..=all).contains(&one)))
+        .ok_or("give a share from 1/N to N/N, such as 2/4")
 }
 
 fn parse_report(text: &str) -> Result<(Format, PathBuf), String> {

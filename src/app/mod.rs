@@ -12,6 +12,7 @@ mod init;
 mod output;
 mod overview;
 mod patches;
+mod prove;
 mod queries;
 mod server;
 mod settings;
@@ -73,6 +74,11 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Some(Command::Init(args)) => done(init::run(&args)),
         Some(Command::Cases(args)) => cases::run(&args).map(status),
         Some(Command::Functions(args)) => done(functions::run(&args)),
+        Some(Command::Prove(args)) => prove::run(&args).map(status),
+        Some(Command::Watchdog) => {
+            prove::watch();
+            Ok(ExitCode::SUCCESS)
+        }
         Some(Command::Card(command)) => card::run(&command).map(status),
         Some(Command::Explain { id }) => done(explain(id.as_deref())),
         Some(Command::Baseline(command)) => done(update_baseline(&command)),

@@ -1,4 +1,4 @@
-//! Writes each bug as a patch, and the predictions that `scripts/plant.py` tests.
+//! Writes the planned bug of each case as a patch, and lists them with their predictions.
 
 use std::fs;
 use std::path::Path;
@@ -10,8 +10,10 @@ use crate::base::escape;
 use crate::base::files::{Disk, Files, write_file};
 use crate::base::place::{Warning, WarningKind};
 use crate::base::source::{Source, decode};
-use crate::report::cases::prediction_word;
-use crate::rules::cases::model::{Bug, Subject};
+use crate::lang::switch::Edit;
+use crate::project::Project;
+use crate::rules::bugs::{PlantedBug, Prediction};
+use crate::rules::cases::model::Subject;
 
 const PREDICTIONS: &str = "predictions.json";
 const CONTEXT_LINES: usize = 3;
@@ -25,7 +27,12 @@ struct Saved {
 
 /// Notes each patch's path on its case, and warns of each file that cannot be patched. The patches
 /// of an earlier run are removed.
-pub fn write(folder: &Path, subjects: &mut [Subject], warnings: &mut Vec<Warning>) -> Result<()> {
+pub fn write(
+    folder: &Path,
+    project: &Project,
+    subjects: &mut [Subject],
+    warnings: &mut Vec<Warning>,
+) -> Result<()> {
     let complaint = || {
         format!(
             "cannot write patches into {}; name another folder",
@@ -52,18 +59,19 @@ pub fn write(folder: &Path, subjects: &mut [Subject], warnings: &mut Vec<Warning
                 continue;
             }
         };
+        let module = project.module(&first.file);
         let cases = in_file
             .iter_mut()
             .flat_map(|it| std::iter::repeat(&it.title).zip(&mut it.cases));
         for (title, case) in cases {
-            let Some((bug, test)) = case.prediction() else {
+            let Some(bug) = module.and_then(|it| PlantedBug::of_case(it, title, case)) else {
                 continue;
             };
-            let Some(diff) = diff(&saved, bug) else {
+            let Some(diff) = diff(&saved, &bug.edit) else {
                 continue;
             };
             let name = format!("{:04}-{}.patch", entries.len() + 1, case.kind);
-            let prediction = prediction_word(test);
+            let prediction = bug.prediction.word();
             let header = escape::plain(&format!(
                 "Bug: {}. Prediction: {prediction}.",
                 bug.description
@@ -77,7 +85,10 @@ pub fn write(folder: &Path, subjects: &mut [Subject], warnings: &mut Vec<Warning
                 "kind": case.kind,
                 "description": bug.description,
                 "prediction": prediction,
-                "test": test.map(|test| format!("{}::{}", test.place.path, test.name)),
+                "test": match &bug.prediction {
+                    Prediction::Caught(name, place) => Some(format!("{}::{name}", place.path)),
+                    _ => None,
+                },
             }));
             case.patch = Some(folder.join(name).to_string_lossy().replace('\\', "/"));
         }
@@ -126,7 +137,7 @@ impl Saved {
 
 /// A unified diff that keeps the file's line endings and byte order mark. It has no `diff --git`
 /// line, so git reads its path from the current folder.
-fn diff(Saved { lines, read }: &Saved, bug: &Bug) -> Option<String> {
+fn diff(Saved { lines, read }: &Saved, bug: &Edit) -> Option<String> {
     let (path, text) = (&read.shown, &read.text);
     let (before, after) = (
         text.get(..bug.span.start as usize)?,
@@ -143,7 +154,7 @@ fn diff(Saved { lines, read }: &Saved, bug: &Bug) -> Option<String> {
         before.rsplit('\n').next()?,
         after.split_inclusive('\n').next().unwrap_or(""),
     );
-    let mut new = format!("{mark}{head}{}{tail}", bug.replacement);
+    let mut new = format!("{mark}{head}{}{tail}", bug.after);
     if old[0].ends_with("\r\n") {
         new = new.replace('\n', "\r\n");
     }

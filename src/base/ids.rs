@@ -101,6 +101,16 @@ identifiers! {
 }
 
 identifiers! {
+    /// A kind of planted bug.
+    BugKind { Emptied, WrongPart, LostEffect, LostGuard, Boundary, Swapped }
+}
+
+identifiers! {
+    /// What running a planted bug has shown.
+    Proof { BugSurvived, BugUnreached, WitnessHeld, WitnessRefuted }
+}
+
+identifiers! {
     Disposition { Impossible, Covered, Unknown, NeedsDecision }
 }
 

@@ -247,12 +247,22 @@ fn code_change(changes: &Changes, earlier_options: &Options, options: &Options) 
 
 /// What the working tree does to the implementation, since its merge base with `reference`.
 pub fn code_since(settings: &Settings, reference: &str) -> Result<CodeChange> {
+    Ok(changes_since(settings, Some(reference), Side::WorkingTree)?.1)
+}
+
+/// The same for either side, with the files on both. With no reference, it compares with `HEAD`.
+pub fn changes_since(
+    settings: &Settings,
+    reference: Option<&str>,
+    side: Side,
+) -> Result<(Changes, CodeChange)> {
     let repository = Repository::holding(settings.folder())?;
-    let changes = repository.changes(&repository.merge_base(reference)?, Side::WorkingTree)?;
+    let base = reference.map_or_else(|| repository.head(), |it| repository.merge_base(it))?;
+    let changes = repository.changes(&base, side)?;
     let earlier_options = options_for(settings, None, &*changes.before);
     let code = code_change(&changes, &earlier_options, &settings.options);
     changes.require_complete()?;
-    Ok(code)
+    Ok((changes, code))
 }
 
 /// The present options, except that a change cannot ignore what was denied, and that the

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressStyle};
 
-pub use self::comparison::code_since;
+pub use self::comparison::{changes_since, code_since};
 use crate::base::console;
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::ids::{Advisory, Status};

@@ -12,8 +12,10 @@ mod packaging;
 mod python;
 mod rust;
 pub mod semantics;
+pub mod switch;
 mod typescript;
 pub mod vocabulary;
+mod wrong;
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -21,6 +21,8 @@ pub struct Document {
     pub passed: Option<bool>,
     /// The result in one line.
     pub verdict: String,
+    /// The last line, in place of the caveat.
+    pub closing: Option<String>,
     /// The summary: each label and what it says. An empty row is not shown.
     pub rows: Vec<(&'static str, String)>,
     /// The worst first, since a format may drop the last.
@@ -167,6 +169,10 @@ impl Document {
         Section::new("Warnings", Detail::Minor, entries)
     }
 
+    pub fn closing(&self) -> &str {
+        self.closing.as_deref().unwrap_or(CAVEAT)
+    }
+
     pub fn status(&self) -> &'static str {
         match self.passed {
             Some(true) => "Gate passed",
@@ -179,7 +185,7 @@ impl Document {
     pub fn summary(&self) -> Vec<String> {
         let mut lines = vec![format!("{}: {}", self.status(), self.verdict)];
         lines.extend(self.rows().map(|(label, text)| format!("{label}: {text}")));
-        lines.push(CAVEAT.to_owned());
+        lines.push(self.closing().to_owned());
         lines
     }
 }

@@ -11,6 +11,7 @@ pub mod editor;
 mod formats;
 pub mod functions;
 pub mod overview;
+pub mod prove;
 pub mod words;
 
 use anyhow::Result;

@@ -2,6 +2,7 @@
 
 mod advisories;
 pub mod audit;
+pub mod bugs;
 pub mod cards;
 pub mod cases;
 pub mod changes;

@@ -19,6 +19,8 @@ mod init;
 mod law;
 mod output;
 mod project;
+#[cfg(unix)]
+mod prove;
 mod queries;
 mod released;
 mod server;

@@ -39,7 +39,7 @@ pub struct Project {
 }
 
 impl Project {
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         let folder = TempDir::new().unwrap();
         let home = dunce::canonicalize(folder.path()).unwrap();
         Project {

@@ -19,9 +19,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "pass_statement" | "ellipsis" | "future_import_statement" | "type_alias_statement" => {
             Shape::Nothing
         }
-        "parenthesized_expression" | "decorator" | "as_pattern_target" | "if_clause" | "type" => {
-            Shape::Inner
-        }
+        "parenthesized_expression" | "decorator" | "as_pattern_target" | "type" => Shape::Inner,
         "else_clause" => Shape::Field("body"),
         "finally_clause" => Shape::Inner,
         "attribute" => Shape::Member {
@@ -236,7 +234,7 @@ fn comprehension<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
                     collects: true,
                 }))
             }
-            _ => build::branch(vec![(lowerer.expr(clause), body)], None),
+            _ => build::branch(vec![(lowerer.first(clause), body)], None),
         }
         .at(span);
     }

@@ -78,6 +78,20 @@ pub enum Term {
 
     /// A name or text by which code asks whether it runs under a test runner.
     TestMode,
+
+    // What a planted bug may do to a call.
+    /// Deletes or kills.
+    Destroy,
+    /// Has the last name of a call that deletes, kills or starts a process.
+    MayDestroy,
+    /// Its arguments are only wording.
+    Message,
+    /// Leaves most values as they are, and keeps their type.
+    Tidy,
+    Clamp,
+    /// Gives its object, or else its argument.
+    Fallback,
+
     /// Starts a process, which may run any of the project's programs.
     Spawn,
     /// Calls a conversion that a trait defines, or is one.

@@ -45,6 +45,8 @@ pub enum Position {
     Pattern,
     /// The last name of a call, by what it does with the data that passes through it.
     Flow,
+    /// The last name of a call, or its last two, as the planner of bugs reads it.
+    Planting,
     /// Any name or text, as the advisories read it.
     Advisory,
     /// The last name of a call, member or named argument, as the change findings read it.

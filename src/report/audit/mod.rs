@@ -39,6 +39,7 @@ impl Report for Outcome {
             command: "mirror-audit",
             passed: Some(self.passed),
             verdict: summary::verdict(self, &counts),
+            closing: None,
             rows: summary::rows(self, &counts),
             findings: findings::all(self),
             sections: (sections(self)

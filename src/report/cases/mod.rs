@@ -141,6 +141,7 @@ impl Report for Listing<'_> {
             command: "mirror-audit cases",
             passed: Some(self.count(Disposition::NeedsDecision) == 0),
             verdict: self.verdict(),
+            closing: None,
             rows: self.rows(),
             findings: findings::all(self),
             sections: vec![

@@ -7,8 +7,8 @@ mod flags;
 use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
-use crate::base::ids::{Advisory, CaseKind, Change, Flag, Reason};
-use crate::report::{cards, changes};
+use crate::base::ids::{Advisory, CaseKind, Change, Flag, Proof, Reason};
+use crate::report::{cards, changes, prove};
 use crate::rules::cards::problem::ProblemId;
 
 /// Anything that a report names and `explain` describes.
@@ -21,6 +21,7 @@ pub enum Topic {
     Change(Change),
     Case(CaseKind),
     Card(ProblemId),
+    Proof(Proof),
 }
 
 pub struct Entry {
@@ -51,6 +52,7 @@ impl Topic {
             .chain(Change::iter().map(Topic::Change))
             .chain(CaseKind::iter().map(Topic::Case))
             .chain(ProblemId::iter().map(Topic::Card))
+            .chain(Proof::iter().map(Topic::Proof))
     }
 
     pub fn id(self) -> &'static str {
@@ -62,6 +64,7 @@ impl Topic {
             Topic::Change(change) => change.into(),
             Topic::Case(kind) => kind.into(),
             Topic::Card(id) => id.into(),
+            Topic::Proof(id) => id.into(),
         }
     }
 
@@ -74,6 +77,7 @@ impl Topic {
             Topic::Change(change) => changes::catalog::entry(change),
             Topic::Case(kind) => cases::case(kind),
             Topic::Card(id) => cards::catalog::entry(id),
+            Topic::Proof(id) => prove::catalog::entry(id),
         }
     }
 
@@ -94,6 +98,9 @@ impl Topic {
             Topic::Change(change) => changes::catalog::standing(change),
             Topic::Case(_) => "A kind of case that `mirror-audit cases` lists.".to_owned(),
             Topic::Card(_) => "A problem that fails `mirror-audit card check`.".to_owned(),
+            Topic::Proof(_) => {
+                "What `mirror-audit prove` has found by running the tests.".to_owned()
+            }
         }
     }
 }
@@ -139,6 +146,7 @@ pub fn index() -> String {
             (Some(Topic::StaleWaiver), _) => "\nChanges:\n",
             (Some(Topic::Change(_)), Topic::Case(_)) => "\nCases:\n",
             (Some(Topic::Case(_)), Topic::Card(_)) => "\nCards:\n",
+            (Some(Topic::Card(_)), Topic::Proof(_)) => "\nPlanted bugs:\n",
             _ => "",
         };
         let depth = if let Topic::Reason(_) = topic { 4 } else { 2 };

@@ -60,9 +60,13 @@ fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
 
 #[test]
 fn every_example_shows_its_finding_before_the_repair_and_not_after() {
-    // The examples of changes, cases and cards are tested through their commands.
-    let findings = Topic::all()
-        .filter(|topic| !matches!(topic, Topic::Change(_) | Topic::Case(_) | Topic::Card(_)));
+    // The examples of changes, cases, cards and planted bugs are tested through their commands.
+    let findings = Topic::all().filter(|topic| {
+        !matches!(
+            topic,
+            Topic::Change(_) | Topic::Case(_) | Topic::Card(_) | Topic::Proof(_)
+        )
+    });
     let misleading = findings.filter(|topic| {
         let example = topic.entry().example;
         let shows = |tests| reported(example.implementation, tests).contains(&topic.id());

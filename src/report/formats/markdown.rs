@@ -5,7 +5,7 @@ use minijinja::HtmlEscape;
 use super::snippet;
 use crate::base::escape::{fence, inline, markdown, markdown_code};
 use crate::report::Style;
-use crate::report::document::{CAVEAT, Detail, Document, Finding, Item};
+use crate::report::document::{Detail, Document, Finding, Item};
 
 /// GitHub drops a larger step summary without a word.
 const MOST_BYTES: usize = 1 << 20;
@@ -17,7 +17,7 @@ pub fn render(document: &Document, style: Style) -> String {
     for (label, text) in document.rows() {
         page += &format!("- **{label}:** {}\n", markdown(text));
     }
-    page += &format!("\n{CAVEAT}\n");
+    page += &format!("\n{}\n", document.closing());
 
     let mut lists: Vec<(Detail, &str, Vec<String>)> = Vec::new();
     for found in &document.merged(style.detail(Detail::Minor)) {

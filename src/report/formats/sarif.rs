@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::base::escape;
 use crate::base::place::{Place, Warning};
-use crate::report::document::{CAVEAT, Document, Finding, Rule, Severity, from_root};
+use crate::report::document::{Document, Finding, Rule, Severity, from_root};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -46,7 +46,7 @@ pub fn render(document: &Document) -> Result<String> {
                 "toolExecutionNotifications": notifications,
             }],
             "results": results,
-            "properties": {"summary": document.counts, "note": CAVEAT},
+            "properties": {"summary": document.counts, "note": document.closing()},
         }],
     }))
 }

@@ -6,7 +6,7 @@ use super::snippet;
 use crate::base::escape::{inline, plain};
 use crate::report::Style;
 use crate::report::catalog::Topic;
-use crate::report::document::{CAVEAT, Detail, Document};
+use crate::report::document::{Detail, Document};
 use crate::report::words::joined;
 
 pub fn render(document: &Document, style: Style) -> String {
@@ -46,7 +46,7 @@ pub fn render(document: &Document, style: Style) -> String {
         None => bold,
     };
     let (status, verdict) = (paint(document.status(), tone), inline(&document.verdict));
-    report + &format!("\n{status}: {verdict}\n{CAVEAT}\n")
+    report + &format!("\n{status}: {verdict}\n{}\n", document.closing())
 }
 
 fn hints(document: &Document, shown: Detail) -> String {

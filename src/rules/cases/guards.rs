@@ -48,7 +48,7 @@ pub fn gone(exit: &Exit, condition: &Expr, module: &Module) -> Option<Bug> {
 }
 
 /// Whether it binds a name, or is a pattern or the label of a `case` and so no expression.
-fn binds(condition: &Expr) -> bool {
+pub fn binds(condition: &Expr) -> bool {
     let mut found = false;
     condition.walk(&mut |part| {
         found |= match &part.kind {

@@ -12,7 +12,7 @@ mod expectation;
 mod finite;
 mod function;
 mod gather;
-mod guards;
+pub mod guards;
 pub mod model;
 mod pairs;
 mod schema;
@@ -50,7 +50,7 @@ pub type IsChanged<'c> = &'c (dyn Fn(&Path, Span) -> bool + Sync);
 pub struct Gathered {
     pub audit: Audit,
     subjects: Vec<Subject>,
-    test_files: Vec<PathBuf>,
+    pub test_files: Vec<PathBuf>,
     entries: Entries,
     calls: TestCalls,
 }
@@ -180,8 +180,11 @@ fn is_open(subject: &Subject) -> bool {
     (subject.cases.iter()).any(|case| case.disposition() == Disposition::NeedsDecision)
 }
 
-pub fn require_reasons(subjects: &[Subject], project: &Project) -> Result<()> {
-    let files: BTreeSet<_> = subjects.iter().map(|it| &it.file).collect();
+pub fn require_reasons<'f>(
+    files: impl Iterator<Item = &'f PathBuf>,
+    project: &Project,
+) -> Result<()> {
+    let files: BTreeSet<_> = files.collect();
     let mut places = Vec::new();
     for module in files.into_iter().filter_map(|file| project.module(file)) {
         let bare = module

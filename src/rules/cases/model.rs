@@ -209,7 +209,7 @@ impl Case {
 }
 
 /// The reason in an `impossible` comment on the line, or alone above it and its attributes.
-fn impossibility(site: Site) -> Option<String> {
+pub fn impossibility(site: Site) -> Option<String> {
     let (module, source) = (site.module, &site.module.source);
     let on = |line| {
         let found = module.comments_in(source.line_span(line)).iter();

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use self::chart::folder;
 use crate::base::escape::inline;
-use crate::report::document::{CAVEAT, Detail, Document, Finding, Item, Severity, by_cause};
+use crate::report::document::{Detail, Document, Finding, Item, Severity, by_cause};
 use crate::report::words::{ranked, tally};
 
 /// The tab that holds every kind of mirror. Each other group of findings has its own.
@@ -32,7 +32,9 @@ pub struct Surroundings {
 
 pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
     let in_tab = |title| (document.findings.iter()).filter(move |found| tab(found) == title);
-    let mut titles = vec![MIRRORS];
+    // `prove` judges no test, so its page has no list of mirrors.
+    let is_audit = document.counts.get("tests").is_some();
+    let mut titles = Vec::from_iter(is_audit.then_some(MIRRORS));
     for title in document.findings.iter().map(tab) {
         if !titles.contains(&title) {
             titles.push(title);
@@ -58,7 +60,8 @@ pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
     let page = json!({
         "style": include_str!("report.css"),
         "script": include_str!("report.js"),
-        "caveat": CAVEAT,
+        "is_audit": is_audit,
+        "caveat": document.closing(),
         "project": inline(&around.project),
         "commit": around.commit,
         "passed": document.passed,
@@ -69,7 +72,7 @@ pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
         "worst": chart::worst_folder(&Vec::from_iter(in_tab(MIRRORS))),
         "mirror_chart": chart::of(in_tab(MIRRORS), &scored),
         "function_chart": chart::of(in_tab(FUNCTIONS), &Vec::from_iter(&around.function_files)),
-        "first_view": id(failing.map_or(MIRRORS, tab)),
+        "first_view": id(failing.map(tab).or(titles.first().copied()).unwrap_or_default()),
         "views": Vec::from_iter(titles.iter().map(view)),
         "rules": BTreeMap::from_iter(rules),
         "lists": Vec::from_iter(lists),

@@ -1,0 +1,264 @@
+//! How each language writes an empty answer, a missing statement and a condition turned round.
+
+use crate::base::ids::LanguageId::{self, Go, Java, Python, Rust, Typescript};
+use crate::base::source::Span;
+use crate::lang::ir::{Expr, Function, Kind, Module, Operator, Type, TypeKind};
+use crate::lang::switch::{Edit, Form};
+
+impl Module {
+    /// The empty value of a type. Without one, that of any type, where the language has such a value.
+    pub fn empty_value(&self, declared: Option<Type>) -> Option<String> {
+        let language = self.language;
+        let anything = match language {
+            Python => Some("None"),
+            Typescript => Some("undefined"),
+            _ => None,
+        };
+        let Some(declared) = declared else {
+            return anything.map(str::to_owned);
+        };
+        let (head, spelt) = (declared.head(), self.source.slice(declared.span()));
+        let first = || self.empty_value(Some(declared.arguments().next()?));
+        let is_sized = |prefixes: &[&str]| {
+            let mut sizes = prefixes.iter().filter_map(|it| head.strip_prefix(it));
+            sizes.any(|it| it == "size" || it.parse::<u8>().is_ok())
+        };
+        let value = match (language, declared.kind(), head) {
+            (Go | Rust, TypeKind::Tuple(parts), _) => {
+                let each = parts.iter().map(|it| self.empty_value(Some(Type(it))));
+                let all = each.collect::<Option<Vec<_>>>()?.join(", ");
+                return Some(if language == Go {
+                    all
+                } else {
+                    format!("({all})")
+                });
+            }
+            (Go, TypeKind::Pointer(_) | TypeKind::Map(_), _) | (Go, _, "error" | "any") => "nil",
+            (Go, TypeKind::Array(_), _) if spelt.starts_with("[]") => "nil",
+            (Rust, TypeKind::Pointer(_), "str") if !spelt.contains("mut ") => "\"\"",
+            (Rust, TypeKind::Pointer(_), _) => return None,
+            (Java, TypeKind::Array(_), _) => "null",
+            (Python | Typescript, TypeKind::Array(_), _) => "[]",
+            (.., "bool" | "boolean") => language.notation().booleans[0],
+            (Rust, _, "String") => "String::new()",
+            (.., "str" | "string" | "String") => "\"\"",
+            (Rust, _, "f32" | "f64") => "0.0",
+            (Rust, ..) if is_sized(&["i", "u"]) => "0",
+            (Rust, _, "Option") => "None",
+            (Rust, _, "Result") if declared.arguments().next().is_none() => "Ok(())",
+            (Rust, _, "Result") => return Some(format!("Ok({})", first()?)),
+            (Rust, _, "Vec" | "VecDeque" | "HashMap" | "HashSet" | "BTreeMap" | "BTreeSet") => {
+                "Default::default()"
+            }
+            (Rust, ..) => return None,
+            (Java, _, "short" | "byte" | "char") => return Some(format!("({head}) 0")),
+            (.., "int" | "uint" | "long" | "float" | "double" | "number") => "0",
+            (Go, ..) if is_sized(&["int", "uint", "float"]) => "0",
+            (Go, TypeKind::Named(_), _) => return Some(format!("*new({spelt})")),
+            (Go, ..) => return None,
+            (Java, _, "List" | "Set" | "Map") => {
+                return Some(format!("java.util.Collections.empty{head}()"));
+            }
+            (Java, _, "Optional") => "java.util.Optional.empty()",
+            (Java, ..) => "null",
+            (Python, _, "list" | "List" | "Sequence") | (Typescript, _, "Array") => "[]",
+            (Python, _, "dict" | "Dict" | "Mapping") | (Typescript, _, "Record") => "{}",
+            (Python, _, "set" | "Set") => "set()",
+            _ => anything?,
+        };
+        Some(value.to_owned())
+    }
+
+    /// What a function would give if it did nothing. It is empty if the function gives nothing.
+    pub fn empty_answer(&self, function: &Function) -> Option<String> {
+        let is_awaited = |name: &str| function.is_async && name == "Promise";
+        match function.return_type() {
+            None if self.language.semantics().is_statically_typed => Some(String::new()),
+            Some(declared) if declared.head() == "void" => Some(String::new()),
+            Some(declared) if is_awaited(declared.head()) => {
+                self.empty_value(declared.arguments().next())
+            }
+            declared => self.empty_value(declared),
+        }
+    }
+
+    /// The function does nothing, and gives `answer`.
+    pub fn emptied(&self, function: &Function, answer: &str) -> Option<Edit> {
+        let (language, body) = (self.language, function.body.span);
+        let first = format!("return {answer}");
+        let first = first.trim_end();
+        let edit = |span, after, form| {
+            Some(Edit {
+                span,
+                after,
+                form,
+                body,
+            })
+        };
+        let opening = |span, after| edit(span, after, Form::Opening(format!("{first};")));
+        let Kind::Block(block) = &function.body.kind else {
+            let form = Form::Value {
+                statement: None,
+                is_pure: false,
+            };
+            return edit(body, answer.to_owned(), form).filter(|_| language == Typescript);
+        };
+        match language {
+            Python => {
+                let span = Span {
+                    start: block.statements.first()?.span.start,
+                    ..body
+                };
+                let yields = function.body.any(|it| matches!(it.kind, Kind::Yield(_)));
+                let first = if yields { "return; yield" } else { first };
+                edit(span, first.to_owned(), Form::Opening(first.to_owned()))
+                    .filter(|_| self.opens_line(span))
+            }
+            _ if !self.source.slice(body).starts_with('{') => None,
+            // The rest stays, since Go refuses an import that is not used.
+            Go => opening(
+                Span {
+                    end: body.start + 1,
+                    ..body
+                },
+                format!("{{ {first};"),
+            ),
+            Rust => opening(body, format!("{{ {answer} }}")),
+            _ => opening(body, format!("{{ {first}; }}")),
+        }
+    }
+
+    /// The function begins by putting another value in one of its parameters.
+    pub fn with_ignored(&self, function: &Function, parameter: &str, value: &str) -> Option<Edit> {
+        let Edit {
+            span,
+            form: Form::Opening(_),
+            body,
+            ..
+        } = self.emptied(function, "")?
+        else {
+            return None;
+        };
+        let (first, span) = (
+            format!("{parameter} = {value};"),
+            Span {
+                end: self
+                    .source
+                    .line_span(self.source.line(span.start))
+                    .end
+                    .min(span.end),
+                ..span
+            },
+        );
+        let rest = self.source.slice(span);
+        let (after, form) = match self.language {
+            Python => {
+                let line = self.source.line_span(self.source.line(span.start));
+                (
+                    format!(
+                        "{first}\n{}{rest}",
+                        self.source.slice(Span {
+                            end: span.start,
+                            ..line
+                        })
+                    ),
+                    Form::Opening(first),
+                )
+            }
+            // A parameter cannot be assigned to.
+            Rust => (
+                rest.replacen('{', &format!("{{ let {first}"), 1),
+                Form::Fixed,
+            ),
+            _ => (
+                rest.replacen('{', &format!("{{ {first}"), 1),
+                Form::Opening(first),
+            ),
+        };
+        Some(Edit {
+            span,
+            after,
+            form,
+            body,
+        })
+    }
+
+    /// What stands in the place of a statement that is gone.
+    pub fn without(&self, statement: Span) -> String {
+        match self.language {
+            Python => "pass".to_owned(),
+            // Go refuses a variable that is not used.
+            Go => format!("if false {{ {} }}", self.source.slice(statement)),
+            _ => "{}".to_owned(),
+        }
+    }
+
+    /// Whether a statement has its lines to itself, as none in the header of a loop has.
+    pub fn stands_apart(&self, statement: Span) -> bool {
+        let (source, text) = (&self.source, self.source.slice(statement));
+        let line = source.line_span(source.line(statement.end));
+        let rest = source
+            .slice(Span {
+                start: statement.end,
+                ..line
+            })
+            .trim();
+        let is_whole = match self.language {
+            Rust | Java => text.ends_with(';') && !text.starts_with("let "),
+            Go => !text.starts_with("defer ") && !text.starts_with("case "),
+            _ => true,
+        };
+        is_whole
+            && self.opens_line(statement)
+            && (rest.is_empty() || rest.starts_with(super::of(self.language).line_comment()))
+    }
+
+    fn opens_line(&self, code: Span) -> bool {
+        let line = self.source.line_span(self.source.line(code.start));
+        self.source
+            .slice(Span {
+                end: code.start,
+                ..line
+            })
+            .trim()
+            .is_empty()
+    }
+
+    /// A condition that holds where this one does not.
+    pub fn negated(&self, condition: &Expr) -> String {
+        let (text, bare) = (
+            self.source.slice(condition.span),
+            self.bare_condition(condition.span),
+        );
+        let not = if self.language == Python { "not " } else { "!" };
+        let turned = match &condition.kind {
+            Kind::Op(Operator::Not, operands) if let [inner] = &operands[..] => {
+                self.source.slice(inner.span).to_owned()
+            }
+            Kind::Name(_) | Kind::Member(_) | Kind::Call(_) => format!("{not}{bare}"),
+            _ => format!("{not}({bare})"),
+        };
+        if text.len() == bare.len() {
+            turned
+        } else {
+            format!("({turned})")
+        }
+    }
+
+    /// Whether the compiler may work a function out, so that it can read no switch.
+    pub fn is_constant_function(&self, function: &Function) -> bool {
+        let header = self.source.slice(Span {
+            end: function.body.span.start,
+            ..function.span
+        });
+        let mut modifiers = header.split_whitespace().take_while(|word| *word != "fn");
+        self.language == Rust && modifiers.any(|word| word == "const")
+    }
+}
+
+impl LanguageId {
+    /// Whether the compiler refuses a local variable that nothing reads.
+    pub fn refuses_unused(self) -> bool {
+        self == Go
+    }
+}

@@ -1,0 +1,492 @@
+//! Plans the bugs that `prove` plants and `cases --patches` writes. Nothing here runs.
+//!
+//! ```python
+//! def shipping(total, weight):
+//!     if weight > 30:
+//!         raise TooHeavy(weight)
+//!     return 0 if total >= 300 else weight * 2
+//! ```
+//!
+//! | kind | before | after |
+//! |---|---|---|
+//! | `emptied` | the body | `return None` |
+//! | `lost-guard` | `weight > 30` | `(weight > 30) and False` |
+//! | `boundary` | `total >= 300` | `total > 300` |
+//! | `wrong-part` | `weight * 2` | `weight + 2` |
+//! | `swapped` | `total >= 300` | `not (total >= 300)` |
+//!
+//! `relevance.rs` asks the function's summary which code bears on its answer or its effects.
+//! `finder.rs` and `parts.rs` find the bugs in that code, and this file keeps the likeliest survivor of each kind.
+
+mod finder;
+pub mod outcome;
+mod parts;
+mod relevance;
+mod witnesses;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use self::finder::{Candidate, Finder, Likelihood};
+use self::relevance::Hazards;
+use crate::base::ids::{BugKind, CaseKind, Ground, LanguageId, MirrorKind};
+use crate::base::place::{Place, Warning, WarningKind};
+use crate::base::source::{Span, legible};
+use crate::eval::Reader;
+use crate::eval::value::Site;
+use crate::lang::ir::{Kind, Module};
+use crate::lang::switch::{Edit, Form};
+use crate::model::functions::Callee;
+use crate::model::graph::locate::{locate, with_reader};
+use crate::project::Project;
+use crate::rules::cases::model::{Case, Subject, impossibility};
+use crate::rules::functions::{Survey, Watch, Watched};
+use crate::rules::verdict::Verdict;
+
+const MOST_IN_A_FUNCTION: usize = 5;
+
+#[derive(Clone)]
+pub struct PlantedBug {
+    pub kind: BugKind,
+    pub language: LanguageId,
+    pub file: PathBuf,
+    /// With the name of its class.
+    pub function: String,
+    pub place: Place,
+    pub edit: Edit,
+    /// The piece of the file that the edit replaces, widened until it is the first such on its line.
+    pub before: String,
+    pub after: String,
+    /// Follows "no test notices if".
+    pub description: String,
+    pub prediction: Prediction,
+    /// The tests that call its function, by their places in the audit.
+    pub callers: Vec<usize>,
+    /// The reason that a comment gives.
+    pub impossible: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum Prediction {
+    Survives,
+    /// By the test of this name, declared here.
+    Caught(String, Place),
+    Unknown,
+}
+
+/// What the audit says that one test lets through.
+pub struct Claim {
+    /// By its place in the audit.
+    pub test: usize,
+    pub bug: Option<PlantedBug>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    /// The bugs of each function or schema, in the order in which they are tried.
+    pub functions: Vec<Vec<PlantedBug>>,
+    pub witnesses: Vec<Claim>,
+    pub warnings: Vec<Warning>,
+}
+
+/// Tells what a change has touched.
+pub trait Focus: Sync {
+    fn holds_definition(&self, file: &Path, definition: Span) -> bool;
+    fn holds_line(&self, file: &Path, line: &str) -> bool;
+}
+
+impl Prediction {
+    pub fn word(&self) -> &'static str {
+        match self {
+            Prediction::Survives => "survives",
+            Prediction::Caught(..) => "caught",
+            Prediction::Unknown => "unknown",
+        }
+    }
+}
+
+impl PlantedBug {
+    fn new(
+        module: &Module,
+        function: &str,
+        Candidate {
+            kind,
+            edit,
+            description,
+            ..
+        }: Candidate,
+    ) -> Self {
+        let source = &module.source;
+        let line = source.line_span(source.line(edit.span.start));
+        let head = source.slice(Span {
+            end: edit.span.end,
+            ..line
+        });
+        let is_first =
+            head.find(source.slice(edit.span)) == Some((edit.span.start - line.start) as usize);
+        let indent = (head.len() - head.trim_start().len()) as u32;
+        let piece = if is_first {
+            edit.span
+        } else {
+            Span {
+                start: edit.span.start.min(line.start + indent),
+                ..edit.span
+            }
+        };
+        PlantedBug {
+            kind,
+            language: module.language,
+            file: source.path.clone(),
+            function: function.to_owned(),
+            place: source.place(edit.span),
+            before: source.slice(piece).to_owned(),
+            after: edit.within(source, piece),
+            impossible: impossibility(Site {
+                module,
+                span: edit.span,
+            }),
+            edit,
+            description,
+            prediction: Prediction::Unknown,
+            callers: Vec::new(),
+        }
+    }
+
+    /// The bug that a case implies, if its fate can be foreseen.
+    pub fn of_case(module: &Module, subject: &str, case: &Case) -> Option<Self> {
+        let (bug, catcher) = case.prediction()?;
+        let kind = if case.kind == CaseKind::Boundary {
+            BugKind::Boundary
+        } else {
+            BugKind::LostGuard
+        };
+        let edit = Edit {
+            span: bug.span,
+            after: bug.replacement.clone(),
+            form: Form::Fixed,
+            body: bug.span,
+        };
+        let found = Candidate::new(kind, Likelihood::Likely, edit, bug.description.clone());
+        Some(PlantedBug {
+            prediction: catcher.map_or(Prediction::Survives, |it| {
+                Prediction::Caught(it.name.clone(), it.place.clone())
+            }),
+            ..PlantedBug::new(module, subject, found)
+        })
+    }
+}
+
+impl Plan {
+    /// `subjects` are those of `cases`, which lend their predictions and the bugs of their schemas.
+    pub fn new(
+        project: &Project,
+        survey: &Survey,
+        subjects: &[Subject],
+        focus: Option<&dyn Focus>,
+    ) -> Self {
+        let (tests, options) = (&survey.audit.tests, project.layout.options);
+        // In one project of a larger repository, only that project is meant.
+        let here = std::slice::from_ref(&options.current_dir);
+        let is_project = options.implementation.is_empty()
+            && survey
+                .functions
+                .iter()
+                .any(|it| it.file.starts_with(&here[0]) && it.status == Watch::Tested);
+        let named = if is_project {
+            here
+        } else {
+            &options.implementation
+        };
+        let is_wanted = |file: &Path, span| {
+            (named.is_empty() || named.iter().any(|it| file.starts_with(it)))
+                && focus.is_none_or(|it| it.holds_definition(file, span))
+        };
+        let mut files: BTreeMap<&Path, (Vec<&Watched>, Vec<&Subject>)> = BTreeMap::new();
+        for function in survey
+            .functions
+            .iter()
+            .filter(|it| is_wanted(&it.file, it.span))
+        {
+            files.entry(&function.file).or_default().0.push(function);
+        }
+        for subject in subjects.iter().filter(|it| is_wanted(&it.file, it.id.span)) {
+            files.entry(&subject.file).or_default().1.push(subject);
+        }
+        let modules = files
+            .iter()
+            .filter_map(|(file, work)| Some((project.module(file)?, work)));
+        let languages: FxHashSet<_> = tests.iter().map(|it| it.language).collect();
+        let (mut warnings, mut untested) = (Vec::new(), FxHashSet::default());
+        let is_usable = |(module, _): &(&Module, _)| {
+            let message = match module.language {
+                language if !languages.contains(&language) && !untested.insert(language) => {
+                    return false;
+                }
+                language if !languages.contains(&language) => format!(
+                    "no bug is planted in {language} code, since no test is in that language"
+                ),
+                _ if legible(&module.source.text) != module.source.text => {
+                    "no bug is planted in this file, since it is not in UTF-8".to_owned()
+                }
+                _ => return true,
+            };
+            warnings.push(Warning {
+                path: module.source.shown.clone(),
+                line: 1,
+                message,
+                kind: WarningKind::Refused,
+            });
+            false
+        };
+        let modules: Vec<_> = modules.filter(is_usable).collect();
+        let hazards = Hazards::of(project, &survey.functions);
+        let witnesses = witnesses::claims(project, survey, &hazards, focus, &is_wanted);
+        let each = modules
+            .par_iter()
+            .flat_map_iter(|&(module, (functions, subjects))| {
+                let planner = Planner {
+                    project,
+                    module,
+                    tests,
+                    focus,
+                    hazards: &hazards,
+                    witnesses: &witnesses,
+                };
+                planner.file(functions, subjects)
+            });
+        let mut functions: Vec<_> = each.filter(|bugs: &Vec<_>| !bugs.is_empty()).collect();
+        // If the budget ends, what is left out is what no changed line holds.
+        let is_changed =
+            |bug: &PlantedBug| focus.is_none_or(|it| it.holds_line(&bug.file, &bug.place.text));
+        functions.sort_by_key(|bugs| !bugs.iter().any(is_changed));
+        Plan {
+            functions,
+            witnesses,
+            warnings,
+        }
+    }
+
+    /// Keeps every `count`th function and witness, from the one at `first`.
+    pub fn keep_share(&mut self, first: usize, count: usize) {
+        fn share<T>(all: &mut Vec<T>, first: usize, count: usize) {
+            *all = all.drain(..).skip(first).step_by(count).collect();
+        }
+        share(&mut self.functions, first, count);
+        share(&mut self.witnesses, first, count);
+    }
+
+    pub fn bugs(&self) -> impl Iterator<Item = &PlantedBug> {
+        self.functions.iter().flatten()
+    }
+
+    /// The bugs, then those of the witnesses. A bug's place here is the number of its switch.
+    pub fn all(&self) -> impl Iterator<Item = &PlantedBug> {
+        self.bugs()
+            .chain(self.witnesses.iter().filter_map(|it| it.bug.as_ref()))
+    }
+}
+
+/// The function that has this span, unless some of it does not parse.
+fn callee<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Callee<'a>> {
+    let found = locate(reader, file, span)?;
+    let function = match &found.code.kind {
+        Kind::Function(function) => function,
+        // A Go method is an extension of its type, with the same span.
+        Kind::Class(class) => class.body.binds().next()?.function()?,
+        _ => return None,
+    };
+    let is_whole = !found
+        .frame
+        .module
+        .errors
+        .iter()
+        .any(|it| span.contains(*it));
+    is_whole.then_some(Callee {
+        function,
+        frame: found.frame,
+        class: found.class,
+    })
+}
+
+/// Plans for one file.
+struct Planner<'p> {
+    project: &'p Project<'p>,
+    module: &'p Module,
+    tests: &'p [Verdict],
+    focus: Option<&'p dyn Focus>,
+    hazards: &'p Hazards,
+    witnesses: &'p [Claim],
+}
+
+impl Planner<'_> {
+    fn file(&self, functions: &[&Watched], subjects: &[&Subject]) -> Vec<Vec<PlantedBug>> {
+        let (module, path) = (self.module, &self.module.source.path);
+        let implied = |subject: &&Subject| {
+            let bugs = subject
+                .cases
+                .iter()
+                .filter_map(|it| PlantedBug::of_case(module, &subject.title, it));
+            bugs.collect::<Vec<_>>()
+        };
+        let foreseen: Vec<_> = subjects.iter().flat_map(implied).collect();
+        let mut all = with_reader(self.project, path, module.language, |reader| {
+            let each = functions.iter().filter_map(|function| {
+                let (callee, words) = (
+                    callee(reader, path, function.span)?,
+                    self.words_of_callers(function),
+                );
+                let found = Finder::new(reader, callee, self.hazards, &words)
+                    .candidates(&function.unobserved);
+                Some(self.choose(function, found, &foreseen))
+            });
+            each.collect::<Vec<_>>()
+        });
+        for mut bugs in subjects.iter().filter(|it| it.is_schema()).map(implied) {
+            bugs.sort_by_key(|it| {
+                (
+                    !self.is_changed(it.edit.span),
+                    it.prediction != Prediction::Survives,
+                )
+            });
+            bugs.truncate(1);
+            all.push(bugs);
+        }
+        all
+    }
+
+    fn is_changed(&self, span: Span) -> bool {
+        let source = &self.module.source;
+        let mut lines = (source.line(span.start)..=source.line(span.end))
+            .map(|it| source.slice(source.line_span(it)));
+        self.focus
+            .is_none_or(|focus| lines.any(|it| focus.holds_line(&source.path, it)))
+    }
+
+    /// Every word in the tests that call a function. What they never name, they are unlikely to check.
+    fn words_of_callers(&self, function: &Watched) -> FxHashSet<&str> {
+        let tests = function.tests.iter().map(|&it| &self.tests[it]);
+        let words = tests.filter_map(|test| {
+            let path = self
+                .project
+                .layout
+                .options
+                .current_dir
+                .join(&test.place.path);
+            let module = self.project.module(&crate::base::files::normalise(&path))?;
+            let [first, last] =
+                [test.place.line, test.end_line].map(|it| module.source.line_span(it));
+            Some(module.words(Span {
+                end: last.end,
+                ..first
+            }))
+        });
+        words.flatten().collect()
+    }
+
+    fn choose(
+        &self,
+        function: &Watched,
+        found: Vec<Candidate>,
+        foreseen: &[PlantedBug],
+    ) -> Vec<PlantedBug> {
+        let mut ranked = Vec::new();
+        for found in found {
+            let is_same = |it: &&PlantedBug| it.kind == found.kind && found.is_implied_by(&it.edit);
+            let prediction = foreseen
+                .iter()
+                .find(is_same)
+                .map(|it| it.prediction.clone());
+            let prediction = prediction
+                .or((found.likelihood == Likelihood::Foreseen).then_some(Prediction::Survives));
+            let likelihood = match prediction {
+                Some(Prediction::Survives) => Likelihood::Foreseen,
+                Some(_) => Likelihood::Unlikely,
+                None => found.likelihood,
+            };
+            let mut claimed = self.witnesses.iter().filter_map(|it| it.bug.as_ref());
+            let is_claimed = claimed.any(|it| it.file == function.file && it.edit == found.edit);
+            let rank = (
+                found.kind != BugKind::Emptied,
+                !self.is_changed(found.edit.span),
+                !is_claimed,
+                likelihood,
+                !found.is_conditional,
+            );
+            // Tests tend to cover what comes first.
+            ranked.push((
+                rank,
+                std::cmp::Reverse(found.edit.span.start),
+                found,
+                prediction,
+            ));
+        }
+        ranked.sort_by_key(|it| (it.0, it.1));
+        let mut kinds = FxHashSet::default();
+        // A test that notices a subtler bug in a condition also notices its being turned round.
+        let is_subtle = |it: &&Candidate| {
+            matches!(it.kind, BugKind::Boundary | BugKind::LostGuard) && kinds.insert(it.kind)
+        };
+        let subtle: Vec<_> = ranked
+            .iter()
+            .map(|it| &it.2)
+            .filter(is_subtle)
+            .map(|it| it.edit.span)
+            .collect();
+        let is_outdone = |it: &Candidate| {
+            it.kind == BugKind::Swapped && subtle.iter().any(|&span| it.edit.span.contains(span))
+        };
+        kinds.clear();
+        ranked.retain(|it| !is_outdone(&it.2) && kinds.insert(it.2.kind));
+        let signature = impossibility(Site {
+            module: self.module,
+            span: function.span,
+        });
+        let each = ranked
+            .into_iter()
+            .take(MOST_IN_A_FUNCTION)
+            .map(|(.., found, prediction)| {
+                let bug = PlantedBug::new(self.module, &function.name, found);
+                PlantedBug {
+                    prediction: prediction.unwrap_or_else(|| self.predict(function, bug.kind)),
+                    callers: if function.status == Watch::Tested {
+                        function.tests.clone()
+                    } else {
+                        function.mirrors.clone()
+                    },
+                    impossible: bug
+                        .impossible
+                        .clone()
+                        .or(signature.clone().filter(|_| bug.kind == BugKind::Emptied)),
+                    ..bug
+                }
+            });
+        each.collect()
+    }
+
+    fn predict(&self, function: &Watched, kind: BugKind) -> Prediction {
+        let mut tests = function.tests.iter().map(|&it| &self.tests[it]);
+        let expects_a_value = |test: &&Verdict| {
+            test.rulings
+                .iter()
+                .any(|it| it.cause == Ok(Ground::ExpectedValue) && !it.is_negative)
+        };
+        match function.status {
+            Watch::Untested => Prediction::Survives,
+            Watch::MirrorsOnly
+                if kind != BugKind::Emptied && tests.all(|it| it.kind != Some(MirrorKind::Pin)) =>
+            {
+                Prediction::Survives
+            }
+            Watch::Tested
+                if kind == BugKind::Emptied
+                    && let Some(test) = tests.find(expects_a_value) =>
+            {
+                Prediction::Caught(test.name.clone(), test.place.clone())
+            }
+            _ => Prediction::Unknown,
+        }
+    }
+}

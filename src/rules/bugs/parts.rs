@@ -1,0 +1,516 @@
+//! Finds the ways to make one computed value wrong, so that the code still builds.
+
+use super::finder::{Context, Finder, Likelihood};
+use super::relevance::{chain_is_incidental, is_incidental, is_place, meaning};
+use crate::base::ids::BugKind;
+use crate::base::naming;
+use crate::base::source::Span;
+use crate::eval::value::Form as Meaning;
+use crate::lang::ir::{Call, Expr, Kind, Operator, Type};
+use crate::lang::switch::Form;
+use crate::lang::vocabulary::Position;
+use crate::lang::vocabulary::terms::Term;
+use crate::model::functions::Callee;
+use crate::rules::cases::model::quote;
+
+/// Words in the names of fields and arguments that hold only wording or the time of day.
+const UNCHECKABLE: [&str; 16] = [
+    "message",
+    "msg",
+    "description",
+    "help",
+    "detail",
+    "reason",
+    "hint",
+    "timestamp",
+    "at",
+    "time",
+    "duration",
+    "timeout",
+    "stacklevel",
+    "encoding",
+    "style",
+    "now",
+];
+
+impl<'a> Finder<'_, 'a> {
+    pub fn wrong_parts(&mut self, code: &'a Expr, context: Context) {
+        match &code.kind {
+            Kind::Op(Operator::Or | Operator::Coalesce, sides) if !context.is_condition => {
+                self.fallback(code, sides, context)
+            }
+            Kind::Op(operator, sides) if let [left, right] = &sides[..] => {
+                self.arithmetic(code, *operator, [left, right], context)
+            }
+            Kind::Call(call) if call.macro_input.is_none() => {
+                self.lost_step(code, call, context);
+                self.wrong_arguments(call, context);
+            }
+            Kind::Record(record) => {
+                for (key, value) in &record.entries {
+                    // `{ total }` has no place for another value.
+                    if let Some(Expr {
+                        kind: Kind::Text(name),
+                        span,
+                        ..
+                    }) = key
+                        && (span.start < value.span.start)
+                    {
+                        let declared = record
+                            .class
+                            .as_ref()
+                            .and_then(|it| self.field_type(it.last_name()?, name));
+                        self.lost_value(Some(name), value, declared, context);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn add_value(
+        &mut self,
+        kind: BugKind,
+        likelihood: Likelihood,
+        code: &Expr,
+        after: String,
+        context: Context,
+        description: String,
+    ) {
+        let is_pure =
+            !code.any(|it| matches!(it.kind, Kind::Call(_) | Kind::Await(_) | Kind::Unknown(_)));
+        let form = Form::Value {
+            statement: context.statement,
+            is_pure,
+        };
+        if self.module.words(code.span).any(is_place) {
+            return;
+        }
+        // A witness may name any expression, but `yield` and a spread cannot stand in brackets.
+        if !matches!(code.kind, Kind::Spread(_) | Kind::Bind(_) | Kind::Yield(_))
+            && self.keeps_variables_used(code, &after)
+        {
+            self.add(kind, likelihood, (code.span, after), form, description);
+        }
+    }
+
+    fn keeps_variables_used(&self, code: &Expr, after: &str) -> bool {
+        let function = self.flow.callee().function;
+        let is_lost = |name: &str| {
+            let count = |span| self.module.words(span).filter(|it| *it == name).count();
+            let is_parameter = function.parameters.iter().any(|it| it.name() == Some(name));
+            !is_parameter
+                && !after.contains(name)
+                && count(function.body.span) <= count(code.span) + 1
+        };
+        !self.module.language.refuses_unused()
+            || !code.any(|it| matches!(&it.kind, Kind::Name(name) if is_lost(name)))
+    }
+
+    fn arithmetic(
+        &mut self,
+        code: &Expr,
+        operator: Operator,
+        [left, right]: [&Expr; 2],
+        context: Context,
+    ) {
+        let is_text = |it: &Expr| {
+            matches!(
+                it.kind,
+                Kind::Text(_) | Kind::List(_) | Kind::Op(Operator::Format, _)
+            )
+        };
+        let has_text = |side: &Expr| {
+            is_text(side)
+                || matches!(side.kind, Kind::Op(Operator::Add | Operator::Divide, _))
+                    && side.any(is_text)
+        };
+        let is_numeric = |side: &Expr| {
+            matches!(
+                side.kind,
+                Kind::Number(_)
+                    | Kind::Op(
+                        Operator::Subtract
+                            | Operator::Multiply
+                            | Operator::Divide
+                            | Operator::FloorDivide,
+                        _
+                    )
+            )
+        };
+        let is_fixed = !code.any(|it| it.last_name().is_some_and(|it| !naming::is_constant(it)));
+        if has_text(left) || has_text(right) || is_fixed || code.any(chain_is_incidental) {
+            return;
+        }
+        let (own, other) = match operator {
+            Operator::Add if is_numeric(left) || is_numeric(right) => ("+", "-"),
+            Operator::Add => {
+                let after = self.replaced(
+                    code.span,
+                    Span {
+                        start: left.span.end,
+                        end: right.span.end,
+                    },
+                    "",
+                );
+                let description = format!("{} is not added", quote(self.text(right.span)));
+                return self.add_value(
+                    BugKind::WrongPart,
+                    Likelihood::Possible,
+                    code,
+                    after,
+                    context,
+                    description,
+                );
+            }
+            Operator::Subtract => ("-", "+"),
+            Operator::Multiply => ("*", "+"),
+            Operator::Divide => ("/", "*"),
+            Operator::FloorDivide => ("//", "*"),
+            Operator::Remainder if is_numeric(right) => ("%", "/"),
+            _ => return,
+        };
+        let gap = Span {
+            start: left.span.end,
+            end: right.span.start,
+        };
+        // `a * b` may stand in `a * b * c`, where the switch and the plain edit must mean the same.
+        let mut after = self.replaced(code.span, gap, &self.text(gap).replacen(own, other, 1));
+        if operator == Operator::Multiply
+            && self.module.bare_condition(code.span) == self.text(code.span)
+        {
+            after = format!("({after})");
+        }
+        // `at + 1` steps through a sequence, and any test of it fails.
+        let is_step = matches!(right.kind, Kind::Number(1.0));
+        let likelihood = if is_step {
+            Likelihood::Unlikely
+        } else {
+            Likelihood::Possible
+        };
+        let description = format!(
+            "`{own}` becomes `{other}` in {}",
+            quote(self.text(code.span))
+        );
+        if self.text(gap).trim() == own {
+            self.add_value(
+                BugKind::WrongPart,
+                likelihood,
+                code,
+                after,
+                context,
+                description,
+            );
+        }
+    }
+
+    /// `given or default`, where both sides may have a value.
+    fn fallback(&mut self, code: &Expr, sides: &[Expr], context: Context) {
+        let is_lookup = |it: &Expr| match &it.kind {
+            Kind::Call(call) => !call.is_construction,
+            kind => matches!(kind, Kind::Name(_) | Kind::Member(_) | Kind::Index(_)),
+        };
+        let asks = |it: &Expr| {
+            it.as_decorator()
+                .0
+                .last_name()
+                .and_then(|it| naming::words(it).next())
+                .is_some_and(|it| {
+                    [
+                        "is",
+                        "has",
+                        "isinstance",
+                        "can",
+                        "should",
+                        "any",
+                        "all",
+                        "startswith",
+                        "endswith",
+                        "includes",
+                        "test",
+                        "starts",
+                        "ends",
+                    ]
+                    .contains(&it.as_str())
+                })
+        };
+        if let [left, right] = sides
+            && !self.module.language.semantics().is_statically_typed
+            && sides.iter().all(|it| is_lookup(it) && !asks(it))
+        {
+            self.swap(code, [left, right], context);
+        }
+    }
+
+    fn swap(&mut self, code: &Expr, [left, right]: [&Expr; 2], context: Context) {
+        let (first, second) = (self.text(left.span), self.text(right.span));
+        let between = self.text(Span {
+            start: left.span.end,
+            end: right.span.start,
+        });
+        let after = self.replaced(
+            code.span,
+            Span {
+                start: left.span.start,
+                end: right.span.end,
+            },
+            &[second, between, first].concat(),
+        );
+        let description = format!("{} wins over {}", quote(second), quote(first));
+        self.add_value(
+            BugKind::Swapped,
+            Likelihood::Likely,
+            code,
+            after,
+            context,
+            description,
+        );
+    }
+
+    /// A call that leaves most values as they are, such as `.strip()` or `max(0, ...)`.
+    fn lost_step(&mut self, code: &Expr, call: &Call, context: Context) {
+        let owner = match &call.callee.kind {
+            Kind::Member(member) => Some(&member.0),
+            _ => None,
+        };
+        let is_limit = |it: &Expr| {
+            matches!(it.kind, Kind::Number(_)) || it.last_name().is_some_and(naming::is_constant)
+        };
+        let arguments: Vec<_> = call.arguments.iter().map(|it| &it.value).collect();
+        let kept = match (meaning(self.module, call), owner, &arguments[..]) {
+            (Some(Term::Tidy), Some(owner), []) => owner,
+            (Some(Term::Tidy), _, [only])
+                if owner.is_none() || self.module.language.refuses_unused() =>
+            {
+                only
+            }
+            (Some(Term::Clamp), _, [limit, value] | [value, limit])
+                if is_limit(limit) && !is_limit(value) =>
+            {
+                value
+            }
+            (Some(Term::Clamp), Some(owner), [limit]) if is_limit(limit) => owner,
+            (Some(Term::Fallback), Some(owner), [other]) if !matches!(&other.kind, Kind::Call(it) if it.is_construction) =>
+            {
+                return self.swap(code, [owner, other], context);
+            }
+            _ => return,
+        };
+        let text = self.text(kept.span);
+        let is_loose = matches!(kept.kind, Kind::Op(..) | Kind::Branch(_) | Kind::Await(_))
+            && self.module.bare_condition(kept.span) == text;
+        let inner = Span {
+            start: call.callee.span.start,
+            end: self
+                .text(code.span)
+                .rfind(')')
+                .map_or(code.span.end, |at| code.span.start + at as u32 + 1),
+        };
+        if inner == code.span || self.text(code.span).starts_with('&') {
+            let after = self.replaced(
+                code.span,
+                inner,
+                &if is_loose {
+                    format!("({text})")
+                } else {
+                    text.to_owned()
+                },
+            );
+            let description = format!(
+                "`{}` is left out of {}",
+                call.callee.last_name().unwrap_or_default(),
+                quote(self.text(code.span))
+            );
+            self.add_value(
+                BugKind::WrongPart,
+                Likelihood::Likely,
+                code,
+                after,
+                context,
+                description,
+            );
+        }
+    }
+
+    /// The arguments of a constructor, and of a collaborator, whose double often takes any.
+    pub fn wrong_arguments(&mut self, call: &'a Call, context: Context) {
+        let collaborator = self
+            .collaborator(call)
+            .filter(|_| meaning(self.module, call).is_none());
+        for (at, argument) in call
+            .arguments
+            .iter()
+            .enumerate()
+            .filter(|_| call.macro_input.is_none())
+        {
+            if argument.name.is_some() {
+                self.lost_value(argument.name.as_deref(), &argument.value, None, context);
+            } else if let Some(owner) = collaborator {
+                let declared = owner
+                    .and_then(|it| self.parameter_type(it, call, at))
+                    .or_else(|| self.own_type(&argument.value));
+                self.lost_value(
+                    None,
+                    &argument.value,
+                    declared,
+                    Context {
+                        is_answer: false,
+                        ..context
+                    },
+                );
+            }
+        }
+    }
+
+    /// Whether a call is a method of a parameter or a field, with the declared type of that.
+    fn collaborator(&mut self, call: &'a Call) -> Option<Option<Type<'a>>> {
+        let Kind::Member(member) = &call.callee.kind else {
+            return None;
+        };
+        let Callee {
+            function, class, ..
+        } = self.flow.callee();
+        self.flow
+            .reader
+            .vocabulary
+            .word(Position::Method, &member.1)
+            .is_none()
+            .then_some(())?;
+        let receiver = self
+            .flow
+            .receiver()
+            .and_then(|at| function.parameters.get(at)?.name())
+            .unwrap_or(crate::lang::ir::THIS);
+        let field = match &member.0.kind {
+            Kind::Name(name) if name == receiver => return None,
+            Kind::Name(name)
+                if let Some(it) = function
+                    .parameters
+                    .iter()
+                    .find(|it| it.name() == Some(name)) =>
+            {
+                return Some(it.declared_type());
+            }
+            Kind::Name(name) if self.module.language.semantics().has_class_scope => name,
+            Kind::Member(field) if field.0.last_name() == Some(receiver) => &field.1,
+            _ => return None,
+        };
+        let declared = class.and_then(|it| self.field_type(it.name()?, field));
+        (declared.is_some() || matches!(member.0.kind, Kind::Member(_)))
+            .then_some(declared.map(|it| it.0))
+    }
+
+    fn field_type(&mut self, class: &str, field: &str) -> Option<Declared<'a>> {
+        let class = self
+            .flow
+            .reader
+            .lookup(self.flow.reader.keep_text(class), self.flow.callee().frame);
+        let Meaning::Class { class, frame } = class.form else {
+            return None;
+        };
+        let bind = class
+            .body
+            .binds()
+            .find(|it| it.target.last_name() == Some(field))?;
+        Some((bind.declared_type()?, frame.module))
+    }
+
+    fn parameter_type(
+        &mut self,
+        owner: Type<'a>,
+        call: &'a Call,
+        at: usize,
+    ) -> Option<Declared<'a>> {
+        let class = self
+            .flow
+            .reader
+            .lookup(owner.head(), self.flow.callee().frame);
+        let Meaning::Class { class, frame } = class.form else {
+            return None;
+        };
+        let method = class
+            .body
+            .binds()
+            .find(|it| it.target.last_name() == call.callee.last_name())?
+            .function()?;
+        let skipped = method.parameters.len().checked_sub(call.arguments.len())?;
+        Some((
+            method.parameters[skipped + at].declared_type()?,
+            frame.module,
+        ))
+    }
+
+    fn own_type(&self, value: &Expr) -> Option<Declared<'a>> {
+        let mut parameters = self.flow.callee().function.parameters.iter();
+        let parameter = parameters
+            .find(|it| matches!(&value.kind, Kind::Name(name) if it.name() == Some(name)))?;
+        Some((parameter.declared_type()?, self.module))
+    }
+
+    /// A field or an argument is empty.
+    fn lost_value(
+        &mut self,
+        name: Option<&str>,
+        value: &Expr,
+        declared: Option<Declared<'a>>,
+        context: Context,
+    ) {
+        let is_variable = |it: &Expr| {
+            it.root_name()
+                .is_some_and(|it| !it.starts_with(char::is_uppercase))
+                && !it.last_name().is_some_and(naming::is_constant)
+        };
+        let is_computed = matches!(
+            value.kind,
+            Kind::Name(_)
+                | Kind::Member(_)
+                | Kind::Index(_)
+                | Kind::Call(_)
+                | Kind::Op(..)
+                | Kind::Branch(_)
+        ) && value.any(is_variable);
+        let names = || name.into_iter().chain(value.last_name());
+        let is_uncheckable = names().any(|it| is_incidental(it) || is_place(it))
+            || names()
+                .filter_map(|it| naming::words(it).last())
+                .any(|it| UNCHECKABLE.contains(&it.as_str()) || it == "ctx");
+        let empty = match declared {
+            // A type from another file may have no name in this one.
+            Some((declared, module)) => module
+                .empty_value(Some(declared))
+                .filter(|it| std::ptr::eq(module, self.module) || !it.starts_with('*')),
+            None => self.module.empty_value(None),
+        };
+        let Some(empty) =
+            empty.filter(|_| is_computed && !is_uncheckable && !chain_is_incidental(value))
+        else {
+            return;
+        };
+        let is_given = matches!(value.kind, Kind::Name(_) | Kind::Member(_));
+        let likelihood = match name {
+            Some(name) if self.words.contains(name) => Likelihood::Unlikely,
+            Some(_) if context.is_answer && !is_given => Likelihood::Likely,
+            Some(_) => Likelihood::Possible,
+            None => Likelihood::Likely,
+        };
+        let description = match name {
+            Some(name) => format!("{} is {}", quote(name), quote(&empty)),
+            None => format!(
+                "{} is passed in place of {}",
+                quote(&empty),
+                quote(self.text(value.span))
+            ),
+        };
+        self.add_value(
+            BugKind::WrongPart,
+            likelihood,
+            value,
+            empty,
+            context,
+            description,
+        );
+    }
+}
+
+/// A declared type, with the file that declares it.
+type Declared<'a> = (Type<'a>, &'a crate::lang::ir::Module);

@@ -1,0 +1,144 @@
+//! Which bugs are planned, and which never are. A dry run needs no toolchain.
+
+use super::prove;
+use crate::project::{Project, Run};
+
+fn python(code: &str) -> Project {
+    let project = Project::new();
+    project.write("src/price.py", code);
+    project.write(
+        "tests/test_price.py",
+        "import price\n\ndef test_loads():\n    assert price.f(1) == 2\n",
+    );
+    project
+}
+
+fn plan(project: &Project, arguments: &str) -> Run {
+    prove(project, &format!("--dry-run --format json {arguments}"))
+}
+
+/// Each bug but the emptying, as "kind: before => after".
+fn edits(code: &str) -> Vec<String> {
+    let run = plan(&python(code), "");
+    let [kinds, before, after] = ["bug", "before", "after"].map(|it| run.each("bugs", it));
+    let others = (0..kinds.len()).filter(|&at| kinds[at] != "emptied");
+    let mut edits: Vec<_> = others
+        .map(|at| format!("{}: {} => {}", kinds[at], before[at], after[at]))
+        .collect();
+    edits.sort();
+    edits
+}
+
+#[test]
+fn plans_each_kind_once() {
+    let code = "\
+def f(order, store, rush):
+    if order.kilos > 30000:
+        raise ValueError(f'{order.kilos - 30000} too many')
+    store.save(order)
+    store.mark()
+    return order.code.strip()
+
+def g(given, usual):
+    return given or usual
+";
+    let expected = [
+        "boundary: order.kilos > 30000 => order.kilos > 20000",
+        "lost-effect: store.mark() => pass",
+        "lost-guard: order.kilos > 30000 => (order.kilos > 30000) and False",
+        "swapped: given or usual => usual or given",
+        "wrong-part: order.code.strip() => order.code",
+    ];
+    assert_eq!(edits(code), expected);
+}
+
+#[test]
+fn leaves_logging_caches_and_clamps_alone() {
+    let code = "\
+def f(self, n, items):
+    logger.info('%d', n * 2)
+    waited = n - 3
+    if n > 7:
+        logger.debug(waited)
+    time.sleep(n / 10)
+    if n in self._cache:
+        return self._cache[n]
+    if len(items) == 0:
+        return []
+    return n if n < MOST else MOST
+";
+    assert_eq!(edits(code), ["swapped: n < MOST => not (n < MOST)"]);
+}
+
+#[test]
+fn never_changes_what_is_deleted_or_whether_it_is() {
+    let code = "\
+import shutil
+
+def is_ours(folder):
+    return folder.depth > 2
+
+def f(folder, force):
+    if not is_ours(folder):
+        raise ValueError(folder)
+    if force:
+        shutil.rmtree(folder.name.strip())
+";
+    let run = plan(&python(code), "");
+    assert_eq!(
+        (run.each("bugs", "function"), run.each("bugs", "bug")),
+        (vec!["f".to_owned()], vec!["emptied".to_owned()])
+    );
+}
+
+#[test]
+fn every_bug_is_a_piece_of_its_line_and_the_shards_make_up_the_plan() {
+    for name in [
+        "python/hostel-bill",
+        "typescript/courier-quote",
+        "rust/brew-batch",
+        "go/solar-meter",
+        "java/payroll-slip",
+    ] {
+        let project = Project::from_fixture(&format!("observed/{name}"));
+        let bugs = |arguments| {
+            plan(&project, arguments).json()["bugs"]
+                .as_array()
+                .unwrap()
+                .clone()
+        };
+        let all = bugs("");
+        assert!(all.len() > 15, "{name}");
+        for bug in &all {
+            let (text, line) = (
+                project.read(bug["path"].as_str().unwrap()),
+                bug["line"].as_u64().unwrap() as usize,
+            );
+            let rest: String = text.split_inclusive('\n').skip(line - 1).collect();
+            assert!(
+                rest.find(bug["before"].as_str().unwrap())
+                    .is_some_and(|at| Some(at) < rest.find('\n')),
+                "{bug}"
+            );
+        }
+        let shares = [bugs("--shard 1/2"), bugs("--shard 2/2")].concat();
+        assert!(
+            shares.len() == all.len() && all.iter().all(|it| shares.contains(it)),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn since_takes_the_changed_functions_and_their_changed_lines() {
+    let project = python(
+        "def f(n):\n    return n * 2\n\ndef g(a, b):\n    first = a - 5\n    last = b - 7\n    return first, last\n",
+    );
+    project.git("init");
+    project.commit();
+    project.replace("src/price.py", "a - 5", "a - 6");
+    assert_eq!(
+        plan(&project, "--since HEAD").each("bugs", "after"),
+        ["return None", "a + 6"]
+    );
+}
