@@ -136,3 +136,10 @@ impl Flow<'_, '_> {
         }
     }
 }
+
+impl super::Callee<'_> {
+    /// A quick search of its words, which spares parsing its body.
+    pub fn may_name(self, test: impl Fn(&str) -> bool) -> bool {
+        self.frame.module.words(self.function.span).any(test)
+    }
+}

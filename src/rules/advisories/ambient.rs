@@ -15,6 +15,7 @@ use crate::eval::{Reader, fold};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{AdvisoryRole, Relation, Role};
 use crate::model::checks::{Assertion, Observation, Source, Step};
+use crate::model::functions::Callee;
 use crate::runners::Test;
 
 #[derive(Default)]
@@ -95,13 +96,11 @@ impl Readers {
             (Form::Call { callee, .. }, _) => (callee, None),
             _ => return None,
         };
-        let (function, frame) = reader.code_of(callee)?;
-        let is_candidate = (self.candidates.entry(address(function))).or_insert_with(|| {
-            frame
-                .module
-                .words(function.span)
-                .any(|it| may_read(reader, it))
-        });
+        let callee @ Callee {
+            function, frame, ..
+        } = Callee::of(reader, callee)?;
+        let is_candidate = (self.candidates.entry(address(function)))
+            .or_insert_with(|| callee.may_name(|it| may_read(reader, it)));
         let (result, _) = reader.unfold(is_candidate.then_some(call)?)?;
         let flow = Flow {
             reader,

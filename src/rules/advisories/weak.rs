@@ -11,6 +11,8 @@ use crate::lang::vocabulary::{ChangeRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks, Run};
 use crate::model::functions::{Callee, Flow, Origin, Term};
 
+/// Each is held against the others and against the code. With more, nothing is said.
+const MOST_ASSERTIONS: usize = 64;
 /// Words for what is never negative.
 const MEASURES: [&str; 14] = [
     "count", "total", "size", "num", "length", "len", "duration", "elapsed", "latency", "uptime",
@@ -24,6 +26,7 @@ pub(super) fn advise<'a>(
 ) -> Option<Advice<'a>> {
     let mut first = None;
     for row in rows {
+        (row.run.assertions.len() <= MOST_ASSERTIONS).then_some(())?;
         for assertion in row.independent() {
             let message = weakness(reader, checks, row.run, assertion)?;
             first.get_or_insert((assertion.check, message));
@@ -56,38 +59,35 @@ fn weakness<'a>(
             (value > 0.0 && assertion.tolerance.width(value).0 > value)
                 .then_some("the tolerance is larger than the expected value, so even zero passes")
         }
-        (Relation::Fails, false) => {
-            let is_any = |class: &V| {
-                let name = class.external_name().unwrap_or_default();
-                reader.vocabulary.role(Position::Change, name) == ChangeRole::AnyFailure
-            };
-            // In a `try` the handlers say which failure is expected, and the claim does not.
-            let site = assertion.check.site.span;
-            let is_try = |it: &Expr| matches!(it.kind, Kind::Try(_)) && it.span.contains(site);
-            // `.to.throw().to.include(..)`, or a snapshot of the error.
-            let says_more = |it: &Assertion| {
-                it.relation != Relation::Fails && it.check.site.span.start == site.start
-                    || it
-                        .subject
-                        .any(&mut |part| matches!(part.form, Form::Failure(_)))
-                        && it.relation == Relation::Snapshot
-            };
-            let word = reader
-                .vocabulary
-                .word(Position::Change, assertion.check.spelling.name);
-            (assertion.expected.iter().all(is_any)
-                && !word.is_some_and(|it| it.role == ChangeRole::AnyFailure && it.negated)
-                && !run.assertions.iter().any(says_more)
-                && !assertion.check.fails_if_reached
-                && !checks.function.is_some_and(|it| it.body.any(is_try)))
-            .then_some("any failure passes this, even one with quite another cause")
-        }
+        (Relation::Fails, false) => takes_any_failure(reader, checks, run, assertion)
+            .then_some("any failure passes this, even one with quite another cause"),
         (Relation::Called | Relation::CallCount, false) => {
             misses_arguments(reader, trace, assertion)
                 .then_some("any arguments pass this, though the code works them out")
         }
         _ => None,
     }
+}
+
+fn takes_any_failure(reader: &Reader, checks: &Checks, run: &Run, assertion: &Assertion) -> bool {
+    let (check, site) = (assertion.check, assertion.check.site.span);
+    let word = |name: &str| reader.vocabulary.word(Position::Change, name);
+    let any_failure = |name: &str| word(name).filter(|it| it.role == ChangeRole::AnyFailure);
+    let is_any = |class: &V| class.external_name().and_then(any_failure).is_some();
+    // In a `try` the handlers say which failure is expected, and the claim does not.
+    let is_try = |it: &Expr| matches!(it.kind, Kind::Try(_)) && it.span.contains(site);
+    // A snapshot of the error, or `.to.throw().to.include(..)`.
+    let says_more = |it: &Assertion| match it.relation {
+        Relation::Snapshot => it
+            .subject
+            .any(&mut |it| matches!(it.form, Form::Failure(_))),
+        relation => relation != Relation::Fails && it.check.site.span.start == site.start,
+    };
+    assertion.expected.iter().all(is_any)
+        && !any_failure(check.spelling.name).is_some_and(|it| it.negated)
+        && !check.fails_if_reached
+        && !run.assertions.iter().any(says_more)
+        && !checks.function.is_some_and(|it| it.body.any(is_try))
 }
 
 /// Whether a spy is only said to be called, by the one call of the test, with what that computes.

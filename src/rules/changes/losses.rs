@@ -19,6 +19,8 @@ pub struct Edit<'e> {
     pub new: &'e Summary,
     pub version: &'e Version<'e>,
     pub code: &'e CodeChange,
+    /// The code that it calls was only cut down.
+    pub is_reverted: bool,
 }
 
 impl Loss<'_> {
@@ -134,7 +136,7 @@ impl Edit<'_> {
             || !old.is_deliberate
             || is_unread
             || loss.is_on_removed_code(self.code)
-            || loss.successor.is_none() && self.old.calls.iter().any(|it| self.code.cuts(it))
+            || loss.successor.is_none() && self.is_reverted
         {
             return None;
         }

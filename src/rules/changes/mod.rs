@@ -243,6 +243,7 @@ fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec
         new: summary,
         version: new,
         code,
+        is_reverted: old.calls.iter().any(|it| code.cuts(it)),
     };
     edit.findings(lost)
 }
