@@ -68,3 +68,29 @@ fn every_module_opens_by_saying_its_job() {
     let silent: Vec<_> = silent.map(|(path, _)| path).collect();
     assert_eq!(silent, Vec::<String>::new());
 }
+
+/// A rule may quote code in a message, but what the code means it asks of `model` or `lang`.
+#[test]
+fn rules_read_neither_source_text_nor_semantics() {
+    // Their subject is text: a library's format, a copy, a card, an edit to plant.
+    let exempt = [
+        "cases/schema/",
+        "advisories/duplicate.rs",
+        "cards/",
+        "bugs/",
+    ];
+    let read = Regex::new(r"[sS]emantics\b|source\s*\.(text|slice)\b|\.(words|callee_spelling)\(")
+        .unwrap();
+    let mut faults = Vec::new();
+    for (path, text) in sources() {
+        if let Some(rule) = path.strip_prefix("rules/")
+            && !exempt.iter().any(|it| rule.starts_with(it))
+        {
+            faults.extend(
+                read.find(&text)
+                    .map(|it| format!("{path}: {}", it.as_str())),
+            );
+        }
+    }
+    assert_eq!(faults, Vec::<String>::new());
+}

@@ -1,6 +1,6 @@
 //! How a language writes the values that `cases` proposes, and the edits that it plants.
 
-use super::ir::{Module, Operator};
+use super::ir::{Call, Expr, Kind, Module, Operator};
 use crate::base::ids::LanguageId;
 use crate::base::source::Span;
 
@@ -57,6 +57,36 @@ impl LanguageId {
             },
             _ => &USUAL,
         }
+    }
+
+    /// `Cart::total` or `Cart.total`.
+    pub fn qualified(self, owner: &str, member: &str) -> String {
+        [owner, self.semantics().separator, member].concat()
+    }
+
+    /// `math.floor`, for an expression that is nothing but names.
+    pub fn full_name(self, expr: &Expr) -> Option<String> {
+        match &expr.kind {
+            Kind::Name(name) => Some(name.to_string()),
+            Kind::Path(names) => Some(names.join(self.semantics().separator)),
+            Kind::Member(member) => Some(self.qualified(&self.full_name(&member.0)?, &member.1)),
+            _ => None,
+        }
+    }
+
+    /// Whether a call only wraps its arguments and runs no code, as `Some(1)` does.
+    pub fn builds_a_variant(self, call: &Call) -> bool {
+        self.semantics().builds_by_functions && call.is_construction
+    }
+
+    /// Whether a type is told from a variable by its capital. In Go a capital says only "public".
+    pub fn capitalises_types(self) -> bool {
+        !self.semantics().capitals_export
+    }
+
+    /// Whether a name is spelt as that of a type, variant or constant is.
+    pub fn spells_a_type(self, name: &str) -> bool {
+        self.capitalises_types() && name.starts_with(char::is_uppercase)
     }
 }
 

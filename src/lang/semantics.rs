@@ -47,6 +47,8 @@ pub struct Semantics {
     /// The files of a package share their top-level names, and import all else by its full path.
     pub has_package_scope: bool,
 
+    /// A function fails by giving an error, and not by throwing one.
+    pub failures_are_values: bool,
     /// A call reports failure in its last result, which is null when it succeeds.
     pub errors_are_results: bool,
     /// A capital says that a name is public, and not that it is a type.
@@ -87,6 +89,7 @@ impl Semantics {
         collections_have_operators: false,
         templates_are_parts: false,
         has_package_scope: false,
+        failures_are_values: false,
         errors_are_results: false,
         capitals_export: false,
         has_plain_data: false,

@@ -49,10 +49,7 @@ pub(super) fn assert<'a>(
         }
         // `assertNotEquals(new Money(1), null)` is a test of `equals`.
         (Equal, &[one, other] | &[other, one])
-            if negated
-                && is_null(other)
-                && ev.semantics.has_class_scope
-                && ev.class_of_made(one).is_some() =>
+            if negated && is_null(other) && ev.class_of_made(one).is_some() =>
         {
             (relation, negated) = (Refusal, false)
         }
@@ -145,7 +142,7 @@ fn expect_failure<'a>(ev: &mut Evaluator<'a>, call: WordCall<'_, 'a>, negated: b
     let context = record_failure(ev, &operands, negated, site);
     match subject {
         // `assertDoesNotThrow` gives the result.
-        Some(subject) if negated && ev.semantics.has_class_scope => subject,
+        Some(subject) if negated => subject,
         Some(subject) => ev.failure_of(subject, site),
         None => context,
     }

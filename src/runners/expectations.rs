@@ -29,10 +29,16 @@ pub(super) fn start<'a>(ev: &mut Evaluator<'a>, callee: V<'a>, call: WordCall<'_
             ev.escape(first);
             ev.changed(first)
         }
-        // `assertThatIOException()` takes its subject from the matcher.
-        _ if call.operands.is_empty() && ev.semantics.has_class_scope => ev.opaque(site),
         // `should()` gives an object whose members check their arguments.
-        _ if call.operands.is_empty() => return callee,
+        _ if call.operands.is_empty()
+            && callee
+                .name()
+                .is_some_and(|it| ev.vocabulary.word(Position::Property, it).is_some()) =>
+        {
+            return callee;
+        }
+        // `assertThatIOException()` takes its subject from the matcher.
+        _ if call.operands.is_empty() => ev.opaque(site),
         // `Expect(parse(text))` is about the result, and not the error beside it.
         (_, Form::List([result, .., error])) if matches!(error.form, Form::Failure(_)) => result,
         _ => first,

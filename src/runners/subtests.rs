@@ -38,7 +38,7 @@ fn enter_subtest<'a>(ev: &mut Evaluator<'a>, body: V<'a>, context: Option<&str>,
     let answer = ev.enter(body, &[context], site);
     let mut is_failure = |it: V| matches!(it.form, Form::Variant(Relation::Err, _));
     // libtest-mimic fails `Trial::test("total", || Err(..))`.
-    if ev.semantics.builds_by_functions && answer.any(&mut is_failure) {
+    if ev.semantics.failures_are_values && answer.any(&mut is_failure) {
         ev.check_other(Relation::Other, site);
     }
 }

@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
                 return self.static_member(class, bind, name);
             }
         }
-        if name.starts_with(char::is_uppercase)
+        if frame.module.language.spells_a_type(name)
             && let Some(class) = self.class_in_file(name, frame, site)
         {
             return class;

@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
         let mut claims = Vec::new();
         let variant = match &pattern.kind {
             Kind::Nothing | Kind::Spread(_) => return None,
-            Kind::Name(name) if !name.starts_with(char::is_uppercase) => {
+            Kind::Name(name) if !frame.module.language.spells_a_type(name) => {
                 self.store.set(Key::Variable(address(frame), name), value);
                 return None;
             }

@@ -62,6 +62,7 @@ static TERMS: Vocabulary = Vocabulary::new(&GRAMMAR, include_str!("../../../quer
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::MarkedOrRegistered,
     builds_by_functions: true,
+    failures_are_values: true,
     is_statically_typed: true,
     checks_declarations: true,
     text_length: TextUnit::Bytes,

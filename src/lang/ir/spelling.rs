@@ -1,5 +1,7 @@
 //! Source text that is wanted as it is written: for titles, for digests, and where code has no form.
 
+use rustc_hash::FxHashSet;
+
 use super::{Function, Module};
 use crate::base::source::Span;
 
@@ -14,6 +16,13 @@ impl Module {
         self.text(code)
             .split(is_other)
             .filter(|word| !word.is_empty())
+    }
+
+    /// Whether the file has any word of which `is_wanted` holds. This parses no body.
+    pub fn may_name(&self, is_wanted: impl Fn(&str) -> bool) -> bool {
+        let end = self.source.text.len() as u32;
+        let words: FxHashSet<_> = self.words(Span { start: 0, end }).collect();
+        words.into_iter().any(is_wanted)
     }
 
     /// The names in some code that are spelt as those of types are.

@@ -69,6 +69,7 @@ static SEMANTICS: Semantics = Semantics {
     fields_apart_from_methods: true,
     has_traits: true,
     builds_by_functions: true,
+    failures_are_values: true,
     is_statically_typed: true,
     checks_declarations: true,
     text_length: TextUnit::Bytes,

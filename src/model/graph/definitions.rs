@@ -451,7 +451,7 @@ impl<'a> File<'_, 'a> {
             && !name.is_empty();
         let listing = is_listed.then(|| ListedFunction {
             title: match owner {
-                Some(owner) => [owner.name, self.reader.semantics.separator, name].concat(),
+                Some(owner) => self.module.language.qualified(owner.name, name),
                 None => name.to_owned(),
             },
             place: source.place(function.span),

@@ -82,11 +82,11 @@ pub fn describe<'a>(
 
 impl<'a> Signature<'a> {
     fn read(&mut self, reader: &mut Reader<'a>, error: &'a Expr, frame: &'a Frame<'a>) {
-        let name = error.last_name().unwrap_or_default();
+        let (name, language) = (error.last_name().unwrap_or_default(), frame.module.language);
         match &error.kind {
             Kind::Text(text) => self.add_text(text),
-            // A sentinel, which capitals do not tell from a variable.
-            Kind::Name(_) | Kind::Member(_) if reader.semantics.capitals_export => {
+            // Go's `errEmpty`, which no capital tells from a variable.
+            Kind::Name(_) | Kind::Member(_) if !language.capitalises_types() => {
                 let meaning = reader.meaning(error, frame);
                 match (meaning.form, reader.datum(meaning)) {
                     (_, Datum::Text(text)) => self.add_text(&text),
@@ -96,9 +96,7 @@ impl<'a> Signature<'a> {
                     _ => self.add_type(reader, name, meaning),
                 }
             }
-            Kind::Name(_) | Kind::Path(_) | Kind::Member(_)
-                if name.starts_with(char::is_uppercase) =>
-            {
+            Kind::Name(_) | Kind::Path(_) | Kind::Member(_) if language.spells_a_type(name) => {
                 let meaning = reader.meaning(error, frame);
                 match reader.datum(meaning) {
                     Datum::Text(text) => self.add_text(&text),
@@ -288,7 +286,7 @@ impl Wanted {
                 (Datum::Regex(text), _) => wanted.messages.push(Message::Pattern((*text).into())),
                 (_, Some(name))
                     if (name.starts_with(char::is_uppercase)
-                        || reader.semantics.capitals_export
+                        || !language.capitalises_types()
                             && matches!(hint.form, Form::Constant { .. }))
                         && term(language, Position::Definition, name) != Some(Term::AnyError) =>
                 {

@@ -35,7 +35,7 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
     let Form::Class { class, frame } = value.form else {
         return None;
     };
-    if reader.semantics.has_plain_data {
+    if reader.enums_are_constants() {
         return of_constants(reader, &class.name, frame);
     }
     (class.kind == ClassKind::Enum).then_some(())?;
@@ -44,12 +44,13 @@ pub fn of_enum<'a>(reader: &mut Reader<'a>, value: V<'a>) -> Option<Values<'a>> 
         let name = bind.target.last_name()?;
         let private = reader.file.language.notation().private_prefix;
         match &bind.annotation {
-            Some(_) if reader.semantics.builds_by_functions => return None,
+            // `Circle(f64)`
+            Some(payload) if matches!(payload.kind, Kind::List(_)) => return None,
             Some(_) if bind.value.is_none() || class.variants().next().is_some() => {}
             _ if private.is_some_and(|it| name.starts_with(it)) => {}
             _ => {
                 let member = reader.member_of(value, name);
-                let spelling = format!("{}{}{name}", class.name, reader.semantics.separator);
+                let spelling = frame.module.language.qualified(&class.name, name);
                 values.push((spelling, reader.datum(member)));
             }
         }

@@ -1,6 +1,6 @@
 //! Goes through the calls that the tests of one file make, and notes what each means for the cases.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::callers::TestCalls;
@@ -12,7 +12,6 @@ use super::function::Study;
 use super::model::{Case, Doubt, Meeting, Subject, Witness};
 use super::schema::{self, Schema};
 use crate::base::ids::Status;
-use crate::base::source::Span;
 use crate::eval::follow::Invoked;
 use crate::eval::value::{Argument, Form, V, address};
 use crate::eval::{Reader, Trace};
@@ -55,14 +54,10 @@ struct Use<'u, 'a> {
 pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Part {
     let entries = functions::entries(review, audit, reader);
     (reader.project).keep(functions::ENTRIES, reader.file, (audit, &entries));
-    let (file, end) = (reader.file, reader.file.source.text.len() as u32);
-    let replaces = |word| term(file.language, Position::Double, word) == Some(Term::Replace);
+    let file = reader.file;
+    let replaces = |word: &str| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
-        trusts_helpers: !file
-            .words(Span { start: 0, end })
-            .collect::<FxHashSet<_>>()
-            .into_iter()
-            .any(replaces),
+        trusts_helpers: !file.may_name(replaces),
         reader,
         studies: FxHashMap::default(),
         schemas: FxHashMap::default(),
@@ -215,8 +210,7 @@ impl<'a> Gatherer<'_, 'a> {
             let name = Some(call.function.name.as_str()).filter(|it| !it.is_empty());
             let mut subject = Subject::new(name.or(callee.name()).unwrap_or_default(), site, cases);
             if let Some(class) = call.class.and_then(|class| class.name()) {
-                subject.title =
-                    format!("{class}{}{}", self.reader.semantics.separator, subject.name);
+                subject.title = site.module.language.qualified(class, &subject.name);
             }
             subject.parameters = study.finite();
             self.subjects.insert(subject.id, subject);
@@ -266,8 +260,7 @@ impl<'a> Gatherer<'_, 'a> {
         for (part, meetings) in schema.parts.iter().zip(meetings) {
             let layout = &self.reader.project.layout;
             if layout.side(&part.site.module.source.path) == Side::Implementation
-                && (!self.reader.semantics.tests_beside_code
-                    || self.reader.side_of(definition) == Side::Implementation)
+                && !self.reader.is_for_unit_tests(definition)
             {
                 let subject = self
                     .subjects

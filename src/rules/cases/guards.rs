@@ -18,11 +18,11 @@ pub fn is_opaque(condition: &Expr, frame: &Frame) -> bool {
                 Kind::Member(member) => term(language, Position::Method, &member.1),
                 _ => None,
             };
-            let spelling = frame.module.callee_spelling(call.callee.span);
-            let is_variant = language.semantics().builds_by_functions && call.is_construction;
+            let spelling = language.full_name(&call.callee).unwrap_or_default();
+            let is_variant = language.builds_a_variant(call);
             !is_variant
                 && method
-                    .or_else(|| term(language, Position::Function, spelling))
+                    .or_else(|| term(language, Position::Function, &spelling))
                     .is_none()
         }
         _ => false,
@@ -76,8 +76,7 @@ fn may_narrow(condition: &Expr, language: LanguageId) -> bool {
         Kind::Op(operator, _) => nudged(*operator).is_none(),
         Kind::Member(member) => term(language, Position::Property, &member.1) != Some(Term::Length),
         Kind::Call(call) if let Kind::Member(member) = &call.callee.kind => {
-            let path = [member.0.last_name().unwrap_or_default(), &member.1]
-                .join(language.semantics().separator);
+            let path = language.qualified(member.0.last_name().unwrap_or_default(), &member.1);
             let is_numeric = matches!(
                 term(language, Position::Function, &path),
                 Some(Term::IsWhole | Term::IsFinite | Term::IsNan)

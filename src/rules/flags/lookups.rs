@@ -75,20 +75,12 @@ impl<'a> Classifier<'_, 'a> {
         let Some(found @ Callee { function, .. }) = Callee::of(self.reader, callee) else {
             let names_its_target = arguments
                 .iter()
-                .any(|each| each.value.is_scalar() || self.reader.semantics.has_class_scope);
+                .any(|each| each.value.is_scalar() || self.reader.has_implicit_null());
             let may_look_up = role.is_none() && callee.receiver().is_some() && names_its_target;
             return may_look_up.then_some(Ground::UnknownFunction);
         };
         let can_miss = match (sought, function.return_type()) {
-            (Sought::One | Sought::Anything, Some(declared)) => {
-                // A search that gives a `List` gives an empty one when it finds nothing.
-                let role = self
-                    .reader
-                    .vocabulary
-                    .role(Position::Definition, declared.head());
-                self.reader.semantics.references_may_be_null && role != LibraryRole::Collection
-                    || declared.may_be_null()
-            }
+            (Sought::One | Sought::Anything, Some(declared)) => self.reader.may_give_null(declared),
             (Sought::One | Sought::Anything, None) => true,
             (Sought::Many, _) => self.reader.answer_of(callee) != Answer::Plain,
         };

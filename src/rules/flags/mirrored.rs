@@ -6,7 +6,7 @@ use crate::base::ids::Reason;
 use crate::eval::Reader;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Expr, Function, Kind, Operator, has_effects, is_straight, results};
-use crate::lang::semantics::Semantics;
+
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 
 impl<'a> Classifier<'_, 'a> {
@@ -23,7 +23,7 @@ impl<'a> Classifier<'_, 'a> {
         if !self.is_cleared
             && !is_amount_with_unit(expected)
             && let spelt = self.spelt_out(without_wrapper(expected), 0)
-            && is_formula(spelt, self.reader.semantics)
+            && is_formula(spelt)
             && !spells_out_a_record(spelt)
             && self.uses_an_input(call, expected)
             && self.declared(actual, expected).is_none()
@@ -36,7 +36,7 @@ impl<'a> Classifier<'_, 'a> {
             ));
         }
         let other = answering_call(expected)?;
-        if !are_back_to_back(call, other) || self.is_constructor(other) {
+        if !are_back_to_back(call, other) || self.reader.is_constructor(other) {
             return None;
         }
         if self.same(actual, expected) {
@@ -88,32 +88,6 @@ impl<'a> Classifier<'_, 'a> {
             _ => arguments.is_empty(),
         };
         has_state || expected.any(&mut |part| is_input(self, part))
-    }
-
-    /// Two objects that are built alike show that they compare equal.
-    pub(super) fn is_constructor(&mut self, call: V<'a>) -> bool {
-        let Form::Call { callee, .. } = call.form else {
-            return false;
-        };
-        let is_associated = matches!(
-            callee.form,
-            Form::Closure {
-                class: Some(_),
-                receiver: None,
-                ..
-            }
-        );
-        // Where every function stands in a class, only its result tells that one builds an object.
-        let is_associated = is_associated
-            && (!self.reader.semantics.has_class_scope || self.reader.class_of(call).is_some());
-        matches!(callee.form, Form::Class { .. })
-            || is_associated
-            || match self.reader.semantics.capitals_export {
-                true => self.reader.always_makes_something(callee),
-                false => call
-                    .name()
-                    .is_some_and(|name| name.starts_with(char::is_uppercase)),
-            }
     }
 
     /// Where a function chooses among several ways to build its answer, naming one shows the choice.
@@ -251,11 +225,11 @@ fn spells_out_a_record(expected: V) -> bool {
         })
 }
 
-fn is_formula(value: V, semantics: &Semantics) -> bool {
+fn is_formula(value: V) -> bool {
     match value.peeled().form {
         Form::Op(Operator::Combine | Operator::Length | Operator::Negate, _) => false,
         Form::Op(..) => true,
-        Form::Variant(_, inner) => is_formula(inner, semantics),
+        Form::Variant(_, inner) => is_formula(inner),
         Form::Call {
             role:
                 Some(Role::Library(LibraryRole::Pure | LibraryRole::Object | LibraryRole::Absolute)),
@@ -264,7 +238,7 @@ fn is_formula(value: V, semantics: &Semantics) -> bool {
             ..
         } => {
             let is_made = callee.name().is_some_and(|name| {
-                name.starts_with(char::is_uppercase) && !semantics.capitals_export
+                value.site.module.language.spells_a_type(name)
                     || name.starts_with("from")
                     || name == "new"
             });

@@ -86,7 +86,7 @@ impl<'a> Validators<'a> {
             let is_own_class = reader.side_of(callee) == Side::Test && !self.rejecting.is_empty();
             return is_last_call
                 && (is_own_class || is_rejected)
-                && !reader.semantics.has_class_scope;
+                && reader.constructors_may_validate();
         }
         let Some(found) = Callee::of(reader, callee) else {
             return is_rejected && is_last_call && role != LibraryRole::Write;

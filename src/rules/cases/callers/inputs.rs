@@ -112,7 +112,7 @@ impl Inputs {
         let site = frame.site(Span::default());
         let mut arguments = Vec::new();
         for (place, (name, plain)) in self.arguments.iter().enumerate() {
-            let is_omitted = *plain == Plain::Null && reader.semantics.arguments_are_loose;
+            let is_omitted = *plain == Plain::Null && reader.has_loose_arguments();
             let value = match function
                 .parameters
                 .get(place)

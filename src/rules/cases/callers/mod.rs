@@ -115,7 +115,7 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         };
         let ways = &self.reach.ways[at];
         let is_validated =
-            self.reader.semantics.builds_by_functions && self.reach.taken.keys().any(validates);
+            self.reader.validates_after_building() && self.reach.taken.keys().any(validates);
         !(ways.is_unnamed || is_validated || ways.links.iter().any(|it| is_used_by_code(it)))
     }
 
@@ -308,8 +308,7 @@ impl<'a> Target<'a> {
             || self.builds
             || self.function.receiver == Receiver::Implicit
             || reader.takes_class(self.function);
-        (reader.semantics.arguments_are_loose || inputs.fit(self.function, is_bound))
-            .then_some(())?;
+        (reader.has_loose_arguments() || inputs.fit(self.function, is_bound)).then_some(())?;
         let object = match reader.takes_class(self.function) {
             true => class,
             false => Some(reader.any_arguments(frame.site(self.function.span)).value),
