@@ -54,7 +54,7 @@
 ((_) @modifier (#match? @modifier "^[a-z]") (#set! role "alias") (#set! alias "custom"))
 
 ; What a call does with the data that passes through it.
-((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#match? @flow "(?i)^_*(get_?)?(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
 ((_) @flow (#any-of? @flow "WriteString" "Fprintf" "Fprintln" "Fprint") (#set! role "alias") (#set! alias "append"))
 ((_) @flow (#any-of? @flow "Join" "String" "TrimSpace") (#set! role "alias") (#set! alias "join"))
 ((_) @flow (#any-of? @flow "Round" "Ceil" "Floor") (#set! role "alias") (#set! alias "round"))

@@ -54,10 +54,12 @@
 ((_) @modifier (#any-of? @modifier "DecimalMin" "DecimalMax" "Digits" "Past" "PastOrPresent" "Future" "FutureOrPresent" "AssertTrue" "AssertFalse") (#set! role "alias") (#set! alias "custom"))
 
 ; What a call does with the data that passes through it.
-((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#match? @flow "(?i)^_*(get_?)?(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
 ((_) @flow (#any-of? @flow "append" "add") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "keySet") (#set! role "alias") (#set! alias "keys"))
+((_) @flow (#any-of? @flow "put") (#set! role "alias") (#set! alias "put"))
 ((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
-((_) @flow (#any-of? @flow "join" "formatted" "trim" "strip" "StringBuilder") (#set! role "alias") (#set! alias "join"))
+((_) @flow (#any-of? @flow "join" "formatted" "trim" "strip" "toString" "StringBuilder") (#set! role "alias") (#set! alias "join"))
 ((_) @flow (#any-of? @flow "map" "sorted" "sort" "collect") (#set! role "alias") (#set! alias "map"))
 ((_) @flow (#any-of? @flow "round" "ceil" "floor") (#set! role "alias") (#set! alias "round"))
 ((_) @flow (#any-of? @flow "floorDiv" "ceilDiv") (#set! role "alias") (#set! alias "quotient"))

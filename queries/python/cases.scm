@@ -141,8 +141,9 @@
   (#set! role "alias") (#set! alias "transform"))
 
 ; What a call does with the data that passes through it.
-((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#match? @flow "(?i)^_*(get_?)?(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
 ((_) @flow (#any-of? @flow "append" "extend" "write") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "keys") (#set! role "alias") (#set! alias "keys"))
 ((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
 ((_) @flow (#any-of? @flow "join" "format" "strip" "lstrip" "rstrip" "dedent" "getvalue") (#set! role "alias") (#set! alias "join"))
 ((_) @flow (#any-of? @flow "sorted" "reversed" "list" "tuple" "sort" "reverse" "enumerate") (#set! role "alias") (#set! alias "map"))

@@ -80,8 +80,10 @@
   (#set! role "alias") (#set! alias "custom"))
 
 ; What a call does with the data that passes through it.
-((_) @flow (#match? @flow "(?i)^_*(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
+((_) @flow (#match? @flow "(?i)^_*(get_?)?(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
 ((_) @flow (#any-of? @flow "push" "push_str" "write!" "writeln!") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "keys") (#set! role "alias") (#set! alias "keys"))
+((_) @flow (#any-of? @flow "insert") (#set! role "alias") (#set! alias "put"))
 ((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
 ((_) @flow (#any-of? @flow "join" "trim" "trim_end" "concat") (#set! role "alias") (#set! alias "join"))
 ((_) @flow (#any-of? @flow "map" "rev" "enumerate" "sort" "sort_by" "sort_by_key" "sort_unstable" "reverse") (#set! role "alias") (#set! alias "map"))

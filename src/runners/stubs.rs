@@ -58,6 +58,13 @@ pub(super) fn stub<'a>(ev: &mut Evaluator<'a>, double: V<'a>, role: DoubleRole, 
         DoubleRole::Runs => (RETURNS, ev.item_of(value, value.site)),
         _ => (RETURNS, value),
     };
+    let asked = noted(ev, double.attribute(ARGUMENTS));
+    if role == DoubleRole::Returns && name == RETURNS && asked.iter().all(|it| is_wildcard(ev, it))
+    {
+        let is_once = double.name() == Some(NEXT_ONCE);
+        let double = double.with_parents().nth(is_once.into()).unwrap_or(double);
+        ev.trace.stubs.push((double, value));
+    }
     ev.store.set(double.attribute(name), value);
 }
 

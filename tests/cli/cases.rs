@@ -338,3 +338,33 @@ fn each_explained_example_needs_a_decision_until_it_is_repaired() {
         );
     }
 }
+
+#[test]
+fn functions_names_the_computed_parts_that_no_test_observes() {
+    let project = Project::new();
+    project.write(
+        "bill.py",
+        "def bill(net):\n    return {'net': net, 'tax': net // 5, 'tip': net // 10}\n",
+    );
+    let test = |part: &str, amount: u32| {
+        let path = format!("tests/test_{part}.py");
+        let check = format!("assert bill(350)['{part}'] == {amount}");
+        project.write(
+            &path,
+            format!("from bill import bill\n\ndef test_{part}():\n    {check}\n"),
+        );
+    };
+    let unobserved = || {
+        let listing = project.audit("functions").json();
+        let mut functions = listing["functions"].as_array().unwrap().iter();
+        let bill = functions.find(|it| it["name"] == "bill").unwrap();
+        bill["unobserved"].as_array().cloned().unwrap_or_default()
+    };
+    test("tax", 70);
+    assert_eq!(unobserved(), ["tip"]);
+    project
+        .run("functions")
+        .assert_says(&["Tested in part", "tip"]);
+    test("tip", 35);
+    assert_eq!(unobserved(), [""; 0]);
+}

@@ -54,7 +54,7 @@ fn bad_options_name_the_cause_and_the_remedy() {
         ("--deny snapshot", ["already counts", "only an advisory"]),
         (
             "--ignore self-grading",
-            ["is a flag", "stamp, copied-literal, snapshot"],
+            ["is a flag", "stamp, copied-literal, fixed-answer"],
         ),
         ("--deny weakenning", ["--deny", "did you mean `weakening`"]),
         ("--deny hollow", ["a kind of mirror", "fail-on"]),

@@ -27,6 +27,8 @@ pub struct Trace<'a> {
     pub incomplete: bool,
     /// The doubles that the test called itself.
     pub called_doubles: Vec<V<'a>>,
+    /// Each double that answers whatever it is asked, with that answer.
+    pub stubs: Vec<(V<'a>, V<'a>)>,
     /// The getters of the implementation that were read as their fields.
     pub accessors: Vec<V<'a>>,
     /// The members that the test's callbacks put on what they are given.

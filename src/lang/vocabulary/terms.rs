@@ -62,6 +62,10 @@ pub enum Term {
     Log,
     /// Adds its arguments to the end of a text or list.
     Append,
+    /// Sets the entry of a table that its first argument names.
+    Put,
+    /// Gives the keys of a record.
+    Keys,
     /// Empties a collection.
     Clear,
     /// Gives a text that holds all the words of its operands.

@@ -260,6 +260,7 @@ impl<'f> Builder<'f> {
                 self.value(&with.body);
             }
             Kind::Assert(condition) => {
+                self.summary.may_raise = true;
                 let condition = self.value(condition);
                 self.summary.refusals.push(condition);
             }
@@ -324,6 +325,7 @@ impl<'f> Builder<'f> {
     fn operation(&mut self, operator: Operator, operands: &'f [Expr], code: &'f Expr) -> Id {
         use Operator::{And, Coalesce, Lend, Or, Unwrap};
         if operator == Unwrap {
+            self.summary.may_raise = true;
             self.returned.extend(operands);
         }
         let values = match (operator, operands) {
@@ -355,7 +357,14 @@ impl<'f> Builder<'f> {
             _ => self.value(&call.callee),
         };
         let mut operands = vec![callee];
-        operands.extend(call.arguments.iter().map(|it| self.value(&it.value)));
+        let action =
+            (call.callee.last_name()).and_then(|it| term(self.language, Position::Flow, it));
+        let adds = action == Some(terms::Term::Append);
+        operands.extend(call.arguments.iter().map(|it| match &it.value.kind {
+            // `fmt.Fprintf(&text, ...)` keeps what `text` holds.
+            Kind::Op(Operator::Lend, lent) if adds && let [lent] = &lent[..] => self.value(lent),
+            _ => self.value(&it.value),
+        }));
         let names = call.arguments.iter().map(|it| it.name.clone()).collect();
         let node = self.add(Term::Call(names), &operands, code);
         self.summary.calls.push(CallSite {
@@ -377,7 +386,12 @@ impl<'f> Builder<'f> {
                     ))
                 )
             {
-                let adds = term(self.language, Position::Flow, &name) == Some(terms::Term::Append);
+                if let (Some(terms::Term::Put), &[_, key, value]) = (action, &operands[..])
+                    && let Term::Text(key) = &self.summary[key].term
+                {
+                    self.set_field(owner, &key.clone(), value, code);
+                    return node;
+                }
                 let changed = self.add(Term::Changed(name), &operands, code);
                 self.write(owner, changed, changed, code);
                 // `text.append(a).append(b)`
@@ -397,6 +411,7 @@ impl<'f> Builder<'f> {
         }
         let node = self.node(object);
         match node.term {
+            Term::Op(Operator::Zero) => {}
             Term::Null | Term::Bool(_) | Term::Number(_) | Term::Text(_) | Term::Op(_) => return,
             Term::Global(_) | Term::Lambda => return,
             Term::List | Term::Record(_) => node.is_changed_later |= node.variable.is_some(),
@@ -512,7 +527,7 @@ impl<'f> Builder<'f> {
     fn set_field(&mut self, owner: Id, name: &str, value: Id, code: &Expr) {
         let field = self.field(owner, name, code);
         let changed = self.add(Term::With(name.into()), &[owner, value], code);
-        if let Some(&(_, span)) = self.parts.first().filter(|it| it.0 == value) {
+        if let Some(&(_, span)) = self.parts.iter().find(|it| it.0 == value) {
             self.node(changed).written[1] = span;
         }
         self.write(field, value, changed, code);

@@ -319,6 +319,7 @@ impl<'r, 'a> Flow<'r, 'a> {
     pub(super) fn leaves_alone(&mut self, call: Value, object: Value) -> bool {
         let scope = match self.target(call) {
             Target::Project(scope) => scope,
+            _ if self.action(call) == Some(terms::Term::Append) => return false,
             Target::Library(word) => return !acts(word.role),
             Target::Record(_) => return true,
             Target::Unknown => return self.is_logging(call),

@@ -126,6 +126,7 @@ impl<'f> Builder<'f> {
     }
 
     fn note_exit(&mut self, exit: Exit) {
+        self.summary.may_raise |= !exit.is_returned;
         if !self.context.is_in_lambda {
             self.summary.exits.push(exit);
         }

@@ -383,7 +383,7 @@ impl<'r, 'a> Flow<'r, 'a> {
         }
     }
 
-    fn is_empty(&mut self, value: Value) -> bool {
+    pub(super) fn is_empty(&mut self, value: Value) -> bool {
         match self.term(value) {
             Term::List | Term::Record(_) => self.node(value).operands.is_empty(),
             Term::Call(arguments) => {

@@ -30,6 +30,7 @@ mod searches;
 mod shapes;
 mod special_cases;
 mod summary;
+mod variation;
 
 pub use exits::nudged;
 pub use flow::{Flow, Inputs, Options};

@@ -1,10 +1,12 @@
 //! The parts of what a function gives and does, and where each comes from.
 
-use super::Term;
+use super::calls::Target;
 use super::effects::EffectKind;
-use super::flow::{Flow, Options, Value};
+use super::flow::{Entry, Flow, Options, Value};
+use super::summary::{Home, Term};
 use crate::eval::fold::Datum;
-use crate::eval::value::Site;
+use crate::eval::value::{Form, Site, V};
+use crate::lang::ir::Bind;
 
 /// Something that a function computes, and that a check could look at.
 #[derive(Clone)]
@@ -110,6 +112,78 @@ impl<'a> Flow<'_, 'a> {
         }
     }
 
+    /// The call of a collaborator whose answer a value is on every path, or along which fields of it.
+    pub fn collaborator_behind(&mut self, part: &Options) -> Option<(Value, Vec<&'a str>)> {
+        let (mut part, mut path) = (self.settled(part.clone()), Vec::new());
+        loop {
+            let (&[only], false) = (&part.values[..], part.may_be_absent) else {
+                return None;
+            };
+            match self.term(only) {
+                Term::Call(_) => {
+                    let is_outside = match self.target(only) {
+                        Target::Unknown => true,
+                        // `client.get(...)` is spelt as a library's method is.
+                        Target::Library(_) => self.is_on_an_input(only),
+                        _ => false,
+                    };
+                    return is_outside.then_some((only, path));
+                }
+                Term::Field(name) if path.len() < 4 => path.insert(0, name.as_str()),
+                _ => return None,
+            }
+            part = self.options(self.operands(only)[0]);
+        }
+    }
+
+    /// Whether a call is made on a parameter, or on a field of one.
+    pub fn is_on_an_input(&mut self, call: Value) -> bool {
+        self.object_of(call).and_then(|it| self.home(it)).is_some()
+    }
+
+    /// The default of a field that the one record which it builds leaves out.
+    pub fn default_of(&mut self, field: &'a str) -> Option<V<'a>> {
+        let [only] = self.result().values[..] else {
+            return None;
+        };
+        let is_left_out = |it: &Entry| it.key.is_some_and(|key| key != field);
+        (matches!(self.term(only), Term::Call(_)) && self.entries(only)?.iter().all(is_left_out))
+            .then_some(())?;
+        let class = self.meaning(self.operands(only)[0])?;
+        // A validator may set it.
+        let may_set = |it: V| match it.form {
+            Form::Class { class, .. } => {
+                (class.body.binds().filter_map(Bind::function)).any(|it| !it.decorators.is_empty())
+            }
+            _ => false,
+        };
+        (!self.reader.ancestors(class).into_iter().any(may_set))
+            .then(|| self.reader.member_of(class, field))
+    }
+
+    /// The arguments of a call that are computed from the function's own.
+    pub fn computed_arguments(&mut self, call: Value) -> Vec<Part<'a>> {
+        let (mut parts, own) = (Vec::new(), self.receiver());
+        for (at, argument) in self.operands(call).into_iter().enumerate().skip(1) {
+            let options = self.options(argument);
+            if matches!(self.origin(&options), Origin::Computed)
+                && (self.collaborator_behind(&options)).is_none_or(|it| self.role(it.0).is_some())
+                && (self.inputs(&options).parameters.iter()).any(|&it| Some(it) != own)
+            {
+                parts.push(Part {
+                    kind: PartKind::Result,
+                    name: self.called(call),
+                    site: Site {
+                        span: self.node(call).written[at],
+                        ..self.site(call)
+                    },
+                    options,
+                });
+            }
+        }
+        parts
+    }
+
     /// What lies along some fields of the result. None if that cannot be told on every path.
     pub fn part_at(&mut self, path: &[&str]) -> Option<Options> {
         let result = self.result();
@@ -130,6 +204,14 @@ impl<'a> Flow<'_, 'a> {
         for effect in self.effects() {
             let kind = match (effect.kind, &effect.home) {
                 (_, Some(home)) if Some(home.parameter) == own => continue,
+                // After `let mut area = given.area`, a write may go to a copy.
+                (EffectKind::Write, Some(home))
+                    if home.is_inner
+                        && Some(home.parameter) != self.receiver()
+                        && self.reader.semantics.is_statically_typed =>
+                {
+                    continue;
+                }
                 (EffectKind::Write, Some(home)) => PartKind::State(home.parameter),
                 (EffectKind::Command, _) => PartKind::Command,
                 _ => continue,
@@ -205,6 +287,14 @@ impl<'a> Flow<'_, 'a> {
             .map(|it| it.1)
             .filter(|it| seen.insert(*it)))
         .collect()
+    }
+
+    /// Whether it gives back its own object, as a builder does.
+    pub fn is_chained(&mut self) -> bool {
+        let is_own = |home: Home| home.field.is_none() && !home.is_inner;
+        let results = self.result().values;
+        let mut homes = results.into_iter().filter_map(|it| self.home(it));
+        homes.any(|it| Some(it.parameter) == self.receiver() && is_own(it))
     }
 
     /// Whether it takes arguments and looks at none.

@@ -25,6 +25,10 @@ impl<'a> Flow<'_, 'a> {
             Term::Op(Operator::Format | Operator::Add) | Term::List | Term::Spread => {
                 Some(operands)
             }
+            // `"Dear %s" % name`
+            Term::Op(Operator::Remainder) if matches!(self.term(operands[0]), Term::Text(_)) => {
+                Some(operands)
+            }
             Term::Changed(_) if self.action(value) == Some(Action::Append) => Some(operands),
             // `builder.WriteString(line)`
             Term::Passed if self.action(operands[1]) == Some(Action::Append) => {
@@ -174,6 +178,26 @@ impl<'a> Flow<'_, 'a> {
         (self.name(value).filter(|_| !is_library)).or_else(|| self.first_name(*inner.first()?))
     }
 
+    /// Whether it is one record, with the same keys on every path.
+    pub fn has_fixed_keys(&mut self, record: &Options) -> bool {
+        let (&[mut value], false) = (&record.values[..], record.may_be_absent) else {
+            return false;
+        };
+        while let Term::With(_) = self.term(value)
+            && let [before] = self.options(self.operands(value)[0]).values[..]
+        {
+            value = before;
+        }
+        // A class may give any length and any keys.
+        let is_plain = match self.term(value) {
+            Term::Record(keys) => keys.len() == self.operands(value).len(),
+            term => *term == Term::List,
+        };
+        self.is_empty(value)
+            || is_plain
+                && (self.entries(value)).is_some_and(|all| all.iter().all(|it| it.key.is_some()))
+    }
+
     /// Whether a collection has as many items as the source writes, or as an argument has.
     pub fn has_known_length(&mut self, collection: &Options) -> bool {
         let [only] = collection.values[..] else {
@@ -181,9 +205,7 @@ impl<'a> Flow<'_, 'a> {
         };
         match self.term(only) {
             _ if collection.may_be_absent => false,
-            Term::List | Term::Record(_) => self
-                .entries(only)
-                .is_some_and(|all| all.iter().all(|it| it.key.is_some())),
+            Term::List | Term::Record(_) | Term::With(_) => self.has_fixed_keys(collection),
             _ => self.is_given_length(only, 0),
         }
     }
@@ -266,10 +288,7 @@ impl<'a> Flow<'_, 'a> {
                             )
                         )
                     }
-                    Target::Unknown => {
-                        self.action(it).is_none()
-                            && self.object_of(it).and_then(|it| self.home(it)).is_none()
-                    }
+                    Target::Unknown => self.action(it).is_none() && !self.is_on_an_input(it),
                     _ => false,
                 }
         };

@@ -25,6 +25,8 @@ pub struct Summary {
     pub refusals: Vec<Id>,
     /// How many results it declares, if the last is its error.
     pub results_with_error: Option<usize>,
+    /// It raises, asserts or unwraps somewhere, so even a call whose result is dropped can fail.
+    pub may_raise: bool,
     /// It waits, yields or enters a context.
     pub suspends: bool,
 }

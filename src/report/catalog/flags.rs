@@ -187,7 +187,7 @@ def test_invoice_adds_tax():
             },
         },
         Reason::PassedThrough => Entry {
-            title: "checks only an argument that comes back",
+            title: "checks only a value that it put in",
             why: "The function hands this value on untouched, and no check looks at what it \
                   computes.",
             fix: "Assert a part that the function computes, worked out from the requirement.",

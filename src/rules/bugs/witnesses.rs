@@ -75,7 +75,7 @@ fn plant(
         let mut finder = Finder::new(reader, callee, hazards, &words);
         match part.bug {
             Bug::LostEffect => finder.lose(part.span),
-            Bug::WrongPart => finder.make_wrong(part.span),
+            Bug::WrongPart | Bug::WrongRequest => finder.make_wrong(part.span),
             Bug::DroppedArgument => finder.ignore(part.span),
         }
     })?;

@@ -54,8 +54,13 @@ impl<'a> Mirror<'_, 'a> {
         let claims = |name: &str| title.claims(name) || title.acts_on(name);
         let by_name = parts().find(|it| it.0.part.as_deref().is_some_and(claims));
         let by_step = || parts().find(|it| it.1.iter().any(|name| title.claims(name)));
+        // "references real tool names" may be about the very words that are sought.
+        let says_what_is_done =
+            title.says_what_is_done() && !self.intent.is_modest() && !miss.is_wording;
         let is_claim = is_label && checked.split_whitespace().any(|it| title.claims(it))
-            || states_an_outcome && !title.denies() && (miss.is_sign || !title.mentions(checked));
+            || (states_an_outcome || says_what_is_done)
+                && !title.denies()
+                && (miss.is_sign || !title.mentions(checked));
         Some(
             &by_name
                 .or_else(by_step)

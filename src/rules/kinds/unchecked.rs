@@ -6,6 +6,7 @@ use crate::base::ids::Reason;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{ChangeRole, Position, Relation};
+use crate::model::functions::Callee;
 
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
@@ -56,17 +57,8 @@ impl<'a> Mirror<'_, 'a> {
 
     /// Whether a function can fail on purpose, if it can be read.
     pub(super) fn may_refuse(&mut self, callee: V<'a>) -> Option<bool> {
-        let fails = |it: &Expr| {
-            matches!(
-                it.kind,
-                Kind::Raise(_) | Kind::Assert(_) | Kind::Op(Operator::Unwrap, _)
-            )
-        };
-        let (function, _) = self
-            .reader
-            .code_of(callee)
-            .filter(|it| !it.0.is_abstract())?;
-        Some(function.body.any(fails))
+        let callee = Callee::of(self.reader, callee).filter(|it| !it.function.is_abstract())?;
+        Some(callee.summary().may_raise)
     }
 
     /// Whether the last function that it calls declares an answer.

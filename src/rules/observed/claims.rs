@@ -111,11 +111,14 @@ fn of_run<'a>(
     (calls.len() <= MOST_CALLS).then_some(())?;
     let sight = Sight::new(reader, run.trace, assertions.iter().copied());
     let fields = names_in_checks(run);
-    let expected = run.assertions.iter().flat_map(|it| it.expected);
-    let checked: Vec<_> = expected
-        .filter_map(|it| it.text().or(it.name()))
-        .chain(fields.iter().copied())
-        .collect();
+    let mut checked = fields.clone();
+    for expected in run.assertions.iter().flat_map(|it| it.expected) {
+        let items = match expected.peeled().form {
+            Form::List(items) => items,
+            _ => std::slice::from_ref(expected),
+        };
+        checked.extend(items.iter().filter_map(|it| it.text().or(it.name())));
+    }
     let is_checked = |name: &str| checked.iter().any(|it| Title::new(it, "").mentions(name));
     let call = *calls.iter().rfind(|it| sight.handles(it))?;
     let mut flow = Flow::of_call(reader, call).filter(|_| !sight.is_handed_on(call))?;
@@ -126,8 +129,23 @@ fn of_run<'a>(
     // A check of anything else, such as a file, may see the same thing in another way.
     let sees_only_result = sight.sees_only(&all);
     let is_effect = |it: &&Part| matches!(it.kind, PartKind::State(_) | PartKind::Command);
+    let Callee {
+        function: own,
+        frame,
+        ..
+    } = flow.callee();
     let is_claimed = |it: &&Part| {
-        (is_effect(it) || sees_only_result && matches!(it.kind, PartKind::Field(_)))
+        let can_be_named = match it.kind {
+            // "resumes a paused run" does not mean `statement.run()`, nor what a helper calls.
+            PartKind::Command => {
+                frame.site(own.span).contains(it.site)
+                    && it.name.is_some_and(|it| naming::words(it).count() > 1)
+            }
+            PartKind::State(_) => true,
+            PartKind::Field(_) => sees_only_result,
+            PartKind::Result | PartKind::Hole => false,
+        };
+        can_be_named
             && it.name.is_some_and(|name| title.claims(name) && !is_checked(name))
             // In "converts it to an error message" with `error` checked, the claim is met.
             && (title.has_any("and") || !fields.iter().any(|it| title.names(it)))

@@ -48,6 +48,8 @@ pub enum Bug {
     LostEffect,
     /// The parameter at `span` is ignored.
     DroppedArgument,
+    /// The expression at `span`, which a collaborator is handed, gives another value.
+    WrongRequest,
 }
 
 impl Unobserved {
@@ -85,6 +87,9 @@ impl Unobserved {
             (Some(part), Bug::DroppedArgument) => format!(
                 "Pass a `{part}` that changes what `{function}` gives, and compare that with {source}."
             ),
+            (Some(part), Bug::WrongRequest) => {
+                format!("Compare the arguments that `{part}` was called with against {source}.")
+            }
             (None, Bug::WrongPart) => {
                 format!("Compare the whole result of `{function}` with {source}.")
             }
@@ -101,7 +106,12 @@ impl Unobserved {
             (Some(part), Bug::WrongPart) => format!("`{function}` gets `{part}` wrong"),
             (Some(part), Bug::LostEffect) => format!("`{function}` leaves out `{part}`"),
             (Some(part), Bug::DroppedArgument) => format!("`{function}` ignores `{part}`"),
-            (None, Bug::WrongPart) => format!("`{function}` gets its result wrong"),
+            (Some(part), Bug::WrongRequest) => {
+                format!("`{function}` gives `{part}` a wrong argument")
+            }
+            (None, Bug::WrongPart | Bug::WrongRequest) => {
+                format!("`{function}` gets its result wrong")
+            }
             (None, _) => format!("`{function}` changes nothing"),
         }
     }

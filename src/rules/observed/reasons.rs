@@ -1,14 +1,16 @@
 //! Checks that miss what a call computes: they look at what is given, fixed or there anyway.
 
 use super::sight::{self, Sight};
-use super::{Unobserved, called, sources, state};
+use super::{Bug, Unobserved, called, sources, state};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::fold::{self, Datum};
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Reader};
-use crate::lang::vocabulary::Relation;
+use crate::lang::ir::Operator;
+use crate::lang::vocabulary::terms::{Term, term};
+use crate::lang::vocabulary::{Position, Relation};
 use crate::model::checks::{Assertion, Checks, Run, Source, Step};
-use crate::model::functions::{Flow, Options, Origin};
+use crate::model::functions::{Flow, Options, Origin, Part, PartKind};
 use crate::model::path::Path;
 use crate::rules::flags::raise::Judged;
 use crate::rules::flags::{Decision, Judgement};
@@ -20,11 +22,15 @@ pub struct Miss<'a> {
     pub checked: Option<&'a str>,
     /// It asks only for a sign.
     pub is_sign: bool,
+    /// It searches a text for fixed words.
+    pub is_wording: bool,
     /// Each part that no check observes, with the names of all that it is computed through.
     pub unobserved: Vec<(Unobserved, Vec<&'a str>)>,
     pub function: Option<&'a str>,
     /// The call that has to compute something else for the reason to hold.
     pub(super) call: Option<V<'a>>,
+    /// The part is a stub's answer. These are the arguments that the call computes for that stub.
+    pub(super) request: Option<Vec<Part<'a>>>,
     pub(super) implementation: Option<Site<'a>>,
 }
 
@@ -34,9 +40,11 @@ impl Miss<'_> {
             reason,
             checked: None,
             is_sign: false,
+            is_wording: false,
             unobserved: Vec::new(),
             function: None,
             call: None,
+            request: None,
             implementation: None,
         }
     }
@@ -72,9 +80,11 @@ fn weaken_run<'a>(
         let telling = assertions
             .iter()
             .filter(|it| assertions.len() == 1 || !it.demands(Relation::Exists));
+        let telling: Vec<_> = telling.flat_map(|it| by_field(reader, it)).collect();
         let misses: Option<Vec<_>> = is_understood
             .then(|| {
                 telling
+                    .iter()
                     .map(|it| miss(reader, run, it).filter(|it| !ignored.contains(&it.reason)))
                     .collect()
             })
@@ -112,6 +122,27 @@ fn weaken_run<'a>(
     found
 }
 
+/// `toMatchObject({ guest, status })` asks one thing of each field.
+fn by_field<'a>(reader: &mut Reader<'a>, assertion: &Assertion<'a>) -> Vec<Assertion<'a>> {
+    match assertion.value().map(|it| it.peeled().form) {
+        Some(Form::Record { entries, .. })
+            if assertion.is_partial
+                && assertion.demands(Relation::Equal)
+                && let Some(keys) =
+                    Option::<Vec<_>>::from_iter(entries.iter().map(|it| it.0?.text())) =>
+        {
+            let field = |(key, entry): (_, &'a (_, V<'a>))| Assertion {
+                subject: reader.member_of(assertion.subject, key),
+                expected: std::slice::from_ref(&entry.1),
+                is_partial: !entry.1.is_scalar(),
+                ..assertion.clone()
+            };
+            keys.into_iter().zip(entries).map(field).collect()
+        }
+        _ => vec![assertion.clone()],
+    }
+}
+
 /// Whether the call computes something that no check observes, or ignores its arguments.
 fn leaves_something<'a>(reader: &mut Reader<'a>, sight: &Sight<'a>, miss: &mut Miss<'a>) -> bool {
     let Some(call) = miss.call else {
@@ -122,12 +153,24 @@ fn leaves_something<'a>(reader: &mut Reader<'a>, sight: &Sight<'a>, miss: &mut M
     };
     let function = called(&flow, call);
     for part in sight.of(&mut flow, &[call]).unseen {
-        let names = flow.names_behind(&part);
-        miss.unobserved
-            .push((Unobserved::of(function, &part), names));
+        if miss.request.is_none()
+            || flow.collaborator_behind(&part.options).is_none()
+            || part.kind == PartKind::Command
+        {
+            let names = flow.names_behind(&part);
+            miss.unobserved
+                .push((Unobserved::of(function, &part), names));
+        }
+    }
+    if let Some(request) = &miss.request {
+        if sight.sees_a_double() {
+            return false;
+        }
+        let wrong = |it: &Part| Unobserved::at(function, it.name, Bug::WrongRequest, it.site);
+        (miss.unobserved).extend(request.iter().map(|it| (wrong(it), Vec::new())));
     }
     miss.function = Some(function);
-    !miss.unobserved.is_empty() || flow.ignores_its_arguments()
+    !miss.unobserved.is_empty() && !flow.is_chained() || flow.ignores_its_arguments()
 }
 
 fn miss<'a>(reader: &mut Reader<'a>, run: &Run<'a>, assertion: &Assertion<'a>) -> Option<Miss<'a>> {
@@ -162,13 +205,32 @@ fn of_result<'a>(
         .calls
         .iter()
         .any(|it| std::ptr::eq(it.call, call) && !it.in_setup);
-    (subject.is_direct && is_in_body && !matches!(callee.form, Form::Class { .. })).then_some(())?;
+    let sees_keys = sees_only_keys(reader, assertion);
+    ((subject.is_direct || sees_keys) && is_in_body && !matches!(callee.form, Form::Class { .. }))
+        .then_some(())?;
     let path = sight::fields(reader, &subject.path);
     let mut flow = Flow::of_call(reader, call)?;
-    let part = flow.part_at(&path)?;
+    let Some(part) = flow.part_at(&path) else {
+        let ([field], 1) = (&path[..], subject.path.len()) else {
+            return None;
+        };
+        let default = flow.default_of(field).filter(|_| subject.is_direct)?;
+        let datum = reader.datum(default);
+        return is_met_by(reader, assertion, &[], &datum).then(|| Miss {
+            checked: Some(field),
+            call: Some(call),
+            implementation: Some(default.site),
+            ..Miss::new(Reason::FixedAnswer)
+        });
+    };
     let (mut checked, mut is_sign) = (path.last().copied(), false);
     let expected = assertion.value();
+    let mut request = None;
     let reason = match (&subject.path[path.len()..], flow.origin(&part)) {
+        (rest, _) if sees_keys => {
+            (rest.is_empty() && !assertion.negated && flow.has_fixed_keys(&part))
+                .then_some(Reason::ShapeOnly)?
+        }
         (rest, Origin::Fixed(datum)) if is_met_by(flow.reader, assertion, rest, &datum) => {
             Reason::FixedAnswer
         }
@@ -190,10 +252,8 @@ fn of_result<'a>(
                 .fold(arguments[place].value.peeled(), |owner, name| {
                     flow.reader.member_of(owner, name)
                 });
-            let (given, expected) = (flow.reader.held(given), expected?);
-            let is_same = std::ptr::eq(given.peeled(), expected.peeled())
-                || fold::equal(given, expected) == Some(true);
-            (is_same
+            let given = flow.reader.held(given);
+            (is_same(given, expected?)
                 && (assertion.relation == Relation::Equal || given.is_scalar())
                 && (!is_passed || path.is_empty() && given.is_scalar())
                 && !flow.only_builds())
@@ -207,8 +267,28 @@ fn of_result<'a>(
                 _ => says(&mut flow, &part, item).then_some(Reason::FixedAnswer)?,
             }
         }
-        ([Step::Length], _) if assertion.is_equality() && expected?.number()? > 0.0 => {
+        ([Step::Length], _)
+            if assertion.is_equality() && flow.reader.datum(expected?).number()? > 0.0 =>
+        {
             flow.has_known_length(&part).then_some(Reason::ShapeOnly)?
+        }
+        ([], Origin::Computed) if assertion.is_equality() => {
+            let (asked, path) = flow.collaborator_behind(&part)?;
+            let (name, is_on_an_input) = (flow.called(asked), flow.is_on_an_input(asked));
+            // `{ get: vi.fn() }` has no name, and is known by the very object that it gives.
+            let is_asked = |&&(double, answer): &&(V<'a>, V<'a>)| match double.name() {
+                Some("") => {
+                    is_on_an_input
+                        && !answer.is_scalar()
+                        && expected.is_some_and(|it| std::ptr::eq(it.peeled(), answer.peeled()))
+                }
+                own => own == name,
+            };
+            let answer = run.trace.stubs.iter().rfind(is_asked)?.1;
+            let answer =
+                (path.iter()).fold(answer, |owner, name| flow.reader.member_of(owner, name));
+            request = Some(flow.computed_arguments(asked));
+            is_same(answer, expected?).then_some(Reason::PassedThrough)?
         }
         ([], Origin::Computed) => {
             is_sign = matches!(
@@ -222,10 +302,69 @@ fn of_result<'a>(
     Some(Miss {
         checked,
         is_sign,
+        is_wording: reason == Reason::FixedAnswer && assertion.relation == Relation::Contains,
         call: Some(call),
+        request,
         implementation: part.values.last().map(|&it| flow.site(it)),
         ..Miss::new(reason)
     })
+}
+
+/// One object, or two that are written out alike.
+fn is_same<'a>(one: V<'a>, other: V<'a>) -> bool {
+    let (one, other) = (one.peeled(), other.peeled());
+    match (one.form, other.form) {
+        _ if std::ptr::eq(one, other) => true,
+        (Form::List(own), Form::List(items)) => {
+            own.len() == items.len() && own.iter().zip(items).all(|(a, b)| is_same(a, b))
+        }
+        (
+            Form::Record {
+                class: None,
+                entries: own,
+            },
+            Form::Record {
+                class: None,
+                entries,
+            },
+        ) => {
+            let is_there = |&(key, value): &(Option<V<'a>>, V<'a>)| {
+                (key.and_then(|it| other.entry(it.text()?))).is_some_and(|it| is_same(value, it))
+            };
+            own.len() == entries.len() && own.iter().all(is_there)
+        }
+        _ => fold::equal(one, other) == Some(true),
+    }
+}
+
+/// `sorted(bill.keys())` or `Object.keys(bill).length`, held against something that is written out.
+fn sees_only_keys(reader: &Reader, assertion: &Assertion) -> bool {
+    let mut value = assertion.subject.peeled();
+    loop {
+        value = match value.form {
+            Form::Op(Operator::Length, [whole]) => whole,
+            Form::Call {
+                callee,
+                arguments,
+                role: Some(_),
+                ..
+            } => {
+                let action = value
+                    .name()
+                    .and_then(|it| term(reader.file.language, Position::Flow, it));
+                match (callee.receiver(), arguments) {
+                    _ if action == Some(Term::Keys) => {
+                        return assertion.expected.iter().all(|it| it.is_own());
+                    }
+                    (Some(only), []) => only,
+                    (None, [only]) => only.value,
+                    _ => return false,
+                }
+            }
+            _ => return false,
+        }
+        .peeled();
+    }
 }
 
 /// Whether the fixed words of a text are enough for a search to succeed.
@@ -253,6 +392,7 @@ pub(super) fn is_met_by<'a>(
     let is_empty = |it: &Datum| {
         it.length(reader.file.language) == Some(0)
             || matches!(it, Datum::Record(all) if all.is_empty())
+            || matches!(it, Datum::Null) && !steps.is_empty()
     };
     if let (Some((_, true)), [] | [Step::Length]) = (assertion.emptiness(), steps) {
         return is_empty(datum);
@@ -263,6 +403,7 @@ pub(super) fn is_met_by<'a>(
     match (steps, datum) {
         ([], Datum::Bool(own)) if assertion.truth().is_some() => assertion.truth() == Some(*own),
         ([], Datum::Null) if assertion.denies(Relation::Exists) => true,
+        ([], _) if assertion.denies(Relation::Truthy) => is_empty(datum),
         _ if assertion.negated => false,
         ([], _) if assertion.is_equality() || assertion.relation == Relation::Variant => {
             datum.equals(&expected) == Some(true)

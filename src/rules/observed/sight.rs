@@ -106,6 +106,12 @@ impl<'a> Sight<'a> {
         paths
     }
 
+    /// Whether it may see what a double is handed.
+    pub fn sees_a_double(&self) -> bool {
+        let is_double = |it: &Observation| matches!(it.source, Source::Double(_) | Source::Unknown);
+        self.observations.iter().any(is_double)
+    }
+
     /// Whether it sees the results of these calls, and nothing else.
     pub fn sees_only(&self, calls: &[V<'a>]) -> bool {
         let is_own = |it: &Observation<'a>| match it.source {

@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::eval::value::{Form, Origin, V};
 use crate::eval::{Reader, Trace};
 use crate::lang;
+use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Relation, Role};
 use crate::model::checks::Assertion;
 
@@ -46,7 +47,11 @@ pub(super) fn searches_source<'a>(
         }
         _ => true,
     };
+    // `new RegExp(source).test("a-b")` runs the source, and does not search it.
+    let made_by = assertion.subject.name();
+    let action = made_by.and_then(|it| term(reader.file.language, Position::Function, it));
     assertion.demands(Relation::Contains)
+        && action != Some(Term::Regex)
         && assertion.value().is_some_and(|it| it.is_own())
         && has(assertion.subject, &is_source)
         && !has(assertion.subject, &|it| {

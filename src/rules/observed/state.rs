@@ -3,9 +3,11 @@
 use super::reasons::{Miss, is_met_by};
 use super::{Bug, Unobserved, called, sight};
 use crate::base::ids::Reason;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, V};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::Operator;
+use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Step};
 use crate::model::functions::Flow;
 
@@ -20,13 +22,38 @@ pub(super) fn already_true<'a>(
     };
     let (object, name) = field_read(reader, trace, subject)?;
     let calls = trace.calls.get(..assertion.check.calls_before)?;
-    let made = calls.iter().position(|it| std::ptr::eq(it.call, object))?;
+    let made = match object.form {
+        // A literal is copied when a field is set, so an earlier copy may have been changed.
+        Form::Record { class, .. } => {
+            let class = class?.identity();
+            let is_copy = |it: V<'a>| {
+                matches!(it.form, Form::Record { class: Some(own), .. } if own.identity() == class)
+                    && !std::ptr::eq(it, object)
+            };
+            (!calls.iter().any(|it| is_handed(it.call, is_copy))).then_some(0)?
+        }
+        _ => calls.iter().position(|it| std::ptr::eq(it.call, object))? + 1,
+    };
     let mut assignments = trace.assignments.iter().filter(|it| it.name == name);
     let assigned = assignments.rfind(|it| std::ptr::eq(it.owner.peeled(), object));
-    let first = assigned.map_or(made + 1, |it| it.calls_before);
+    let first = assigned.map_or(made, |it| it.calls_before);
     let before = assigned.map_or_else(|| reader.member_of(object, name), |it| it.value);
-    let before = reader.datum(before);
-    is_met_by(reader, assertion, steps, &before).then_some(())?;
+    let held = match reader.held(before).form {
+        // The default of a type that derives one.
+        Form::Pattern(Relation::Empty, false) => {
+            vec![
+                Datum::Number(0.0),
+                Datum::Bool(false),
+                Datum::Null,
+                Datum::List([].into()),
+            ]
+        }
+        _ => vec![reader.datum(before)],
+    };
+    (held
+        .iter()
+        .any(|it| is_met_by(reader, assertion, steps, it)))
+    .then_some(())?;
 
     let mut miss = None;
     for later in calls.get(first..)? {
@@ -34,7 +61,7 @@ pub(super) fn already_true<'a>(
             return None;
         };
         let is_reading = std::ptr::eq(later.call, subject.peeled());
-        if is_reading || !later.call.any(&mut |part| std::ptr::eq(part, object)) {
+        if is_reading || !is_handed(later.call, |it| std::ptr::eq(it, object)) {
             continue;
         }
         callee
@@ -57,6 +84,16 @@ pub(super) fn already_true<'a>(
     miss
 }
 
+/// Whether a call has such a value in hand, as its object or anywhere else.
+fn is_handed<'a>(call: V<'a>, is_it: impl Fn(V<'a>) -> bool) -> bool {
+    call.any(&mut |part| {
+        is_it(part)
+            || part
+                .receiver()
+                .is_some_and(|it| it.any(&mut |it| is_it(it)))
+    })
+}
+
 /// The object and the field that a value is read from, after a call had the object in hand.
 fn field_read<'a>(
     reader: &mut Reader<'a>,
@@ -69,11 +106,9 @@ fn field_read<'a>(
             return field_read(reader, trace, inner);
         }
         Form::Changed(held) => {
-            let assigned = trace
-                .assignments
-                .iter()
-                .rfind(|it| std::ptr::eq(it.value, held))?;
-            (assigned.owner, assigned.name)
+            let mut assignments = trace.assignments.iter();
+            let assigned = assignments.rfind(|it| std::ptr::eq(it.value, held));
+            (assigned.map(|it| (it.owner, it.name))).or_else(|| written_in_literal(trace, held))?
         }
         _ => match sight::getter(reader, value)? {
             (object, path) if let [name] = path[..] => (object, name),
@@ -81,4 +116,18 @@ fn field_read<'a>(
         },
     };
     Some((object.peeled(), name))
+}
+
+/// The object of a call that is written as a literal with this value, and the field that holds it.
+fn written_in_literal<'a>(trace: &Trace<'a>, held: V<'a>) -> Option<(V<'a>, &'a str)> {
+    trace.calls.iter().find_map(|it| match it.call.form {
+        Form::Call { callee, .. }
+            if let Some(object) = callee.receiver()
+                && let Form::Record { entries, .. } = object.peeled().form =>
+        {
+            let entry = entries.iter().find(|it| std::ptr::eq(it.1, held))?;
+            Some((object, entry.0?.text()?))
+        }
+        _ => None,
+    })
 }

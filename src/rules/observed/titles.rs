@@ -24,6 +24,9 @@ const UNITS: &str = "amount value count total field flag result number cents pen
 /// These claim only that an input is taken.
 const MODEST_VERBS: &str =
     "accept handle allow support work pass succeed has exist is was does use as its this status";
+/// These claim only that there is an answer.
+const GIVING: &str = "return give get contain include create build make generate produce \
+    yield provide expose list";
 /// These put their subject first.
 const AUXILIARIES: &str = "is are get should must";
 
@@ -62,13 +65,24 @@ impl Title {
             naming::words(title).collect(),
             naming::words(function).collect(),
         );
-        // Further on, as in "takes the tax from the net", the same word is part of the claim.
+        // Further on, as in "takes the tax from the net", a name of one word is part of the claim.
         let place = words
             .windows(own.len().max(1))
-            .take(2)
+            .take(if own.len() > 1 { usize::MAX } else { 2 })
             .position(|it| it == own);
         if let Some(at) = place {
             words.drain(at..at + own.len());
+        }
+        // In "charges for breakfast" and "works out the tax", the second word belongs to the verb.
+        let first = usize::from(words.first().is_some_and(|it| it == "test"));
+        if let [verb, particle, _, ..] = &mut words[first..]
+            && verb.ends_with('s')
+            && (particle == "out" || particle == "for" && !is_among(&stem(verb), MODEST_VERBS))
+        {
+            if particle == "out" {
+                *verb = "computes".into();
+            }
+            words.remove(first + 1);
         }
         let stems = words.iter().map(|it| stem(it)).collect();
         Title { words, stems }
@@ -88,9 +102,12 @@ impl Title {
         telling(name).iter().any(|it| self.stems.contains(it))
     }
 
-    /// Whether it has every word of a name, wherever.
+    /// Whether it has every word of a name, wherever. "group" names `groupId`.
     pub fn names(&self, name: &str) -> bool {
-        let words = telling(name);
+        let mut words = telling(name);
+        if matches!(&words[..], [_, .., last] if last == "id") {
+            words.pop();
+        }
         !words.is_empty() && words.iter().all(|it| self.stems.contains(it))
     }
 
@@ -128,6 +145,28 @@ impl Title {
         (is_inflected || is_modal)
             && !self.ends_phrase(place + 1)
             && !is_among(&self.stems[place], MODEST_VERBS)
+    }
+
+    /// Whether it says that the function does more than give something: "doubles each item".
+    pub fn says_what_is_done(&self) -> bool {
+        let is_filler = |it: &&CompactString| matches!(&***it, "test" | "it" | "the" | "should");
+        let first = self.words.iter().take_while(is_filler).count();
+        let is_verb = |at: usize| match &self.words[at..] {
+            [word, _, ..] => {
+                word.len() > 3 && word.ends_with('s') && !word.ends_with("ss")
+                    || at > 0 && self.words[at - 1] == "should"
+            }
+            _ => false,
+        };
+        // "titles are upper cased"
+        let is_passive = (self.words[first..].iter().take(2))
+            .any(|it| matches!(&**it, "is" | "are"))
+            && self.words.last().is_some_and(|it| it.ends_with("ed"));
+        // A plural is no verb: "scores are numbers", "metrics have a name".
+        let is_active = !self.has_any("be are have")
+            && !self.has_any(MODEST_VERBS)
+            && (first..self.words.len()).take(2).any(is_verb);
+        (is_active || is_passive) && !self.has_any(GIVING)
     }
 
     /// Whether it says that something comes of the call, and that is this part.
