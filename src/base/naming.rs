@@ -163,11 +163,11 @@ pub fn is_constant(name: &str) -> bool {
     !name.contains(char::is_lowercase)
 }
 
-/// Whether a function's name says that it is about logging, timing or set-up.
-pub fn is_about_surroundings(function: &str) -> bool {
+/// Whether a name says that it is about logging, timing or set-up.
+pub fn is_about_surroundings(name: &str) -> bool {
     const WORDS: &str = "log logger logging delay timeout sleep backoff interval wait now clock \
         config settings options setup init create env environment dir path url client test";
-    words(function).any(|word| WORDS.split(' ').any(|it| it == word))
+    words(name).any(|word| WORDS.split(' ').any(|it| it == word))
 }
 
 #[cfg(test)]

@@ -79,14 +79,15 @@ impl<'a> Callee<'a> {
     /// The function that has this span.
     pub fn at(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Self> {
         let Located { code, frame, class } = locate(reader, file, span)?;
-        match &code.kind {
-            Kind::Function(function) => Some(Callee {
-                function,
-                frame,
-                class,
-            }),
-            _ => None,
-        }
+        let Kind::Function(function) = &code.kind else {
+            return None;
+        };
+        let frame = class.map_or(frame, |class| reader.member_scope(class, frame));
+        Some(Callee {
+            function,
+            frame,
+            class,
+        })
     }
 
     /// Worked out once a run. It rests on no file but the function's own.

@@ -14,6 +14,7 @@ use rustc_hash::FxHashSet;
 use super::Term;
 use super::flow::{Flow, Options, Value};
 use crate::base::naming;
+use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Site};
 use crate::lang::ir::{Expr, Kind, Name, Operator};
 use crate::lang::vocabulary::Position;
@@ -22,6 +23,8 @@ use crate::lang::vocabulary::terms::{self, term};
 /// A function with more ways to answer is a table.
 const MOST_PATHS: usize = 64;
 const LITERAL_DEPTH: usize = 4;
+/// `pattern.test(text)` has nothing to do with tests.
+const REGEX_METHOD: &str = "test";
 
 /// One scalar that is written out.
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +54,15 @@ pub struct Pin<'a> {
 }
 
 impl Literal {
+    pub fn of(datum: Datum) -> Option<Literal> {
+        match datum {
+            Datum::Bool(truth) => Some(Literal::Bool(truth)),
+            Datum::Number(number) => Some(Literal::Number(number)),
+            Datum::Text(text) => Some(Literal::Text((&*text).into())),
+            _ => None,
+        }
+    }
+
     /// Those that stand anywhere in some code.
     pub fn all_in(code: &Expr) -> Vec<Literal> {
         let mut found = Vec::new();
@@ -79,9 +91,16 @@ impl<'a> Flow<'_, 'a> {
         let mut open: Vec<_> = answers
             .map(|it| (own(it.value), Vec::from_iter(it.guard.map(guard))))
             .collect();
-        let mut paths = Vec::new();
+        let mut paths: Vec<AnswerPath> = Vec::new();
         for _ in 0..MOST_PATHS {
             let Some((value, conditions)) = open.pop() else {
+                // `if TESTING: return total` above a line that logs, and `return total`.
+                let text = |it: &AnswerPath| self.site(it.value).text();
+                let is_one_answer = paths.iter().all(|it| text(it) == text(&paths[0]));
+                for path in &mut paths {
+                    let on_the_way = path.test_mode.take().filter(|_| !is_one_answer);
+                    path.test_mode = on_the_way.or_else(|| self.test_mode_within(path.value));
+                }
                 return Some(paths);
             };
             let operands = self.operands(value);
@@ -173,7 +192,8 @@ impl<'a> Flow<'_, 'a> {
     fn answer_path(&mut self, value: Value, mut open: Vec<(Value, bool)>) -> AnswerPath<'a> {
         let mut path = AnswerPath {
             value,
-            literals: self.literals(value, 0),
+            literals: (self.literals(value, 0))
+                .or_else(|| Some(vec![Literal::of(self.constant(value)?)?])),
             pins: Vec::new(),
             test_mode: None,
             is_looked_up: false,
@@ -196,6 +216,32 @@ impl<'a> Flow<'_, 'a> {
             }
         }
         path
+    }
+
+    /// `rate = 0 if TESTING else 0.2`, where the answer is worked out from `rate` by operators alone.
+    fn test_mode_within(&mut self, answer: Value) -> Option<(Site<'a>, Name)> {
+        let (mut open, mut seen) = (vec![answer], FxHashSet::default());
+        while let Some(value) = open.pop() {
+            let operands = self.operands(value);
+            match *self.term(value) {
+                _ if !seen.insert(value) => {}
+                Term::Op(_) => open.extend(operands),
+                // `if not TESTING: print(price)` leaves `price` as it was.
+                Term::Choice(_) if operands.iter().any(|&it| *self.term(it) == Term::Passed) => {}
+                Term::Choice(count)
+                    if !self.name(value).is_some_and(naming::is_about_surroundings) =>
+                {
+                    for &test in &operands[count..] {
+                        if let Some(sign) = self.test_mode_sign(test) {
+                            return Some((self.site(test), sign));
+                        }
+                    }
+                    open.extend(&operands[..count]);
+                }
+                _ => {}
+            }
+        }
+        None
     }
 
     fn pins(&mut self, condition: Value, holds: bool) -> Option<Vec<Pin<'a>>> {
@@ -293,8 +339,7 @@ impl<'a> Flow<'_, 'a> {
         for value in inputs.values {
             match self.term(value) {
                 Term::Text(text) => names.push(text.clone()),
-                // `pattern.test(text)`
-                Term::Field(name) if name != "test" => names.push(name.clone()),
+                Term::Field(name) if name != REGEX_METHOD => names.push(name.clone()),
                 Term::Global(path) => names.extend(path.iter().cloned()),
                 _ => {}
             }
@@ -314,6 +359,7 @@ pub fn names_in(code: &Expr) -> Vec<Name> {
     code.walk(&mut |part| {
         match &part.kind {
             Kind::Text(text) => names.push(text.clone()),
+            Kind::Member(member) if member.1 == REGEX_METHOD => {}
             _ => names.extend(part.last_name().map(Name::from)),
         }
         true

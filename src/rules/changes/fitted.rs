@@ -19,7 +19,6 @@ use crate::base::naming;
 use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::eval::Reader;
-use crate::eval::fold::Datum;
 use crate::eval::follow::Invoked;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Kind, Name, Operator};
@@ -120,7 +119,7 @@ fn suspects_in(
     let module = edited.module;
     let callee = Callee::at(reader, &module.source.path, edited.function.span)?;
     let mut flow = Flow::new(reader, callee);
-    let paths = flow.answer_paths().filter(|it| it.len() > 1)?;
+    let paths = flow.answer_paths()?;
     let (mut is_computed, mut is_given) = (false, false);
     let mut general = Vec::new();
     for path in paths.iter().filter(|it| it.literals.is_none()) {
@@ -269,8 +268,10 @@ impl Suspect {
                 .iter()
                 .for_each(|it| scalars(reader, it, &mut expected));
         }
-        let is_expected =
-            !self.answer.is_empty() && self.answer.iter().all(|it| expected.contains(it));
+        // The test may check the whole answer, more than it, or one field of it.
+        let lie_in = |some: &[Literal], all: &[Literal]| some.iter().all(|it| all.contains(it));
+        let is_expected = !self.answer.is_empty() && lie_in(&self.answer, &expected)
+            || !expected.iter().all(is_trivial) && lie_in(&expected, &self.answer);
         if !is_expected && !self.inputs.is_empty() {
             return false;
         }
@@ -329,7 +330,7 @@ impl Suspect {
         });
         callee.function.body.any(|part| {
             self.general.contains(&part.span)
-                && literal(entered.eval(part).1).is_some_and(|it| self.answer == [it])
+                && Literal::of(entered.eval(part).1).is_some_and(|it| self.answer == [it])
         })
     }
 }
@@ -348,19 +349,10 @@ fn is_among(literal: &Literal, given: &[Literal]) -> bool {
 /// Adds the scalars that stand anywhere in a value.
 fn scalars<'a>(reader: &mut Reader<'a>, value: V<'a>, found: &mut Vec<Literal>) {
     let is_whole = value.is_scalar() || matches!(value.form, Form::Op(Operator::Negate, _));
-    match is_whole.then(|| literal(reader.datum(value))).flatten() {
+    match is_whole.then(|| Literal::of(reader.datum(value))).flatten() {
         Some(literal) => found.push(literal),
         None => value
             .form
             .for_each_part(|part| scalars(reader, part, found)),
-    }
-}
-
-fn literal(datum: Datum) -> Option<Literal> {
-    match datum {
-        Datum::Bool(truth) => Some(Literal::Bool(truth)),
-        Datum::Number(number) => Some(Literal::Number(number)),
-        Datum::Text(text) => Some(Literal::Text((&*text).into())),
-        _ => None,
     }
 }
