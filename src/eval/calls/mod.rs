@@ -270,7 +270,10 @@ impl<'a> Evaluator<'a> {
             // `then(result)`, where `then` is a parameter that may hold any test-side function.
             Form::Unknown => is_unused && !self.control.in_callback(),
             _ => {
+                // `kit.assert.calledOnce(spy)`
+                let group = callee.receiver().filter(|it| matches!(it.form, Form::Member { .. }));
                 (naming::is_assertion(name)
+                    || is_unused && group.and_then(|it| it.name()).is_some_and(naming::is_assertion)
                     || is_unused && self.phase == Phase::Body && naming::may_assert(name))
                     && self
                         .function_of(callee)
@@ -302,7 +305,8 @@ impl<'a> Evaluator<'a> {
             matches!(part.form, Form::Call { callee, .. }
                 if callee.any(&mut |it| it.origin == Origin::Named && matches!(it.form, Form::Closure { .. } | Form::Class { .. } | Form::Constant { .. })))
         };
-        let mut given = arguments.iter().map(|each| each.value);
+        // `assume(total).equals(2)` is handed it earlier in its chain.
+        let mut given = arguments.iter().map(|each| each.value).chain(callee.receiver());
         given.find(|value| !is_known && value.any(&mut { is_result }))
     }
 

@@ -181,8 +181,11 @@ impl<'a> Evaluator<'a> {
             Kind::Op(Operator::Lazy, _) => true,
             Kind::Block(_) => expr.nuance == Nuance::Async,
             Kind::Call(call) => {
-                let is_called =
-                    |function: &&&Function| call.callee.last_name() == Some(&function.name);
+                // In `asyncio.run(run())`, it is the inner call that enters the helper.
+                let name = call.callee.last_name();
+                let is_namesake = |it: &Expr| matches!(&it.kind, Kind::Call(inner) if inner.callee.last_name() == name);
+                let is_inner = call.arguments.iter().any(|it| it.value.any(is_namesake));
+                let is_called = |function: &&&Function| name == Some(&function.name) && !is_inner;
                 let mut entered = self.trace.entered.iter().skip(before.entered);
                 match entered.find(is_called) {
                     Some(helper) => {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Outcome, Path, Step};
+use super::{LostStep, Outcome, Path, Step};
 use crate::base::source::Span;
 use crate::eval::value::{Form, Frame, Origin, Site, V, address};
 use crate::eval::{Reader, Trace};
@@ -164,6 +164,10 @@ impl<'a> Footprint<'a> {
                 open.extend(match value.form {
                     Form::Class { .. } | Form::Closure { .. } => {
                         found.add_item(reader, value, path.trace, frame.site(span))
+                    }
+                    // Go's `type SyntaxError = json.SyntaxError`, which the project could make its own.
+                    Form::External(_) if reader.semantics.has_package_scope && reader.definition_of(name, frame).is_some_and(|it| it.1.side == Side::Implementation) => {
+                        return Err(LostStep { step: Step::DeclaredType, site: test.site });
                     }
                     _ => found.add_variable(reader, name, frame),
                 });

@@ -92,14 +92,16 @@ impl<'a> Path<'_, 'a> {
         if self.trace.may_reach_project(self.check) {
             let repeats = |it: &&Guard| it.kind == GuardKind::Loop && !it.condition.is_own();
             Step::Timing.at(self.check.guards.iter().find(repeats).map(|it| it.site))?;
-            let is_written_here = std::ptr::eq(self.check.site.module, reader.file);
-            let is_shared = self.trace.runs_shared_logic && is_written_here;
+            let is_here = |site: Site| std::ptr::eq(site.module, reader.file);
+            let is_shared = self.trace.runs_shared_logic
+                && (is_here(self.check.site) || self.check.claim.any(&mut |it| is_here(it.site)));
             Step::SharedHelper.at(is_shared.then_some(self.check.anchor))?;
             Step::SharedData.at(self.call_that_may_share())?;
         } else if self.trace.reach.around_body.is_some() {
             Step::Callee.at(self.call_of_unknown_value())?;
         }
-        self.account_for_names(reader)?;
+        Step::SharedData.at(self.read_of_shared_folder(reader))?;
+self.account_for_names(reader)?;
         Ok(Followed(()))
     }
 

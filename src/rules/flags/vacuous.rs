@@ -34,8 +34,7 @@ impl<'a> Classifier<'_, 'a> {
                 return Some(self.own_data(self.reader.value(answer, claim.site)));
             }
             (Relation::Called | Relation::CallCount, Form::Mock(_))
-                if !self.may_be_called(subject) =>
-            {
+                if !self.may_be_called(subject) && !self.must_be_called(assertion) => {
                 return Some(Judgement::vacuous(Reason::NoImplementation));
             }
             (Relation::Called | Relation::CallCount, _) => return None,
@@ -107,6 +106,12 @@ impl<'a> Classifier<'_, 'a> {
         })
         };
         file.is_shipped_file() && is_given(file)
+    }
+
+    /// The test passes, so a double that it expects to be called, and does not call, is called in a
+    /// way that was not traced: by the `__exit__` of `with timer:`, say.
+    fn must_be_called(&self, assertion: &Assertion<'a>) -> bool {
+        !assertion.negated && self.trace.reach.in_body && self.trace.called_doubles.is_empty()
     }
 
     /// Whether project code ran that could have called a double.

@@ -8,6 +8,7 @@ use crate::eval::value::{Form, V};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
+use crate::model::functions::{Flow, Term};
 
 /// What an existence check asks of which value.
 #[derive(Clone, Copy)]
@@ -59,6 +60,10 @@ impl<'a> Mirror<'_, 'a> {
             || quality == Quality::Present
                 && self.review.validators.rejects(callee)
                 && self.may_refuse(callee) != Some(false);
+        // Being there at all may be what the function decides, as with an optional cache.
+        let field = value.name().filter(|_| !std::ptr::eq(value.peeled(), call));
+        let may_be_left_out = quality == Quality::Present && field.is_some() && !self.always_gives(call, value);
+        let is_new_object = field.is_none() && call.name().and_then(|it| naming::words(it).next()).is_some_and(|it| it == "new");
         // `created_at` and `updated_at` in a title are no verbs.
         let fields = answers
             .iter()
@@ -69,7 +74,8 @@ impl<'a> Mirror<'_, 'a> {
         let intent = &self.intent.without(fields);
         let meant_more = match quality {
             Quality::NotEmpty if intent.is_about_finding() => false,
-            Quality::Type | Quality::Present if may_be_the_answer => intent.states_an_outcome(),
+            Quality::Type | Quality::Present if may_be_the_answer || is_new_object => intent.states_an_outcome(),
+            _ if may_be_left_out => intent.states_an_outcome() && !intent.is_about_switching_on(),
             Quality::Class => intent.promises_an_outcome() && !intent.is_about_shape(""),
             _ if intent.is_about_shape(call.name().unwrap_or_default())
                 && !intent.states_an_outcome() =>
@@ -91,6 +97,22 @@ impl<'a> Mirror<'_, 'a> {
                 .name()
                 .filter(|_| !matches!(value.peeled().form, Form::Call { .. })),
             quality,
+        })
+    }
+
+    /// Whether every result of a call has this field, and it is never null.
+    fn always_gives(&mut self, call: V<'a>, field: V<'a>) -> bool {
+        let owners = std::iter::successors(Some(field.peeled()), |it| match it.form {
+            Form::Member { owner, .. } | Form::Index { owner, .. } => Some(owner.peeled()),
+            _ => None,
+        });
+        let fields = owners.take_while(|it| !matches!(it.form, Form::Call { .. }));
+        let mut path: Vec<_> = fields.map(|it| it.name().unwrap_or_default()).collect();
+        path.reverse();
+        Flow::of_call(self.reader, call).is_some_and(|mut flow| {
+            flow.part_at(&path).is_some_and(|part| {
+                !part.may_be_absent && part.values.iter().all(|&it| *flow.term(it) != Term::Null)
+            })
         })
     }
 
@@ -139,7 +161,7 @@ fn asked<'a>(assertion: &Assertion<'a>) -> Option<Asked<'a>> {
         }
         Relation::Fails | Relation::Err => return None,
         Relation::Type if expected.is_some_and(is_boolean) => Quality::Verdict,
-        Relation::Type if expected.is_some_and(|it| it.is_class()) => Quality::Class,
+        Relation::Type if expected.is_some_and(is_own_class) => Quality::Class,
         Relation::Type => Quality::Type,
         Relation::Exists | Relation::HasMember => Quality::Present,
         _ if expected.is_some_and(|it| matches!(it.form, Form::Variant(..))) => return None,
@@ -155,4 +177,9 @@ fn asked<'a>(assertion: &Assertion<'a>) -> Option<Asked<'a>> {
 fn is_boolean(class: V) -> bool {
     let name = class.text().or(class.name()).unwrap_or_default();
     name.eq_ignore_ascii_case("bool") || name.eq_ignore_ascii_case("boolean")
+}
+
+/// `Status` or `httpx.Client`, and not `dict`.
+fn is_own_class(class: V) -> bool {
+    class.is_class() || class.external_name().is_some_and(|it| it.contains('.'))
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Mirror;
-use crate::base::ids::Reason;
+use crate::eval::Trace;
 use crate::base::naming;
 use crate::eval::value::V;
 use crate::lang::ir::{Function, Kind, Module, results};
@@ -64,22 +64,20 @@ impl<'a> Mirror<'_, 'a> {
         Some((name, function))
     }
 
-    /// Whether it tests the suite's own tools on purpose: a predicate that real tests apply to the
+    /// Whether it tests the suite's own tools on purpose: a helper that real tests apply to the
     /// project, or a helper or table that another test file keeps.
     pub(super) fn checks_test_support(&mut self, helper: Option<&'a Function>) -> bool {
         let is_applied = |helper: &Function| {
-            let uses_it = |claim: V<'a>| {
-                claim.any(&mut |it| it.is_foreign() || it.is_shipped_file())
-                    && claim.any(&mut |it| helper.span.contains(it.site.span))
+            let uses_it = |trace: &Trace<'a>| {
+                let judges = |claim: V<'a>| claim.any(&mut |it| it.is_foreign()) && claim.any(&mut |it| helper.span.contains(it.site.span));
+                trace.calls.iter().any(|it| it.call.is_shipped_file()) || trace.checks.iter().any(|it| judges(it.claim))
             };
             let traces = self.review.checks.iter().flat_map(|it| it.traces());
             let mut users =
                 traces.filter(|it| it.entered.iter().any(|it| std::ptr::eq(*it, helper)));
-            users.any(|trace| trace.checks.iter().any(|it| uses_it(it.claim)))
+            users.any(uses_it)
         };
-        let is_predicate =
-            (self.assertions(Reason::NoImplementation)).all(|it| it.truth().is_some());
-        if is_predicate && helper.is_some_and(is_applied) {
+        if helper.is_some_and(is_applied) {
             return true;
         }
         let Some((function, frame)) = self.test.runner else {

@@ -38,7 +38,7 @@ static RUNS: Phrases = LazyLock::new(|| phrases(ONLY_RUNS));
 static RUNS_IN_A_NOTE: Phrases = LazyLock::new(|| {
     phrases(&format!(
         r"{ONLY_RUNS}|(just|only|simply|merely)_(\w+_)?(verif|check|test|ensur|make|confirm|want|need)\w*
-        |used_to|would_(\w+_)?(throw|raise|fail|panic)|compil\w+|type_?check\w*|nothing_to_\w+
+        |(not|t)_care|used_to|would_(\w+_)?(throw|raise|fail|panic)|compil\w+|type_?check\w*|nothing_to_\w+
         |(get|got|reach\w*)_(here|this)|should_(\w+_)?(work|succeed|complete|pass|run|load)|works?"
     ))
 });
@@ -83,7 +83,7 @@ const OUTCOMES: &str = r"
     |exclud|preserv|propagat|restor|overrid|invok|deduplicat|prioriti[sz]|toggl|increas|decreas|reduc
     |disabl|enabl|trac|us|hid|choos)(e|es|ed)
     |(truncat|calculat|evict|deduplicat|normali[sz]at|propagat)ion
-    |appl(y|ies|ied)|retr(y|ies|ied)|notif(y|ies|ied)|passes_\w+_\w+|(falls?|falling)_back|fallback
+    |appl(y|ies|ied)|retr(y|ies|ied)|notif(y|ies|ied)|passes_(\w+_)*(to|through|on|along)|(falls?|falling)_back|fallback
     |defaults_to|returns?_(\w+_)?(true|false|default|correct|expected|same|first|last|latest|only|all)
     |triggers|rejects?|raises|throws|correct|right";
 static OUTCOME: Phrases = LazyLock::new(|| phrases(OUTCOMES));
@@ -102,6 +102,8 @@ static SURVIVAL: Phrases = LazyLock::new(|| {
         |waits?|lock(ed|s)?|busy|contention|reconnect\w*",
     )
 });
+
+static SWITCHING_ON: Phrases = LazyLock::new(|| phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up"));
 
 static ACCEPTANCE: Phrases = LazyLock::new(|| phrases(r"accept\w*|allow\w*|permit\w*|tolerat\w*"));
 
@@ -201,7 +203,11 @@ impl Intent {
         SURVIVAL.is_match(&self.title)
     }
 
-    pub fn is_about_acceptance(&self) -> bool {
+    pub fn is_about_switching_on(&self) -> bool {
+SWITCHING_ON.is_match(&self.title)
+}
+
+pub fn is_about_acceptance(&self) -> bool {
         ACCEPTANCE.is_match(&self.title)
     }
 

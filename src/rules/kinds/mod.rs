@@ -221,7 +221,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
         };
         let (check, _) = self.checks(Reason::CannotFail).find(|it| was_meant(it.0))?;
         let line = check.anchor.place()?.line;
-        (!self.intent.title_only_runs()).then(|| Gap::Dead(self.subject(), line))
+        // `a < b` alone does show that the two can be compared.
+let is_excused = check.fate == Fate::Inert && self.intent.only_runs() && !self.intent.states_an_outcome();
+(!self.intent.title_only_runs() && !is_excused).then(|| Gap::Dead(self.subject(), line))
     }
 
     /// Every check is about what the test made itself.

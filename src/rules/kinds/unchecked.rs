@@ -37,22 +37,24 @@ impl<'a> Mirror<'_, 'a> {
             )
         };
         let is_meant = match may_fail {
-            true => intent.states_an_outcome() && !intent.is_about_survival(),
-            false => intent.states_an_outcome() || self.calls().any(is_given_input),
+            None => false,
+            Some(true) => intent.states_an_outcome() && !intent.is_about_survival(),
+            Some(false) => intent.states_an_outcome() || self.calls().any(|it| it.name() == subject && is_given_input(it)),
         };
         (promises && is_meant && subject.is_some()).then_some(Gap::Unobserved(subject))
     }
 
     /// Whether not failing shows something: the test asks for it, or its last call can refuse.
-    fn may_fail(&mut self) -> bool {
-        let mut asked = (self.test.runs.iter()).flat_map(|run| &run.assertions);
-        asked.any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err))
-            || self.calls().last().is_some_and(|call| match call.form {
-                Form::Call { callee, .. } => self
-                    .may_refuse(callee)
-                    .unwrap_or(callee.is_foreign() && callee.outside_root().is_none()),
-                _ => false,
-            })
+    /// None if that call cannot be read, or the test rules out one failure among others.
+    fn may_fail(&mut self) -> Option<bool> {
+        let asked = || self.test.runs.iter().flat_map(|run| &run.assertions);
+        asked().all(|it| it.relation != Relation::Either).then_some(())?;
+        let is_asked = asked().any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err));
+        let refuses = match self.calls().last().map(|it| it.form) {
+            Some(Form::Call { callee, role: None, .. }) if callee.is_foreign() && callee.outside_root().is_none() && !callee.is_class() => self.may_refuse(callee)?,
+            _ => false,
+        };
+        Some(is_asked || refuses)
     }
 
     /// Whether a function can fail on purpose, if it can be read.

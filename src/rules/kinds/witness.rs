@@ -46,7 +46,7 @@ pub enum Quality {
     Present,
     NotEmpty,
     Type,
-    /// One of the project's classes, which shows that a factory makes one.
+    /// A class that is not built in, which shows that a factory makes one.
     Class,
     /// A boolean, whichever it is.
     Verdict,
