@@ -306,7 +306,12 @@ impl<'a> Evaluator<'a> {
                 if callee.any(&mut |it| it.origin == Origin::Named && matches!(it.form, Form::Closure { .. } | Form::Class { .. } | Form::Constant { .. })))
         };
         // `assume(total).equals(2)` is handed it earlier in its chain.
-        let mut given = arguments.iter().map(|each| each.value).chain(callee.receiver());
+        let start = std::iter::successors(Some(callee), |it| it.receiver()).last();
+        let earlier = match start.map(|it| it.form) {
+            Some(Form::Call { callee, arguments, .. }) if callee.external_name().is_some() => arguments,
+            _ => &[],
+        };
+        let mut given = arguments.iter().chain(earlier).map(|each| each.value);
         given.find(|value| !is_known && value.any(&mut { is_result }))
     }
 
