@@ -271,9 +271,14 @@ impl<'a> Evaluator<'a> {
             Form::Unknown => is_unused && !self.control.in_callback(),
             _ => {
                 // `kit.assert.calledOnce(spy)`
-                let group = callee.receiver().filter(|it| matches!(it.form, Form::Member { .. }));
+                let group = callee
+                    .receiver()
+                    .filter(|it| matches!(it.form, Form::Member { .. }));
                 (naming::is_assertion(name)
-                    || is_unused && group.and_then(|it| it.name()).is_some_and(naming::is_assertion)
+                    || is_unused
+                        && group
+                            .and_then(|it| it.name())
+                            .is_some_and(naming::is_assertion)
                     || is_unused && self.phase == Phase::Body && naming::may_assert(name))
                     && self
                         .function_of(callee)
@@ -308,7 +313,9 @@ impl<'a> Evaluator<'a> {
         // `assume(total).equals(2)` is handed it earlier in its chain.
         let start = std::iter::successors(Some(callee), |it| it.receiver()).last();
         let earlier = match start.map(|it| it.form) {
-            Some(Form::Call { callee, arguments, .. }) if callee.external_name().is_some() => arguments,
+            Some(Form::Call {
+                callee, arguments, ..
+            }) if callee.external_name().is_some() => arguments,
             _ => &[],
         };
         let mut given = arguments.iter().chain(earlier).map(|each| each.value);

@@ -392,6 +392,12 @@ impl<'a> Evaluator<'a> {
             {
                 self.lose_checks(first_check..self.trace.checks.len(), Fate::Swallowed);
             }
+            // The test goes on after `with suppress(Error): raise Error`.
+            if self.timing(callee) == TimingRole::Swallows
+                && with.body.any(|it| matches!(it.kind, Kind::Raise(_)))
+            {
+                self.control.flow = Flow::Next;
+            }
         }
         if !self.control.is_deferred() {
             self.framework().leave(self, context);

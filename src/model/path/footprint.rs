@@ -166,8 +166,16 @@ impl<'a> Footprint<'a> {
                         found.add_item(reader, value, path.trace, frame.site(span))
                     }
                     // Go's `type SyntaxError = json.SyntaxError`, which the project could make its own.
-                    Form::External(_) if reader.semantics.has_package_scope && reader.definition_of(name, frame).is_some_and(|it| it.1.side == Side::Implementation) => {
-                        return Err(LostStep { step: Step::DeclaredType, site: test.site });
+                    Form::External(_)
+                        if reader.semantics.has_package_scope
+                            && reader
+                                .definition_of(name, frame)
+                                .is_some_and(|it| it.1.side == Side::Implementation) =>
+                    {
+                        return Err(LostStep {
+                            step: Step::DeclaredType,
+                            site: test.site,
+                        });
                     }
                     _ => found.add_variable(reader, name, frame),
                 });

@@ -97,15 +97,15 @@ impl<'a> Path<'_, 'a> {
                 && (is_here(self.check.site) || self.check.claim.any(&mut |it| is_here(it.site)));
             Step::SharedHelper.at(is_shared.then_some(self.check.anchor))?;
             Step::SharedData.at(self.call_that_may_share())?;
-        } else if self.trace.reach.around_body.is_some() {
+        } else {
             Step::Callee.at(self.call_of_unknown_value())?;
         }
         Step::SharedData.at(self.read_of_shared_folder(reader))?;
-self.account_for_names(reader)?;
+        self.account_for_names(reader)?;
         Ok(Followed(()))
     }
 
-    /// Set-up may have left the project's code in any collection: `routes.get("/").handler()`.
+    /// A callback's parameter, or what set-up left in a collection: `routes.get("/").handler()`.
     fn call_of_unknown_value(self) -> Option<Site<'a>> {
         let is_unknown = |callee: V<'a>| {
             let owner = callee.receiver().unwrap_or(callee);

@@ -2,8 +2,8 @@
 
 use super::Path;
 
-use crate::eval::value::{Form, Site, V};
 use crate::eval::Reader;
+use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::vocabulary::{LibraryRole, Position};
 
@@ -32,11 +32,23 @@ impl<'a> Path<'_, 'a> {
 
     /// A test that only reads a folder which it did not make sees what earlier tests left there.
     pub(super) fn read_of_shared_folder(self, reader: &Reader<'a>) -> Option<Site<'a>> {
-        let role = |it: V<'a>| reader.vocabulary.role(Position::Library, it.outside_root()?);
-        let in_body = || self.trace.calls.iter().filter(|it| !it.in_setup).map(|it| it.call);
+        let role = |it: V<'a>| {
+            reader
+                .vocabulary
+                .role(Position::Library, it.outside_root()?)
+        };
+        let in_body = || {
+            self.trace
+                .calls
+                .iter()
+                .filter(|it| !it.in_setup)
+                .map(|it| it.call)
+        };
         let makes_files = |call: V<'a>| {
             matches!(call.form, Form::Call { role, .. } if role == LibraryRole::Write)
-                || call.any(&mut |it| role(it) == LibraryRole::Scratch && self.test.test.site.contains(it.site))
+                || call.any(&mut |it| {
+                    role(it) == LibraryRole::Scratch && self.test.test.site.contains(it.site)
+                })
         };
         let read = in_body().find(|it| role(it) == LibraryRole::File)?;
         (!in_body().any(makes_files)).then_some(read.site)

@@ -34,7 +34,8 @@ impl<'a> Classifier<'_, 'a> {
                 return Some(self.own_data(self.reader.value(answer, claim.site)));
             }
             (Relation::Called | Relation::CallCount, Form::Mock(_))
-                if !self.may_be_called(subject) && !self.must_be_called(assertion) => {
+                if !self.may_be_called(subject) && !self.must_be_called(assertion) =>
+            {
                 return Some(Judgement::vacuous(Reason::NoImplementation));
             }
             (Relation::Called | Relation::CallCount, _) => return None,

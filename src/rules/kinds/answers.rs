@@ -6,6 +6,7 @@ use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::Operator;
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
 use crate::model::functions::{Flow, Term};
@@ -62,8 +63,13 @@ impl<'a> Mirror<'_, 'a> {
                 && self.may_refuse(callee) != Some(false);
         // Being there at all may be what the function decides, as with an optional cache.
         let field = value.name().filter(|_| !std::ptr::eq(value.peeled(), call));
-        let may_be_left_out = quality == Quality::Present && field.is_some() && !self.always_gives(call, value);
-        let is_new_object = field.is_none() && call.name().and_then(|it| naming::words(it).next()).is_some_and(|it| it == "new");
+        let may_be_left_out =
+            quality == Quality::Present && field.is_some() && !self.always_gives(call, value);
+        let is_new_object = field.is_none()
+            && call
+                .name()
+                .and_then(|it| naming::words(it).next())
+                .is_some_and(|it| it == "new");
         // `created_at` and `updated_at` in a title are no verbs.
         let fields = answers
             .iter()
@@ -72,9 +78,21 @@ impl<'a> Mirror<'_, 'a> {
             .filter_map(|it| it.0.value.name())
             .filter(|it| naming::words(it).count() > 1);
         let intent = &self.intent.without(fields);
+        let is_read = (self.reader.code_of(callee))
+            .is_some_and(|it| !it.0.is_abstract() && it.1.side == Side::Implementation);
         let meant_more = match quality {
+            // What a live service answers may have no value to expect.
+            Quality::Present | Quality::NotEmpty if self.runs_end_to_end() => false,
+            Quality::Type | Quality::Class if self.asks_for_a_choice_of_type() => false,
+            Quality::Present | Quality::NotEmpty | Quality::Type
+                if !is_read && !intent.states_an_outcome() =>
+            {
+                false
+            }
             Quality::NotEmpty if intent.is_about_finding() => false,
-            Quality::Type | Quality::Present if may_be_the_answer || is_new_object => intent.states_an_outcome(),
+            Quality::Type | Quality::Present if may_be_the_answer || is_new_object => {
+                intent.states_an_outcome()
+            }
             _ if may_be_left_out => intent.states_an_outcome() && !intent.is_about_switching_on(),
             Quality::Class => intent.promises_an_outcome() && !intent.is_about_shape(""),
             _ if intent.is_about_shape(call.name().unwrap_or_default())
@@ -98,6 +116,36 @@ impl<'a> Mirror<'_, 'a> {
                 .filter(|_| !matches!(value.peeled().form, Form::Call { .. })),
             quality,
         })
+    }
+
+    /// Whether its file or class says so: `ChatIT`, `tests/e2e/`.
+    fn runs_end_to_end(&self) -> bool {
+        let test = self.test.test;
+        let path = std::path::Path::new(&test.site.module.source.shown);
+        let is_failsafe = path
+            .file_stem()
+            .is_some_and(|it| it.to_string_lossy().ends_with("IT"));
+        let mut words = (path.to_str().unwrap_or_default()).split(['/', '_', '-', '.']);
+        is_failsafe || words.any(|it| matches!(it, "e2e" | "live"))
+    }
+
+    /// Whether the title names the type, or the test expects several.
+    fn asks_for_a_choice_of_type(&self) -> bool {
+        let checks = self
+            .assertions(Reason::ExistenceOnly)
+            .filter(|it| it.relation == Relation::Type);
+        let types: Vec<_> = checks
+            .filter_map(|it| Some((it.subject, it.value()?.name()?)))
+            .collect();
+        let differs = |one: &(V, &str)| {
+            types
+                .iter()
+                .any(|it| std::ptr::eq(it.0, one.0) && it.1 != one.1)
+        };
+        types
+            .iter()
+            .take(16)
+            .any(|it| differs(it) || naming::words(it.1).count() > 1 && self.intent.names(it.1))
     }
 
     /// Whether every result of a call has this field, and it is never null.

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::Mirror;
-use crate::eval::Trace;
 use crate::base::naming;
+use crate::eval::Trace;
 use crate::eval::value::V;
 use crate::lang::ir::{Function, Kind, Module, results};
 use crate::lang::layout::Side;
@@ -69,8 +69,12 @@ impl<'a> Mirror<'_, 'a> {
     pub(super) fn checks_test_support(&mut self, helper: Option<&'a Function>) -> bool {
         let is_applied = |helper: &Function| {
             let uses_it = |trace: &Trace<'a>| {
-                let judges = |claim: V<'a>| claim.any(&mut |it| it.is_foreign()) && claim.any(&mut |it| helper.span.contains(it.site.span));
-                trace.calls.iter().any(|it| it.call.is_shipped_file()) || trace.checks.iter().any(|it| judges(it.claim))
+                let judges = |claim: V<'a>| {
+                    claim.any(&mut |it| it.is_foreign())
+                        && claim.any(&mut |it| helper.span.contains(it.site.span))
+                };
+                trace.calls.iter().any(|it| it.call.is_shipped_file())
+                    || trace.checks.iter().any(|it| judges(it.claim))
             };
             let traces = self.review.checks.iter().flat_map(|it| it.traces());
             let mut users =

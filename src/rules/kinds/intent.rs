@@ -49,7 +49,7 @@ static MODEST: Phrases = LazyLock::new(|| {
         r"accept\w*|allow\w*|permit\w*|tolerat\w*|surviv\w*|support\w*|handl(e|es|ed|ing)|valid|ok|okay
         |can|able|may|safe|safely|works?|succe\w+|runs|loads|loadable|starts|completes|compil\w+
         |import\w*|export\w*|expos\w+|exist\w*|defined|available|accessible|callable|provides?
-        |instantiat\w+|construct\w*|init|initiali[sz]\w+|creation|new|setup|races?|concurren\w+
+        |instantiat\w+|construct\w*|builds_with|init|initiali[sz]\w+|creation|new|setup|races?|concurren\w+
         |threads?|idempotent|twice|compat\w*|deprecated|legacy|perf\w*|bench\w*|stress|examples?",
     )
 });
@@ -103,7 +103,8 @@ static SURVIVAL: Phrases = LazyLock::new(|| {
     )
 });
 
-static SWITCHING_ON: Phrases = LazyLock::new(|| phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up"));
+static SWITCHING_ON: Phrases =
+    LazyLock::new(|| phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up"));
 
 static ACCEPTANCE: Phrases = LazyLock::new(|| phrases(r"accept\w*|allow\w*|permit\w*|tolerat\w*"));
 
@@ -204,10 +205,10 @@ impl Intent {
     }
 
     pub fn is_about_switching_on(&self) -> bool {
-SWITCHING_ON.is_match(&self.title)
-}
+        SWITCHING_ON.is_match(&self.title)
+    }
 
-pub fn is_about_acceptance(&self) -> bool {
+    pub fn is_about_acceptance(&self) -> bool {
         ACCEPTANCE.is_match(&self.title)
     }
 

@@ -215,6 +215,8 @@ impl<'m, 'a> Mirror<'m, 'a> {
     /// A check of the project that was meant to fail and cannot. `assert True` was never meant to.
     fn dead_check(&self) -> Option<Gap<'a>> {
         let was_meant = |check: &Check| match check.fate {
+            // Only doubt made a check of it.
+            _ if check.unfollowed => false,
             Fate::Live => !check.claim.is_own(),
             Fate::Unreachable => !check.fails_if_reached && !is_marker(check.claim),
             Fate::Swallowed | Fate::Inert => true,
@@ -222,8 +224,10 @@ impl<'m, 'a> Mirror<'m, 'a> {
         let (check, _) = self.checks(Reason::CannotFail).find(|it| was_meant(it.0))?;
         let line = check.anchor.place()?.line;
         // `a < b` alone does show that the two can be compared.
-let is_excused = check.fate == Fate::Inert && self.intent.only_runs() && !self.intent.states_an_outcome();
-(!self.intent.title_only_runs() && !is_excused).then(|| Gap::Dead(self.subject(), line))
+        let is_excused = check.fate == Fate::Inert
+            && self.intent.only_runs()
+            && !self.intent.states_an_outcome();
+        (!self.intent.title_only_runs() && !is_excused).then(|| Gap::Dead(self.subject(), line))
     }
 
     /// Every check is about what the test made itself.
@@ -278,7 +282,11 @@ let is_excused = check.fate == Fate::Inert && self.intent.only_runs() && !self.i
             // After real calls, such a check may be a helper's own, or mark that the end was reached.
             let mut checks = self.checks(Reason::NoImplementation);
             return match checks.any(|it| self.judged.site.contains(it.0.site)) {
-                true => (!self.intent.is_modest()).then(|| Gap::OwnData(self.subject())),
+                true => {
+                    let is_flag = (self.assertions(Reason::NoImplementation))
+                        .all(|it| it.relation == Relation::Truthy && it.subject.is_scalar());
+                    (!self.intent.is_modest() && !is_flag).then(|| Gap::OwnData(self.subject()))
+                }
                 false => self.unchecked(),
             };
         }

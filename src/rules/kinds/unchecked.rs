@@ -5,7 +5,7 @@ use super::witness::Gap;
 use crate::base::ids::Reason;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
-use crate::lang::vocabulary::{ChangeRole, Position, Relation};
+use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Relation};
 use crate::model::functions::Callee;
 
 impl<'a> Mirror<'_, 'a> {
@@ -19,7 +19,9 @@ impl<'a> Mirror<'_, 'a> {
             if self.swallows_everything(function) {
                 return Some(Gap::Swallowed(subject));
             }
-            if self.judges_in_vain(function) {
+            let is_excused =
+                intent.only_runs() && intent.is_degenerate() && !intent.states_an_outcome();
+            if self.judges_in_vain(function) && !is_excused {
                 return Some(Gap::Unasserted(subject));
             }
         }
@@ -39,7 +41,12 @@ impl<'a> Mirror<'_, 'a> {
         let is_meant = match may_fail {
             None => false,
             Some(true) => intent.states_an_outcome() && !intent.is_about_survival(),
-            Some(false) => intent.states_an_outcome() || self.calls().any(|it| it.name() == subject && is_given_input(it)),
+            Some(false) => {
+                intent.states_an_outcome()
+                    || self
+                        .calls()
+                        .any(|it| it.name() == subject && is_given_input(it))
+            }
         };
         (promises && is_meant && subject.is_some()).then_some(Gap::Unobserved(subject))
     }
@@ -48,19 +55,41 @@ impl<'a> Mirror<'_, 'a> {
     /// None if that call cannot be read, or the test rules out one failure among others.
     fn may_fail(&mut self) -> Option<bool> {
         let asked = || self.test.runs.iter().flat_map(|run| &run.assertions);
-        asked().all(|it| it.relation != Relation::Either).then_some(())?;
+        asked()
+            .all(|it| it.relation != Relation::Either)
+            .then_some(())?;
         let is_asked = asked().any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err));
+        // A plug-in may check what the test gives: `@mpl_image_compare`.
+        let gives = |it: &&Expr| matches!(it.kind, Kind::Name(_));
+        let is_marked = self
+            .test
+            .function
+            .is_some_and(|it| !it.decorators.is_empty() && results(it).iter().any(gives));
+        (!is_marked).then_some(())?;
         let refuses = match self.calls().last().map(|it| it.form) {
-            Some(Form::Call { callee, role: None, .. }) if callee.is_foreign() && callee.outside_root().is_none() && !callee.is_class() => self.may_refuse(callee)?,
+            Some(Form::Call { callee, role, .. })
+                if callee.is_foreign()
+                    && callee.outside_root().is_none()
+                    && !callee.is_class()
+                    && (role.is_none() || role == LibraryRole::Parser) =>
+            {
+                self.may_refuse(callee)?
+            }
             _ => false,
         };
         Some(is_asked || refuses)
     }
 
-    /// Whether a function can fail on purpose, if it can be read.
+    /// Whether a function can fail on purpose, if it has code that can be read.
     pub(super) fn may_refuse(&mut self, callee: V<'a>) -> Option<bool> {
         let callee = Callee::of(self.reader, callee).filter(|it| !it.function.is_abstract())?;
-        Some(callee.summary().may_raise)
+        let acts =
+            |it: &Expr| !matches!(it.kind, Kind::Block(_) | Kind::Nothing | Kind::Discard(_));
+        callee
+            .function
+            .body
+            .any(acts)
+            .then(|| callee.summary().may_raise)
     }
 
     /// Whether the last function that it calls declares an answer.
