@@ -364,7 +364,7 @@ fn functions_names_the_computed_parts_that_no_test_observes() {
     assert_eq!(unobserved(), ["tip"]);
     project
         .run("functions")
-        .assert_says(&["Tested in part", "tip"]);
+        .assert_reports(&["Tested in part", "no check observes `tip`"]);
     test("tip", 35);
     assert_eq!(unobserved(), [""; 0]);
 }
