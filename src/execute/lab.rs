@@ -86,6 +86,8 @@ impl Lab {
             ("CARGO_TARGET_DIR", target.clone()),
             ("CARGO_BUILD_BUILD_DIR", target),
             ("CARGO_TERM_COLOR", "never".into()),
+            // A backtrace takes far longer than most tests.
+            ("RUST_BACKTRACE", "0".into()),
             // Nothing is installed.
             ("CARGO_NET_OFFLINE", "true".into()),
             ("GOPROXY", "off".into()),

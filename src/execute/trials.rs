@@ -125,6 +125,15 @@ impl<'t> Trials<'t> {
                 .filter_map(|it| Some(vec![task(it.bug.as_ref()?, Some(it.test))])),
         );
 
+        // A bug that acts on import meets every test in a new process, so it waits until the others are done.
+        let is_slow = |task: &Task| {
+            self.baseline
+                .reach
+                .get(&task.number)
+                .is_some_and(|it| it.is_on_load)
+        };
+        groups.sort_by_key(|group| group.iter().any(is_slow));
+
         let shared = &*runners;
         let switched = self.lab.each(&groups, |group| {
             let (mut trials, mut catchers) = (Vec::new(), Vec::new());
@@ -153,9 +162,15 @@ impl<'t> Trials<'t> {
                     self.progress.inc(1);
                 }
             }
-            all.extend(trials.into_iter().flatten());
+            all.extend(
+                group
+                    .iter()
+                    .map(|it| it.number)
+                    .zip(trials.into_iter().flatten()),
+            );
         }
-        Ok(self.results(runners, all))
+        all.sort_by_key(|it| it.0);
+        Ok(self.results(runners, all.into_iter().map(|it| it.1).collect()))
     }
 
     fn results(&self, runners: &Runners, mut bugs: Vec<Trial>) -> Results {

@@ -96,17 +96,17 @@ impl Module {
             })
         };
         let opening = |span, after| edit(span, after, Form::Opening(format!("{first};")));
-        let Kind::Block(block) = &function.body.kind else {
+        if !matches!(function.body.kind, Kind::Block(_)) {
             let form = Form::Value {
                 statement: None,
                 is_pure: false,
             };
             return edit(body, answer.to_owned(), form).filter(|_| language == Typescript);
-        };
+        }
         match language {
             Python => {
                 let span = Span {
-                    start: block.statements.first()?.span.start,
+                    start: self.after_docstring(function)?,
                     ..body
                 };
                 let yields = function.body.any(|it| matches!(it.kind, Kind::Yield(_)));
@@ -125,6 +125,29 @@ impl Module {
             ),
             Rust => opening(body, format!("{{ {answer} }}")),
             _ => opening(body, format!("{{ {first}; }}")),
+        }
+    }
+
+    /// Where the first statement that is code begins.
+    fn after_docstring(&self, function: &Function) -> Option<u32> {
+        let (body, source) = (function.body.span, &self.source);
+        let Some(docstring) = self.docstring(function) else {
+            return Some(body.start);
+        };
+        let end = body.start + (source.slice(body).find(docstring)? + docstring.len()) as u32;
+        (source.line(end) + 1..=source.line(body.end)).find_map(|line| {
+            let line = source.line_span(line);
+            let code = source.slice(line).trim_start();
+            (!code.is_empty() && !code.starts_with('#')).then(|| line.end - code.len() as u32)
+        })
+    }
+
+    /// A value that is there, and is no function's right answer.
+    pub fn nonsense(&self) -> Option<&'static str> {
+        match self.language {
+            Python => Some("object()"),
+            Typescript => Some("new Object()"),
+            _ => None,
         }
     }
 

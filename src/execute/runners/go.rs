@@ -75,7 +75,7 @@ impl Runner for Go<'_> {
     }
 
     fn build(&mut self) -> Result<Option<String>> {
-        let format = "{{.ImportPath}}\t{{.Dir}}\t{{join .Deps \",\"}}";
+        let format = "{{.ImportPath}}\t{{.Dir}}\t{{join .Deps \",\"}}\t{{join .TestImports \",\"}},{{join .XTestImports \",\"}}";
         let (succeeded, list) = go(
             &self.folder,
             &["list", "-e", "-test", "-deps", "-f", format, "./..."],
@@ -84,7 +84,7 @@ impl Runner for Go<'_> {
         if !succeeded {
             return Ok(Some(list));
         }
-        let rows: Vec<[&str; 3]> = list
+        let rows: Vec<[&str; 4]> = list
             .lines()
             .filter_map(|it| Vec::from_iter(it.split('\t')).try_into().ok())
             .collect();
@@ -97,13 +97,15 @@ impl Runner for Go<'_> {
             .map(|it| it[0])
             .collect();
         // A test that starts a program may build any package.
-        let may_reach = |needs: &str| {
-            needs
-                .split(',')
-                .any(|it| it == "os/exec" || changed.contains(&it))
+        let starts_programs = |folder: &str| {
+            rows.iter()
+                .any(|it| it[1] == folder && it[3].split(',').any(|it| it == "os/exec"))
         };
-        let wanted = rows.iter().filter(|[name, folder, needs]| {
-            name.ends_with(".test") && holds(&self.test_files, folder) && may_reach(needs)
+        let may_reach = |needs: &str| needs.split(',').any(|it| changed.contains(&it));
+        let wanted = rows.iter().filter(|[name, folder, needs, _]| {
+            name.ends_with(".test")
+                && holds(&self.test_files, folder)
+                && (may_reach(needs) || starts_programs(folder))
         });
         let folders: Vec<_> = wanted.map(|it| Path::new(it[1])).collect();
         let (mut tests, mut errors) = (Programs::default(), String::new());

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::relevance::{
-    Hazards, Relevance, chain_is_incidental, is_incidental, is_upkeep, meaning,
+    Hazards, Relevance, chain_is_incidental, is_incidental, is_incidental_function, is_upkeep,
+    meaning,
 };
 use crate::base::ids::BugKind;
 use crate::base::naming;
@@ -16,6 +17,7 @@ use crate::lang::vocabulary::{CheckRole, ClassRole, Position};
 use crate::model::functions::{Callee, Flow, nudged};
 use crate::rules::cases::guards::binds;
 use crate::rules::cases::model::quote;
+use crate::rules::functions::Watched;
 
 /// How likely a bug is to survive, and to matter if it does. The best comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,12 +108,13 @@ impl<'f, 'a> Finder<'f, 'a> {
         }
     }
 
-    /// `unobserved` names the parts of the function that no test observes.
-    pub fn candidates(mut self, unobserved: &[String]) -> Vec<Candidate> {
-        let function = self.flow.callee().function;
-        if !is_incidental(&function.name) {
+    pub fn candidates(mut self, watched: &Watched) -> Vec<Candidate> {
+        let (function, unobserved) = (self.flow.callee().function, &watched.unobserved);
+        let answers = !results(function).into_iter().all(is_empty);
+        if !is_incidental_function(&function.name, answers) {
             self.visit(&function.body, Context::default());
             self.emptied();
+            self.wrong_answer(watched);
         }
         let is_unobserved = |name: &str| unobserved.iter().any(|it| it == name);
         let parts = if unobserved.is_empty() {
@@ -195,7 +198,10 @@ impl<'f, 'a> Finder<'f, 'a> {
         let is_empty = |code: &Expr| is_empty(code) || self.text(code.span) == answer;
         let answers = !answer.is_empty() && !results(function).into_iter().all(is_empty);
         let acts = function.body.any(|part| match &part.kind {
-            Kind::Discard(inner) => self.is_effect(inner),
+            // A `close` that closes nothing is a leak.
+            Kind::Discard(inner) => {
+                self.is_effect(inner) || is_upkeep(&function.name) && !chain_is_incidental(inner)
+            }
             Kind::Bind(bind) => self.is_write(bind, part.span),
             kind => matches!(kind, Kind::Raise(_) | Kind::Assert(_)),
         });
@@ -602,6 +608,8 @@ impl<'f, 'a> Finder<'f, 'a> {
             {
                 return;
             }
+            // No test can stand on `1e-9`.
+            Some((_, &Kind::Number(limit))) if limit != 0.0 && limit.abs() < 0.01 => return,
             // `len(items) > 0` asks only whether there are any, and `a < b` mostly sorts or walks.
             Some((_, Kind::Number(0.0)))
                 if self
@@ -752,7 +760,19 @@ fn is_shortcut(module: &Module, condition: &Expr, body: &Expr) -> bool {
         .any(|it| ["len", "length", "size", "is_empty", "isEmpty"].contains(&it));
     let asks_for_none =
         asks_for_size && !condition.any(|it| matches!(it.kind, Kind::Number(size) if size != 0.0));
+    // `if "%" not in text: return text` and `if start == end: return ""` are fast paths too.
+    let is_asked_about =
+        |answer: &Expr| matches!(&answer.kind, Kind::Name(name) if condition.named(name).is_some());
+    let compares_two = matches!(&condition.kind, Kind::Op(Operator::Equal, sides) if sides.iter().all(|it| matches!(it.kind, Kind::Name(_))));
     match &ending(body).kind {
+        Kind::Return(answer)
+            if is_asked_about(answer) && !condition.any(|it| matches!(it.kind, Kind::Null)) =>
+        {
+            true
+        }
+        Kind::Return(answer) if compares_two => {
+            is_empty(answer) || matches!(answer.kind, Kind::Bool(true))
+        }
         Kind::Return(answer) if asks_for_none => {
             is_empty(answer) || matches!(answer.kind, Kind::Name(_))
         }

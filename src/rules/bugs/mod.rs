@@ -47,6 +47,8 @@ use crate::rules::functions::{Survey, Watch, Watched};
 use crate::rules::verdict::Verdict;
 
 const MOST_IN_A_FUNCTION: usize = 5;
+/// Folders of code that is not shipped. It gets bugs only if `--impl` names it.
+const ASIDE: [&str; 6] = ["docs", "doc", "examples", "benches", "benchmarks", "fuzz"];
 
 #[derive(Clone)]
 pub struct PlantedBug {
@@ -200,8 +202,17 @@ impl Plan {
         } else {
             &options.implementation
         };
+        let is_aside = |file: &Path| {
+            let folder = file
+                .strip_prefix(&options.current_dir)
+                .ok()
+                .and_then(|it| it.iter().next());
+            options.implementation.is_empty()
+                && folder.is_some_and(|it| ASIDE.iter().any(|name| it == *name))
+        };
         let is_wanted = |file: &Path, span| {
-            (named.is_empty() || named.iter().any(|it| file.starts_with(it)))
+            !is_aside(file)
+                && (named.is_empty() || named.iter().any(|it| file.starts_with(it)))
                 && focus.is_none_or(|it| it.holds_definition(file, span))
         };
         let mut files: BTreeMap<&Path, (Vec<&Watched>, Vec<&Subject>)> = BTreeMap::new();
@@ -338,8 +349,7 @@ impl Planner<'_> {
                     callee(reader, path, function.span)?,
                     self.words_of_callers(function),
                 );
-                let found = Finder::new(reader, callee, self.hazards, &words)
-                    .candidates(&function.unobserved);
+                let found = Finder::new(reader, callee, self.hazards, &words).candidates(function);
                 Some(self.choose(function, found, &foreseen))
             });
             each.collect::<Vec<_>>()

@@ -6,12 +6,13 @@ use crate::base::ids::BugKind;
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::eval::value::Form as Meaning;
-use crate::lang::ir::{Call, Expr, Kind, Operator, Type};
+use crate::lang::ir::{Call, Expr, Kind, Operator, Type, results};
 use crate::lang::switch::Form;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::Term;
 use crate::model::functions::Callee;
 use crate::rules::cases::model::quote;
+use crate::rules::functions::{Watch, Watched};
 
 /// Words in the names of fields and arguments that hold only wording or the time of day.
 const UNCHECKABLE: [&str; 16] = [
@@ -65,6 +66,32 @@ impl<'a> Finder<'_, 'a> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// A mirror that checks `is not None` catches the emptying, and nothing else.
+    pub fn wrong_answer(&mut self, watched: &Watched) {
+        let answers = results(self.flow.callee().function);
+        let computed = answers
+            .into_iter()
+            .rfind(|it| matches!(it.kind, Kind::Call(_) | Kind::Name(_) | Kind::Member(_)));
+        if let (Some(answer), Some(wrong), false) =
+            (computed, self.module.nonsense(), watched.mirrors.is_empty())
+        {
+            let likelihood = if watched.status == Watch::MirrorsOnly {
+                Likelihood::Likely
+            } else {
+                Likelihood::Unlikely
+            };
+            let description = "it gives a meaningless object".to_owned();
+            self.add_value(
+                BugKind::WrongPart,
+                likelihood,
+                answer,
+                wrong.to_owned(),
+                Context::default(),
+                description,
+            );
         }
     }
 

@@ -71,6 +71,23 @@ pub fn is_incidental(name: &str) -> bool {
     naming::words(name).any(|word| INCIDENTAL.contains(&word.as_str()))
 }
 
+/// `log_request` is incidental, but `read_audit_log` gives an answer on which its callers rely.
+pub fn is_incidental_function(name: &str, answers: bool) -> bool {
+    // Any hash is a correct one, and a cache may always miss.
+    let is_free = |word: compact_str::CompactString| {
+        [
+            "cache", "cached", "repr", "hint", "capacity", "debug", "delay", "jitter",
+        ]
+        .contains(&word.as_str())
+    };
+    matches!(name, "__hash__" | "hashCode" | "hash")
+        || if answers {
+            naming::words(name).any(is_free)
+        } else {
+            is_incidental(name)
+        }
+}
+
 /// Whether a name is that of a path or an address. A wrong one could lead out of the scratch copy.
 pub fn is_place(name: &str) -> bool {
     const PLACES: [&str; 14] = [

@@ -71,6 +71,14 @@ def f(self, n, items):
 }
 
 #[test]
+fn empties_a_body_that_opens_with_an_import_and_spares_a_fast_path() {
+    let code = "def f(text):\n    'Decodes.'\n    from a import b\n    if '%' not in text:\n        return text\n    return b(text)\n";
+    let run = plan(&python(code), "");
+    assert_eq!(run.each("bugs", "bug"), ["emptied", "swapped"]);
+    assert!(run.each("bugs", "before")[0].starts_with("from a import b\n"));
+}
+
+#[test]
 fn never_changes_what_is_deleted_or_whether_it_is() {
     let code = "\
 import shutil
