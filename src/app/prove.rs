@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,7 +14,7 @@ use crate::base::files::{Disk, Files, repository_root};
 use crate::base::source::{Span, decode};
 use crate::execute::{self, Order};
 use crate::gate::git::{Changes, Side};
-use crate::gate::settings::{Settings, common_folder};
+use crate::gate::settings::Settings;
 use crate::gate::{self};
 use crate::lang::layout::Layout;
 use crate::project::{Project, is_source};
@@ -183,14 +183,12 @@ fn root(project: &Project, settings: &Settings) -> Result<PathBuf> {
         .map(Path::to_owned)
         .or(outermost)
         .unwrap_or(folder.to_owned());
-    if !options.current_dir.starts_with(&own) && !own.starts_with(&options.current_dir) {
-        bail!(
-            "{} is not around the current folder; start `prove` in the project",
-            settings.shown(&own)
-        );
-    }
-    let all = [&[own][..], &options.implementation].concat();
-    Ok(common_folder(&all).unwrap_or(folder).to_owned())
+    let holds_all = |root: &&PathBuf| {
+        let mut named = settings.scope.paths.iter().chain(&options.implementation);
+        named.all(|it| it.starts_with(root))
+    };
+    let root = [&own, &options.current_dir].into_iter().find(holds_all);
+    root.cloned().context("the tests and the implementation are not in one project; start `prove` in a folder that holds both")
 }
 
 /// What has to change in a copy of the working tree to make it the index.

@@ -51,6 +51,17 @@ pub struct Order<'o> {
     pub jobs: usize,
 }
 
+impl<'o> Order<'o> {
+    /// Where a command starts. Outside the root, that would be the user's own folder.
+    fn folder(&self) -> &'o Path {
+        if self.current_dir.starts_with(self.root) {
+            self.current_dir
+        } else {
+            self.root
+        }
+    }
+}
+
 pub fn run(project: &Project, plan: &Plan, tests: &[Verdict], order: &Order) -> Result<Results> {
     let started = Instant::now();
     let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}")?;

@@ -1,5 +1,6 @@
 //! Cargo: one build of the test programs, on a copy of the dependencies that the user has built.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -32,7 +33,7 @@ impl<'l> Cargo<'l> {
             arguments: Vec::new(),
             folder: lab.scratch.twin(folder),
             // What it would keep for a later build is thrown away.
-            environment: vec![("CARGO_INCREMENTAL", "0".into())],
+            environment: vec![("CARGO_INCREMENTAL".into(), "0".into())],
         };
         let packages: &[_] = if is_root { &["--workspace"] } else { &[] };
         Cargo {
@@ -44,7 +45,12 @@ impl<'l> Cargo<'l> {
     }
 
     /// The tests of one program that cargo has built.
-    fn list(&self, artifact: &Value, libraries: &[PathBuf]) -> Result<Vec<(TestId, Program)>> {
+    fn list(
+        &self,
+        artifact: &Value,
+        libraries: &[PathBuf],
+        binaries: &[(String, OsString)],
+    ) -> Result<Vec<(TestId, Program)>> {
         let path = |value: &Value| PathBuf::from(value.as_str().unwrap_or_default());
         let (file, manifest) = (
             path(&artifact["target"]["src_path"]),
@@ -61,7 +67,7 @@ impl<'l> Cargo<'l> {
         let own = std::env::var_os(search)
             .into_iter()
             .flat_map(|it| Vec::from_iter(std::env::split_paths(&it)));
-        let environment = vec![
+        let environment = [
             ("CARGO", "cargo".into()),
             ("CARGO_MANIFEST_DIR", folder.clone().into()),
             ("CARGO_MANIFEST_PATH", manifest.into()),
@@ -70,6 +76,8 @@ impl<'l> Cargo<'l> {
                 std::env::join_paths(libraries.iter().cloned().chain(own))?,
             ),
         ];
+        let environment = environment.map(|(name, value)| (name.to_owned(), value));
+        let environment = [&environment, binaries].concat();
         let program = Program {
             path: path(&artifact["executable"]),
             arguments: Vec::new(),
@@ -145,12 +153,23 @@ impl Runner for Cargo<'_> {
             self.lab.scratch.folder.join("target/debug/deps"),
             rustc.ask(self.lab)?.1.trim().into(),
         ];
+        let binary = |it: &Value| {
+            Some((
+                format!("CARGO_BIN_EXE_{}", it["target"]["name"].as_str()?),
+                it["executable"].as_str()?.into(),
+            ))
+        };
+        let binaries: Vec<_> = messages
+            .iter()
+            .filter(|it| it["profile"]["test"] == false)
+            .filter_map(binary)
+            .collect();
         let mut tests = Programs::default();
         for artifact in messages
             .iter()
             .filter(|it| it["profile"]["test"] == true && it["executable"].is_string())
         {
-            tests.0.extend(self.list(artifact, &libraries)?);
+            tests.0.extend(self.list(artifact, &libraries, &binaries)?);
             let text = |value: &'_ Value| value.as_str().unwrap_or_default().to_owned();
             if artifact["target"]["doctest"] == true {
                 let arguments = [

@@ -32,11 +32,11 @@ enum Tool {
 pub fn suites<'l>(lab: &'l Lab, order: &Order, plan: &Plan) -> Result<Vec<Box<dyn Runner + 'l>>> {
     if !order.command.is_empty() {
         if plan.all().any(|bug| bug.language == LanguageId::Rust) {
-            reuse_dependencies(lab, order.current_dir);
+            reuse_dependencies(lab, order.folder());
         }
         return Ok(vec![Box::new(Whole::typed(
             lab,
-            order.current_dir,
+            order.folder(),
             order.command,
         ))]);
     }
@@ -106,7 +106,7 @@ fn tool<'f>(file: &'f Path, language: LanguageId, order: &Order<'f>) -> Option<(
     // A workspace is built as one, unless the run starts in one of its members.
     let outermost = |names| {
         holding(names)
-            .filter(|it| it.starts_with(order.current_dir))
+            .filter(|it| it.starts_with(order.folder()))
             .last()
             .or(holding(names).next())
     };
@@ -121,16 +121,14 @@ fn tool<'f>(file: &'f Path, language: LanguageId, order: &Order<'f>) -> Option<(
                 "setup.py",
             ])
             .next();
-            Some((Tool::Pytest, settings.unwrap_or(order.current_dir)))
+            Some((Tool::Pytest, settings.unwrap_or(order.folder())))
         }
         LanguageId::Typescript
             if std::fs::read_to_string(file).is_ok_and(|it| it.contains("node:test")) =>
         {
             Some((
                 Tool::Javascript(Framework::NodeTest),
-                holding(&["package.json"])
-                    .next()
-                    .unwrap_or(order.current_dir),
+                holding(&["package.json"]).next().unwrap_or(order.folder()),
             ))
         }
         LanguageId::Typescript => {

@@ -6,7 +6,10 @@ const { MIRROR_AUDIT_JOURNAL: journal, MIRROR_AUDIT_TEST: file } = process.env;
 if (process.argv[1] === file && require("node:worker_threads").isMainThread) {
   process.execArgv = process.execArgv.filter((it) => !it.includes(__filename));
   require("node:test").beforeEach((test) => {
-    globalThis[Symbol.for("mirror-audit.test")] = (test.fullName ?? test.name).replaceAll(" > ", " ");
+    globalThis[Symbol.for("mirror-audit.test")] = (test.fullName ?? test.name).replaceAll(
+      " > ",
+      " ",
+    );
   });
 }
 

@@ -16,7 +16,7 @@ pub struct Program {
     pub path: PathBuf,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
-    pub environment: Vec<(&'static str, OsString)>,
+    pub environment: Vec<(String, OsString)>,
 }
 
 #[derive(Default)]

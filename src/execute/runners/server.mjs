@@ -26,12 +26,12 @@ async function startVitest() {
     await vitest.start(files);
     const visit = (task, file, names) => {
       const { state, duration, errors } = task.result ?? {};
-      errors?.forEach((it) => console.error(it.message));
+      for (const error of errors ?? []) console.error(error.message);
       if (!task.tasks) return note(state, duration, file, names);
-      task.tasks.forEach((it) => visit(it, file, [...names, it.name]));
+      for (const inner of task.tasks) visit(inner, file, [...names, inner.name]);
       if (errors?.length > 0) note("fail", 0, file, []);
     };
-    vitest.state.getFiles().forEach((it) => visit(it, it.filepath, []));
+    for (const file of vitest.state.getFiles()) visit(file, file.filepath, []);
     // An error that nothing caught belongs to no test.
     const ignoresThem = vitest.config.dangerouslyIgnoreUnhandledErrors;
     for (const error of ignoresThem ? [] : vitest.state.getUnhandledErrors()) {
@@ -44,11 +44,30 @@ async function startJest() {
   const { runCLI } = require("jest");
   const { buildArgv } = createRequire(require.resolve("jest"))("jest-cli");
   const typed = options.length > 0 ? await buildArgv(options) : {};
-  const own = { ci: true, bail: 0, coverage: false, watchman: false, silent: true, reporters: ["summary"] };
+  const own = {
+    ci: true,
+    bail: 0,
+    coverage: false,
+    watchman: false,
+    silent: true,
+    reporters: ["summary"],
+  };
   return async ({ files, isExact, workers, cache }, note) => {
-    const chosen = { _: files, runTestsByPath: isExact, cacheDirectory: cache, maxWorkers: workers };
-    const { results } = await runCLI({ ...typed, ...own, ...chosen, runInBand: workers === 1 }, [process.cwd()]);
-    for (const { testFilePath, testResults, testExecError, failureMessage } of results.testResults) {
+    const chosen = {
+      _: files,
+      runTestsByPath: isExact,
+      cacheDirectory: cache,
+      maxWorkers: workers,
+    };
+    const { results } = await runCLI({ ...typed, ...own, ...chosen, runInBand: workers === 1 }, [
+      process.cwd(),
+    ]);
+    for (const {
+      testFilePath,
+      testResults,
+      testExecError,
+      failureMessage,
+    } of results.testResults) {
       if (failureMessage) console.error(failureMessage);
       if (testExecError) note("fail", 0, testFilePath, []);
       for (const { status, duration, ancestorTitles, title } of testResults) {
@@ -59,7 +78,8 @@ async function startJest() {
 }
 
 const run = await (framework === "Vitest" ? startVitest() : startJest());
-const held = () => process.getActiveResourcesInfo().filter((it) => /TCP|UDP|Timeout/.test(it)).length;
+const held = () =>
+  process.getActiveResourcesInfo().filter((it) => /TCP|UDP|Timeout/.test(it)).length;
 for await (const line of createInterface({ input: process.stdin })) {
   const request = JSON.parse(line);
   const journal = request.environment.MIRROR_AUDIT_JOURNAL;

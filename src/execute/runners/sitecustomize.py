@@ -30,5 +30,7 @@ class ToCopy:
 
 
 if ROOT:
-    sys.path[:] = [twin(it) if it and not twin(it).startswith(sys.prefix) else it for it in sys.path]
+    sys.path[:] = [
+        twin(it) if it and not twin(it).startswith(sys.prefix) else it for it in sys.path
+    ]
     sys.meta_path.insert(0, ToCopy)

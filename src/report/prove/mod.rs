@@ -11,7 +11,7 @@ use crate::base::ids::Proof;
 use crate::base::place::Warning;
 use crate::report::Report;
 use crate::report::catalog::Topic;
-use crate::report::document::{Detail, Document, Item, Rule, Section};
+use crate::report::document::{Detail, Document, Item, Rule, Section, Test};
 use crate::report::words::{counted, joined, tally};
 use crate::rules::bugs::outcome::{Obstacle, Outcome, Results, Trial, WitnessOutcome};
 use crate::rules::bugs::{Plan, PlantedBug, Prediction};
@@ -267,17 +267,33 @@ impl Report for Listing<'_> {
                 findings::severity(id),
             )
         };
+        // JUnit shows a finding only as the failure of a test, so each gets one.
+        let mut findings = findings::all(self);
+        let mut in_order: Vec<_> = findings.iter_mut().collect();
+        in_order.sort_by_cached_key(|it| (it.primary.place.path.clone(), it.primary.place.line));
+        let tests = in_order.into_iter().enumerate().map(|(at, found)| {
+            found.test = Some(at);
+            let place = found.primary.place.clone();
+            Test {
+                end_line: place.line,
+                place,
+                name: found.subject.clone(),
+                left_out: None,
+                blamed: false,
+            }
+        });
+        let tests = tests.collect();
         Document {
             command: "mirror-audit prove",
             passed: self.results.map(|_| self.passed()),
             verdict: self.verdict(),
             closing: Some(self.results.map_or(String::new(), |_| self.trailer())),
             rows: self.rows(),
-            findings: findings::all(self),
+            findings,
             sections: self.sections(),
             warnings: self.warnings.to_vec(),
             rules: Proof::iter().map(rule).collect(),
-            tests: Vec::new(),
+            tests,
             counts: json::summary(self),
             repository_prefix: self.repository_prefix.clone(),
         }

@@ -239,6 +239,21 @@ fn any_command_serves_by_its_exit_status() {
 }
 
 #[test]
+fn a_command_starts_in_the_copy_even_from_above_the_project() {
+    let project = shop(LIBRARY);
+    let mut above = command(&project, "");
+    above
+        .current_dir(&project.home)
+        .args(["my shop", "--", "touch", "left-behind"]);
+    Run::from(above.output().unwrap())
+        .assert_refused(&["never load the copy of my shop/src/lib.rs"]);
+    assert_eq!(
+        [&project.home, &project.root].map(|it| it.join("left-behind").exists()),
+        [false; 2]
+    );
+}
+
+#[test]
 fn a_run_that_can_show_nothing_is_bad_input() {
     let project = shop(LIBRARY);
     prove(&project, "-- no-such-runner")
