@@ -408,12 +408,16 @@ impl<'t> Trials<'t> {
             let passed: FxHashSet<_> = run.passed.iter().map(|it| &it.0).collect();
             left.retain(|it| *it != failed && !passed.contains(&green[*it].id));
             // It may have failed only for the order in which the tests were picked, or for a busy machine.
+            let again = Request {
+                is_patient: run.timed_out,
+                ..request
+            };
             let is_suspect = run.timed_out
                 || isolation == Isolation::Run && failed != batch[0] && !request.is_fresh;
             if is_suspect
                 && self
                     .culprit(
-                        &self.run_tests(runners, &[failed], request)?,
+                        &self.run_tests(runners, &[failed], again)?,
                         &[failed],
                         request.stops,
                     )
@@ -524,7 +528,8 @@ impl<'t> Trials<'t> {
         } else {
             self.baseline.overhead[at]
         };
-        let limit = Some(time * SLOWDOWN + start * 2 + GRACE);
+        let patience = if request.is_patient { 3 } else { 1 };
+        let limit = Some(time * SLOWDOWN + (start * 2 + GRACE) * patience);
         runner.run(Request {
             tests: Some(&ids),
             limit,

@@ -42,6 +42,8 @@ pub struct Request<'r> {
     pub limit: Option<Duration>,
     /// The code has to be loaded again, since the bug acts as it loads.
     pub is_fresh: bool,
+    /// It has run out of time once, and gets longer.
+    pub is_patient: bool,
     /// It may end at the first failure.
     pub stops: bool,
 }

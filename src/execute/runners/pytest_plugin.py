@@ -5,6 +5,7 @@ for each request that it reads, so that a bug costs no start-up.
 """
 
 import builtins
+import gc
 import json
 import os
 import signal
@@ -109,6 +110,8 @@ def serve(session):
     if sys.platform != "linux" or threading.active_count() > 1:
         return
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    # Or a collection in a fork would go through, and so copy, all the memory that it shares.
+    gc.freeze()
     note("ready")
     for line in REQUESTS:
         request = json.loads(line)

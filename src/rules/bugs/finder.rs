@@ -181,9 +181,11 @@ impl<'f, 'a> Finder<'f, 'a> {
             .reader
             .vocabulary
             .role(Position::Definition, &function.name);
-        class.is_some()
-            && role == ClassRole::Constructor
-            && !self.module.language.semantics().builds_by_functions
+        // Java's has a name that no source can spell.
+        function.name == "<init>"
+            || class.is_some()
+                && role == ClassRole::Constructor
+                && !self.module.language.semantics().builds_by_functions
     }
 
     fn emptied(&mut self) {

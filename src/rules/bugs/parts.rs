@@ -12,7 +12,7 @@ use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::Term;
 use crate::model::functions::Callee;
 use crate::rules::cases::model::quote;
-use crate::rules::functions::{Watch, Watched};
+use crate::rules::functions::Watched;
 
 /// Words in the names of fields and arguments that hold only wording or the time of day.
 const UNCHECKABLE: [&str; 16] = [
@@ -78,15 +78,10 @@ impl<'a> Finder<'_, 'a> {
         if let (Some(answer), Some(wrong), false) =
             (computed, self.module.nonsense(), watched.mirrors.is_empty())
         {
-            let likelihood = if watched.status == Watch::MirrorsOnly {
-                Likelihood::Likely
-            } else {
-                Likelihood::Unlikely
-            };
             let description = "it gives a meaningless object".to_owned();
             self.add_value(
                 BugKind::WrongPart,
-                likelihood,
+                Likelihood::Unlikely,
                 answer,
                 wrong.to_owned(),
                 Context::default(),
