@@ -117,10 +117,10 @@ def serve(session):
         request = json.loads(line)
         if os.fork() == 0:
             try:
-                os.setpgid(0, request["group"])
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 journal, active = request["journal"], request["bug"]
                 note("fork", os.getpid())
+                os.setpgid(0, request["group"])
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
                 # Each fork needs files of its own to capture output in.
                 capture = session.config.pluginmanager.getplugin("capturemanager")
                 if capture:
