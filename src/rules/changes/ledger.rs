@@ -25,7 +25,7 @@ struct Gain<'s> {
     test: usize,
     statement: &'s Statement,
     is_spent: bool,
-    /// It makes up for a weaker statement, or one of another test, and may still be the edit of
+    /// It makes up for a weaker statement, or one of another surviving test, and may still be the edit of
     /// one like itself.
     is_lent: bool,
 }
@@ -132,7 +132,9 @@ impl<'s> Ledger<'s> {
                 .find(|&&at| implies(self.gains[at].statement, lost));
             if let Some(&at) = found {
                 let gain = &mut self.gains[at];
-                match gain.statement.relation == lost.relation && Some(gain.test) == test {
+                match gain.statement.relation == lost.relation
+                    && test.is_none_or(|it| it == gain.test)
+                {
                     true => gain.is_spent = true,
                     false => gain.is_lent = true,
                 }
