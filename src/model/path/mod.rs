@@ -109,8 +109,12 @@ impl<'a> Path<'_, 'a> {
     fn call_of_unknown_value(self) -> Option<Site<'a>> {
         let is_unknown = |callee: V<'a>| {
             let owner = callee.receiver().unwrap_or(callee);
-            !owner.is_own()
-                && owner.any(&mut |it| it.is_search() || matches!(it.form, Form::Unknown))
+            let is_open = |it: V<'a>| match self.trace.reach.around_body {
+                Some(_) => it.is_search() || matches!(it.form, Form::Unknown),
+                // A parameter stands where its whole function does.
+                None => matches!(it.form, Form::Unknown) && it.site.contains(callee.site),
+            };
+            !owner.is_own() && owner.any(&mut { is_open })
         };
         let before = self.trace.calls.iter().take(self.check.calls_before);
         let mut calls = before.filter(|it| !it.in_setup).map(|it| it.call);
