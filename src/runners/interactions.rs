@@ -12,6 +12,7 @@ use super::doubles::{self, mock, standing_for};
 use super::notes::{about_test, held_by, noted, step};
 use super::words::WordCall;
 use super::{patches, stubs};
+use crate::base::naming;
 use crate::eval::store::Key;
 use crate::eval::value::{Argument, Form, Frame, Mock, Origin, Site, V, positional};
 use crate::eval::{Evaluator, STATICS, ScopedType};
@@ -96,7 +97,12 @@ pub(super) fn start<'a>(
 ) -> Option<V<'a>> {
     let (word, site, first) = (call.word, call.site, call.first(ev));
     // `mock(Till.class, CALLS_REAL_METHODS)`: any option but a name may let real code run.
-    let options = call.operands.get(1..).unwrap_or_default();
+    // The class can be left to inference, and then the first operand is an option too.
+    let starts_with_option = first.name().is_some_and(naming::is_constant);
+    let options = call
+        .operands
+        .get(usize::from(!starts_with_option)..)
+        .unwrap_or_default();
     let spies = options.iter().any(|it| it.text().is_none());
     let is_object = !matches!(first.form, Form::Class { .. } | Form::Null);
     let held = match (role, word.relation) {

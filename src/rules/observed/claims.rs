@@ -189,9 +189,14 @@ fn dropped_argument<'a>(
     seen: &Seen<'a>,
     is_named: impl Fn(&str) -> bool,
 ) -> Option<(&'a str, Site<'a>)> {
-    let Form::Call { arguments, .. } = call.form else {
+    let Form::Call {
+        callee, arguments, ..
+    } = call.form
+    else {
         return None;
     };
+    // A constructor may store the argument, as through its parent's, and read it back.
+    (!callee.is_class()).then_some(())?;
     let Callee {
         function, frame, ..
     } = flow.callee();
