@@ -1,5 +1,10 @@
 //! Takes one file from its tests to their verdicts.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
@@ -8,7 +13,7 @@ use crate::eval::value::Site;
 use crate::eval::{Reader, Trace};
 use crate::lang::comments::{self, Comments};
 use crate::lang::digest;
-use crate::lang::ir::Module;
+use crate::lang::ir::{Module, Namespace};
 use crate::lang::vocabulary::Position;
 use crate::model::checks::Checks;
 use crate::rules::advisories::Adviser;
@@ -24,6 +29,7 @@ pub struct Review<'a> {
     /// What each of them asserts.
     pub checks: Vec<Checks<'a>>,
     pub validators: Validators<'a>,
+    other_names: RefCell<FxHashMap<*const Namespace, Rc<[&'a str]>>>,
 }
 
 impl<'a> Review<'a> {
@@ -36,7 +42,20 @@ impl<'a> Review<'a> {
             tests,
             checks: Checks::of_each(reader, tests),
             validators,
+            other_names: RefCell::default(),
         }
+    }
+
+    /// What a scope defines besides tests. Kept, since thousands of tests may share the scope.
+    pub fn names_besides_tests(&self, scope: &'a Namespace) -> Rc<[&'a str]> {
+        let mut known = self.other_names.borrow_mut();
+        let names = known.entry(scope).or_insert_with(|| {
+            let titles = self.tests.iter().filter_map(|it| it.test.names.last());
+            let titles: FxHashSet<_> = titles.map(String::as_str).collect();
+            let names = scope.names().map(|it| it.1);
+            names.filter(|it| !titles.contains(it)).collect()
+        });
+        Rc::clone(names)
     }
 
     pub fn judge<'j>(&self, reader: &mut Reader<'a>, checks: &'j Checks<'a>) -> Judged<'j, 'a> {

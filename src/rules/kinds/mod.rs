@@ -152,7 +152,10 @@ impl<'m, 'a> Mirror<'m, 'a> {
     fn function_in_title(&mut self) -> Option<&'a str> {
         let (_, frame) = self.test.runner?;
         let scopes = frame.chain().filter_map(|it| it.namespace);
-        let mut names: Vec<_> = scopes.flat_map(|it| it.names()).map(|it| it.1).collect();
+        let names: Vec<_> = scopes
+            .map(|it| self.review.names_besides_tests(it))
+            .collect();
+        let mut names = names.concat();
         names.retain(|name| self.intent.names(name) && self.callees().all(|it| it.1 != *name));
         names.sort_by_key(|name| (std::cmp::Reverse(self.intent.mentions(name)), *name));
         names.into_iter().find(|name| {
