@@ -289,7 +289,8 @@ fn a_test_that_passes_only_once_catches_nothing() {
 
 #[test]
 fn no_test_process_and_no_copy_outlives_an_interrupt_or_a_kill() {
-    for signal in [Signal::INT, Signal::KILL] {
+    // Not INT: a shell's background job ignores it, and so would the command.
+    for signal in [Signal::TERM, Signal::KILL] {
         let project = shop(LIBRARY);
         let (beat, scratch) = (project.home.join("beat"), project.home.join("tmp"));
         let status = Command::new("mkfifo").arg(&beat).status().unwrap();
