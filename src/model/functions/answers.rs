@@ -85,7 +85,7 @@ impl<'a> Flow<'_, 'a> {
         let Term::Call(_) = self.term(call) else {
             return None;
         };
-        let (callee, own) = (self.operands(call)[0], self.callee());
+        let (callee, own) = (self.operand(call, 0), self.callee());
         match self.term(callee) {
             Term::Parameter(0) if callee.scope == 0 && self.reader.takes_class(own.function) => {
                 own.class
@@ -133,7 +133,7 @@ impl<'a> Flow<'_, 'a> {
     fn is_wrapped_input(&mut self, value: Value) -> bool {
         let inner = match self.term(value) {
             Term::Parameter(_) => return true,
-            Term::Passed | Term::Carried => vec![self.operands(value)[0]],
+            Term::Passed | Term::Carried => vec![self.operand(value, 0)],
             Term::Record(keys) => self.operands(value)[..keys.len()].to_vec(),
             Term::Call(_) => {
                 let converts = matches!(

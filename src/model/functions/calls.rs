@@ -137,11 +137,11 @@ impl<'r, 'a> Flow<'r, 'a> {
 
     /// The object on which a call is a method, unless that is a module or class.
     pub(super) fn object_of(&mut self, call: Value) -> Option<Value> {
-        let callee = self.operands(call)[0];
+        let callee = self.operand(call, 0);
         let Term::Field(_) = self.term(callee) else {
             return None;
         };
-        let owner = self.operands(callee)[0];
+        let owner = self.operand(callee, 0);
         let meaning = self.meaning(owner).map(|it| it.form);
         let is_static = matches!(
             meaning,
@@ -153,7 +153,7 @@ impl<'r, 'a> Flow<'r, 'a> {
     /// The object of a call, and then its arguments.
     pub fn given_to(&mut self, call: Value) -> Vec<Value> {
         let object = self.object_of(call).into_iter();
-        object.chain(self.operands(call).drain(1..)).collect()
+        object.chain(self.each_operand(call).skip(1)).collect()
     }
 
     /// What a call of a library does.
@@ -168,7 +168,7 @@ impl<'r, 'a> Flow<'r, 'a> {
     pub fn called(&self, call: Value) -> Option<&'a str> {
         match self.term(call) {
             Term::Changed(name) => Some(name),
-            Term::Call(_) => match self.term(self.operands(call)[0]) {
+            Term::Call(_) => match self.term(self.operand(call, 0)) {
                 Term::Field(name) => Some(name),
                 Term::Global(names) => names.last().map(Name::as_str),
                 _ => None,
@@ -197,7 +197,7 @@ impl<'r, 'a> Flow<'r, 'a> {
     }
 
     fn resolve(&mut self, call: Value) -> Option<Target<'a>> {
-        let (vocabulary, callee) = (self.reader.vocabulary, self.operands(call)[0]);
+        let (vocabulary, callee) = (self.reader.vocabulary, self.operand(call, 0));
         if let Some(name) = self.called(call).and_then(|it| it.strip_suffix('!')) {
             return vocabulary.word(Position::Macro, name).map(Target::Library);
         }
@@ -211,14 +211,12 @@ impl<'r, 'a> Flow<'r, 'a> {
             }
             (None, _) => self.meaning(callee)?,
         };
+        if let Form::External(name) = meaning.form {
+            return (vocabulary.word(Position::Function, name)).map(Target::Library);
+        }
         let anything = self.reader.value(Form::Unknown, meaning.site);
-        let arguments = vec![Argument::positional(anything); self.operands(call).len() - 1];
+        let arguments = vec![Argument::positional(anything); self.node(call).operands.len() - 1];
         let (function, is_constructor) = match meaning.form {
-            Form::External(name) => {
-                return vocabulary
-                    .word(Position::Function, name)
-                    .map(Target::Library);
-            }
             Form::Class { .. } if self.reader.allocates_itself(meaning) => return None,
             Form::Class { .. } if self.reader.is_plain_record(meaning) => {
                 return self.declared_fields(meaning).map(Target::Record);
@@ -272,21 +270,21 @@ impl<'r, 'a> Flow<'r, 'a> {
         loop {
             let scope = &self.scopes[object.scope];
             object = match self.term(object) {
-                Term::With(_) | Term::Passed | Term::Carried => self.operands(object)[0],
+                Term::With(_) | Term::Passed | Term::Carried => self.operand(object, 0),
                 Term::Choice(1..) if self.node(object).variable.is_some() => {
-                    self.operands(object)[0]
+                    self.operand(object, 0)
                 }
                 Term::Parameter(at) => {
                     return scope.callee.class.filter(|_| scope.receiver == Some(*at));
                 }
                 Term::Call(_) => match self.target(object) {
                     Target::Project(inner) => self.result_of(inner),
-                    Target::Record(_) => return self.meaning(self.operands(object)[0]),
+                    Target::Record(_) => return self.meaning(self.operand(object, 0)),
                     _ => return None,
                 },
                 // No double can stand in a field whose type is a struct.
                 Term::Field(name) => {
-                    let owner = self.class_of(self.operands(object)[0])?;
+                    let owner = self.class_of(self.operand(object, 0))?;
                     let field = self.reader.member_of(owner, name);
                     let is_struct = |it: &V| matches!(it.form, Form::Class { class, .. } if class.kind == ClassKind::Struct);
                     return self
@@ -364,7 +362,7 @@ impl<'r, 'a> Flow<'r, 'a> {
 
     /// `self.logger.info(...)`
     pub(super) fn is_logging(&self, call: Value) -> bool {
-        let owner = |&it: &Value| self.operands(it).first().copied();
+        let owner = |&it: &Value| self.each_operand(it).next();
         std::iter::successors(owner(&call), owner).any(|link| {
             let names = match self.term(link) {
                 Term::Field(name) => std::slice::from_ref(name),

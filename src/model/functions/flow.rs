@@ -115,8 +115,17 @@ impl<'r, 'a> Flow<'r, 'a> {
     }
 
     pub fn operands(&self, value: Value) -> Vec<Value> {
+        self.each_operand(value).collect()
+    }
+
+    pub(super) fn each_operand(&self, value: Value) -> impl Iterator<Item = Value> + use<'a> {
         let operands = self.node(value).operands.iter();
-        operands.map(|&id| Value { id, ..value }).collect()
+        operands.map(move |&id| Value { id, ..value })
+    }
+
+    pub(super) fn operand(&self, value: Value, place: usize) -> Value {
+        let id = self.node(value).operands[place];
+        Value { id, ..value }
     }
 
     pub fn site(&self, value: Value) -> Site<'a> {
@@ -175,19 +184,21 @@ impl<'r, 'a> Flow<'r, 'a> {
     }
 
     fn next(&mut self, value: Value) -> Option<Options> {
-        let operands = self.operands(value);
         let chosen = |count: usize| Options {
-            conditions: operands[count..].to_vec(),
-            ..Options::of(operands[..count].to_vec())
+            conditions: self.each_operand(value).skip(count).collect(),
+            ..Options::of(self.each_operand(value).take(count))
         };
-        let same = match (self.term(value), &operands[..]) {
+        let mut operands = self.each_operand(value);
+        let same = match (self.term(value), [(); 3].map(|()| operands.next())) {
             (Term::Choice(count), _) => return Some(chosen(*count)),
             (Term::Carried, _) => return Some(chosen(2)),
-            (Term::Parameter(place), default) if value.scope > 0 => {
-                self.scopes[value.scope].arguments[*place].or(default.first().copied())?
+            (Term::Parameter(place), [default, ..]) if value.scope > 0 => {
+                self.scopes[value.scope].arguments[*place].or(default)?
             }
-            (Term::Field(name), &[owner]) => return self.field(&Options::of([owner]), name),
-            (Term::Index, &[owner, key]) => match self.term(key) {
+            (Term::Field(name), [Some(owner), None, _]) => {
+                return self.field(&Options::of([owner]), name);
+            }
+            (Term::Index, [Some(owner), Some(key), None]) => match self.term(key) {
                 Term::Text(name) => return self.field(&Options::of([owner]), name),
                 Term::Number(0.0) if self.gives_value_and_error(owner) => owner,
                 Term::Number(place) => {
@@ -195,12 +206,16 @@ impl<'r, 'a> Flow<'r, 'a> {
                 }
                 _ => return None,
             },
-            (Term::Op(Operator::Unwrap | Operator::Cast), &[inner]) => inner,
-            (Term::Passed, &[object, call]) if self.leaves_alone(call, object) => object,
-            (Term::Passed, &[object, call]) => self.left_by(call, object)?,
-            (Term::Call(_), _) => match (self.target(value), &self.given_to(value)[..]) {
-                (Target::Project(scope), _) => self.result_of(scope),
-                (Target::Library(word), given) => match (word.role, given) {
+            (Term::Op(Operator::Unwrap | Operator::Cast), [Some(inner), None, _]) => inner,
+            (Term::Passed, [Some(object), Some(call), None]) => {
+                match self.leaves_alone(call, object) {
+                    true => object,
+                    false => self.left_by(call, object)?,
+                }
+            }
+            (Term::Call(_), _) => match self.target(value) {
+                Target::Project(scope) => self.result_of(scope),
+                Target::Library(word) => match (word.role, &self.given_to(value)[..]) {
                     (Role::Library(LibraryRole::Variant), _)
                         if word.relation == Some(Relation::Err) =>
                     {
@@ -234,12 +249,12 @@ impl<'r, 'a> Flow<'r, 'a> {
 
     /// The entries of a record that is built here, in order.
     pub(super) fn entries(&mut self, record: Value) -> Option<Vec<Entry<'a>>> {
-        let operands = self.operands(record);
+        let count = self.node(record).operands.len();
         let (keys, first): (Vec<_>, _) = match self.term(record) {
             Term::Record(keys) => (keys.iter().map(Option::as_deref).collect(), 0),
-            Term::List if operands.iter().all(|&it| *self.term(it) != Term::Spread) => {
+            Term::List if (self.each_operand(record)).all(|it| *self.term(it) != Term::Spread) => {
                 let place = |at: usize| Some(self.reader.keep_text(&at.to_string()));
-                ((0..operands.len()).map(place).collect(), 0)
+                ((0..count).map(place).collect(), 0)
             }
             Term::Call(names) if let Target::Record(fields) = self.target(record) => {
                 let mut in_order = fields.iter().copied();
@@ -252,12 +267,12 @@ impl<'r, 'a> Flow<'r, 'a> {
         };
         let entry = |(key, at): (_, usize)| Entry {
             key,
-            value: operands[at],
+            value: self.operand(record, at),
             written: self.node(record).written[at],
         };
         let mut entries: Vec<_> = keys.into_iter().zip(first..).map(entry).collect();
         // The base of a struct fills only what is left.
-        if first == 0 && operands.len() > entries.len() {
+        if first == 0 && count > entries.len() {
             entries.sort_by_key(|it| it.key.is_some());
         }
         Some(entries)
@@ -272,13 +287,12 @@ impl<'r, 'a> Flow<'r, 'a> {
             found.conditions.extend(owners.conditions);
             found.may_be_absent |= owners.may_be_absent;
             for owner in owners.values.into_iter().filter(|&it| seen.insert(it)) {
-                let operands = self.operands(owner);
                 match self.term(owner) {
                     Term::With(own) if own == name => {
-                        found.values.push(operands[1]);
+                        found.values.push(self.operand(owner, 1));
                         found.written = Some((owner, self.node(owner).written[1]));
                     }
-                    Term::With(_) => open.push(Options::of([operands[0]])),
+                    Term::With(_) => open.push(Options::of([self.operand(owner, 0)])),
                     Term::Null => found.may_be_absent = true,
                     term => {
                         let entries = self.entries(owner)?;
@@ -292,7 +306,7 @@ impl<'r, 'a> Flow<'r, 'a> {
                             }
                             // A class has defaults and methods besides.
                             None if matches!(term, Term::Record(_))
-                                && entries.len() == operands.len() =>
+                                && entries.len() == self.node(owner).operands.len() =>
                             {
                                 found.may_be_absent = true
                             }
@@ -328,7 +342,7 @@ impl<'r, 'a> Flow<'r, 'a> {
         match self.term(value) {
             Term::Global(names) => Some(self.reader.lookup_path(names, frame)),
             Term::Field(name) => {
-                let owner = self.meaning(self.operands(value)[0])?;
+                let owner = self.meaning(self.operand(value, 0))?;
                 Some(self.reader.member_of(owner, name))
             }
             _ => None,
@@ -406,11 +420,11 @@ impl<'r, 'a> Flow<'r, 'a> {
             }
             match self.term(value) {
                 Term::Parameter(place) if value.scope == 0 => _ = inputs.parameters.insert(*place),
-                Term::Passed => open.extend(self.operands(self.operands(value)[1])),
+                Term::Passed => open.extend(self.each_operand(self.operand(value, 1))),
                 Term::Unknown => inputs.is_open = true,
                 _ => {}
             }
-            open.extend(self.operands(value));
+            open.extend(self.each_operand(value));
         }
         inputs.is_open |= self.steps.len() >= STEPS;
         inputs
@@ -422,8 +436,8 @@ impl<'r, 'a> Flow<'r, 'a> {
         node.variable.as_deref().or_else(|| match &node.term {
             Term::Field(name) => Some(name.as_str()),
             Term::Global(names) => names.last().map(Name::as_str),
-            Term::Index if let Term::Text(key) = self.term(self.operands(value)[1]) => Some(key),
-            Term::Call(_) => self.name(self.operands(value)[0]),
+            Term::Index if let Term::Text(key) = self.term(self.operand(value, 1)) => Some(key),
+            Term::Call(_) => self.name(self.operand(value, 0)),
             _ => None,
         })
     }

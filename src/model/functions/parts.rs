@@ -88,11 +88,11 @@ impl<'a> Flow<'_, 'a> {
             }
             _ if let Some(datum) = self.constant(value) => return Origin::Fixed(datum),
             Term::Field(name) => Some(name.as_str()),
-            Term::Index if let Term::Text(key) = self.term(self.operands(value)[1]) => Some(&**key),
+            Term::Index if let Term::Text(key) = self.term(self.operand(value, 1)) => Some(&**key),
             Term::Passed => None,
             _ => return Origin::Computed,
         };
-        let owners = self.options(self.operands(value)[0]).values;
+        let owners = self.options(self.operand(value, 0)).values;
         match Some(&owners[..]).filter(|_| depth < 16) {
             Some(&[owner])
                 if let Origin::Given {
@@ -132,7 +132,7 @@ impl<'a> Flow<'_, 'a> {
                 Term::Field(name) if path.len() < 4 => path.insert(0, name.as_str()),
                 _ => return None,
             }
-            part = self.options(self.operands(only)[0]);
+            part = self.options(self.operand(only, 0));
         }
     }
 
@@ -149,7 +149,7 @@ impl<'a> Flow<'_, 'a> {
         let is_left_out = |it: &Entry| it.key.is_some_and(|key| key != field);
         (matches!(self.term(only), Term::Call(_)) && self.entries(only)?.iter().all(is_left_out))
             .then_some(())?;
-        let class = self.meaning(self.operands(only)[0])?;
+        let class = self.meaning(self.operand(only, 0))?;
         // A validator may set it.
         let may_set = |it: V| match it.form {
             Form::Class { class, .. } => {
@@ -272,7 +272,7 @@ impl<'a> Flow<'_, 'a> {
                 _ if !seen.insert(value) => {}
                 Term::With(key) => {
                     keys.push((self.site(value).span, key.as_str()));
-                    open.extend(self.options(self.operands(value)[0]).values);
+                    open.extend(self.options(self.operand(value, 0)).values);
                 }
                 _ => {
                     let entries = self.entries(value).into_iter().flatten();

@@ -126,9 +126,9 @@ impl Flow<'_, '_> {
     fn starts_at_own_field(&mut self, mut value: Value) -> bool {
         matches!(self.term(value), Term::Call(_)) && {
             while let Term::Call(_) = self.term(value) {
-                value = self.operands(value)[0];
+                value = self.operand(value, 0);
                 if self.node(value).home.is_none() && matches!(self.term(value), Term::Field(_)) {
-                    value = self.operands(value)[0];
+                    value = self.operand(value, 0);
                 }
             }
             self.home(value)

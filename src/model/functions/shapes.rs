@@ -64,7 +64,7 @@ impl<'a> Flow<'_, 'a> {
         while let Term::Changed(_) | Term::Carried | Term::Choice(1..) | Term::Passed =
             self.term(value)
         {
-            value = self.operands(value)[0];
+            value = self.operand(value, 0);
         }
         !matches!(
             self.term(value),
@@ -159,7 +159,7 @@ impl<'a> Flow<'_, 'a> {
                 self.operands(value)
                     .into_iter()
                     .any(|it| match self.term(it) {
-                        Term::Carried | Term::Choice(1..) => self.is_wording(self.operands(it)[0]),
+                        Term::Carried | Term::Choice(1..) => self.is_wording(self.operand(it, 0)),
                         _ => self.is_wording(it),
                     })
             }
@@ -184,7 +184,7 @@ impl<'a> Flow<'_, 'a> {
             return false;
         };
         while let Term::With(_) = self.term(value)
-            && let [before] = self.options(self.operands(value)[0]).values[..]
+            && let [before] = self.options(self.operand(value, 0)).values[..]
         {
             value = before;
         }
@@ -213,13 +213,13 @@ impl<'a> Flow<'_, 'a> {
     fn is_given_length(&mut self, value: Value, depth: usize) -> bool {
         let source = match self.term(value) {
             Term::Each { is_filtered: false } | Term::Op(Operator::Entries | Operator::Lazy) => {
-                self.operands(value)[0]
+                self.operand(value, 0)
             }
             Term::List
                 if let [only] = self.operands(value)[..]
                     && *self.term(only) == Term::Spread =>
             {
-                self.operands(only)[0]
+                self.operand(only, 0)
             }
             Term::Changed(_) | Term::Call(_) if self.action(value) == Some(Action::Map) => {
                 let given = if *self.term(value)
@@ -315,7 +315,7 @@ impl<'a> Flow<'_, 'a> {
             Term::Op(Subtract) => return may_subtract,
             // A sum to which every round adds.
             Term::Carried => {
-                let next = self.operands(value)[1];
+                let next = self.operand(value, 1);
                 return *self.term(next) == Term::Op(Add) && self.operands(next).contains(&value);
             }
             _ if let Some(next) = self.step(value) => next.values.clone(),

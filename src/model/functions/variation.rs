@@ -56,7 +56,7 @@ impl<'a> Flow<'_, 'a> {
 
     fn only_computes(&mut self, call: Value, arguments: usize) -> bool {
         let target = self.target(call);
-        let meaning = self.meaning(self.operands(call)[0]);
+        let meaning = self.meaning(self.operand(call, 0));
         let name = meaning
             .and_then(|it| it.external_name())
             .or(self.called(call));

@@ -109,6 +109,15 @@ fn of_run<'a>(
     let calls = body.filter(|it| matches!(it.call.form, Form::Call { role: None, .. }));
     let calls: Vec<_> = calls.map(|it| it.call).collect();
     (calls.len() <= MOST_CALLS).then_some(())?;
+    // Following a call costs far more than reading a title, and most titles name nothing.
+    let whole = Title::new(title, "");
+    let may_be_about = |call: &V| match call.name() {
+        Some(name) if !name.is_empty() => {
+            Title::new(title, name).may_claim() || is_ordered(&whole, name)
+        }
+        _ => true,
+    };
+    (whole.may_pass() || calls.iter().any(may_be_about)).then_some(())?;
     let sight = Sight::new(reader, run.trace, assertions.iter().copied());
     let fields = names_in_checks(run);
     let mut checked = fields.clone();
@@ -124,8 +133,8 @@ fn of_run<'a>(
     let mut flow = Flow::of_call(reader, call).filter(|_| !sight.is_handed_on(call))?;
     let all = run.trace.calls.iter().map(|it| it.call);
     let all: Vec<_> = all.filter(|it| it.name() == call.name()).collect();
-    let (function, seen) = (called(&flow, call), sight.of(&mut flow, &all));
-    let (whole, title) = (Title::new(title, ""), Title::new(title, function));
+    let function = called(&flow, call);
+    let title = Title::new(title, function);
     // A check of anything else, such as a file, may see the same thing in another way.
     let sees_only_result = sight.sees_only(&all);
     let is_effect = |it: &&Part| matches!(it.kind, PartKind::State(_) | PartKind::Command);
@@ -151,14 +160,16 @@ fn of_run<'a>(
             && (title.has_any("and") || !fields.iter().any(|it| title.names(it)))
     };
     // "saves the flag", with only `success` checked
-    let verb = naming::words(function).next().unwrap_or_default();
     let sees_only_success = sees_only_result
         && assertions
             .iter()
             .all(|it| it.truth() == Some(true) || it.denies(Relation::Err))
-        && Title::new(&verb, "").has_any(COMMANDS)
-        && whole.has_any(&verb)
+        && is_ordered(&whole, function)
         && !title.has_any(ANSWERS);
+    let may_be_dropped = sees_only_result && whole.may_pass();
+    let may_be_unseen = sees_only_result || !all.iter().any(|it| sight.is_followed(it));
+    (may_be_unseen && title.may_claim() || sees_only_success || may_be_dropped).then_some(())?;
+    let seen = sight.of(&mut flow, &all);
     let named = seen.unseen.iter().find(is_claimed);
     let (unobserved, part) = match named.or(seen
         .unseen
@@ -180,6 +191,12 @@ fn of_run<'a>(
         call: call.site,
         part,
     })
+}
+
+/// Whether a function is called for what it does, and the title has its verb.
+fn is_ordered(title: &Title, function: &str) -> bool {
+    let verb = naming::words(function).next().unwrap_or_default();
+    title.has_any(&verb) && Title::new(&verb, "").has_any(COMMANDS)
 }
 
 /// A parameter that the call is given, and on which nothing depends that a check sees.

@@ -123,21 +123,22 @@ impl<'a> Sight<'a> {
         !self.observations.is_empty() && self.observations.iter().all(is_own)
     }
 
+    /// Whether a later call may do anything with the effects of this one.
+    pub fn is_followed(&self, call: V<'a>) -> bool {
+        let calls = self.trace.calls.iter();
+        let after = calls.skip_while(|it| !std::ptr::eq(it.call, call));
+        after.skip(1).any(|it| self.handles(it.call))
+    }
+
     /// Whether anything but the result of a call is observed that its effects could have reached.
     fn may_see(&self, effect: &Part<'a>, call: V<'a>, others: &[Part<'a>]) -> bool {
-        let after = self
-            .trace
-            .calls
-            .iter()
-            .skip_while(|it| !std::ptr::eq(it.call, call));
-        let is_followed = after.skip(1).any(|it| self.handles(it.call));
         let is_another = |name: &str, kind: fn(PartKind) -> bool| {
             effect.name != Some(name)
                 && others
                     .iter()
                     .any(|it| kind(it.kind) && it.name == Some(name))
         };
-        is_followed
+        self.is_followed(call)
             || self
                 .observations
                 .iter()

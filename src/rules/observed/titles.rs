@@ -29,6 +29,8 @@ const GIVING: &str = "return give get contain include create build make generate
     yield provide expose list";
 /// These put their subject first.
 const AUXILIARIES: &str = "is are get should must";
+/// These come before an argument.
+const PASSING: [&str; 5] = ["with", "using", "custom", "respects", "uses"];
 
 pub struct Title {
     /// In lower case, without the name of the function that it is about.
@@ -49,7 +51,7 @@ fn stems(text: &str) -> Vec<CompactString> {
 }
 
 fn is_among(stemmed: &str, list: &str) -> bool {
-    list.split(' ').any(|it| stem(it) == stemmed)
+    (list.split(' ')).any(|it| it.starts_with(stemmed) && stem(it) == stemmed)
 }
 
 /// The words of a name that could tell it from others.
@@ -185,6 +187,11 @@ impl Title {
         })
     }
 
+    /// Whether it [claims](Self::claims) any name at all.
+    pub fn may_claim(&self) -> bool {
+        (0..self.words.len()).any(|at| self.is_verb(at)) || self.has_any(AUXILIARIES)
+    }
+
     /// Whether a part's name is its verb, as `credit` is in "credits the exported energy".
     pub fn acts_on(&self, name: &str) -> bool {
         let is_verb = |at: usize| self.words[at].ends_with('s') && at + 1 < self.words.len();
@@ -197,9 +204,12 @@ impl Title {
     pub fn passes(&self, name: &str) -> bool {
         self.phrases(name).into_iter().any(|(start, end)| {
             let mut before = self.words[..start].iter().rev().take(3);
-            self.ends_phrase(end)
-                && before
-                    .any(|it| matches!(&**it, "with" | "using" | "custom" | "respects" | "uses"))
+            self.ends_phrase(end) && before.any(|it| PASSING.contains(&&**it))
         })
+    }
+
+    /// Whether it [passes](Self::passes) any name at all.
+    pub fn may_pass(&self) -> bool {
+        self.words.iter().any(|it| PASSING.contains(&&**it))
     }
 }
