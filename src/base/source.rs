@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use crate::base::limits;
@@ -72,7 +73,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(path: PathBuf, shown: String, text: String) -> Self {
-        let breaks = text.match_indices('\n').map(|(at, _)| at as u32 + 1);
+        let breaks = text.as_bytes().find_iter("\n").map(|at| at as u32 + 1);
         let line_starts = std::iter::once(0).chain(breaks).collect();
         Source {
             path,

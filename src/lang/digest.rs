@@ -28,8 +28,7 @@ pub fn body_digest(module: &Module, body: Span) -> String {
         }
         start = comment.end;
     }
-    Sha256::digest(&code)[..8]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    let digest = Sha256::digest(&code);
+    let first = u64::from_be_bytes(std::array::from_fn(|at| digest[at]));
+    format!("{first:016x}")
 }

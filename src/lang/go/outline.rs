@@ -1,8 +1,10 @@
 //! Finds the bodies of Go's functions by their brackets, without parsing.
 
 use super::Go;
+use crate::lang::Language;
 use crate::lang::lower::scanner::{Lexer, Scanner, is_word, word_length};
 use crate::lang::lower::{Scan, quoted_length};
+use crate::lang::vocabulary::{Position, RunnerRole};
 
 /// A shorter body costs more to parse alone than in its place.
 const FEWEST_BYTES: u32 = 40;
@@ -10,11 +12,19 @@ const FEWEST_BYTES: u32 = 40;
 /// None where the scan cannot be trusted.
 pub fn scan(text: &str) -> Option<Scan> {
     let mut scanner = Scanner::<Go>::new(text, "func f()");
-    let mut previous = "\n";
+    let (mut previous, mut is_unnamed) = ("\n", false);
+    let is_suite = |name| Go.vocabulary().role(Position::Function, name) == RunnerRole::Suite;
     loop {
         let token = scanner.token()?;
         match (previous, token) {
             (_, "") => break,
+            ("var", "_") | (_, "\n") => is_unnamed = token == "_",
+            // No other file can use what `var _ = Describe(...)` holds.
+            (name, "(") if is_unnamed && is_suite(name) => {
+                let start = scanner.at - 1;
+                scanner.read_group()?;
+                scanner.scan.bodies.push(scanner.span_from(start));
+            }
             (_, "(" | "[" | "{") => _ = scanner.read_group()?,
             ("\n", "func") => {
                 previous = scanner.end_function()?;
@@ -105,6 +115,18 @@ mod tests {
         let starts: Vec<_> = found.bodies.iter().map(|it| it.start as usize).collect();
         assert_eq!(starts, [text.find(body).unwrap()]);
         assert_eq!(found.assigned, ["count"]);
+    }
+
+    #[test]
+    fn specs_are_left_out_unless_their_result_has_a_name() {
+        let text = "var _ = Describe(\"a\", func() {})\nvar text = Describe(cart)\n";
+        let starts: Vec<_> = scan(text)
+            .unwrap()
+            .bodies
+            .iter()
+            .map(|it| it.start)
+            .collect();
+        assert_eq!(starts, [16]);
     }
 
     #[test]

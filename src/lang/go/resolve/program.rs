@@ -149,33 +149,38 @@ fn passes(statement: &Expr) -> bool {
 /// Nothing is parsed: a declaration starts a line.
 fn names_in_use(layout: &Layout, folder: &Path) -> FxHashSet<String> {
     static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r#"(?mx) //.* | /\*(?s:.*?)\*/ | `[^`]*` | '(?:\\.|.)' | "(?<text>(?:[^"\\\n]|\\.)*)"
+        let pattern = r#"(?mx) //.* | /\*(?s:.*?)\*/ | `[^`]*` | '(?:\\.|.)' | "(?:[^"\\\n]|\\.)*"
             | ^func\s+Test\w*\([^)\n]*\)\s*\{\s*\w+\.(?<skipped>Skip)
             | ^(?:func\s*\((?:\w+\s+)?\*?|func\s+|type\s+)(?<declared>\w+)
-            | ^(?<other>var|const|type|import) | (?<name>\w+)"#;
+            | ^(?<other>var|const|type|import) | \w+"#;
         Regex::new(&pattern.replace(r"\w", "[0-9A-Za-z_]")).expect("is valid")
     });
-    let (mut uses, mut helpers) = (
-        FxHashMap::<String, Vec<String>>::default(),
-        FxHashSet::default(),
-    );
-    for (file, text) in test_files(layout, folder) {
+    let files: Vec<_> = test_files(layout, folder).collect();
+    let (mut uses, mut helpers) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
+    for (file, text) in &files {
         let mut owner = "import";
-        for token in TOKEN.captures_iter(&text) {
-            let group = |name| token.name(name).map(|it| it.as_str());
+        for found in TOKEN.find_iter(text) {
+            let token = found.as_str();
+            // Finding the groups of every token would take ten times as long.
+            let starts_line = text[..found.start()].ends_with('\n') || found.start() == 0;
+            let groups = starts_line
+                .then(|| TOKEN.captures_at(text, found.start()))
+                .flatten();
+            let group = |name| Some(groups.as_ref()?.name(name)?.as_str());
             let is_started = |name: &str| {
-                name == "init" || name.starts_with("Test") && token[0].starts_with("func T")
+                name == "init" || name.starts_with("Test") && token.starts_with("func T")
             };
             let declared = group("declared").map(|it| if is_started(it) { "var" } else { it });
-            owner = declared
-                .or(group("other"))
-                .or(group("skipped").map(|_| ""))
-                .unwrap_or(owner);
-            uses.entry(owner.to_owned())
-                .or_default()
-                .extend(group("name").map(str::to_owned));
-            let import = group("text").filter(|_| owner == "import");
-            helpers.extend(import.and_then(|path| package_folder(layout, &file, path)));
+            match declared.or(group("other")).or(group("skipped").map(|_| "")) {
+                Some(next) => owner = next,
+                None if !token.starts_with(['/', '`', '\'', '"']) => {
+                    uses.entry(owner).or_default().push(token);
+                }
+                None if token.starts_with('"') && owner == "import" => {
+                    helpers.extend(package_folder(layout, file, token.trim_matches('"')));
+                }
+                None => {}
+            }
         }
     }
     // Any function of a helper package, or of the package itself, may start them.
@@ -191,7 +196,7 @@ fn names_in_use(layout: &Layout, folder: &Path) -> FxHashSet<String> {
     let mut used = FxHashSet::default();
     while let Some(name) = pending.pop() {
         if used.insert(name.to_owned()) {
-            pending.extend(uses.get(name).into_iter().flatten().map(String::as_str));
+            pending.extend(uses.get(name).into_iter().flatten());
         }
     }
     used
