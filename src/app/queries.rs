@@ -30,7 +30,8 @@ pub fn read(files: &dyn Files, named: &[PathBuf], current_dir: &Path) -> Result<
                 bail!("cannot read the queries {shown}: {}", Limit::FileSize);
             }
             let text = decode(&bytes);
-            patterns += own::check(&text).map_err(|Fault { line, message }| {
+            patterns += own::check(&text).map_err(|Fault { offset, message }| {
+                let line = text[..offset].matches('\n').count() + 1;
                 let quoted = text.lines().nth(line - 1).unwrap_or_default().trim();
                 let quoted: String = quoted.chars().take(limits::QUOTED_CHARS).collect();
                 anyhow!("{shown}:{line}: {message}\n  | {quoted}")

@@ -39,7 +39,11 @@ fn a_file_serves_the_language_that_it_or_its_folder_is_named_for() {
 fn a_bad_query_is_refused_with_its_line() {
     let faults = [
         ("((_) @function", "out of place"),
-        ("(call) @function", "a check needs a relation"),
+        (
+            r#"((_) @function (#eq? @function "a"))"#,
+            "a check needs a relation",
+        ),
+        (r#"((_) @function (#eq? @function "a))"#, "out of place"),
         (r#"((call) @function (#set! role "pure"))"#, "has the form"),
         (
             r#"((_) @function (#eq? @function "a") (#set! role "pur"))"#,

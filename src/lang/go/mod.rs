@@ -31,7 +31,6 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: items::file,
     // The name that an import binds is worked out from its path, which no query can do.
-    imports: "",
     recovery: Recovery {
         stubs: &[Stub {
             start: r"(?<head>func (\([^()\n]*\) )?\w+)",
@@ -42,22 +41,18 @@ static GRAMMAR: Grammar = Grammar {
         sequel: "func f(){}\n",
     },
     compiled: OnceLock::new(),
-    compiled_imports: OnceLock::new(),
 };
 
-static VOCABULARY: Vocabulary = Vocabulary::new(
-    &GRAMMAR,
-    concat!(
-        include_str!("../../../queries/go/tests.scm"),
-        include_str!("../../../queries/go/checks.scm"),
-        include_str!("../../../queries/go/matchers.scm"),
-        include_str!("../../../queries/go/doubles.scm"),
-        include_str!("../../../queries/go/library.scm"),
-        include_str!("../../../queries/go/advisories.scm"),
-    ),
-);
+static VOCABULARY: Vocabulary = Vocabulary::new(concat!(
+    include_str!("../../../queries/go/tests.scm"),
+    include_str!("../../../queries/go/checks.scm"),
+    include_str!("../../../queries/go/matchers.scm"),
+    include_str!("../../../queries/go/doubles.scm"),
+    include_str!("../../../queries/go/library.scm"),
+    include_str!("../../../queries/go/advisories.scm"),
+));
 
-static TERMS: Vocabulary = Vocabulary::new(&GRAMMAR, include_str!("../../../queries/go/cases.scm"));
+static TERMS: Vocabulary = Vocabulary::new(include_str!("../../../queries/go/cases.scm"));
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::MarkedOrRegistered,

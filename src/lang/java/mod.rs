@@ -30,7 +30,6 @@ static GRAMMAR: Grammar = Grammar {
     shape_of: syntax::shape_of,
     top_level: names::file,
     // Where the package ends and the class begins is told by capitals, which no query can do.
-    imports: "",
     recovery: Recovery {
         stubs: &[Stub {
             start: r"(?<head>(@\w+ )*(void|(public|protected|private|static) [\w<>\[\],.? ]+) \w+) ?\(",
@@ -41,23 +40,18 @@ static GRAMMAR: Grammar = Grammar {
         sequel: "void f(){}\n",
     },
     compiled: OnceLock::new(),
-    compiled_imports: OnceLock::new(),
 };
 
-static VOCABULARY: Vocabulary = Vocabulary::new(
-    &GRAMMAR,
-    concat!(
-        include_str!("../../../queries/java/tests.scm"),
-        include_str!("../../../queries/java/checks.scm"),
-        include_str!("../../../queries/java/matchers.scm"),
-        include_str!("../../../queries/java/doubles.scm"),
-        include_str!("../../../queries/java/library.scm"),
-        include_str!("../../../queries/java/advisories.scm"),
-    ),
-);
+static VOCABULARY: Vocabulary = Vocabulary::new(concat!(
+    include_str!("../../../queries/java/tests.scm"),
+    include_str!("../../../queries/java/checks.scm"),
+    include_str!("../../../queries/java/matchers.scm"),
+    include_str!("../../../queries/java/doubles.scm"),
+    include_str!("../../../queries/java/library.scm"),
+    include_str!("../../../queries/java/advisories.scm"),
+));
 
-static TERMS: Vocabulary =
-    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/java/cases.scm"));
+static TERMS: Vocabulary = Vocabulary::new(include_str!("../../../queries/java/cases.scm"));
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Methods,

@@ -41,6 +41,18 @@ pub fn bind_name(name: &str, value: Expr, mode: BindMode) -> Kind {
     bind(Kind::Name(name.into()).at(value.span), value, mode)
 }
 
+/// Binds a name to what is imported, from the start of its scope.
+pub fn import(name: &str, value: Expr) -> Expr {
+    let span = value.span;
+    bind_name(name, value, BindMode::Hoist).at(span)
+}
+
+/// Brings in every name of a module.
+pub fn glob(module: Expr) -> Expr {
+    let span = module.span;
+    Kind::Glob(Box::new(module)).at(span)
+}
+
 pub fn member(owner: Expr, name: &str) -> Kind {
     Kind::Member(Box::new((owner, name.into())))
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
-use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Query, Tree};
+use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::{Lowerer, Recovery};
 use crate::base::limits;
@@ -48,20 +48,21 @@ pub enum Shape {
     Jump,
     /// Statements in a scope of their own.
     Block,
-    /// Read with the grammar's `imports.scm`.
-    Import,
+    /// The bindings that this function reads from an import.
+    Import(Importer),
     Custom(for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Kind),
 }
+
+/// Adds what an import, or a part of one, binds.
+pub type Importer = fn(&Lowerer, Node, &mut Vec<Expr>);
 
 pub struct Grammar {
     pub load: fn() -> Language,
     pub shape_of: fn(&str) -> Shape,
     pub top_level: for<'t> fn(&mut Lowerer<'t>, Node<'t>) -> Vec<Expr>,
-    pub imports: &'static str,
     /// Used only where the grammar has failed.
     pub recovery: Recovery,
     pub compiled: OnceLock<GrammarTables>,
-    pub compiled_imports: OnceLock<Query>,
 }
 
 pub struct GrammarTables {
@@ -104,12 +105,6 @@ impl Grammar {
 
     pub fn child<'t>(&self, node: Node<'t>, field: &str) -> Option<Node<'t>> {
         node.child_by_field_id(*self.compiled().fields.get(field)?)
-    }
-
-    pub fn import_query(&self) -> &Query {
-        self.compiled_imports.get_or_init(|| {
-            Query::new(self.language(), self.imports).expect("the embedded queries are tested")
-        })
     }
 }
 

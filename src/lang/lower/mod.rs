@@ -2,7 +2,6 @@
 
 pub mod build;
 mod grammar;
-mod imports;
 mod outline;
 mod recover;
 pub mod scanner;

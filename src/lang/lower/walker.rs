@@ -7,8 +7,9 @@
 use rustc_hash::FxHashSet;
 use tree_sitter::{Node, Tree, TreeCursor};
 
+use super::grammar::Importer;
 use super::outline::Cuts;
-use super::{Grammar, Shape, build, imports, parse_valid};
+use super::{Grammar, Shape, build, parse_valid};
 use crate::base::limits::{self, Limit};
 use crate::base::source::Span;
 use crate::lang::ir::{BindMode, Body, Expr, Kind, Name, Nuance, Operator};
@@ -154,7 +155,7 @@ impl<'t> Lowerer<'t> {
     }
 
     fn children_where(&mut self, node: Node<'t>, keep: fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
-        let mut children = Vec::new();
+        let mut children = Vec::with_capacity(node.child_count() as usize);
         if self.exceeded.is_some() {
             return children;
         }
@@ -310,19 +311,18 @@ impl<'t> Lowerer<'t> {
             Shape::Wrap(wrap) => wrap(Box::new(self.first(node))),
             Shape::Jump => Kind::Jump,
             Shape::Block => build::scope(self.statements(node)),
-            Shape::Import => self.imports(node),
+            Shape::Import(read) => self.imports(node, read),
             Shape::Custom(lower) => lower(self, node),
         }
     }
 
-    pub fn imports(&mut self, node: Node<'t>) -> Kind {
-        self.require(
-            node.descendant_count() <= limits::IMPORT_NODES,
-            Limit::Import,
-        )
-        .map_or(Kind::Nothing, |()| {
-            build::sequence(imports::read(self, node))
-        })
+    pub fn imports(&mut self, node: Node<'t>, read: Importer) -> Kind {
+        let is_short = node.descendant_count() <= limits::IMPORT_NODES;
+        let mut bindings = Vec::new();
+        if self.require(is_short, Limit::Import).is_some() {
+            read(self, node, &mut bindings);
+        }
+        build::sequence(bindings)
     }
 
     /// A literal that is known only by how it is spelt, such as a regular expression.

@@ -1,5 +1,6 @@
 //! Python.
 
+mod imports;
 mod outline;
 mod repair;
 mod resolve;
@@ -24,7 +25,6 @@ static GRAMMAR: Grammar = Grammar {
     load: || tree_sitter_python::LANGUAGE.into(),
     shape_of: syntax::shape_of,
     top_level: syntax::definitions,
-    imports: include_str!("../../../queries/python/imports.scm"),
     recovery: Recovery {
         stubs: &[
             Stub {
@@ -42,22 +42,17 @@ static GRAMMAR: Grammar = Grammar {
         sequel: "def f():0",
     },
     compiled: OnceLock::new(),
-    compiled_imports: OnceLock::new(),
 };
 
-static VOCABULARY: Vocabulary = Vocabulary::new(
-    &GRAMMAR,
-    concat!(
-        include_str!("../../../queries/python/tests.scm"),
-        include_str!("../../../queries/python/checks.scm"),
-        include_str!("../../../queries/python/doubles.scm"),
-        include_str!("../../../queries/python/library.scm"),
-        include_str!("../../../queries/python/advisories.scm"),
-    ),
-);
+static VOCABULARY: Vocabulary = Vocabulary::new(concat!(
+    include_str!("../../../queries/python/tests.scm"),
+    include_str!("../../../queries/python/checks.scm"),
+    include_str!("../../../queries/python/doubles.scm"),
+    include_str!("../../../queries/python/library.scm"),
+    include_str!("../../../queries/python/advisories.scm"),
+));
 
-static TERMS: Vocabulary =
-    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/python/cases.scm"));
+static TERMS: Vocabulary = Vocabulary::new(include_str!("../../../queries/python/cases.scm"));
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Named,

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::{VOCABULARY, types};
+use super::{VOCABULARY, imports, types};
 use crate::lang::ir::{
     Argument, Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
     Namespace, Operator, Parameter, Receiver, Record, Try, With,
@@ -42,7 +42,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "yield" => Shape::Wrap(Kind::Yield),
         "await" => Shape::Wrap(Kind::Await),
         "break_statement" | "continue_statement" => Shape::Jump,
-        "import_statement" | "import_from_statement" => Shape::Import,
+        "import_statement" | "import_from_statement" => Shape::Import(imports::read),
         "pair" => Shape::List,
         "block" => Shape::Custom(|lowerer, node| build::sequence(lowerer.statements(node))),
         "concatenated_string" => Shape::Custom(|lowerer, node| build::template(lowerer.all(node))),

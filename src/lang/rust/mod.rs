@@ -1,6 +1,7 @@
 //! Rust.
 
 mod expand;
+mod imports;
 mod items;
 mod macros;
 mod outline;
@@ -26,7 +27,6 @@ static GRAMMAR: Grammar = Grammar {
     load: || tree_sitter_rust::LANGUAGE.into(),
     shape_of: syntax::shape_of,
     top_level: items::statements,
-    imports: include_str!("../../../queries/rust/imports.scm"),
     recovery: Recovery {
         stubs: &[
             Stub {
@@ -44,22 +44,17 @@ static GRAMMAR: Grammar = Grammar {
         sequel: "fn f(){}",
     },
     compiled: OnceLock::new(),
-    compiled_imports: OnceLock::new(),
 };
 
-static VOCABULARY: Vocabulary = Vocabulary::new(
-    &GRAMMAR,
-    concat!(
-        include_str!("../../../queries/rust/tests.scm"),
-        include_str!("../../../queries/rust/checks.scm"),
-        include_str!("../../../queries/rust/doubles.scm"),
-        include_str!("../../../queries/rust/library.scm"),
-        include_str!("../../../queries/rust/advisories.scm"),
-    ),
-);
+static VOCABULARY: Vocabulary = Vocabulary::new(concat!(
+    include_str!("../../../queries/rust/tests.scm"),
+    include_str!("../../../queries/rust/checks.scm"),
+    include_str!("../../../queries/rust/doubles.scm"),
+    include_str!("../../../queries/rust/library.scm"),
+    include_str!("../../../queries/rust/advisories.scm"),
+));
 
-static TERMS: Vocabulary =
-    Vocabulary::new(&GRAMMAR, include_str!("../../../queries/rust/cases.scm"));
+static TERMS: Vocabulary = Vocabulary::new(include_str!("../../../queries/rust/cases.scm"));
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Marked,

@@ -58,7 +58,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "await_expression" => Shape::Wrap(Kind::Await),
         "remaining_field_pattern" => Shape::Wrap(Kind::Spread),
         "continue_expression" => Shape::Jump,
-        "use_declaration" | "extern_crate_declaration" => Shape::Import,
+        "use_declaration" | "extern_crate_declaration" => Shape::Import(super::imports::read),
         "identifier" => Shape::Custom(|lowerer, node| match lowerer.text(node) {
             "None" => Kind::Null,
             name => Kind::Name(name.trim_start_matches("r#").into()),

@@ -2,7 +2,7 @@
 
 use tree_sitter::Node;
 
-use super::VITEST;
+use super::{VITEST, imports};
 use crate::base::source::Span;
 use crate::lang::ir::{Bind, BindMode, Branch, DEFAULT_EXPORT, Expr, Kind, Name, Namespace};
 use crate::lang::lower::{Lowerer, build};
@@ -10,7 +10,7 @@ use crate::lang::lower::{Lowerer, build};
 pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
     if node.child_by_field_name("source").is_some() {
-        return lowerer.imports(node);
+        return lowerer.imports(node, imports::read);
     }
     if let Some(value) = lowerer.optional(node, "value") {
         return build::bind_name(DEFAULT_EXPORT, value, BindMode::Declare);

@@ -1,6 +1,7 @@
 //! TypeScript and JavaScript.
 
 mod exports;
+mod imports;
 mod repair;
 mod resolve;
 mod syntax;
@@ -28,7 +29,6 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
         load,
         shape_of: syntax::shape_of,
         top_level: exports::top_level,
-        imports: include_str!("../../../queries/typescript/imports.scm"),
         recovery: Recovery {
             stubs: &[
                 Stub {
@@ -56,7 +56,6 @@ const fn grammar(load: fn() -> tree_sitter::Language) -> Grammar {
             sequel: "",
         },
         compiled: OnceLock::new(),
-        compiled_imports: OnceLock::new(),
     }
 }
 
@@ -64,21 +63,15 @@ static PLAIN: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.i
 /// Also reads JavaScript.
 static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
-static VOCABULARY: Vocabulary = Vocabulary::new(
-    &PLAIN,
-    concat!(
-        include_str!("../../../queries/typescript/tests.scm"),
-        include_str!("../../../queries/typescript/checks.scm"),
-        include_str!("../../../queries/typescript/doubles.scm"),
-        include_str!("../../../queries/typescript/library.scm"),
-        include_str!("../../../queries/typescript/advisories.scm"),
-    ),
-);
+static VOCABULARY: Vocabulary = Vocabulary::new(concat!(
+    include_str!("../../../queries/typescript/tests.scm"),
+    include_str!("../../../queries/typescript/checks.scm"),
+    include_str!("../../../queries/typescript/doubles.scm"),
+    include_str!("../../../queries/typescript/library.scm"),
+    include_str!("../../../queries/typescript/advisories.scm"),
+));
 
-static TERMS: Vocabulary = Vocabulary::new(
-    &PLAIN,
-    include_str!("../../../queries/typescript/cases.scm"),
-);
+static TERMS: Vocabulary = Vocabulary::new(include_str!("../../../queries/typescript/cases.scm"));
 
 static SEMANTICS: Semantics = Semantics {
     tests: TestStyle::Registered,

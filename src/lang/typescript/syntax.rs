@@ -3,6 +3,7 @@
 use tree_sitter::Node;
 
 use super::exports::export_statement;
+use super::imports;
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{
@@ -65,7 +66,7 @@ pub fn shape_of(kind: &str) -> Shape {
         "await_expression" => Shape::Wrap(Kind::Await),
         "break_statement" | "continue_statement" => Shape::Jump,
         "statement_block" => Shape::Block,
-        "import_statement" => Shape::Import,
+        "import_statement" => Shape::Import(imports::read),
         "export_statement" => Shape::Custom(export_statement),
         "property_identifier" | "private_property_identifier" => {
             Shape::Custom(|lowerer, node| Kind::Text(lowerer.text(node).into()))

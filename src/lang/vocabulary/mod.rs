@@ -1,67 +1,52 @@
 //! What the names of frameworks and standard libraries mean, as the queries say.
 //!
-//! A query sees only spelling, and `from pytest import raises as boom` changes the spelling. So
-//! a name is first resolved, and the queries then run on an identifier that is given that name
-//! as its text, once a name.
+//! `from pytest import raises as boom` changes a name's spelling. So a name is first resolved, and
+//! then looked up as `pytest.raises`.
 
 pub mod own;
+mod pattern;
 mod role;
 pub mod terms;
 mod word;
 
-use regex::{Regex, RegexSet};
 use std::cell::RefCell;
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use compact_str::CompactString;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use regex::bytes::{RegexSet, RegexSetBuilder};
+use rustc_hash::FxHashMap;
 use strum::EnumCount;
-use tree_sitter::{Node, Query, QueryCursor, QueryProperty, StreamingIterator, Tree};
+use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+use pattern::Names;
 pub use role::{
     AdvisoryRole, ChangeRole, CheckRole, ClassRole, DoubleRole, LibraryRole, Role, RunnerRole,
     TimingRole,
 };
 pub use word::{Position, Relation, Word};
 
-use crate::lang::lower::{Grammar, parse};
-
 /// No name in any vocabulary is longer.
 const LONGEST_NAME: usize = 200;
 
-/// The pattern that matches a name in each position.
-type Patterns = [Option<u16>; Position::COUNT];
-type Known = FxHashMap<CompactString, Patterns>;
-
 pub struct Vocabulary {
-    grammar: &'static Grammar,
     queries: &'static str,
-
-    compiled: OnceLock<Compiled>,
-    known: RwLock<Known>,
+    tables: OnceLock<[Table; Position::COUNT]>,
 }
 
-struct Compiled {
-    query: Query,
-    /// The regular expressions in the queries.
-    open: RegexSet,
-    /// Every string in the queries. A name that is none of them, and is not `open`, means nothing.
-    listed: FxHashSet<CompactString>,
-    /// A lone identifier, for the query to run on.
-    identifier: Tree,
-    /// By pattern.
+/// The patterns of one position. A number is the place of a pattern among them.
+#[derive(Default)]
+struct Table {
     words: Vec<Word>,
+    listed: FxHashMap<CompactString, usize>,
+    expressions: Vec<(CompactString, usize)>,
+    /// The expressions for any name, and for those in ASCII, which compile many times faster.
+    compiled: [OnceLock<RegexSet>; 2],
 }
 
 impl Vocabulary {
-    pub const fn new(grammar: &'static Grammar, queries: &'static str) -> Self {
-        let known = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
-        Vocabulary {
-            grammar,
-            queries,
-            compiled: OnceLock::new(),
-            known,
-        }
+    pub const fn new(queries: &'static str) -> Self {
+        let tables = OnceLock::new();
+        Vocabulary { queries, tables }
     }
 
     /// The first pattern that matches wins.
@@ -69,200 +54,110 @@ impl Vocabulary {
         if name.is_empty() || name.len() > LONGEST_NAME {
             return None;
         }
-        // Nearly every name is asked for again, and a lock shared by all threads would be hot.
-        thread_local!(static SEEN: RefCell<Vec<(usize, Known)>> = const { RefCell::new(Vec::new()) });
-        let pattern = SEEN.with_borrow_mut(|seen| {
-            let key = std::ptr::from_ref(self).addr();
-            let place = seen.iter().position(|it| it.0 == key).unwrap_or_else(|| {
-                seen.push((key, Known::default()));
-                seen.len() - 1
-            });
-            match seen[place].1.get(name) {
-                Some(patterns) => patterns[position as usize],
-                None => seen[place]
-                    .1
-                    .entry(name.into())
-                    .or_insert(self.shared_patterns(name))[position as usize],
-            }
-        });
-        Some(&self.compiled().words[usize::from(pattern?)])
+        let table = &self.tables.get_or_init(|| tables(self.queries))[position as usize];
+        Some(&table.words[table.first_match(name)?])
     }
 
     pub fn role(&self, position: Position, name: &str) -> Option<Role> {
         self.word(position, name).map(|word| word.role)
     }
+}
 
-    fn shared_patterns(&self, name: &str) -> Patterns {
-        let known = self
-            .known
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(name)
-            .copied();
-        known.unwrap_or_else(|| {
-            let patterns = self.patterns_matching(name);
-            self.known
-                .write()
-                .unwrap_or_else(PoisonError::into_inner)
-                .insert(name.into(), patterns);
-            patterns
-        })
-    }
-
-    fn compiled(&self) -> &Compiled {
-        self.compiled.get_or_init(|| {
-            compile(self.grammar, self.queries).expect("the embedded queries are tested")
-        })
-    }
-
-    fn patterns_matching(&self, name: &str) -> Patterns {
-        let Compiled {
-            query,
-            open,
-            listed,
-            identifier,
-            ..
-        } = self.compiled();
-        let mut patterns = Patterns::default();
-        if !listed.contains(name) && !open.is_match(name) {
-            return patterns;
-        }
-        let root = identifier.root_node();
-        let node = root.named_descendant_for_byte_range(0, 1).unwrap_or(root);
-        let mut cursor = QueryCursor::new();
-        let mut matches = cursor.matches(query, node, |_: Node| std::iter::once(name));
-        while let Some(found) = matches.next() {
-            for capture in found.captures() {
-                let Ok(position) =
-                    query.capture_names()[capture.index as usize].parse::<Position>()
-                else {
-                    continue;
-                };
-                let first = &mut patterns[position as usize];
-                let pattern = found.pattern_index as u16;
-                *first = Some(first.map_or(pattern, |earlier: u16| earlier.min(pattern)));
+fn tables(queries: &str) -> [Table; Position::COUNT] {
+    let mut tables: [Table; Position::COUNT] = Default::default();
+    for pattern in pattern::read(queries).expect("the queries are checked") {
+        let table = &mut tables[pattern.position as usize];
+        let place = table.words.len();
+        table.words.push(pattern.word);
+        match pattern.names {
+            Names::Matching(expression) => table.expressions.push((expression, place)),
+            Names::Listed(names) => {
+                for name in names {
+                    table.listed.entry(name).or_insert(place);
+                }
             }
         }
-        patterns
     }
+    tables
 }
 
-fn compile(grammar: &Grammar, queries: &str) -> Result<Compiled, String> {
-    let query = Query::new(grammar.language(), queries).map_err(|error| error.to_string())?;
-    if let Some(name) = query
-        .capture_names()
-        .iter()
-        .find(|name| name.parse::<Position>().is_err())
-    {
-        return Err(format!("unknown capture @{name}"));
-    }
-    let quoted = Regex::new(r#"#match\?\s+@[a-z-]+\s+"((?:[^"\\]|\\.)*)""#).expect("is valid");
-    let unquoted = |found: regex::Captures| found[1].replace(r"\\", r"\");
-    let open = RegexSet::new(quoted.captures_iter(queries).map(unquoted))
-        .map_err(|error| error.to_string())?;
-    let listed = queries.split('"').map(CompactString::from).collect();
-    let words = (0..query.pattern_count())
-        .map(|pattern| match query.general_predicates(pattern).first() {
-            Some(predicate) => Err(format!("unknown predicate #{}", predicate.operator)),
-            None => word_of(query.property_settings(pattern)),
-        })
-        .collect::<Result<_, _>>()?;
-    let identifier = parse(grammar.language(), "x;").ok_or("the grammar does not load")?;
-    Ok(Compiled {
-        query,
-        open,
-        listed,
-        identifier,
-        words,
-    })
-}
-
-fn word_of(properties: &[QueryProperty]) -> Result<Word, String> {
-    let mut word = Word::default();
-    for property in properties {
-        let value = property.value.as_deref().unwrap_or_default();
-        let unknown = |_| format!("unknown {} {value:?}", property.key);
-        match &*property.key {
-            "role" => word.role = value.parse().map_err(unknown)?,
-            "relation" => word.relation = Some(value.parse().map_err(unknown)?),
-            "alias" => word.alias = Some(value.into()),
-            "once" => word.once = true,
-            "negated" => word.negated = true,
-            "subject-second" => word.subject_second = true,
-            "takes-pattern" => word.takes_pattern = true,
-            "message-first" => word.message_first = true,
-            "expected-first" => word.expected_first = true,
-            "gathers" => word.gathers = true,
-            "calls-subject" => word.calls_subject = true,
-            "deferred" => word.deferred = true,
-            "guarded" => word.guarded = true,
-            "needs-pointers" => word.needs_pointers = true,
-            "soft" => word.soft = true,
-            "reports" => word.reports = true,
-            key => return Err(format!("unknown property {key}")),
+impl Table {
+    fn first_match(&self, name: &str) -> Option<usize> {
+        let listed = || self.listed.get(name).copied();
+        if self.expressions.is_empty() {
+            return listed();
         }
+        // Nearly every name is asked for again, and a lock shared by all threads would be hot.
+        thread_local!(static SEEN: RefCell<FxHashMap<u128, Option<usize>>> = RefCell::default());
+        let key = xxh3_128_with_seed(name.as_bytes(), std::ptr::from_ref(self).addr() as u64);
+        let search = || {
+            listed()
+                .into_iter()
+                .chain(self.first_expression(name))
+                .min()
+        };
+        SEEN.with_borrow_mut(|seen| *seen.entry(key).or_insert_with(search))
     }
-    match (word.role, word.relation) {
-        (
-            Role::Check(
-                CheckRole::Check
-                | CheckRole::ReceiverCheck
-                | CheckRole::PropertyCheck
-                | CheckRole::Predicate,
-            ),
-            None,
-        ) => Err(format!("a check needs a relation: {properties:?}")),
-        _ => Ok(word),
+
+    fn first_expression(&self, name: &str) -> Option<usize> {
+        let compile = |unicode| {
+            let mut builder = RegexSetBuilder::new(self.expressions.iter().map(|it| &it.0));
+            builder.unicode(unicode).size_limit(usize::MAX).build()
+        };
+        let set = self.compiled[usize::from(name.is_ascii())].get_or_init(|| {
+            // A project's own expression may hold `\p{Lu}`.
+            let set = compile(!name.is_ascii()).or_else(|_| compile(true));
+            set.expect("the queries are checked")
+        });
+        let first = set.matches(name.as_bytes()).iter().next()?;
+        Some(self.expressions[first].1)
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use strum::IntoEnumIterator;
-
     use super::*;
-    use crate::base::ids::LanguageId;
     use crate::lang;
 
     #[test]
-    fn a_misspelt_query_is_refused() {
-        let grammar = lang::of(LanguageId::Python).vocabulary().grammar;
-        let error = |query| compile(grammar, query).err().unwrap();
-        assert_eq!(
-            error(r#"((_) @method (#anyof? @method "a"))"#),
-            "unknown predicate #anyof?"
-        );
-        assert_eq!(
-            error(r#"((_) @methd (#set! role "pure"))"#),
-            "unknown capture @methd"
-        );
-        assert_eq!(
-            error(r#"((_) @method (#set! role "pur"))"#),
-            "unknown role \"pur\""
-        );
+    fn the_built_in_queries_pass_the_check_of_a_project_s_own() {
+        for vocabulary in lang::ALL
+            .iter()
+            .flat_map(|it| [it.vocabulary(), it.terms()])
+        {
+            assert!(own::check(vocabulary.queries).unwrap() > 20);
+        }
     }
 
     /// A name listed twice in one position would silently lose its second meaning.
     #[test]
     fn every_listed_name_reaches_its_own_pattern() {
-        let list = regex::Regex::new(r#"\(#(?:any-of|eq)\? @([\w-]+)((?:\s+"[^"]*")+)\)"#).unwrap();
         let mut shadowed = Vec::new();
-        for vocabulary in LanguageId::iter().map(|id| lang::of(id).vocabulary()) {
-            let compiled = vocabulary.compiled();
-            for (pattern, own) in compiled.words.iter().enumerate() {
-                let query = &compiled.query;
-                let text = &vocabulary.queries
-                    [query.start_byte_for_pattern(pattern)..query.end_byte_for_pattern(pattern)];
-                for found in list.captures_iter(text) {
-                    for name in found[2].split('"').skip(1).step_by(2) {
-                        let word = vocabulary.word(found[1].parse().unwrap(), name);
-                        if !word.is_some_and(|word| std::ptr::eq(word, own)) {
-                            shadowed.push(format!("@{} {name}", &found[1]));
-                        }
-                    }
+        for queries in lang::ALL.map(|it| it.vocabulary().queries) {
+            let (tables, mut places) = (tables(queries), [0; Position::COUNT]);
+            for pattern in pattern::read(queries).unwrap() {
+                let position = pattern.position as usize;
+                let (table, place) = (&tables[position], places[position]);
+                if let Names::Listed(names) = pattern.names {
+                    shadowed.extend(names.into_iter().filter(|name| {
+                        let earlier = table.first_expression(name).is_some_and(|it| it < place);
+                        earlier || table.listed[name] != place
+                    }));
                 }
+                places[position] += 1;
             }
         }
         assert_eq!(shadowed, Vec::<String>::new());
+    }
+
+    #[test]
+    fn an_expression_reads_any_script() {
+        static WORDS: Vocabulary = Vocabulary::new(
+            r#"((_) @method (#match? @method "^get\\w+$") (#set! role "pure"))
+               ((_) @macro (#match? @macro "^\\p{Lu}") (#set! role "pure"))"#,
+        );
+        let knows = |position, name| WORDS.word(position, name).is_some();
+        assert!(knows(Position::Method, "getSize") && knows(Position::Method, "getGröße"));
+        assert!(knows(Position::Macro, "Size") && !knows(Position::Macro, "size"));
     }
 }
