@@ -12,8 +12,8 @@ use crate::base::ids::Disposition;
 use crate::gate::{self};
 use crate::lang::layout::Layout;
 use crate::project::Project;
-use crate::report::Format;
 use crate::report::cases::Listing;
+use crate::report::{self, Format};
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::{self, IsChanged};
 
@@ -59,7 +59,9 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
         repository_prefix: gate::repository_prefix(&settings.options.current_dir),
     };
     let strictness = gate::heed_warnings(&settings, &audit);
-    output::deliver(&args.output, |format, style| listing.render(format, style))?;
+    output::deliver(&args.output, |format, style| {
+        report::render(format, &listing, style)
+    })?;
     patched.and(strictness)?;
     Ok(listing.count(Disposition::NeedsDecision) == 0)
 }

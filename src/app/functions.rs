@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::cli::{FunctionsArgs, GateArgs, VerdictArgs};
-use super::output;
 use super::settings::{self, current_dir};
+use super::{output, partial};
 use crate::base::files::Disk;
 use crate::gate;
 use crate::gate::settings::Settings;
@@ -35,6 +35,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
     if survey.functions.is_empty() {
         bail!("found no function of the implementation; name its folder with --impl");
     }
+    let only_read = partial::narrow(&mut survey, &project, &settings, &args.scope);
     if let Some(changed) = changed {
         (survey.functions).retain(|it| changed.is_fresh(&it.file, it.span));
     }
@@ -42,6 +43,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
     let listing = Listing {
         survey: &survey,
         since: args.since.as_deref(),
+        only_read,
     };
     output::deliver(&args.output, |format, style| {
         report::render(format, &listing, style)

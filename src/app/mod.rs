@@ -11,6 +11,7 @@ mod hook;
 mod init;
 mod output;
 mod overview;
+mod partial;
 mod patches;
 mod prove;
 mod queries;
@@ -109,7 +110,7 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
     let outcome = gate::judge(&settings)?;
     let strictness = gate::heed_warnings(&settings, &outcome.audit);
     output::deliver(&args.output, |format, style| match format {
-        report::Format::Html => overview::html(&settings, &outcome),
+        report::Format::Html => overview::html(&settings, &args.scope, &outcome),
         _ => report::render(format, &outcome, style),
     })?;
     strictness?;

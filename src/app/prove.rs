@@ -165,8 +165,9 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
     results
         .iter()
         .try_for_each(|it| require_evidence(&plan, it))?;
-    output::deliver(&args.output, |format, style| {
-        report::render(format, &listing, style)
+    output::deliver(&args.output, |format, style| match format {
+        report::Format::Html => super::overview::page(&settings).of_report(&listing, &survey),
+        _ => report::render(format, &listing, style),
     })?;
     strictness.map(|()| listing.passed())
 }

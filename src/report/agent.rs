@@ -1,6 +1,6 @@
 //! The findings that a coding agent is told of, within the size that its hook may answer with.
 
-use super::document::{Detail, Finding, Severity};
+use super::finding::{Detail, Finding, Severity};
 use super::formats::snippet;
 use super::{Report, changes};
 use crate::base::escape::plain;

@@ -1,17 +1,16 @@
 //! What a command has to say, before any format has shaped it. Users' text is still raw here.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use serde::Serialize;
-use serde_json::Value;
-use sha2::{Digest, Sha256};
+use serde_json::{Value, json};
 
 use super::catalog::Topic;
-use super::words::{counted, some_of};
-use crate::base::ids::MirrorKind;
+use super::finding::{Detail, Finding, Severity, by_cause};
+use super::words::{counted, ranked, some_of};
 use crate::base::place::{Place, Warning};
 
-pub const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
+/// A label and what it says. One that says nothing is not shown.
+pub type Row = (&'static str, String);
 
 #[derive(Default)]
 pub struct Document {
@@ -21,10 +20,14 @@ pub struct Document {
     pub passed: Option<bool>,
     /// The result in one line.
     pub verdict: String,
-    /// The last line, in place of the caveat.
-    pub closing: Option<String>,
-    /// The summary: each label and what it says. An empty row is not shown.
-    pub rows: Vec<(&'static str, String)>,
+    /// The last line. It may be empty.
+    pub closing: String,
+    /// The summary.
+    pub rows: Vec<Row>,
+    /// More of the summary, which calls for no action.
+    pub minor_rows: Vec<Row>,
+    /// What the user can do next, besides mending each finding.
+    pub ways_out: Vec<Row>,
     /// The worst first, since a format may drop the last.
     pub findings: Vec<Finding>,
     pub sections: Vec<Section>,
@@ -37,63 +40,6 @@ pub struct Document {
     pub counts: Value,
     /// The current folder as seen from the repository's root.
     pub repository_prefix: String,
-}
-
-/// The worst comes first. The names are SARIF's levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    /// It fails the gate.
-    Error,
-    Warning,
-    Note,
-}
-
-/// How readily a format shows a finding or a section.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Detail {
-    Main,
-    /// Folded on a page, and in text only under `--verbose`.
-    Minor,
-    /// Only under `--verbose`.
-    Verbose,
-}
-
-/// One thing to tell the user about a place in the code.
-#[derive(Clone)]
-pub struct Finding {
-    pub severity: Severity,
-    pub rule: &'static str,
-    /// The heading that it stands under, such as "Advisories".
-    pub group: &'static str,
-    /// Every mirror has one, and no other finding.
-    pub kind: Option<MirrorKind>,
-    /// What is said of all the findings in one file that have this, since one repair mends them.
-    pub shared: Option<&'static str>,
-    /// The gate would fail even if this were the only finding, so no format merely counts it.
-    pub decisive: bool,
-    /// The name of a test or function.
-    pub subject: String,
-    /// What is said of the subject, such as "checks nothing".
-    pub statement: String,
-    pub primary: Label,
-    pub related: Vec<Label>,
-    /// Further facts, each with its heading, such as a mirror's flags.
-    pub facts: Vec<(&'static str, String)>,
-    pub help: String,
-    /// The same from run to run while lines shift.
-    pub fingerprint: String,
-    pub detail: Detail,
-    /// It was there before the reference or the baseline, so this run does not answer for it.
-    pub old: bool,
-    /// An index into the document's tests.
-    pub test: Option<usize>,
-}
-
-#[derive(Clone)]
-pub struct Label {
-    pub place: Place,
-    pub text: String,
 }
 
 /// A list with one line an entry. An empty one is not shown.
@@ -138,19 +84,53 @@ impl Document {
         self.findings.iter().filter(|finding| !finding.old)
     }
 
-    /// As [`Document::current`], with those that share a cause as one unless all detail is wanted.
-    pub fn merged(&self, detail: Detail) -> Vec<Finding> {
-        match detail {
-            Detail::Verbose => self.current().cloned().collect(),
-            _ => (by_cause(self.current())
-                .iter()
-                .map(|it| Finding::for_all(it)))
-            .collect(),
-        }
+    pub fn failing(&self) -> impl Iterator<Item = &Finding> {
+        self.current().filter(|it| it.severity == Severity::Error)
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &(&'static str, String)> {
-        self.rows.iter().filter(|(_, text)| !text.is_empty())
+    /// As [`Document::current`], with those that share a cause as one unless all detail is wanted.
+    pub fn merged(&self, detail: Detail) -> Vec<Finding> {
+        if detail == Detail::Verbose {
+            return self.current().cloned().collect();
+        }
+        let wanted = by_cause(self.current().filter(|it| it.detail <= detail));
+        wanted.iter().map(|it| Finding::for_all(it)).collect()
+    }
+
+    pub fn rows(&self, detail: Detail) -> impl Iterator<Item = &Row> {
+        let minor = (self.minor_rows.iter()).filter(move |_| detail > Detail::Main);
+        (self.rows.iter().chain(minor)).filter(|(_, text)| !text.is_empty())
+    }
+
+    /// What fails the gate and what to do next, in a few rows however many the findings are.
+    pub fn conclusion(&self) -> Vec<Row> {
+        const MOST_RULES: usize = 6;
+        let rules = ranked(self.failing().map(|it| it.rule));
+        let failure = |&(rule, count): &(&str, usize)| {
+            let places = self.failing().filter(|it| it.rule == rule);
+            let places = Vec::from_iter(places.map(|it| &it.primary.place));
+            let spread = match BTreeSet::from_iter(places.iter().map(|it| &it.path)).len() {
+                _ if count == 1 => " at".to_owned(),
+                1 => ", the first at".to_owned(),
+                files => format!(" in {files} files, the first at"),
+            };
+            format!("{count} {rule}{spread} {}", places[0].position())
+        };
+        let mut failures = Vec::from_iter(rules.iter().take(MOST_RULES).map(failure));
+        if let Some(rest @ [_, ..]) = rules.get(MOST_RULES..) {
+            let findings = counted(rest.iter().map(|it| it.1).sum(), "finding");
+            failures.push(format!(
+                "{findings} of {}",
+                counted(rest.len(), "other rule")
+            ));
+        }
+        let mut rows = Vec::from_iter(failures.into_iter().map(|it| ("Failed on", it)));
+        rows.extend(rules.first().map(|(rule, _)| {
+            let step = format!("follow each `help`; `mirror-audit explain {rule}` shows a repair");
+            ("Next", step)
+        }));
+        rows.extend(self.ways_out.iter().filter(|it| !it.1.is_empty()).cloned());
+        rows
     }
 
     /// The sections with something in them, down to this detail.
@@ -169,10 +149,6 @@ impl Document {
         Section::new("Warnings", Detail::Minor, entries)
     }
 
-    pub fn closing(&self) -> &str {
-        self.closing.as_deref().unwrap_or(CAVEAT)
-    }
-
     pub fn status(&self) -> &'static str {
         match self.passed {
             Some(true) => "Gate passed",
@@ -184,94 +160,11 @@ impl Document {
     /// The summary, one statement a line, for formats that take one message.
     pub fn summary(&self) -> Vec<String> {
         let mut lines = vec![format!("{}: {}", self.status(), self.verdict)];
-        lines.extend(self.rows().map(|(label, text)| format!("{label}: {text}")));
-        lines.push(self.closing().to_owned());
+        let conclusion = self.conclusion();
+        let rows = conclusion.iter().chain(self.rows(Detail::Minor));
+        lines.extend(rows.map(|(label, text)| format!("{label}: {text}")));
+        lines.push(self.closing.clone());
         lines
-    }
-}
-
-impl Finding {
-    /// An error with no help and no fingerprint yet.
-    pub fn new(rule: &'static str, subject: &str, statement: &str, primary: Label) -> Self {
-        Finding {
-            severity: Severity::Error,
-            rule,
-            group: "Findings",
-            kind: None,
-            shared: None,
-            decisive: false,
-            subject: subject.to_owned(),
-            statement: statement.to_owned(),
-            primary,
-            related: Vec::new(),
-            facts: Vec::new(),
-            help: String::new(),
-            fingerprint: String::new(),
-            detail: Detail::Main,
-            old: false,
-            test: None,
-        }
-    }
-
-    /// An error in the words of the topic's manual entry.
-    pub fn about(topic: Topic, subject: &str, primary: Label) -> Self {
-        let entry = topic.entry();
-        Finding {
-            help: entry.fix.to_owned(),
-            ..Finding::new(topic.id(), subject, entry.title, primary)
-        }
-    }
-
-    /// One finding that stands for a list from [`by_cause`], on the evidence of its first.
-    pub fn for_all(alike: &[&Finding]) -> Self {
-        let mut one = alike[0].clone();
-        let (Some(cause), Some(kind), 2..) = (one.shared, one.kind, alike.len()) else {
-            return one;
-        };
-        let name = |it: &&Finding| format!("`{}` (line {})", it.subject, it.primary.place.line);
-        let names: Vec<_> = alike.iter().map(name).collect();
-        match one.decisive {
-            true => one.facts.extend(names.into_iter().map(|it| ("test", it))),
-            false => one.facts.push(("tests", some_of(&names))),
-        }
-        one.subject.clone_from(&one.primary.place.path);
-        one.statement = format!(
-            "{cause}: {}",
-            counted(alike.len(), &format!("{kind} mirror"))
-        );
-        one
-    }
-
-    pub fn headline(&self) -> String {
-        format!("`{}` {}", self.subject, self.statement)
-    }
-
-    /// What follows the headline, as sentences, for formats that quote no source.
-    /// `refer` names a related place, given its index.
-    pub fn sentences(
-        &self,
-        escape: impl Fn(&str) -> String,
-        refer: impl Fn(usize, &Place) -> String,
-    ) -> Vec<String> {
-        let mut sentences = vec![format!("Evidence: {}.", escape(&self.primary.text))];
-        for (index, label) in self.related.iter().enumerate() {
-            let place = refer(index, &label.place);
-            sentences.push(format!("See {place}: {}.", escape(&label.text)));
-        }
-        for (heading, fact) in &self.facts {
-            let (initial, rest) = heading.split_at(1);
-            let (initial, fact) = (initial.to_uppercase(), fact.trim_end_matches('.'));
-            sentences.push(format!("{initial}{rest}: {}.", escape(fact)));
-        }
-        sentences.push(escape(&self.help));
-        sentences
-    }
-}
-
-impl Label {
-    pub fn new(place: &Place, text: impl Into<String>) -> Self {
-        let (place, text) = (place.clone(), text.into());
-        Label { place, text }
     }
 }
 
@@ -283,6 +176,29 @@ impl Section {
             entries: entries.collect(),
         }
     }
+
+    /// The entries, with many in one file that say the same as one.
+    pub fn merged(&self) -> Vec<Item> {
+        const MOST_ALIKE: usize = 4;
+        let mut alike: HashMap<_, Vec<_>> = HashMap::new();
+        for it in &self.entries {
+            let names = alike.entry((&it.path, &it.remark)).or_default();
+            names.push(format!("`{}`", it.name));
+        }
+        let entries = self.entries.iter().filter_map(|it| {
+            let key = (&it.path, &it.remark);
+            if alike.get(&key)?.len() <= MOST_ALIKE {
+                return Some(it.clone());
+            }
+            let names = alike.remove(&key)?;
+            Some(Item {
+                name: String::new(),
+                remark: format!("{} ({}): {}", it.remark, names.len(), some_of(&names)),
+                ..it.clone()
+            })
+        });
+        entries.collect()
+    }
 }
 
 impl Item {
@@ -293,6 +209,14 @@ impl Item {
             name: name.to_owned(),
             remark: remark.into(),
         }
+    }
+
+    /// A finding without its evidence.
+    pub fn of(found: &Finding) -> Self {
+        let (place, remark) = (&found.primary.place, &found.statement);
+        let name = Some(&found.subject).filter(|it| **it != place.path);
+        let name = name.map_or("", String::as_str);
+        Item::new(place, name, format!("{remark} ({})", found.rule))
     }
 
     pub fn position(&self) -> String {
@@ -322,27 +246,10 @@ impl Rule {
     }
 }
 
-/// The findings in their order, with those that share a cause where the first of them stood.
-pub fn by_cause<'f>(findings: impl Iterator<Item = &'f Finding>) -> Vec<Vec<&'f Finding>> {
-    let mut lists: Vec<Vec<_>> = Vec::new();
-    let mut homes = HashMap::new();
-    for found in findings {
-        let path = &found.primary.place.path;
-        let home = found.shared.map(|cause| {
-            let key = (cause, path, found.kind, found.old);
-            *homes.entry(key).or_insert(lists.len())
-        });
-        match home.and_then(|home| lists.get_mut(home)) {
-            Some(list) => list.push(found),
-            None => lists.push(vec![found]),
-        }
-    }
-    lists
-}
-
-pub fn fingerprint(parts: &[&str]) -> String {
-    let digest = Sha256::digest(parts.join("\0"));
-    digest[..16].iter().map(|b| format!("{b:02x}")).collect()
+/// The `warnings` of every JSON report but the audit's.
+pub fn warnings_json(warnings: &[Warning]) -> Vec<Value> {
+    let each = |it: &Warning| json!({"path": it.path, "line": it.line, "message": it.message});
+    warnings.iter().map(each).collect()
 }
 
 /// A reported path as seen from the repository's root, where `prefix` is the current folder.

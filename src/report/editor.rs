@@ -5,7 +5,7 @@ use gen_lsp_types::{
     Position, Range, Uri,
 };
 
-use super::document::{Finding, Label, Severity};
+use super::finding::{Finding, Label, Severity};
 use super::{Report, catalog};
 use crate::base::ids::MirrorKind;
 use crate::base::place::{Place, Warning};

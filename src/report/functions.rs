@@ -1,13 +1,15 @@
 //! The reports of `functions`.
 
 use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::base::escape;
 use crate::report::Report;
-use crate::report::document::{Detail, Document, Item, Section};
+use crate::report::document::{Document, Item, Section, warnings_json};
+use crate::report::finding::{Cause, Detail, Finding, Label, Severity, fingerprint};
 use crate::report::words::{counted, some_of};
 use crate::rules::functions::{Survey, Watch, Watched};
 use crate::rules::verdict::Verdict;
@@ -27,10 +29,16 @@ const STATUSES: [(Watch, &str, &str); 4] = [
 pub struct Listing<'l> {
     pub survey: &'l Survey,
     pub since: Option<&'l str>,
+    /// The paths whose tests were read, if the project has other tests.
+    pub only_read: Option<Vec<String>>,
 }
 
 fn lines(function: &Watched) -> usize {
     function.end_line + 1 - function.place.line
+}
+
+fn unobserved(function: &Watched) -> impl Iterator<Item = &String> {
+    function.unobserved.iter()
 }
 
 impl Listing<'_> {
@@ -46,50 +54,87 @@ impl Listing<'_> {
         (function.tests.iter()).filter_map(|&test| self.survey.audit.tests.get(test))
     }
 
-    fn item(&self, function: &Watched) -> Item {
-        let names: Vec<_> = self
-            .tests(function)
-            .map(|it| format!("`{}`", it.name))
-            .collect();
-        let (length, names) = (counted(lines(function), "line"), some_of(&names));
-        let remark = match function.status {
-            Watch::Untested => length,
-            Watch::MirrorsOnly => format!("{length}, reached by {names}"),
-            Watch::Indirect => format!("{length}, perhaps reached by {names}"),
-            Watch::Tested => format!("{length}, called by {names}"),
-        };
-        Item::new(&function.place, &function.name, remark)
+    fn test_names(&self, function: &Watched) -> Vec<String> {
+        Vec::from_iter(self.tests(function).map(|it| format!("`{}`", it.name)))
     }
 
-    /// One list for each status, the worst first.
-    pub fn sections(&self) -> Vec<Section> {
-        let section = |(status, title, _)| {
-            let detail = if status < Watch::Indirect {
-                Detail::Main
-            } else {
-                Detail::Minor
+    /// The functions that nothing watches, or watches whole, the worst first.
+    pub fn findings(&self) -> Vec<(&Watched, Finding)> {
+        let functions = self.survey.functions.iter();
+        let reached = functions.filter(|it| it.status != Watch::Untested);
+        let reached: HashSet<_> = reached.map(|it| &it.file).collect();
+        let mut namesakes = HashMap::new();
+        let all = STATUSES.iter().flat_map(|it| self.with(it.0));
+        let findings = all.filter_map(|function| {
+            let (found, path) = (self.finding(function)?, &function.place.path);
+            let ordinal: &mut usize = namesakes.entry((path, &function.name)).or_default();
+            *ordinal += 1;
+            let found = Finding {
+                severity: Severity::Note,
+                is_brief: true,
+                cause: (!reached.contains(&function.file))
+                    .then(|| Cause::new(path, "has no test for any of its", "function")),
+                fingerprint: fingerprint(&[path, &function.name, &ordinal.to_string(), "function"]),
+                ..found
             };
-            Section::new(
-                title,
-                detail,
-                self.with(status).into_iter().map(|it| self.item(it)),
-            )
-        };
-        let partly = self
-            .with(Watch::Tested)
-            .into_iter()
-            .filter(|it| !it.unobserved.is_empty());
-        let partly = partly.map(|it| {
-            let parts: Vec<_> = it.unobserved.iter().map(|it| format!("`{it}`")).collect();
-            Item::new(
-                &it.place,
-                &it.name,
-                format!("no check observes {}", some_of(&parts)),
-            )
+            Some((function, found))
         });
-        let mut sections = Vec::from(STATUSES.map(section));
-        sections.insert(2, Section::new("Tested in part", Detail::Main, partly));
-        sections
+        findings.collect()
+    }
+
+    fn finding(&self, function: &Watched) -> Option<Finding> {
+        let (length, tests) = (counted(lines(function), "line"), self.test_names(function));
+        let (rule, group, statement, label, help) = match function.status {
+            Watch::Untested if self.only_read.is_some() => (
+                "untested",
+                "Untested",
+                length,
+                "none of the tests that were read can reach this",
+                "Audit the whole suite, to see whether another test checks its answer.",
+            ),
+            Watch::Untested => (
+                "untested",
+                "Untested",
+                length,
+                "no test can reach this",
+                "Add a test that checks its answer, or delete it if nothing uses it.",
+            ),
+            Watch::MirrorsOnly => (
+                "mirrors-only",
+                "Mirrors only",
+                format!("{length}, reached by {}", some_of(&tests)),
+                "only mirrors reach this",
+                "Make one of those tests check its answer against a value from the requirement.",
+            ),
+            Watch::Tested if !function.unobserved.is_empty() => {
+                let parts = Vec::from_iter(unobserved(function).map(|it| format!("`{it}`")));
+                (
+                    "tested-in-part",
+                    "Tested in part",
+                    format!("no check observes {}", some_of(&parts)),
+                    "tests call this, and check only a part of what it does",
+                    "Check each marked part against a value from the requirement.",
+                )
+            }
+            Watch::Indirect | Watch::Tested => return None,
+        };
+        let label = Label::new(&function.place, label);
+        Some(Finding {
+            group,
+            help: help.to_owned(),
+            named: Some(("tests", tests)).filter(|it| !it.1.is_empty()),
+            ..Finding::new(rule, &function.name, &statement, label)
+        })
+    }
+
+    /// What a reader must know before trusting a status.
+    pub fn reservation(&self) -> String {
+        self.only_read.as_ref().map_or(String::new(), |paths| {
+            format!(
+                "only the tests in {} were read, so others may watch the functions that are listed",
+                some_of(paths)
+            )
+        })
     }
 
     fn verdict(&self) -> String {
@@ -97,10 +142,11 @@ impl Listing<'_> {
         let scope = self
             .since
             .map_or(String::new(), |it| format!(" that changed since {it}"));
+        let read = self.only_read.as_ref().map_or("", |_| " that was read");
         match self.with(Watch::Untested).len() + self.with(Watch::MirrorsOnly).len() {
             _ if self.survey.functions.is_empty() => format!("there is no function{scope}."),
             0 => format!("honest tests may reach every function{scope}."),
-            open => format!("no honest test reaches {open} of {all}{scope}."),
+            open => format!("no honest test{read} reaches {open} of {all}{scope}."),
         }
     }
 
@@ -111,6 +157,7 @@ impl Listing<'_> {
             "mirrors_only": self.with(Watch::MirrorsOnly).len(),
             "indirect": self.with(Watch::Indirect).len(),
             "tested": self.with(Watch::Tested).len(),
+            "all_tests_read": self.only_read.is_none(),
         })
     }
 }
@@ -126,34 +173,56 @@ impl Report for Listing<'_> {
                 "end_line": it.end_line,
                 "name": it.name,
                 "status": it.status,
-                "unobserved": it.unobserved,
+                "unobserved": Vec::from_iter(unobserved(it)),
                 "tests": self.tests(it).map(test).collect::<Vec<_>>(),
             })
         };
         let functions = STATUSES.iter().flat_map(|it| self.with(it.0)).map(function);
-        let warnings = (self.survey.audit.warnings.iter())
-            .map(|it| json!({"path": it.path, "line": it.line, "message": it.message}));
         escape::json(&json!({
             "schema_version": 1,
             "summary": self.summary(),
             "functions": functions.collect::<Vec<_>>(),
-            "warnings": warnings.collect::<Vec<_>>(),
+            "warnings": warnings_json(&self.survey.audit.warnings),
         }))
     }
 
     fn document(&self) -> Document {
-        let row = |(status, label, meaning)| match self.with(status).len() {
-            0 => (label, String::new()),
-            count => (
-                label,
-                format!("{} that {meaning}", counted(count, "function")),
-            ),
+        let row = |(status, label, meaning)| {
+            let count = self.with(status).len();
+            (count > 0).then(|| {
+                (
+                    label,
+                    format!("{} that {meaning}", counted(count, "function")),
+                )
+            })
         };
+        let section = |status, title, how| {
+            let item = |it: &Watched| {
+                let (length, tests) = (counted(lines(it), "line"), some_of(&self.test_names(it)));
+                Item::new(&it.place, &it.name, format!("{length}, {how} by {tests}"))
+            };
+            Section::new(
+                title,
+                Detail::Minor,
+                self.with(status).into_iter().map(item),
+            )
+        };
+        let findings = Vec::from_iter(self.findings().into_iter().map(|it| it.1));
+        let start = |it: &Finding| {
+            let position = it.primary.place.position();
+            format!("`{}` at {position}. {}", it.subject, it.help)
+        };
+        let statuses = STATUSES.into_iter().filter_map(row);
         Document {
             command: "mirror-audit functions",
             verdict: self.verdict(),
-            rows: STATUSES.map(row).into(),
-            sections: self.sections(),
+            rows: statuses.chain([("Scope", self.reservation())]).collect(),
+            ways_out: Vec::from_iter(findings.first().map(|it| ("Start with", start(it)))),
+            findings,
+            sections: vec![
+                section(Watch::Indirect, "Indirect", "perhaps reached"),
+                section(Watch::Tested, "Tested", "called"),
+            ],
             warnings: self.survey.audit.warnings.clone(),
             counts: self.summary(),
             ..Document::default()

@@ -6,8 +6,10 @@ pub mod cards;
 pub mod cases;
 pub mod catalog;
 pub mod changes;
+mod diff;
 mod document;
 pub mod editor;
+mod finding;
 mod formats;
 pub mod functions;
 pub mod overview;
@@ -17,7 +19,8 @@ pub mod words;
 use anyhow::Result;
 use serde::Deserialize;
 
-use self::document::{Detail, Document};
+use self::document::Document;
+use self::finding::Detail;
 use self::formats::{github, gitlab, html, junit, markdown, sarif, text};
 
 /// The result of a command.
@@ -53,7 +56,7 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style {
     pub colour: bool,
-    /// Also list tests with too few flags to be a mirror, advisories and each waiver.
+    /// Show every finding in full, and what calls for no action.
     pub verbose: bool,
 }
 

@@ -1,132 +1,125 @@
-//! The audit as a page for the team, with the functions that nothing watches.
+//! Adds to a document what only the page shows: the code around findings, and the functions.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 
 use super::Report;
-use super::document::{Finding, Label, Severity, fingerprint};
+use super::document::Document;
+use super::finding::{Finding, Label};
 use super::formats::html::{self, FUNCTIONS, Surroundings};
-use super::words::{counted, some_of};
-use crate::gate::outcome::Outcome;
+use super::functions::Listing;
+use crate::base::source::Source;
+use crate::gate::outcome::{Outcome, Rule};
 use crate::rules::functions::{Survey, Watch, Watched};
+use crate::rules::observed::Unobserved;
 
 /// Functions that are shown beside a mirror which calls them.
 const MOST_CALLED: usize = 2;
 
+/// A file, given its path as reports show it.
+type Read<'r> = dyn Fn(&str) -> Option<Source> + 'r;
+
 pub struct Overview<'o> {
-    pub outcome: &'o Outcome,
     pub project: String,
     pub commit: Option<String>,
-    /// Left out when only a change is judged.
-    pub survey: Option<Survey>,
-    /// The text of a file, given its path as reports show it.
-    pub read: &'o dyn Fn(&str) -> Option<String>,
+    pub read: Box<Read<'o>>,
+    /// Those that were read.
+    pub sources: HashMap<String, Option<Source>>,
 }
 
 impl Overview<'_> {
-    pub fn html(self) -> Result<String> {
-        let mut document = self.outcome.document();
-        if let Some(survey) = &self.survey {
-            self.add_called_code(&mut document.findings, survey);
+    /// `functions` is left out when only a change is judged.
+    pub fn of_audit(mut self, outcome: &Outcome, functions: Option<Listing>) -> Result<String> {
+        let mut document = outcome.document();
+        // A part is known by its bytes, and the disk may not hold what is staged.
+        if !matches!(
+            outcome.rule,
+            Rule::Since {
+                is_staged: true,
+                ..
+            }
+        ) {
+            for found in &mut document.findings {
+                let test = found.test.and_then(|at| outcome.audit.tests.get(at));
+                let part = test.and_then(|it| it.unobserved.as_ref());
+                let part = part.filter(|_| found.kind.is_some());
+                found.related.extend(part.and_then(|it| self.mark(it)));
+            }
         }
+        if let Some(listing) = &functions {
+            add_called_code(&mut document.findings, outcome, listing.survey);
+            for (_, mut found) in listing.findings() {
+                found.group = FUNCTIONS;
+                document.findings.push(found);
+            }
+            document.rows.push(("Scope", listing.reservation()));
+        }
+        self.of(&document, functions.map(|it| it.survey))
+    }
+
+    pub fn of_report(self, report: &impl Report, survey: &Survey) -> Result<String> {
+        self.of(&report.document(), Some(survey))
+    }
+
+    fn of(mut self, document: &Document, survey: Option<&Survey>) -> Result<String> {
         let labels =
             (document.findings.iter()).flat_map(|it| it.related.iter().chain([&it.primary]));
         let paths: BTreeSet<_> = labels.map(|label| &label.place.path).collect();
-        let source = |path: &String| {
-            let lines = (self.read)(path)?.lines().map(str::to_owned).collect();
-            Some((path.clone(), lines))
+        let lines = |path: &String| {
+            let lines = self.source(path)?.text.lines().map(str::to_owned);
+            Some((path.clone(), lines.collect()))
         };
-        let functions = self.survey.iter().flat_map(|survey| &survey.functions);
-        let around = Surroundings {
-            sources: paths.into_iter().filter_map(source).collect(),
-            function_files: functions.map(|it| it.place.path.clone()).collect(),
+        let mut around = Surroundings {
+            sources: paths.into_iter().filter_map(lines).collect(),
+            functions: HashMap::new(),
             project: self.project,
             commit: self.commit,
         };
-        document
-            .findings
-            .extend(self.survey.iter().flat_map(unwatched));
-        html::render(&document, &around)
+        for function in survey.iter().flat_map(|it| &it.functions) {
+            let of_file = around.functions.entry(function.place.path.clone());
+            (of_file.or_default()).push(function.place.line..=function.end_line);
+        }
+        html::render(document, &around)
     }
 
-    /// A mirror that copies no line of the implementation shows what it calls instead.
-    fn add_called_code(&self, findings: &mut [Finding], survey: &Survey) {
-        let mut called: HashMap<_, Vec<&Watched>> = HashMap::new();
-        for function in &survey.functions {
-            for test in function
-                .mirrors
-                .iter()
-                .filter_map(|&at| survey.audit.tests.get(at))
-            {
-                called
-                    .entry((&test.place.path, test.place.line))
-                    .or_default()
-                    .push(function);
-            }
-        }
-        for found in findings.iter_mut().filter(|it| it.kind.is_some()) {
-            let Some(test) = found.test.and_then(|at| self.outcome.audit.tests.get(at)) else {
-                continue;
-            };
-            if test.flags.iter().any(|flag| flag.implementation.is_some()) {
-                continue;
-            }
-            let mut functions = called
-                .remove(&(&test.place.path, test.place.line))
-                .unwrap_or_default();
-            // What fewest tests call is likeliest to be this one's subject, and not its set-up.
-            functions.sort_by_key(|it| (it.status, it.tests.len()));
-            found
-                .related
-                .extend(functions.iter().take(MOST_CALLED).map(|it| {
-                    let remark = match it.status {
-                        Watch::MirrorsOnly => "the test calls this, and only mirrors do",
-                        _ => "the test calls this",
-                    };
-                    Label::new(&it.place, remark)
-                }));
-        }
+    fn source(&mut self, path: &str) -> Option<&Source> {
+        let known = self.sources.entry(path.to_owned());
+        known.or_insert_with(|| (self.read)(path)).as_ref()
+    }
+
+    fn mark(&mut self, part: &Unobserved) -> Option<Label> {
+        let place = self.source(&part.path)?.whole_place(part.span);
+        let remark = format!("no check notices if {}", part.fault());
+        Some(Label::new(&place, remark))
     }
 }
 
-fn unwatched(survey: &Survey) -> Vec<Finding> {
-    let length = |function: &Watched| function.end_line + 1 - function.place.line;
-    let mut namesakes = HashMap::new();
-    let mut findings = Vec::new();
+/// A mirror that points at no line of the implementation shows what it calls instead.
+fn add_called_code(findings: &mut [Finding], outcome: &Outcome, survey: &Survey) {
+    let mut called: HashMap<_, Vec<&Watched>> = HashMap::new();
     for function in &survey.functions {
-        let tests = function
-            .tests
-            .iter()
-            .filter_map(|&at| survey.audit.tests.get(at));
-        let tests: Vec<_> = tests.map(|test| format!("`{}`", test.name)).collect();
-        let (rule, remark, help) = match function.status {
-            Watch::Untested => (
-                "untested",
-                "no test can reach this".to_owned(),
-                "Add a test that checks its answer, or delete it if nothing uses it.",
-            ),
-            Watch::MirrorsOnly => (
-                "mirrors-only",
-                format!("only mirrors reach this: {}", some_of(&tests)),
-                "Make one of those tests check its answer against a value from the requirement.",
-            ),
-            Watch::Indirect | Watch::Tested => continue,
-        };
-        let (path, name) = (&function.place.path, &function.name);
-        let ordinal: &mut usize = namesakes.entry((path, name)).or_default();
-        *ordinal += 1;
-        let label = Label::new(&function.place, remark);
-        let found = Finding {
-            severity: Severity::Note,
-            group: FUNCTIONS,
-            help: help.to_owned(),
-            fingerprint: fingerprint(&[path, name, &ordinal.to_string(), "function"]),
-            ..Finding::new(rule, name, &counted(length(function), "line"), label)
-        };
-        findings.push((length(function), found));
+        let mirrors = function.mirrors.iter();
+        for test in mirrors.filter_map(|&at| survey.audit.tests.get(at)) {
+            let functions = called.entry((&test.place.path, test.place.line));
+            functions.or_default().push(function);
+        }
     }
-    findings.sort_by_key(|(length, _)| Reverse(*length));
-    findings.into_iter().map(|(_, found)| found).collect()
+    for found in findings.iter_mut().filter(|it| it.kind.is_some()) {
+        let Some(test) = found.test.and_then(|at| outcome.audit.tests.get(at)) else {
+            continue;
+        };
+        if test.unobserved.is_some() || test.flags.iter().any(|it| it.implementation.is_some()) {
+            continue;
+        }
+        let functions = called.remove(&(&test.place.path, test.place.line));
+        let mut functions = functions.unwrap_or_default();
+        // What fewest tests call is likeliest to be this one's subject, and not its set-up.
+        functions.sort_by_key(|it| (it.status, it.tests.len()));
+        let label = |it: &&Watched| match it.status {
+            Watch::MirrorsOnly => Label::new(&it.place, "the test calls this, and only mirrors do"),
+            _ => Label::new(&it.place, "the test calls this"),
+        };
+        (found.related).extend(functions.iter().take(MOST_CALLED).map(label));
+    }
 }

@@ -17,9 +17,12 @@ pub fn tally(counts: impl IntoIterator<Item = (impl Display, usize)>) -> String 
 
 /// The first few, and how many more there are.
 pub fn some_of(names: &[impl Display]) -> String {
-    const NAMED: usize = 4;
-    let named = joined(names.iter().take(NAMED), ", ");
-    match names.len().saturating_sub(NAMED) {
+    first_of(names, 4)
+}
+
+pub fn first_of(names: &[impl Display], most: usize) -> String {
+    let named = joined(names.iter().take(most), ", ");
+    match names.len().saturating_sub(most) {
         0 => named,
         rest => format!("{named} and {rest} more"),
     }

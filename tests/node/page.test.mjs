@@ -1,47 +1,26 @@
+// The page of a whole audit.
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import fs from "node:fs";
-import path from "node:path";
-import { after, before, test } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
-import { binary, project } from "./project.mjs";
+import { test } from "node:test";
+import {
+  browser,
+  CODE,
+  commit,
+  DESKTOP,
+  expand,
+  HONEST,
+  IMPORT,
+  isSeen,
+  matches,
+  open,
+  PHONE,
+  report,
+  tests,
+  text,
+} from "./browser.mjs";
+import { project } from "./project.mjs";
 
-/** @typedef {import("playwright-core").Page} Page */
-
-const DESKTOP = { width: 1280, height: 800 };
-const PHONE = { width: 375, height: 667 };
 const HOSTILE = "</script><img src=x onerror=alert(1)>&amp;'`#=%";
-const IMPORT = "from price import discount, net\n";
-const HONEST = `${IMPORT}def test_half():\n    assert discount(80, 50) == 40\n`;
 const ADVISED = `${HONEST}    discount(10, 50) == 5\n`;
-const CODE = {
-  "pyproject.toml": "[project]\nname = 'shop'\n",
-  "src/price.py":
-    "def discount(price, percent):\n    return price - price * percent / 100\n\n" +
-    "def net(price):\n    return price * 0.9\n\ndef forgotten(price):\n    return price + 7\n",
-};
-
-/** @param {number} count @param {(at: number) => string} body */
-const tests = (count, body) =>
-  Array.from({ length: count }, (_, at) => `def test_${at}():\n    ${body(at + 2)}\n`).join("");
-
-/** @param {string} folder @param {string[]} args */
-function report(folder, ...args) {
-  spawnSync(binary, ["--report", "html=report.html", ...args], { cwd: folder });
-  return pathToFileURL(path.join(folder, "report.html")).href;
-}
-
-/** @param {string} folder */
-function commit(folder) {
-  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-  /** @param {string[]} args */
-  const git = (...args) => execFileSync("git", [...identity, ...args], { cwd: folder }).toString();
-  git("init", "--quiet");
-  git("add", ".");
-  git("commit", "--quiet", "--no-gpg-sign", "--message", "start");
-  return git("rev-parse", "--short=10", "HEAD").trim();
-}
 
 const shop = project("shop", {
   ...CODE,
@@ -53,36 +32,9 @@ const shop = project("shop", {
 const head = commit(shop);
 const SHOP = report(shop);
 
-/** @type {import("playwright-core").Browser} */
-let browser;
-before(async () => {
-  const found = () => execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? found() });
-});
-after(() => browser.close());
-
-/** @param {string} url */
-async function open(url, viewport = DESKTOP) {
-  const page = await browser.newPage({ viewport });
-  await page.goto(url);
-  return page;
-}
-
-/** @param {Page} page @param {string} selector */
-const text = (page, selector) => page.locator(selector).first().innerText();
-/** @param {Page} page */
-const matches = (page) => page.locator(".view:not([hidden]) .finding:not([hidden])");
-
-/** Whether a user sees it: on the screen, with nothing over it. @param {import("playwright-core").Locator} row */
-const isSeen = (row) =>
-  row.evaluate((element) => {
-    const { x, y } = element.getBoundingClientRect();
-    return element.contains(document.elementFromPoint(x + 20, y + 10));
-  });
-
 test("the page opens with the project, what a mirror is and where to start", async () => {
-  const header = await text(await open(SHOP), "header");
-  assert.match(header, new RegExp(`commit ${head}\\s+shop\\s+Gate failed`));
+  const header = await text(await open(report(shop, "--max-ratio", "100")), "header");
+  assert.match(header, new RegExp(`commit ${head}\\s+shop\\s+Gate passed`));
   assert.match(header, /A mirror is a test that/);
   assert.match(header, /Start in tests\/copy, which holds 3 of 4 hollow mirrors/);
   assert.doesNotMatch(header, /no-negative-case/);
@@ -90,7 +42,7 @@ test("the page opens with the project, what a mirror is and where to start", asy
 
 test("bars are drawn by the count that they are sorted by", async () => {
   const page = await open(SHOP);
-  const bars = page.locator("[data-view=mirrors] .track i");
+  const bars = page.locator("[href^='#view=mirrors'] .track i");
   const widths = await bars.evaluateAll((all) => all.map((it) => it.getBoundingClientRect().width));
   assert.deepEqual(
     widths.map((width) => Math.round((60 * width) / widths[0])),
@@ -100,8 +52,7 @@ test("bars are drawn by the count that they are sorted by", async () => {
 
 test("a finding opens to the test, the implementation, the witness and a repair", async () => {
   const page = await open(SHOP);
-  const card = matches(page).filter({ hasText: "test_net" });
-  await card.locator("summary").click();
+  const card = await expand(page, "test_net");
   assert.deepEqual(await card.locator("mark").allInnerTexts(), [
     "assert net(price) == (",
     "price * 0.9",
@@ -109,13 +60,13 @@ test("a finding opens to the test, the implementation, the witness and a repair"
     "price * 0.9",
   ]);
   const shown = await card.innerText();
-  assert.match(shown, /It still passes if[\s\S]*price = 8[\s\S]*def net[\s\S]*Repair[\s\S]*After/);
+  assert.match(shown, /It still passes if[\s\S]*price = 8[\s\S]*def net[\s\S]*Repair/);
   assert.doesNotMatch(shown, /`/);
 });
 
 test("a file that tests a copy is one row with a count", async () => {
   const page = await open(SHOP);
-  assert.match(await text(page, ".cluster > summary"), /test_copy\.py[\s\S]*3 tests/);
+  assert.match(await text(page, ".cluster > summary"), /test_copy\.py[\s\S]*3 hollow mirrors/);
 });
 
 test("a filter survives sharing, a reload and Back", async () => {
@@ -137,7 +88,7 @@ test("a filter survives sharing, a reload and Back", async () => {
 test("a link leads to one finding, open and on the screen", async () => {
   const first = await open(SHOP);
   for (const at of [1, 50]) {
-    const link = await matches(first).nth(at).locator("a").getAttribute("href");
+    const link = await matches(first).nth(at).getByText("Link to this").getAttribute("href");
     const page = await open(SHOP + link);
     assert.equal(await page.locator(".finding[open]").count(), 1);
     assert.equal(await isSeen(matches(page).nth(at).locator(".body")), true);
@@ -147,7 +98,7 @@ test("a link leads to one finding, open and on the screen", async () => {
 test("a folder's bar gives its mirrors and no advisory, on a phone too", async () => {
   for (const viewport of [DESKTOP, PHONE]) {
     const page = await open(SHOP, viewport);
-    await page.locator("[data-where='tests/smoke']").click();
+    await page.locator(".bars a", { hasText: "tests/smoke" }).click();
     assert.equal(await matches(page).count(), 60);
     assert.equal(await isSeen(matches(page).first()), true);
   }
@@ -162,7 +113,7 @@ test("filtering while scrolled down shows the first match", async () => {
 
 test("on a phone nothing sticks and nothing overflows", async () => {
   const page = await open(SHOP, PHONE);
-  await matches(page).filter({ hasText: "test_net" }).locator("summary").click();
+  await expand(page, "test_net");
   await page.evaluate(() => scrollBy(0, 900));
   assert.equal(await isSeen(page.locator("#controls")), false);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
@@ -178,11 +129,11 @@ test("no mirror and no match are each a plain sentence", async () => {
   assert.equal(await matches(page).count(), 64);
 });
 
-test("the search box is five stops away, and arrows move among the bars", async () => {
+test("the search box is seven stops away, and arrows move among the bars", async () => {
   const page = await open(SHOP);
-  for (let stop = 0; stop < 5; stop += 1) await page.keyboard.press("Tab");
+  for (let stop = 0; stop < 7; stop += 1) await page.keyboard.press("Tab");
   assert.equal(await page.locator(":focus").getAttribute("type"), "search");
-  await page.locator("[data-where='tests/smoke']").press("ArrowDown");
+  await page.locator(".bars a", { hasText: "tests/smoke" }).press("ArrowDown");
   await page.keyboard.press("Enter");
   assert.equal(await matches(page).count(), 3);
 });
@@ -190,18 +141,7 @@ test("the search box is five stops away, and arrows move among the bars", async 
 test("the functions that nothing watches have a list", async () => {
   const page = await open(`${SHOP}#view=unwatched-functions`);
   const names = await matches(page).locator(".badge, .subject").allTextContents();
-  assert.deepEqual(names, ["mirrors-only", "net", "untested", "forgotten"]);
-});
-
-test("a change that fails the gate opens on its findings, old line beside new", async () => {
-  const folder = project("change", { ...CODE, "tests/test_a.py": HONEST });
-  commit(folder);
-  fs.writeFileSync(path.join(folder, "tests/test_a.py"), HONEST.replace("== 40", ">= 40"));
-  const page = await open(report(folder, "--since", "HEAD", "--deny", "weakening"));
-  await matches(page).locator("summary").click();
-  const shown = await matches(page).innerText();
-  assert.match(shown, /check-loosened/);
-  assert.match(shown, /was .*== 40.*\s+now .*>= 40/);
+  assert.deepEqual(names, ["untested", "forgotten", "mirrors-only", "net"]);
 });
 
 test("users' text is inert, and the page loads nothing", async () => {
@@ -215,10 +155,99 @@ test("users' text is inert, and the page loads nothing", async () => {
   page.on("pageerror", (error) => events.push(error.message));
   await page.goto(report(project(folder, files)));
   await page.locator(".bars a").click();
+  await page.locator("summary a").click();
   assert.equal(await matches(page).locator(".subject").textContent(), HOSTILE);
   await page.goto(`${page.url()}&rule=${encodeURIComponent(HOSTILE)}`);
   assert.equal(await page.locator("img").count(), 0);
   assert.deepEqual(events, ["document"]);
+});
+
+test("Enter on a bar takes the keyboard to the list", async () => {
+  const page = await open(SHOP);
+  await page.locator(".bars a").first().press("Enter");
+  assert.equal(await isSeen(page.locator(":focus")), true);
+  await page.keyboard.press("Tab");
+  assert.match(await text(page, ":focus"), /^smoke\s+test_0/);
+});
+
+test("the address keeps each open finding until it is closed", async () => {
+  const page = await open(SHOP);
+  for (const name of ["test_net", "test_31", "test_32", "test_32"]) await expand(page, name);
+  const shared = await open(page.url());
+  const names = await shared.locator(".finding[open] .subject").allTextContents();
+  assert.deepEqual(names, ["test_net", "test_31"]);
+});
+
+test("a link to a finding that is gone says so", async () => {
+  const page = await open(`${SHOP}#finding=0123`);
+  assert.equal(await isSeen(page.getByText("is not in this report")), true);
+});
+
+test("on a phone, a clean result is on the first screen", async () => {
+  const spare = {
+    "src/a/a.py": "def a():\n    return 1 + 1\n",
+    "src/b/b.py": "def b():\n    return 1 + 2\n",
+  };
+  const page = await open(
+    report(project("calm", { ...CODE, ...spare, "tests/test_a.py": HONEST })),
+    PHONE,
+  );
+  assert.equal(await isSeen(page.getByText("No mirror was found").first()), true);
+});
+
+test("an unwatched function opens to its body", async () => {
+  const card = await expand(await open(`${SHOP}#view=unwatched-functions`), "forgotten");
+  assert.match(await card.innerText(), /def forgotten[\s\S]*return price \+ 7/);
+});
+
+test("a report on one test file judges no other code", async () => {
+  const folder = project("partial", {
+    ...CODE,
+    "src/tax.py": "def tax(net):\n    return net // 5\n",
+    "tests/test_a.py": HONEST,
+    "tests/test_tax.py": "from tax import tax\ndef test_tax():\n    assert tax(200) == 40\n",
+  });
+  const page = await open(`${report(folder, "tests/test_a.py")}#view=unwatched-functions`);
+  assert.deepEqual(await matches(page).locator(".subject").allTextContents(), ["net", "forgotten"]);
+  assert.match(await text(page, "header"), /only the tests in tests\/test_a\.py were read/);
+  assert.doesNotMatch(await (await expand(page, "forgotten")).innerText(), /delete|no test can/);
+  const whole = await open(report(folder, "tests"));
+  assert.doesNotMatch(await text(whole, "header"), /were read/);
+});
+
+const INVOICE = {
+  "pyproject.toml": CODE["pyproject.toml"],
+  "src/bill.py":
+    'def invoice(name, net):\n    return {"name": name, "tax": net // 5, "points": net // 10}\n',
+};
+/** @param {string} check */
+const billTest = (check) => ({
+  "tests/test_bill.py": `from bill import invoice\ndef test_invoice_adds_tax():\n    assert invoice("Ann", 200)${check}\n`,
+});
+
+test("a mirror marks the part that it does not observe, in the function's source", async () => {
+  const page = await open(
+    report(project("blind", { ...INVOICE, ...billTest('["name"] == "Ann"') })),
+  );
+  const source = (await expand(page, "test_invoice")).locator("figure", { hasText: "def invoice" });
+  assert.deepEqual(await source.locator("mark").allInnerTexts(), ["name", "net // 5"]);
+});
+
+test("a survivor is a diff, with the tests that stayed green", async () => {
+  const folder = project("proof", {
+    "pyproject.toml": CODE["pyproject.toml"],
+    "fee.py": "def fee(total):\n    if total >= 300:\n        return 0\n    return 5\n",
+    "test_fee.py":
+      "import unittest\nfrom fee import fee\nclass Fees(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual([fee(1), fee(900)], [5, 0])\n",
+  });
+  const page = await open(report(folder, "prove", "--", "python3", "-m", "unittest"));
+  const card = await expand(page, "no test notices");
+  assert.deepEqual(await card.locator(".side pre").allInnerTexts(), [
+    "- if total >= 300:",
+    "+ if total > 300:",
+  ]);
+  assert.match(await card.innerText(), /def fee[\s\S]*Stayed green \(1\)\s+.*unittest/);
+  assert.match(await text(page, "header"), /proof[\s\S]*Failed on survivors \(1\)/);
 });
 
 test("without scripts every list can still be read", async () => {

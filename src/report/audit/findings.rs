@@ -2,21 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::summary::{Counts, is_denied};
+use super::summary::is_denied;
 use crate::base::ids::{Advisory, MirrorKind, Reason};
 use crate::gate::outcome::{Outcome, Rule};
 use crate::report::catalog::Topic;
 use crate::report::changes;
-use crate::report::document::{Detail, Finding, Label, Severity, fingerprint, from_root};
+use crate::report::document::from_root;
+use crate::report::finding::{Cause, Detail, Finding, Label, Severity, fingerprint};
 use crate::report::words::joined;
 use crate::rules::verdict::{Note, RaisedFlag, Verdict};
 
 /// What this run answers for, the worst first and then in path and line order; then the old.
 pub fn all(outcome: &Outcome) -> Vec<Finding> {
-    let one_fails = match outcome.rule {
-        Rule::Ratio { max_percent } => 100.0 / Counts::of(outcome).tests as f64 > max_percent,
-        _ => true,
-    };
     let compares = !matches!(outcome.rule, Rule::Ratio { .. });
     let mut findings = Vec::new();
     let mut seen = HashMap::new();
@@ -44,7 +41,7 @@ pub fn all(outcome: &Outcome) -> Vec<Finding> {
                 (false, false) => Severity::Warning,
             };
             // The reason stays out of the identity: a mirror for another reason is no new one.
-            let found = mirror(test, lead, compares && !old, fails && one_fails);
+            let found = mirror(test, lead, compares && !old, fails);
             add(found, "mirror", severity, old);
         }
         if let Some(waiver) = test.waiver.as_ref().filter(|waiver| waiver.stale) {
@@ -80,7 +77,7 @@ pub fn flag_list(test: &Verdict) -> String {
     joined(reasons.map(|it| format!("{} ({it})", it.flag())), ", ")
 }
 
-fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, decisive: bool) -> Finding {
+fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, fails: bool) -> Finding {
     let label = Label::new(&lead.place, &lead.message);
     let mut found = Finding::about(Topic::Reason(lead.reason), &test.name, label);
     // A missing negative case has no line to show.
@@ -107,7 +104,6 @@ fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, decisive: bool) -> Findi
         .facts
         .extend(test.witness.clone().map(|it| ("witness", it)));
     found.facts.push(("flags", flag_list(test)));
-    let is_hollow = kind == MirrorKind::Hollow;
     Finding {
         group: match kind {
             MirrorKind::Hollow => "Hollow mirrors",
@@ -116,10 +112,8 @@ fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, decisive: bool) -> Findi
         },
         kind: Some(kind),
         help: test.repair.clone().unwrap_or(found.help),
-        shared: (is_hollow && lead.reason == Reason::NoImplementation)
-            .then_some("tests its own copy or data, not the project's code"),
-        decisive,
-        detail: if is_hollow || decisive {
+        cause: cause(test, lead, kind),
+        detail: if kind == MirrorKind::Hollow || fails {
             Detail::Main
         } else {
             Detail::Minor
@@ -127,6 +121,20 @@ fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, decisive: bool) -> Findi
         statement: format!("is a {new}{kind} mirror: it {}", found.statement),
         ..found
     }
+}
+
+/// What one repair would mend for several tests.
+fn cause(test: &Verdict, lead: &RaisedFlag, kind: MirrorKind) -> Option<Cause> {
+    if kind == MirrorKind::Hollow && lead.reason == Reason::NoImplementation {
+        let verb = "tests its own copy or data, not the project's code:";
+        return Some(Cause::new(&test.place.path, verb, "hollow mirror"));
+    }
+    let helper = lead.helper.as_ref()?.position();
+    Some(Cause::new(
+        &helper,
+        "is a helper's weak check, which makes",
+        "mirror",
+    ))
 }
 
 const IMPLEMENTATION: &str = "the implementation that it mirrors";

@@ -10,12 +10,15 @@ use anyhow::Result;
 use self::findings::flag_list;
 use self::summary::{Counts, departure_phrase, is_short};
 use super::catalog::Topic;
-use super::document::{Detail, Document, Item, Rule, Section, Severity, Test};
+use super::document::{Document, Item, Rule, Section, Test};
+use super::finding::{Detail, Severity};
 use super::words::joined;
 use super::{Report, changes};
 use crate::base::ids::{Change, Status};
 use crate::gate::outcome::Outcome;
 use crate::rules::verdict::Verdict;
+
+const CAVEAT: &str = "The mirror-ratio measures missing independent signal, not bug rate.";
 
 impl Report for Outcome {
     fn json(&self, verbose: bool) -> Result<String> {
@@ -39,8 +42,10 @@ impl Report for Outcome {
             command: "mirror-audit",
             passed: Some(self.passed),
             verdict: summary::verdict(self, &counts),
-            closing: None,
+            closing: CAVEAT.to_owned(),
             rows: summary::rows(self, &counts),
+            minor_rows: summary::minor_rows(self, &counts),
+            ways_out: summary::ways_out(self, &counts),
             findings: findings::all(self),
             sections: (sections(self)
                 .into_iter()
@@ -92,12 +97,11 @@ fn sections(outcome: &Outcome) -> Vec<Section> {
     let skipped = skipped.filter_map(|test| Some(item(test, &test.opt_out.as_ref()?.0)));
     let departures = outcome.departures.iter();
     let departures = departures.map(|left| item(&left.test, departure_phrase(left.kind)));
-    let mut sections = vec![
+    vec![
         Section::new("Mirrors that are not new", Detail::Verbose, old),
         Section::new("Flagged, but no mirror", Detail::Verbose, short),
         Section::new("Tests that do not run", Detail::Verbose, skipped),
         Section::new("Waivers", Detail::Minor, waived),
-    ];
-    sections.extend(changes::departures(departures.collect()));
-    sections
+        Section::new("Tests that left the count", Detail::Main, departures),
+    ]
 }

@@ -11,6 +11,7 @@ use crate::base::ids::{Advisory, Flag, MirrorKind, Status};
 use crate::base::place::WarningKind;
 use crate::gate::outcome::{DepartureKind, Outcome, Rule};
 use crate::report::changes;
+use crate::report::document::Row;
 use crate::report::words::{counted, joined, ranked, some_of, tally};
 use crate::rules::verdict::{Note, Verdict};
 
@@ -74,10 +75,7 @@ impl Counts {
     }
 }
 
-pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
-    let flags = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
-    let mirrors = outcome.audit.tests.iter().filter(|test| test.mirror);
-    let reasons = mirrors.filter_map(|test| Some(leading(test)?.reason));
+pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<Row> {
     let departures = outcome.departures.iter();
     let departures = ranked(departures.map(|left| departure_phrase(left.kind)));
     vec![
@@ -88,21 +86,51 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<(&'static str, String)> {
         ("Not read", unread::languages(&outcome.audit.unread)),
         ("Not resolved", unread::imports(&outcome.audit.unread)),
         ("Not followed", unfollowed(counts)),
-        ("Flags", joined(flags, ", ")),
-        ("Flagged only", too_few_flags(outcome)),
         ("Mirrors", tally(counts.kinds.clone())),
-        ("Reasons", tally(ranked(reasons))),
         ("Most in", worst_files(outcome)),
         ("Advisories", tally(counts.advisories.clone())),
         ("Waivers", waivers(counts)),
         ("Left the count", tally(departures)),
         ("Changes", changes::counts(outcome)),
         ("Allowed", changes::allowed(outcome)),
-        ("If deliberate", changes::way_to_accept(outcome)),
         ("Baseline", obsolete_entries(outcome)),
         ("Accepted", accepted_languages(outcome)),
         ("Gate", narrowing(outcome)),
     ]
+}
+
+pub fn minor_rows(outcome: &Outcome, counts: &Counts) -> Vec<Row> {
+    let flags = counts.flags.iter().map(|(flag, n)| format!("{n} {flag}"));
+    let mirrors = outcome.audit.tests.iter().filter(|test| test.mirror);
+    let reasons = mirrors.filter_map(|test| Some(leading(test)?.reason));
+    vec![
+        ("Reasons", tally(ranked(reasons))),
+        ("Flags", joined(flags, ", ")),
+        ("Flagged only", too_few_flags(outcome)),
+    ]
+}
+
+pub fn ways_out(outcome: &Outcome, counts: &Counts) -> Vec<Row> {
+    const WAIVE: &str = "comment the test with `mirror-audit: allow REASON`";
+    let mut rows = Vec::new();
+    match outcome.rule {
+        Rule::Ratio { max_percent } if outcome.mirrors_fail => {
+            let is_over = |left: &usize| (left * 100) as f64 / counts.tests as f64 > max_percent;
+            let excess = counted(
+                (1..=outcome.counted.len()).filter(is_over).count(),
+                "mirror",
+            );
+            let way = format!("mend {excess}, or run `mirror-audit init` to gate only new ones");
+            rows.push(("To pass", way));
+        }
+        _ if outcome.mirrors_fail || denied_count(outcome) > 0 => {
+            rows.push(("If deliberate", WAIVE.to_owned()));
+        }
+        _ => {}
+    }
+    let way = Some(changes::way_to_accept(outcome)).filter(|it| !it.is_empty());
+    rows.extend(way.map(|it| ("If deliberate", it)));
+    rows
 }
 
 /// The kinds that count, as in "hollow or pin". Empty if all do.
@@ -160,7 +188,7 @@ pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
         0 => format!("no {noun}s"),
         number => counted(number, &noun),
     };
-    let mut verdict = match &outcome.rule {
+    let mirrors = match &outcome.rule {
         Rule::Ratio { .. } if counts.tests == 0 => "no test was scored".to_owned(),
         Rule::Ratio { max_percent } => {
             let (number, over) = (outcome.counted.len(), outcome.mirrors_fail);
@@ -182,17 +210,18 @@ pub fn verdict(outcome: &Outcome, counts: &Counts) -> String {
             counts.mirror_ratio * 100.0
         ),
     };
-    match denied_count(outcome) {
-        0 => {}
-        1 => verdict += "; 1 denied advisory",
-        number => verdict += &format!("; {number} denied advisories"),
-    }
-    verdict += &changes::refusal(outcome);
+    let advisories = match denied_count(outcome) {
+        1 => "1 denied advisory".to_owned(),
+        number => tally([("denied advisories", number)]),
+    };
+    let mut parts = vec![advisories, changes::refusal(outcome)];
     if outcome.strict_failure {
         let warnings = counted(outcome.audit.warnings.len(), "warning");
-        verdict += &format!("; {warnings} in a strict run");
+        parts.push(format!("{warnings} in a strict run"));
     }
-    verdict
+    // What fails the gate comes first.
+    parts.insert(if outcome.mirrors_fail { 0 } else { parts.len() }, mirrors);
+    joined(parts, "; ")
 }
 
 /// One decimal, or as many more as it takes to stand on the verdict's side of the limit.
@@ -276,9 +305,9 @@ fn too_few_flags(outcome: &Outcome) -> String {
 fn worst_files(outcome: &Outcome) -> String {
     const MANY: usize = 20;
     const NAMED: usize = 3;
-    let blamed = outcome.blamed.iter().map(|&at| &outcome.audit.tests[at]);
-    let files = ranked(blamed.map(|test| &test.place.path));
-    if outcome.blamed.len() < MANY || files.len() <= NAMED {
+    let counted = outcome.counted.iter().map(|&at| &outcome.audit.tests[at]);
+    let files = ranked(counted.map(|test| &test.place.path));
+    if outcome.counted.len() < MANY || files.len() <= NAMED {
         return String::new();
     }
     let named = files[..NAMED]
@@ -294,7 +323,7 @@ pub fn is_short(test: &Verdict) -> bool {
 
 fn waivers(counts: &Counts) -> String {
     match (counts.waivers, counts.stale_waivers) {
-        (0, _) => "none".to_owned(),
+        (0, _) => String::new(),
         (all, 0) => all.to_string(),
         (all, stale) => format!("{all} ({stale} stale)"),
     }

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::model::path::Step;
 use crate::project::unread::Unread;
-use crate::report::document::{Detail, Item, Section};
+use crate::report::catalog::glossary;
+use crate::report::document::{Item, Section};
+use crate::report::finding::Detail;
 use crate::report::words::{counted, joined, some_of};
 use crate::rules::verdict::{Ruling, Verdict};
 
@@ -124,7 +125,7 @@ pub fn lost_steps(tests: &[Verdict]) -> Section {
             path: test.place.path.clone(),
             line,
             name: test.name.clone(),
-            remark: format!("{}{at}", wording(*step)),
+            remark: format!("{}{at}", glossary::gist(step.into())),
         })
     };
     Section::new(
@@ -132,20 +133,4 @@ pub fn lost_steps(tests: &[Verdict]) -> Section {
         Detail::Verbose,
         tests.iter().filter_map(item),
     )
-}
-
-fn wording(step: Step) -> &'static str {
-    match step {
-        Step::Timing => "the project decides when it runs",
-        Step::SharedData => "a call of the project may share the data",
-        Step::SharedHelper => "a helper of another file may be the thing under test",
-        Step::Callee => "what a call runs is not known",
-        Step::Method => "a method may be that of one of the project's types",
-        Step::DeclaredType => "a library may call the methods of one of the project's types",
-        Step::Wrapper => "the project decorates or wraps the test's own code",
-        Step::UntracedCall => "a call of the project was not traced",
-        Step::Syntax => "some syntax is not modelled",
-        Step::Between => "something runs between the two readings",
-        Step::Variation => "something may give another answer the next time",
-    }
 }

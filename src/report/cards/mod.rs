@@ -12,8 +12,9 @@ use crate::base::escape;
 use crate::base::place::Warning;
 use crate::report::Report;
 use crate::report::catalog::Topic;
-use crate::report::document::{Document, Finding, Label, Rule, Severity, fingerprint, from_root};
-use crate::report::words::{counted, joined};
+use crate::report::document::{Document, Row, Rule, from_root, warnings_json};
+use crate::report::finding::{Finding, Label, Severity, fingerprint};
+use crate::report::words::{counted, tally};
 use crate::rules::cards::check::Checked;
 use crate::rules::cards::problem::{Problem, ProblemId};
 use crate::rules::cards::sweeps::{Case, Sweep};
@@ -60,7 +61,7 @@ impl Cards<'_> {
         card.problems.iter().map(finding).collect()
     }
 
-    fn rows(&self) -> Vec<(&'static str, String)> {
+    fn rows(&self) -> Vec<Row> {
         let all = || self.cards.iter().flat_map(cases).map(|(_, case)| case);
         let with = |id| all().filter(|case| case.disposition.id() == id).count();
         let (covered, impossible) = (with("covered"), with("impossible"));
@@ -70,17 +71,15 @@ impl Cards<'_> {
         if locked < self.cards.len() {
             cards += "; tests are required only once a card is locked";
         }
-        let problems = ProblemId::iter().filter_map(|id| {
-            let count = self.problems().filter(|it| it.id == id).count();
-            (count > 0).then(|| format!("{count} {id}"))
-        });
+        let problems =
+            ProblemId::iter().map(|id| (id, self.problems().filter(|it| it.id == id).count()));
         vec![
             ("Cards", cards),
             (
                 "Cases",
                 format!("{covered} covered, {impossible} impossible, {open} open"),
             ),
-            ("Problems", joined(problems, ", ")),
+            ("Problems", tally(problems)),
         ]
     }
 }
@@ -111,13 +110,11 @@ impl Report for Cards<'_> {
     }
 
     fn json(&self, _verbose: bool) -> Result<String> {
-        let warning =
-            |it: &Warning| json!({"path": it.path, "line": it.line, "message": it.message});
         escape::json(&json!({
             "schema_version": 1,
             "summary": self.summary(),
             "cards": Vec::from_iter(self.cards.iter().map(card_json)),
-            "warnings": Vec::from_iter(self.warnings.iter().map(warning)),
+            "warnings": warnings_json(self.warnings),
         }))
     }
 }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::Listing;
 use crate::base::ids::{CaseKind, Disposition};
 use crate::report::catalog::Topic;
-use crate::report::document::{Finding, Label, Severity, fingerprint, from_root};
+use crate::report::document::from_root;
+use crate::report::finding::{Cause, Finding, Label, Severity, fingerprint};
 use crate::report::words::counted;
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::model::{Case, Subject};
@@ -66,8 +67,17 @@ fn of_case(subject: &Subject, case: &Case, fingerprint: String) -> Finding {
     }
     facts.extend(case.patch.clone().map(|patch| ("patch", patch)));
     let label = Label::new(&case.place, label);
+    let noun = match case.kind {
+        CaseKind::ErrorExit => "error exit",
+        CaseKind::Field => "constrained field",
+        _ => "limit",
+    };
     Finding {
         group: GROUP,
+        cause: Some(Cause {
+            key: subject.place.position(),
+            ..Cause::new(&subject.title, "has no test for", noun)
+        }),
         facts,
         fingerprint,
         ..Finding::about(Topic::Case(case.kind), &subject.title, label)

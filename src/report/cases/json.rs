@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{Listing, prediction_word, reason};
 use crate::base::escape;
 use crate::base::ids::{CaseKind, Disposition};
+use crate::report::document::warnings_json;
 
 #[derive(Serialize)]
 struct Report<'l> {
@@ -80,15 +81,11 @@ pub fn render(listing: &Listing) -> Result<String> {
             "calls": it.proposals,
         })
     });
-    let warnings = listing
-        .warnings
-        .iter()
-        .map(|it| json!({"path": it.path, "line": it.line, "message": it.message}));
     escape::json(&Report {
         schema_version: 1,
         summary: summary(listing),
         cases: cases.collect(),
         proposals: proposals.collect(),
-        warnings: warnings.collect(),
+        warnings: warnings_json(listing.warnings),
     })
 }

@@ -8,10 +8,11 @@ use strum::IntoEnumIterator;
 
 use crate::base::ids::{CaseKind, Disposition};
 use crate::base::place::Warning;
+use crate::report::Report;
 use crate::report::catalog::Topic;
-use crate::report::document::{Detail, Document, Item, Rule, Section, Severity};
+use crate::report::document::{Document, Item, Row, Rule, Section};
+use crate::report::finding::{Detail, Severity};
 use crate::report::words::{counted, joined, tally};
-use crate::report::{Format, Report, Style};
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::model::{Case, Subject, Witness};
 
@@ -60,12 +61,8 @@ impl Listing<'_> {
         self.with(disposition).count()
     }
 
-    pub fn render(&self, format: Format, style: Style) -> Result<String> {
-        super::render(format, self, style)
-    }
-
     /// One row for each kind that has cases, then one for the patches.
-    fn rows(&self) -> Vec<(&'static str, String)> {
+    fn rows(&self) -> Vec<Row> {
         use Disposition::*;
         let mut rows = Vec::new();
         let labels = ["Error exits", "Boundaries", "Fields", "Pairs"];
@@ -141,7 +138,6 @@ impl Report for Listing<'_> {
             command: "mirror-audit cases",
             passed: Some(self.count(Disposition::NeedsDecision) == 0),
             verdict: self.verdict(),
-            closing: None,
             rows: self.rows(),
             findings: findings::all(self),
             sections: vec![
@@ -151,9 +147,9 @@ impl Report for Listing<'_> {
             ],
             warnings: self.warnings.to_vec(),
             rules: CaseKind::iter().map(rule).collect(),
-            tests: Vec::new(),
             counts: json::summary(self),
             repository_prefix: self.repository_prefix.clone(),
+            ..Document::default()
         }
     }
 }

@@ -3,11 +3,13 @@
 mod advisories;
 mod cases;
 mod flags;
+pub mod glossary;
 
 use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
 use crate::base::ids::{Advisory, CaseKind, Change, Flag, Proof, Reason};
+use crate::report::words::joined;
 use crate::report::{cards, changes, prove};
 use crate::rules::cards::problem::ProblemId;
 
@@ -33,7 +35,7 @@ pub struct Entry {
     pub example: Example,
 }
 
-/// Python, since a reader of any of the three languages can follow it.
+/// Python, since a reader of any of the languages can follow it.
 pub struct Example {
     pub implementation: &'static str,
     pub before: &'static str,
@@ -105,15 +107,24 @@ impl Topic {
     }
 }
 
-pub fn reasons(flag: Flag) -> impl Iterator<Item = Reason> {
+fn reasons(flag: Flag) -> impl Iterator<Item = Reason> {
     Reason::iter().filter(move |reason| reason.flag() == flag)
 }
 
 /// The manual entry of `id`, as text for a terminal.
 pub fn explain(id: &str) -> Result<String> {
-    let topic = Topic::all()
-        .find(|topic| topic.id() == id)
-        .ok_or_else(|| unknown(id))?;
+    let spelt = id.to_lowercase().replace([' ', '_'], "-");
+    let page = |id: &str| {
+        let topic = Topic::all().find(|topic| topic.id() == id).map(page);
+        // `boundary` is both a kind of case and a kind of planted bug.
+        Some(joined(topic.into_iter().chain(glossary::page(id)), "\n")).filter(|it| !it.is_empty())
+    };
+    let page = page(&spelt).or_else(|| page(spelt.strip_suffix('s')?));
+    page.ok_or_else(|| unknown(id))
+}
+
+fn page(topic: Topic) -> String {
+    let id = topic.id();
     let entry = topic.entry();
     let mut page = format!("{id}: {}\n", entry.title);
     for paragraph in [&topic.standing(), entry.why, &format!("Fix: {}", entry.fix)] {
@@ -122,7 +133,7 @@ pub fn explain(id: &str) -> Result<String> {
     for (heading, code) in entry.example.parts().iter().filter(|it| !it.1.is_empty()) {
         page += &format!("\n{heading}:\n\n{}\n", textwrap::indent(code, "    "));
     }
-    Ok(page)
+    page
 }
 
 impl Example {
@@ -154,23 +165,22 @@ pub fn index() -> String {
         page += &format!("{id:23}{}\n", topic.entry().title);
         previous = Some(topic);
     }
-    page
+    page + &glossary::index()
 }
 
 fn unknown(id: &str) -> anyhow::Error {
     const ALIKE: f64 = 0.4;
     let wanted = id.to_lowercase();
-    let suggestion = Topic::all()
-        .map(|topic| (strsim::sorensen_dice(&wanted, topic.id()), topic.id()))
+    let suggestion = (Topic::all().map(Topic::id).chain(glossary::words()))
+        .map(|word| (strsim::sorensen_dice(&wanted, word), word))
         .filter(|(likeness, _)| *likeness >= ALIKE)
         .max_by(|left, right| left.0.total_cmp(&right.0))
         .map_or(String::new(), |(_, near)| {
             format!("; did you mean `{near}`?")
         });
     anyhow!(
-        "`{}` has no explanation{suggestion}\n\n{}",
-        crate::base::escape::plain(id),
-        index().trim_end()
+        "`{}` has no explanation{suggestion}\n`mirror-audit explain` lists every word that has one.",
+        crate::base::escape::plain(id)
     )
 }
 

@@ -14,10 +14,9 @@ fn explains_a_reason_with_its_flag_and_an_example() {
 }
 
 #[test]
-fn an_unknown_id_suggests_the_nearest_and_lists_all() {
+fn an_unknown_id_suggests_the_nearest() {
     let error = explain("Retyped_formla").unwrap_err().to_string();
     assert!(error.contains("did you mean `retyped-formula`?"));
-    assert!(error.contains("\n  duplicate-test "));
     assert!(
         !explain("xyz")
             .unwrap_err()

@@ -2,7 +2,7 @@
 
 use crate::base::ids::Change;
 use crate::report::catalog::{Entry, Example};
-use crate::report::document::Severity;
+use crate::report::finding::Severity;
 
 const DISCOUNT: &str = "\
 def discount(price, percent):

@@ -1,57 +1,52 @@
-//! The change findings in a document. A large change is summarised, and JSON keeps every finding.
+//! The change findings in a document, and what the summary says of them.
 
 pub mod catalog;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::catalog::Topic;
-use super::document::{Detail, Finding, Item, Label, Section, Severity, fingerprint, from_root};
-use super::words::{counted, joined, ranked, some_of, tally};
+use super::diff::{Diff, Side};
+use super::document::from_root;
+use super::finding::{Cause, Finding, Label, Severity, fingerprint};
+use super::words::{counted, joined, ranked, tally};
 use crate::base::ids::Change;
+use crate::base::limits::QUOTED_CHARS;
 use crate::base::place::Place;
-use crate::gate::outcome::{Allowance, JudgedChange, Outcome, Rule};
+use crate::gate::outcome::{Allowance, ChangeFinding, JudgedChange, Outcome, Rule};
 
 pub const GROUP: &str = "Changes";
-/// More findings than this that say the same are shown as one.
-const MOST_ALIKE: usize = 3;
-/// Findings of one id that are shown in full; the rest are counted.
-const MOST_SHOWN: usize = 10;
 
 pub fn findings(outcome: &Outcome) -> Vec<Finding> {
     let tests = outcome.audit.tests.iter().enumerate();
     let tests: HashMap<_, _> = tests
         .map(|(at, it)| ((&it.place.path, &it.name), at))
         .collect();
-    let mut lists = alike(&outcome.changes);
-    lists.sort_by_key(|list| (severity(list[0]), list[0].finding.id));
-    let (mut shown, mut repeats) = (HashMap::new(), HashMap::new());
-    let finding = |list: &Vec<&JudgedChange>| {
-        let first = &list[0].finding;
-        let path = from_root(&outcome.repository_prefix, &first.place.path);
-        let count = |count: &mut usize| {
-            *count += 1;
-            *count
-        };
-        let repeat = count(
-            repeats
-                .entry((first.id, path.clone(), first.name.clone()))
-                .or_default(),
-        );
-        let is_shown = count(shown.entry(first.id).or_default()) <= MOST_SHOWN;
+    let lines = outcome.changes.iter().map(|it| edited_line(&it.finding));
+    let sharers = HashMap::<_, _>::from_iter(ranked(lines));
+    let mut changes = Vec::from_iter(&outcome.changes);
+    changes.sort_by_key(|it| (severity(it), it.finding.id));
+    let mut repeats = HashMap::new();
+    let finding = |change: &JudgedChange| {
+        let it = &change.finding;
+        let path = from_root(&outcome.repository_prefix, &it.place.path);
+        let key = (it.id, path.clone(), it.name.clone());
+        let repeat: &mut usize = repeats.entry(key).or_default();
+        *repeat += 1;
+        let severity = severity(change);
+        let mut found = evidence(it);
+        let allowed = (change.allowance.iter()).map(|it| ("allowed", quoted_allowance(it)));
+        found.facts.extend(allowed);
         Finding {
-            severity: severity(list[0]),
+            severity,
             group: GROUP,
-            detail: if is_shown {
-                Detail::Main
-            } else {
-                Detail::Minor
-            },
-            fingerprint: fingerprint(&[&path, &first.name, &repeat.to_string(), first.id.into()]),
-            test: tests.get(&(&first.place.path, &first.name)).copied(),
-            ..for_all(list)
+            cause: cause(it, sharers[&edited_line(it)] > 1),
+            is_brief: it.id == Change::UntestedFunction && severity == Severity::Note,
+            fingerprint: fingerprint(&[&path, &it.name, &repeat.to_string(), it.id.into()]),
+            test: tests.get(&(&it.place.path, &it.name)).copied(),
+            ..found
         }
     };
-    lists.iter().map(finding).collect()
+    changes.into_iter().map(finding).collect()
 }
 
 fn severity(change: &JudgedChange) -> Severity {
@@ -62,82 +57,123 @@ fn severity(change: &JudgedChange) -> Severity {
     }
 }
 
-/// Each finding alone, but for those with one cause: a line of a helper, or the fate of a file.
-fn alike(changes: &[JudgedChange]) -> Vec<Vec<&JudgedChange>> {
-    let mut lists: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for change in changes {
-        let found = &change.finding;
-        let cause = match (found.id, &found.before) {
-            (Change::TestRemoved | Change::TestDisabled | Change::UntestedFunction, _) => {
-                found.place.path.clone()
-            }
-            (_, Some(before)) => before.position(),
-            (_, None) => found.place.position(),
-        };
-        lists
-            .entry((
-                found.id,
-                cause,
-                &found.message,
-                change.is_denied,
-                &change.allowance,
-            ))
-            .or_default()
-            .push(change);
-    }
-    let (large, small): (Vec<_>, Vec<_>) =
-        lists.into_values().partition(|it| it.len() > MOST_ALIKE);
-    let single = small.into_iter().flatten().map(|found| vec![found]);
-    let mut lists: Vec<_> = large.into_iter().chain(single).collect();
-    lists.sort_by_key(|list| {
-        (
-            std::cmp::Reverse(list.len()),
-            &list[0].finding.place.path,
-            list[0].finding.place.line,
-        )
-    });
-    lists
+/// The statement under which a check now stands.
+fn condition(change: &ChangeFinding) -> Option<&Place> {
+    (change.after.as_ref()).filter(|_| change.message.contains("under a condition"))
 }
 
-fn for_all(alike: &[&JudgedChange]) -> Finding {
-    let first = &alike[0].finding;
-    let label = Label::new(&first.place, &first.message);
-    let mut found = Finding::about(Topic::Change(first.id), &first.name, label);
+/// The line whose edit brought a finding about.
+fn edited_line(change: &ChangeFinding) -> (Change, String) {
+    let line = condition(change).or(change.before.as_ref());
+    (change.id, line.unwrap_or(&change.place).position())
+}
+
+/// The fate of a file, a line that `is_shared` by several findings, or the edit of one test.
+fn cause(change: &ChangeFinding, is_shared: bool) -> Option<Cause> {
+    let (file, line) = (&change.place.path, &edited_line(change).1);
+    let of_test = |verb| Cause {
+        key: file.clone(),
+        ..Cause::new(&change.name, verb, "check")
+    };
+    Some(match change.id {
+        Change::TestRemoved => Cause::new(file, "lost", "test"),
+        Change::TestDisabled => Cause {
+            key: change.message.clone(),
+            ..Cause::new(file, "no longer runs", "test")
+        },
+        Change::UntestedFunction => Cause::new(file, "has no real test for", "function"),
+        _ if is_shared && condition(change).is_some() => {
+            Cause::new(line, "is a new condition on", "test")
+        }
+        _ if is_shared && change.before.is_some() => {
+            Cause::new(line, "was edited, which bears on", "check")
+        }
+        Change::CheckRemoved => of_test("lost"),
+        Change::CheckLoosened => of_test("loosens"),
+        Change::ExpectationChanged => of_test("expects another result in"),
+        _ => return None,
+    })
+}
+
+fn evidence(change: &ChangeFinding) -> Finding {
+    let label = Label::new(&change.place, &change.message);
+    let mut found = Finding::about(Topic::Change(change.id), &change.name, label);
     // The old line stands in another revision, so it is quoted and not linked.
-    let is_same = first.before.as_ref().map(quoted) == first.after.as_ref().map(quoted);
-    for (side, place) in [("was", &first.before), ("now", &first.after)] {
-        let place = place.as_ref().filter(|_| !is_same);
-        let fact = |it: &Place| match it.path == first.place.path {
-            true => (side, format!("{}  (line {})", quoted(it), it.line)),
-            false => (side, format!("{}  ({})", quoted(it), it.position())),
-        };
-        found.facts.extend(place.map(fact));
-    }
-    if let [_, others @ ..] = alike
-        && !others.is_empty()
-    {
-        let names: Vec<_> = others
-            .iter()
-            .map(|it| format!("`{}`", it.finding.name))
-            .collect();
-        found.statement += &format!(" (and {} more like it)", others.len());
-        found.facts.push(("also", some_of(&names)));
-    }
-    let allowance = alike[0].allowance.as_ref();
-    found
-        .facts
-        .extend(allowance.map(|it| ("allowed", quoted_allowance(it))));
+    let side = |heading, place: &Place| Side {
+        position: match place.path == change.place.path {
+            true => format!("line {}", place.line),
+            false => place.position(),
+        },
+        ..Side::new(heading, "", heading == "was", &joined(place.lines(), "\n"))
+    };
+    let elsewhere = |it: &&Place| **it != change.place;
+    found.diff = match (&change.before, &change.after, condition(change)) {
+        (Some(check), _, Some(statement)) => {
+            let (head, code) = head(statement);
+            let lead = if code.starts_with("if") {
+                "only "
+            } else {
+                "only under "
+            };
+            let now = Side {
+                lead,
+                pieces: vec![(code, true)],
+                ..side("now", &head)
+            };
+            if *statement == change.place {
+                found.primary.place = head;
+            }
+            let lead = "always ran: ";
+            Diff(vec![
+                Side {
+                    lead,
+                    ..side("was", check)
+                },
+                now,
+            ])
+        }
+        (Some(old), Some(new), _) => {
+            let diff = Diff::between(side("was", old), side("now", new));
+            if !diff.differs() && new.lines().any(|it| it.chars().count() >= QUOTED_CHARS) {
+                let remark =
+                    format!("only the first {QUOTED_CHARS} characters of a line are compared");
+                found.facts.push(("note", remark));
+            }
+            Some(diff).filter(Diff::differs).unwrap_or_default()
+        }
+        (old, new, _) => {
+            let old = old.iter().filter(elsewhere).map(|it| side("was", it));
+            let new = new.iter().filter(elsewhere).map(|it| side("now", it));
+            Diff(old.chain(new).collect())
+        }
+    };
     found
 }
 
-/// A stretch of code on one line.
-pub fn quoted(place: &Place) -> String {
-    const MOST_CHARS: usize = 240;
-    let code = joined(place.lines().map(str::trim), " ");
-    match code.char_indices().nth(MOST_CHARS) {
-        Some((end, _)) => format!("{}…", &code[..end]),
-        None => code,
-    }
+/// The condition without what it holds, as a place and as code: `if (ready)` of `if (ready) {`,
+/// and `it.skipIf(slow)` of `it.skipIf(slow)("adds", ...)`.
+fn head(statement: &Place) -> (Place, String) {
+    let whole = Vec::from_iter(statement.lines()).join("\n") + "\n";
+    let start = whole.char_indices().nth(statement.column - 1);
+    let (margin, code) = whole.split_at(start.map_or(0, |it| it.0));
+    let ends = [
+        (")(", 1),
+        ("{\n", 0),
+        (":\n", 0),
+        (" { ", 0),
+        (": #", 0),
+        (":  #", 0),
+    ];
+    let ends = (ends.iter()).filter_map(|(end, kept)| Some(code.find(end)? + kept));
+    let code = code[..ends.min().unwrap_or(code.len())].trim_end();
+    let mut lines = code.lines();
+    let first = lines.next().unwrap_or_default();
+    let place = Place {
+        end_column: margin.chars().count() + first.chars().count() + 1,
+        rest: lines.map(str::to_owned).collect(),
+        ..statement.clone()
+    };
+    (place, code.to_owned())
 }
 
 pub fn counts(outcome: &Outcome) -> String {
@@ -150,12 +186,8 @@ pub fn counts(outcome: &Outcome) -> String {
 
 /// Those that accepted anything, each with how many findings.
 pub fn allowances(outcome: &Outcome) -> Vec<(&Allowance, usize)> {
-    ranked(
-        outcome
-            .changes
-            .iter()
-            .filter_map(|it| it.allowance.as_ref()),
-    )
+    let changes = outcome.changes.iter();
+    ranked(changes.filter_map(|it| it.allowance.as_ref()))
 }
 
 pub fn allowed(outcome: &Outcome) -> String {
@@ -174,14 +206,10 @@ fn quoted_allowance(Allowance { reason, is_trailer }: &Allowance) -> String {
 
 /// What the verdict adds for the findings that fail the gate.
 pub fn refusal(outcome: &Outcome) -> String {
-    match outcome
-        .changes
-        .iter()
-        .filter(|it| it.fails_the_gate())
-        .count()
-    {
+    let changes = outcome.changes.iter();
+    match changes.filter(|it| it.fails_the_gate()).count() {
         0 => String::new(),
-        number => format!("; {}", counted(number, "denied change")),
+        number => counted(number, "denied change"),
     }
 }
 
@@ -212,27 +240,4 @@ pub fn way_to_accept(outcome: &Outcome) -> String {
         }
         _ => OPTION.to_owned(),
     }
-}
-
-/// The tests that left the count. Many are counted by file, and listed only on request.
-pub fn departures(entries: Vec<Item>) -> Vec<Section> {
-    const TITLE: &str = "Tests that left the count";
-    if entries.len() <= 2 * MOST_SHOWN {
-        return vec![Section::new(TITLE, Detail::Main, entries.into_iter())];
-    }
-    let files = ranked(entries.iter().map(|it| (&it.path, &it.remark)));
-    let files = files
-        .into_iter()
-        .take(MOST_SHOWN)
-        .map(|((path, fate), number)| Item {
-            path: path.clone(),
-            line: 1,
-            name: String::new(),
-            remark: format!("{number} {fate}"),
-        });
-    let most = Section::new("Files that lost the most tests", Detail::Main, files);
-    vec![
-        most,
-        Section::new(TITLE, Detail::Verbose, entries.into_iter()),
-    ]
 }

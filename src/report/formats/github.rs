@@ -2,7 +2,8 @@
 
 use crate::base::escape::inline;
 use crate::base::place::Place;
-use crate::report::document::{Detail, Document, Finding, Item, Severity, from_root};
+use crate::report::document::{Document, Item, Section, from_root};
+use crate::report::finding::{Detail, Finding, Severity};
 use crate::report::words::joined;
 
 /// GitHub shows only the first ten of each level, so the summary and the worst come first.
@@ -27,8 +28,8 @@ pub fn render(document: &Document) -> String {
         report += &command("warning", &properties, &message);
     }
     // These have no annotation, since the line of a deleted test is gone.
-    for entry in document.sections(Detail::Main).flat_map(|it| &it.entries) {
-        report += &command("notice", &[title()], &inline(&rooted(entry).text()));
+    for entry in document.sections(Detail::Main).flat_map(Section::merged) {
+        report += &command("notice", &[title()], &inline(&rooted(&entry).text()));
     }
     report.extend(notes.iter().map(|found| annotation(found, prefix)));
     report

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use crate::base::escape;
-use crate::report::document::{Document, Severity, from_root};
+use crate::report::document::{Document, from_root};
+use crate::report::finding::Severity;
 use crate::report::words::joined;
 
 pub fn render(document: &Document) -> Result<String> {
@@ -15,17 +16,13 @@ pub fn render(document: &Document) -> Result<String> {
             Severity::Warning => "minor",
             Severity::Note => "info",
         };
-        let facts = found
-            .facts
-            .iter()
-            .filter(|fact| matches!(fact.0, "witness" | "was" | "now" | "allowed"));
-        let facts = joined(
-            facts.map(|(heading, fact)| match *heading {
-                "witness" => fact.clone(),
-                _ => format!("({heading}: {fact})"),
-            }),
-            " ",
-        );
+        let facts = found.notes().into_iter();
+        let facts = facts.filter_map(|(heading, fact)| match heading {
+            "witness" => Some(fact),
+            "flags" => None,
+            _ => Some(format!("({heading}: {fact})")),
+        });
+        let facts = joined(facts, " ");
         let description = joined(
             [&format!("{}.", found.headline()), &facts, &found.help],
             " ",

@@ -7,7 +7,8 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::snippet;
 use crate::base::escape::{inline, plain};
-use crate::report::document::{Detail, Document, Finding, Item, Severity, Test};
+use crate::report::document::{Document, Item, Test};
+use crate::report::finding::{Detail, Finding, Severity};
 use crate::report::words::joined;
 
 const TOOL: &str = env!("CARGO_PKG_NAME");
@@ -19,15 +20,28 @@ pub fn render(document: &Document) -> Result<String> {
     }
     let mut report = Report::new(TOOL);
     report.add_test_suite(gate(document));
-    let tests: Vec<_> = document.tests.iter().enumerate().collect();
-    for file in tests.chunk_by(|(_, left), (_, right)| left.place.path == right.place.path) {
-        let mut suite = TestSuite::new(inline(&file[0].1.place.path));
+    // JUnit shows a finding only in a case, so a survivor or a deleted test gets one of its own.
+    let mut strays = by_test.remove(&None).unwrap_or_default();
+    strays.retain(|it| it.severity == Severity::Error || document.tests.is_empty());
+    let stand_ins = Vec::from_iter(strays.iter().map(|it| Test {
+        place: it.primary.place.clone(),
+        end_line: it.primary.place.line,
+        name: it.subject.clone(),
+        left_out: None,
+        blamed: false,
+    }));
+    let tests = document.tests.iter().enumerate();
+    let tests = tests.map(|(at, test)| (test, by_test.remove(&Some(at)).unwrap_or_default()));
+    let mut cases =
+        Vec::from_iter(tests.chain(stand_ins.iter().zip(strays.iter().map(|&it| vec![it]))));
+    cases.sort_by_key(|(test, _)| (&test.place.path, test.place.line));
+    for file in cases.chunk_by(|(left, _), (right, _)| left.place.path == right.place.path) {
+        let mut suite = TestSuite::new(inline(&file[0].0.place.path));
         let mut namesakes = HashMap::new();
-        for &(index, test) in file {
+        for (test, findings) in file {
             let ordinal = namesakes.entry(&test.name).or_insert(0);
             *ordinal += 1;
-            let findings = by_test.remove(&Some(index)).unwrap_or_default();
-            suite.add_test_case(case(test, *ordinal, &findings));
+            suite.add_test_case(case(test, *ordinal, findings));
         }
         report.add_test_suite(suite);
     }

@@ -4,45 +4,86 @@ use minijinja::HtmlEscape;
 
 use super::snippet;
 use crate::base::escape::{fence, inline, markdown, markdown_code};
+use crate::base::ids::MirrorKind;
 use crate::report::Style;
-use crate::report::document::{Detail, Document, Finding, Item};
+use crate::report::document::{Document, Item};
+use crate::report::finding::{Detail, Finding, Severity, by_cause};
 
 /// GitHub drops a larger step summary without a word.
 const MOST_BYTES: usize = 1 << 20;
+
+#[derive(PartialEq)]
+struct Heading {
+    detail: Detail,
+    title: &'static str,
+    fails: bool,
+}
+
+struct List {
+    heading: Heading,
+    /// Of findings, since one entry may hold many.
+    count: usize,
+    entries: Vec<String>,
+}
 
 pub fn render(document: &Document, style: Style) -> String {
     let (status, verdict) = (document.status(), markdown(&document.verdict));
     let (command, status) = (document.command, status.to_lowercase());
     let mut page = format!("## {command}: {status}\n\n**{verdict}**\n\n");
-    for (label, text) in document.rows() {
+    let conclusion = document.conclusion();
+    for (label, text) in conclusion.iter().chain(document.rows(Detail::Minor)) {
         page += &format!("- **{label}:** {}\n", markdown(text));
     }
-    page += &format!("\n{}\n", document.closing());
+    page += &format!("\n{}\n", document.closing);
 
-    let mut lists: Vec<(Detail, &str, Vec<String>)> = Vec::new();
-    for found in &document.merged(style.detail(Detail::Minor)) {
-        let entry = match found.detail == Detail::Main || found.kind.is_some() {
-            true => details(found),
-            false => brief(found),
+    let mut lists: Vec<List> = Vec::new();
+    let findings = document.findings.iter();
+    let findings = findings.filter(|it| !it.old || it.kind == Some(MirrorKind::Hollow));
+    for alike in by_cause(findings) {
+        let found = alike[0];
+        let (detail, title) = match found.old {
+            true => (Detail::Minor, "Older hollow mirrors, to mend next"),
+            false => (found.detail, found.group),
         };
-        let is_home = |list: &&mut (_, _, _)| (list.0, list.1) == (found.detail, found.group);
-        match lists.iter_mut().find(is_home) {
-            Some(list) => list.2.push(entry),
-            None => lists.push((found.detail, found.group, vec![entry])),
-        }
+        let heading = Heading {
+            detail,
+            title,
+            fails: found.severity == Severity::Error,
+        };
+        let home = lists.iter().position(|it| it.heading == heading);
+        let home = home.unwrap_or_else(|| {
+            lists.push(List {
+                heading,
+                count: 0,
+                entries: Vec::new(),
+            });
+            lists.len() - 1
+        });
+        lists[home].count += alike.len();
+        lists[home].entries.push(entry(&alike));
     }
     let warnings = document.warning_section();
-    for section in document.sections.iter().chain([&warnings]) {
-        let entries = section.entries.iter().map(item).collect();
-        lists.push((section.detail, section.title, entries));
-    }
-    lists.retain(|list| list.0 <= style.detail(Detail::Minor) && !list.2.is_empty());
-    lists.sort_by_key(|list| list.0);
-    for (detail, title, entries) in lists {
+    lists.extend(document.sections.iter().chain([&warnings]).map(|it| List {
+        heading: Heading {
+            detail: it.detail,
+            title: it.title,
+            fails: false,
+        },
+        count: it.entries.len(),
+        entries: it.entries.iter().map(item).collect(),
+    }));
+    lists.retain(|list| list.heading.detail <= style.detail(Detail::Minor) && list.count > 0);
+    lists.sort_by_key(|list| list.heading.detail);
+    for list in lists {
         // A list may fill half of the room that is left, so that none crowds out the rest.
-        let body = fit(&entries, MOST_BYTES.saturating_sub(page.len()) / 2);
-        let title = format!("{title} ({})", entries.len());
-        page += &match detail {
+        let body = fit(&list.entries, MOST_BYTES.saturating_sub(page.len()) / 2);
+        let fails = if list.heading.fails {
+            ", failing the gate"
+        } else {
+            ""
+        };
+        let title = format!("{} ({}){fails}", list.heading.title, list.count);
+        page += &match list.heading.detail {
             Detail::Main => format!("\n### {title}\n\n{body}"),
             _ => format!("\n<details><summary><b>{title}</b></summary>\n\n{body}\n</details>\n"),
         };
@@ -65,24 +106,28 @@ fn fit(entries: &[String], room: usize) -> String {
     body
 }
 
-/// A line that opens to the evidence.
-fn details(found: &Finding) -> String {
+/// A line that opens to the evidence, and to the names of all that share its cause.
+fn entry(alike: &[&Finding]) -> String {
+    let found = &Finding::for_all(alike);
+    let lines: String = alike.iter().map(|it| item(&Item::of(it))).collect();
+    if found.is_brief || found.detail > Detail::Main && found.kind.is_none() {
+        return lines;
+    }
+    let lines = if alike.len() > 1 {
+        lines + "\n"
+    } else {
+        String::new()
+    };
     let html = |text: &str| HtmlEscape(&inline(text)).to_string().replace("&#x2f;", "/");
     let evidence = snippet::render(found, false);
     let fence = fence(&evidence, 3);
     format!(
         "<details><summary><code>{}</code> <code>{}</code> {}</summary>\n\n\
-         {fence}text\n{evidence}\n{fence}\n\n</details>\n",
+         {fence}text\n{evidence}\n{fence}\n\n{lines}</details>\n\n",
         html(&found.primary.place.position()),
         html(&found.subject),
         html(&found.statement),
     )
-}
-
-/// A finding without its evidence.
-fn brief(found: &Finding) -> String {
-    let remark = format!("{} ({})", found.statement, found.rule);
-    item(&Item::new(&found.primary.place, &found.subject, remark))
 }
 
 fn item(entry: &Item) -> String {

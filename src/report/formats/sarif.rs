@@ -6,13 +6,14 @@ use serde_json::{Value, json};
 
 use crate::base::escape;
 use crate::base::place::{Place, Warning};
-use crate::report::document::{Document, Finding, Rule, Severity, from_root};
+use crate::report::document::{Document, Rule, from_root};
+use crate::report::finding::{Finding, Severity};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 /// GitHub rejects the whole file above this.
 const MOST_RESULTS: usize = 25_000;
-const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
+pub const ENCODED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
     .remove(b'-')
     .remove(b'.')
@@ -46,7 +47,7 @@ pub fn render(document: &Document) -> Result<String> {
                 "toolExecutionNotifications": notifications,
             }],
             "results": results,
-            "properties": {"summary": document.counts, "note": document.closing()},
+            "properties": {"summary": document.counts, "note": document.closing},
         }],
     }))
 }

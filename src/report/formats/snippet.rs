@@ -6,7 +6,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::base::escape::{self, inline};
 use crate::base::place::Place;
-use crate::report::document::{Finding, Label, Severity};
+use crate::report::finding::{Finding, Label, Severity};
 
 /// No line of the result begins with users' text, and it has no closing line break.
 pub fn render(finding: &Finding, colour: bool) -> String {
@@ -36,12 +36,12 @@ pub fn render(finding: &Finding, colour: bool) -> String {
             .fold(false)
             .annotations(annotations)
     });
-    let facts = finding.facts.iter();
+    let facts = finding.notes().into_iter();
     let group = level
         .primary_title(inline(&finding.headline()))
         .id(finding.rule)
         .elements(snippets)
-        .elements(facts.map(|(name, fact)| Level::NOTE.with_name(*name).message(inline(fact))))
+        .elements(facts.map(|(name, fact)| Level::NOTE.with_name(name).message(inline(&fact))))
         .element(Level::HELP.message(inline(&finding.help)));
     let renderer = if colour {
         Renderer::styled()

@@ -3,8 +3,9 @@
 use super::Listing;
 use crate::base::ids::{BugKind, Proof};
 use crate::report::catalog::Topic;
-use crate::report::document::{Finding, Label, Severity, fingerprint, from_root};
-use crate::report::words::some_of;
+use crate::report::diff::{Diff, Side};
+use crate::report::document::from_root;
+use crate::report::finding::{Cause, Finding, Label, Severity, fingerprint};
 use crate::rules::bugs::PlantedBug;
 use crate::rules::bugs::outcome::{Outcome, TestRun, WitnessOutcome};
 
@@ -22,9 +23,8 @@ pub fn all(listing: &Listing) -> Vec<Finding> {
         let path = from_root(&listing.repository_prefix, &label.place.path);
         Finding {
             severity: severity(id),
-            decisive: severity(id) == Severity::Error,
             fingerprint: fingerprint(&[&path, subject, id.into(), &bug.before, &bug.after]),
-            facts: diff(bug),
+            diff: diff(bug),
             ..Finding::about(Topic::Proof(id), subject, label)
         }
     };
@@ -34,15 +34,11 @@ pub fn all(listing: &Listing) -> Vec<Finding> {
             &bug.place,
             format!("no test notices if {}", bug.description),
         );
-        let mut found = finding(Proof::BugSurvived, &bug.function, label, bug);
-        found.facts.push((
-            "stayed green",
-            some_of(&trial.tests.iter().map(named).collect::<Vec<_>>()),
-        ));
         findings.push(Finding {
             group: "Survivors",
             help: advice(bug.kind).to_owned(),
-            ..found
+            named: Some(("stayed green", trial.tests.iter().map(named).collect())),
+            ..finding(Proof::BugSurvived, &bug.function, label, bug)
         });
     }
     let outcomes = listing.results.iter().flat_map(|it| &it.witnesses);
@@ -75,7 +71,12 @@ pub fn all(listing: &Listing) -> Vec<Finding> {
         let label = Label::new(&bug.place, format!("no test runs this {what}"));
         findings.push(Finding {
             group: "Unreached",
-            facts: Vec::new(),
+            diff: Diff::default(),
+            cause: Some(Cause::new(
+                &bug.place.path,
+                "has code that no test runs in",
+                "function",
+            )),
             ..finding(Proof::BugUnreached, &bug.function, label, bug)
         });
     }
@@ -90,32 +91,17 @@ fn named(test: &TestRun) -> String {
     }
 }
 
-/// The bug in two lines.
-fn diff(bug: &PlantedBug) -> Vec<(&'static str, String)> {
-    const MOST: usize = 120;
-    let line = |code: &str| {
-        let line = code.split_whitespace().collect::<Vec<_>>().join(" ");
-        line.char_indices()
-            .nth(MOST)
-            .map_or(line.clone(), |(end, _)| format!("{}...", &line[..end]))
-    };
-    let (before, after) = match bug.place.text.contains(&bug.before) {
-        true => (
-            &bug.place.text,
-            bug.place.text.replacen(&bug.before, &bug.after, 1),
-        ),
+/// The bug within its line, if it fits in one.
+fn diff(bug: &PlantedBug) -> Diff {
+    let line = &bug.place.text;
+    let (before, after) = match line.contains(&bug.before) {
+        true => (line, line.replacen(&bug.before, &bug.after, 1)),
         false => (&bug.before, bug.after.clone()),
     };
-    // A long line would be cut before the part that differs.
-    let (before, after) = if before.trim().len() > MOST {
-        (&bug.before, &bug.after)
-    } else {
-        (before, &after)
-    };
-    vec![
-        ("diff", format!("- {}", line(before))),
-        ("diff", format!("+ {}", line(after))),
-    ]
+    Diff::between(
+        Side::new("diff", "- ", true, before),
+        Side::new("diff", "+ ", false, &after),
+    )
 }
 
 fn advice(kind: BugKind) -> &'static str {

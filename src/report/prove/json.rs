@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Listing;
 use crate::base::escape;
+use crate::report::document::warnings_json;
 use crate::rules::bugs::outcome::{Outcome, Trial, WitnessOutcome};
 use crate::rules::bugs::{PlantedBug, Prediction};
 
@@ -86,16 +87,12 @@ pub fn render(listing: &Listing) -> Result<String> {
         let entry = json!({"path": test.place.path, "line": test.place.line, "name": test.name, "outcome": outcome});
         extended(entry, [("bug", claim.bug.as_ref().map(|it| edit(listing, it))), ("reason", obstacle.map(|it| json!(it.to_string())))])
     });
-    let warnings = listing
-        .warnings
-        .iter()
-        .map(|it| json!({"path": it.path, "line": it.line, "message": it.message}));
     escape::json(&json!({
         "schema_version": 1,
         "summary": summary(listing),
         "bugs": Vec::from_iter(bugs),
         "witnesses": Vec::from_iter(witnesses),
         "set_aside": listing.results.map_or(&[][..], |it| &it.set_aside),
-        "warnings": Vec::from_iter(warnings),
+        "warnings": warnings_json(listing.warnings),
     }))
 }

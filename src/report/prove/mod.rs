@@ -11,11 +11,14 @@ use crate::base::ids::Proof;
 use crate::base::place::Warning;
 use crate::report::Report;
 use crate::report::catalog::Topic;
-use crate::report::document::{Detail, Document, Item, Rule, Section, Test};
+use crate::report::document::{Document, Item, Rule, Section};
+use crate::report::finding::Detail;
 use crate::report::words::{counted, joined, tally};
 use crate::rules::bugs::outcome::{Obstacle, Outcome, Results, Trial, WitnessOutcome};
 use crate::rules::bugs::{Plan, PlantedBug, Prediction};
 use crate::rules::verdict::Verdict;
+
+const ACCEPT: &str = "comment the line with `mirror-audit: impossible REASON`";
 
 pub struct Listing<'l> {
     pub plan: &'l Plan,
@@ -267,35 +270,22 @@ impl Report for Listing<'_> {
                 findings::severity(id),
             )
         };
-        // JUnit shows a finding only as the failure of a test, so each gets one.
-        let mut findings = findings::all(self);
-        let mut in_order: Vec<_> = findings.iter_mut().collect();
-        in_order.sort_by_cached_key(|it| (it.primary.place.path.clone(), it.primary.place.line));
-        let tests = in_order.into_iter().enumerate().map(|(at, found)| {
-            found.test = Some(at);
-            let place = found.primary.place.clone();
-            Test {
-                end_line: place.line,
-                place,
-                name: found.subject.clone(),
-                left_out: None,
-                blamed: false,
-            }
-        });
-        let tests = tests.collect();
         Document {
             command: "mirror-audit prove",
             passed: self.results.map(|_| self.passed()),
             verdict: self.verdict(),
-            closing: Some(self.results.map_or(String::new(), |_| self.trailer())),
+            closing: self.results.map_or(String::new(), |_| self.trailer()),
             rows: self.rows(),
-            findings,
+            ways_out: Vec::from_iter(
+                (self.survivors() > 0).then(|| ("If harmless", ACCEPT.to_owned())),
+            ),
+            findings: findings::all(self),
             sections: self.sections(),
             warnings: self.warnings.to_vec(),
             rules: Proof::iter().map(rule).collect(),
-            tests,
             counts: json::summary(self),
             repository_prefix: self.repository_prefix.clone(),
+            ..Document::default()
         }
     }
 }

@@ -166,6 +166,14 @@ fn markdown_stays_under_a_mebibyte_and_keeps_every_section() {
 }
 
 #[test]
+fn markdown_lists_the_accepted_hollow_tests_that_are_next_to_mend() {
+    let project = mixed();
+    project.run("baseline write known.jsonl");
+    let run = project.run("--baseline known.jsonl --format markdown");
+    run.assert_reports(&["gate passed", "to mend next (1)", "<code>test_net</code>"]);
+}
+
+#[test]
 fn sarif_drops_the_mildest_results_beyond_what_github_accepts() {
     let project = sized(25_000, 25_000);
     project.write_tests(TESTS, &[advised()]);

@@ -18,6 +18,7 @@ fn verbose_lists_single_flags_advisories_and_waivers() {
     assert!(text.contains("note[dead-check]: `test_dead` has a check"));
     assert!(text.contains("tests/test_price.py:7: `test_happy`: no-negative-case (happy-path)"));
     assert!(text.contains("tests/test_price.py:15: `test_smoke`: smoke test"));
+    assert!(text.contains("Flagged only  3 tests with a single flag"));
     assert!(!text.contains("--verbose"));
 }
 
@@ -62,7 +63,7 @@ fn a_denied_advisory_is_the_error_when_the_ratio_holds() {
     let run = mixed().run("--max-ratio 25 --deny dead-check --verbose");
     assert!(run.stdout.contains("error[dead-check]"));
     assert!(run.stdout.contains("warning[retyped-formula]"));
-    assert!(gate_line(&run).ends_with("within the limit of 25%; 1 denied advisory"));
+    assert!(gate_line(&run).starts_with("Gate failed: 1 denied advisory; mirror-ratio 25.0%"));
 }
 
 #[test]
@@ -131,6 +132,87 @@ fn a_file_that_tests_a_copy_is_one_finding_but_for_code_scanning() {
 }
 
 #[test]
+fn what_fails_the_gate_and_the_next_step_fit_on_the_last_screen() {
+    let run = sized(300, 1200).run("");
+    let lines: Vec<_> = run.stdout.lines().collect();
+    let screen = lines[lines.len() - 24..].join("\n");
+    for phrase in [
+        "Failed on  300 existence-only, the first at tests/test_0.py:5",
+        "Next  follow each `help`",
+        "To pass  mend 60 mirrors,",
+        "and 270 more, which --verbose lists",
+    ] {
+        assert!(screen.contains(phrase), "no {phrase:?} in {screen}");
+    }
+    assert_eq!(run.stdout.matches("error[").count(), 10);
+}
+
+#[test]
+fn findings_with_one_cause_are_one_with_a_count() {
+    let project = Project::with_history();
+    let check = |n: u32| format!("    assert discount({}, 50) == {n}\n", 2 * n);
+    let test = |count| {
+        format!(
+            "def test_many():\n{}",
+            String::from_iter((11..17).take(count).map(check))
+        )
+    };
+    project.write_tests(TESTS, &[test(6)]);
+    project.commit();
+    project.write_tests(TESTS, &[test(1)]);
+    let run = project.run("--since HEAD --deny weakening");
+    assert_eq!(run.stdout.matches("error[").count(), 1);
+    run.assert_reports(&[
+        "`test_many` lost 5 checks",
+        "(30, 50) == 15",
+        "= and: 1 more",
+    ]);
+    let sarif = project.run("--since HEAD --format sarif").stdout;
+    assert_eq!(sarif.matches("ruleId").count(), 5);
+}
+
+#[test]
+fn a_long_check_is_shortened_around_what_differs() {
+    let project = Project::with_history();
+    let rows: String = (100..150)
+        .map(|n| format!("        \"row {n}\",\n"))
+        .collect();
+    let test = |n| {
+        format!("def test_rows():\n    assert discount(8, 5) == [\n{rows}        {n},\n    ]\n")
+    };
+    project.write_tests(TESTS, &[test(41)]);
+    project.commit();
+    project.write_tests(TESTS, &[test(42)]);
+    let run = project.run("--since HEAD");
+    run.assert_reports(&[
+        "\"row 149\", 41, ]  (line",
+        "\"row 149\", 42, ]  (line",
+        " … ",
+    ]);
+}
+
+#[test]
+fn explain_knows_the_words_that_are_no_rule() {
+    let project = Project::new();
+    for (word, phrase) in [
+        ("hollow", "claims more than it checks"),
+        ("smoke", "shows only that the code runs"),
+        ("pin", "holds a constant"),
+        ("weakening", "stands for check-removed, check-loosened"),
+        ("Mirrors", "no independent answer"),
+        ("tested-in-part", "no check observes"),
+        ("lost-guard", "a refusal never holds"),
+    ] {
+        project
+            .run(&format!("explain {word}"))
+            .assert_reports(&[phrase]);
+    }
+    project
+        .run("explain holow")
+        .assert_refused(&["did you mean `hollow`?"]);
+}
+
+#[test]
 fn a_long_check_is_quoted_whole() {
     let project = Project::new();
     let rows: String = (10..30)
@@ -156,8 +238,7 @@ fn a_long_check_is_quoted_whole() {
 #[test]
 fn a_strict_run_with_a_warning_says_why_it_failed() {
     let run = mixed().run("--strict --max-ratio 100");
-    assert!(gate_line(&run).starts_with("Gate failed"));
-    assert!(gate_line(&run).ends_with("; 1 warning in a strict run"));
+    assert!(gate_line(&run).starts_with("Gate failed: 1 warning in a strict run; "));
 }
 
 #[test]

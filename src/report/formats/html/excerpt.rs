@@ -1,26 +1,30 @@
-//! The code that a finding shows: the whole test with its weak checks marked, and what it rests on.
+//! The code that a finding shows: each test or function that it points into, with the places marked.
 
-use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 
 use serde::Serialize;
 
+use super::Surroundings;
 use crate::base::escape::{self, inline};
 use crate::base::place::Place;
 use crate::base::source::quoted;
-use crate::report::document::{Finding, Label, Test};
+use crate::report::document::Test;
+use crate::report::finding::{Finding, Label};
 use crate::report::formats::snippet;
 
-/// Lines of a long test that are kept on each side of a mark.
-const NEAR_IN_TEST: usize = 20;
-/// Lines shown before and after a place outside the test.
-const AROUND: (usize, usize) = (2, 6);
+/// Lines of a long test or function that are kept on each side of a mark, and of one that stands
+/// under a diff.
+const NEAR: (usize, usize) = (20, 3);
+/// Lines shown before and after a place that is in no known test or function.
+const AROUND: (usize, usize) = (3, 12);
 
 #[derive(Serialize)]
 pub struct Excerpt {
     position: String,
     is_test: bool,
     lines: Vec<Line>,
+    /// Further lines of the test or function.
+    more: usize,
 }
 
 #[derive(Serialize)]
@@ -28,50 +32,70 @@ struct Line {
     number: usize,
     /// Lines were left out above it.
     gap: bool,
-    /// Before, inside and after the mark.
-    parts: [String; 3],
+    /// Its text in order, each piece with whether it is marked.
+    pieces: Vec<(String, bool)>,
     /// What the labels that end here say.
     notes: Vec<String>,
 }
 
-pub fn all(
-    found: &Finding,
-    test: Option<&Test>,
-    sources: &HashMap<String, Vec<String>>,
-) -> Vec<Excerpt> {
+pub fn all(found: &Finding, test: Option<&Test>, around: &Surroundings) -> Vec<Excerpt> {
     // The file on disk may not be what was judged: a place can come from the index or the base.
-    let file_of = |place: &Place| sources.get(&place.path).filter(|file| holds(file, place));
-    let mut labels: Vec<_> = std::iter::once(&found.primary)
-        .chain(&found.related)
-        .collect();
-    let mut excerpts = Vec::new();
-    if let Some(test) = test
-        && let Some(file) = file_of(&test.place)
-    {
-        let extent = test.place.line..=test.end_line;
-        let is_inside = |label: &mut &Label| {
-            let place = &label.place;
-            place.path == test.place.path && extent.contains(&place.line) && holds(file, place)
-        };
-        let inside: Vec<_> = labels.extract_if(.., is_inside).collect();
-        let is_kept = |line: &usize| {
-            let mut places = inside.iter().map(|it| &it.place).chain([&test.place]);
-            places.any(|it| near(it, (NEAR_IN_TEST, NEAR_IN_TEST)).contains(line))
-        };
-        let lines = numbered(file, extent.filter(is_kept));
-        excerpts.push(excerpt(&test.place, lines, &inside, true));
+    let file_of = |place: &Place| (around.sources.get(&place.path)).filter(|it| holds(it, place));
+    let of_test = |place: &Place| {
+        let test = test.filter(|it| it.place.path == place.path && file_of(&it.place).is_some())?;
+        Some(test.place.line..=test.end_line).filter(|it| it.contains(&place.line))
+    };
+    let of_function = |place: &Place| {
+        let functions = around.functions.get(&place.path)?.iter();
+        functions
+            .filter(|it| it.contains(&place.line))
+            .max_by_key(|it| it.start())
+            .cloned()
+    };
+    let home = |place: &Place| {
+        file_of(place)?;
+        Some((
+            place.path.clone(),
+            of_test(place).or_else(|| of_function(place))?,
+        ))
+    };
+    let mut homes: Vec<(_, Vec<&Label>)> = Vec::new();
+    for label in std::iter::once(&found.primary).chain(&found.related) {
+        let home = home(&label.place);
+        match homes.iter_mut().find(|it| home.is_some() && it.0 == home) {
+            Some(known) => known.1.push(label),
+            None => homes.push((home, vec![label])),
+        }
     }
-    for label in labels {
-        let place = &label.place;
-        let lines = match file_of(place).filter(|_| test.is_some()) {
-            Some(file) => numbered(file, near(place, AROUND)),
-            None => (place.line..)
-                .zip(place.lines().map(escape::source))
-                .collect(),
+    let excerpts = homes.into_iter().map(|(home, labels)| {
+        let place = &labels[0].place;
+        let (Some(file), Some((_, extent))) = (file_of(place), home) else {
+            let lines = match file_of(place) {
+                Some(file) => numbered(file, near(place, AROUND)),
+                None => (place.line..)
+                    .zip(place.lines().map(escape::source))
+                    .collect(),
+            };
+            return excerpt(place, lines, &labels);
         };
-        excerpts.push(excerpt(place, lines, &[label], false));
-    }
-    excerpts
+        // What was removed has no line of its own, so the reader needs the whole test.
+        let reach = if found.diff.0.len() > 1 {
+            NEAR.1
+        } else {
+            NEAR.0
+        };
+        let is_near = |line: &usize| {
+            let mut marks = labels.iter().map(|it| near(&it.place, (reach, reach)));
+            line == extent.start() || marks.any(|it| it.contains(line))
+        };
+        let lines = numbered(file, extent.clone().filter(is_near));
+        Excerpt {
+            is_test: of_test(place).is_some(),
+            more: lines.last().map_or(0, |last| extent.end() - last.0),
+            ..excerpt(place, lines, &labels)
+        }
+    });
+    excerpts.collect()
 }
 
 fn holds(file: &[String], place: &Place) -> bool {
@@ -100,35 +124,37 @@ fn numbered(file: &[String], numbers: impl Iterator<Item = usize>) -> Vec<(usize
     lines
 }
 
-fn excerpt(
-    place: &Place,
-    lines: Vec<(usize, String)>,
-    labels: &[&Label],
-    is_test: bool,
-) -> Excerpt {
+fn excerpt(place: &Place, lines: Vec<(usize, String)>, labels: &[&Label]) -> Excerpt {
     let indent = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
     let filled = lines.iter().filter(|(_, text)| !text.trim().is_empty());
     let margin = filled.map(|(_, text)| indent(text)).min().unwrap_or(0);
     let line = |(at, (number, text)): (usize, &(usize, String))| {
-        let mark = labels.iter().find_map(|it| mark(&it.place, *number, text));
-        let mark = mark.unwrap_or(text.len()..text.len());
-        let start = mark.start.max(indent(text)).min(mark.end);
-        let parts = [
-            margin.min(indent(text))..start,
-            start..mark.end,
-            mark.end..text.len(),
-        ];
+        let marks = Vec::from_iter(
+            labels
+                .iter()
+                .filter_map(|it| mark(&it.place, *number, text)),
+        );
+        let indent = indent(text);
+        let mut pieces: Vec<(String, bool)> = Vec::new();
+        for (byte, character) in text.char_indices().skip(margin.min(indent)) {
+            let is_marked = byte >= indent && marks.iter().any(|it| it.contains(&byte));
+            match pieces.last_mut().filter(|it| it.1 == is_marked) {
+                Some(piece) => piece.0.push(character),
+                None => pieces.push((character.into(), is_marked)),
+            }
+        }
         let ending = labels.iter().filter(|it| it.place.last_line() == *number);
         Line {
             number: *number,
             gap: at > 0 && lines[at - 1].0 + 1 < *number,
-            parts: parts.map(|range| text.get(range).unwrap_or_default().to_owned()),
+            pieces,
             notes: ending.map(|it| inline(&it.text)).collect(),
         }
     };
     Excerpt {
         position: inline(&place.position()),
-        is_test,
+        is_test: false,
+        more: 0,
         lines: lines.iter().enumerate().map(line).collect(),
     }
 }

@@ -4,20 +4,29 @@ mod chart;
 mod excerpt;
 
 use std::collections::{BTreeMap, HashMap};
+use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior};
+use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
+use strum::IntoEnumIterator;
 
-use self::chart::folder;
-use crate::base::escape::inline;
-use crate::report::document::{Detail, Document, Finding, Item, Severity, by_cause};
-use crate::report::words::{ranked, tally};
+use super::sarif::ENCODED_IN_URI;
+use crate::base::escape::{self, inline};
+use crate::base::ids::MirrorKind;
+use crate::report::catalog::glossary;
+use crate::report::changes;
+use crate::report::diff::Side;
+use crate::report::document::{Document, Item, Row, Section};
+use crate::report::finding::{Detail, Finding, Severity, by_cause};
+use crate::report::words::{joined, ranked, tally};
 
 /// The tab that holds every kind of mirror. Each other group of findings has its own.
 const MIRRORS: &str = "Mirrors";
 pub const FUNCTIONS: &str = "Unwatched functions";
+const HOLLOW: (&str, &str) = ("kind", "hollow");
 
 /// What a page shows that the other formats do not.
 #[derive(Default)]
@@ -26,12 +35,13 @@ pub struct Surroundings {
     pub commit: Option<String>,
     /// The lines of the files that findings stand in, by path.
     pub sources: HashMap<String, Vec<String>>,
-    /// The file of each function, watched or not.
-    pub function_files: Vec<String>,
+    /// The lines of each function, watched or not, by path.
+    pub functions: HashMap<String, Vec<RangeInclusive<usize>>>,
 }
 
 pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
-    let in_tab = |title| (document.findings.iter()).filter(move |found| tab(found) == title);
+    let in_tab =
+        |title: &str| Vec::from_iter(document.findings.iter().filter(|it| tab(it) == title));
     // `prove` judges no test, so its page has no list of mirrors.
     let is_audit = document.counts.get("tests").is_some();
     let mut titles = Vec::from_iter(is_audit.then_some(MIRRORS));
@@ -40,42 +50,59 @@ pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
             titles.push(title);
         }
     }
-    let view = |&title| view(title, &Vec::from_iter(in_tab(title)), document, around);
-    let failing = document.current().find(|it| it.severity == Severity::Error);
+    let mut views = Vec::from_iter(
+        titles
+            .iter()
+            .map(|it| view(it, &in_tab(it), document, around)),
+    );
+    let warnings = document.warning_section();
+    let sections = document.sections(Detail::Minor).chain([&warnings]);
+    views.extend(sections.filter(|it| !it.entries.is_empty()).map(list));
+
+    let failures = titles
+        .iter()
+        .filter_map(|title| start(title, &[("status", "fails")], in_tab(title)));
+    let mirrors = in_tab(MIRRORS);
+    let starts: [&[_]; 2] = [&[HOLLOW], &[]];
     let scored = document.tests.iter().filter(|test| test.left_out.is_none());
     let scored: Vec<_> = scored.map(|test| &test.place.path).collect();
+    let functions = around.functions.iter();
+    let functions = functions.flat_map(|(path, all)| all.iter().map(move |_| path));
 
-    let warnings = document.warning_section();
-    let row = |it: &Item| [&it.position(), &it.name, &it.remark].map(|text| inline(text));
-    let lists = document
-        .sections(Detail::Minor)
-        .chain([&warnings])
-        .map(|it| {
-            let rows = Vec::from_iter(it.entries.iter().map(row));
-            json!({"title": it.title, "open": it.detail == Detail::Main, "rows": rows})
-        });
-    let rules = document.rules.iter();
-    let rules = rules.filter(|rule| document.findings.iter().any(|it| it.rule == rule.id));
-    let rules = rules.map(|it| (it.id, json!({"why": it.why, "example": it.example})));
+    let rules = document.rules.iter().filter_map(|rule| {
+        let first = document.findings.iter().find(|it| it.rule == rule.id)?;
+        // Beside real old and new code, an example would be taken for the change.
+        let is_wanted = first.group != changes::GROUP && first.diff.0.is_empty();
+        let example = if is_wanted { &rule.example[..] } else { &[] };
+        Some((rule.id, json!({"why": rule.why, "example": example})))
+    });
+    let row = |(label, text): &Row| (*label, inline(text));
+    let kinds = MirrorKind::iter().map(|it| (it, glossary::gist(it.into())));
+    let first = document
+        .findings
+        .iter()
+        .find(|it| !it.old && it.detail == Detail::Main && tab(it) != FUNCTIONS);
     let page = json!({
         "style": include_str!("report.css"),
         "script": include_str!("report.js"),
         "is_audit": is_audit,
-        "caveat": document.closing(),
+        "kinds": Vec::from_iter(kinds),
+        "closing": document.closing,
         "project": inline(&around.project),
         "commit": around.commit,
         "passed": document.passed,
         "status": document.status(),
         "verdict": inline(&document.verdict),
-        "rows": Vec::from_iter(document.rows().map(|(label, text)| (label, inline(text)))),
+        "rows": Vec::from_iter(document.rows(Detail::Minor).map(row)),
+        "ways_out": Vec::from_iter(document.ways_out.iter().map(row)),
         "counts": document.counts,
-        "worst": chart::worst_folder(&Vec::from_iter(in_tab(MIRRORS))),
-        "mirror_chart": chart::of(in_tab(MIRRORS), &scored),
-        "function_chart": chart::of(in_tab(FUNCTIONS), &Vec::from_iter(&around.function_files)),
-        "first_view": id(failing.map(tab).or(titles.first().copied()).unwrap_or_default()),
-        "views": Vec::from_iter(titles.iter().map(view)),
+        "failures": Vec::from_iter(failures),
+        "start": starts.into_iter().find_map(|it| start(MIRRORS, it, mirrors.clone())),
+        "mirror_chart": chart::of(MIRRORS, &mirrors, &scored),
+        "function_chart": chart::of(FUNCTIONS, &in_tab(FUNCTIONS), &Vec::from_iter(functions)),
+        "first_view": first.map_or(String::new(), |it| id(tab(it))),
+        "views": views,
         "rules": BTreeMap::from_iter(rules),
-        "lists": Vec::from_iter(lists),
     });
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
@@ -92,44 +119,131 @@ fn id(title: &str) -> String {
     title.to_lowercase().replace(' ', "-")
 }
 
+/// The address of a tab with these filters.
+fn link(title: &str, filters: &[(&str, &str)]) -> String {
+    let filters = filters.iter().map(|(name, value)| {
+        format!(
+            "&{name}={}",
+            utf8_percent_encode(&inline(value), ENCODED_IN_URI)
+        )
+    });
+    format!("#view={}{}", id(title), filters.collect::<String>())
+}
+
 /// What a finding is filed and coloured under.
 fn class(found: &Finding) -> &'static str {
     found.kind.map_or(found.rule, Into::into)
 }
 
+/// The values of the status menu that show a finding.
+fn statuses(found: &Finding) -> &'static [&'static str] {
+    match (found.old, found.severity) {
+        (true, _) => &["old"],
+        (_, Severity::Error) => &["new", "fails"],
+        _ => &["new"],
+    }
+}
+
+/// Those of a tab's findings that some filters show, and the folder that holds most of them.
+fn start(title: &str, filters: &[(&str, &str)], mut findings: Vec<&Finding>) -> Option<Value> {
+    findings.retain(|found| {
+        let holds = |it: &(_, &str)| class(found) == it.1 || statuses(found).contains(&it.1);
+        filters.iter().all(holds)
+    });
+    let (home, inside) = chart::homes(&findings, 2).into_iter().next()?;
+    Some(json!({
+        "title": title.to_lowercase(),
+        "count": findings.len(),
+        "is_hollow": filters.contains(&HOLLOW),
+        "link": link(title, filters),
+        "home": inline(home),
+        "home_count": inside.len(),
+        "home_link": link(title, &[filters, &[("where", home)]].concat()),
+    }))
+}
+
 fn view(title: &str, findings: &[&Finding], document: &Document, around: &Surroundings) -> Value {
     let cluster = |alike: Vec<&Finding>| {
         let cards = alike.iter().map(|found| card(found, document, around));
-        json!({"cause": alike[0].shared, "cards": Vec::from_iter(cards)})
+        let cause = alike[0].cause.as_ref();
+        json!({
+            "cause": cause.map(|it| (inline(&it.subject), it.verb, it.noun)),
+            "cards": Vec::from_iter(cards),
+        })
     };
     json!({
         "id": id(title),
         "title": title,
         "count": findings.len(),
-        "is_main": findings.iter().any(|it| it.detail == Detail::Main),
-        "has_old": findings.iter().any(|it| it.old) && findings.iter().any(|it| !it.old),
+        "is_main": title != MIRRORS && findings.iter().any(|it| it.detail == Detail::Main),
         "tally": tally(ranked(findings.iter().map(|it| it.rule))),
         "clusters": Vec::from_iter(by_cause(findings.iter().copied()).into_iter().map(cluster)),
+        "items": [],
+    })
+}
+
+/// A tab of lines that open to nothing.
+fn list(section: &Section) -> Value {
+    let item = |it: &Item| {
+        json!({
+            "file": inline(&it.path),
+            "line": it.line,
+            "link": link(section.title, &[("where", &it.path)]),
+            "subject": inline(&it.name),
+            "statement": inline(&it.remark),
+        })
+    };
+    let remarks = ranked(section.entries.iter().map(|it| inline(&it.remark)));
+    json!({
+        "id": id(section.title),
+        "title": section.title,
+        "count": section.entries.len(),
+        "is_main": section.detail == Detail::Main,
+        "tally": if remarks.len() <= 3 { tally(remarks) } else { String::new() },
+        "clusters": [],
+        "items": Vec::from_iter(section.entries.iter().map(item)),
     })
 }
 
 fn card(found: &Finding, document: &Document, around: &Surroundings) -> Value {
     let place = &found.primary.place;
     let test = found.test.and_then(|at| document.tests.get(at));
+    let named = found.named.as_ref();
     json!({
         "id": found.fingerprint,
         "kind": found.kind,
         "class": class(found),
-        "fails": found.severity == Severity::Error,
-        "old": found.old,
+        "statuses": statuses(found),
         "rule": found.rule,
-        "folder": inline(folder(&place.path)),
         "file": inline(&place.path),
         "line": place.line,
+        "link": link(tab(found), &[("where", &place.path)]),
         "subject": inline(&found.subject),
         "statement": inline(&found.statement),
-        "excerpts": excerpt::all(found, test, &around.sources),
+        "sides": Vec::from_iter(found.diff.0.iter().map(side)),
+        "excerpts": excerpt::all(found, test, around),
         "facts": Vec::from_iter(found.facts.iter().map(|(heading, it)| (heading, inline(it)))),
+        "named": named.map(|(heading, all)| (heading, Vec::from_iter(all.iter().map(|it| inline(it))))),
         "help": inline(&found.help),
+    })
+}
+
+fn side(side: &Side) -> Value {
+    let piece = |(code, differs): &(String, bool)| {
+        let code = Vec::from_iter(code.split('\n').map(escape::source)).join("\n");
+        let (marked, rest) = code.split_at(if *differs { code.trim_end().len() } else { 0 });
+        [(marked.to_owned(), true), (rest.to_owned(), false)]
+    };
+    let heading = match side.heading {
+        "diff" if side.is_old => "the code",
+        "diff" => "with the bug",
+        other => other,
+    };
+    json!({
+        "class": if side.is_old { "was" } else { "now" },
+        "heading": joined([heading, &inline(&side.position)], " · "),
+        "lead": side.lead,
+        "label": inline(&side.on_one_line()),
+        "pieces": Vec::from_iter(side.pieces.iter().flat_map(piece)),
     })
 }

@@ -10,105 +10,141 @@ const one = (selector, scope = document) =>
 const field = (name) => /** @type {HTMLInputElement} */ (one(`[name=${name}]`));
 const address = () => new URLSearchParams(location.hash.slice(1));
 
+/** @param {Element} card */
+const idOf = (card) => card.id.replace("finding=", "");
+
 const results = one("#results");
 const form = one("form");
-const MENUS = { kind: "kind", rule: "rule", where: "folder" };
+const MENUS = ["kind", "rule", "where", "status"];
+/** @type {Record<string, string>} */
+const STATUSES = { fails: "fails the gate", new: "new", old: "not new" };
+
+/** A file and each folder above it. @param {string} file */
+const places = (file) => file.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
+
 const views = all(".view").map((element) => ({
   element,
   name: element.id.replace("view=", ""),
-  findings: all(".finding", element).map((card) => ({
-    card,
-    text: all("summary, .witness, pre", card)
-      .map((part) => part.textContent)
-      .concat(card.dataset.rule ?? "")
-      .join(" ")
-      .toLowerCase(),
-  })),
+  findings: all(".finding", element).map((card) => {
+    const { kind = "", rule = "", status = "", file = "" } = card.dataset;
+    /** The values of each menu that show it. @type {Record<string, string[]>} */
+    const values = { kind: [kind], rule: [rule], where: places(file), status: status.split(" ") };
+    const parts = all(".badge, .what, .witness, pre, li", card).map((part) => part.textContent);
+    return { card, file, values, text: [rule, ...parts].join(" ").toLowerCase() };
+  }),
 }));
+/** @typedef {(typeof views)[number]} View */
+
+/** The findings that the address has open; null for one that is gone. @param {URLSearchParams} state */
+const linked = (state) =>
+  state.getAll("finding").map((id) => document.getElementById(`finding=${id}`));
 
 /** @param {URLSearchParams} state */
 function viewOf(state) {
-  const linked = document.getElementById(`finding=${state.get("finding")}`);
+  const holder = views.find((view) => linked(state).some((it) => view.element.contains(it)));
   const name = state.get("view") ?? results.dataset.view;
-  const holder = views.find((view) => view.element.contains(linked));
-  return { linked, view: holder ?? views.find((view) => view.name === name) ?? views[0] };
+  return holder ?? views.find((view) => view.name === name) ?? views[0];
 }
 
 /**
- * Offers what the list holds, and whatever else the address names.
- * @param {string} name @param {string[]} values @param {string} chosen
+ * The findings of a view that pass every filter, but for one that is about to be chosen.
+ * @param {View} view @param {URLSearchParams} state @param {string} [free]
  */
-function fillMenu(name, values, chosen) {
+function matching(view, state, free) {
+  const words = (state.get("words") ?? "").toLowerCase().split(/\s+/);
+  const menus = MENUS.filter((name) => name !== free && state.get(name));
+  return view.findings.filter(
+    ({ values, text }) =>
+      menus.every((name) => values[name].includes(state.get(name) ?? "")) &&
+      words.every((word) => text.includes(word)),
+  );
+}
+
+/**
+ * Offers each value with the number of findings that choosing it would show.
+ * @param {string} name @param {View} view @param {URLSearchParams} state
+ */
+function fillMenu(name, view, state) {
   const menu = /** @type {HTMLSelectElement} */ (one(`[name=${name}]`));
+  const chosen = state.get(name) ?? "";
   /** @type {Map<string, number>} */
-  const counts = new Map();
-  for (const value of values) if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
-  menu.length = 1;
-  for (const [value, count] of [...counts].sort((left, right) => right[1] - left[1])) {
-    menu.add(new Option(`${value} (${count})`, value));
+  const counts = new Map(chosen ? [[chosen, 0]] : []);
+  // A file is chosen by a click on its path, and "new" says nothing where nothing is old.
+  const hasOld = view.findings.some(({ values }) => values.status.includes("old"));
+  for (const { values, file } of matching(view, state, name)) {
+    for (const value of values[name]) {
+      const isIdle =
+        name === "where" ? value === file : name === "status" && value === "new" && !hasOld;
+      if (value && (value === chosen || !isIdle)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    }
   }
-  if (chosen && !counts.has(chosen)) menu.add(new Option(chosen, chosen));
+  const options = [...counts].sort(([value, count], [other, otherCount]) =>
+    name === "where" ? value.localeCompare(other) : otherCount - count,
+  );
+  menu.length = 1;
+  for (const [value, count] of options) {
+    const label = name === "status" && Object.hasOwn(STATUSES, value) ? STATUSES[value] : value;
+    menu.add(new Option(`${label} (${count})`, value));
+  }
   menu.value = chosen;
   menu.hidden = menu.length === 1;
 }
 
-/** @param {DOMStringMap} facts @param {URLSearchParams} state */
-function passes(facts, state) {
-  /** @param {string} name @param {(string | undefined)[]} values */
-  const allows = (name, ...values) => !state.get(name) || values.includes(state.get(name) ?? "");
-  return (
-    allows("kind", facts.kind) &&
-    allows("rule", facts.rule) &&
-    allows("where", facts.folder, facts.file) &&
-    !(state.has("new") && "old" in facts)
-  );
+/** A search and a place hold from tab to tab. @param {View} view @param {URLSearchParams} state */
+function carried(view, state) {
+  const kept = [...state].filter(([name]) => name === "words" || name === "where");
+  return new URLSearchParams([["view", view.name], ...kept]);
 }
 
 function show() {
   const state = address();
-  const { view } = viewOf(state);
-  const { element, findings } = view;
-  for (const each of views) each.element.hidden = each !== view;
-  for (const [at, tab] of all("nav a").entries()) tab.ariaCurrent = String(views[at] === view);
+  const view = viewOf(state);
+  for (const [at, tab] of all("nav a").entries()) {
+    const target = carried(views[at], state);
+    views[at].element.hidden = views[at] !== view;
+    tab.ariaCurrent = String(views[at] === view);
+    tab.setAttribute("href", `#${target}`);
+    one("span", tab).textContent = String(matching(views[at], target).length);
+  }
+  const place = state.get("where");
   for (const bar of all(".bars a")) {
-    const isChosen = bar.dataset.view === view.name && bar.dataset.where === state.get("where");
-    bar.ariaCurrent = String(isChosen);
+    const target = new URLSearchParams(bar.getAttribute("href")?.slice(1));
+    bar.ariaCurrent = String(target.get("view") === view.name && target.get("where") === place);
   }
-  for (const [name, fact] of Object.entries(MENUS)) {
-    const values = findings.map(({ card }) => card.dataset[fact] ?? "");
-    fillMenu(name, values, state.get(name) ?? "");
-  }
+  for (const name of MENUS) fillMenu(name, view, state);
   field("words").value = state.get("words") ?? "";
-  field("new").checked = state.has("new");
-  one("label", form).hidden = !("mixed" in element.dataset || state.has("new"));
 
-  const words = field("words").value.toLowerCase().split(/\s+/);
-  for (const { card, text } of findings) {
-    card.hidden = !(passes(card.dataset, state) && words.every((word) => text.includes(word)));
-  }
-  for (const cluster of all(".cluster", element)) {
+  const shown = new Set(matching(view, state));
+  for (const finding of view.findings) finding.card.hidden = !shown.has(finding);
+  for (const cluster of all(".cluster", view.element)) {
     const count = all(".finding:not([hidden])", cluster).length;
+    const label = one(".count", cluster);
     cluster.hidden = count === 0;
-    one(".count", cluster).textContent = `${count} ${count === 1 ? "test" : "tests"}`;
+    label.textContent = `${count} ${label.dataset.noun}${count === 1 ? "" : "s"}`;
+    if (state.has("words")) cluster.setAttribute("open", "");
   }
-  const shown = findings.filter(({ card }) => !card.hidden).length;
-  const isEmpty = findings.length === 0;
-  one("#shown").textContent = `${element.dataset.title}: ${shown} of ${findings.length} shown`;
-  one("#shown").hidden = form.hidden = isEmpty;
-  one("#nothing").hidden = shown > 0 || isEmpty;
+  const total = view.findings.length;
+  const isFile = views.some((each) => each.findings.some(({ file }) => file === place));
+  const where = place ? ` in ${place}${isFile ? "" : " and its subfolders"}` : "";
+  one("#shown").textContent =
+    `${view.element.dataset.title}: ${shown.size} of ${total} shown${where}`;
+  one("#shown").hidden = form.hidden = total === 0;
+  one("#nothing").hidden = shown.size > 0 || total === 0;
+  one("#gone").hidden = !linked(state).includes(null);
 }
 
 /** Follows a link, Back or a reload: draws the view and scrolls to what it names. */
 function arrive() {
   show();
-  const { linked } = viewOf(address());
-  if (linked) {
-    for (const box of [linked, linked.closest(".cluster")]) box?.setAttribute("open", "");
-    addExample(linked);
-    linked.scrollIntoView();
-  } else if (location.hash) {
-    results.scrollIntoView();
+  const cards = linked(address()).filter((card) => card !== null);
+  for (const card of all(".finding[open]")) card.toggleAttribute("open", cards.includes(card));
+  for (const card of cards) {
+    for (const box of [card, card.closest(".cluster")]) box?.setAttribute("open", "");
+    addExample(card);
   }
+  const last = cards.findLast((card) => !card.hidden);
+  if (location.hash) (last ?? results).scrollIntoView();
+  return last;
 }
 
 /** @param {URLSearchParams} state @param {boolean} replace */
@@ -128,11 +164,11 @@ function addExample(card) {
 
 form.addEventListener("input", ({ target }) => {
   const earlier = address();
-  const state = new URLSearchParams({ view: viewOf(earlier).view.name });
-  for (const name of ["words", ...Object.keys(MENUS)]) {
+  const state = new URLSearchParams({ view: viewOf(earlier).name });
+  for (const name of ["words", ...MENUS]) {
     if (field(name).value) state.set(name, field(name).value);
   }
-  if (field("new").checked) state.set("new", "1");
+  for (const card of linked(earlier)) if (card) state.append("finding", idOf(card));
   // One search is one step back, however many keys it took.
   record(state, target === field("words") && earlier.has("words"));
   show();
@@ -142,28 +178,27 @@ form.addEventListener("input", ({ target }) => {
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("reset", (event) => {
   event.preventDefault();
-  record(new URLSearchParams({ view: viewOf(address()).view.name }), false);
+  record(new URLSearchParams({ view: viewOf(address()).name }), false);
   arrive();
 });
 
-for (const bar of all(".bars a")) {
-  const { view = "", where = "" } = bar.dataset;
-  bar.setAttribute("href", `#${new URLSearchParams({ view, where })}`);
-}
 document.addEventListener("click", (event) => {
   const target = /** @type {Element} */ (event.target);
   const link = target.closest("a");
-  if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+  const card = target.closest(".finding > summary")?.parentElement;
+  if (link) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     record(new URLSearchParams(link.hash.slice(1)), false);
-    arrive();
-  }
-  const card = target.closest(".finding > summary")?.parentElement;
-  if (card) {
+    const opened = arrive();
+    // The link has scrolled away, so the keyboard goes on from what it led to.
+    const stop = opened ? one("summary", opened) : one("#shown");
+    if (!link.closest("nav")) stop.focus({ preventScroll: true });
+  } else if (card) {
     const state = address();
-    state.set("view", viewOf(state).view.name);
-    if (card.hasAttribute("open")) state.delete("finding");
-    else state.set("finding", card.id.replace("finding=", ""));
+    state.set("view", viewOf(state).name);
+    if (card.hasAttribute("open")) state.delete("finding", idOf(card));
+    else state.append("finding", idOf(card));
     record(state, true);
     addExample(card);
   }
