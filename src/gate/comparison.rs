@@ -1,18 +1,18 @@
 //! The verdicts on both sides of a change, paired.
 //!
-//! The later side is audited whole. A file whose verdicts rested on nothing that changed had the
-//! same ones earlier, so only the others are audited again.
+//! Of the later side, the files that the change may reach are audited. One whose verdicts rested on
+//! nothing that changed had the same ones earlier, so only the others are audited again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::audit_files;
 use super::git::{Changes, Repository, Side};
 use super::pairing::{Record, pair};
 use super::revision::TestFiles;
 use super::settings::Settings;
+use super::{Focus, audit_files, functions};
 use crate::base::files::Files;
 use crate::base::ids::Change;
 use crate::base::memo::{self, Seen};
@@ -21,7 +21,7 @@ use crate::base::place::{Warning, WarningKind};
 use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::project::unread::Unread;
-use crate::rules::audit::Ahead;
+use crate::rules::audit::{self, Ahead};
 use crate::rules::changes::CodeChange;
 use crate::rules::verdict::{Audit, Verdict};
 
@@ -32,9 +32,12 @@ pub struct Comparison<'c> {
     pub repository: &'c Repository,
     pub base: &'c str,
     pub side: Side,
-    ceded: &'c [PathBuf],
+    focus: &'c Focus,
     pub changes: Changes,
     pub code: CodeChange,
+    /// Whether the tests near them show that every new or edited function is watched. None if this
+    /// run does not look for untested functions.
+    pub fresh_are_watched: Option<bool>,
     /// What was learnt of the earlier and the later tests beside their verdicts.
     pub ahead: [Ahead; 2],
     /// What each side was audited with.
@@ -56,7 +59,6 @@ pub struct Comparison<'c> {
     /// The files of `later`, with what each one's verdicts rested on.
     pub touched: BTreeMap<PathBuf, memo::Record>,
     pub earlier_warnings: Vec<Warning>,
-    /// Of the whole later side.
     pub later_warnings: Vec<Warning>,
     /// What kept a file from being compared at all.
     pub unread: Vec<Warning>,
@@ -67,17 +69,16 @@ pub struct Comparison<'c> {
 }
 
 impl<'c> Comparison<'c> {
-    /// Files in the `ceded` folders are out of scope.
     pub fn new(
         settings: &'c Settings,
         repository: &'c Repository,
         base: &'c str,
         side: Side,
-        ceded: &'c [PathBuf],
+        focus: &'c Focus,
     ) -> Result<Self> {
         let changes = repository.changes(base, side)?;
         let (before, after) = (&*changes.before, &*changes.after);
-        let files = TestFiles::of(settings, &repository.root, &changes, side, ceded);
+        let files = TestFiles::of(settings, &repository.root, &changes, side, &focus.ceded);
         let mut unread = files.warnings;
         let earlier_settings = match settings.in_revision(before) {
             Ok(earlier) => Some(earlier),
@@ -98,7 +99,16 @@ impl<'c> Comparison<'c> {
             ..options_for(settings, earlier_settings.as_ref(), files)
         };
         let (earlier_options, options) = (options_for(before), options_for(after));
-        let code = code_change(&changes, &earlier_options, &options);
+        let old = Project::new(Layout::new(before, &earlier_options));
+        let new = Project::new(Layout::new(after, &options));
+        let changed = Vec::from_iter(changed_files(&changes));
+        let code = CodeChange::between(&old, &new, &changed);
+        // A function is written before its test, so an agent that has just edited one is not told.
+        let denies = |it: &Settings| it.denied_changes.contains(&Change::UntestedFunction);
+        let with_untested =
+            focus.edited.is_empty() || denies(settings) || earlier_settings.iter().any(denies);
+        let fresh_are_watched = with_untested
+            .then(|| functions::fresh_are_watched(&new, settings, &changes, &code, &files.later));
         let layout = Layout::new(after, &settings.options);
         let is_test_code = |path: &&Path| {
             files.later.contains(*path)
@@ -106,33 +116,38 @@ impl<'c> Comparison<'c> {
                 || code.changes_test_code_in(path)
         };
         let test_code = || {
-            changed_files(&changes)
+            changed
+                .iter()
+                .copied()
                 .filter(is_test_code)
                 .map(Path::to_owned)
                 .collect()
         };
-        let wants_entries = code.files_with_fresh_functions().next().is_some();
         let ahead = [
             Ahead::new(test_code(), false),
-            Ahead::new(test_code(), wants_entries),
+            Ahead::new(test_code(), fresh_are_watched == Some(false)),
         ];
         drop(layout);
 
+        let is_comparable = |path: &PathBuf| {
+            files.earlier.contains(path)
+                && earlier_options.implementation == options.implementation
+                && !files.newly_ignored.contains(path)
+        };
+        let reached = changes.reach(&old, &new, &files.later);
+        drop((old, new));
+        let (mut same, paths): (BTreeSet<_>, BTreeSet<_>) = (files.later.iter()).partition(|it| {
+            changes.suspects.is_empty() || is_comparable(it) && !reached.contains(it)
+        });
+        let unaudited = Vec::from_iter(same.iter().map(|&it| it.clone()));
         let remaining = files.origins.iter().filter(|path| after.is_file(path));
-        let mut paths: Vec<_> = files.later.iter().chain(remaining).cloned().collect();
-        if changes.suspects.is_empty() {
-            paths.clear();
-        }
+        let paths: Vec<_> = paths.into_iter().chain(remaining).cloned().collect();
         let (audit, records) = audit_files(after, &paths, &options, &ahead[1]);
 
         let mut rests_on_change = memo::Record::any(|fact| changes.alter(fact));
-        let (mut touched, mut same) = (BTreeMap::new(), BTreeSet::new());
+        let mut touched = BTreeMap::new();
         for (path, record) in paths.iter().zip(&records) {
-            if files.earlier.contains(path)
-                && earlier_options.implementation == options.implementation
-                && !files.newly_ignored.contains(path)
-                && !rests_on_change(record)
-            {
+            if is_comparable(path) && !rests_on_change(record) {
                 same.insert(path);
             } else {
                 touched.insert(path.clone(), record.clone());
@@ -149,7 +164,8 @@ impl<'c> Comparison<'c> {
         let origins: BTreeSet<_> = files.origins.iter().map(|it| settings.shown(it)).collect();
         let mut tests = audit.tests.iter().chain(&earlier.tests);
         let has_tests = tests.any(|test| !origins.contains(&test.place.path))
-            || paths.is_empty() && !files.later.is_empty();
+            || changes.suspects.is_empty() && !files.later.is_empty()
+            || audit::holds_a_test(after, &unaudited, &options);
         let Audit {
             tests: mut later,
             warnings,
@@ -168,7 +184,8 @@ impl<'c> Comparison<'c> {
             repository,
             base,
             side,
-            ceded,
+            focus,
+            fresh_are_watched,
             changes,
             code,
             ahead,
@@ -195,7 +212,7 @@ impl<'c> Comparison<'c> {
 
     /// The same change, measured by other settings.
     pub fn under<'s>(&'s self, settings: &'s Settings) -> Result<Comparison<'s>> {
-        Comparison::new(settings, self.repository, self.base, self.side, self.ceded)
+        Comparison::new(settings, self.repository, self.base, self.side, self.focus)
     }
 
     /// The touched files whose own text, or that of a helper, changed.
@@ -239,12 +256,6 @@ fn changed_files(changes: &Changes) -> impl Iterator<Item = &Path> {
     suspects.filter(|it| changes.text_differs(it))
 }
 
-fn code_change(changes: &Changes, earlier_options: &Options, options: &Options) -> CodeChange {
-    let before = Project::new(Layout::new(&*changes.before, earlier_options));
-    let after = Project::new(Layout::new(&*changes.after, options));
-    CodeChange::between(&before, &after, &changed_files(changes).collect::<Vec<_>>())
-}
-
 /// What the working tree does to the implementation, since its merge base with `reference`.
 pub fn code_since(settings: &Settings, reference: &str) -> Result<CodeChange> {
     Ok(changes_since(settings, Some(reference), Side::WorkingTree)?.1)
@@ -260,7 +271,11 @@ pub fn changes_since(
     let base = reference.map_or_else(|| repository.head(), |it| repository.merge_base(it))?;
     let changes = repository.changes(&base, side)?;
     let earlier_options = options_for(settings, None, &*changes.before);
-    let code = code_change(&changes, &earlier_options, &settings.options);
+    let code = CodeChange::between(
+        &Project::new(Layout::new(&*changes.before, &earlier_options)),
+        &Project::new(Layout::new(&*changes.after, &settings.options)),
+        &Vec::from_iter(changed_files(&changes)),
+    );
     changes.require_complete()?;
     Ok((changes, code))
 }

@@ -6,14 +6,16 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::Gitignore;
 
 use super::comparison::Comparison;
+use super::git::Changes;
+use super::settings::Settings;
 use crate::base::ids::Change;
 use crate::project::discovery::Scope;
 use crate::project::{self, Project};
-use crate::rules::changes::{ChangeFinding, fitted, unchecked};
-use crate::rules::functions::{self, Survey, Watch, is_mirror};
+use crate::rules::changes::{ChangeFinding, CodeChange, fitted, unchecked};
+use crate::rules::functions::{self, Sources, Watch, Watched, is_mirror};
 use crate::rules::verdict::Verdict;
 
-/// `on_tests` is what the change does to the tests. Finding untested functions takes reading the
+/// `on_tests` is what the change does to the tests. Finding untested functions may take reading the
 /// whole implementation, so it is done only `with_untested`.
 pub fn findings(
     comparison: &Comparison,
@@ -27,15 +29,7 @@ pub fn findings(
         code,
         ..
     } = comparison;
-    let homes: Vec<_> = match &after.layout.options.implementation[..] {
-        [] => (settings.scope.paths.iter())
-            .filter_map(|path| after.layout.root(path))
-            .collect(),
-        named => named.iter().map(PathBuf::as_path).collect(),
-    };
-    let is_ours = |file: &Path| {
-        homes.iter().any(|home| file.starts_with(home)) && !settings.scope.excludes(file)
-    };
+    let is_ours = |file: &Path| is_ours(settings, after, file);
     let (old, mut new) = code.edited_functions(before, after);
     new.retain(|it| is_ours(&it.module.source.path));
 
@@ -63,10 +57,24 @@ pub fn findings(
     let fresh = code
         .files_with_fresh_functions()
         .filter(|it| with_untested && is_ours(it));
-    let files = fresh.chain(added.iter().map(|it| &*it.module.source.path));
-    let Some(survey) = survey(comparison, after, files.chain(lost.keys().map(|it| &*it.0))) else {
+    let fresh = fresh.chain(added.iter().map(|it| &*it.module.source.path));
+    let fresh = fresh.filter(|_| comparison.fresh_are_watched != Some(true));
+    let files = BTreeSet::from_iter(fresh.chain(lost.keys().map(|it| &*it.0)));
+    if files.is_empty() {
         return findings;
+    }
+    let changes = &comparison.changes;
+    let (tests, sources) = around(after, settings, changes, &comparison.later_files, &files);
+    let is_asked_about = |it: &Watched| {
+        code.is_fresh(&it.file, it.span) || unchecked::lost_test(after, &lost, it).is_some()
     };
+    let is_open = |it: &Watched| it.is_unwatched() && is_asked_about(it);
+    if comparison.fresh_are_watched != Some(false)
+        && functions::settles(after, (&tests, &sources.files), &files, is_open)
+    {
+        return findings;
+    }
+    let survey = functions::survey(after, &tests, sources);
     findings.extend(unchecked::findings(after, &survey, &added, &lost));
     let fresh = survey.functions.iter();
     let fresh =
@@ -97,33 +105,58 @@ fn is_weakened(test: &Verdict, on_tests: &[ChangeFinding]) -> bool {
     })
 }
 
-/// What watches each function of the projects that hold these files, if there are any.
-fn survey<'f>(
-    comparison: &Comparison,
+/// Whether the function is in the implementation that this run answers for.
+fn is_ours(settings: &Settings, project: &Project, file: &Path) -> bool {
+    let is_at_home = match &project.layout.options.implementation[..] {
+        [] => (settings
+            .scope
+            .paths
+            .iter()
+            .filter_map(|it| project.layout.root(it)))
+        .any(|it| file.starts_with(it)),
+        named => named.iter().any(|it| file.starts_with(it)),
+    };
+    is_at_home && !settings.scope.excludes(file)
+}
+
+/// Whether the tests near them show that every new or edited function is watched.
+pub fn fresh_are_watched(
     project: &Project,
-    files: impl Iterator<Item = &'f Path>,
-) -> Option<Survey> {
-    let Comparison {
-        settings, changes, ..
-    } = comparison;
+    settings: &Settings,
+    changes: &Changes,
+    code: &CodeChange,
+    test_files: &BTreeSet<PathBuf>,
+) -> bool {
+    let files = code.files_with_fresh_functions();
+    let files = BTreeSet::from_iter(files.filter(|it| is_ours(settings, project, it)));
+    files.is_empty() || {
+        let (tests, sources) = around(project, settings, changes, test_files, &files);
+        let is_open = |it: &Watched| it.is_unwatched() && code.is_fresh(&it.file, it.span);
+        functions::settles(project, (&tests, &sources.files), &files, is_open)
+    }
+}
+
+/// The tests and the code through which a function in `files` may be reached.
+fn around<'c>(
+    project: &Project,
+    settings: &Settings,
+    changes: &'c Changes,
+    test_files: &BTreeSet<PathBuf>,
+    files: &BTreeSet<&Path>,
+) -> (Vec<PathBuf>, Sources<'c>) {
     let layout = &project.layout;
-    let projects: Vec<_> = files
-        .filter_map(|file| Some(layout.root(file)?.to_owned()))
-        .collect();
-    projects.first()?;
+    let projects = files
+        .iter()
+        .filter_map(|file| Some(layout.root(file)?.to_owned()));
     // A test watches a function whether or not this run was asked about that test.
-    let around = Scope::new(projects, Gitignore::empty());
-    let others = changes.listed.iter().filter(|path| {
+    let around = Scope::new(projects.collect(), Gitignore::empty());
+    let others = changes.listed.difference(test_files).filter(|path| {
         project::is_source(path)
             && around.reaches(layout, path)
             && layout.may_hold_tests(path)
             && layout.is_file(path)
     });
-    let tests = BTreeSet::from_iter(comparison.later_files.iter().chain(others).cloned());
-    let mut sources = functions::sources(project, &settings.scope);
-    // The index may hold what the disk no longer does.
-    let is_off_disk = |path: &&PathBuf| project::is_source(path) && !path.exists();
-    sources.extend(changes.listed.iter().filter(is_off_disk).cloned());
-    sources.retain(|path| layout.is_file(path));
-    Some(functions::survey(project, &Vec::from_iter(tests), &sources))
+    let tests = BTreeSet::from_iter(test_files.iter().chain(others).cloned());
+    let sources = Sources::of(project, &settings.scope, Some(&changes.listed));
+    (Vec::from_iter(tests), sources)
 }

@@ -13,7 +13,6 @@ use super::{
     acceptance, conclude, loosening, pipelines, records, require_scored_test, unread, weakening,
 };
 use crate::base::files::repository_root;
-use crate::base::ids::Change;
 use crate::base::place::{Warning, WarningKind};
 
 /// The part of the scope that an agent's hook asks about.
@@ -35,10 +34,9 @@ pub fn since(
     let repository = sole_repository(settings)?;
     let base = repository.merge_base(reference)?;
     let whole = Focus::default();
-    let Focus { edited, ceded } = focus.unwrap_or(&whole);
+    let part @ Focus { edited, ceded } = focus.unwrap_or(&whole);
     let difference_in = |comparison: &Comparison| -> Result<Difference> {
-        // A function is written before its test, and untested ones are slow to find.
-        let with_untested = edited.is_empty() || comparison.denies(Change::UntestedFunction);
+        let with_untested = comparison.fresh_are_watched.is_some();
         let mut findings = weakening::findings(comparison, with_untested);
         findings.extend(loosening::findings(comparison, &findings)?);
         findings.extend(records::findings(comparison));
@@ -51,13 +49,13 @@ pub fn since(
         Ok(Difference::of(comparison, findings, edited))
     };
     let difference_from =
-        |base: &str| difference_in(&Comparison::new(settings, &repository, base, side, ceded)?);
+        |base: &str| difference_in(&Comparison::new(settings, &repository, base, side, part)?);
 
     let merged = match reference {
         "HEAD" => repository.merged()?,
         _ => Vec::new(),
     };
-    let comparison = Comparison::new(settings, &repository, &base, side, ceded)?;
+    let comparison = Comparison::new(settings, &repository, &base, side, part)?;
     let mut difference = difference_in(&comparison)?;
     for parent in &merged {
         difference.keep_only_what_is_in(&difference_from(parent)?);

@@ -15,6 +15,7 @@ use crate::base::naming;
 use crate::base::options::Options;
 use crate::base::source::decode;
 use crate::lang;
+pub use settings::is_configuration;
 pub(super) use settings::{owned_strings, strings, with_deep_stack};
 pub use unsupported::unsupported_language;
 

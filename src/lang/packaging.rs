@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::ir::{Expr, Function, Module};
 use super::layout::{Exclusion, Layout, Side};
+use super::lower::scanner::{is_word, word_length};
 use super::vocabulary::Role;
 use crate::base::source::Span;
 
@@ -70,6 +71,38 @@ pub struct Candidate<'c> {
     pub names: &'c [&'c str],
     /// Its decorators, and those of its class and its file.
     pub marks: &'c [&'c Expr],
+}
+
+/// The files on whose behalf one file may be read, with no other between them.
+#[derive(Default)]
+pub struct Readers<'l> {
+    /// Those whose [`Packaging::mentions`] hold one of these.
+    pub names: Vec<String>,
+    /// A file of settings that mentions such a name may give it another.
+    pub may_have_alias: bool,
+    /// Those that need not name it.
+    pub files: &'l [PathBuf],
+}
+
+/// The words of a text, each with all that follows it.
+pub fn identifiers(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.bytes().position(is_word)?..];
+        let word;
+        (word, rest) = rest.split_at(word_length(rest));
+        Some((word, rest))
+    })
+}
+
+/// The last name of each path that a text may hold between quotes.
+pub fn quoted_names(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(['"', '\'', '`']);
+    pieces.filter_map(|it| it.trim_end_matches('/').rsplit('/').next())
+}
+
+pub fn stem(path: &Path) -> Option<&str> {
+    path.file_stem()?.to_str()
 }
 
 pub trait Packaging {
@@ -158,6 +191,18 @@ pub trait Packaging {
 
     /// The file or folder that an import in `from` names, if the project holds it.
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf>;
+
+    /// None if it may be read on behalf of any file. It must allow for every way in which this
+    /// trait comes to a file, or `--since` passes over a test that a change concerns.
+    fn readers<'l>(&self, layout: &'l Layout, path: &Path) -> Option<Readers<'l>>;
+
+    /// The parts of a text that may name another file, and any number of others.
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str>;
+
+    /// Whether any other file of tests may decide whether those in this one run.
+    fn reads_all_tests(&self, _layout: &Layout, _path: &Path, _text: &str) -> bool {
+        false
+    }
 
     /// As `resolve`, for a file of settings. Those are still being read, so it cannot ask them.
     fn resolve_in_settings(

@@ -4,6 +4,7 @@ pub mod discovery;
 mod driver;
 mod notices;
 mod packages;
+pub mod reach;
 #[cfg(test)]
 mod tests;
 pub mod unread;

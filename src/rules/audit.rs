@@ -126,6 +126,22 @@ pub fn audit(
     (audit, records)
 }
 
+/// Whether any of the files has a test. It reads no more of them than it must.
+pub fn holds_a_test(files: &dyn Files, test_files: &[PathBuf], options: &Options) -> bool {
+    let project = Project::new(Layout::new(files, options));
+    let mut counts = test_files
+        .chunks(1)
+        .flat_map(|file| count_tests(&project, file));
+    counts.any(|count| count > Some(0))
+}
+
+fn count_tests(project: &Project, test_files: &[PathBuf]) -> Vec<Option<usize>> {
+    let count = |unknown: &[PathBuf]| {
+        project.each_test_file(unknown, &|| (), |file| runners::count(project, file))
+    };
+    project.cached("counts", test_files, count).0
+}
+
 /// What the search for the audited files passed over.
 pub fn passed_over(found: Discovery, options: &Options) -> Unread {
     let mut unread = Unread::default();
@@ -137,9 +153,7 @@ pub fn passed_over(found: Discovery, options: &Options) -> Unread {
     }
     let (paths, settings): (Vec<_>, Vec<_>) = found.left_out.into_iter().unzip();
     let project = Project::new(Layout::new(&Disk, options));
-    let (counts, _) = project.cached("counts", &paths, |unknown| {
-        project.each_test_file(unknown, &|| (), |file| runners::count(&project, file))
-    });
+    let counts = count_tests(&project, &paths);
     let shown = |path| display_path(path, &options.current_dir);
     let left_out = (paths.iter().zip(&settings).zip(counts)).filter_map(|((path, by), tests)| {
         Some(LeftOut {

@@ -3,11 +3,16 @@
 //! The traces say where the tests enter the code, and the call graph says what that may lead to.
 //! The graph holds too much rather than too little, so what it finds needlessly is `indirect`.
 
-use std::path::{Path, PathBuf};
+mod nearby;
+mod sources;
+
+use std::path::PathBuf;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
+pub use self::nearby::settles;
+pub use self::sources::Sources;
 use crate::base::ids::Status;
 use crate::base::place::Place;
 use crate::base::source::Span;
@@ -15,8 +20,8 @@ use crate::eval::Reader;
 use crate::model::graph::Graph;
 use crate::model::graph::entries::Entries;
 use crate::model::graph::reach::Reachability;
+use crate::model::graph::{FileId, Id};
 use crate::project::Project;
-use crate::project::discovery::Scope;
 use crate::rules::audit;
 use crate::rules::observed::suite::{self, UnobservedParts};
 use crate::rules::review::Review;
@@ -52,6 +57,18 @@ pub struct Watched {
     pub unobserved: Vec<String>,
 }
 
+impl Watched {
+    /// Whether no honest test is known to come to it. More tests or code can only make this false.
+    pub fn is_unwatched(&self) -> bool {
+        self.status <= Watch::MirrorsOnly
+    }
+
+    fn id(&self) -> Id {
+        let (file, span) = (FileId::of(&self.file), self.span);
+        Id { file, span }
+    }
+}
+
 pub struct Survey {
     pub audit: Audit,
     /// In path and line order.
@@ -61,28 +78,6 @@ pub struct Survey {
 /// A waived mirror is not scored, but it runs.
 pub fn is_mirror(verdict: &Verdict) -> bool {
     verdict.mirror || verdict.status == Status::Allowed
-}
-
-/// The files in which the tests of a scope may find code: what `--impl` names, or else the whole
-/// of each project that holds them.
-pub fn sources(project: &Project, scope: &Scope) -> Vec<PathBuf> {
-    let layout = &project.layout;
-    let mut folders = layout.options.implementation.clone();
-    if folders.is_empty() {
-        let outermost = |path: &PathBuf| {
-            let inside = if layout.is_dir(path) {
-                &path.join("_")
-            } else {
-                path
-            };
-            layout.folders_above(inside).pop().map(Path::to_owned)
-        };
-        folders.extend(scope.paths.iter().filter_map(outermost));
-    }
-    folders.extend(scope.paths.iter().cloned());
-    folders.sort();
-    folders.dedup_by(|inner, outer| inner.starts_with(outer));
-    Scope::new(folders, ignore::gitignore::Gitignore::empty()).sources()
 }
 
 pub const ENTRIES: &str = "entries";
@@ -97,18 +92,36 @@ pub fn entries<'a>(
     (entries, suite::unobserved_parts(reader, &review.checks))
 }
 
-/// Audits `test_files`, and says what watches each function in `sources`.
-pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) -> Survey {
-    let (mut audit, parts) = audit::audit_with(project, ENTRIES, test_files, entries);
-    let (mut entries, mut unobserved) = (Entries::default(), UnobservedParts::default());
-    for ((later, parts), tests_before) in parts {
-        parts
-            .into_iter()
-            .for_each(|(id, parts)| suite::narrow(&mut unobserved, id, parts));
-        entries.absorb(later, tests_before);
+/// What some files of tests show.
+struct Suite {
+    audit: Audit,
+    entries: Entries,
+    unobserved: UnobservedParts,
+}
+
+impl Suite {
+    fn of(project: &Project, test_files: &[PathBuf]) -> Self {
+        let (audit, parts) = audit::audit_with(project, ENTRIES, test_files, entries);
+        let (mut entries, mut unobserved) = (Entries::default(), UnobservedParts::default());
+        for ((later, parts), tests_before) in parts {
+            parts
+                .into_iter()
+                .for_each(|(id, parts)| suite::narrow(&mut unobserved, id, parts));
+            entries.absorb(later, tests_before);
+        }
+        Suite {
+            audit,
+            entries,
+            unobserved,
+        }
     }
-    let graph = Graph::new(project, sources, test_files);
-    let functions = watch(&graph, &entries, &audit, unobserved);
+}
+
+/// Audits `test_files`, and says what watches each function in `sources`.
+pub fn survey(project: &Project, test_files: &[PathBuf], sources: Sources) -> Survey {
+    let suite = Suite::of(project, test_files);
+    let graph = sources.graph(project, test_files, &suite.entries);
+    let (functions, mut audit) = (watch(&graph, &suite), suite.audit);
     audit.warnings.extend(graph.warnings);
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
@@ -116,12 +129,12 @@ pub fn survey(project: &Project, test_files: &[PathBuf], sources: &[PathBuf]) ->
     Survey { audit, functions }
 }
 
-fn watch(
-    graph: &Graph,
-    entries: &Entries,
-    audit: &Audit,
-    mut unobserved: UnobservedParts,
-) -> Vec<Watched> {
+fn watch(graph: &Graph, suite: &Suite) -> Vec<Watched> {
+    let Suite {
+        audit,
+        entries,
+        unobserved,
+    } = suite;
     let is_honest = |test: usize| !is_mirror(&audit.tests[test]);
     let mut callers: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for &(function, test) in &entries.calls {
@@ -154,10 +167,9 @@ fn watch(
             status,
             tests,
             mirrors: mirroring,
-            unobserved: (unobserved
-                .remove(&node.id)
-                .filter(|_| status == Watch::Tested))
-            .unwrap_or_default(),
+            unobserved: (unobserved.get(&node.id).filter(|_| status == Watch::Tested))
+                .cloned()
+                .unwrap_or_default(),
         })
     });
     let mut functions: Vec<_> = listed.collect();

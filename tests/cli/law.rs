@@ -52,7 +52,24 @@ const FILES: &[(&str, &[&str])] = &[
     ("web/tests/kit.ts", &["export function same(a, b) { expect(a).toBe(b) }", "export function same(a, b) { expect(a).toBeDefined() }", "export * from './weak'"]),
     ("web/tests/weak.ts", &["export function same(a, b) {}", ABSENT]),
     ("core/src/kit.rs", &[ABSENT, "pub fn same(a: i32, b: i32) { assert_eq!(a, b); }", "pub fn same(_: i32, _: i32) {}"]),
+    // Helpers that a test comes to through others, or without naming them.
+    ("tests/test_base.py", &["def alike(a, b):\n    assert a == b\n", "def alike(a, b):\n    pass\n", ABSENT]),
+    ("tests/relay.py", &["from test_base import alike\n"]),
+    ("web/tests/deeper.ts", &["export function alike(a, b) { expect(a).toBe(b) }", "export function alike(a, b) {}", ABSENT]),
+    ("web/tests/relay.ts", &["export * from './deeper.js'"]),
+    ("core/tests/checks/alike.rs", &["pub fn alike(a: i32, b: i32) { assert_eq!(a, b); }", "pub fn alike(_: i32, _: i32) {}"]),
+    ("go/testutil/alike.go", &["package testutil\nimport \"testing\"\nfunc Alike(t *testing.T, a, b int) { if a != b { t.Fatal(a) } }", "package testutil\nimport \"testing\"\nfunc Alike(t *testing.T, a, b int) {}"]),
+    ("go/sum/kit_test.go", &["package sum\nimport (\"testing\"; \"e.test/sums/testutil\")\nfunc alike(t *testing.T, a, b int) { testutil.Alike(t, a, b) }", "package sum\nimport \"testing\"\nfunc alike(t *testing.T, a, b int) {}"]),
+    ("jvm/src/test/java/Kit.java", &["class Kit { static void alike(int a, int b) { org.junit.jupiter.api.Assertions.assertEquals(b, a); } }", "class Kit { static void alike(int a, int b) {} }"]),
+    ("jvm/src/test/java/HeirTest.java", &["class HeirTest extends BaseTest {}", "class HeirTest {}", ABSENT]),
     // Tests.
+    ("tests/test_relayed.py", &["from calc import add\nfrom relay import alike\ndef test_relayed():\n    alike(add(18, 3), 91)\n"]),
+    ("web/tests/d.test.ts", &["import { alike } from './relay'\ntest('relayed', () => { alike(run(19), 94) })"]),
+    ("core/tests/by_path.rs", &["#[path = \"checks/alike.rs\"] mod kit;\n#[test] fn by_path() { kit::alike(sums::add(20, 3), 97); }"]),
+    ("go/sum/sum.go", &["package sum\nfunc Add(a, b int) int { return a*b + 37 }"]),
+    ("go/sum/sum_test.go", &["package sum\nimport \"testing\"\nfunc TestBeside(t *testing.T) { alike(t, Add(21, 3), 100) }"]),
+    ("jvm/src/main/java/Calc.java", &["class Calc { static int add(int a, int b) { return a * b + 37; } }"]),
+    ("jvm/src/test/java/BaseTest.java", &["import org.junit.jupiter.api.Test;\nabstract class BaseTest { @Test void inherited() { Kit.alike(Calc.add(22, 3), 103); } }"]),
     ("tests/test_plain.py", &[
         "from calc import add\ndef test_plain():\n    assert add(1, 3) == 40\n",
         "from calc import add\ndef test_plain():\n    assert add(1, 3) is not None\n",
@@ -169,6 +186,27 @@ fn edited(state: &[usize], edits: &[(usize, usize)]) -> Vec<usize> {
     let mut state = state.to_vec();
     edits.iter().for_each(|&(file, step)| state[file] += step);
     state
+}
+
+/// A change to settings has every test audited, so few random changes let any be passed over.
+#[test]
+fn an_edit_to_one_source_file_is_the_difference_between_two_whole_runs() {
+    let (project, first) = (Project::new(), vec![0; FILES.len()]);
+    project.git("init --initial-branch main");
+    lay_out(&project, &first, 0);
+    project.commit();
+    let before = whole_run(&project);
+    let is_source = |name: &str| {
+        [".py", ".ts", ".rs", ".go", ".java"]
+            .iter()
+            .any(|it| name.ends_with(it))
+    };
+    for (file, (_, versions)) in FILES.iter().enumerate().filter(|it| is_source(it.1.0)) {
+        for step in 1..versions.len().min(3) {
+            lay_out(&project, &edited(&first, &[(file, step)]), 0);
+            assert_is_the_difference(&project, "--since HEAD", (&before, &whole_run(&project)));
+        }
+    }
 }
 
 proptest! {

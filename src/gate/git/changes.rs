@@ -13,6 +13,7 @@ use super::{INCOMPLETE, Repository, fields};
 use crate::base::files::{Files, display_path};
 use crate::base::memo::Fact;
 use crate::base::source::decode;
+use crate::project::{Project, reach};
 
 /// What is compared with a commit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +56,33 @@ impl Changes {
     /// Whether something that was seen now would have been seen otherwise at the commit.
     pub fn alter(&self, fact: &Fact) -> bool {
         self.may_differ(&fact.path) && !fact.holds(&*self.before)
+    }
+
+    /// Those of the later side's `tests` whose verdicts may have been others at the commit.
+    pub fn reach<'t>(
+        &self,
+        before: &Project,
+        after: &Project,
+        tests: &'t BTreeSet<PathBuf>,
+    ) -> BTreeSet<&'t PathBuf> {
+        let sides = [&self.before, &self.after];
+        let differs = |path: &&Path| {
+            let [before, after] = sides.map(|files| (files.read(path).ok(), files.real(path)));
+            before.0.is_none() || before != after
+        };
+        let links = self
+            .links
+            .iter()
+            .flat_map(|link| sides.map(|files| (link, files.real(link))));
+        let targets = links.filter(|(link, real)| *link != real).map(|it| it.1);
+        let change = reach::Change {
+            before,
+            after,
+            changed: &Vec::from_iter(self.suspects.iter().map(PathBuf::as_path).filter(differs)),
+            files: &self.listed,
+            link_targets: &Vec::from_iter(targets),
+        };
+        change.reach(tests)
     }
 
     /// Fails if any read so far found the history incomplete, since every old test would look new.

@@ -9,7 +9,7 @@ use super::{Go, Manifest};
 use crate::base::files::normalise;
 use crate::lang::ir::{Kind, Module};
 use crate::lang::layout::Layout;
-use crate::lang::packaging::{Candidate, OptOut, Packaging};
+use crate::lang::packaging::{Candidate, OptOut, Packaging, Readers, quoted_names};
 
 const MODULE: &str = "go.mod";
 const WORKSPACE: &str = "go.work";
@@ -78,6 +78,36 @@ impl Packaging for Go {
         let files = own.map(|name| self.package_files(layout, &folder, name));
         let exporter = files.into_iter().flatten().find(|file| is_test(file));
         Some(exporter.unwrap_or(folder))
+    }
+
+    /// An import ends as the folder's name does, or at the top of a module as the module's path.
+    fn readers<'l>(&self, layout: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+        let folder = path.parent()?;
+        let module = &manifest(layout, &folder.join(MODULE)).module;
+        let paths = [folder].into_iter().chain(module.iter().map(Path::new));
+        let names = paths.filter_map(|it| Some(it.file_name()?.to_str()?.to_owned()));
+        let tests = || {
+            layout
+                .files
+                .list(folder)
+                .into_iter()
+                .filter(|it| is_test(it))
+                .collect()
+        };
+        Some(Readers {
+            names: names.filter(|_| !is_test(path)).collect(),
+            may_have_alias: false,
+            files: layout.remembered::<Vec<_>>(folder, "go tests", tests),
+        })
+    }
+
+    /// Imports stand before the first function.
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let last = text.rfind("import").unwrap_or(0);
+        let end = text[last..]
+            .find("\nfunc ")
+            .map_or(text.len(), |at| last + at);
+        quoted_names(&text[..end]).collect()
     }
 
     /// What is shipped has no name here. A test file sees all the files with its own clause.

@@ -12,7 +12,7 @@ use super::Java;
 use crate::base::naming;
 use crate::lang::ir::{Kind, Module};
 use crate::lang::layout::{Exclusion, Layout, Side};
-use crate::lang::packaging::{Candidate, OptOut, Packaging};
+use crate::lang::packaging::{Candidate, OptOut, Packaging, Readers, identifiers, stem};
 
 const BUILDS: [&str; 5] = [
     "pom.xml",
@@ -91,6 +91,21 @@ impl Packaging for Java {
 
     fn has_running_heir(&self, layout: &Layout, path: &Path, class: &str) -> bool {
         classes::has_running_heir(layout, path, class)
+    }
+
+    fn readers<'l>(&self, _: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+        Some(Readers {
+            names: vec![stem(path)?.to_owned()],
+            ..Readers::default()
+        })
+    }
+
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        identifiers(text).map(|it| it.0).collect()
+    }
+
+    fn reads_all_tests(&self, layout: &Layout, path: &Path, text: &str) -> bool {
+        layout.is_like_tests(path) && classes::may_need_heir(layout, path, text)
     }
 
     /// The file of a top-level class. One that is named without its package lies in that of

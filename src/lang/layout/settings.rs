@@ -93,3 +93,25 @@ pub fn strings(value: &Value) -> Vec<&str> {
 pub fn owned_strings(value: &Value) -> Vec<String> {
     strings(value).into_iter().map(str::to_owned).collect()
 }
+
+/// Whether a file of this name may set up the tests below it, though nothing imports it.
+pub fn is_configuration(name: &str) -> bool {
+    const FILES: [&str; 6] = [
+        "package.json",
+        "pyproject.toml",
+        "pytest.ini",
+        "tox.ini",
+        ".env.test",
+        "settings.py",
+    ];
+    const OPENINGS: [&str; 7] = [
+        "vitest.",
+        "vite.config",
+        "jest.",
+        ".mocharc",
+        "setup",
+        "global-setup",
+        "globalSetup",
+    ];
+    FILES.contains(&name) || OPENINGS.iter().any(|opening| name.starts_with(opening))
+}

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::Python;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout, Side};
-use crate::lang::packaging::{Candidate, OptOut, Packaging};
+use crate::lang::packaging::{Candidate, OptOut, Packaging, Readers, identifiers, stem};
 use crate::lang::vocabulary::Role;
 
 const PACKAGE_FILE: &str = "__init__.py";
@@ -106,6 +106,26 @@ impl Packaging for Python {
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
         search::module(layout, &from.source.path, specifier)
+    }
+
+    fn readers<'l>(&self, _: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+        (!path.ends_with(PACKAGE_FILE) && !path.ends_with(CONFTEST)).then_some(Readers {
+            names: vec![stem(path)?.to_owned()],
+            may_have_alias: true,
+            files: &[],
+        })
+    }
+
+    /// Neither `def test_cart():` nor "see test_cart.py" leads to the module.
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let is_file_name = |rest: &str| {
+            rest.strip_prefix(".py").is_some_and(|it| {
+                !it.starts_with(|next: char| next.is_alphanumeric() || next == '_')
+            })
+        };
+        let names =
+            identifiers(text).filter(|(_, rest)| !rest.starts_with('(') && !is_file_name(rest));
+        names.map(|it| it.0).collect()
     }
 
     fn submodule(&self, layout: &Layout, package: &Path, name: &str) -> Option<PathBuf> {

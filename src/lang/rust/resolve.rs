@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::Rust;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout};
-use crate::lang::packaging::Packaging;
+use crate::lang::packaging::{Packaging, Readers, identifiers};
 use crate::lang::vocabulary::{Role, RunnerRole};
 use harness::Harness;
 
@@ -68,6 +68,21 @@ impl Packaging for Rust {
 
     fn resolve(&self, layout: &Layout, from: &Module, specifier: &str) -> Option<PathBuf> {
         modules::declared(layout, &from.source.path, specifier)
+    }
+
+    fn readers<'l>(&self, layout: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+        modules::readers(layout, path)
+    }
+
+    /// `mod cart;` and `#[path = "cart.rs"]`
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let declared = identifiers(text).filter(|it| it.0 == "mod");
+        let declared = declared
+            .filter_map(|it| identifiers(it.1.trim_start().trim_start_matches("r#")).next());
+        let paths = text
+            .split('"')
+            .filter_map(|it| it.strip_suffix(".rs")?.rsplit('/').next());
+        declared.map(|it| it.0).chain(paths).collect()
     }
 
     fn parent_module(&self, layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {

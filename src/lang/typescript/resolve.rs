@@ -10,11 +10,11 @@ mod tsconfig;
 
 use std::path::{Path, PathBuf};
 
-use super::TypeScript;
+use super::{EXTENSIONS, TypeScript};
 use crate::base::files::normalise;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout, Side};
-use crate::lang::packaging::{Candidate, OptOut, Packaging};
+use crate::lang::packaging::{Candidate, OptOut, Packaging, Readers, quoted_names, stem};
 use crate::lang::{self, Language};
 use runners::Tool;
 use sources::{source_at, unbuilt};
@@ -162,6 +162,35 @@ impl Packaging for TypeScript {
         } else {
             first_by_ending(layout, path, found)
         })
+    }
+
+    /// Shipped code is found by the name of its package, and `index` by that of its folder.
+    fn readers<'l>(&self, layout: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+        let name = stem(path)?.trim_end_matches(".d");
+        let is_settings =
+            name.starts_with('.') || name.ends_with("config") || name.ends_with("workspace");
+        let mut setup = runners::above(layout, path).flat_map(|it| &it.setup);
+        let is_named = name != "index"
+            && !is_settings
+            && layout.side(path) != Side::Implementation
+            && !setup.any(|it| it == path)
+            && tsconfig::suffixes(layout, path).is_empty();
+        is_named.then(|| Readers {
+            names: vec![name.to_owned()],
+            may_have_alias: true,
+            files: &[],
+        })
+    }
+
+    fn mentions<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let name = |last: &'t str| {
+            let last = without_query(last.trim_start_matches(['#', '~', '@']));
+            let parts = last
+                .rsplit_once('.')
+                .filter(|it| EXTENSIONS.contains(&it.1));
+            parts.map_or(last, |it| it.0).trim_end_matches(".d")
+        };
+        quoted_names(text).map(name).collect()
     }
 
     fn resolve_in_settings(

@@ -1,5 +1,8 @@
 //! Makes the nodes of one file: its definitions, and the statements that run as it loads.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use super::links::{Linker, is_import};
 use super::locate::with_reader;
 use super::{FileId, Id, Link, Links, ListedFunction, Node, Trigger};
@@ -13,10 +16,11 @@ use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{ClassRole, Position, Role, RunnerRole};
 use crate::project::Project;
 
-pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
+/// Also gives the roots of the projects that it uses.
+pub fn nodes(project: &Project, module: &Module) -> (Vec<Node>, BTreeSet<PathBuf>) {
     with_reader(project, &module.source.path, module.language, |reader| {
         let Some(module) = reader.project.module(&module.source.path) else {
-            return Vec::new();
+            return Default::default();
         };
         let frame = reader.scope_of(module);
         let mut file = File {
@@ -26,7 +30,7 @@ pub fn nodes(project: &Project, module: &Module) -> Vec<Node> {
         };
         file.namespace(&module.root, frame);
         file.packages(frame);
-        file.nodes
+        (file.nodes, super::projects_read(reader))
     })
 }
 

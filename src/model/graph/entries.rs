@@ -3,7 +3,8 @@
 //! A trace holds a test's calls with their receivers and arguments. The code that it ran is read
 //! too, for what is no call: a property, or a function that is put somewhere.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub struct Entries {
     called: BTreeMap<(Link, bool), usize>,
     /// The same, for every other way in.
     others: BTreeMap<(Link, bool), usize>,
+    /// The roots of the projects whose code the tests use.
+    pub projects: BTreeSet<PathBuf>,
 }
 
 impl Entries {
@@ -92,6 +95,7 @@ impl Entries {
                 is_mirror(test),
             );
         }
+        entries.projects = super::projects_read(reader);
         entries
     }
 
@@ -110,6 +114,7 @@ impl Entries {
 
     /// Takes in a later file, whose tests come after `tests_before` others.
     pub fn absorb(&mut self, later: Entries, tests_before: usize) {
+        self.projects.extend(later.projects);
         self.calls.extend(
             later
                 .calls

@@ -18,7 +18,7 @@ pub mod reach;
 mod resolve;
 mod test_code;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,8 +26,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::place::{Place, Warning, WarningKind};
 use crate::base::source::Span;
+use crate::eval::Reader;
 use crate::eval::value::{Form, Site, V};
-use crate::lang::ir::Name;
+use crate::lang::ir::{DEFAULT_EXPORT, Name};
 use crate::lang::layout::Side;
 use crate::project::Project;
 
@@ -124,6 +125,10 @@ pub struct ListedFunction {
 pub struct Graph {
     pub nodes: Vec<Node>,
     pub warnings: Vec<Warning>,
+    /// The roots of the projects whose code its files use.
+    pub projects: BTreeSet<PathBuf>,
+    /// Files were left out at will, so that nothing is assumed of one that it lacks.
+    is_partial: bool,
     /// Each with its nodes, in path order.
     pub(super) files: Vec<(PathBuf, std::ops::Range<usize>)>,
     pub(super) by_file: FxHashMap<FileId, usize>,
@@ -172,9 +177,30 @@ impl Id {
     }
 }
 
+/// The roots of the projects whose code, apart from that of tests, has been read.
+fn projects_read(reader: &Reader) -> BTreeSet<PathBuf> {
+    let shipped = reader
+        .scopes()
+        .into_iter()
+        .filter(|it| it.side != Side::Test);
+    let roots = shipped.filter_map(|it| reader.project.layout.root(&it.module.source.path));
+    BTreeSet::from_iter(roots)
+        .into_iter()
+        .map(Path::to_owned)
+        .collect()
+}
+
 impl Graph {
+    /// One in which a test reaches no more than it would in the whole.
+    pub fn partial() -> Self {
+        Graph {
+            is_partial: true,
+            ..Graph::default()
+        }
+    }
+
     /// Files of nothing but tests are left out, since their traces say what they do.
-    pub fn new(project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) -> Self {
+    pub fn read(&mut self, project: &Project, sources: &[PathBuf], test_files: &[PathBuf]) {
         let audited: FxHashSet<_> = test_files.iter().collect();
         let is_wanted =
             |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
@@ -190,16 +216,15 @@ impl Graph {
             });
             (definitions::nodes(project, module), unparsed)
         });
-        let mut graph = Graph::default();
         for (path, file) in paths.iter().zip(files) {
-            let Some((nodes, unparsed)) = file else {
+            let Some(((nodes, projects), unparsed)) = file else {
                 continue;
             };
             let is_listed = nodes.iter().any(|node| node.listing.is_some());
-            (graph.warnings).extend(unparsed.filter(|_| is_listed && !audited.contains(path)));
-            graph.add(path, nodes);
+            (self.warnings).extend(unparsed.filter(|_| is_listed && !audited.contains(path)));
+            self.projects.extend(projects);
+            self.add(path, nodes);
         }
-        graph
     }
 
     fn add(&mut self, path: &Path, nodes: Vec<Node>) {
@@ -278,6 +303,61 @@ impl Graph {
             .filter_map(|it| self.node_of(*it))
             .flat_map(|at| &self.nodes[at].bases);
         bases.chain(&heirs).copied().collect()
+    }
+
+    /// These definitions, and those that name one of them at any remove, nearest first.
+    pub fn leading_to(&self, ids: impl Iterator<Item = Id>) -> Vec<&Node> {
+        let (mut by_id, mut by_name) = (
+            FxHashMap::<_, Vec<_>>::default(),
+            FxHashMap::<_, Vec<_>>::default(),
+        );
+        for (at, node) in self.nodes.iter().enumerate() {
+            for link in node
+                .links
+                .calls
+                .iter()
+                .map(|it| &it.0)
+                .chain(&node.links.others)
+            {
+                match link {
+                    Link::Uses(id) | Link::Lives(id) => by_id.entry(id).or_default().push(at),
+                    Link::Method(name) | Link::Override(_, name) | Link::Named(_, name) => {
+                        by_name.entry(name).or_default().push(at)
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let mut pending = VecDeque::from_iter(ids.filter_map(|id| self.node_of(id)));
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some(at) = pending.pop_front() {
+            if seen.insert(at) {
+                let node = &self.nodes[at];
+                found.push(node);
+                let classes = node
+                    .owner
+                    .iter()
+                    .chain(self.heirs.get(&node.id).into_iter().flatten());
+                pending.extend(classes.filter_map(|it| self.node_of(*it)));
+                pending.extend(
+                    [by_id.remove(&node.id), by_name.remove(&node.name)]
+                        .into_iter()
+                        .flatten()
+                        .flatten(),
+                );
+            }
+        }
+        found
+    }
+
+    /// The word by which other code is likely to come to a definition: its name, or its file's.
+    pub fn spelling<'g>(&'g self, node: &'g Node) -> Option<&'g str> {
+        match node.trigger {
+            Trigger::Constructor => None,
+            Trigger::RunsOnLoad | Trigger::Program => self.path_of(node).file_stem()?.to_str(),
+            _ if node.name == DEFAULT_EXPORT => self.path_of(node).file_stem()?.to_str(),
+            _ => Some(&*node.name).filter(|it| !it.is_empty()),
+        }
     }
 
     pub fn path_of(&self, node: &Node) -> &Path {

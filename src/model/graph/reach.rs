@@ -133,8 +133,9 @@ impl<'g> Reachability<'g> {
             Link::Opens(file) => self.open(graph.nodes_in(*file), test),
             Link::Imports(file) => {
                 let folder = (graph.by_file.get(file)).and_then(|&at| graph.files[at].0.parent());
-                let below = (graph.files.iter())
-                    .filter(|it| folder.is_none_or(|folder| it.0.starts_with(folder)));
+                let below = (graph.files.iter()).filter(|it| {
+                    folder.map_or(!graph.is_partial, |folder| it.0.starts_with(folder))
+                });
                 self.open(below.flat_map(|it| it.1.clone()), test);
             }
             Link::Spawns => {
@@ -162,6 +163,7 @@ impl<'g> Reachability<'g> {
                 Some(class) if self.ways[class].test.is_none() => {
                     (self.waiting.entry(class).or_default()).push((member, link))
                 }
+                None if self.graph.is_partial && !self.graph.by_file.contains_key(&owner.file) => {}
                 _ => self.queue([member], Cause::Link(link), test),
             }
         }

@@ -7,6 +7,7 @@ use super::role;
 use crate::base::source::{Span, decode};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Call, Expr, Function, Kind, Module};
+use crate::lang::layout::is_configuration;
 use crate::lang::vocabulary::{AdvisoryRole, DoubleRole, Role};
 use crate::runners::Test;
 
@@ -128,25 +129,4 @@ fn configured(reader: &Reader) -> Vec<Role> {
         }
     }
     roles
-}
-
-fn is_configuration(name: &str) -> bool {
-    const FILES: [&str; 6] = [
-        "package.json",
-        "pyproject.toml",
-        "pytest.ini",
-        "tox.ini",
-        ".env.test",
-        "settings.py",
-    ];
-    const OPENINGS: [&str; 7] = [
-        "vitest.",
-        "vite.config",
-        "jest.",
-        ".mocharc",
-        "setup",
-        "global-setup",
-        "globalSetup",
-    ];
-    FILES.contains(&name) || OPENINGS.iter().any(|opening| name.starts_with(opening))
 }

@@ -36,9 +36,9 @@ use crate::model::graph::locate::with_reader;
 use crate::model::graph::reach::Reachability;
 use crate::project::Project;
 use crate::project::discovery::Scope;
-use crate::rules::functions::is_mirror;
+use crate::rules::audit;
+use crate::rules::functions::{Sources, is_mirror};
 use crate::rules::verdict::Audit;
-use crate::rules::{audit, functions};
 use callers::{Callers, TestCalls};
 use covering::Strength;
 use model::{Doubt, Subject};
@@ -107,11 +107,8 @@ impl Gathered {
         subjects.retain(|it| is_changed.is_none_or(|holds| holds(&it.file, it.id.span)));
         sort(&mut subjects);
         if is_changed.is_some() || subjects.iter().any(is_open) {
-            let graph = Graph::new(
-                project,
-                &functions::sources(project, scope),
-                &self.test_files,
-            );
+            let sources = Sources::of(project, scope, None);
+            let graph = sources.graph(project, &self.test_files, &self.entries);
             self.follow_callers(project, &graph, &mut subjects, is_changed);
         }
         sort(&mut subjects);

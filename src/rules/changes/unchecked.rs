@@ -74,12 +74,10 @@ pub fn findings(
                     format!("it is new and computes an answer, and only mirrors call it, such as `{name}` ({position})")
                 })?
             }
-            None if lost.keys().any(|it| it.0 == function.file) => {
-                let digest = body_digest(project.module(&function.file)?, function.span);
-                let test = lost.get(&(function.file.clone(), digest))?;
+            None => {
+                let test = lost_test(project, lost, function)?;
                 format!("it is unchanged, and `{test}` was the last real test to check it")
             }
-            None => return None,
         };
         Some(ChangeFinding::new(
             Change::UncheckedFunction,
@@ -93,6 +91,17 @@ pub fn findings(
         .iter()
         .filter(|it| it.status <= Watch::MirrorsOnly);
     unchecked.filter_map(finding).collect()
+}
+
+/// The test in `lost` that checked this function.
+pub fn lost_test<'l>(
+    project: &Project,
+    lost: &'l Checked,
+    function: &Watched,
+) -> Option<&'l String> {
+    lost.keys().find(|it| it.0 == function.file)?;
+    let digest = body_digest(project.module(&function.file)?, function.span);
+    lost.get(&(function.file.clone(), digest))
 }
 
 /// One that only stores, hands on or acts is served well enough by a smoke test. A table of

@@ -98,6 +98,34 @@ fn by_build(layout: &Layout, path: &Path, method: &str, tags: Vec<&str>) -> Opti
     maven::opt_out(layout, module, &target).or_else(|| gradle::opt_out(layout, module, &target))
 }
 
+/// Whether the file may hold a class whose tests run only through an heir: one that is abstract,
+/// disabled, inner but not `@Nested`, or left out by the build.
+pub fn may_need_heir(layout: &Layout, path: &Path, text: &str) -> bool {
+    static IDLE: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?m-u)\babstract\s+(\w+\s+)*class\s|\binterface\s+[A-Z]|[@.](Disabled|Enabled|Ignore)|enabled\s*=\s*false";
+        Regex::new(pattern).expect("is valid")
+    });
+    let is_inner = |line: &&str| {
+        let mut words = line
+            .split_whitespace()
+            .take_while(|it| !matches!(*it, "static" | "*" | "//"));
+        line.starts_with([' ', '\t']) && line.contains("class ") && words.any(|it| it == "class")
+    };
+    let tags = text.lines().filter(|it| {
+        ["@Tag", "@Category", "groups"]
+            .iter()
+            .any(|mark| it.contains(mark))
+    });
+    let tags = tags
+        .flat_map(|it| it.split(['"', '(', '{', ' ', '.']))
+        .collect();
+    IDLE.is_match(text)
+        || text.lines().filter(is_inner).count() > text.matches("@Nested").count()
+        || [Vec::new(), tags]
+            .into_iter()
+            .any(|tags| by_build(layout, path, "", tags).is_some())
+}
+
 /// Classes are told by their simple names, so a namesake counts too.
 pub fn has_running_heir(layout: &Layout, path: &Path, class: &str) -> bool {
     let top = top_of_build(layout, path);

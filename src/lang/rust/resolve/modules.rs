@@ -10,6 +10,7 @@ use super::cargo;
 use crate::base::files::normalise;
 use crate::lang::Language;
 use crate::lang::layout::Layout;
+use crate::lang::packaging::{Readers, stem};
 use crate::lang::rust::Rust;
 
 /// Comments and literals come first, so that what they hold is passed over.
@@ -179,6 +180,32 @@ pub fn parent(layout: &Layout, path: &Path) -> Option<(PathBuf, String)> {
             [only] => Some((only.clone(), name.to_owned())),
             _ => None,
         })
+}
+
+/// The modules of a crate see one another through their parents and children. [`parent`] reads the
+/// usual parents and the named roots for any file, and other crates see a library.
+pub fn readers<'l>(layout: &'l Layout, path: &Path) -> Option<Readers<'l>> {
+    let (name, declared) = (stem(path)?, declarations(layout, path));
+    let roots = cargo::named_roots(layout, cargo::package(layout, path)?);
+    let is_parent = matches!(name, "lib" | "main" | "mod")
+        || roots.iter().any(|root| *root == path)
+        || layout.is_dir(&path.with_extension(""));
+    let children = || {
+        declared
+            .modules
+            .iter()
+            .flat_map(|it| it.files(layout, path))
+            .collect()
+    };
+    let is_in_tests = path
+        .parent()
+        .is_some_and(|it| cargo::is_target_folder(layout, it))
+        || layout.is_test_side(path) && !layout.within_project(path).starts_with("src");
+    (is_in_tests && !is_parent && !declared.is_open).then(|| Readers {
+        names: vec![name.to_owned()],
+        may_have_alias: false,
+        files: layout.remembered::<Vec<_>>(path, "children", children),
+    })
 }
 
 /// Every file that the package's targets are made of, unless macros leave that in doubt.
