@@ -179,6 +179,7 @@
   (#any-of? @change "platform" "version_info" "system" "machine" "python_implementation" "nt" "posix")
   (#set! role "platform"))
 ((_) @change (#any-of? @change "Exception" "BaseException") (#set! role "any-failure"))
+((_) @change (#any-of? @change "deprecated_call") (#set! role "any-failure") (#set! negated))
 ((_) @change (#any-of? @change "skipif" "skipIf" "xfail") (#set! role "skip-if"))
 ((_) @change (#any-of? @change "skipUnless") (#set! role "skip-if") (#set! negated))
 

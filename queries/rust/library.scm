@@ -84,7 +84,7 @@
   (#match? @library "^((std|tokio)::)?fs::|(^|::)(Path|PathBuf)::")
   (#set! role "file"))
 ((_) @library
-  (#match? @library "^drop$|^(std|core|alloc)::(cell|cmp|collections|hint|iter|mem|rc|str|sync|thread|time)::|^mockall::|^(predicate::)?(eq|ne|function|always|in_iter)$|^Sequence::new$|^serde_json::to_")
+  (#match? @library "^drop$|^(std|core|alloc)::(cell|cmp|collections|ffi|hint|iter|mem|rc|str|sync|thread|time)::|^mockall::|^(predicate::)?(eq|ne|function|always|in_iter)$|^Sequence::new$|^serde_json::to_")
   (#set! role "pure"))
 
 ; Code that does not run, or whose failure is lost.

@@ -22,7 +22,7 @@
 ; Assertions that fail through a promise.
 ((_) @advisory
   (#any-of? @advisory "resolves" "rejects")
-  (#set! role "pending") (#set! alias "vitest"))
+  (#set! role "pending") (#set! alias "vitest bun:test"))
 ((_) @advisory
   (#any-of? @advisory "assert.rejects" "assert.doesNotReject" "assertRejects" "eventually"
     "rejectedWith" "waitFor" "waitForElementToBeRemoved")

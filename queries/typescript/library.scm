@@ -42,7 +42,7 @@
 ((_) @function (#any-of? @function "process.env") (#set! role "environment"))
 ((_) @function
   (#any-of? @function "fs.writeFileSync" "fs.writeFile" "fs.promises.writeFile"
-    "fs/promises.writeFile")
+    "fs/promises.writeFile" "fs.mkdirSync")
   (#set! role "write"))
 ((_) @method (#any-of? @method "forEach" "map") (#set! role "each"))
 ((_) @method (#any-of? @method "every") (#set! role "every"))

@@ -129,6 +129,19 @@ pub fn is_about_types(file_name: &str) -> bool {
     file_name.contains(".test.") && has_any(file_name, &["type", "types", "typescript", "typings"])
 }
 
+/// Names a file whose tests use real services: `ChatIT.java`, `tests/e2e/`.
+pub fn is_end_to_end(path: &str) -> bool {
+    let mut words = path.split(['/', '_', '-', '.']);
+    words.any(|it| {
+        matches!(it, "e2e" | "live") || it.ends_with("IT") && it.contains(char::is_lowercase)
+    })
+}
+
+/// Names a function that is there to make an object.
+pub fn is_factory(name: &str) -> bool {
+    starts_with_any(name, &["new", "build"]) || matches!(name, "create" | "of" | "make")
+}
+
 /// A variable of the environment, or an option, such as `UPDATE_GOLDEN`.
 pub fn asks_to_record(switch: &str) -> bool {
     has_stem(

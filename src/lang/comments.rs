@@ -12,6 +12,7 @@ pub struct Comments<'m> {
     /// The line of the keyword or call that declares the test.
     line: usize,
     pub spans: &'m [Span],
+    whole: Span,
 }
 
 /// A comment without its markers.
@@ -142,9 +143,18 @@ impl<'m> Comments<'m> {
             module,
             line: source.line(span.start),
             spans: module.comments_in(whole),
+            whole,
         }
     }
 
+    /// Each `@word` that opens a comment. Lowering passes by those inside a chain of calls.
+    pub fn pragmas(&self) -> impl Iterator<Item = &'m str> + use<'m> {
+        let text = self.module.source.slice(self.whole);
+        text.match_indices('@').filter_map(move |(at, _)| {
+            let word = text[at..].split([' ', ':', '*', '\r', '\n']).next();
+            word.filter(|_| text[..at].trim_end_matches(' ').ends_with(['/', '*']))
+        })
+    }
     pub fn waivers(&self) -> impl Iterator<Item = (Span, &'m str)> {
         self.spans
             .iter()

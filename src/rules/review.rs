@@ -1,10 +1,5 @@
 //! Takes one file from its tests to their verdicts.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
@@ -13,12 +8,12 @@ use crate::eval::value::Site;
 use crate::eval::{Reader, Trace};
 use crate::lang::comments::{self, Comments};
 use crate::lang::digest;
-use crate::lang::ir::{Module, Namespace};
+use crate::lang::ir::Module;
 use crate::lang::vocabulary::Position;
 use crate::model::checks::Checks;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
-use crate::rules::flags::{Classifier, Decision, Validators};
+use crate::rules::flags::{Classifier, Validators};
 use crate::rules::verdict::{Audit, Verdict, Waiver};
 use crate::rules::{kinds, observed};
 use crate::runners::Traced;
@@ -29,7 +24,6 @@ pub struct Review<'a> {
     /// What each of them asserts.
     pub checks: Vec<Checks<'a>>,
     pub validators: Validators<'a>,
-    other_names: RefCell<FxHashMap<*const Namespace, Rc<[&'a str]>>>,
 }
 
 impl<'a> Review<'a> {
@@ -42,65 +36,45 @@ impl<'a> Review<'a> {
             tests,
             checks: Checks::of_each(reader, tests),
             validators,
-            other_names: RefCell::default(),
         }
     }
 
-    /// What a scope defines besides tests. Kept, since thousands of tests may share the scope.
-    pub fn names_besides_tests(&self, scope: &'a Namespace) -> Rc<[&'a str]> {
-        let mut known = self.other_names.borrow_mut();
-        let names = known.entry(scope).or_insert_with(|| {
-            let titles = self.tests.iter().filter_map(|it| it.test.names.last());
-            let titles: FxHashSet<_> = titles.map(String::as_str).collect();
-            let names = scope.names().map(|it| it.1);
-            names.filter(|it| !titles.contains(it)).collect()
-        });
-        Rc::clone(names)
-    }
-
-    pub fn judge<'j>(&self, reader: &mut Reader<'a>, checks: &'j Checks<'a>) -> Judged<'j, 'a> {
-        let test = checks.test;
-        let (model, mut checks) = (checks, Vec::new());
-        let mut silent_check = None;
+    /// Judges the form of each check.
+    pub fn judge<'j>(&self, reader: &mut Reader<'a>, model: &'j Checks<'a>) -> Judged<'j, 'a> {
+        let mut checks = Vec::new();
         for run in &model.runs {
-            let trace = run.trace;
             reader.begin_reading();
             let mut classifier = Classifier {
                 reader,
                 is_cleared: false,
                 test: model,
-                trace,
+                trace: run.trace,
                 validators: &self.validators,
             };
             checks.extend(run.checks().map(|it| (it[0].check, classifier.judge(it))));
-            let is_weak = |(_, judgement): &(_, Decision)| judgement.weakness.is_some();
-            if silent_check.is_none() && checks.iter().all(is_weak) {
-                silent_check = self.silent_check(reader, trace);
-            }
         }
-        let expects_type_error = Comments::of_test(reader.file, test.site.span, test.start)
-            .spans
-            .iter()
-            .any(|&comment| {
-                let directive = comments::content(reader.file, comment)
-                    .split([' ', ':'])
-                    .next()
-                    .unwrap_or("");
-                directive.starts_with('@')
-                    && reader
-                        .vocabulary
-                        .word(Position::Comment, directive)
-                        .is_some()
-            });
-        let is_for_compiler =
-            expects_type_error || reader.language.is_type_test(&reader.file.source.path);
-        Judged {
-            site: test.site,
+        let mut judged = Judged {
+            site: model.test.site,
             model,
             checks,
             misses: Vec::new(),
-            silent_check: silent_check.or(is_for_compiler.then_some(Ground::TypeLevel)),
+            silent_check: None,
+        };
+        self.find_silent_check(reader, &mut judged);
+        judged
+    }
+
+    fn find_silent_check(&self, reader: &mut Reader<'a>, judged: &mut Judged<'_, 'a>) {
+        let (test, mut traces) = (judged.model.test, judged.model.traces());
+        let is_known = |it| reader.vocabulary.word(Position::Comment, it).is_some();
+        let is_for_compiler =
+            (Comments::of_test(reader.file, test.site.span, test.start).pragmas()).any(is_known)
+                || reader.language.is_type_test(&reader.file.source.path);
+        if !judged.has_independent_check() {
+            judged.silent_check = traces.find_map(|it| self.silent_check(reader, it));
         }
+        judged.silent_check =
+            (judged.silent_check).or(is_for_compiler.then_some(Ground::TypeLevel));
     }
 
     fn silent_check(&self, reader: &mut Reader<'a>, trace: &Trace<'a>) -> Option<Ground> {
@@ -122,7 +96,9 @@ impl<'a> Review<'a> {
                 .is_some_and(|name| naming::is_about_types(&name.to_string_lossy()))
         };
         let only_compiles = trace.declares_types && calls.peek().is_none()
-            || trace.checks.is_empty() && reader.language.is_type_checked(path) && says_so();
+            || (trace.checks.is_empty() || trace.declares_types)
+                && reader.language.is_type_checked(path)
+                && says_so();
         if only_compiles {
             return Some(Ground::TypeLevel);
         }
@@ -166,11 +142,8 @@ impl<'a> Review<'a> {
             if *status == Status::Scored {
                 let mut judged = self.judge(reader, &self.checks[index]);
                 observed::weaken(reader, &mut judged);
-                if !judged.misses.is_empty() && !judged.has_independent_check() {
-                    judged.silent_check = traced
-                        .traces
-                        .iter()
-                        .find_map(|it| self.silent_check(reader, it));
+                if !judged.misses.is_empty() {
+                    self.find_silent_check(reader, &mut judged);
                 }
                 verdict.flags = raise::flags(
                     &judged,

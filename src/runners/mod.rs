@@ -9,6 +9,7 @@ mod fixtures;
 mod framework;
 mod gathered;
 mod interactions;
+mod isolation;
 mod macro_tests;
 mod matchers;
 mod notes;
@@ -59,7 +60,9 @@ pub fn trace<'a>(
     let mut ev = Evaluator::new(project, file, arenas, frameworks.clone());
     let (mut tests, mut hooks) = (Vec::new(), fixtures::Hooks::default());
     let mut opt_outs = opt_outs::OptOuts::new(&ev);
-    for mut test in collect::collect(&mut ev, &frameworks.registry) {
+    let collected = collect::collect(&mut ev, &frameworks.registry);
+    let is_self_contained = isolation::is_self_contained(&mut ev);
+    for mut test in collected {
         test.site.span = comments::without_trailing(file, test.site.span);
         test.body.end = test.site.span.end;
         let overlaps = |error: &Span| {
@@ -68,11 +71,14 @@ pub fn trace<'a>(
                 && !error.contains(test.site.span)
         };
         let is_broken = file.errors.iter().any(overlaps);
-        let traces = if test.never_runs() || is_broken {
+        let mut traces = if test.never_runs() || is_broken {
             Vec::new()
         } else {
             run::run(&mut ev, &mut hooks, &test)
         };
+        if is_self_contained {
+            (traces.iter_mut()).for_each(|it| isolation::isolate(&ev, &test, it));
+        }
         // Even a test that the settings leave out is traced, to find its subtests.
         ev.start(Phase::Reading);
         let chosen = opt_outs.of(&mut ev, &test);

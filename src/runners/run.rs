@@ -283,7 +283,9 @@ fn run_function<'a>(
             ev.check(claim, site);
         } else if ev.trace.generated && function.annotation.is_some() {
             check_answer(ev, answer, site);
-        } else if answer.any(&mut |part| ev.external_role(part) == CheckRole::Fail) {
+        } else if may_be_own_error(answer)
+            || answer.any(&mut |part| ev.external_role(part) == CheckRole::Fail)
+        {
             // `fn works() -> ExitCode { .. ExitCode::FAILURE }`
             ev.check_other(Relation::Other, site);
         }
@@ -296,6 +298,14 @@ fn run_function<'a>(
         && ev.vocabulary.role(Position::Definition, &function.name) == RunnerRole::Launch
     {
         launch(ev, site);
+    }
+}
+
+/// `if problems.is_empty() { return Ok(()) }`, with `Err(..)` as the last expression.
+fn may_be_own_error(answer: V) -> bool {
+    match answer.form {
+        Form::Either { options, .. } => options.iter().any(|it| may_be_own_error(it)),
+        form => matches!(form, Form::Variant(Relation::Err, _)),
     }
 }
 

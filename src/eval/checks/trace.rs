@@ -14,6 +14,8 @@ pub struct Trace<'a> {
     /// Where to look first for a call made after set-up, which can make thousands.
     pub first_body_call: usize,
     pub reach: Reach,
+    /// No name in its file leads to the project, so no step that is lost can either.
+    pub is_isolated: bool,
     pub skipped: bool,
     /// Its inputs are generated.
     pub generated: bool,
@@ -70,11 +72,9 @@ impl<'a> Trace<'a> {
             ..self.reach
         };
         let conditions = check.guards.iter().map(|guard| guard.condition);
-        check.unfollowed
-            || self.runs_shared_logic
-            || conditions
-                .chain([check.claim])
-                .any(|value| reach.may_touch(value))
+        let mut values = conditions.chain([check.claim]);
+        !self.is_isolated
+            && (check.unfollowed || self.runs_shared_logic || values.any(|it| reach.may_touch(it)))
     }
 
     /// Whether a check belongs to a helper that keeps a recording, or asks that helper's answer.

@@ -366,6 +366,13 @@ impl<'a> Evaluator<'a> {
                     .and_then(|(start, end)| items.get(start..end));
                 part.map(|part| self.list(part, site))
             }
+            // `seen[Paid] = "yes"`, and then `seen[Paid]`
+            (Form::Op(Operator::Combine, &[_, set, value]), ..)
+                if matches!(key.form, Form::Constant { .. })
+                    && set.identity() == key.identity() =>
+            {
+                Some(value)
+            }
             (Form::ReadBack(inner), ..) => return self.index(inner, key, site),
             (Form::Changed(inner), None, Some(_))
                 if self.semantics.errors_are_results && matches!(inner.form, Form::List(_)) =>

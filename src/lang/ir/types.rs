@@ -192,6 +192,10 @@ impl<'m> Type<'m> {
         }
     }
 
+    pub fn is_text(self) -> bool {
+        matches!(self.head(), "str" | "string" | "String")
+    }
+
     /// `u8` or `uint`, which no bug can make negative.
     pub fn is_unsigned(self) -> bool {
         let width = self

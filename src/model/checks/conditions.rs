@@ -18,7 +18,7 @@ use crate::eval::value::{Form, Site, V, address, positional};
 use crate::eval::{Check, Guard, GuardKind};
 use crate::lang::ir::Operator;
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{AdvisoryRole, LibraryRole, Position, Relation};
+use crate::lang::vocabulary::{AdvisoryRole, ChangeRole, LibraryRole, Position, Relation};
 
 /// Conditions that are weighed for one run of a test. Any further one counts as closed.
 const MOST_CONDITIONS: usize = 64;
@@ -31,6 +31,8 @@ pub struct Condition<'a> {
     pub site: Site<'a>,
     /// The implementation decides it, and not the machine.
     pub is_on_result: bool,
+    /// It turns on the environment, a file or a failure.
+    pub is_on_machine: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +118,7 @@ impl<'c, 'r, 'a> Conditions<'c, 'r, 'a> {
             Some((_, GuardKind::Callback | GuardKind::Arm { count: 1, .. })) => return None,
             Some((guard, GuardKind::Loop)) => (
                 ConditionKind::Loop,
-                is_on_result && !self.is_known_filled(guard),
+                is_on_result && !self.is_table(condition) && !self.is_known_filled(guard),
             ),
             Some((guard, GuardKind::Handler)) => {
                 (ConditionKind::Handler, !self.other_path_checks(guard))
@@ -150,6 +152,7 @@ impl<'c, 'r, 'a> Conditions<'c, 'r, 'a> {
             kind,
             site,
             is_on_result,
+            is_on_machine: kind == ConditionKind::Handler || self.reads_machine(condition),
         });
         *self.weighed.entry(key).or_insert(weighed)
     }
@@ -221,6 +224,34 @@ impl<'c, 'r, 'a> Conditions<'c, 'r, 'a> {
                     false => is_implied_by_parts && asserted.lineage().any(|it| it.is(&subject)),
                 })
         })
+    }
+
+    fn reads_machine(&self, condition: V<'a>) -> bool {
+        let vocabulary = self.terms.reader.vocabulary;
+        condition.any(&mut |part| {
+            let library = part
+                .external_name()
+                .and_then(|it| vocabulary.role(Position::Library, it));
+            let last = part
+                .name()
+                .and_then(|it| vocabulary.role(Position::Change, it));
+            library == LibraryRole::Environment
+                || library == LibraryRole::File
+                || last == ChangeRole::Platform
+        })
+    }
+
+    /// Whether a loop runs over what set-up made, over `Kind::all()`, or while a comparison holds.
+    fn is_table(&self, collection: V<'a>) -> bool {
+        let is_answer = |call: V<'a>| {
+            let calls = self.run.trace.calls.iter();
+            matches!(call.form, Form::Call { callee, arguments, role: None, .. } if !callee.is_class() && (!arguments.is_empty() || !matches!(callee.form, Form::Closure { class: Some(_), receiver: None, .. })))
+                && { calls }.any(|it| std::ptr::eq(it.call, call) && !it.in_setup)
+        };
+        let is_filled_later =
+            |it: V| matches!(it.form, Form::Changed(inner) if matches!(inner.form, Form::List([])));
+        matches!(collection.form, Form::Claim(_, sides) if !sides.iter().any(|it| matches!(it.form, Form::Op(Operator::Length, _))))
+            || !collection.any(&mut |it| is_answer(it) || is_filled_later(it))
     }
 
     /// A length stands for its collection.

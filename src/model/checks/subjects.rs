@@ -46,16 +46,15 @@ impl<'a> Reader<'a> {
         let Some((function, _)) = self.code_of(callee) else {
             return false;
         };
-        let mut tests = trace
-            .entered
-            .iter()
-            .filter(|it| it.span.contains(subject.site.span));
+        // A function of another file may happen to have the same span.
+        let around = || (trace.entered.iter()).filter(|it| it.span.contains(subject.site.span));
         function.decorators.is_empty()
             && self.semantics.has_accessors
             && (!is_called
                 || function.is_async
                     && std::ptr::eq(subject.site.module, self.file)
-                    && tests.next().is_some_and(|test| !test.may_wait()))
+                    && around().next().is_some()
+                    && around().all(|it| !it.may_wait()))
     }
 
     fn is_no_boolean(&mut self, value: V<'a>) -> bool {

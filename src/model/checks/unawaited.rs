@@ -69,8 +69,8 @@ impl Awaiting {
             .filter_map(|it| reader.vocabulary.word(Position::Advisory, it));
         words.any(|word| match (word.role, word.alias.as_deref()) {
             (Role::Timing(TimingRole::Pending), None) => true,
-            (Role::Timing(TimingRole::Pending), waiting) => {
-                runner().is_some() && runner() != waiting
+            (Role::Timing(TimingRole::Pending), Some(waiting)) => {
+                runner().is_some_and(|own| waiting.split(' ').all(|it| it != own))
             }
             (Role::Timing(TimingRole::PendingUnder), only) => runner() == only,
             _ => false,

@@ -325,7 +325,10 @@ impl<'a> Checks<'a> {
             || frame.module.identifiers(function.body.span).any(|name| {
                 let value = reader.lookup(name, frame);
                 let is_data = value.is_own() && !value.is_closure() && !value.is_class();
-                !is_data && value.external_name() != Some(name)
+                let is_library = value
+                    .external_name()
+                    .is_some_and(|it| it == name || !value.is_foreign());
+                !is_data && !is_library
             })
     }
 }

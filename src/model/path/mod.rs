@@ -22,6 +22,7 @@ use strum::IntoStaticStr;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Guard, GuardKind, Reader, Trace};
 
+use crate::lang::ir::Operator;
 use crate::model::checks::Checks;
 
 /// Every step was followed. Only this module can make one.
@@ -88,6 +89,9 @@ impl<'a> Path<'_, 'a> {
 
     /// Nothing but the test's own data and doubles lies behind the check.
     pub fn without_project(self, reader: &mut Reader<'a>) -> Outcome<'a> {
+        if self.trace.is_isolated {
+            return Ok(Followed(()));
+        }
         self.in_order()?;
         if self.trace.may_reach_project(self.check) {
             let repeats = |it: &&Guard| it.kind == GuardKind::Loop && !it.condition.is_own();
@@ -114,7 +118,9 @@ impl<'a> Path<'_, 'a> {
                 // A parameter stands where its whole function does.
                 None => matches!(it.form, Form::Unknown) && it.site.contains(callee.site),
             };
-            !owner.is_own() && owner.any(&mut { is_open })
+            // What the test's own collection holds does not choose its methods.
+            let is_collection = matches!(owner.peeled().form, Form::Op(Operator::Combine, [first, ..]) if matches!(first.peeled().form, Form::List(_)));
+            !owner.is_own() && !is_collection && owner.any(&mut { is_open })
         };
         let before = self.trace.calls.iter().take(self.check.calls_before);
         let mut calls = before.filter(|it| !it.in_setup).map(|it| it.call);

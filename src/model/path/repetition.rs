@@ -28,12 +28,16 @@ impl<'a> Path<'_, 'a> {
         Ok(Followed(()))
     }
 
-    /// `await app` runs the object's `then`, which may give anything.
+    /// `await app` and `with app as entered` run the object's own code, which may give anything.
     fn wait_for_variable(self) -> Option<Site<'a>> {
         let (function, frame) = self.test.runner?;
         let mut found = None;
         function.body.any(|part| {
-            let waits = matches!(&part.kind, Kind::Await(it) if matches!(it.kind, Kind::Name(_)));
+            let waits = match &part.kind {
+                Kind::Await(it) => matches!(it.kind, Kind::Name(_)),
+                Kind::With(it) => it.target.is_some() && matches!(it.context.kind, Kind::Name(_)),
+                _ => false,
+            };
             found = waits.then(|| frame.site(part.span));
             waits
         });

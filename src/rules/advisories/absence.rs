@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Advice, Row, parameter_names, quoted};
+use super::{Advice, Row, parameter_names, quoted, role};
 use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Expr, Kind};
@@ -38,6 +38,7 @@ impl Spies {
         for row in rows {
             for assertion in row.independent() {
                 is_about_absence(row.run, assertion).then_some(())?;
+                matches!(assertion.subject.peeled().form, Form::Mock(_)).then_some(())?;
                 silent.extend(assertion.negated.then_some((row.run.trace, assertion)));
             }
         }
@@ -98,7 +99,10 @@ fn called<'a>(reader: &mut Reader<'a>, file: &[Checks<'a>]) -> FxHashSet<Target>
             {
                 // Whatever gave the object was called too.
                 let spy = spy.peeled();
-                for spy in spy.with_parents().filter_map(maker_of).chain([spy]) {
+                for spy in spy
+                    .with_parents()
+                    .flat_map(|it| maker_of(it).into_iter().chain([it]))
+                {
                     called.extend(targets(reader, checks, run.trace, spy));
                 }
             }
@@ -121,6 +125,14 @@ fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a
                 _ => &member.0,
             };
             names.extend(spy.last_name());
+        }
+        // `patch.object(client, "fetch", AsyncMock(return_value=rows))`
+        if let Kind::Call(call) = &part.kind
+            && let [.., target, _] = &call.arguments[..]
+            && let Kind::Text(path) = &target.value.kind
+            && call.callee.last_name().and_then(|it| role(reader, it)) == DoubleRole::Patch
+        {
+            names.extend(path.rsplit('.').next());
         }
     });
     names.into_iter()

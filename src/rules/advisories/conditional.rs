@@ -2,24 +2,38 @@
 
 use super::{Advice, Row};
 use crate::base::ids::Reason;
-use crate::eval::Reader;
 use crate::eval::value::Site;
-use crate::model::checks::{Condition, ConditionKind, Conditions, Terms};
+use crate::eval::{Guard, GuardKind, Reader};
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Assertion, Condition, ConditionKind, Conditions, Terms};
 
 pub(super) fn advise<'a>(
     reader: &mut Reader<'a>,
     test: Site<'a>,
     rows: &[Row<'_, 'a>],
 ) -> Option<Advice<'a>> {
-    let is_sure = |row: &Row| {
-        row.run.trace.generated || row.independent().any(|it| it.check.guards.is_empty())
+    let is_sure = |row: &Row<'_, 'a>| {
+        let runs_anyway = |it: &Assertion<'a>| {
+            // `loop { if let Ok(x) = poll() { assert(x); break } }` ends in no other way.
+            let is_endless = |it: &Guard| it.kind == GuardKind::Loop && it.condition.is_scalar();
+            it.check.guards.is_empty() && !row.sets_scene(test, it)
+                || it.check.guards.iter().any(is_endless)
+        };
+        row.run.trace.generated || row.independent().any(runs_anyway)
     };
-    if rows.iter().any(is_sure) {
+    // That no item is something holds rightly of none.
+    let is_absence = |it: &Assertion| {
+        it.negated
+            && (it.is_equality() || it.relation == Relation::Contains)
+            && it.check.guards.iter().any(|it| it.kind == GuardKind::Loop)
+    };
+    if rows.iter().any(is_sure) || rows.iter().flat_map(|it| it.independent()).all(is_absence) {
         return None;
     }
     // A helper's branch on the machine is the same for all its tests.
     let counts = |it: &Condition| {
-        it.kind != ConditionKind::Exit && (it.is_on_result || test.contains(it.site))
+        it.kind != ConditionKind::Exit
+            && (it.is_on_result || it.is_on_machine && test.contains(it.site))
     };
     let (mut terms, mut first) = (Terms::new(reader), None);
     for row in rows {
@@ -27,8 +41,9 @@ pub(super) fn advise<'a>(
             .checks()
             .map(|it| it.1.reason() != Some(Reason::CannotFail));
         let mut conditions = Conditions::new(&mut terms, row.run, can_fail);
-        for (at, (check, judgement)) in row.judged.iter().enumerate() {
-            if judgement.weakness.is_none() {
+        for (at, (assertions, judgement)) in row.checks().enumerate() {
+            let check = &assertions[0].check;
+            if judgement.weakness.is_none() && !row.sets_scene(test, &assertions[0]) {
                 let condition = conditions.open(at).into_iter().find(counts)?;
                 first = first.or((!check.unfollowed).then_some((*check, condition)));
             }

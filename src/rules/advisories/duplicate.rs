@@ -8,6 +8,7 @@ use super::Advice;
 use crate::base::ids::Status;
 use crate::base::source::Span;
 use crate::eval::value::address;
+use crate::lang;
 use crate::lang::ir::{Expr, Function, Kind, Module};
 use crate::model::checks::Checks;
 use crate::runners::{Definition, Test, Traced};
@@ -112,6 +113,8 @@ fn spelling<'f>(test: &Test, function: &'f Function) -> String {
                 let number = *numbers.entry(name).or_insert(next);
                 pieces.push((part.span, format!("\0{number}\0")));
             }
+            // `'o'` and `"o"` choose different overloads.
+            Kind::Text(_) if is_typed(test) => pieces.push((part.span, text.to_owned())),
             Kind::Text(_) => pieces.push((part.span, text.replace(['\'', '`'], "\""))),
             _ => {}
         }
@@ -144,6 +147,12 @@ fn spelling<'f>(test: &Test, function: &'f Function) -> String {
     code
 }
 
+fn is_typed(test: &Test) -> bool {
+    lang::of(test.site.module.language)
+        .semantics()
+        .is_statically_typed
+}
+
 /// What stands before a test's name: its decorators, modifiers and table.
 fn header(test: &Test, function: &Function) -> String {
     let mut parts: Vec<_> = (function.decorators.iter())
@@ -164,6 +173,10 @@ fn header(test: &Test, function: &Function) -> String {
         }
         Definition::Function { .. } => {
             parts.extend(opening.split(' ').filter(|word| *word == "async"));
+            // A bare `@MethodSource` takes its rows from the method that is named as the test is.
+            let is_bare = parts.iter().all(|it| !it.contains('('));
+            let has_rows = is_bare && is_typed(test) && function.decorators.len() > 1;
+            parts.extend((has_rows && !function.parameters.is_empty()).then_some(&*function.name));
         }
     }
     parts.join("\0").replace('\'', "\"")

@@ -6,6 +6,7 @@ mod coincident;
 mod conditional;
 mod dead;
 mod duplicate;
+mod outputs;
 mod pins;
 mod weak;
 
@@ -18,12 +19,15 @@ use crate::base::ids::Advisory;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Receiver;
-use crate::lang::vocabulary::{ClassRole, Position, Role, Word};
+use crate::lang::vocabulary::{ClassRole, Position, Relation, Role, Word};
 use crate::model::checks::{Assertion, Checks, Run};
 use crate::rules::flags::raise::Judged;
 use crate::rules::flags::{Decision, Judgement};
 use crate::rules::verdict::Note;
 use crate::runners::Traced;
+
+/// Each is held against the others and against the code. With more, nothing is said.
+const MOST_ASSERTIONS: usize = 64;
 
 /// Advises on the tests of one file, and keeps what they share.
 pub struct Adviser<'r, 'a> {
@@ -119,6 +123,18 @@ impl<'j, 'a> Row<'j, 'a> {
     fn independent(self) -> impl Iterator<Item = &'j Assertion<'a>> {
         let checks = self.checks().filter(|it| it.1.weakness.is_none());
         checks.flat_map(|it| it.0)
+    }
+
+    /// Whether a check only prepares for a later one: a helper sees its command end well, or an
+    /// outside client is handed the app.
+    fn sets_scene(self, test: Site<'a>, assertion: &Assertion<'a>) -> bool {
+        let check = assertion.check;
+        let prepares = match test.contains(check.site) {
+            true => check.unfollowed && !check.spelling.is_statement,
+            false => outputs::is_clean_exit(assertion) || assertion.relation == Relation::Other,
+        };
+        let is_later = |it: &Assertion| it.check.anchor.span.start > check.anchor.span.end;
+        prepares && self.independent().take(MOST_ASSERTIONS).any(is_later)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Advice, Row};
+use super::{Advice, MOST_ASSERTIONS, Row, outputs};
+use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V, address};
 use crate::eval::{Invocation, Reader, Trace, fold};
@@ -11,8 +12,10 @@ use crate::lang::vocabulary::{ChangeRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks, Run};
 use crate::model::functions::{Callee, Flow, Origin, Term};
 
-/// Each is held against the others and against the code. With more, nothing is said.
-const MOST_ASSERTIONS: usize = 64;
+use crate::rules::kinds::Intent;
+
+const CRASH_PASSES: &str = "a program that crashes or prints nothing passes this";
+
 /// Words for what is never negative.
 const MEASURES: [&str; 14] = [
     "count", "total", "size", "num", "length", "len", "duration", "elapsed", "latency", "uptime",
@@ -24,15 +27,42 @@ pub(super) fn advise<'a>(
     checks: &Checks<'a>,
     rows: &[Row<'_, 'a>],
 ) -> Option<Advice<'a>> {
-    let mut first = None;
+    let (mut first, mut exit) = (None, None);
     for row in rows {
         (row.run.assertions.len() <= MOST_ASSERTIONS).then_some(())?;
-        for assertion in row.independent() {
-            let message = weakness(reader, checks, row.run, assertion)?;
-            first.get_or_insert((assertion.check, message));
+        for assertion in row
+            .independent()
+            .filter(|it| !row.sets_scene(checks.test.site, it))
+        {
+            if outputs::is_clean_exit(assertion) {
+                exit = Some(assertion.check);
+            } else {
+                let message = weakness(reader, checks, row.run, assertion)?;
+                first.get_or_insert((assertion.check, message));
+            }
         }
     }
-    first.map(|(check, message)| Advice::on(check, message))
+    let only_ends_well = || {
+        let (check, intent) = (exit?, Intent::of(checks));
+        let says_more =
+            !intent.is_modest() && !intent.is_degenerate() && !intent.is_about_status_or_range();
+        let has_others = rows.iter().flat_map(|it| it.checks()).any(|it| {
+            checks.test.site.contains(it.0[0].check.site)
+                && matches!(
+                    it.1.reason(),
+                    Some(Reason::ExistenceOnly | Reason::Snapshot)
+                )
+        });
+        (says_more && !has_others && checks.test.site.contains(check.site)).then_some((
+            check,
+            "only the exit status is checked, so a program that does nothing passes",
+        ))
+    };
+    let is_crash_ruled_out = |it: &(_, &str)| it.1 == CRASH_PASSES && exit.is_some();
+    let (check, message) = first
+        .or_else(only_ends_well)
+        .filter(|it| !is_crash_ruled_out(it))?;
+    Some(Advice::on(check, message))
 }
 
 fn weakness<'a>(
@@ -43,13 +73,41 @@ fn weakness<'a>(
 ) -> Option<&'static str> {
     let (subject, trace) = (assertion.subject, run.trace);
     match (assertion.relation, assertion.negated) {
+        (Relation::Either | Relation::Within, _)
+            if outputs::takes_success_and_failure(assertion) =>
+        {
+            Some("both a success and a failure pass this")
+        }
+        (Relation::Either, _) if outputs::has_loose_alternative(assertion) => {
+            Some("the loosest of these alternatives is enough to pass")
+        }
+        (Relation::Either | Relation::Contains, _)
+            if outputs::is_met_by_a_crash(reader, trace, assertion) =>
+        {
+            Some(CRASH_PASSES)
+        }
+        (Relation::Contains, false) => {
+            outputs::is_met_by_input(reader, assertion, &Intent::of(checks)).then_some(
+                "the input already holds this, so a function that changes nothing passes",
+            )
+        }
         (Relation::Equal | Relation::Identical | Relation::Contains, true) => {
             // A value with a name, or from a table, was chosen for a reason.
             let literal = assertion
                 .value()
                 .filter(|it| assertion.check.site.contains(it.site))?;
-            is_arbitrary(reader, trace, subject, literal)
+            let is_alone = run
+                .assertions
+                .iter()
+                .all(|it| it.negated && it.emptiness().is_none());
+            (is_alone && is_arbitrary(reader, trace, subject, literal))
                 .then_some("this rules out one value that neither the inputs nor the code hold")
+        }
+        (Relation::GreaterEqual | Relation::LessEqual, _)
+            if outputs::is_unit_range(run, assertion) =>
+        {
+            (!Intent::of(checks).is_about_status_or_range())
+                .then_some("any score from 0 to 1 passes this")
         }
         (Relation::GreaterEqual, _) => (assertion.value()?.number() == Some(0.0)
             && is_unclamped_measure(reader, trace, subject))
@@ -83,7 +141,12 @@ fn takes_any_failure(reader: &Reader, checks: &Checks, run: &Run, assertion: &As
             .any(&mut |it| matches!(it.form, Form::Failure(_))),
         relation => relation != Relation::Fails && it.check.site.span.start == site.start,
     };
+    // Beside calls of the same function that must succeed, a general failure is seen.
+    let is_accepted = |it: &Invocation| {
+        !it.in_setup && !it.attempted && it.call.name() == assertion.subject.name()
+    };
     assertion.expected.iter().all(is_any)
+        && !run.trace.calls.iter().any(is_accepted)
         && !any_failure(check.spelling.name).is_some_and(|it| it.negated)
         && !check.fails_if_reached
         && !run.assertions.iter().any(says_more)
@@ -141,8 +204,18 @@ fn is_arbitrary<'a>(
         it.contains(char::is_alphanumeric) && !it.contains(|it: char| it.is_control() || it == '\\')
     };
     // `assertNotEquals("text", new Order())` is a test of `equals`.
-    let is_object = matches!(actual.peeled().form, Form::Call { callee, .. } if matches!(callee.form, Form::Class { .. }));
-    if actual.is_own() || is_object || !text.iter().any(is_words) && number.is_none() {
+    let is_object = reader.class_of(actual).is_some();
+    // A field or method of the input may come out under its own name.
+    let file = reader.file;
+    let mut names = file
+        .root
+        .statements
+        .iter()
+        .flat_map(|it| file.identifiers(it.span));
+    let is_name = literal
+        .text()
+        .is_some_and(|text| names.any(|it| it == text));
+    if is_name || actual.is_own() || is_object || !text.iter().any(is_words) && number.is_none() {
         return false;
     }
     let holds = |own: &str| {
@@ -169,6 +242,19 @@ fn is_arbitrary<'a>(
             .iter()
             .any(|it| anywhere(&it.body, is_literal))
         && called_code(reader, trace).is_some_and(|code| {
+                        // A table in another file, or an outside package, may hold anything.
+            let reads_more = |it: &Callee<'a>| {
+                let mut names = it.frame.module.identifiers(it.function.body.span);
+                names.any(|name| {
+                    let value = reader.lookup(name, it.frame);
+                    matches!(value.form, Form::Namespace(_))
+                        || matches!(value.form, Form::Constant { frame, .. } if !std::ptr::eq(frame.module, it.frame.module))
+                        || value.is_foreign() && value.external_name().is_some_and(|it| it != name)
+                })
+            };
+            if code.iter().any(reads_more) {
+                return false;
+            }
             let mut seen = FxHashSet::default();
             let modules = code
                 .iter()

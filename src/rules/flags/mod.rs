@@ -17,6 +17,7 @@ mod vacuous;
 mod validators;
 
 pub use decision::Decision;
+pub use negative::field_name;
 pub use validators::Validators;
 
 use crate::base::ids::{Flag, Ground, Reason};

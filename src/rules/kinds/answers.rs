@@ -18,6 +18,15 @@ pub struct Asked<'a> {
     quality: Quality,
 }
 
+/// What it shows that there is an answer at all.
+enum Worth {
+    /// All that could be asked.
+    Enough,
+    /// That something can be made, or is not refused. Only a title that states an outcome claims more.
+    Something,
+    Nothing,
+}
+
 impl<'a> Mirror<'_, 'a> {
     /// The existence checks that are about more than the absence of a failure.
     pub(super) fn asked(&self) -> Vec<Asked<'a>> {
@@ -45,63 +54,38 @@ impl<'a> Mirror<'_, 'a> {
             |it: &&(Asked, V)| matches!(it.0.quality, Quality::Verdict | Quality::Optional);
         let &(Asked { value, quality }, call) =
             answers.iter().find(admits_all).or(answers.last())?;
-        let is_arranged = |part: V| part.is_filled() && self.judged.site.contains(part.site);
-        let is_given_input = matches!(
-            call.form,
-            Form::Call {
-                arguments: [_, ..],
-                ..
-            }
-        ) || call.any(&mut { is_arranged });
         let Form::Call { callee, .. } = call.form else {
             return None;
         };
-        // `verify(token) != null` beside a test that `verify` rejects another; `pem.Decode(result)`.
-        let may_be_the_answer = callee.outside_root().is_some()
-            || quality == Quality::Present
-                && self.review.validators.rejects(callee)
-                && self.may_refuse(callee) != Some(false);
-        // Being there at all may be what the function decides, as with an optional cache.
-        let field = value.name().filter(|_| !std::ptr::eq(value.peeled(), call));
-        let may_be_left_out =
-            quality == Quality::Present && field.is_some() && !self.always_gives(call, value);
-        let is_new_object = field.is_none()
-            && call
-                .name()
-                .and_then(|it| naming::words(it).next())
-                .is_some_and(|it| it == "new");
         // `created_at` and `updated_at` in a title are no verbs.
-        let fields = answers
-            .iter()
-            .filter(|it| !std::ptr::eq(it.0.value.peeled(), it.1));
-        let fields = fields
-            .filter_map(|it| it.0.value.name())
-            .filter(|it| naming::words(it).count() > 1);
-        let intent = &self.intent.without(fields);
-        let is_read = (self.reader.code_of(callee))
-            .is_some_and(|it| !it.0.is_abstract() && it.1.side == Side::Implementation);
-        let meant_more = match quality {
-            // What a live service answers may have no value to expect.
-            Quality::Present | Quality::NotEmpty if self.runs_end_to_end() => false,
-            Quality::Type | Quality::Class if self.asks_for_a_choice_of_type() => false,
-            Quality::Present | Quality::NotEmpty | Quality::Type
-                if !is_read && !intent.states_an_outcome() =>
-            {
-                false
+        let fields = (answers.iter()).filter(|it| !std::ptr::eq(it.0.value.peeled(), it.1));
+        let fields = fields.filter_map(|it| it.0.value.name());
+        let intent = self
+            .intent
+            .without(fields.filter(|it| naming::words(it).count() > 1));
+        // In "TLS in store", beside a call of `get_store`, the word is a noun.
+        let nouns = self
+            .callees()
+            .filter(|it| Some(it.1) != call.name())
+            .flat_map(|it| naming::words(it.1).skip(1))
+            .collect();
+        let intent = intent.without_last(nouns);
+        let is_shape = intent.is_about_shape(call.name().unwrap_or_default());
+        let meant_more = match self.worth(value, quality, call) {
+            Worth::Enough => false,
+            Worth::Something => {
+                let survives = intent.is_about_survival() && self.may_refuse(callee) == Some(true);
+                intent.states_an_outcome() && !intent.is_about_presence() && !survives
             }
-            Quality::NotEmpty if intent.is_about_finding() => false,
-            Quality::Type | Quality::Present if may_be_the_answer || is_new_object => {
-                intent.states_an_outcome()
+            Worth::Nothing if quality == Quality::Class => {
+                intent.promises_an_outcome() && !intent.is_about_shape("")
             }
-            _ if may_be_left_out => intent.states_an_outcome() && !intent.is_about_switching_on(),
-            Quality::Class => intent.promises_an_outcome() && !intent.is_about_shape(""),
-            _ if intent.is_about_shape(call.name().unwrap_or_default())
-                && !intent.states_an_outcome() =>
-            {
-                false
+            Worth::Nothing if is_shape && !intent.states_an_outcome() => false,
+            Worth::Nothing if matches!(quality, Quality::Verdict | Quality::Optional) => true,
+            Worth::Nothing => {
+                !intent.is_about_presence()
+                    && (intent.promises_an_outcome() || has_input(call) && !intent.is_degenerate())
             }
-            Quality::Verdict | Quality::Optional => true,
-            _ => intent.promises_an_outcome() || is_given_input && !intent.is_degenerate(),
         };
         // Another check may insist on what this one leaves open.
         let is_alone = answers.iter().all(|it| it.0.quality == quality);
@@ -118,15 +102,38 @@ impl<'a> Mirror<'_, 'a> {
         })
     }
 
-    /// Whether its file or class says so: `ChatIT`, `tests/e2e/`.
-    fn runs_end_to_end(&self) -> bool {
-        let test = self.test.test;
-        let path = std::path::Path::new(&test.site.module.source.shown);
-        let is_failsafe = path
-            .file_stem()
-            .is_some_and(|it| it.to_string_lossy().ends_with("IT"));
-        let mut words = (path.to_str().unwrap_or_default()).split(['/', '_', '-', '.']);
-        is_failsafe || words.any(|it| matches!(it, "e2e" | "live"))
+    fn worth(&mut self, value: V<'a>, quality: Quality, call: V<'a>) -> Worth {
+        let Form::Call { callee, .. } = call.form else {
+            return Worth::Enough;
+        };
+        let is_field = !std::ptr::eq(value.peeled(), call);
+        let is_read = (self.reader.code_of(callee))
+            .is_some_and(|it| !it.0.is_abstract() && it.1.side == Side::Implementation);
+        let path = &self.test.test.site.module.source.shown;
+        match quality {
+            Quality::Verdict | Quality::Optional => Worth::Nothing,
+            // What a live service answers may have no value to expect.
+            Quality::Present | Quality::NotEmpty if naming::is_end_to_end(path) => Worth::Enough,
+            Quality::Type | Quality::Class if self.asks_for_a_choice_of_type() => Worth::Enough,
+            Quality::NotEmpty if self.intent.is_about_finding() => Worth::Enough,
+            Quality::Class => Worth::Nothing,
+            _ if !is_read => Worth::Something,
+            _ if (is_field || quality != Quality::NotEmpty)
+                && call.name().is_some_and(naming::is_factory) =>
+            {
+                Worth::Something
+            }
+            // Being there at all may be what the function decides, as with an optional cache.
+            Quality::Present if is_field && !self.always_gives(call, value) => Worth::Something,
+            // `verify(token) != null`, beside a test that `verify` rejects another
+            Quality::Present
+                if self.review.validators.rejects(callee)
+                    && self.may_refuse(callee) != Some(false) =>
+            {
+                Worth::Something
+            }
+            _ => Worth::Nothing,
+        }
     }
 
     /// Whether the title names the type, or the test expects several.
@@ -180,6 +187,11 @@ impl<'a> Mirror<'_, 'a> {
                 {
                     return Some(if arguments.is_empty() { inner } else { value });
                 }
+                // `fill(order)`, and then `order.lines`
+                let fills_it = |call: &V<'a>| matches!(call.form, Form::Call { arguments, role: None, .. } if arguments.iter().any(|it| std::ptr::eq(it.value.peeled(), value)));
+                if callee.is_class() && self.intent.states_an_outcome() {
+                    return self.calls().filter(fills_it).last();
+                }
                 let is_in_body = self.calls().any(|call| std::ptr::eq(call, value));
                 (is_in_body && !super::makes_an_object(callee)).then_some(value)
             }
@@ -193,6 +205,17 @@ impl<'a> Mirror<'_, 'a> {
             }
             _ => None,
         }
+    }
+}
+
+/// Whether a call is given anything, itself or through the making of its object.
+fn has_input(call: V) -> bool {
+    match call.peeled().form {
+        Form::Call {
+            callee, arguments, ..
+        } => !arguments.is_empty() || callee.receiver().is_some_and(has_input),
+        Form::Record { entries, .. } => !entries.is_empty(),
+        _ => false,
     }
 }
 

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::Mirror;
 use crate::base::naming;
-use crate::eval::Trace;
 use crate::eval::value::V;
+use crate::eval::{Check, Trace};
 use crate::lang::ir::{Function, Kind, Module, results};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{Position, RunnerRole};
@@ -73,7 +73,7 @@ impl<'a> Mirror<'_, 'a> {
                     claim.any(&mut |it| it.is_foreign())
                         && claim.any(&mut |it| helper.span.contains(it.site.span))
                 };
-                trace.calls.iter().any(|it| it.call.is_shipped_file())
+                (trace.calls.iter()).any(|it| !it.in_setup && it.call.is_shipped_file())
                     || trace.checks.iter().any(|it| judges(it.claim))
             };
             let traces = self.review.checks.iter().flat_map(|it| it.traces());
@@ -81,7 +81,7 @@ impl<'a> Mirror<'_, 'a> {
                 traces.filter(|it| it.entered.iter().any(|it| std::ptr::eq(*it, helper)));
             users.any(uses_it)
         };
-        if helper.is_some_and(is_applied) {
+        if helper.is_some_and(is_applied) || self.checks_what_real_tests_use() {
             return true;
         }
         let Some((function, frame)) = self.test.runner else {
@@ -100,6 +100,43 @@ impl<'a> Mirror<'_, 'a> {
             home.is_some_and(|(_, it)| {
                 it.side == Side::Test && !std::ptr::eq(it.module, frame.module)
             })
+        })
+    }
+
+    /// Whether every check stands in one helper, or is about one table, with which other tests
+    /// of the file check the project: an allow-list is sorted, an assertion helper can fail.
+    fn checks_what_real_tests_use(&mut self) -> bool {
+        let Some((function, frame)) = self.test.runner else {
+            return false;
+        };
+        let module = frame.module;
+        module.identifiers(function.body.span).any(|name| {
+            let Some((bind, _)) = self.reader.definition_of(name, frame) else {
+                return false;
+            };
+            let Some(site) = bind.value.as_ref().map(|it| frame.site(it.span)) else {
+                return false;
+            };
+            let is_about_it = |check: &Check<'a>| match bind.function() {
+                Some(_) => site.contains(check.site),
+                None => {
+                    let mut values = check
+                        .guards
+                        .iter()
+                        .map(|it| it.condition)
+                        .chain([check.claim]);
+                    naming::is_constant(name)
+                        && values
+                            .any(|it| it.any(&mut |it| site.contains(it.site) && !it.is_scalar()))
+                }
+            };
+            let uses_it = |trace: &Trace<'a>| {
+                let names_it =
+                    |it: &&Function| module.identifiers(it.body.span).any(|it| it == name);
+                trace.reach.in_body && trace.entered.iter().any(names_it)
+            };
+            self.judged.checks.iter().all(|it| is_about_it(it.0))
+                && (self.review.checks.iter().flat_map(|it| it.traces())).any(uses_it)
         })
     }
 }

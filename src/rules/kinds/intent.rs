@@ -2,9 +2,11 @@
 
 use std::sync::LazyLock;
 
+use compact_str::CompactString;
 use regex::{Regex, RegexBuilder};
 
 use crate::base::naming;
+use crate::model::checks::Checks;
 
 /// The author's words, in lower case with one space between them.
 pub struct Intent {
@@ -103,8 +105,25 @@ static SURVIVAL: Phrases = LazyLock::new(|| {
     )
 });
 
-static SWITCHING_ON: Phrases =
-    LazyLock::new(|| phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up"));
+/// An outcome that is no more than something being there.
+static PRESENCE: Phrases = LazyLock::new(|| {
+    phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up|added|registered|resolves$|installed")
+});
+
+/// Says that some of the input comes through as it is.
+static KEEPING: Phrases = LazyLock::new(|| {
+    phrases(
+        r"preserv\w+|keeps?|kept|retain\w*|pass\w*_?(\w+_)?through|unchanged|untouched|intact|leaves
+        |includes?|contains?|shows?|mentions?|verbatim|plain|fallback",
+    )
+});
+
+/// Says that a status or a range is the very point.
+static STANDING: Phrases = LazyLock::new(|| {
+    phrases(
+        r"exit\w*|status|code|pass\w*|clean|green|check\w*|lint\w*|validat\w+|verif\w+|recogni[sz]\w+|pars\w+|ignor\w+|skip\w*|range|bound\w*|clamp\w*|between|normali[sz]\w+",
+    )
+});
 
 static ACCEPTANCE: Phrases = LazyLock::new(|| phrases(r"accept\w*|allow\w*|permit\w*|tolerat\w*"));
 
@@ -141,15 +160,39 @@ impl Intent {
         }
     }
 
+    pub fn of(test: &Checks) -> Self {
+        Intent::new(
+            test.test.names.last().map_or("", String::as_str),
+            test.notes(),
+        )
+    }
+
+    /// Without the words of these names, where two of them stand together.
     pub fn without<'t>(&self, names: impl Iterator<Item = &'t str>) -> Self {
-        let title = names.fold(self.title.clone(), |title, it| {
-            title.replace(&spelt_out(it), "")
-        });
+        let mut title = self.title.clone();
+        for name in names {
+            let words: Vec<_> = naming::words(name).collect();
+            let pairs = words.windows(2).map(|it| it.join(" "));
+            title = [spelt_out(name)]
+                .into_iter()
+                .chain(pairs)
+                .fold(title, |title, it| title.replace(&it, ""));
+        }
         Intent {
             title,
             notes: self.notes.clone(),
             ..*self
         }
+    }
+
+    /// Without the title's last word, if that is one of these.
+    pub fn without_last(mut self, words: Vec<CompactString>) -> Self {
+        if let Some((rest, last)) = self.title.rsplit_once(' ')
+            && words.iter().any(|it| it == last)
+        {
+            self.title.truncate(rest.len());
+        }
+        self
     }
 
     fn has_note(&self, wanted: &Regex) -> bool {
@@ -177,7 +220,9 @@ impl Intent {
         let title = &self.title;
         let is_stated = |found: regex::Match| {
             let verb = found.as_str();
-            verb.ends_with("ed")
+            // "when used inside a provider" is the situation, and no outcome.
+            let before = title[..found.start()].split_whitespace().next_back();
+            verb.ends_with("ed") && !matches!(before, Some("when" | "if" | "once"))
                 || verb.contains(' ')
                 || verb.ends_with('s') && found.end() < title.len()
                 || title[..found.start()].ends_with("should ")
@@ -204,8 +249,19 @@ impl Intent {
         SURVIVAL.is_match(&self.title)
     }
 
-    pub fn is_about_switching_on(&self) -> bool {
-        SWITCHING_ON.is_match(&self.title)
+    /// Whether all that the title promises is that something is there.
+    pub fn is_about_presence(&self) -> bool {
+        PRESENCE.is_match(&self.title)
+            && !Intent::new(&PRESENCE.replace_all(&self.title, ""), [].into_iter())
+                .states_an_outcome()
+    }
+
+    pub fn is_about_keeping(&self) -> bool {
+        KEEPING.is_match(&self.title)
+    }
+
+    pub fn is_about_status_or_range(&self) -> bool {
+        STANDING.is_match(&self.title)
     }
 
     pub fn is_about_acceptance(&self) -> bool {
@@ -225,6 +281,10 @@ impl Intent {
 
     pub fn is_about_agreement(&self) -> bool {
         AGREEMENT.is_match(&self.title)
+    }
+
+    pub fn mentions_agreement(&self) -> bool {
+        self.is_about_agreement() || self.has_note(&AGREEMENT)
     }
 
     pub fn is_about_a_declaration(&self) -> bool {

@@ -48,6 +48,8 @@ impl<'a> Mirror<'_, 'a> {
             Reason::ShapeOnly => {
                 !states_an_outcome && (self.intent.is_about_shape("") || title.has_any(PRESENCE))
             }
+            // "returns the value", where that is the whole answer
+            Reason::PassedThrough if miss.checked.is_none() && title.has_any("return") => true,
             _ => title.has_any(WORDING) || !is_label && title.names(checked),
         };
         let parts = || miss.unobserved.iter().filter(|_| !is_meant);

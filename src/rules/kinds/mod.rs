@@ -9,9 +9,9 @@ mod repair;
 mod unchecked;
 mod witness;
 
+pub use intent::Intent;
 pub use originals::find_originals;
 
-use intent::Intent;
 use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
@@ -26,6 +26,9 @@ use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
 use crate::rules::review::Review;
 use crate::rules::verdict::{Copied, Verdict};
+
+/// Names of one scope among which the function that a title means is sought.
+const MOST_NAMES: usize = 300;
 
 /// One mirror, with all that bears on its kind.
 struct Mirror<'m, 'a> {
@@ -44,8 +47,7 @@ pub fn assign<'a>(
     verdict: &mut Verdict,
 ) {
     let test = judged.model;
-    let title = test.test.names.last().map_or("", String::as_str);
-    let intent = Intent::new(title, test.notes());
+    let intent = Intent::of(test);
     let mut mirror = Mirror {
         reader,
         review,
@@ -71,7 +73,7 @@ pub fn assign<'a>(
     }
     if let Some(gap) = gap {
         verdict.witness = Some(gap.witness());
-        verdict.repair = Some(gap.repair(mirror.function_in_title()));
+        verdict.repair = Some(gap.repair(|| mirror.function_in_title()));
     }
 }
 
@@ -152,10 +154,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
     fn function_in_title(&mut self) -> Option<&'a str> {
         let (_, frame) = self.test.runner?;
         let scopes = frame.chain().filter_map(|it| it.namespace);
-        let names: Vec<_> = scopes
-            .map(|it| self.review.names_besides_tests(it))
-            .collect();
-        let mut names = names.concat();
+        // A file may hold thousands of tests, whose names are no candidates.
+        let names = scopes.flat_map(|it| it.names().take(MOST_NAMES));
+        let mut names: Vec<_> = names.map(|it| it.1).collect();
         names.retain(|name| self.intent.names(name) && self.callees().all(|it| it.1 != *name));
         names.sort_by_key(|name| (std::cmp::Reverse(self.intent.mentions(name)), *name));
         names.into_iter().find(|name| {

@@ -15,10 +15,10 @@ pub fn of_original(name: &str, path: &str) -> String {
     )
 }
 
-impl Gap<'_> {
-    /// `meant` is the project's function that the title names and the test does not call.
-    pub fn repair(&self, meant: Option<&str>) -> String {
-        let call_or_delete = |worth: &str| match code(meant) {
+impl<'a> Gap<'a> {
+    /// `meant` gives the project's function that the title names and the test does not call.
+    pub fn repair(&self, mut meant: impl FnMut() -> Option<&'a str>) -> String {
+        let mut call_or_delete = |worth: &str| match code(meant()) {
             Some(name) => {
                 format!("Call {name} with these inputs, and compare its result with {SOURCE}.")
             }

@@ -3,7 +3,7 @@
 use super::Mirror;
 use super::witness::Gap;
 use crate::base::ids::Reason;
-use crate::eval::value::{Form, V};
+use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Relation};
 use crate::model::functions::Callee;
@@ -67,6 +67,24 @@ impl<'a> Mirror<'_, 'a> {
             .is_some_and(|it| !it.decorators.is_empty() && results(it).iter().any(gives));
         (!is_marked).then_some(())?;
         let refuses = match self.calls().last().map(|it| it.form) {
+            // The accepting twin of a test that this call rejects something.
+            Some(Form::Call { callee, .. }) if self.review.validators.rejects(callee) => {
+                return None;
+            }
+            // A package that is not known may assert: `assume(lines).length(7)`.
+            Some(Form::Call {
+                callee,
+                role: None,
+                arguments,
+                ..
+            }) if callee.is_foreign()
+                && callee.outside_root().is_some()
+                && callee.receiver().is_some()
+                && !arguments.is_empty()
+                && !callee.any(&mut |it| it.origin == Origin::Named) =>
+            {
+                return None;
+            }
             Some(Form::Call { callee, role, .. })
                 if callee.is_foreign()
                     && callee.outside_root().is_none()

@@ -21,7 +21,7 @@ const COMMANDS: &str = "save store persist write archive unarchive delete remove
     send publish record register unregister mark clear reset cancel enable disable";
 /// A title with one of these is about the answer itself.
 const ANSWERS: &str =
-    "return true success succeed successful successfully ok accept allow can report";
+    "return true success succeed successful successfully ok accept allow can report handle support";
 
 struct Claim<'a> {
     unobserved: Unobserved,
@@ -151,7 +151,10 @@ fn of_run<'a>(
                     && it.name.is_some_and(|it| naming::words(it).count() > 1)
             }
             PartKind::State(_) => true,
-            PartKind::Field(_) => sees_only_result,
+            // "names the valid values" does not mean `is_valid`.
+            PartKind::Field(name) => {
+                sees_only_result && naming::words(name).next().is_none_or(|it| it != "is")
+            }
             PartKind::Result | PartKind::Hole => false,
         };
         can_be_named
