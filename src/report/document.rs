@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::catalog::Topic;
 use super::finding::{Detail, Finding, Severity, by_cause};
-use super::words::{counted, ranked, some_of};
+use super::words::{counted, first_of, ranked};
 use crate::base::place::{Place, Warning};
 
 /// A label and what it says. One that says nothing is not shown.
@@ -193,7 +193,7 @@ impl Section {
             let names = alike.remove(&key)?;
             Some(Item {
                 name: String::new(),
-                remark: format!("{} ({}): {}", it.remark, names.len(), some_of(&names)),
+                remark: format!("{}: {}", it.remark, first_of(&names, 1)),
                 ..it.clone()
             })
         });
@@ -213,10 +213,20 @@ impl Item {
 
     /// A finding without its evidence.
     pub fn of(found: &Finding) -> Self {
-        let (place, remark) = (&found.primary.place, &found.statement);
+        let place = &found.primary.place;
         let name = Some(&found.subject).filter(|it| **it != place.path);
-        let name = name.map_or("", String::as_str);
-        Item::new(place, name, format!("{remark} ({})", found.rule))
+        let remark = match found.diff.0.len() {
+            _ if found.group.to_lowercase().replace(' ', "-") == found.rule => {
+                found.statement.clone()
+            }
+            // Only the evidence says how the two sides differ.
+            2 => format!(
+                "{}: {} ({})",
+                found.statement, found.primary.text, found.rule
+            ),
+            _ => format!("{} ({})", found.statement, found.rule),
+        };
+        Item::new(place, name.map_or("", String::as_str), remark)
     }
 
     pub fn position(&self) -> String {

@@ -40,7 +40,7 @@ impl Remark {
             location: Location::new(uri_of(&place.path), range(place)),
             message: text.clone(),
         };
-        let severity = match (test.and_then(|it| it.kind), finding.severity) {
+        let severity = match (finding.kind, finding.severity) {
             (Some(MirrorKind::Hollow), _) | (None, Severity::Error) => DiagnosticSeverity::Error,
             (Some(MirrorKind::Smoke), _) | (None, Severity::Warning) => DiagnosticSeverity::Warning,
             (Some(MirrorKind::Pin), _) => DiagnosticSeverity::Information,

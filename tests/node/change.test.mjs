@@ -122,7 +122,7 @@ test("the verdict, the tile and the tab count the same changes", async () => {
   const page = await open(CHANGES);
   assert.match(await text(page, ".verdict"), /27 denied changes/);
   assert.match(await text(page, ".failures"), /changes \(27\)/);
-  assert.match(await text(page, ".tiles .changes"), /^28\s+changes\s+25 test-removed/);
+  assert.match(await text(page, ".tiles .changes"), /^28\s+Changes\s+25 test-removed/);
   assert.equal(await matches(page).count(), 28);
 });
 

@@ -35,7 +35,7 @@ pub struct Counts {
     pub flags: BTreeMap<Flag, usize>,
     pub advisories: BTreeMap<Advisory, usize>,
     #[serde(flatten)]
-    unread: unread::Counts,
+    unread: serde_json::Value,
 }
 
 impl Counts {
@@ -70,7 +70,7 @@ impl Counts {
             kinds: MirrorKind::iter().map(of_kind).collect(),
             flags: Flag::iter().map(|flag| (flag, flagged(flag))).collect(),
             advisories: Advisory::iter().map(|id| (id, advised(id))).collect(),
-            unread: unread::Counts::of(&outcome.audit.unread),
+            unread: unread::counts(&outcome.audit.unread),
         }
     }
 }
@@ -129,7 +129,12 @@ pub fn ways_out(outcome: &Outcome, counts: &Counts) -> Vec<Row> {
         _ => {}
     }
     let way = Some(changes::way_to_accept(outcome)).filter(|it| !it.is_empty());
-    rows.extend(way.map(|it| ("If deliberate", it)));
+    let which = if rows.is_empty() {
+        ""
+    } else {
+        "for a change, "
+    };
+    rows.extend(way.map(|it| ("If deliberate", format!("{which}{it}"))));
     rows
 }
 

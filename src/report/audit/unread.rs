@@ -1,8 +1,8 @@
 //! What an audit passed over without fault: its rows, its lists and its JSON.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::project::unread::Unread;
 use crate::report::catalog::glossary;
@@ -12,41 +12,17 @@ use crate::report::words::{counted, joined, some_of};
 use crate::rules::verdict::{Ruling, Verdict};
 
 /// Part of the JSON report's `summary`, so no field is ever renamed.
-#[derive(Serialize)]
-pub struct Counts {
-    unresolved_imports: Vec<Import>,
-    not_run: Vec<NotRun>,
-    unread_languages: BTreeMap<&'static str, usize>,
-}
-
-#[derive(Serialize)]
-struct Import {
-    specifier: String,
-    files: BTreeSet<String>,
-}
-
-#[derive(Serialize)]
-struct NotRun {
-    path: String,
-    tests: usize,
-    settings: String,
-}
-
-impl Counts {
-    pub fn of(unread: &Unread) -> Self {
-        let imports = unread.imports.clone().into_iter();
-        let not_run = unread.left_out.iter().map(|file| NotRun {
-            path: file.path.clone(),
-            tests: file.tests,
-            settings: file.settings.clone(),
-        });
-        Counts {
-            unresolved_imports: (imports.map(|(specifier, files)| Import { specifier, files }))
-                .collect(),
-            not_run: not_run.collect(),
-            unread_languages: unread.languages.clone(),
-        }
-    }
+pub fn counts(unread: &Unread) -> Value {
+    let imports = unread.imports.iter();
+    let imports = imports.map(|(name, files)| json!({"specifier": name, "files": files}));
+    let not_run = unread.left_out.iter();
+    let not_run =
+        not_run.map(|it| json!({"path": it.path, "tests": it.tests, "settings": it.settings}));
+    json!({
+        "unresolved_imports": Vec::from_iter(imports),
+        "not_run": Vec::from_iter(not_run),
+        "unread_languages": unread.languages,
+    })
 }
 
 pub fn not_run(unread: &Unread) -> String {
@@ -78,17 +54,12 @@ pub fn imports(unread: &Unread) -> String {
         .iter()
         .map(|(name, _)| format!("`{name}`"))
         .collect();
-    match names.len() {
-        0 => String::new(),
-        1 => format!(
-            "{}, which looks like the project's own import",
-            some_of(&names)
-        ),
-        _ => format!(
-            "{}, which look like the project's own imports",
-            some_of(&names)
-        ),
-    }
+    let remark = match names.len() {
+        0 => "",
+        1 => ", which looks like the project's own import",
+        _ => ", which look like the project's own imports",
+    };
+    some_of(&names) + remark
 }
 
 pub fn sections(unread: &Unread) -> [Section; 2] {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Listing, prediction_word, reason};
+use super::{Listing, reason};
 use crate::base::escape;
 use crate::base::ids::{CaseKind, Disposition};
 use crate::report::document::warnings_json;
@@ -66,7 +66,7 @@ pub fn render(listing: &Listing) -> Result<String> {
                 .map(|it| json!({"path": it.place.path, "line": it.place.line, "name": it.name})),
             reason: reason(case).filter(|_| !is_covered),
             patch: case.patch.as_deref(),
-            prediction: prediction.map(|(_, test)| prediction_word(test)),
+            prediction: prediction.map(|(_, test)| test.map_or("survives", |_| "caught")),
         }
     });
     let proposing = listing

@@ -14,7 +14,7 @@ use crate::report::document::{Document, Item, Row, Rule, Section};
 use crate::report::finding::{Detail, Severity};
 use crate::report::words::{counted, joined, tally};
 use crate::rules::cases::covering::Strength;
-use crate::rules::cases::model::{Case, Subject, Witness};
+use crate::rules::cases::model::{Case, Subject};
 
 pub struct Listing<'l> {
     pub subjects: &'l [Subject],
@@ -22,14 +22,6 @@ pub struct Listing<'l> {
     pub since: Option<&'l str>,
     pub strength: Strength,
     pub repository_prefix: String,
-}
-
-pub fn prediction_word(catcher: Option<&Witness>) -> &'static str {
-    if catcher.is_some() {
-        "caught"
-    } else {
-        "survives"
-    }
 }
 
 /// Why a case has its disposition.
@@ -92,6 +84,7 @@ impl Listing<'_> {
         let all = counted(self.cases().count(), "case");
         let unknown = self.count(Disposition::Unknown);
         match self.count(Disposition::NeedsDecision) {
+            0 if self.cases().next().is_none() => format!("there is no case in {scope}."),
             0 if unknown * 2 > self.cases().count() => format!(
                 "none of {all} in {scope} needs a decision, but that says little: {unknown} {} unknown.",
                 if unknown == 1 { "is" } else { "are" }

@@ -64,11 +64,11 @@ fn condition(change: &ChangeFinding) -> Option<&Place> {
 
 /// The line whose edit brought a finding about.
 fn edited_line(change: &ChangeFinding) -> (Change, String) {
-    let line = condition(change).or(change.before.as_ref());
-    (change.id, line.unwrap_or(&change.place).position())
+    let line = change.before.as_ref().unwrap_or(&change.place);
+    (change.id, line.position())
 }
 
-/// The fate of a file, a line that `is_shared` by several findings, or the edit of one test.
+/// The fate of a file, a condition, a line that `is_shared` by several findings, or the edit of one test.
 fn cause(change: &ChangeFinding, is_shared: bool) -> Option<Cause> {
     let (file, line) = (&change.place.path, &edited_line(change).1);
     let of_test = |verb| Cause {
@@ -82,9 +82,10 @@ fn cause(change: &ChangeFinding, is_shared: bool) -> Option<Cause> {
             ..Cause::new(file, "no longer runs", "test")
         },
         Change::UntestedFunction => Cause::new(file, "has no real test for", "function"),
-        _ if is_shared && condition(change).is_some() => {
-            Cause::new(line, "is a new condition on", "test")
-        }
+        _ if let Some(statement) = condition(change) => Cause {
+            key: head(statement).1,
+            ..Cause::new(file, "has one new condition on", "test")
+        },
         _ if is_shared && change.before.is_some() => {
             Cause::new(line, "was edited, which bears on", "check")
         }

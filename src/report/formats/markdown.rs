@@ -32,7 +32,7 @@ pub fn render(document: &Document, style: Style) -> String {
     let mut page = format!("## {command}: {status}\n\n**{verdict}**\n\n");
     let conclusion = document.conclusion();
     for (label, text) in conclusion.iter().chain(document.rows(Detail::Minor)) {
-        page += &format!("- **{label}:** {}\n", markdown(text));
+        page += &format!("- **{label}:** {}\n", prose(text));
     }
     page += &format!("\n{}\n", document.closing);
 
@@ -130,10 +130,23 @@ fn entry(alike: &[&Finding]) -> String {
     )
 }
 
+/// What stands between backticks is shown as code, and nothing else as markup.
+fn prose(text: &str) -> String {
+    let part = |(at, part)| match at % 2 {
+        0 => markdown(part),
+        _ => markdown_code(part),
+    };
+    // Two code spans with nothing between them would run into each other.
+    match text.matches('`').count() % 2 == 1 || text.contains("``") {
+        true => markdown(text),
+        false => text.split('`').enumerate().map(part).collect(),
+    }
+}
+
 fn item(entry: &Item) -> String {
     let mut line = format!("- {}", markdown_code(&entry.position()));
     if !entry.name.is_empty() {
         line += &format!(" {}", markdown_code(&entry.name));
     }
-    format!("{line}: {}\n", markdown(&entry.remark.replace('`', "")))
+    format!("{line}: {}\n", prose(&entry.remark))
 }

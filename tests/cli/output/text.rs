@@ -1,7 +1,7 @@
 //! The wording of the text report.
 
 use super::suite::{mixed, sized};
-use crate::project::{Project, Run, TESTS, mirror};
+use crate::project::{Project, Run, TESTS, honest, mirror};
 
 fn gate_line(run: &Run) -> &str {
     run.stdout.lines().rev().nth(1).unwrap()
@@ -169,6 +169,23 @@ fn findings_with_one_cause_are_one_with_a_count() {
     ]);
     let sarif = project.run("--since HEAD --format sarif").stdout;
     assert_eq!(sarif.matches("ruleId").count(), 5);
+}
+
+#[test]
+fn one_condition_on_several_tests_of_a_file_is_one_finding() {
+    let project = Project::with_history();
+    let tests = [honest("test_half", 80), honest("test_more", 90)];
+    project.write_tests(TESTS, &tests);
+    project.commit();
+    let skip =
+        "import sys, pytest\n@pytest.mark.skipif(sys.platform == 'win32', reason='paths')\ndef ";
+    project.write_tests(TESTS, &tests.map(|it| it.replace("def ", skip)));
+    let run = project.run("--since HEAD");
+    run.assert_reports(&[
+        "has one new condition on 2 tests",
+        "was: always ran: assert",
+        "now: only under ",
+    ]);
 }
 
 #[test]

@@ -12,10 +12,9 @@ use crate::report::document::Test;
 use crate::report::finding::{Finding, Label};
 use crate::report::formats::snippet;
 
-/// Lines of a long test or function that are kept on each side of a mark, and of one that stands
-/// under a diff.
-const NEAR: (usize, usize) = (20, 3);
-/// Lines shown before and after a place that is in no known test or function.
+/// Lines of a long test or function that are kept before and after a mark.
+const NEAR: (usize, usize) = (20, 20);
+/// The same under a diff, which the set-up must not push away, and outside any known function.
 const AROUND: (usize, usize) = (3, 12);
 
 #[derive(Serialize)]
@@ -85,7 +84,7 @@ pub fn all(found: &Finding, test: Option<&Test>, around: &Surroundings) -> Vec<E
             NEAR.0
         };
         let is_near = |line: &usize| {
-            let mut marks = labels.iter().map(|it| near(&it.place, (reach, reach)));
+            let mut marks = labels.iter().map(|it| near(&it.place, reach));
             line == extent.start() || marks.any(|it| it.contains(line))
         };
         let lines = numbered(file, extent.clone().filter(is_near));
