@@ -46,7 +46,7 @@ pub enum Command {
     /// List the cases that requirements imply in a Markdown card, and hold the tests to it
     #[command(subcommand)]
     Card(CardCommand),
-    /// Explain a flag, a reason or any other id in a report, with code before and after the repair
+    /// Explain any id or word in a report; a rule comes with code before and after the repair
     Explain {
         /// Leave it out to list them all
         id: Option<String>,

@@ -1,7 +1,7 @@
 //! Keeps a report on some of a project's tests from judging the code that the others watch.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ignore::gitignore::Gitignore;
 
@@ -26,15 +26,10 @@ pub fn narrow(
     if typed.paths.is_empty() && home == Some(here) {
         return None;
     }
-    let outermost = |path: &PathBuf| {
-        let inside = if path.is_dir() { &path.join("_") } else { path };
-        project
-            .layout
-            .folders_above(inside)
-            .pop()
-            .map(Path::to_owned)
-    };
-    let around = scope.paths.iter().filter_map(outermost);
+    let around = scope
+        .paths
+        .iter()
+        .filter_map(|it| project.layout.outermost(it));
     let around = Scope::new(
         around.filter(|it| !is_named(it)).collect(),
         Gitignore::empty(),

@@ -147,6 +147,16 @@ impl<'p> Layout<'p> {
         folders.take(*count).collect()
     }
 
+    /// The last of those folders, for a file or for what a folder holds.
+    pub fn outermost(&self, path: &Path) -> Option<PathBuf> {
+        let inside = if self.is_dir(path) {
+            &path.join("_")
+        } else {
+            path
+        };
+        self.folders_above(inside).pop().map(Path::to_owned)
+    }
+
     /// The path from the project's root, so that the folders around a project mean nothing.
     pub fn within_project<'f>(&self, path: &'f Path) -> &'f Path {
         let root = self.root(path).or_else(|| self.folders_above(path).pop());

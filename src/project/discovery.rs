@@ -183,8 +183,7 @@ impl Scope {
     }
 
     fn hides(&self, path: &Path, is_folder: bool) -> bool {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        name.starts_with(b".")
+        is_hidden(path)
             || path.starts_with(self.excludes.path())
                 && self.excludes.matched(path, is_folder).is_ignore()
     }
@@ -265,6 +264,11 @@ impl Scope {
         let path = path.to_owned();
         Some(Found::Test { path, real })
     }
+}
+
+pub fn is_hidden(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default();
+    name.as_encoded_bytes().starts_with(b".")
 }
 
 /// Git ignores only files that it does not track, but a walk knows just the patterns.

@@ -36,7 +36,11 @@ const CHANGE = changeReport(
     "tests/unit/test_long.py": longCheck("39"),
     "tests/unit/test_set_up.py": setUp + checks("    "),
     "tests/unit/test_gone.py":
-      IMPORT + tests(25, (n) => `assert discount(${n * 200}, 25) == ${n * 150}`),
+      IMPORT +
+      tests(25, (n) => `assert discount(${n * 200}, 25) == ${n * 150}`).replaceAll(
+        "test_",
+        "test_gone_",
+      ),
   },
   {
     "tests/old/test_old.py": `${weak(3)}# edited\n`,
@@ -167,17 +171,17 @@ test("checks that moved under one condition are one row, which starts with that"
 test("the last of many findings with one cause can be found and opened", async () => {
   const page = await open(CHANGES);
   assert.match(await text(page, ".view:visible .cluster > summary"), /test_gone\.py lost 25 tests/);
-  await page.getByRole("searchbox").fill("test_24");
-  assert.match(await (await expand(page, "test_24")).innerText(), /it is gone/);
+  await page.getByRole("searchbox").fill("test_gone_24");
+  assert.match(await (await expand(page, "test_gone_24")).innerText(), /it is gone/);
 });
 
 test("a deleted test is named, and a search from another tab leads to it", async () => {
   const page = await open(CHANGE);
-  await page.getByRole("searchbox").fill("test_23");
+  await page.getByRole("searchbox").fill("test_gone_23");
   await page.getByRole("link", { name: "Tests that left the count 1" }).click();
   assert.match(
     await matches(page).innerText(),
-    /^test_23 deleted\s+tests\/unit\/test_gone\.py:48$/,
+    /^test_gone_23 deleted\s+tests\/unit\/test_gone\.py:48$/,
   );
 });
 

@@ -215,6 +215,20 @@ test("a report on one test file judges no other code", async () => {
   assert.doesNotMatch(await text(whole, "header"), /were read/);
 });
 
+test("code in a hidden folder that the tests import has its functions listed", async () => {
+  const folder = project("hidden", {
+    "package.json": "{}",
+    ".core/tax.js":
+      "export const tax = (net) => net / 5;\nexport const spare = (net) => net + 1;\n",
+    "tests/tax.test.js":
+      'import { tax } from "../.core/tax.js";\nit("adds", () => expect(tax(200)).toBe(40));\n',
+  });
+  for (const args of [[], ["--impl", ".core"]]) {
+    const page = await open(`${report(folder, ...args)}#view=unwatched-functions`);
+    assert.deepEqual(await matches(page).locator(".subject").allTextContents(), ["spare"]);
+  }
+});
+
 const INVOICE = {
   "pyproject.toml": CODE["pyproject.toml"],
   "src/bill.py":

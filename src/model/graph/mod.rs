@@ -31,6 +31,7 @@ use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::{DEFAULT_EXPORT, Name};
 use crate::lang::layout::Side;
 use crate::project::Project;
+use crate::project::discovery::is_hidden;
 
 /// A file, by a digest of its path.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -177,17 +178,27 @@ impl Id {
     }
 }
 
-/// The roots of the projects whose code, apart from that of tests, has been read.
+/// The roots of the projects whose code, apart from that of tests, has been read. A hidden folder
+/// such as `.core` counts as one, since no search of its project comes to it.
 fn projects_read(reader: &Reader) -> BTreeSet<PathBuf> {
-    let shipped = reader
+    let layout = &reader.project.layout;
+    let mut roots = BTreeSet::new();
+    for scope in reader
         .scopes()
         .into_iter()
-        .filter(|it| it.side != Side::Test);
-    let roots = shipped.filter_map(|it| reader.project.layout.root(&it.module.source.path));
-    BTreeSet::from_iter(roots)
-        .into_iter()
-        .map(Path::to_owned)
-        .collect()
+        .filter(|it| it.side != Side::Test)
+    {
+        let file = &scope.module.source.path;
+        let depth = layout.within_project(file).iter().count();
+        let mut folders = file.ancestors().take(depth).skip(1);
+        roots.extend(
+            layout
+                .root(file)
+                .into_iter()
+                .chain(folders.find(|it| is_hidden(it))),
+        );
+    }
+    roots.into_iter().map(Path::to_owned).collect()
 }
 
 impl Graph {

@@ -11,7 +11,7 @@ use crate::lang;
 use crate::lang::layout::Layout;
 use crate::model::graph::entries::Entries;
 use crate::model::graph::{Graph, Link};
-use crate::project::discovery::Scope;
+use crate::project::discovery::{Scope, is_hidden};
 use crate::project::{self, Project};
 
 pub struct Sources<'s> {
@@ -31,7 +31,7 @@ impl<'s> Sources<'s> {
                 layout
                     .root(path)
                     .map(Path::to_owned)
-                    .or_else(|| outermost(layout, path))
+                    .or_else(|| layout.outermost(path))
             };
             folders.extend(scope.paths.iter().filter_map(home));
         }
@@ -52,7 +52,7 @@ impl<'s> Sources<'s> {
             return graph;
         }
         let mut wanted = Vec::from_iter(entries.projects.iter().cloned());
-        let mut around = Vec::from_iter(self.folders.iter().filter_map(|it| outermost(layout, it)));
+        let mut around = Vec::from_iter(self.folders.iter().filter_map(|it| layout.outermost(it)));
         around.retain(|it| !self.folders.contains(it));
         if graph.nodes.iter().all(|it| it.listing.is_none()) {
             // A package of end-to-end tests has no code of its own.
@@ -72,10 +72,10 @@ impl<'s> Sources<'s> {
 
     /// The sources in `folders` that were not taken in before.
     fn take_in(&mut self, layout: &Layout, mut folders: Vec<PathBuf>) -> Vec<PathBuf> {
-        let is_new = |path: &PathBuf| !self.folders.iter().any(|it| path.starts_with(it));
+        let is_new = |path: &PathBuf| !self.folders.iter().any(|it| leads_to(it, path));
         folders.retain(is_new);
         folders.sort();
-        folders.dedup_by(|inner, outer| inner.starts_with(outer));
+        folders.dedup_by(|inner, outer| leads_to(outer, inner));
         let mut files = Scope::new(folders.clone(), Gitignore::empty()).sources();
         let is_off_disk = |path: &&PathBuf| {
             project::is_source(path)
@@ -127,11 +127,7 @@ impl<'s> Sources<'s> {
     }
 }
 
-fn outermost(layout: &Layout, path: &Path) -> Option<PathBuf> {
-    let inside = if layout.is_dir(path) {
-        &path.join("_")
-    } else {
-        path
-    };
-    layout.folders_above(inside).pop().map(Path::to_owned)
+/// Whether a search of `folder` comes to `path`, as far as names can tell.
+fn leads_to(folder: &Path, path: &Path) -> bool {
+    (path.strip_prefix(folder)).is_ok_and(|rest| !rest.ancestors().any(is_hidden))
 }

@@ -78,11 +78,7 @@ pub fn all(found: &Finding, test: Option<&Test>, around: &Surroundings) -> Vec<E
             return excerpt(place, lines, &labels);
         };
         // What was removed has no line of its own, so the reader needs the whole test.
-        let reach = if found.diff.0.len() > 1 {
-            NEAR.1
-        } else {
-            NEAR.0
-        };
+        let reach = if found.diff.0.len() > 1 { AROUND } else { NEAR };
         let is_near = |line: &usize| {
             let mut marks = labels.iter().map(|it| near(&it.place, reach));
             line == extent.start() || marks.any(|it| it.contains(line))
