@@ -66,6 +66,9 @@
 
 ; What a planted bug may do to a call.
 ((_) @planting
+  (#any-of? @planting "GOOS" "GOARCH")
+  (#set! role "alias") (#set! alias "platform"))
+((_) @planting
   (#any-of? @planting "os.Remove" "RemoveAll" "Kill" "Signal" "Unlink" "Rmdir")
   (#set! role "alias") (#set! alias "destroy"))
 ((_) @planting

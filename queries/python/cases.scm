@@ -157,6 +157,9 @@
 
 ; What a planted bug may do to a call.
 ((_) @planting
+  (#any-of? @planting "TYPE_CHECKING" "__package__" "sys.platform" "os.name" "sys.version_info" "platform.system")
+  (#set! role "alias") (#set! alias "platform"))
+((_) @planting
   (#any-of? @planting "rmtree" "unlink" "rmdir" "removedirs" "os.remove" "kill" "killpg" "terminate" "send_signal")
   (#set! role "alias") (#set! alias "destroy"))
 ((_) @planting

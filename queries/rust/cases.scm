@@ -98,6 +98,9 @@
 
 ; What a planted bug may do to a call.
 ((_) @planting
+  (#any-of? @planting "cfg")
+  (#set! role "alias") (#set! alias "platform"))
+((_) @planting
   (#any-of? @planting "remove_file" "remove_dir" "remove_dir_all" "kill" "killpg")
   (#set! role "alias") (#set! alias "destroy"))
 ((_) @planting

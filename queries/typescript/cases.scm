@@ -131,6 +131,9 @@
 
 ; What a planted bug may do to a call.
 ((_) @planting
+  (#any-of? @planting "process.platform" "os.platform" "globalThis" "window")
+  (#set! role "alias") (#set! alias "platform"))
+((_) @planting
   (#any-of? @planting "rm" "rmSync" "rmdir" "rmdirSync" "unlink" "unlinkSync" "rimraf" "fs.remove" "removeSync" "emptyDir" "kill")
   (#set! role "alias") (#set! alias "destroy"))
 ((_) @planting

@@ -3,7 +3,7 @@
 //! 1. `scratch.rs` copies the project, and `planting.rs` puts every bug into the copy behind a switch.
 //! 2. `baseline.rs` builds it once, and runs all tests with no switch on. That shows which are green,
 //!    and which reach each bug.
-//! 3. `trials.rs` switches on one bug at a time, and runs the tests that reach it until one fails.
+//! 3. `trials.rs` switches on one bug at a time, and `referee.rs` runs the tests that reach it until one fails.
 //! 4. A bug that has no switch is written into the copy by itself, and meets the whole suite.
 
 mod baseline;
@@ -11,6 +11,7 @@ mod lab;
 mod names;
 mod planting;
 mod process;
+mod referee;
 mod runners;
 mod scratch;
 mod trials;

@@ -185,7 +185,7 @@ impl<'p> Planting<'p> {
 
     /// Takes away the switches that a failed build points at, and says whether there were any.
     pub fn unswitch_blamed(&mut self, output: &str) -> bool {
-        let mut blamed = Vec::new();
+        let (mut blamed, mut in_file) = (Vec::new(), Vec::new());
         for (file, line, column) in self.errors(output) {
             let Woven { text, bugs } = &self.woven[file];
             let start: usize = text
@@ -208,16 +208,14 @@ impl<'p> Planting<'p> {
                 .iter()
                 .filter(|it| it.2.contains(&(start + row.len())))
                 .collect();
-            let nearest: [Vec<_>; 4] = [innermost, on_line, in_function, bugs.iter().collect()];
-            blamed.extend(
-                nearest
-                    .into_iter()
-                    .find(|it| !it.is_empty())
-                    .into_iter()
-                    .flatten()
-                    .map(|it| it.0),
-            );
+            let nearest: [Vec<_>; 3] = [innermost, on_line, in_function];
+            match nearest.into_iter().find(|it| !it.is_empty()) {
+                Some(nearest) => blamed.extend(nearest.into_iter().map(|it| it.0)),
+                None => in_file.extend(bugs.iter().map(|it| it.0)),
+            }
         }
+        // An error outside the functions may go with those inside, as one in Go's generic helper does.
+        let blamed = if blamed.is_empty() { in_file } else { blamed };
         blamed.iter().for_each(|&it| self.is_switched[it] = false);
         !blamed.is_empty()
     }

@@ -1,13 +1,6 @@
-//! Tries each bug against the tests that reach it.
-//!
-//! A failure counts only once that test has passed a *control*: the same run with no bug, twice at
-//! once where jobs run side by side. So a test that is flaky, or that needs another to run before it,
-//! catches nothing. One that only fails beside itself shares a port or a file, and from then on the
-//! runs take turns.
+//! Decides which tests each bug meets, and in which order, and gathers the outcomes.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, RwLock};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -16,19 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
 use super::lab::Lab;
-use super::locked;
 use super::names::Names;
 use super::planting::Planting;
-use super::runners::{Isolation, Request, Run, Runner, TestId};
+use super::referee::{Judgement, Referee, Runners};
+use super::runners::{Isolation, Request, Run};
 use crate::base::ids::BugKind;
 use crate::rules::bugs::outcome::{Obstacle, Outcome, Results, Trial, WitnessOutcome};
-use crate::rules::bugs::{Plan, PlantedBug, Prediction};
-
-/// A run may take this many times as long as it did with no bug, and this much more.
-const SLOWDOWN: u32 = 6;
-const GRACE: Duration = Duration::from_secs(2);
-
-type Runners<'r> = [Box<dyn Runner + 'r>];
+use crate::rules::bugs::{Claim, Plan, PlantedBug, Prediction};
 
 pub struct Trials<'t> {
     lab: &'t Lab,
@@ -38,39 +25,15 @@ pub struct Trials<'t> {
     progress: &'t ProgressBar,
     /// For each of the audit's tests: the green tests that run it, and whether each runs nothing else.
     runs_of: FxHashMap<usize, Vec<(usize, bool)>>,
-    /// Whether each green test has passed its control. A file shares that of its first test.
-    controls: Vec<OnceLock<bool>>,
-    takes_turns: AtomicBool,
-    turn: RwLock<()>,
-    flaky: Mutex<BTreeSet<usize>>,
+    referee: Referee<'t>,
 }
 
-/// One bug to try, by its number, and for a witness the one test to try it against.
+/// One bug to try, by its number, and the witness that it is.
 #[derive(Clone, Copy)]
 struct Task<'t> {
     number: usize,
     bug: &'t PlantedBug,
-    test: Option<usize>,
-}
-
-/// What a test's failure means.
-enum Judgement {
-    Catches,
-    Flaky,
-    NotBuilt,
-}
-
-fn without_verdict(obstacle: Obstacle) -> Trial {
-    let outcome = if obstacle == Obstacle::Build {
-        Outcome::NotBuilt
-    } else {
-        Outcome::NotRun
-    };
-    Trial {
-        outcome,
-        obstacle: Some(obstacle),
-        ..Trial::default()
-    }
+    claim: Option<&'t Claim>,
 }
 
 impl<'t> Trials<'t> {
@@ -95,22 +58,19 @@ impl<'t> Trials<'t> {
             names,
             progress,
             runs_of,
-            controls: baseline.green.iter().map(|_| OnceLock::new()).collect(),
-            takes_turns: AtomicBool::new(lab.jobs == 1),
-            turn: RwLock::new(()),
-            flaky: Mutex::default(),
+            referee: Referee::new(lab, baseline, names),
         }
     }
 
     pub fn run(&self, runners: &mut Runners, planting: &Planting) -> Result<Results> {
         if runners.iter().any(|it| it.isolation() == Isolation::Suite) {
-            self.takes_turns.store(true, Ordering::Relaxed);
+            self.referee.take_turns();
         }
         let mut numbers = 0..;
-        let mut task = |bug, test| Task {
+        let mut task = |bug, claim| Task {
             number: numbers.next().unwrap_or_default(),
             bug,
-            test,
+            claim,
         };
         let mut groups: Vec<Vec<_>> = self
             .plan
@@ -122,7 +82,7 @@ impl<'t> Trials<'t> {
             self.plan
                 .witnesses
                 .iter()
-                .filter_map(|it| Some(vec![task(it.bug.as_ref()?, Some(it.test))])),
+                .filter_map(|it| Some(vec![task(it.bug.as_ref()?, Some(it))])),
         );
 
         // A bug that acts on import meets every test in a new process, so it waits until the others are done.
@@ -195,7 +155,7 @@ impl<'t> Trials<'t> {
                 ),
             }
         });
-        let flaky = locked(&self.flaky).clone();
+        let flaky = self.referee.flaky();
         let set_aside = self
             .baseline
             .red
@@ -246,19 +206,21 @@ impl<'t> Trials<'t> {
             || emptied == Some(Outcome::Unreached)
             || is_switched && !reach.contains_key(&task.number);
         Some(match emptied {
-            _ if self.baseline.is_cut_short => without_verdict(Obstacle::Budget),
-            Some(Outcome::Survived) => without_verdict(Obstacle::Superseded),
+            _ if self.baseline.is_cut_short => Obstacle::Budget.into(),
+            Some(Outcome::Survived) => Obstacle::Superseded.into(),
+            // The test of a witness is often one that never loads the code.
             _ if !is_loaded
+                && task.claim.is_none()
                 && is_called()
                 && (bug.language.reports_loading() || self.runs_of.is_empty()) =>
             {
-                without_verdict(Obstacle::NotLoaded)
+                Obstacle::NotLoaded.into()
             }
-            _ if is_unreached && task.test.is_none() => Trial {
+            _ if is_unreached && task.claim.is_none() => Trial {
                 outcome: Outcome::Unreached,
                 ..Trial::default()
             },
-            _ if self.lab.is_over_budget() => without_verdict(Obstacle::Budget),
+            _ if self.lab.is_over_budget() => Obstacle::Budget.into(),
             _ => return None,
         })
     }
@@ -285,23 +247,27 @@ impl<'t> Trials<'t> {
             .get(&task.number)
             .cloned()
             .unwrap_or_default();
-        if let Some(test) = task.test {
-            reach.tests = self.tests_of_witness(runners, test);
+        if let Some(claim) = task.claim {
+            let tests = self.tests_of_witness(runners, claim.test);
+            if claim.is_partial && !tests.is_empty() && tests.is_disjoint(&reach.tests) {
+                return Ok(Obstacle::OtherPath.into());
+            }
+            reach.tests = tests;
         }
         let request = Request {
             bug: Some(task.number),
             is_fresh: reach.is_on_load,
-            stops: task.test.is_none(),
+            stops: task.claim.is_none(),
             ..Request::default()
         };
         let judge = |test, _: &Run| {
-            if self.control(runners, test) {
+            if self.referee.control(runners, test) {
                 Judgement::Catches
             } else {
                 Judgement::Flaky
             }
         };
-        let (trial, catcher) = self.meet(
+        let (trial, catcher) = self.referee.meet(
             runners,
             self.in_order(task.bug, &reach.tests, catchers),
             request,
@@ -317,8 +283,8 @@ impl<'t> Trials<'t> {
             .reach
             .get(&planting.loading(task.number))
             .filter(|it| !it.tests.is_empty());
-        let tests = match task.test {
-            Some(test) => self.tests_of_witness(runners, test),
+        let tests = match task.claim {
+            Some(claim) => self.tests_of_witness(runners, claim.test),
             // A runner that loads each file of tests afresh has told which of them load the bug's.
             None if let Some(reach) = loading
                 && runners.iter().all(|it| it.isolation() == Isolation::File) =>
@@ -335,7 +301,7 @@ impl<'t> Trials<'t> {
             }
             let request = Request {
                 is_fresh: true,
-                stops: task.test.is_none(),
+                stops: task.claim.is_none(),
                 ..Request::default()
             };
             let judge = |_, run: &Run| {
@@ -345,13 +311,14 @@ impl<'t> Trials<'t> {
                     Judgement::Catches
                 }
             };
-            self.meet(
-                runners,
-                self.in_order(task.bug, &tests, &[]),
-                request,
-                &judge,
-            )
-            .map(Some)
+            self.referee
+                .meet(
+                    runners,
+                    self.in_order(task.bug, &tests, &[]),
+                    request,
+                    &judge,
+                )
+                .map(Some)
         })?;
         // A built program holds the bug until the next build, but it ran each test as the baseline did.
         let is_built =
@@ -359,218 +326,15 @@ impl<'t> Trials<'t> {
         Ok(match tried.flatten() {
             Some((_, Some(test)))
                 if !is_built(test)
-                    && !self.control(runners, test)
+                    && !self.referee.control(runners, test)
                     && !self.lab.is_over_budget() =>
             {
-                without_verdict(Obstacle::SetAside)
+                Obstacle::SetAside.into()
             }
-            _ if self.lab.is_over_budget() => without_verdict(Obstacle::Budget),
+            _ if self.lab.is_over_budget() => Obstacle::Budget.into(),
             Some((trial, _)) => trial,
-            None => without_verdict(Obstacle::Build),
+            None => Obstacle::Build.into(),
         })
-    }
-
-    /// Runs the tests until one of them fails, and then passes its control.
-    fn meet(
-        &self,
-        runners: &Runners,
-        mut left: Vec<usize>,
-        request: Request,
-        judge: &dyn Fn(usize, &Run) -> Judgement,
-    ) -> Result<(Trial, Option<usize>)> {
-        let (green, all) = (&self.baseline.green, left.clone());
-        let (mut is_doubtful, mut file_count) = (false, 1_usize);
-        while let Some(&first) = left.first() {
-            let (runner, took_turns) = (
-                green[first].runner,
-                self.takes_turns.load(Ordering::Relaxed),
-            );
-            let isolation = runners[runner].isolation();
-            // A runner of whole files picks their order and runs them all, so it gets 1, then 2, then 4.
-            let mut files = FxHashSet::default();
-            let _ = left
-                .iter()
-                .find(|&&it| files.insert(&green[it].id.file) && files.len() == file_count);
-            file_count = file_count.saturating_mul(2);
-            let is_next = |it: &usize| {
-                green[*it].runner == runner
-                    && (isolation != Isolation::File || files.contains(&green[*it].id.file))
-            };
-            let batch: Vec<_> = left.iter().copied().filter(is_next).collect();
-            let run = self.run_tests(runners, &batch, request)?;
-            if self.lab.is_over_budget() {
-                return Ok((without_verdict(Obstacle::Budget), None));
-            }
-            let Some(failed) = self.culprit(&run, &batch, request.stops) else {
-                left.retain(|it| !is_next(it));
-                continue;
-            };
-            let passed: FxHashSet<_> = run.passed.iter().map(|it| &it.0).collect();
-            left.retain(|it| *it != failed && !passed.contains(&green[*it].id));
-            // It may have failed only for the order in which the tests were picked, or for a busy machine.
-            let again = Request {
-                is_patient: run.timed_out,
-                ..request
-            };
-            let is_suspect = run.timed_out
-                || isolation == Isolation::Run && failed != batch[0] && !request.is_fresh;
-            if is_suspect
-                && self
-                    .culprit(
-                        &self.run_tests(runners, &[failed], again)?,
-                        &[failed],
-                        request.stops,
-                    )
-                    .is_none()
-            {
-                continue;
-            }
-            match judge(failed, &run) {
-                _ if self.lab.is_over_budget() => {
-                    return Ok((without_verdict(Obstacle::Budget), None));
-                }
-                Judgement::NotBuilt => return Ok((without_verdict(Obstacle::Build), None)),
-                Judgement::Flaky => is_doubtful = true,
-                _ if took_turns != self.takes_turns.load(Ordering::Relaxed) => {
-                    left.insert(0, failed)
-                }
-                Judgement::Catches => {
-                    let tests = vec![self.names.shown(&green[failed].id)];
-                    return Ok((
-                        Trial {
-                            outcome: Outcome::Caught,
-                            tests,
-                            timed_out: run.timed_out,
-                            obstacle: None,
-                        },
-                        Some(failed),
-                    ));
-                }
-            }
-        }
-        if is_doubtful || all.is_empty() {
-            return Ok((without_verdict(Obstacle::SetAside), None));
-        }
-        let (mut tests, mut seen): (Vec<_>, FxHashSet<_>) = Default::default();
-        tests.extend(
-            all.iter()
-                .map(|&it| self.names.shown(&green[it].id))
-                .filter(|it| seen.insert(it.clone())),
-        );
-        Ok((
-            Trial {
-                outcome: Outcome::Survived,
-                tests,
-                ..Trial::default()
-            },
-            None,
-        ))
-    }
-
-    /// The green test that a run's failure is put down to. With `any`, it need not be one of `batch`.
-    fn culprit(&self, run: &Run, batch: &[usize], any: bool) -> Option<usize> {
-        let (green, runner) = (
-            &self.baseline.green,
-            self.baseline.green[*batch.first()?].runner,
-        );
-        let is_new = |it: &&TestId| {
-            run.timed_out
-                || !self
-                    .baseline
-                    .red
-                    .iter()
-                    .any(|red| red.0 == runner && red.1 == **it)
-        };
-        run.failed.iter().filter(is_new).find_map(|failed| {
-            let named = batch.iter().copied().find(|&it| green[it].id == *failed);
-            let other = || green.iter().position(|it| any && it.id == *failed);
-            // A file that does not load, or a run that breaks off, fails the tests that it was to run.
-            let held = || {
-                batch
-                    .iter()
-                    .copied()
-                    .find(|&it| green[it].id.file == failed.file && (any || failed.name.is_empty()))
-            };
-            named
-                .or_else(other)
-                .or_else(held)
-                .or(Some(batch[0]).filter(|_| failed.name.is_empty()))
-        })
-    }
-
-    /// `tests` are of one runner.
-    fn run_tests(&self, runners: &Runners, tests: &[usize], request: Request) -> Result<Run> {
-        let takes_turns = self.takes_turns.load(Ordering::Relaxed);
-        let _turn = (
-            takes_turns.then(|| self.turn.write()),
-            (!takes_turns).then(|| self.turn.read()),
-        );
-        let (green, at) = (&self.baseline.green, self.baseline.green[tests[0]].runner);
-        let (runner, ids) = (
-            &runners[at],
-            Vec::from_iter(tests.iter().map(|&it| &green[it].id)),
-        );
-        let files: FxHashSet<_> = ids
-            .iter()
-            .map(|it| &it.file)
-            .filter(|_| runner.isolation() == Isolation::File)
-            .collect();
-        let time: Duration = match files.is_empty() {
-            true => tests.iter().map(|&it| green[it].time).sum(),
-            false => green
-                .iter()
-                .filter(|it| files.contains(&it.id.file))
-                .map(|it| it.time)
-                .sum(),
-        };
-        let start = if files.is_empty() && !request.is_fresh {
-            Duration::ZERO
-        } else {
-            self.baseline.overhead[at]
-        };
-        let patience = if request.is_patient { 3 } else { 1 };
-        let limit = Some(time * SLOWDOWN + (start * 2 + GRACE) * patience);
-        runner.run(Request {
-            tests: Some(&ids),
-            limit,
-            ..request
-        })
-    }
-
-    /// Whether a test passes by itself with no bug.
-    fn control(&self, runners: &Runners, test: usize) -> bool {
-        let green = &self.baseline.green;
-        let is_by_file = runners[green[test].runner].isolation() == Isolation::File;
-        let key = green
-            .iter()
-            .position(|it| is_by_file && it.id.file == green[test].id.file)
-            .unwrap_or(test);
-        // A runner that cannot start has already been reported, by the run with the bug.
-        let passes = || {
-            self.run_tests(runners, &[test], Request::default())
-                .is_ok_and(|run| self.culprit(&run, &[test], true).is_none())
-        };
-        let is_sound = *self.controls[key].get_or_init(|| {
-            if !self.takes_turns.load(Ordering::Relaxed) {
-                let both = std::thread::scope(|scope| {
-                    let other = scope.spawn(passes);
-                    passes() & other.join().unwrap_or(false)
-                });
-                if both {
-                    return true;
-                }
-                let took_turns = self.takes_turns.swap(true, Ordering::Relaxed);
-                let is_sound = passes() && passes();
-                self.takes_turns
-                    .store(took_turns || is_sound, Ordering::Relaxed);
-                return is_sound;
-            }
-            passes()
-        });
-        if !is_sound && !self.lab.is_over_budget() {
-            locked(&self.flaky).insert(test);
-        }
-        is_sound
     }
 
     /// The likeliest catchers come first, and the others stay in their runner's order.

@@ -15,7 +15,7 @@ pub mod semantics;
 pub mod switch;
 mod typescript;
 pub mod vocabulary;
-mod wrong;
+pub mod wrong;
 
 use std::borrow::Cow;
 use std::path::Path;

@@ -5,6 +5,16 @@ use crate::base::source::Span;
 use crate::lang::ir::{Expr, Function, Kind, Module, Operator, Type, TypeKind};
 use crate::lang::switch::{Edit, Form};
 
+/// The types of which any value can be made wrong.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Truth,
+    Whole,
+    Fraction,
+    Text,
+    List,
+}
+
 impl Module {
     /// The empty value of a type. Without one, that of any type, where the language has such a value.
     pub fn empty_value(&self, declared: Option<Type>) -> Option<String> {
@@ -71,14 +81,10 @@ impl Module {
 
     /// What a function would give if it did nothing. It is empty if the function gives nothing.
     pub fn empty_answer(&self, function: &Function) -> Option<String> {
-        let is_awaited = |name: &str| function.is_async && name == "Promise";
         match function.return_type() {
             None if self.language.semantics().is_statically_typed => Some(String::new()),
             Some(declared) if declared.head() == "void" => Some(String::new()),
-            Some(declared) if is_awaited(declared.head()) => {
-                self.empty_value(declared.arguments().next())
-            }
-            declared => self.empty_value(declared),
+            _ => self.empty_value(awaited_type(function)),
         }
     }
 
@@ -151,59 +157,83 @@ impl Module {
         }
     }
 
-    /// The function begins by putting another value in one of its parameters.
-    pub fn with_ignored(&self, function: &Function, parameter: &str, value: &str) -> Option<Edit> {
-        let Edit {
-            span,
-            form: Form::Opening(_),
-            body,
-            ..
-        } = self.emptied(function, "")?
-        else {
-            return None;
-        };
-        let (first, span) = (
-            format!("{parameter} = {value};"),
-            Span {
-                end: self
-                    .source
-                    .line_span(self.source.line(span.start))
-                    .end
-                    .min(span.end),
-                ..span
-            },
-        );
-        let rest = self.source.slice(span);
-        let (after, form) = match self.language {
-            Python => {
-                let line = self.source.line_span(self.source.line(span.start));
-                (
-                    format!(
-                        "{first}\n{}{rest}",
-                        self.source.slice(Span {
-                            end: span.start,
-                            ..line
-                        })
-                    ),
-                    Form::Opening(first),
-                )
-            }
-            // A parameter cannot be assigned to.
-            Rust => (
-                rest.replacen('{', &format!("{{ let {first}"), 1),
-                Form::Fixed,
+    /// The function begins with one more statement, and the rest stays.
+    fn preceded(&self, function: &Function, first: String) -> Option<Edit> {
+        let mut edit = self.emptied(function, "")?;
+        matches!(edit.form, Form::Opening(_)).then_some(())?;
+        let line = self.source.line_span(self.source.line(edit.span.start));
+        edit.span.end = line.end.min(edit.span.end);
+        let rest = self.source.slice(edit.span);
+        edit.after = match self.language {
+            Python => format!(
+                "{first}\n{}{rest}",
+                self.source.slice(Span {
+                    end: edit.span.start,
+                    ..line
+                })
             ),
-            _ => (
-                rest.replacen('{', &format!("{{ {first}"), 1),
-                Form::Opening(first),
-            ),
+            _ => rest.replacen('{', &format!("{{ {first}"), 1),
         };
         Some(Edit {
-            span,
-            after,
-            form,
-            body,
+            form: Form::Opening(first),
+            ..edit
         })
+    }
+
+    /// The function begins by putting another value in one of its parameters.
+    pub fn with_ignored(&self, function: &Function, parameter: &str, value: &str) -> Option<Edit> {
+        match self.language {
+            // A parameter cannot be assigned to.
+            Rust => {
+                (self.preceded(function, format!("let {parameter} = {value};"))).map(|it| Edit {
+                    form: Form::Fixed,
+                    ..it
+                })
+            }
+            _ => self.preceded(function, format!("{parameter} = {value};")),
+        }
+    }
+
+    /// The function always fails.
+    pub fn failing(&self, function: &Function) -> Option<Edit> {
+        let first = match self.language {
+            Python => "raise RuntimeError()",
+            Typescript => "throw new Error();",
+            Rust => "panic!();",
+            Go => "panic(0);",
+            // Java refuses code that cannot be reached.
+            Java => "if (true) throw new IllegalStateException();",
+        };
+        self.preceded(function, first.to_owned())
+    }
+
+    /// Another value of the same type, which is not empty unless it is a truth.
+    pub fn spoilt(&self, value: &Expr, shape: Shape) -> Option<String> {
+        let text = self.source.slice(value.span);
+        Some(match (shape, self.language) {
+            (Shape::Truth, _) => self.negated(value),
+            (Shape::Fraction, Rust) => format!("(({text}) + 1.0)"),
+            (Shape::Whole | Shape::Fraction, _) => format!("(({text}) + 1)"),
+            (Shape::Text, Rust) if matches!(value.kind, Kind::Text(_)) && text.ends_with('"') => {
+                "\"?\"".to_owned()
+            }
+            (Shape::Text, Rust) => format!("format!(\"{{}}?\", {text})"),
+            (Shape::Text, _) => format!("(({text}) + \"?\")"),
+            (Shape::List, Python) => format!("(({text}) * 2)"),
+            (Shape::List, Typescript) => format!("({text}).flatMap((it) => [it, it])"),
+            (Shape::List, _) => return None,
+        })
+    }
+
+    pub fn shape(&self, declared: Type) -> Option<Shape> {
+        match self.empty_value(Some(declared))?.as_str() {
+            "false" | "False" => Some(Shape::Truth),
+            "0" => Some(Shape::Whole),
+            "0.0" => Some(Shape::Fraction),
+            "\"\"" | "String::new()" => Some(Shape::Text),
+            "[]" => Some(Shape::List),
+            _ => None,
+        }
     }
 
     /// What stands in the place of a statement that is gone.
@@ -279,9 +309,24 @@ impl Module {
     }
 }
 
+/// The type of what a function's `return` gives: `T` for an `async` one that declares `Promise<T>`.
+pub fn awaited_type(function: &Function) -> Option<Type<'_>> {
+    match function.return_type()? {
+        declared if function.is_async && declared.head() == "Promise" => {
+            declared.arguments().next()
+        }
+        declared => Some(declared),
+    }
+}
+
 impl LanguageId {
     /// Whether the compiler refuses a local variable that nothing reads.
     pub fn refuses_unused(self) -> bool {
+        self == Go
+    }
+
+    /// Whether a loop over null runs no round, and does not fail.
+    pub fn walks_null(self) -> bool {
         self == Go
     }
 }

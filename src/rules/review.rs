@@ -210,6 +210,7 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
         repair: None,
         copy: None,
         unobserved: None,
+        fault: None,
         flags: Vec::new(),
         advisories: Vec::new(),
         waiver: None,

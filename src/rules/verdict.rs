@@ -42,6 +42,8 @@ pub struct Verdict {
     pub copy: Option<Copied>,
     /// The part that its witness or its `unchecked-claim` note names.
     pub unobserved: Option<Unobserved>,
+    /// What its witness says of a function as a whole.
+    pub fault: Option<Fault>,
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
     pub flags: Vec<RaisedFlag>,
     pub advisories: Vec<Note>,
@@ -66,6 +68,21 @@ pub struct Ruling {
     pub is_negative: bool,
     /// What could not be followed, and where, for a check that looked weak.
     pub lost: Option<(Step, Option<Place>)>,
+}
+
+/// A witness as a bug to plant. With no name, it is about the function that the test's title means.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Fault {
+    AlwaysFails(Option<String>),
+    /// Code that makes or uses this class is wrong.
+    InUserOf(String),
+    NoAnswer(Option<String>),
+    WrongAnswer {
+        function: Option<String>,
+        field: Option<String>,
+        /// The test shows that it is true or false.
+        is_verdict: bool,
+    },
 }
 
 /// A function that a test file defines and tests in place of the project's.

@@ -40,6 +40,8 @@ pub enum Form {
     Statement,
     /// The statements of a function, which this one goes before.
     Opening(String),
+    /// Several pieces, in order, which one switch changes together.
+    Each(Vec<Edit>),
     /// A declaration, which no switch can choose.
     Fixed,
 }
@@ -68,6 +70,37 @@ struct Wrap {
 }
 
 impl Edit {
+    /// Several edits of one function as one. Any that lies within another is left out.
+    pub fn together(source: &Source, mut parts: Vec<Edit>) -> Option<Edit> {
+        parts.sort_by_key(|it| it.span.start);
+        parts.dedup_by(|next, last| next.span.start < last.span.end);
+        let (start, body) = (parts.first()?.span.start, parts[0].body);
+        let (mut after, mut end) = (String::new(), start);
+        for part in &parts {
+            after += &part.within(
+                source,
+                Span {
+                    start: end,
+                    ..part.span
+                },
+            );
+            end = part.span.end;
+        }
+        Some(Edit {
+            span: Span { start, end },
+            after,
+            form: Form::Each(parts),
+            body,
+        })
+    }
+
+    fn parts(&self) -> &[Edit] {
+        match &self.form {
+            Form::Each(parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     /// The file with this bug alone, and no switch.
     pub fn applied(&self, source: &Source) -> String {
         self.within(source, whole(source))
@@ -89,6 +122,7 @@ impl Edit {
     pub fn can_be_switched(&self, language: LanguageId) -> bool {
         match self.form {
             Form::Fixed => false,
+            Form::Each(ref parts) => parts.iter().all(|it| it.can_be_switched(language)),
             // Go has no conditional expression.
             Form::Value { statement, is_pure } if language == Go => statement.is_some() || is_pure,
             _ => true,
@@ -121,6 +155,10 @@ pub fn weave(
         Python | Rust => "mirror_audit_bug".to_owned(),
         _ => format!("mirrorAuditBug{}", wiring.file),
     };
+    let parts = edits
+        .iter()
+        .flat_map(|&(number, edit)| edit.parts().iter().map(move |it| (number, it)));
+    let edits = &Vec::from_iter(parts);
     let mut wraps = definitions(language, source, edits, wiring, &name);
     let first = wraps.len();
     for &(number, edit) in edits {

@@ -95,6 +95,8 @@ pub enum Term {
     Clamp,
     /// Gives its object, or else its argument.
     Fallback,
+    /// Says on which system or in which build the code runs.
+    Platform,
 
     /// Starts a process, which may run any of the project's programs.
     Spawn,

@@ -16,9 +16,16 @@
 //! | `swapped` | `total >= 300` | `not (total >= 300)` |
 //!
 //! `relevance.rs` asks the function's summary which code bears on its answer or its effects.
-//! `finder.rs` and `parts.rs` find the bugs in that code, and this file keeps the likeliest survivor of each kind.
+//! `finder.rs` walks that code; `effects.rs`, `conditions.rs` and `parts.rs` find its bugs, but for those
+//! that `idle.rs` shows to change nothing. `choice.rs` keeps the likeliest survivor of each kind.
 
+mod choice;
+mod conditions;
+mod effects;
+mod faults;
 mod finder;
+mod hazards;
+mod idle;
 pub mod outcome;
 mod parts;
 mod relevance;
@@ -30,9 +37,10 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::finder::{Candidate, Finder, Likelihood};
-use self::relevance::Hazards;
-use crate::base::ids::{BugKind, CaseKind, Ground, LanguageId, MirrorKind};
+use self::choice::Planner;
+use self::finder::{Candidate, Likelihood};
+use self::hazards::Hazards;
+use crate::base::ids::{BugKind, CaseKind, LanguageId};
 use crate::base::place::{Place, Warning, WarningKind};
 use crate::base::source::{Span, legible};
 use crate::eval::Reader;
@@ -40,13 +48,11 @@ use crate::eval::value::Site;
 use crate::lang::ir::{Kind, Module};
 use crate::lang::switch::{Edit, Form};
 use crate::model::functions::Callee;
-use crate::model::graph::locate::{locate, with_reader};
+use crate::model::graph::locate::locate;
 use crate::project::Project;
 use crate::rules::cases::model::{Case, Subject, impossibility};
 use crate::rules::functions::{Survey, Watch, Watched};
-use crate::rules::verdict::Verdict;
 
-const MOST_IN_A_FUNCTION: usize = 5;
 /// Folders of code that is not shipped. It gets bugs only if `--impl` names it.
 const ASIDE: [&str; 6] = ["docs", "doc", "examples", "benches", "benchmarks", "fuzz"];
 
@@ -84,6 +90,8 @@ pub struct Claim {
     /// By its place in the audit.
     pub test: usize,
     pub bug: Option<PlantedBug>,
+    /// The bug is on only some of its function's paths, so it shows nothing unless the test takes one.
+    pub is_partial: bool,
 }
 
 #[derive(Default)]
@@ -320,183 +328,4 @@ fn callee<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Callee
         frame: found.frame,
         class: found.class,
     })
-}
-
-/// Plans for one file.
-struct Planner<'p> {
-    project: &'p Project<'p>,
-    module: &'p Module,
-    tests: &'p [Verdict],
-    focus: Option<&'p dyn Focus>,
-    hazards: &'p Hazards,
-    witnesses: &'p [Claim],
-}
-
-impl Planner<'_> {
-    fn file(&self, functions: &[&Watched], subjects: &[&Subject]) -> Vec<Vec<PlantedBug>> {
-        let (module, path) = (self.module, &self.module.source.path);
-        let implied = |subject: &&Subject| {
-            let bugs = subject
-                .cases
-                .iter()
-                .filter_map(|it| PlantedBug::of_case(module, &subject.title, it));
-            bugs.collect::<Vec<_>>()
-        };
-        let foreseen: Vec<_> = subjects.iter().flat_map(implied).collect();
-        let mut all = with_reader(self.project, path, module.language, |reader| {
-            let each = functions.iter().filter_map(|function| {
-                let (callee, words) = (
-                    callee(reader, path, function.span)?,
-                    self.words_of_callers(function),
-                );
-                let found = Finder::new(reader, callee, self.hazards, &words).candidates(function);
-                Some(self.choose(function, found, &foreseen))
-            });
-            each.collect::<Vec<_>>()
-        });
-        for mut bugs in subjects.iter().filter(|it| it.is_schema()).map(implied) {
-            bugs.sort_by_key(|it| {
-                (
-                    !self.is_changed(it.edit.span),
-                    it.prediction != Prediction::Survives,
-                )
-            });
-            bugs.truncate(1);
-            all.push(bugs);
-        }
-        all
-    }
-
-    fn is_changed(&self, span: Span) -> bool {
-        let source = &self.module.source;
-        let mut lines = (source.line(span.start)..=source.line(span.end))
-            .map(|it| source.slice(source.line_span(it)));
-        self.focus
-            .is_none_or(|focus| lines.any(|it| focus.holds_line(&source.path, it)))
-    }
-
-    /// Every word in the tests that call a function. What they never name, they are unlikely to check.
-    fn words_of_callers(&self, function: &Watched) -> FxHashSet<&str> {
-        let tests = function.tests.iter().map(|&it| &self.tests[it]);
-        let words = tests.filter_map(|test| {
-            let path = self
-                .project
-                .layout
-                .options
-                .current_dir
-                .join(&test.place.path);
-            let module = self.project.module(&crate::base::files::normalise(&path))?;
-            let [first, last] =
-                [test.place.line, test.end_line].map(|it| module.source.line_span(it));
-            Some(module.words(Span {
-                end: last.end,
-                ..first
-            }))
-        });
-        words.flatten().collect()
-    }
-
-    fn choose(
-        &self,
-        function: &Watched,
-        found: Vec<Candidate>,
-        foreseen: &[PlantedBug],
-    ) -> Vec<PlantedBug> {
-        let mut ranked = Vec::new();
-        for found in found {
-            let is_same = |it: &&PlantedBug| it.kind == found.kind && found.is_implied_by(&it.edit);
-            let prediction = foreseen
-                .iter()
-                .find(is_same)
-                .map(|it| it.prediction.clone());
-            let prediction = prediction
-                .or((found.likelihood == Likelihood::Foreseen).then_some(Prediction::Survives));
-            let likelihood = match prediction {
-                Some(Prediction::Survives) => Likelihood::Foreseen,
-                Some(_) => Likelihood::Unlikely,
-                None => found.likelihood,
-            };
-            let mut claimed = self.witnesses.iter().filter_map(|it| it.bug.as_ref());
-            let is_claimed = claimed.any(|it| it.file == function.file && it.edit == found.edit);
-            let rank = (
-                found.kind != BugKind::Emptied,
-                !self.is_changed(found.edit.span),
-                !is_claimed,
-                likelihood,
-                !found.is_conditional,
-            );
-            // Tests tend to cover what comes first.
-            ranked.push((
-                rank,
-                std::cmp::Reverse(found.edit.span.start),
-                found,
-                prediction,
-            ));
-        }
-        ranked.sort_by_key(|it| (it.0, it.1));
-        let mut kinds = FxHashSet::default();
-        // A test that notices a subtler bug in a condition also notices its being turned round.
-        let is_subtle = |it: &&Candidate| {
-            matches!(it.kind, BugKind::Boundary | BugKind::LostGuard) && kinds.insert(it.kind)
-        };
-        let subtle: Vec<_> = ranked
-            .iter()
-            .map(|it| &it.2)
-            .filter(is_subtle)
-            .map(|it| it.edit.span)
-            .collect();
-        let is_outdone = |it: &Candidate| {
-            it.kind == BugKind::Swapped && subtle.iter().any(|&span| it.edit.span.contains(span))
-        };
-        kinds.clear();
-        ranked.retain(|it| !is_outdone(&it.2) && kinds.insert(it.2.kind));
-        let signature = impossibility(Site {
-            module: self.module,
-            span: function.span,
-        });
-        let each = ranked
-            .into_iter()
-            .take(MOST_IN_A_FUNCTION)
-            .map(|(.., found, prediction)| {
-                let bug = PlantedBug::new(self.module, &function.name, found);
-                PlantedBug {
-                    prediction: prediction.unwrap_or_else(|| self.predict(function, bug.kind)),
-                    callers: if function.status == Watch::Tested {
-                        function.tests.clone()
-                    } else {
-                        function.mirrors.clone()
-                    },
-                    impossible: bug
-                        .impossible
-                        .clone()
-                        .or(signature.clone().filter(|_| bug.kind == BugKind::Emptied)),
-                    ..bug
-                }
-            });
-        each.collect()
-    }
-
-    fn predict(&self, function: &Watched, kind: BugKind) -> Prediction {
-        let mut tests = function.tests.iter().map(|&it| &self.tests[it]);
-        let expects_a_value = |test: &&Verdict| {
-            test.rulings
-                .iter()
-                .any(|it| it.cause == Ok(Ground::ExpectedValue) && !it.is_negative)
-        };
-        match function.status {
-            Watch::Untested => Prediction::Survives,
-            Watch::MirrorsOnly
-                if kind != BugKind::Emptied && tests.all(|it| it.kind != Some(MirrorKind::Pin)) =>
-            {
-                Prediction::Survives
-            }
-            Watch::Tested
-                if kind == BugKind::Emptied
-                    && let Some(test) = tests.find(expects_a_value) =>
-            {
-                Prediction::Caught(test.name.clone(), test.place.clone())
-            }
-            _ => Prediction::Unknown,
-        }
-    }
 }

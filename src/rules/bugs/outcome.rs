@@ -42,6 +42,8 @@ pub enum Obstacle {
     NotPlantable,
     #[strum(to_string = "the runner cannot run that test by itself")]
     NoSuchTest,
+    #[strum(to_string = "the test takes a path on which no bug could be planted")]
+    OtherPath,
 }
 
 /// A test that ran, as the audit knows it if it does.
@@ -60,6 +62,20 @@ pub struct Trial {
     pub tests: Vec<TestRun>,
     pub timed_out: bool,
     pub obstacle: Option<Obstacle>,
+}
+
+impl From<Obstacle> for Trial {
+    fn from(obstacle: Obstacle) -> Self {
+        let outcome = match obstacle {
+            Obstacle::Build => Outcome::NotBuilt,
+            _ => Outcome::NotRun,
+        };
+        Trial {
+            outcome,
+            obstacle: Some(obstacle),
+            ..Trial::default()
+        }
+    }
 }
 
 #[derive(Default)]

@@ -1,7 +1,9 @@
 //! Finds the ways to make one computed value wrong, so that the code still builds.
 
 use super::finder::{Context, Finder, Likelihood};
-use super::relevance::{chain_is_incidental, is_incidental, is_place, meaning};
+use super::hazards::is_place;
+use super::idle::is_limit;
+use super::relevance::{chain_is_incidental, has_word, is_incidental, meaning};
 use crate::base::ids::BugKind;
 use crate::base::naming;
 use crate::base::source::Span;
@@ -15,24 +17,10 @@ use crate::rules::cases::model::quote;
 use crate::rules::functions::Watched;
 
 /// Words in the names of fields and arguments that hold only wording or the time of day.
-const UNCHECKABLE: [&str; 16] = [
-    "message",
-    "msg",
-    "description",
-    "help",
-    "detail",
-    "reason",
-    "hint",
-    "timestamp",
-    "at",
-    "time",
-    "duration",
-    "timeout",
-    "stacklevel",
-    "encoding",
-    "style",
-    "now",
-];
+const UNCHECKABLE: &str = "message msg description help detail reason hint timestamp at time duration \
+    timeout stacklevel encoding now ctx";
+/// Words in the names of what is only for the eye.
+const COSMETIC: &str = "display style color colour icon emoji";
 
 impl<'a> Finder<'_, 'a> {
     pub fn wrong_parts(&mut self, code: &'a Expr, context: Context) {
@@ -205,6 +193,9 @@ impl<'a> Finder<'_, 'a> {
         }
         // `at + 1` steps through a sequence, and any test of it fails.
         let is_step = matches!(right.kind, Kind::Number(1.0));
+        if is_step && context.is_condition {
+            return;
+        }
         let likelihood = if is_step {
             Likelihood::Unlikely
         } else {
@@ -228,37 +219,20 @@ impl<'a> Finder<'_, 'a> {
 
     /// `given or default`, where both sides may have a value.
     fn fallback(&mut self, code: &Expr, sides: &[Expr], context: Context) {
+        // Two truths may stand in either order.
         let is_lookup = |it: &Expr| match &it.kind {
-            Kind::Call(call) => !call.is_construction,
-            kind => matches!(kind, Kind::Name(_) | Kind::Member(_) | Kind::Index(_)),
-        };
-        let asks = |it: &Expr| {
-            it.as_decorator()
-                .0
-                .last_name()
-                .and_then(|it| naming::words(it).next())
-                .is_some_and(|it| {
-                    [
-                        "is",
-                        "has",
-                        "isinstance",
-                        "can",
-                        "should",
-                        "any",
-                        "all",
-                        "startswith",
-                        "endswith",
-                        "includes",
-                        "test",
-                        "starts",
-                        "ends",
-                    ]
-                    .contains(&it.as_str())
-                })
+            Kind::Call(call) => has_word(
+                call.callee.last_name().unwrap_or_default(),
+                "get getenv getattr find lookup",
+            ),
+            Kind::Name(_) | Kind::Member(_) => {
+                !has_word(it.last_name().unwrap_or_default(), "is has can should")
+            }
+            kind => matches!(kind, Kind::Index(_)),
         };
         if let [left, right] = sides
             && !self.module.language.semantics().is_statically_typed
-            && sides.iter().all(|it| is_lookup(it) && !asks(it))
+            && sides.iter().all(is_lookup)
         {
             self.swap(code, [left, right], context);
         }
@@ -266,10 +240,7 @@ impl<'a> Finder<'_, 'a> {
 
     fn swap(&mut self, code: &Expr, [left, right]: [&Expr; 2], context: Context) {
         let (first, second) = (self.text(left.span), self.text(right.span));
-        let between = self.text(Span {
-            start: left.span.end,
-            end: right.span.start,
-        });
+        let between = self.between(left.span.end, right.span.start);
         let after = self.replaced(
             code.span,
             Span {
@@ -295,11 +266,8 @@ impl<'a> Finder<'_, 'a> {
             Kind::Member(member) => Some(&member.0),
             _ => None,
         };
-        let is_limit = |it: &Expr| {
-            matches!(it.kind, Kind::Number(_)) || it.last_name().is_some_and(naming::is_constant)
-        };
         let arguments: Vec<_> = call.arguments.iter().map(|it| &it.value).collect();
-        let kept = match (meaning(self.module, call), owner, &arguments[..]) {
+        let kept = match (meaning(self.module, &call.callee), owner, &arguments[..]) {
             (Some(Term::Tidy), Some(owner), []) => owner,
             (Some(Term::Tidy), _, [only])
                 if owner.is_none() || self.module.language.refuses_unused() =>
@@ -318,6 +286,15 @@ impl<'a> Finder<'_, 'a> {
             }
             _ => return,
         };
+        // No test hands `os.environ["TERM"].lower()` its capitals, or `" ".join(words).strip()` its spaces.
+        if kept.as_decorator().0.last_name() == Some("join")
+            || self
+                .module
+                .words(kept.span)
+                .any(|it| has_word(it, "env environ getenv"))
+        {
+            return;
+        }
         let text = self.text(kept.span);
         let is_loose = matches!(kept.kind, Kind::Op(..) | Kind::Branch(_) | Kind::Await(_))
             && self.module.bare_condition(kept.span) == text;
@@ -358,7 +335,7 @@ impl<'a> Finder<'_, 'a> {
     pub fn wrong_arguments(&mut self, call: &'a Call, context: Context) {
         let collaborator = self
             .collaborator(call)
-            .filter(|_| meaning(self.module, call).is_none());
+            .filter(|_| meaning(self.module, &call.callee).is_none());
         for (at, argument) in call
             .arguments
             .iter()
@@ -492,10 +469,11 @@ impl<'a> Finder<'_, 'a> {
                 | Kind::Branch(_)
         ) && value.any(is_variable);
         let names = || name.into_iter().chain(value.last_name());
-        let is_uncheckable = names().any(|it| is_incidental(it) || is_place(it))
+        let is_uncheckable = names()
+            .any(|it| is_incidental(it) || is_place(it) || has_word(it, COSMETIC))
             || names()
                 .filter_map(|it| naming::words(it).last())
-                .any(|it| UNCHECKABLE.contains(&it.as_str()) || it == "ctx");
+                .any(|it| has_word(&it, UNCHECKABLE));
         let empty = match declared {
             // A type from another file may have no name in this one.
             Some((declared, module)) => module

@@ -1,116 +1,136 @@
-//! Which code is worth a bug, and which must never have one.
+//! Which code is worth a bug: not logging, wording or upkeep, and nothing on which no answer rests.
 
-use std::path::PathBuf;
+use rustc_hash::FxHashSet;
 
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::idle::is_empty;
 use crate::base::naming;
 use crate::base::source::Span;
-use crate::eval::value::Site;
-use crate::lang::ir::{Call, Expr, Kind, Module};
+use crate::lang::ir::{Expr, Function, Kind, Module, results};
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::model::functions::{Flow, Options};
-use crate::model::graph::locate::with_reader;
-use crate::project::Project;
-use crate::rules::functions::Watched;
+use crate::model::functions::Flow;
+use crate::rules::functions::{Watch, Watched};
 
 /// Words in the names of code that no test should have to pin.
-const INCIDENTAL: [&str; 40] = [
-    "log",
-    "logs",
-    "logger",
-    "logging",
-    "logf",
-    "slog",
-    "debug",
-    "debugf",
-    "dbg",
-    "trace",
-    "tracing",
-    "span",
-    "verbose",
-    "warn",
-    "warning",
-    "warnings",
-    "deprecated",
-    "deprecation",
-    "eprintln",
-    "repr",
-    "metric",
-    "metrics",
-    "telemetry",
-    "progress",
-    "spinner",
-    "elapsed",
-    "sleep",
-    "delay",
-    "jitter",
-    "cache",
-    "cached",
-    "memo",
-    "pool",
-    "capacity",
-    "reserve",
-    "shrink",
-    "grow",
-    "hint",
-    "dev",
-    "gc",
-];
+const INCIDENTAL: &str = "log logs logger logging logf slog debug debugf dbg trace tracing span verbose \
+    warn warning warnings deprecated deprecation eprintln repr metric metrics telemetry progress spinner \
+    elapsed sleep delay jitter cache cached memo pool capacity reserve shrink grow hint dev gc";
 
 /// Words in the names of calls that only tidy up, which no check of a result can see.
-const UPKEEP: [&str; 11] = [
-    "lock", "unlock", "rlock", "runlock", "acquire", "release", "close", "flush", "drop", "free",
-    "unref",
-];
+const UPKEEP: &str = "lock unlock rlock runlock acquire release close flush drop free unref";
+
+/// Whether a name or some code has one of these words.
+pub fn has_word(name: &str, words: &str) -> bool {
+    naming::words(name).any(|word| words.split(' ').any(|it| it == word))
+}
 
 /// `logger.info`, `self._cache` or `DEBUG`.
 pub fn is_incidental(name: &str) -> bool {
-    naming::words(name).any(|word| INCIDENTAL.contains(&word.as_str()))
-}
-
-/// `log_request` is incidental, but `read_audit_log` gives an answer on which its callers rely.
-pub fn is_incidental_function(name: &str, answers: bool) -> bool {
-    // Any hash is a correct one, and a cache may always miss.
-    let is_free = |word: compact_str::CompactString| {
-        [
-            "cache", "cached", "repr", "hint", "capacity", "debug", "delay", "jitter",
-        ]
-        .contains(&word.as_str())
-    };
-    matches!(name, "__hash__" | "hashCode" | "hash")
-        || if answers {
-            naming::words(name).any(is_free)
-        } else {
-            is_incidental(name)
-        }
-}
-
-/// Whether a name is that of a path or an address. A wrong one could lead out of the scratch copy.
-pub fn is_place(name: &str) -> bool {
-    const PLACES: [&str; 14] = [
-        "path",
-        "paths",
-        "dir",
-        "directory",
-        "folder",
-        "root",
-        "home",
-        "cwd",
-        "file",
-        "filename",
-        "url",
-        "host",
-        "endpoint",
-        "port",
-    ];
-    naming::words(name).any(|word| PLACES.contains(&word.as_str()))
+    has_word(name, INCIDENTAL)
 }
 
 pub fn is_upkeep(name: &str) -> bool {
-    naming::words(name).any(|word| UPKEEP.contains(&word.as_str()))
+    has_word(name, UPKEEP)
+}
+
+/// The functions of one file that serve only logs and messages.
+#[derive(Default)]
+pub struct Wording<'m> {
+    /// The names that stand nowhere but in a log or an error.
+    names: FxHashSet<&'m str>,
+    /// The functions that give nothing, and do nothing but log or serve a pool.
+    helpers: FxHashSet<&'m str>,
+    /// Each `impl Debug`.
+    blocks: Vec<Span>,
+}
+
+impl<'m> Wording<'m> {
+    pub fn of(module: &'m Module) -> Self {
+        let (mut wording, mut used) = (Wording::default(), FxHashSet::default());
+        let mut defined = Vec::new();
+        let mut visit = |part: &'m Expr| {
+            match &part.kind {
+                Kind::Call(_) if is_aside(module, part) => {
+                    wording.names.extend(module.words(part.span));
+                    return false;
+                }
+                // The name in a definition is no use of it.
+                Kind::Bind(bind) if bind.function().is_some() => defined.push(bind.target.span),
+                Kind::Function(function) if only_logs(function) => {
+                    _ = wording.helpers.insert(&function.name)
+                }
+                Kind::Class(class)
+                    if class.bases.iter().any(|it| it.last_name() == Some("Debug")) =>
+                {
+                    wording.blocks.push(class.span)
+                }
+                _ if defined.last() == Some(&part.span) => {}
+                _ => used.extend(part.last_name()),
+            }
+            true
+        };
+        module
+            .root
+            .statements
+            .iter()
+            .for_each(|it| it.walk(&mut visit));
+        wording.names.retain(|it| !used.contains(it));
+        wording
+    }
+
+    /// Whether a statement calls one of these functions.
+    pub fn is_called_by(&self, module: &Module, statement: Span) -> bool {
+        let name = module
+            .callee_spelling(statement)
+            .rsplit(['.', ':', ' '])
+            .next();
+        name.is_some_and(|it| self.helpers.contains(it))
+    }
+
+    /// `log_request` is incidental, but `read_audit_log` gives an answer on which its callers rely.
+    pub fn holds(&self, function: &Function, watched: &Watched) -> bool {
+        let name = function.name.as_str();
+        let owner = watched.name.strip_suffix(name).unwrap_or_default();
+        // Another file may well use a `name` or a `String` that this one only logs.
+        let is_only_logged = self.names.contains(name)
+            && naming::words(name).count() > 2
+            && watched.status != Watch::Tested;
+        let is_named_so = match results(function).into_iter().all(is_empty) {
+            true => is_incidental(name),
+            // A cache may always miss.
+            false => has_word(name, "cache cached repr hint capacity debug delay jitter"),
+        };
+        is_only_logged
+            || self.helpers.contains(name)
+            || is_named_so
+            // Any hash is a correct one.
+            || matches!(name, "__hash__" | "hashCode" | "hash")
+            || naming::is_error(owner) && has_word(name, "init fmt error str string message description")
+            || self.blocks.iter().any(|it| it.contains(function.span))
+    }
+}
+
+fn only_logs(function: &Function) -> bool {
+    let is_log =
+        |part: &Expr| matches!(&part.kind, Kind::Discard(inner) if chain_is_incidental(inner));
+    let acts = |part: &Expr| match &part.kind {
+        Kind::Discard(_) => !is_log(part),
+        Kind::Bind(bind) => {
+            !matches!(bind.target.kind, Kind::Name(_))
+                || part.any(|it| matches!(it.kind, Kind::Call(_)))
+        }
+        kind => matches!(kind, Kind::Raise(_) | Kind::Assert(_) | Kind::Yield(_)),
+    };
+    results(function).into_iter().all(is_empty)
+        && function.body.any(is_log)
+        && !function.body.any(acts)
+}
+
+/// A call that logs, sleeps or makes an error, whose arguments are only wording.
+pub fn is_aside(module: &Module, code: &Expr) -> bool {
+    chain_is_incidental(code)
+        || matches!(&code.kind, Kind::Call(call)
+            if call.callee.last_name().is_some_and(naming::is_error) || meaning(module, &call.callee) == Some(Term::Message))
 }
 
 /// Whether any name in a chain such as `self.logger.bind(id).info` is incidental.
@@ -126,10 +146,10 @@ pub fn chain_is_incidental(code: &Expr) -> bool {
     }
 }
 
-/// What the vocabulary says of a call: by its last two names, or else by its last.
-pub fn meaning(module: &Module, call: &Call) -> Option<Term> {
-    let name = call.callee.last_name()?.trim_end_matches('!');
-    let owner = match &call.callee.kind {
+/// What the vocabulary says of a name: by its last two parts, or else by its last.
+pub fn meaning(module: &Module, code: &Expr) -> Option<Term> {
+    let name = code.last_name()?.trim_end_matches('!');
+    let owner = match &code.kind {
         Kind::Member(member) => member.0.last_name(),
         Kind::Path(names) => names.iter().rev().nth(1).map(|it| it.as_str()),
         _ => None,
@@ -176,90 +196,5 @@ impl Relevance {
         from.iter()
             .take_while(|it| it.start < code.end)
             .any(|it| code.contains(*it))
-    }
-}
-
-/// The code that decides what is deleted, killed or started, and whether it is.
-#[derive(Default)]
-pub struct Hazards(FxHashMap<PathBuf, Vec<Span>>);
-
-impl Hazards {
-    /// That of every function which names such a call, through the functions that it calls in turn.
-    pub fn of(project: &Project, functions: &[Watched]) -> Self {
-        let files: Vec<_> = functions
-            .chunk_by(|one, next| one.file == next.file)
-            .collect();
-        let each = files.par_iter().filter_map(|functions| {
-            let (file, module) = (&functions[0].file, project.module(&functions[0].file)?);
-            let words = |span| module.words(span).collect::<FxHashSet<_>>();
-            let mut signs = words(Span {
-                start: 0,
-                end: module.source.text.len() as u32,
-            });
-            signs.retain(|it| {
-                matches!(
-                    term(module.language, Position::Planting, it),
-                    Some(Term::Destroy | Term::Spawn | Term::MayDestroy)
-                )
-            });
-            (!signs.is_empty()).then_some(())?;
-            Some(with_reader(project, file, module.language, |reader| {
-                let mut found = Hazards::default();
-                for function in functions
-                    .iter()
-                    .filter(|it| !words(it.span).is_disjoint(&signs))
-                {
-                    if let Some(callee) = super::callee(reader, file, function.span) {
-                        found.add(&mut Flow::new(reader, callee));
-                    }
-                }
-                found
-            }))
-        });
-        let mut all = Hazards::default();
-        for (file, spans) in each.flat_map_iter(|it| it.0).collect::<Vec<_>>() {
-            all.0.entry(file).or_default().extend(spans);
-        }
-        all
-    }
-
-    /// Says whether the function deletes or kills.
-    pub fn add(&mut self, flow: &mut Flow) -> bool {
-        let (mut roots, mut destroys) = (Options::default(), false);
-        for effect in flow.effects() {
-            let call = flow.called(effect.value).unwrap_or_default();
-            let spelt = effect
-                .site
-                .module
-                .callee_spelling(effect.site.span)
-                .replace("::", ".");
-            let owner = spelt.rsplit('.').nth(1).unwrap_or_default();
-            let ask = |name: &str| term(effect.site.module.language, Position::Planting, name);
-            match ask(&format!("{owner}.{call}")).or_else(|| ask(call)) {
-                Some(Term::Destroy) => {
-                    destroys = true;
-                    roots
-                        .conditions
-                        .extend(effect.guards.into_iter().chain(flow.refusals()));
-                }
-                Some(Term::Spawn) => {}
-                _ => continue,
-            }
-            roots.values.extend(flow.given_to(effect.value));
-        }
-        for value in flow.inputs(&roots).values {
-            let Site { module, span } = flow.site(value);
-            self.0
-                .entry(module.source.path.clone())
-                .or_default()
-                .push(span);
-        }
-        destroys
-    }
-
-    /// Whether a change of this code could change what is deleted, killed or started.
-    pub fn touch(&self, module: &Module, code: Span) -> bool {
-        let mut spans = self.0.get(&module.source.path).into_iter().flatten();
-        spans.any(|it| code.contains(*it))
     }
 }

@@ -1,23 +1,28 @@
-//! Turns what the audit says that a test lets through into a bug, where that can be planted.
+//! Finds the function that a witness is about, and plants the witness there.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
+use compact_str::CompactString;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::finder::{Candidate, Context, Finder, Likelihood};
-use super::relevance::Hazards;
+use super::finder::{Candidate, Finder};
+use super::hazards::Hazards;
+use super::relevance::has_word;
 use super::{Claim, Focus, PlantedBug, Prediction, callee};
 use crate::base::files::normalise;
 use crate::base::ids::{BugKind, MirrorKind};
+use crate::base::naming;
 use crate::base::source::Span;
-use crate::lang::ir::{Expr, Kind, Operator};
-use crate::lang::switch::Form;
+use crate::lang;
 use crate::model::graph::locate::with_reader;
 use crate::project::Project;
 use crate::rules::functions::{Survey, Watched};
-use crate::rules::observed::{Bug, Unobserved};
-use crate::rules::verdict::Verdict;
+use crate::rules::observed::Bug;
+use crate::rules::verdict::{Fault, Verdict};
+
+type Words = FxHashSet<CompactString>;
 
 /// With a focus, those of the tests that changed or that are about a function which did.
 pub fn claims(
@@ -37,34 +42,149 @@ pub fn claims(
         };
         focus.is_none_or(|it| lines(it).is_some())
     };
+    let index = std::sync::LazyLock::new(|| Index::new(project, &survey.functions));
     let tests = survey.audit.tests.par_iter().enumerate();
     let accused =
         tests.filter(|(_, it)| it.kind == Some(MirrorKind::Hollow) || it.unobserved.is_some());
     let each = accused.filter_map(|(at, test)| {
-        let holds = |part: &Unobserved, it: &Watched| {
-            it.place.path == part.path && it.span.contains(part.span)
-        };
-        let target = (test.unobserved.as_ref())
-            .and_then(|part| Some((part, survey.functions.iter().rfind(|it| holds(part, it))?)));
+        let target = index.target(at, test);
         let is_in_scope = match target {
-            Some((_, function)) => {
+            Some(function) => {
                 is_wanted(&function.file, function.span) || focus.is_some() && is_changed(test)
             }
             None => is_changed(test),
         };
-        is_in_scope.then(|| Claim {
-            test: at,
-            bug: target.and_then(|(part, function)| plant(project, hazards, part, function)),
+        is_in_scope.then(|| {
+            let is_run = target.is_some_and(|it| it.mirrors.contains(&at))
+                || matches!(
+                    test.fault,
+                    Some(Fault::WrongAnswer {
+                        function: Some(_),
+                        ..
+                    })
+                );
+            let bug = target.and_then(|it| plant(project, hazards, test, it, is_run));
+            let is_spoilt = bug.as_ref().is_some_and(|it| it.kind != BugKind::Emptied);
+            let is_partial = is_run && is_spoilt && test.unobserved.is_none();
+            Claim {
+                test: at,
+                bug,
+                is_partial,
+            }
         })
     });
     each.collect()
 }
 
+/// The functions, by each word of their names and of their files' names.
+struct Index<'i> {
+    project: &'i Project<'i>,
+    functions: &'i [Watched],
+    by_word: FxHashMap<CompactString, Vec<&'i Watched>>,
+}
+
+fn own_name(function: &Watched) -> &str {
+    function.name.rsplit(['.', ':']).next().unwrap_or_default()
+}
+
+/// Those of `test_cart_rules.py` are `cart` and `rules`.
+fn file_words(path: &str) -> Words {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    telling_words(name.split('.').next().unwrap_or(name))
+}
+
+fn telling_words(name: &str) -> Words {
+    const FILLERS: &str = "test tests spec a an the and or to of in on for from with is not";
+    naming::words(name)
+        .filter(|it| !has_word(it, FILLERS))
+        .collect()
+}
+
+impl<'i> Index<'i> {
+    fn new(project: &'i Project<'i>, functions: &'i [Watched]) -> Self {
+        let mut by_word: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for function in functions {
+            let mut words = file_words(&function.place.path);
+            words.extend(telling_words(own_name(function)));
+            words
+                .into_iter()
+                .for_each(|it| by_word.entry(it).or_default().push(function));
+        }
+        Index {
+            project,
+            functions,
+            by_word,
+        }
+    }
+
+    fn target(&self, at: usize, test: &Verdict) -> Option<&'i Watched> {
+        let mut all = self.functions.iter();
+        if let Some(part) = &test.unobserved {
+            return all.rfind(|it| it.place.path == part.path && it.span.contains(part.span));
+        }
+        if let Some(original) = test.copy.as_ref().and_then(|it| it.original.as_ref()) {
+            return all.rfind(|it| {
+                it.place.path == original.path
+                    && (it.place.line..=it.end_line).contains(&original.line)
+            });
+        }
+        let (name, class) = match test.fault.as_ref()? {
+            Fault::InUserOf(class) => (None, Some(class)),
+            Fault::AlwaysFails(name)
+            | Fault::NoAnswer(name)
+            | Fault::WrongAnswer { function: name, .. } => (name.as_deref(), None),
+        };
+        let (title, file) = (telling_words(&test.name), file_words(&test.place.path));
+        let sought = name.map_or_else(|| &title | &file, telling_words);
+        let near = sought
+            .iter()
+            .filter_map(|it| self.by_word.get(it))
+            .flatten();
+        let ranked = near.filter_map(|&function| {
+            (lang::of_path(&function.file)?.id() == test.language).then_some(())?;
+            let (words, own_file) = (
+                telling_words(own_name(function)),
+                file_words(&function.place.path),
+            );
+            let (named, is_called) = (
+                words.intersection(&title).count(),
+                function.mirrors.contains(&at),
+            );
+            let (is_named, is_twin) = (named > 1 && named == words.len(), own_file == file);
+            let fits = match (name, class) {
+                (Some(name), _) => {
+                    own_name(function) == name && (is_called || is_twin || words.len() > 1)
+                }
+                (_, Some(class)) => {
+                    !is_called && !function.name.starts_with(class) && self.names(function, class)
+                }
+                _ => {
+                    is_named
+                        || named > 0 && (is_called || is_twin)
+                        || named > 1 && own_file.is_subset(&file)
+                }
+            };
+            fits.then_some((
+                (is_called && name.is_some(), is_named, is_twin, named),
+                function,
+            ))
+        });
+        let best = ranked.max_by_key(|(rank, it)| (*rank, Reverse((&it.file, it.span))));
+        best.map(|it| it.1)
+    }
+
+    fn names(&self, function: &Watched, class: &str) -> bool {
+        let module = self.project.module(&function.file);
+        module.is_some_and(|it| it.identifiers(function.span).any(|it| it == class))
+    }
+}
+
 fn plant(
     project: &Project,
     hazards: &Hazards,
-    part: &Unobserved,
+    test: &Verdict,
     function: &Watched,
+    is_run: bool,
 ) -> Option<PlantedBug> {
     let module = project.module(&function.file)?;
     let found = with_reader(project, &function.file, module.language, |reader| {
@@ -73,194 +193,45 @@ fn plant(
             FxHashSet::default(),
         );
         let mut finder = Finder::new(reader, callee, hazards, &words);
-        match part.bug {
-            Bug::LostEffect => finder.lose(part.span),
-            Bug::WrongPart | Bug::WrongRequest => finder.make_wrong(part.span),
-            Bug::DroppedArgument => finder.ignore(part.span),
-        }
+        let does = |what: &str| format!("`{}` {what}", function.name);
+        let (found, description) = match (&test.unobserved, &test.fault) {
+            (Some(part), _) => {
+                let found = match part.bug {
+                    Bug::LostEffect => finder.lose(part.span),
+                    Bug::WrongPart | Bug::WrongRequest => finder.make_wrong(part.span),
+                    Bug::DroppedArgument => finder.ignore(part.span),
+                };
+                (found, part.fault())
+            }
+            (_, Some(Fault::NoAnswer(_))) => (finder.do_nothing(), does("gives nothing")),
+            (_, Some(Fault::AlwaysFails(_))) => (finder.fail(), does("always fails")),
+            _ if test.copy.as_ref().is_some_and(|it| it.original.is_some()) => {
+                (finder.fail(), does("always fails"))
+            }
+            (
+                _,
+                Some(Fault::WrongAnswer {
+                    field, is_verdict, ..
+                }),
+            ) if is_run => (
+                finder.give_wrong(field.as_deref(), *is_verdict),
+                does("goes wrong"),
+            ),
+            // No type has to be kept for a test that does not call the function.
+            _ => (
+                finder
+                    .give_wrong(None, false)
+                    .or_else(|| finder.do_nothing()),
+                does("goes wrong"),
+            ),
+        };
+        Some(Candidate {
+            description,
+            ..found?
+        })
     })?;
     Some(PlantedBug {
-        description: part.fault(),
         prediction: Prediction::Survives,
         ..PlantedBug::new(module, &function.name, found)
     })
-}
-
-impl<'a> Finder<'_, 'a> {
-    /// The expressions that hold a span, outermost first.
-    fn around(&self, span: Span) -> Vec<&'a Expr> {
-        let mut path = Vec::new();
-        self.flow.callee().function.body.walk(&mut |part| {
-            path.extend(part.span.contains(span).then_some(part));
-            true
-        });
-        path
-    }
-
-    fn lose(&mut self, effect: Span) -> Option<Candidate> {
-        let is_statement = |it: &&Expr| matches!(it.kind, Kind::Discard(_) | Kind::Bind(_));
-        let statement = self.around(effect).into_iter().rfind(is_statement)?;
-        let (span, module) = (statement.span, self.module);
-        module.stands_apart(span).then_some(())?;
-        self.add(
-            BugKind::LostEffect,
-            Likelihood::Likely,
-            (span, module.without(span)),
-            Form::Statement,
-            String::new(),
-        );
-        self.found.pop()
-    }
-
-    /// Only a bug that keeps the value's type will do, since the test may check that much.
-    fn make_wrong(&mut self, part: Span) -> Option<Candidate> {
-        let path = self.around(part);
-        let code = *path.iter().rfind(|it| it.span == part)?;
-        let is_statement =
-            |it: &&&Expr| matches!(it.kind, Kind::Return(_) | Kind::Discard(_) | Kind::Bind(_));
-        let statement = path
-            .iter()
-            .rfind(is_statement)
-            .filter(|it| !matches!(it.kind, Kind::Bind(_)) && self.module.stands_apart(it.span));
-        let context = Context {
-            statement: statement.map(|it| it.span),
-            matters: true,
-            ..Context::default()
-        };
-        let after = match self.definition(code).kind {
-            // The variable itself changes nowhere else, so no other part goes wrong with this one.
-            _ if self.is_number(code, 0) => format!("(({}) + {})", self.text(part), self.one(code)),
-            Kind::Op(
-                Operator::Not
-                | Operator::Equal
-                | Operator::NotEqual
-                | Operator::Less
-                | Operator::LessEqual
-                | Operator::Greater
-                | Operator::GreaterEqual
-                | Operator::In,
-                _,
-            ) => self.module.negated(code),
-            _ => {
-                self.visit(code, context);
-                let keeps_type =
-                    |it: &Candidate| matches!(it.kind, BugKind::Swapped | BugKind::Boundary);
-                return self.found.drain(..).find(keeps_type);
-            }
-        };
-        // `{ total }` has to become `{ total: ... }`, which is no longer one expression.
-        let is_shorthand = |it: &&Expr| matches!(&it.kind, Kind::Record(record) if record.entries.iter().any(|(key, _)| key.as_ref().is_some_and(|it| it.span == part)));
-        if path.iter().any(is_shorthand) {
-            self.add(
-                BugKind::WrongPart,
-                Likelihood::Likely,
-                (part, format!("{}: {after}", self.text(part))),
-                Form::Fixed,
-                String::new(),
-            );
-        } else {
-            self.add_value(
-                BugKind::WrongPart,
-                Likelihood::Likely,
-                code,
-                after,
-                context,
-                String::new(),
-            );
-        }
-        self.found.pop()
-    }
-
-    /// What a variable was first given, or else the code itself.
-    fn definition(&self, code: &'a Expr) -> &'a Expr {
-        let mut found = None;
-        self.flow.callee().function.body.any(|part| {
-            if let (Kind::Bind(bind), Kind::Name(name)) = (&part.kind, &code.kind)
-                && matches!(&bind.target.kind, Kind::Name(own) if own == name)
-            {
-                found = bind.value.as_ref();
-            }
-            found.is_some()
-        });
-        found.unwrap_or(code)
-    }
-
-    fn is_number(&self, code: &'a Expr, depth: usize) -> bool {
-        let is_text = |it: &Expr| matches!(it.kind, Kind::Text(_) | Kind::List(_));
-        let any = |parts: &mut dyn Iterator<Item = &'a Expr>| {
-            depth < 4 && parts.filter(|it| self.is_number(it, depth + 1)).count() > 0
-        };
-        match &self.definition(code).kind {
-            Kind::Number(_) => true,
-            Kind::Op(_, sides) if sides.iter().any(is_text) => false,
-            Kind::Op(
-                Operator::Subtract | Operator::Multiply | Operator::Divide | Operator::FloorDivide,
-                _,
-            ) => true,
-            Kind::Op(Operator::Add | Operator::Remainder, sides) => any(&mut sides.iter()),
-            Kind::Branch(branch) => {
-                any(&mut branch.arms.iter().map(|it| &it.1).chain(&branch.otherwise))
-            }
-            Kind::Block(block) => any(&mut block.statements.last().into_iter()),
-            Kind::Call(call) => {
-                let mut parts = call.arguments.iter().map(|it| &it.value);
-                let name = call.callee.last_name().unwrap_or_default();
-                ["len", "sum", "round", "count", "div_ceil"].contains(&name)
-                    || ["max", "min"].contains(&name) && any(&mut parts)
-            }
-            _ => false,
-        }
-    }
-
-    /// Rust adds no `1` to a fraction.
-    fn one(&self, code: &'a Expr) -> &'static str {
-        let definition = self.definition(code);
-        let is_fraction = definition
-            .any(|it| matches!(it.kind, Kind::Number(_)) && self.text(it.span).contains('.'));
-        if is_fraction
-            || self
-                .module
-                .words(definition.span)
-                .any(|it| matches!(it, "f32" | "f64"))
-        {
-            "1.0"
-        } else {
-            "1"
-        }
-    }
-
-    /// A parameter is given what it would hold had the test left it out.
-    fn ignore(&mut self, span: Span) -> Option<Candidate> {
-        let function = self.flow.callee().function;
-        let parameter = function
-            .parameters
-            .iter()
-            .find(|it| span.contains(it.pattern.span))?;
-        let mut uses = Vec::new();
-        function.body.walk(&mut |part| {
-            uses.extend(
-                matches!(&part.kind, Kind::Name(name) if parameter.name() == Some(name))
-                    .then_some(part.span),
-            );
-            true
-        });
-        let default = parameter
-            .default
-            .as_ref()
-            .map(|it| self.text(it.span).to_owned());
-        let value =
-            default.or_else(|| self.module.empty_value(Some(parameter.declared_type()?)))?;
-        let edit = self
-            .module
-            .with_ignored(function, parameter.name()?, &value)?;
-        uses.iter()
-            .all(|&it| !self.is_hazardous(it))
-            .then_some(())?;
-        Some(Candidate::new(
-            BugKind::WrongPart,
-            Likelihood::Likely,
-            edit,
-            String::new(),
-        ))
-    }
 }

@@ -74,6 +74,7 @@ pub fn assign<'a>(
     if let Some(gap) = gap {
         verdict.witness = Some(gap.witness());
         verdict.repair = Some(gap.repair(|| mirror.function_in_title()));
+        verdict.fault = gap.fault();
     }
 }
 

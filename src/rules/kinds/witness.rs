@@ -2,6 +2,7 @@
 
 use crate::base::source::Span;
 use crate::rules::observed::Unobserved;
+use crate::rules::verdict::Fault;
 
 /// What a hollow test lets through. A name is that of the code under test, where one is known.
 pub enum Gap<'a> {
@@ -78,6 +79,38 @@ pub fn of_original(name: &str, path: &str) -> String {
 }
 
 impl Gap<'_> {
+    /// The witness as `prove` plants it. None if it names a part, or needs the test to change too.
+    pub fn fault(&self) -> Option<Fault> {
+        let owned = |name: Option<&str>| name.map(str::to_owned);
+        let wrong = |function, field, is_verdict| Fault::WrongAnswer {
+            function: owned(function),
+            field: owned(field),
+            is_verdict,
+        };
+        Some(match *self {
+            Gap::Part(_) | Gap::Formula(_) | Gap::Recomputed(_) => return None,
+            Gap::NoCode(_) | Gap::Empty | Gap::Copy(..) => wrong(None, None, false),
+            Gap::Double | Gap::SourceText => Fault::AlwaysFails(None),
+            Gap::StubEcho(name) | Gap::Swallowed(name) => Fault::AlwaysFails(owned(name)),
+            Gap::ReadBack(class) => Fault::InUserOf(class.to_owned()),
+            Gap::OwnData(name)
+            | Gap::SelfComparison(name)
+            | Gap::Dead(name, _)
+            | Gap::Unasserted(name)
+            | Gap::Unobserved(name) => wrong(name, None, false),
+            Gap::AnyAnswer {
+                function,
+                field: None,
+                quality: Quality::Optional,
+            } => Fault::NoAnswer(owned(function)),
+            Gap::AnyAnswer {
+                function,
+                field,
+                quality,
+            } => wrong(function, field, quality == Quality::Verdict),
+        })
+    }
+
     pub fn witness(&self) -> String {
         sentence(&match *self {
             Gap::NoCode(line) => format!(

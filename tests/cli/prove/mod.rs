@@ -313,3 +313,46 @@ fn no_test_process_and_no_copy_outlives_an_interrupt_or_a_kill() {
         ));
     }
 }
+
+#[test]
+fn runs_each_kind_of_witness_against_its_own_test() {
+    let project = shop(
+        "\
+pub fn parcel_label(kilos: u32) -> String {
+    if kilos > 20 {
+        return \"heavy\".to_owned();
+    }
+    format!(\"{kilos} kg\")
+}
+
+pub fn late_fee(days: u32) -> u32 {
+    days * 3
+}
+
+#[test]
+fn formats_the_weight_on_the_label() {
+    assert!(!parcel_label(30).is_empty());
+}
+
+#[test]
+fn late_fee_grows_by_the_day() {
+    let days = 4;
+    assert_eq!(days * 3, 12);
+}
+
+#[test]
+fn parcel_label_and_fee_are_right() {
+    assert_eq!((parcel_label(2).as_str(), late_fee(2)), (\"2 kg\", 6));
+}
+",
+    );
+    let run = prove(&project, "--format json");
+    assert_eq!(
+        run.each("witnesses", "outcome"),
+        ["held", "held"],
+        "{}",
+        run.stdout
+    );
+    let planted = [0, 1].map(|at| run.json()["witnesses"][at]["bug"]["function"].take());
+    assert_eq!(planted, ["parcel_label", "late_fee"]);
+}

@@ -150,3 +150,59 @@ fn since_takes_the_changed_functions_and_their_changed_lines() {
         ["return None", "a + 6"]
     );
 }
+
+/// The kinds of bug that are planned in the body of `f`, but for those that are always there.
+fn subtle_kinds(body: &str) -> Vec<String> {
+    let mut kinds = plan(&python(&format!("def f(n, s):\n{body}\n")), "").each("bugs", "bug");
+    kinds.retain(|it| it == "boundary" || it == "lost-guard");
+    kinds
+}
+
+#[test]
+fn spares_the_limits_and_guards_that_decide_nothing() {
+    let bodies = [
+        "    return len(s) > 2 and s[2] == '0'",
+        "    if n > 0:\n        s.total += n",
+        "    if len(s) > 1:\n        s.shuffle()",
+        "    if s == '':\n        return []\n    return s.split()",
+        "    if sys.platform == 'win32':\n        return 3\n    return n",
+        "    if s is None:\n        return n\n    return n * s",
+        "    if not isinstance(s, str):\n        raise TypeError(s)\n    return s.split()",
+        "    if n == 3:\n        raise KeyError(n)\n    raise LookupError(s)",
+        "    # A fast path.\n    if n == 1:\n        return s.first\n    return s.pick(n)",
+    ];
+    let spoilt = bodies.iter().filter(|it| !subtle_kinds(it).is_empty());
+    assert_eq!(Vec::from_iter(spoilt), Vec::<&&str>::new());
+}
+
+#[test]
+fn keeps_the_limits_that_refuse_divide_or_close_a_range() {
+    let bodies = [
+        "    if n <= 0:\n        raise ValueError(n)\n    return n",
+        "    return s / n if n > 0 else 7",
+        "    return n >= 2 and n < 9",
+    ];
+    let has_boundary = bodies.map(|it| subtle_kinds(it).contains(&"boundary".to_owned()));
+    assert_eq!(has_boundary, [true; 3]);
+}
+
+#[test]
+fn leaves_what_only_words_a_message_alone() {
+    let code = "\
+class PriceError(Exception):
+    def __str__(self):
+        return self.code.strip()
+
+def list_of_features(n):
+    return [n * 2]
+
+def announce(n):
+    logger.info(n)
+
+def f(n):
+    announce(n)
+    logger.info('starting with %s', list_of_features(n))
+    return n
+";
+    assert_eq!(plan(&python(code), "").each("bugs", "function"), ["f"]);
+}

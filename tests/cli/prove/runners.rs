@@ -221,3 +221,36 @@ java -XX:TieredStopAtLevel=1 -jar $jars/junit-platform-console-standalone.jar -c
         ],
     );
 }
+
+#[test]
+#[ignore = "needs Debian's Maven and its plug-ins"]
+fn maven() {
+    let project = Project::empty();
+    project.write(
+        ".mvn/maven.config",
+        "-Dmaven.repo.local=/usr/share/maven-repo",
+    );
+    project.write("pom.xml", "\
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
+  <properties><maven.compiler.source>17</maven.compiler.source><maven.compiler.target>17</maven.compiler.target></properties>
+  <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
+</project>
+");
+    project.write(
+        "src/main/java/Ship.java",
+        "class Ship {\n    static int shipping(int total) {\n        return total >= 300 ? 0 : 5;\n    }\n}\n",
+    );
+    project.write(
+        "src/test/java/ShipTest.java",
+        "public class ShipTest {\n    @org.junit.Test\n    public void costs() {\n        org.junit.Assert.assertEquals(5, Ship.shipping(10));\n    }\n}\n",
+    );
+    assert_outcomes(
+        &run(&project, ""),
+        &[
+            "Ship.shipping emptied caught",
+            "Ship.shipping boundary survived",
+        ],
+    );
+}

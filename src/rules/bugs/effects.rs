@@ -1,0 +1,161 @@
+//! Finds the bugs that take work away: a whole body, a write or a call.
+
+use super::finder::{Finder, Likelihood};
+use super::idle::is_empty;
+use super::relevance::{chain_is_incidental, is_upkeep, meaning};
+use crate::base::ids::BugKind;
+use crate::base::source::Span;
+use crate::lang::ir::{Bind, Expr, Kind, Operator, PARENT, results};
+use crate::lang::switch::Form;
+use crate::lang::vocabulary::terms::Term;
+use crate::lang::vocabulary::{CheckRole, ClassRole, Position};
+use crate::model::functions::Callee;
+use crate::rules::cases::model::quote;
+
+impl<'a> Finder<'_, 'a> {
+    pub fn emptied(&mut self) {
+        let function = self.flow.callee().function;
+        let Some(answer) = self
+            .module
+            .empty_answer(function)
+            .filter(|_| !self.is_constructor())
+        else {
+            return;
+        };
+        let is_empty = |code: &Expr| is_empty(code) || self.text(code.span) == answer;
+        let answers = !answer.is_empty() && !results(function).into_iter().all(is_empty);
+        let acts = function.body.any(|part| match &part.kind {
+            // A `close` that closes nothing is a leak.
+            Kind::Discard(inner) => {
+                self.is_effect(inner) || is_upkeep(&function.name) && !chain_is_incidental(inner)
+            }
+            Kind::Bind(bind) => self.is_write(bind, part.span),
+            kind => matches!(kind, Kind::Raise(_) | Kind::Assert(_)),
+        });
+        let description = match answers {
+            true => format!("it does nothing and gives {}", quote(&answer)),
+            false => "it does nothing".to_owned(),
+        };
+        if let Some(edit) = self
+            .module
+            .emptied(function, &answer)
+            .filter(|_| answers || acts)
+        {
+            self.add_opening(edit, description);
+        }
+    }
+
+    pub fn is_effect(&self, code: &Expr) -> bool {
+        let call = unwrapped(code);
+        let Kind::Call(inner) = &call.kind else {
+            return false;
+        };
+        let name = inner.callee.last_name().unwrap_or_default();
+        let word = inner.macro_input.and_then(|_| {
+            self.flow
+                .reader
+                .vocabulary
+                .role(Position::Macro, name.trim_end_matches('!'))
+        });
+        // `super().__init__()` is mostly a courtesy to a base that holds nothing.
+        let builds_base = inner.callee.is_parent()
+            || self.is_constructor()
+                && inner.arguments.is_empty()
+                && call.root_name() == Some(PARENT);
+        !(chain_is_incidental(call)
+            || is_upkeep(name)
+            || meaning(self.module, &inner.callee) == Some(Term::Message)
+            || word == CheckRole::Check
+            || builds_base)
+    }
+
+    pub fn is_write(&self, bind: &Bind, code: Span) -> bool {
+        let mut writes = self.flow.summary().writes.iter();
+        !chain_is_incidental(&bind.target)
+            && bind.function().is_none()
+            && writes.any(|it| it.code.span.start == code.start)
+    }
+
+    pub fn lost_effect(&mut self, statement: &'a Expr) {
+        let span = statement.span;
+        let (name, what) = match &statement.kind {
+            Kind::Discard(inner) if self.is_effect(inner) => {
+                (unwrapped(inner).as_decorator().0, "call")
+            }
+            // A final field has to be set.
+            Kind::Bind(_) if self.is_constructor() => return,
+            Kind::Bind(bind) if self.is_write(bind, span) => (&bind.target, "write"),
+            Kind::Bind(bind)
+                if let Some(amount) = update(bind)
+                && self.relevance.touches(span)
+                && !chain_is_incidental(&bind.target)
+                // Without `at += 1` a loop would only hang.
+                && !matches!(amount.kind, Kind::Number(1.0)) =>
+            {
+                (&bind.target, "write")
+            }
+            _ => return,
+        };
+        let is_named = self
+            .module
+            .words(name.span)
+            .filter(|it| !matches!(*it, "self" | "this"))
+            .any(|it| self.words.contains(it));
+        let likelihood = match &statement.kind {
+            // `self.error = None` mostly clears what is clear.
+            Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_empty) => Likelihood::Unlikely,
+            _ if is_named => Likelihood::Possible,
+            _ => Likelihood::Likely,
+        };
+        if self.module.stands_apart(span) {
+            let description = format!("the {what} {} is gone", quote(self.text(span)));
+            self.add(
+                BugKind::LostEffect,
+                likelihood,
+                (span, self.module.without(span)),
+                Form::Statement,
+                description,
+            );
+        }
+    }
+
+    fn is_constructor(&self) -> bool {
+        let Callee {
+            function, class, ..
+        } = self.flow.callee();
+        let role = self
+            .flow
+            .reader
+            .vocabulary
+            .role(Position::Definition, &function.name);
+        // Java's has a name that no source can spell.
+        function.name == "<init>"
+            || class.is_some()
+                && role == ClassRole::Constructor
+                && !self.module.language.semantics().builds_by_functions
+    }
+}
+
+/// What `total += amount` adds.
+pub fn update(bind: &Bind) -> Option<&Expr> {
+    match &bind.value.as_ref()?.kind {
+        Kind::Op(_, sides)
+            if let [target, amount] = &sides[..]
+                && target.span == bind.target.span =>
+        {
+            Some(amount)
+        }
+        _ => None,
+    }
+}
+
+/// The call in `await call()`, `call()?` or `_ = call()`.
+pub fn unwrapped(code: &Expr) -> &Expr {
+    match &code.kind {
+        Kind::Await(inner) => unwrapped(inner),
+        Kind::Op(Operator::Unwrap | Operator::Cast, operands) if let [inner] = &operands[..] => {
+            unwrapped(inner)
+        }
+        _ => code,
+    }
+}

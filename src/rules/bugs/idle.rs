@@ -1,0 +1,219 @@
+//! Tells the conditions that can change without changing any answer. A survivor there is noise.
+
+use super::relevance::has_word;
+use crate::base::naming;
+use crate::base::source::Span;
+use crate::lang::ir::{Branch, Expr, Kind, Module, Operator};
+use crate::model::functions::nudged;
+
+/// The last thing that a body does.
+pub fn ending(body: &Expr) -> &Expr {
+    match &body.kind {
+        Kind::Block(block) => block.statements.last().map_or(body, ending),
+        Kind::Discard(inner) => ending(inner),
+        _ => body,
+    }
+}
+
+pub fn is_empty(code: &Expr) -> bool {
+    match &code.kind {
+        Kind::Nothing | Kind::Null | Kind::Bool(false) | Kind::Number(0.0) => true,
+        Kind::Text(text) => text.is_empty(),
+        Kind::List(items) => items.iter().all(is_empty),
+        Kind::Record(record) => record.entries.is_empty(),
+        // `Ok(())` or `Vec::new()`
+        Kind::Call(call) => {
+            matches!(call.callee.last_name(), Some("Ok" | "new"))
+                && call.arguments.iter().all(|it| is_empty(&it.value))
+        }
+        _ => false,
+    }
+}
+
+pub fn is_limit(code: &Expr) -> bool {
+    matches!(code.kind, Kind::Number(_)) || code.last_name().is_some_and(naming::is_constant)
+}
+
+pub fn asks_for_size(module: &Module, code: &Expr) -> bool {
+    has_word(
+        module.source.slice(code.span),
+        "len length size count empty",
+    )
+}
+
+/// The sides of `a < b` and its like.
+fn ordered(code: &Expr) -> Option<[&Expr; 2]> {
+    match &code.kind {
+        Kind::Op(operator, sides) if let [left, right] = &sides[..] => {
+            nudged(*operator).map(|_| [left, right])
+        }
+        _ => None,
+    }
+}
+
+/// In `len(s) > 1 and s[0] == "0"` the first part only shields the second, which decides.
+pub fn is_prefilter(module: &Module, part: &Expr, chain: &Expr) -> bool {
+    let Some(
+        [
+            measured,
+            Expr {
+                kind: Kind::Number(..=16.0),
+                ..
+            },
+        ],
+    ) = ordered(part)
+    else {
+        return false;
+    };
+    let is_measure = |word: &&str| !["len", "length", "size"].contains(word);
+    let name = module.words(measured.span).filter(is_measure).last();
+    let mut decides = false;
+    chain.for_each_part(&mut |later| {
+        // `1 <= n and n <= 9` is a range, and both its ends count.
+        let is_other_end = ordered(later).is_some_and(|sides| sides.into_iter().any(is_limit));
+        decides |= later.span.start >= part.span.end
+            && !is_other_end
+            && module.words(later.span).any(|it| Some(it) == name);
+    });
+    decides
+}
+
+/// Whether both ways of a branch that refuses nothing agree where the sides of a comparison are equal.
+pub fn agrees_at_limit(module: &Module, comparison: &Expr, body: &Expr, branch: &Branch) -> bool {
+    let Some(sides) = ordered(comparison) else {
+        return false;
+    };
+    let text = |code: &Expr| module.source.slice(code.span).replace(' ', "");
+    let is_side = |code: &Expr| sides.iter().any(|it| text(it) == text(code));
+    let bodies = || [body].into_iter().chain(&branch.otherwise);
+    // `if n > peak: peak = n`, or `n if n < MOST else MOST`
+    let clamps = |body: &Expr| {
+        body.any(|part| matches!(&part.kind, Kind::Bind(bind) if is_side(&bind.target) && bind.value.as_ref().is_some_and(|it| it.any(is_side))))
+            || match &ending(body).kind {
+                Kind::Return(answer) => is_side(answer),
+                _ => is_side(ending(body)),
+            }
+    };
+    // `if tokens > 0: total += tokens` and `if len(rows) > 1: rows.sort()` only spare work.
+    let spares_work = match sides[1].kind {
+        Kind::Number(0.0) => true,
+        Kind::Number(1.0) => asks_for_size(module, sides[0]),
+        _ => false,
+    };
+    let divides = |part: &Expr| matches!(&part.kind, Kind::Op(Operator::Divide | Operator::FloorDivide, operands) if operands.last().is_some_and(is_side));
+    bodies().any(clamps) || spares_work && !bodies().any(|it| it.any(divides))
+}
+
+/// What `x is None` asks about.
+fn missing(condition: &Expr) -> Option<&Expr> {
+    match &condition.kind {
+        Kind::Op(Operator::Equal | Operator::Identical, sides) => sides
+            .first()
+            .filter(|_| sides.iter().any(|it| matches!(it.kind, Kind::Null))),
+        _ => None,
+    }
+}
+
+/// `if info is None: info = table[key] = make()`
+pub fn fills_a_cache(condition: &Expr, body: &Expr) -> bool {
+    let name = missing(condition).and_then(Expr::last_name);
+    let stores = |part: &Expr| matches!(&part.kind, Kind::Bind(bind) if matches!(bind.target.kind, Kind::Index(_)) && bind.value.as_ref().and_then(Expr::last_name) == name);
+    name.is_some() && body.any(stores)
+}
+
+/// An empty arm is there for the reader.
+pub fn does_no_work(body: &Expr) -> bool {
+    matches!(ending(body).kind, Kind::Block(_) | Kind::Nothing)
+}
+
+/// Whether a comment, just above a condition or at the head of its body, calls it a fast path or a last defence.
+pub fn is_said_to_be_idle(module: &Module, condition: &Expr, body: &Expr) -> bool {
+    const SIGNS: &str = "fast faster optimization optimisation optimize perf performance shortcut allocate \
+        allocation allocations preallocate unreachable impossible happen defensive sanity";
+    let source = &module.source;
+    let line = source.line(condition.span.start);
+    let start = source.line_span(line.saturating_sub(2).max(1)).start;
+    let end = source
+        .line_span((line + 1).min(source.line(body.span.end)))
+        .end;
+    let comments = module
+        .comments_in(Span { start, end })
+        .iter()
+        .map(|&it| source.slice(it));
+    // `mirror-audit: impossible` accepts a survivor, which is still reported as that.
+    comments
+        .filter(|it| !it.contains("mirror-audit:"))
+        .any(|it| has_word(it, SIGNS))
+}
+
+/// Whether the code would refuse without this refusal too, in other words. `whole` is the function's body.
+pub fn fails_anyway(module: &Module, condition: &Expr, body: &Expr, whole: &Expr) -> bool {
+    let is_followed =
+        |pair: &[Expr]| pair[0].span.end == body.span.end && matches!(pair[1].kind, Kind::Raise(_));
+    let has_twin = whole.any(
+        |it| matches!(&it.kind, Kind::Block(block) if block.statements.windows(2).any(is_followed)),
+    );
+    // Python raises its own `TypeError` at the first use of a wrong type.
+    let checks_a_type = module
+        .words(condition.span)
+        .any(|it| matches!(it, "isinstance" | "callable"))
+        && module.words(body.span).any(|it| it == "TypeError");
+    has_twin && matches!(ending(body).kind, Kind::Raise(_)) || checks_a_type
+}
+
+/// `if not items: return []` only spares work that would come to the same. `whole` is the function's body.
+pub fn is_shortcut(module: &Module, condition: &Expr, body: &Expr, whole: &Expr) -> bool {
+    let is_variable = |it: &Expr| matches!(it.kind, Kind::Name(_) | Kind::Member(_));
+    let is_walked = |it: &Expr| {
+        let name = it.last_name().unwrap_or_default();
+        whole.any(|part| matches!(&part.kind, Kind::Loop(repeat) if repeat.item.is_some() && repeat.over.named(name).is_some()))
+    };
+    let (mut is_falsy, mut compares_two) = (false, false);
+    let mut asks_for_none = asks_for_size(module, condition)
+        && !condition.any(|it| matches!(it.kind, Kind::Number(size) if size != 0.0));
+    match &condition.kind {
+        Kind::Op(Operator::Not, parts) => is_falsy = parts.iter().all(is_variable),
+        Kind::Op(Operator::Equal | Operator::Identical, sides)
+            if let [left, right] = &sides[..] =>
+        {
+            compares_two = !is_limit(right) && sides.iter().all(is_variable);
+            // A loop over Go's `nil` runs no round, where any other null fails.
+            asks_for_none |= match &right.kind {
+                Kind::Text(text) => text.is_empty(),
+                Kind::Null => module.language.walks_null() && is_walked(left),
+                _ => false,
+            };
+        }
+        _ => {}
+    }
+    let Kind::Return(answer) = &ending(body).kind else {
+        return (asks_for_none || is_falsy) && matches!(ending(body).kind, Kind::Jump);
+    };
+    // Go gives `text, nil` or `text, false`.
+    let answer = match &answer.kind {
+        Kind::List(parts)
+            if let [
+                first,
+                Expr {
+                    kind: Kind::Null | Kind::Bool(_),
+                    ..
+                },
+            ] = &parts[..] =>
+        {
+            first
+        }
+        _ => answer,
+    };
+    match &answer.kind {
+        // `if zone is None: return moment` is a defence that callers mostly make needless.
+        Kind::Name(_) if asks_for_none || is_falsy || missing(condition).is_some() => true,
+        // `if "%" not in text: return text`
+        Kind::Name(name) => {
+            condition.named(name).is_some() && !condition.any(|it| matches!(it.kind, Kind::Null))
+        }
+        // `if start == end: return ""`
+        Kind::Bool(true) => compares_two,
+        Kind::Null | Kind::Bool(false) => compares_two || asks_for_none,
+        _ => is_empty(answer) && (compares_two || asks_for_none || is_falsy),
+    }
+}
