@@ -1,5 +1,7 @@
 //! The parts of the evaluator's state.
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::summaries::HelperSummary;
@@ -29,6 +31,12 @@ pub struct Names<'a> {
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     pub classes: Classes<'a>,
+    /// By the address of a top-level class: what it and its blocks declare.
+    pub members: FxHashMap<(usize, &'a str), Option<Definition<'a>>>,
+    /// By expression: the large constants of the implementation, as they are before any test runs.
+    pub constants: FxHashMap<usize, V<'a>>,
+    /// Whether the file declares or imports a trait.
+    pub has_traits: OnceCell<bool>,
     /// By the address of a class: the names of its methods that have a role.
     pub roles: FxHashMap<(usize, Role), &'a [&'a str]>,
     /// By the address of a helper.

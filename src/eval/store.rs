@@ -60,6 +60,11 @@ impl<'a> Store<'a> {
         self.current.contains_key(&key)
     }
 
+    /// Whether the running test has set nothing.
+    pub fn is_untouched(&self) -> bool {
+        self.current.is_empty()
+    }
+
     /// Whether the file's top level has set it.
     pub fn was_shared(&self, key: Key<'a>) -> bool {
         self.shared.contains_key(&key)
@@ -109,7 +114,8 @@ impl<'a> Store<'a> {
 
     pub fn forget_test(&mut self) {
         // Clearing costs the capacity, which one large test would leave to all later ones.
-        self.current = FxHashMap::with_capacity_and_hasher(64, rustc_hash::FxBuildHasher);
+        self.current.clear();
+        self.current.shrink_to(800);
         self.attribute_names = FxHashMap::default();
     }
 }

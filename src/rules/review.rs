@@ -11,6 +11,7 @@ use crate::lang::digest;
 use crate::lang::ir::Module;
 use crate::lang::vocabulary::Position;
 use crate::model::checks::Checks;
+use crate::model::functions::FlowMemo;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Validators};
@@ -24,6 +25,7 @@ pub struct Review<'a> {
     /// What each of them asserts.
     pub checks: Vec<Checks<'a>>,
     pub validators: Validators<'a>,
+    fields_set: FlowMemo<&'a [&'a str]>,
 }
 
 impl<'a> Review<'a> {
@@ -36,6 +38,7 @@ impl<'a> Review<'a> {
             tests,
             checks: Checks::of_each(reader, tests),
             validators,
+            fields_set: FlowMemo::default(),
         }
     }
 
@@ -50,6 +53,7 @@ impl<'a> Review<'a> {
                 test: model,
                 trace: run.trace,
                 validators: &self.validators,
+                fields_set: &self.fields_set,
             };
             checks.extend(run.checks().map(|it| (it[0].check, classifier.judge(it))));
         }

@@ -154,7 +154,8 @@ impl<'a> Evaluator<'a> {
             && match self.semantics.has_traits {
                 true => {
                     !owner.sources.has(Sources::SCRATCH)
-                        && self.may_have_traits(&self.file.root, true)
+                        && *(self.names.has_traits)
+                            .get_or_init(|| self.may_have_traits(&self.file.root, true))
                 }
                 false => owner.is_scalar() || matches!(owner.form, Form::List(_)),
             }

@@ -2,11 +2,14 @@
 
 use crate::base::limits;
 use crate::eval::Evaluator;
-use crate::eval::value::{Argument, Form, Origin, V};
+use crate::eval::value::{Argument, Form, Frame, Origin, V, address};
 use crate::lang::ir::{
     Bind, BindMode, ClassKind, Expr, Function, Kind, Operator, THIS, has_effects, is_straight,
 };
 use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
+
+/// A constant that takes more to evaluate is worth keeping.
+const LARGE_STEPS: u32 = 100;
 
 impl<'a> Evaluator<'a> {
     /// What a constant, default or field holds when no branch lies in between; otherwise the
@@ -42,7 +45,7 @@ impl<'a> Evaluator<'a> {
                         .namespace
                         .is_none_or(|namespace| !namespace.is_rebound(name))
                     && matches!(bind.target.kind, Kind::Name(_));
-                let held = self.eval(bind.value.as_ref().filter(|_| is_fixed)?, scope);
+                let held = self.constant(bind.value.as_ref().filter(|_| is_fixed)?, scope);
                 // A variable such as `registry = []` is there to be filled.
                 let is_empty =
                     matches!(held.form, Form::List([]) | Form::Record { entries: [], .. });
@@ -144,6 +147,22 @@ impl<'a> Evaluator<'a> {
             _ => return None,
         };
         Some(self.held(next))
+    }
+
+    /// A table that every test looks into is evaluated once, unless a test's state has a part in it.
+    fn constant(&mut self, expr: &'a Expr, scope: &'a Frame<'a>) -> V<'a> {
+        let is_untouched = |ev: &Self| {
+            ev.store.is_untouched() && ev.trace.calls.is_empty() && !ev.budget.is_exhausted()
+        };
+        let (was_untouched, steps) = (is_untouched(self), self.budget.steps);
+        if was_untouched && let Some(known) = self.names.constants.get(&address(expr)) {
+            return known;
+        }
+        let value = self.eval(expr, scope);
+        if was_untouched && is_untouched(self) && self.budget.steps > steps + LARGE_STEPS {
+            self.names.constants.insert(address(expr), value);
+        }
+        value
     }
 
     /// `item.model_dump()` or `asdict(item)`.

@@ -47,6 +47,11 @@ impl<'a> Reader<'a> {
         self.ev.budget.exceeded.iter()
     }
 
+    /// Whether this test's budget is spent, so that answers may be cut short.
+    pub fn is_exhausted(&self) -> bool {
+        self.ev.budget.is_exhausted()
+    }
+
     /// What a constant, default or field holds; otherwise the value itself.
     pub fn held(&mut self, value: V<'a>) -> V<'a> {
         self.ev.held(value)

@@ -1,7 +1,7 @@
 //! Classes: their members, their bases, and building their objects.
 
 use crate::base::limits;
-use crate::eval::names::is_item_or_alias;
+use crate::eval::names::{Definition, is_item_or_alias};
 use crate::eval::store::Key;
 use crate::eval::types::structs::is_field;
 use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address, positional};
@@ -32,22 +32,42 @@ impl<'a> Evaluator<'a> {
                 self.changed(patched)
             });
         }
-        let parts = self.parts_of(class, frame);
-        let binds = parts
-            .iter()
-            .filter_map(|&(part, frame)| Some((part.body.definition(Space::Values, name)?, frame)));
-        // `len` may be a field and a method. The method is wanted, since fields are read from the
-        // object.
-        if let Some((bind, frame)) = binds.min_by_key(|(bind, _)| bind.value.is_none()) {
+        if let Some(Definition { bind, frame }) = self.own_member(class, frame, name) {
             return Some(self.class_bind(owner, bind, name, frame));
         }
-        parts
+        self.parts_of(class, frame)
             .iter()
             .flat_map(|&(part, frame)| part.bases.iter().map(move |base| (base, frame)))
             .find_map(|(base, frame)| {
                 let base = self.base(base, frame);
                 self.class_member(base, name, depth + 1)
             })
+    }
+
+    /// Kept, since each of a Go type's hundreds of methods is a block of its own.
+    fn own_member(
+        &mut self,
+        class: &'a Class,
+        frame: &'a Frame<'a>,
+        name: &'a str,
+    ) -> Option<Definition<'a>> {
+        let key = (address(class), name);
+        if let Some(&known) = self.names.members.get(&key) {
+            return known;
+        }
+        let parts = self.parts_of(class, frame).into_iter();
+        let found = parts.filter_map(|(part, frame)| {
+            let bind = part.body.definition(Space::Values, name)?;
+            Some(Definition { bind, frame })
+        });
+        // `len` may be a field and a method. The method is wanted, since fields are read from the
+        // object.
+        let found = found.min_by_key(|it| it.bind.value.is_none());
+        // A test may add blocks to a class that it declares.
+        if frame.parent.is_none() {
+            self.names.members.insert(key, found);
+        }
+        found
     }
 
     /// The class and each block that extends it, in its own module or the audited one.

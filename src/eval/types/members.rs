@@ -128,7 +128,7 @@ impl<'a> Evaluator<'a> {
                 Some(owner)
             }
             Form::External(path) if path.len() < 200 && !self.is_property_of_any(path, name) => {
-                Some(self.external(&format!("{path}{}{name}", self.semantics.separator), site))
+                Some(self.external(&[path, self.semantics.separator, name].concat(), site))
             }
             Form::Unfollowed => Some(owner),
             // `Cart().total`, after `patch.object(Cart, "total")`.

@@ -16,7 +16,7 @@ use compact_str::CompactString;
 use regex::bytes::{RegexSet, RegexSetBuilder};
 use rustc_hash::FxHashMap;
 use strum::EnumCount;
-use xxhash_rust::xxh3::xxh3_128_with_seed;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use pattern::Names;
 pub use role::{
@@ -37,8 +37,8 @@ pub struct Vocabulary {
 #[derive(Default)]
 struct Table {
     words: Vec<Word>,
-    listed: FxHashMap<CompactString, usize>,
-    expressions: Vec<(CompactString, usize)>,
+    listed: FxHashMap<CompactString, u32>,
+    expressions: Vec<(CompactString, u32)>,
     /// The expressions for any name, and for those in ASCII, which compile many times faster.
     compiled: [OnceLock<RegexSet>; 2],
 }
@@ -55,7 +55,7 @@ impl Vocabulary {
             return None;
         }
         let table = &self.tables.get_or_init(|| tables(self.queries))[position as usize];
-        Some(&table.words[table.first_match(name)?])
+        Some(&table.words[table.first_match(name)? as usize])
     }
 
     pub fn role(&self, position: Position, name: &str) -> Option<Role> {
@@ -67,7 +67,7 @@ fn tables(queries: &str) -> [Table; Position::COUNT] {
     let mut tables: [Table; Position::COUNT] = Default::default();
     for pattern in pattern::read(queries).expect("the queries are checked") {
         let table = &mut tables[pattern.position as usize];
-        let place = table.words.len();
+        let place = table.words.len() as u32;
         table.words.push(pattern.word);
         match pattern.names {
             Names::Matching(expression) => table.expressions.push((expression, place)),
@@ -82,14 +82,14 @@ fn tables(queries: &str) -> [Table; Position::COUNT] {
 }
 
 impl Table {
-    fn first_match(&self, name: &str) -> Option<usize> {
+    fn first_match(&self, name: &str) -> Option<u32> {
         let listed = || self.listed.get(name).copied();
         if self.expressions.is_empty() {
             return listed();
         }
         // Nearly every name is asked for again, and a lock shared by all threads would be hot.
-        thread_local!(static SEEN: RefCell<FxHashMap<u128, Option<usize>>> = RefCell::default());
-        let key = xxh3_128_with_seed(name.as_bytes(), std::ptr::from_ref(self).addr() as u64);
+        thread_local!(static SEEN: RefCell<FxHashMap<u64, Option<u32>>> = RefCell::default());
+        let key = xxh3_64_with_seed(name.as_bytes(), std::ptr::from_ref(self).addr() as u64);
         let search = || {
             listed()
                 .into_iter()
@@ -99,7 +99,7 @@ impl Table {
         SEEN.with_borrow_mut(|seen| *seen.entry(key).or_insert_with(search))
     }
 
-    fn first_expression(&self, name: &str) -> Option<usize> {
+    fn first_expression(&self, name: &str) -> Option<u32> {
         let compile = |unicode| {
             let mut builder = RegexSetBuilder::new(self.expressions.iter().map(|it| &it.0));
             builder.unicode(unicode).size_limit(usize::MAX).build()

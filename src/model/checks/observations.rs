@@ -75,14 +75,28 @@ impl<'a> View<'a> {
 
 struct Observer<'o, 'a> {
     reader: &'o Reader<'a>,
+    wants_handed_on: bool,
     found: Vec<Observation<'a>>,
 }
 
 impl<'a> Assertion<'a> {
     /// Those of its subject come first.
     pub fn observations(&self, reader: &Reader<'a>) -> Vec<Observation<'a>> {
+        self.observe(reader, true)
+    }
+
+    /// The same, without those that are handed on.
+    pub fn own_observations(&self, reader: &Reader<'a>) -> Vec<Observation<'a>> {
+        self.observe(reader, false)
+    }
+
+    fn observe(&self, reader: &Reader<'a>, wants_handed_on: bool) -> Vec<Observation<'a>> {
         let found = Vec::new();
-        let mut observer = Observer { reader, found };
+        let mut observer = Observer {
+            reader,
+            wants_handed_on,
+            found,
+        };
         self.leaves().iter().for_each(|it| observer.assertion(it));
         // `if a: if b: fail()` is about both.
         for guard in self
@@ -224,6 +238,7 @@ impl<'a> Observer<'_, 'a> {
         if let Form::Call {
             callee, arguments, ..
         } = call.form
+            && self.wants_handed_on
         {
             self.value(callee.receiver().unwrap_or(callee), view.clone());
             (arguments.iter()).for_each(|it| self.value(it.value, view.clone()));

@@ -159,27 +159,42 @@ impl<'a> Flow<'_, 'a> {
         Some(found)
     }
 
-    /// Whether it marks an object by this field: it puts a flag or a time there, and no work of its own.
-    pub fn marks(&mut self, field: &str) -> bool {
-        let (mut written, result) = (Vec::new(), self.result());
+    /// Each field that it sets outside a constructor, with the value.
+    fn assignments(&mut self) -> impl Iterator<Item = (&'a str, Value)> {
+        self.result();
         self.effects();
-        for (scope, it) in self
+        let scopes = self
             .scopes
             .iter()
             .enumerate()
-            .filter(|it| !it.1.is_constructor)
-        {
-            let writes = it
-                .summary
+            .filter(|it| !it.1.is_constructor);
+        scopes.flat_map(|(scope, it)| {
+            it.summary
                 .nodes
                 .iter()
-                .filter(|it| matches!(&it.term, Term::With(name) if name == field));
-            written.extend(writes.map(|it| Value {
-                scope,
-                id: it.operands[1],
-            }));
-        }
-        let values = self.settled(Options::of(written)).values;
+                .filter_map(move |node| match &node.term {
+                    Term::With(name) => Some((
+                        name.as_str(),
+                        Value {
+                            scope,
+                            id: node.operands[1],
+                        },
+                    )),
+                    _ => None,
+                })
+        })
+    }
+
+    /// The fields that it may [mark](Self::marks).
+    pub fn fields_set(&mut self) -> &'a [&'a str] {
+        let names: Vec<_> = self.assignments().map(|it| it.0).collect();
+        self.reader.keep_all(&names)
+    }
+
+    /// Whether it marks an object by this field: it puts a flag or a time there, and no work of its own.
+    pub fn marks(&mut self, field: &str) -> bool {
+        let written = Options::of(self.assignments().filter(|it| it.0 == field).map(|it| it.1));
+        let (values, result) = (self.settled(written).values, self.result());
         let is_mark = |it: &Value| match self.term(*it) {
             Term::Call(arguments) => arguments.is_empty(),
             term => matches!(term, Term::Bool(_) | Term::Parameter(_)),

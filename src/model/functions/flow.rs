@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Callee;
 use super::calls::Target;
@@ -93,7 +93,7 @@ impl<'r, 'a> Flow<'r, 'a> {
             reader,
             scopes: vec![Scope::new(callee, callee.class.is_some(), false)],
             targets: FxHashMap::default(),
-            steps: FxHashMap::default(),
+            steps: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
             is_cut_short: false,
         }
     }
@@ -408,9 +408,18 @@ impl<'r, 'a> Flow<'r, 'a> {
     }
 
     pub fn inputs(&mut self, options: &Options) -> Inputs {
+        self.inputs_until(options, |_| false)
+    }
+
+    pub(super) fn rests_on_a_parameter(&mut self, options: &Options) -> bool {
+        let has_one = |it: &Inputs| !it.parameters.is_empty();
+        has_one(&self.inputs_until(options, has_one))
+    }
+
+    fn inputs_until(&mut self, options: &Options, is_enough: impl Fn(&Inputs) -> bool) -> Inputs {
         let mut inputs = Inputs::default();
         let mut open = [&options.values[..], &options.conditions].concat();
-        while let Some(value) = open.pop() {
+        while let Some(value) = open.pop().filter(|_| !is_enough(&inputs)) {
             if !inputs.values.insert(value) {
                 continue;
             }

@@ -25,6 +25,7 @@ mod control;
 mod effects;
 mod exits;
 mod flow;
+mod memo;
 mod parts;
 mod searches;
 mod shapes;
@@ -34,6 +35,7 @@ mod variation;
 
 pub use exits::nudged;
 pub use flow::{Flow, Inputs, Options};
+pub use memo::FlowMemo;
 pub use parts::{Origin, Part, PartKind};
 pub use searches::Sought;
 pub use special_cases::{AnswerPath, Literal, names_in};

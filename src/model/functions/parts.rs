@@ -199,7 +199,13 @@ impl<'a> Flow<'_, 'a> {
         parts.retain(|it| {
             it.kind == PartKind::Hole || matches!(self.origin(&it.options), Origin::Computed)
         });
-        parts.retain(|it| !self.inputs(&it.options).parameters.is_empty());
+        // The calls behind the result are entered first, since only so many can be.
+        let all = parts.iter().rev().map(|it| &it.options);
+        self.inputs(&Options::of(
+            all.flat_map(|it| it.values.iter().chain(&it.conditions))
+                .copied(),
+        ));
+        parts.retain(|it| self.rests_on_a_parameter(&it.options));
         let own = self.receiver().filter(|_| self.scopes[0].is_constructor);
         for effect in self.effects() {
             let kind = match (effect.kind, &effect.home) {

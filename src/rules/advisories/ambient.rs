@@ -54,7 +54,7 @@ impl Readers {
                 if !assertion.value().iter().any(is_written) {
                     continue;
                 }
-                let mut observations = assertion.observations(reader).into_iter();
+                let mut observations = assertion.own_observations(reader).into_iter();
                 let Some((call, reading)) =
                     observations.find_map(|it| self.behind(reader, assertion, &it))
                 else {
@@ -87,7 +87,7 @@ impl Readers {
         assertion: &Assertion<'a>,
         observation: &Observation<'a>,
     ) -> Option<(V<'a>, Reading<'a>)> {
-        let (Source::Result(call), false) = (observation.source, observation.is_handed_on) else {
+        let Source::Result(call) = observation.source else {
             return None;
         };
         let (callee, field) = match (call.form, &observation.path[..]) {

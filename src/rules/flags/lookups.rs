@@ -45,7 +45,10 @@ impl<'a> Classifier<'_, 'a> {
             .filter(|it| !it.in_setup)
             .map(|it| it.call);
         let mut others = calls.filter(|it| !std::ptr::eq(*it, owner.peeled()));
-        others.any(|call| Flow::of_call(self.reader, call).is_some_and(|mut it| it.marks(name)))
+        let marks = |mut flow: Flow<'_, 'a>| {
+            (self.fields_set.get(&mut flow, Flow::fields_set)).contains(&name) && flow.marks(name)
+        };
+        others.any(|call| Flow::of_call(self.reader, call).is_some_and(marks))
     }
 
     /// Why a call may be a lookup that could have come back empty-handed.

@@ -25,6 +25,7 @@ use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Fate, Reader, Trace, fold};
 use crate::model::checks::{Assertion, Checks};
+use crate::model::functions::FlowMemo;
 use crate::model::path::Path;
 
 use crate::lang::vocabulary::Relation;
@@ -55,6 +56,7 @@ pub struct Classifier<'c, 'a> {
     pub test: &'c Checks<'a>,
     pub trace: &'c Trace<'a>,
     pub validators: &'c Validators<'a>,
+    pub fields_set: &'c FlowMemo<&'a [&'a str]>,
     /// The test has an independent check that always runs, so no formula can change its verdict.
     pub is_cleared: bool,
 }

@@ -8,7 +8,7 @@ use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Answer, Operator, has_effects};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{LibraryRole, Relation};
-use crate::model::functions::{Callee, Flow};
+use crate::model::functions::{Callee, Flow, FlowMemo};
 
 /// The functions that some test in the file expects to reject something.
 #[derive(Default)]
@@ -16,6 +16,7 @@ pub struct Validators<'a> {
     rejecting: FxHashSet<&'a str>,
     /// Those that some test expects to give nothing.
     declining: FxHashSet<&'a str>,
+    judges: FlowMemo<bool>,
 }
 
 impl<'a> Validators<'a> {
@@ -95,7 +96,8 @@ impl<'a> Validators<'a> {
         let mut flow = Flow::new(reader, found);
         match answer {
             Answer::Nothing => {
-                is_rejected && (is_last_call || !has_effects(found.function)) || flow.only_judges()
+                is_rejected && (is_last_call || !has_effects(found.function))
+                    || self.judges.get(&mut flow, Flow::only_judges)
             }
             _ => is_rejected && is_last_call && flow.only_wraps_its_input(),
         }

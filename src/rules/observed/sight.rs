@@ -1,6 +1,8 @@
 //! Which of the parts that a call computes the checks of one run can see.
 
-use crate::eval::value::{Form, V};
+use rustc_hash::FxHashSet;
+
+use crate::eval::value::{Form, V, address};
 use crate::eval::{Reader, Trace};
 use crate::lang::vocabulary::{LibraryRole, Role};
 use crate::model::checks::{Assertion, Observation, Source, Step};
@@ -36,11 +38,16 @@ impl<'a> Sight<'a> {
                 observations(reader, assertion),
                 assertion.observations(reader),
             );
+            let call_of = |it: &Observation<'a>| match it.source {
+                Source::Result(call) | Source::Failure(call) => Some(address(call)),
+                _ => None,
+            };
+            let observed: FxHashSet<_> = found.iter().chain(&others).filter_map(call_of).collect();
             // A call in the claim that no observation accounts for may be seen whole.
             assertion.claim.any(&mut |part| {
-                let is_it = |it: &Observation<'a>| matches!(it.source, Source::Result(own) | Source::Failure(own) if std::ptr::eq(own, part));
-                let is_shown = |it: &Observation<'a>| is_it(it) && !it.is_handed_on;
-                if matches!(part.form, Form::Call { role: None, .. }) && !others.iter().any(is_it) && !found.iter().any(is_shown) {
+                if matches!(part.form, Form::Call { role: None, .. })
+                    && !observed.contains(&address(part))
+                {
                     all.push(Observation {
                         source: Source::Result(part),
                         path: Vec::new(),
@@ -217,8 +224,7 @@ pub fn observations<'a>(
     reader: &mut Reader<'a>,
     assertion: &Assertion<'a>,
 ) -> Vec<Observation<'a>> {
-    let mut found = assertion.observations(reader);
-    found.retain(|it| !it.is_handed_on);
+    let mut found = assertion.own_observations(reader);
     for observation in &mut found {
         while let Source::Result(call) = observation.source
             && let Some((mut object, mut path)) = getter(reader, call)

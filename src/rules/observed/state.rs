@@ -5,7 +5,7 @@ use super::{Bug, Unobserved, called, sight};
 use crate::base::ids::Reason;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, V};
-use crate::eval::{Reader, Trace};
+use crate::eval::{Invocation, Reader, Trace};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Step};
@@ -37,6 +37,12 @@ pub(super) fn already_true<'a>(
     let mut assignments = trace.assignments.iter().filter(|it| it.name == name);
     let assigned = assignments.rfind(|it| std::ptr::eq(it.owner.peeled(), object));
     let first = assigned.map_or(made, |it| it.calls_before);
+    let may_change = |it: &&Invocation<'a>| {
+        !std::ptr::eq(it.call, subject.peeled())
+            && is_handed(it.call, |it| std::ptr::eq(it, object))
+    };
+    let changes: Vec<_> = calls.get(first..)?.iter().filter(may_change).collect();
+    changes.iter().find(|it| !it.in_setup)?;
     let before = assigned.map_or_else(|| reader.member_of(object, name), |it| it.value);
     let held = match reader.held(before).form {
         // The default of a type that derives one.
@@ -56,14 +62,10 @@ pub(super) fn already_true<'a>(
     .then_some(())?;
 
     let mut miss = None;
-    for later in calls.get(first..)? {
+    for later in changes {
         let Form::Call { callee, .. } = later.call.form else {
             return None;
         };
-        let is_reading = std::ptr::eq(later.call, subject.peeled());
-        if is_reading || !is_handed(later.call, |it| std::ptr::eq(it, object)) {
-            continue;
-        }
         callee
             .receiver()
             .filter(|it| std::ptr::eq(it.peeled(), object))?;
@@ -87,10 +89,9 @@ pub(super) fn already_true<'a>(
 /// Whether a call has such a value in hand, as its object or anywhere else.
 fn is_handed<'a>(call: V<'a>, is_it: impl Fn(V<'a>) -> bool) -> bool {
     call.any(&mut |part| {
-        is_it(part)
-            || part
-                .receiver()
-                .is_some_and(|it| it.any(&mut |it| is_it(it)))
+        // A method's object is no part of its closure.
+        let object = part.receiver().filter(|_| part.is_closure());
+        is_it(part) || object.is_some_and(|it| it.any(&mut |it| is_it(it)))
     })
 }
 
