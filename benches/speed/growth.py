@@ -86,6 +86,27 @@ def long_import(size: int) -> Files:
     return {"src/index.ts": "export const f0 = (a) => a + 1\n", "tests/a.test.ts": test}
 
 
+def maven_modules(size: int) -> Files:
+    each = {
+        "m@N/pom.xml": "<project/>",
+        "m@N/src/main/java/p@N/C.java": "package p@N; class C { int f(int a) { return a + 1; } }",
+        "m@N/src/test/java/p@N/CTest.java": "package p@N; import org.junit.jupiter.api.*;\n"
+        "class CTest { @Test void t() { Assertions.assertEquals(7, new C().f(6)); } }",
+    }
+    modules = repeated("<module>m@N</module>", size)
+    return {"pom.xml": f"<project><modules>{modules}</modules></project>"} | one_each(each, size)
+
+
+def java_class(size: int) -> Files:
+    tests = repeated("@Test void t@N() { Assertions.assertEquals(7, Calc.add(@N, 2)); }\n", size)
+    return {
+        "pom.xml": "<project/>",
+        "src/main/java/Calc.java": "class Calc { static int add(int a, int b) { return a + b; } }",
+        "src/test/java/CalcTest.java": "import org.junit.jupiter.api.*;\n"
+        f"class CalcTest {{\n{tests}}}",
+    }
+
+
 SHAPES = {
     "Rust modules in a ring of globs": Shape(rust_globs, 100),
     "Python modules behind `import *`": Shape(python_globs, 200),
@@ -94,4 +115,6 @@ SHAPES = {
     "guards in one file, for `cases --patches`": Shape(guards, 200, ("cases", "--patches=bugs")),
     "tests of one table with as many entries": Shape(shared_table, 500),
     "names in one import": Shape(long_import, 600),
+    "Maven modules": Shape(maven_modules, 40),
+    "tests in one Java class": Shape(java_class, 800),
 }
