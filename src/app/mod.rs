@@ -107,6 +107,16 @@ fn audit(args: &AuditArgs) -> Result<ExitCode> {
             "warning: --max-ratio has no effect with --since, --staged or --baseline, which fail on any new mirror",
         );
     }
+    let mut formats = args
+        .output
+        .reports
+        .iter()
+        .map(|it| it.0)
+        .chain([args.output.format]);
+    if formats.any(|it| matches!(it, report::Format::Html)) {
+        settings.lists_functions = true;
+        settings.options.cache = settings.options.cache.or_in_memory();
+    }
     let outcome = gate::judge(&settings)?;
     let strictness = gate::heed_warnings(&settings, &outcome.audit);
     output::deliver(&args.output, |format, style| match format {

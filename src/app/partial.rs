@@ -34,10 +34,10 @@ pub fn narrow(
         around.filter(|it| !is_named(it)).collect(),
         Gitignore::empty(),
     );
-    let tests = around.discover(here).files;
-    tests
-        .iter()
-        .find(|it| !is_named(it) && !scope.excludes(it))?;
+    let is_other = |it: &Path| !is_named(it) && !scope.excludes(it);
+    around
+        .holds(|it| is_other(it) && project.layout.may_hold_tests(it))
+        .then_some(())?;
 
     if typed.implementation.is_empty() {
         let called = survey.functions.iter();

@@ -72,7 +72,10 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
         strict: args.strict,
         ..Default::default()
     };
-    let settings = settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
+    let mut settings =
+        settings::resolve(&current_dir()?, &args.scope, &gate, &VerdictArgs::default())?;
+    // The cases and the survey both ask for the call graph.
+    settings.options.cache = settings.options.cache.or_in_memory();
     let side = if args.staged {
         Side::Index
     } else {

@@ -140,6 +140,7 @@ fn join(
             .filter(|reason| !reason.trim().is_empty()),
         trailers: config.trailers.unwrap_or(true),
         strict: gate.strict || config.strict,
+        lists_functions: false,
         card_families: config.card_families,
         config_file,
         baseline,

@@ -31,13 +31,13 @@ pub struct Disk;
 impl Files for Disk {
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         // Opening a FIFO would block for ever.
-        if !fs::metadata(path)?.is_file() {
+        let file = fs::metadata(path)?;
+        if !file.is_file() {
             return Err(io::Error::other("not a regular file"));
         }
-        let mut bytes = Vec::new();
-        fs::File::open(path)?
-            .take(limits::FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)?;
+        let most = limits::FILE_BYTES as u64 + 1;
+        let mut bytes = Vec::with_capacity(most.min(file.len() + 1) as usize);
+        fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
@@ -54,13 +54,10 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        walkdir::WalkDir::new(folder)
-            .min_depth(1)
-            .max_depth(1)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_map(|entry| Some(entry.ok()?.into_path()))
-            .collect()
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut names = Vec::from_iter(entries.map(|it| it.file_name()));
+        names.sort_unstable();
+        names.into_iter().map(|name| folder.join(name)).collect()
     }
 }
 

@@ -10,12 +10,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use elsa::sync::FrozenMap;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::files::Files;
+use super::folders::{ByPath, Folders};
 use super::place::Warning;
 
 /// One thing that was seen of one path.
@@ -39,14 +39,6 @@ pub enum Seen {
 }
 
 impl Seen {
-    fn entry(files: &dyn Files, path: &Path) -> Self {
-        match files.is_file(path) {
-            true => Seen::File,
-            false if files.is_dir(path) => Seen::Folder,
-            false => Seen::Missing,
-        }
-    }
-
     fn content(read: &io::Result<Vec<u8>>) -> Self {
         Seen::Content(read.as_deref().ok().map(xxh3_128))
     }
@@ -69,9 +61,14 @@ fn subfolders(files: &dyn Files, folder: &Path) -> Vec<PathBuf> {
 impl Fact {
     /// Whether the same would be seen in `files`. Nothing is parsed.
     pub fn holds(&self, files: &dyn Files) -> bool {
+        self.holds_in(files, &Folders::default())
+    }
+
+    /// The same, for one of many facts.
+    pub(super) fn holds_in(&self, files: &dyn Files, folders: &Folders) -> bool {
         self.seen
             == match self.seen {
-                Seen::File | Seen::Folder | Seen::Missing => Seen::entry(files, &self.path),
+                Seen::File | Seen::Folder | Seen::Missing => folders.entry(files, &self.path),
                 Seen::Content(_) => Seen::content(&files.read(&self.path)),
                 Seen::Listing(_) => Seen::Listing(digest(&files.list(&self.path))),
                 Seen::Subfolders(_) => Seen::Subfolders(digest(&subfolders(files, &self.path))),
@@ -211,8 +208,8 @@ impl Record {
 pub struct Recorded<'f>(pub &'f dyn Files);
 
 impl Recorded<'_> {
-    pub fn entry(&self, path: &Path) -> Seen {
-        note(path, Seen::entry(self.0, path))
+    pub fn entry(&self, path: &Path, folders: &Folders) -> Seen {
+        note(path, folders.entry(self.0, path))
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -241,11 +238,11 @@ fn note(path: &Path, seen: Seen) -> Seen {
 }
 
 /// Answers by path, each worked out once. Working one out must not ask for that same answer.
-pub struct Memo<T>(FrozenMap<u128, Box<OnceLock<(T, Record)>>>);
+pub struct Memo<T>(ByPath<OnceLock<(T, Record)>>);
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Memo(FrozenMap::new())
+        Memo(ByPath::default())
     }
 }
 
@@ -256,10 +253,7 @@ impl<T> Memo<T> {
 
     /// One of several answers about a path.
     pub fn named(&self, path: &Path, name: &str, work_out: impl FnOnce() -> T) -> &T {
-        // A digest needs no copy of the path, and hashing a `Path` would parse it.
-        let seed = xxh3_64(name.as_bytes());
-        let key = xxh3_128_with_seed(path.as_os_str().as_encoded_bytes(), seed);
-        let slot = (self.0.get(&key)).unwrap_or_else(|| self.0.insert(key, Box::default()));
+        let slot = self.0.slot(path, name);
         let (answer, record) = slot.get_or_init(|| Record::of(work_out));
         record.note();
         answer

@@ -4,6 +4,7 @@ pub mod cache;
 pub mod console;
 pub mod escape;
 pub mod files;
+pub mod folders;
 pub mod git;
 pub mod ids;
 pub mod limits;

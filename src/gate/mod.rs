@@ -34,7 +34,8 @@ use crate::base::place::WarningKind;
 use crate::gate::git::Side;
 use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::{Gate, Settings};
-use crate::project::{self, unread::Unread};
+use crate::lang::layout::Layout;
+use crate::project::unread::Unread;
 use crate::rules::audit::{self, Ahead};
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
@@ -127,7 +128,8 @@ fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
 /// Audits every test file under the named paths.
 pub fn audit_scope(settings: &Settings) -> Audit {
     let mut found = settings.scope.discover(&settings.options.current_dir);
-    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options, &Ahead::default());
+    let ahead = Ahead::new(Default::default(), settings.lists_functions);
+    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options, &ahead);
     audit.warnings.append(&mut found.warnings);
     audit.warnings.sort();
     audit.unread = Unread {
@@ -248,7 +250,8 @@ fn implementation(settings: &Settings, audit: &Audit) -> Vec<String> {
     let mut paths = settings.options.implementation.clone();
     if paths.is_empty() {
         let files: BTreeSet<_> = audit.tests.iter().map(|test| &test.place.path).collect();
-        let root = |file| project::project_root(&Disk, &settings.absolute(file));
+        let layout = Layout::new(&Disk, &settings.options);
+        let root = |file| layout.root(&settings.absolute(file)).map(Path::to_owned);
         paths = files.into_iter().filter_map(root).collect();
         paths.sort();
         paths.dedup_by(|inner, outer| inner.starts_with(outer));

@@ -7,12 +7,13 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::git::{Changes, Side};
 use super::settings::Settings;
-use crate::base::files::Files;
+use crate::base::files::{Disk, Files};
+use crate::base::memo::Record;
 use crate::base::place::Warning;
 use crate::base::source::decode;
 use crate::lang::layout::Layout;
 use crate::project;
-use crate::project::discovery::Scope;
+use crate::project::discovery::{Scope, search_options};
 use crate::project::unread::Unread;
 use crate::rules::audit;
 
@@ -38,7 +39,11 @@ impl TestFiles {
         side: Side,
         ceded: &[PathBuf],
     ) -> Self {
-        let mut found = settings.scope.discover(&settings.options.current_dir);
+        let options = search_options(&settings.options.current_dir);
+        let [disk, before, after] = [&Disk as &dyn Files, &*changes.before, &*changes.after]
+            .map(|files| Layout::new(files, &options));
+        let after = if changes.after_is_disk { &disk } else { &after };
+        let mut found = settings.scope.discover_in(&disk);
         let is_changed = |path: &PathBuf| {
             changes.suspects.binary_search(path).is_ok() || changes.may_differ(path)
         };
@@ -54,41 +59,56 @@ impl TestFiles {
         });
         let searched: BTreeSet<_> = found.files.iter().collect();
         let now: BTreeSet<_> = searched.iter().copied().chain(&changes.listed).collect();
-        let list = |files: &dyn Files, gone: &[PathBuf]| {
-            let layout = Layout::new(files, &settings.options);
-            let reaches = |path: &Path| settings.scope.reaches(&layout, path);
-            let linked = linked_folders(files, &changes.links, reaches);
-            let is_test = |path: &&PathBuf| {
-                let is_linked = || linked.iter().any(|folder| path.starts_with(folder));
-                let is_named = || settings.scope.paths.iter().any(|it| path.starts_with(it));
-                let is_found = searched.contains(path);
-                // What still lies on disk behind a link and was not found there is excluded.
-                let is_unlinked = || !path.exists() || !is_linked_on_disk(path, &changes.links);
-                (settings.scope.names(path)
-                    || project::is_source(path)
-                        && match is_named() {
-                            true => reaches(path),
-                            false => is_linked() && (is_found || is_unlinked()),
-                        }
-                        && settings.scope.audits(&layout, path))
-                    && !ceded.iter().any(|folder| path.starts_with(folder))
-                    && files.is_file(path)
-            };
-            once_each(files, now.iter().copied().chain(gone).filter(is_test))
+        let is_test = |layout: &Layout, linked: &[PathBuf], path: &PathBuf| {
+            let is_linked = || linked.iter().any(|folder| path.starts_with(folder));
+            let is_named = || settings.scope.paths.iter().any(|it| path.starts_with(it));
+            // What still lies on disk behind a link and was not found there is excluded.
+            let is_unlinked = || !path.exists() || !is_linked_on_disk(path, &changes.links);
+            (settings.scope.names(path)
+                || project::is_source(path)
+                    && match is_named() {
+                        true => settings.scope.reaches(layout, path),
+                        false => is_linked() && (searched.contains(path) || is_unlinked()),
+                    }
+                    && settings.scope.audits(layout, path))
+                && !ceded.iter().any(|folder| path.starts_with(folder))
+                && layout.is_file(path)
         };
-        let later = list(&*changes.after, &[]);
-        let earlier = list(&*changes.before, &changes.suspects);
+        let [linked_before, linked_after] = [&before, after].map(|layout| {
+            linked_folders(layout.files.0, &changes.links, |path| {
+                settings.scope.reaches(layout, path)
+            })
+        });
+        let paths = now.into_iter().chain(&changes.suspects);
+        let paths = paths.filter(|it| project::is_source(it) || settings.scope.names(it));
+        let answers = Vec::from_iter(
+            paths.map(|path| (path, Record::of(|| is_test(after, &linked_after, path)))),
+        );
+        // An answer that rested on nothing that changed was the same earlier.
+        let mut rests_on_change = Record::any(|fact| changes.alter(fact));
+        let earlier = answers.iter().filter(|(path, (is_now, record))| {
+            match linked_before != linked_after || rests_on_change(record) {
+                true => is_test(&before, &linked_before, path),
+                false => *is_now,
+            }
+        });
+        let earlier = once_each(&*changes.before, earlier.map(|it| it.0));
+        let is_listed = |path| searched.contains(path) || changes.listed.contains(path);
+        let later = answers
+            .iter()
+            .filter(|(path, (is_now, _))| *is_now && is_listed(*path));
+        let later = once_each(&*changes.after, later.map(|it| it.0));
+        drop(rests_on_change);
 
         let whole = Scope::new(vec![root.to_owned()], Gitignore::empty());
-        let layout = Layout::new(&*changes.before, &settings.options);
         let is_origin = |path: &&PathBuf| {
             project::is_source(path)
                 && !(earlier.contains(*path) || later.contains(*path))
-                && whole.reaches(&layout, path)
+                && whole.reaches(&before, path)
                 && [&changes.before, &changes.after]
                     .iter()
                     .any(|files| files.real(path) == **path && files.is_file(path))
-                && layout.may_hold_tests(path)
+                && before.may_hold_tests(path)
         };
         TestFiles {
             origins: changes.suspects.iter().filter(is_origin).cloned().collect(),

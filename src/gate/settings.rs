@@ -25,6 +25,8 @@ pub struct Settings {
     /// Whether a commit may accept its own change findings.
     pub trailers: bool,
     pub strict: bool,
+    /// The report will say what watches each function, so the audit prepares that too.
+    pub lists_functions: bool,
     /// The families that a card answers for, beyond the usual ones.
     pub card_families: Vec<String>,
     /// The configuration that was read, if there is one.

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::base::files::Files;
+use crate::base::folders::Folders;
 use crate::base::memo::{Memo, Recorded, Seen};
 use crate::base::naming;
 use crate::base::options::Options;
@@ -55,8 +56,10 @@ pub struct Exclusion {
 pub struct Layout<'p> {
     pub files: Recorded<'p>,
     pub options: &'p Options,
+    folders: Folders,
     entries: Memo<Seen>,
     projects: Memo<bool>,
+    roots: Memo<Option<usize>>,
     above: Memo<usize>,
     sides: Memo<Side>,
     manifests: Memo<Option<Value>>,
@@ -69,8 +72,10 @@ impl<'p> Layout<'p> {
         Layout {
             files: Recorded(files),
             options,
+            folders: Folders::default(),
             entries: Memo::default(),
             projects: Memo::default(),
+            roots: Memo::default(),
             above: Memo::default(),
             sides: Memo::default(),
             manifests: Memo::default(),
@@ -80,7 +85,9 @@ impl<'p> Layout<'p> {
     }
 
     fn entry(&self, path: &Path) -> Seen {
-        *self.entries.get(path, || self.files.entry(path))
+        *self
+            .entries
+            .get(path, || self.files.entry(path, &self.folders))
     }
 
     pub fn is_file(&self, path: &Path) -> bool {
@@ -128,8 +135,15 @@ impl<'p> Layout<'p> {
 
     /// The nearest folder with a manifest, or the repository's root.
     pub fn root<'f>(&self, path: &'f Path) -> Option<&'f Path> {
-        path.ancestors()
-            .find(|folder| self.is_dir(folder) && self.is_project(folder))
+        let is_root = |folder: &Path| self.is_dir(folder) && self.is_project(folder);
+        if is_root(path) {
+            return Some(path);
+        }
+        let folder = path.parent()?;
+        let level = self
+            .roots
+            .get(folder, || folder.ancestors().position(is_root));
+        folder.ancestors().nth((*level)?)
     }
 
     /// The folders that hold a file, nearest first, up to the outermost root of its repository.
@@ -188,13 +202,14 @@ impl<'p> Layout<'p> {
     pub fn is_like_tests(&self, path: &Path) -> bool {
         lang::of_path(path).is_some_and(|language| {
             language.may_hold_tests(path, &|| self.within_project(path))
-                || language.is_included(self, path)
+                || *self.remembered(path, "included", || language.is_included(self, path))
         })
     }
 
     /// What keeps a file that is like tests from being run.
-    pub fn exclusion(&self, path: &Path) -> Option<Exclusion> {
-        lang::of_path(path)?.exclusion(self, path)
+    pub fn exclusion(&self, path: &Path) -> Option<&Exclusion> {
+        let find = || lang::of_path(path)?.exclusion(self, path);
+        self.remembered(path, "exclusion", find).as_ref()
     }
 
     /// Whether this is source code that is a test, helper or fixture by its path.

@@ -84,11 +84,17 @@ impl Scope {
     fn left_out_by(&self, layout: &Layout, file: &Path) -> Option<PathBuf> {
         let exclusion = layout.exclusion(file)?;
         let asks = |named: &PathBuf| named.starts_with(&exclusion.part) && file.starts_with(named);
-        (!self.paths.iter().any(asks)).then_some(exclusion.settings)
+        (!self.paths.iter().any(asks)).then(|| exclusion.settings.clone())
     }
 
     /// Searches the disk. Warnings name their paths relative to `current_dir`.
     pub fn discover(&self, current_dir: &Path) -> Discovery {
+        self.discover_in(&Layout::new(&Disk, &search_options(current_dir)))
+    }
+
+    /// The same, for a caller that has further questions for this layout of the disk.
+    pub fn discover_in(&self, layout: &Layout) -> Discovery {
+        let current_dir = &layout.options.current_dir;
         let (mut folders, named): (Vec<_>, Vec<_>) =
             self.paths.iter().cloned().partition(|path| path.is_dir());
         let mut by_real_path: BTreeMap<_, _> =
@@ -96,17 +102,18 @@ impl Scope {
         let mut searched = BTreeSet::new();
         let mut warnings = BTreeSet::new();
         let (mut left_out, mut unsupported) = (BTreeMap::new(), BTreeMap::new());
-        let options = Options {
-            current_dir: current_dir.to_owned(),
-            ..Options::default()
-        };
-        let layout = Layout::new(&Disk, &options);
         while let Some(folder) = folders.pop() {
             if !searched.insert(folder.clone()) {
                 continue;
             }
-            let examine = |path: &Path, is_link| self.examine(&layout, path, is_link);
-            for found in self.search(&layout, &folder, examine, |it| refusal(it, &folder)) {
+            let examine = |path: &Path, is_link| self.examine(layout, path, is_link);
+            for found in self.search(
+                layout,
+                &folder,
+                examine,
+                |it| refusal(it, &folder),
+                WalkState::Continue,
+            ) {
                 match found {
                     Found::Test { path, real } => {
                         // A file goes by its own name, or else by the first link to it.
@@ -155,8 +162,21 @@ impl Scope {
         let layout = Layout::new(&Disk, &options);
         let wanted = |path: &Path, _| (is_wanted(path) && path.is_file()).then(|| path.to_owned());
         let each = self.paths.iter();
-        let found = each.flat_map(|root| self.search(&layout, root, wanted, |_| None));
+        let found =
+            each.flat_map(|root| self.search(&layout, root, wanted, |_| None, WalkState::Continue));
         BTreeSet::from_iter(found).into_iter().collect()
+    }
+
+    /// Whether a search comes to a wanted file. It stops soon after the first.
+    pub fn holds(&self, is_wanted: impl Fn(&Path) -> bool + Sync) -> bool {
+        let options = Options::default();
+        let layout = Layout::new(&Disk, &options);
+        let wanted = |path: &Path, _| is_wanted(path).then_some(());
+        (self.paths.iter()).any(|root| {
+            !self
+                .search(&layout, root, wanted, |_| None, WalkState::Quit)
+                .is_empty()
+        })
     }
 
     /// Whether a search of the revision that `layout` reads would come to a file, if git does not
@@ -196,6 +216,7 @@ impl Scope {
         root: &Path,
         examine: impl Fn(&Path, bool) -> Option<T> + Sync,
         refuse: impl Fn(&ignore::Error) -> Option<T> + Sync,
+        after_finding: WalkState,
     ) -> Vec<T> {
         let repository = repository_root(root);
         let mut walker = WalkBuilder::new(root);
@@ -223,8 +244,8 @@ impl Scope {
                     Err(error) => refuse(&error),
                 };
                 // The receiver outlives the walk.
-                finding.into_iter().for_each(|it| _ = sender.send(it));
-                WalkState::Continue
+                let sent = finding.map(|it| sender.send(it));
+                sent.map_or(WalkState::Continue, |_| after_finding)
             })
         });
         let tracked = repository.into_iter().flat_map(tracked_but_ignored);
@@ -269,6 +290,14 @@ impl Scope {
 pub fn is_hidden(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default();
     name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Nothing that decides a verdict decides which files are tests.
+pub fn search_options(current_dir: &Path) -> Options {
+    Options {
+        current_dir: current_dir.to_owned(),
+        ..Options::default()
+    }
 }
 
 /// Git ignores only files that it does not track, but a walk knows just the patterns.

@@ -11,7 +11,9 @@ use super::Project;
 use crate::base::memo::Record;
 use crate::lang;
 use crate::lang::ir::Module;
-use crate::lang::layout::Side;
+use crate::lang::layout::{Layout, Side};
+
+const MODULES_AT_ONCE: usize = 400;
 
 impl Project<'_> {
     /// One result and one record a file, in their order. A file that is refused, or that plainly
@@ -30,10 +32,24 @@ impl Project<'_> {
         &self,
         question: &str,
         paths: &[PathBuf],
-        work: impl Fn(&Module) -> R + Sync,
+        work: impl Fn(&Project, &Module) -> R + Sync,
     ) -> Vec<Option<R>> {
-        let one_file = |path: &Path| self.module(path).map(&work);
-        let each = |unknown: &[PathBuf]| self.each_file(unknown, &|| (), one_file);
+        let each_in = |project: &Project, paths: &[PathBuf]| {
+            let one_file = |path: &Path| project.module(path).map(|it| work(project, it));
+            project.each_file(paths, &|| (), one_file)
+        };
+        let each = |unknown: &[PathBuf]| {
+            if unknown.len() <= MODULES_AT_ONCE {
+                return each_in(self, unknown);
+            }
+            // A project keeps every body that was read, so each batch has one of its own.
+            let batches = unknown.chunks(MODULES_AT_ONCE).flat_map(|batch| {
+                let layout = Layout::new(self.layout.files.0, self.layout.options);
+                let (results, records) = each_in(&Project::new(layout), batch);
+                results.into_iter().zip(records)
+            });
+            batches.unzip()
+        };
         self.cached(question, paths, each).0
     }
 

@@ -276,7 +276,10 @@ fn run_hooks<'a>(ev: &mut Evaluator<'a>, object: V<'a>, role: Role) {
         let Form::Class { class, frame } = owner.form else {
             continue;
         };
-        let functions = class.body.binds().filter_map(Bind::function);
+        let functions = ev
+            .set_up_members(class)
+            .iter()
+            .filter_map(|it| it.function());
         for function in functions.filter(|_| frame.side != Side::Implementation) {
             let is_named =
                 || ev.vocabulary.role(Position::Definition, &function.name) == Some(role);

@@ -9,8 +9,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::base::files::Files;
+use crate::base::folders::Folders;
 use crate::base::limits::{CACHE_BYTES, CACHED_VERSIONS};
-use crate::base::memo::{Fact, Notice, Part, Record};
+use crate::base::memo::{Fact, Notice, Part, Record, Seen};
 
 #[derive(Default)]
 pub struct Pack {
@@ -44,13 +45,22 @@ impl Pack {
         files: &dyn Files,
         paths: &[PathBuf],
     ) -> Vec<Option<(R, Record)>> {
-        let mut is_outdated = Record::any(|fact| !fact.holds(files));
+        let (folders, mut known) = (Folders::default(), FxHashMap::default());
+        // Each read of a file made a fact of its own.
+        let holds = |fact: &Fact| fact.holds_in(files, &folders);
+        let mut is_outdated = Record::any(|fact| match fact.seen {
+            Seen::Content(_) => !*known
+                .entry((fact.path.as_os_str(), fact.seen))
+                .or_insert_with(|| holds(fact)),
+            _ => !holds(fact),
+        });
         let place = |path: &PathBuf| {
             let versions = self.versions.get(path.as_os_str())?;
             versions.iter().position(|it| !is_outdated(&it.record))
         };
         let places: Vec<_> = paths.iter().map(place).collect();
         drop(is_outdated);
+        drop(known);
         let mut use_version = |path: &OsStr, place: usize| {
             let versions = self.versions.get_mut(path)?;
             let version = &mut versions[place];

@@ -13,7 +13,7 @@ fn read_anew(root: &Path, settings: u8, also: fn()) -> Vec<String> {
     let text = |path: &PathBuf| {
         read.push(path.file_name().unwrap().to_str().unwrap().to_owned());
         if path.ends_with("a") {
-            Recorded(&Disk).entry(&root.join("extra"));
+            Recorded(&Disk).entry(&root.join("extra"), &Default::default());
             also();
         }
         Recorded(&Disk).read(path).unwrap()

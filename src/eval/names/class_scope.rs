@@ -11,14 +11,16 @@ use rustc_hash::FxHashMap;
 use crate::eval::store::Key;
 use crate::eval::value::{Form, Frame, Site, V, address};
 use crate::eval::{Evaluator, Phase, ScopedType};
-use crate::lang::ir::{Bind, BindMode, Space, THIS};
-use crate::lang::vocabulary::{LibraryRole, Position, Role};
+use crate::lang::ir::{Bind, BindMode, Class, Function, Space, THIS};
+use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Role, RunnerRole};
 
 /// What has been worked out about classes. It lasts for the whole file.
 #[derive(Default)]
 pub struct Classes<'a> {
     /// By the address of a class: its bases, nearest first.
     bases: FxHashMap<usize, &'a [V<'a>]>,
+    /// By the address of a class's body: its members, but for plain methods.
+    set_up: FxHashMap<usize, &'a [&'a Bind]>,
     /// By the address of a callee: the overload that its arguments chose.
     pub chosen: FxHashMap<usize, V<'a>>,
     /// By the identity of a value: the type of the last variable that took it.
@@ -45,6 +47,35 @@ impl<'a> Evaluator<'a> {
             bases
         });
         [class].into_iter().chain(bases.iter().copied())
+    }
+
+    /// The fields, constructors, initialisers and hooks of a class. Each of thousands of tests asks.
+    pub fn set_up_members(&mut self, class: &'a Class) -> &'a [&'a Bind] {
+        if let Some(known) = self.names.classes.set_up.get(&address(class)) {
+            return known;
+        }
+        let is_plain = |function: &Function| {
+            let roles = function
+                .decorators
+                .iter()
+                .filter_map(|it| self.decorator_role(it));
+            let sets_up = |role| {
+                matches!(
+                    role,
+                    Role::Runner(RunnerRole::Setup | RunnerRole::Teardown)
+                        | Role::Class(ClassRole::Initialiser | ClassRole::Constructor)
+                )
+            };
+            let named = self.vocabulary.role(Position::Definition, &function.name);
+            !roles.chain(named).any(sets_up)
+        };
+        let members = class
+            .body
+            .binds()
+            .filter(|it| it.mode == BindMode::Field || !it.function().is_some_and(is_plain));
+        let members = self.slice(&Vec::from_iter(members));
+        self.names.classes.set_up.insert(address(class), members);
+        members
     }
 
     /// Every member of this name with the class that declares it, nearest first.

@@ -19,9 +19,9 @@ impl<'a> Evaluator<'a> {
         else {
             return None;
         };
-        let mut names = definition
-            .body
-            .binds()
+        let mut names = self
+            .set_up_members(definition)
+            .iter()
             .filter_map(|bind| bind.target.last_name());
         let name = names
             .find(|it| self.vocabulary.role(Position::Definition, it) == ClassRole::Constructor)?;
@@ -79,11 +79,10 @@ impl<'a> Evaluator<'a> {
             };
             self.store.set(owner.attribute(THIS), object);
             let scope = self.class_scope(owner, frame);
-            for bind in class
-                .body
-                .binds()
-                .filter(|_| frame.side != Side::Implementation)
-            {
+            if frame.side == Side::Implementation {
+                continue;
+            }
+            for &bind in self.set_up_members(class) {
                 match (&bind.value, bind.target.last_name(), bind.function()) {
                     (Some(initialiser), Some(name), _) if bind.mode == BindMode::Field => {
                         let value = provide(self, bind, scope)

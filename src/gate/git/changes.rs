@@ -1,17 +1,19 @@
 //! What differs between a commit and the working tree or the index.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use bstr::ByteSlice;
+use rustc_hash::FxHashSet;
 
 use super::blobs::Blobs;
 use super::snapshot::{Overlay, Snapshot, Stored};
 use super::{INCOMPLETE, Repository, fields};
 use crate::base::files::{Files, display_path};
-use crate::base::memo::Fact;
+use crate::base::memo::{Fact, Seen};
 use crate::base::source::decode;
 use crate::project::{Project, reach};
 
@@ -27,12 +29,17 @@ pub enum Side {
 pub struct Changes {
     pub before: Arc<dyn Files + Send>,
     pub after: Arc<dyn Files + Send>,
+    /// Whether `after` is the disk as it stands.
+    pub after_is_disk: bool,
     /// Sorted. Some only seem to differ: see [`Changes::text_differs`].
     pub suspects: Vec<PathBuf>,
     /// Every path that is tracked now, or untracked and not ignored.
     pub listed: BTreeSet<PathBuf>,
     /// Every path that may be a symbolic link on either side.
     pub links: Vec<PathBuf>,
+    /// The names by which something that is missing now may have stood at the commit. None if a
+    /// link changed, since it may then have had any.
+    lost_names: Option<FxHashSet<OsString>>,
     earlier_blobs: Vec<String>,
     blobs: Arc<Blobs>,
 }
@@ -55,7 +62,10 @@ impl Changes {
 
     /// Whether something that was seen now would have been seen otherwise at the commit.
     pub fn alter(&self, fact: &Fact) -> bool {
-        self.may_differ(&fact.path) && !fact.holds(&*self.before)
+        let mut names = self.lost_names.iter().zip(fact.path.file_name());
+        let is_still_missing =
+            fact.seen == Seen::Missing && names.any(|(lost, name)| !lost.contains(name));
+        !is_still_missing && self.may_differ(&fact.path) && !fact.holds(&*self.before)
     }
 
     /// Those of the later side's `tests` whose verdicts may have been others at the commit.
@@ -139,7 +149,12 @@ impl Repository {
         let links = index
             .iter()
             .filter(|it| matches!(it.stored, Stored::Link(_)));
-        let links = links.map(|it| &it.path).chain(&suspects).cloned().collect();
+        let links: Vec<_> = links.map(|it| &it.path).chain(&suspects).cloned().collect();
+        let is_link = |(path, stored): (&PathBuf, &Stored)| {
+            matches!(stored, Stored::Link(_)) || path.is_symlink()
+        };
+        let lost_names = (!earlier.iter().chain(&now).any(is_link))
+            .then(|| links.iter().flatten().map(OsString::from).collect());
         let earlier_blobs = earlier.values().filter_map(|stored| match stored {
             Stored::File(blob) | Stored::Link(blob) => Some(blob.clone()),
             Stored::Nothing => None,
@@ -149,7 +164,9 @@ impl Repository {
         let snapshot = |overlay| Arc::new(Snapshot::new(overlay, blobs.clone()));
         Ok(Changes {
             before: snapshot(now.clone().into_iter().chain(earlier).collect()),
+            after_is_disk: now.is_empty(),
             after: snapshot(now),
+            lost_names,
             suspects,
             listed: index
                 .into_iter()

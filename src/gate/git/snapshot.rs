@@ -1,13 +1,14 @@
 //! A revision as a file tree: the disk, overlaid with the files that differ from it.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
 use bstr::ByteSlice;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blobs::Blobs;
 use crate::base::files::{Disk, Files, MOST_LINKS, normalise};
@@ -24,13 +25,20 @@ pub type Overlay = BTreeMap<PathBuf, Stored>;
 
 pub struct Snapshot {
     overlay: Overlay,
+    /// The overlaid paths that are links on the disk.
+    masks: FxHashSet<PathBuf>,
     blobs: Arc<Blobs>,
-    real_paths: Mutex<FxHashMap<PathBuf, PathBuf>>,
+    real_paths: Mutex<FxHashMap<OsString, PathBuf>>,
 }
 
 impl Snapshot {
     pub fn new(overlay: Overlay, blobs: Arc<Blobs>) -> Self {
         Snapshot {
+            masks: overlay
+                .keys()
+                .filter(|it| it.is_symlink())
+                .cloned()
+                .collect(),
             overlay,
             blobs,
             real_paths: Mutex::default(),
@@ -42,7 +50,7 @@ impl Snapshot {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
             return path.to_owned();
         };
-        if let Some(real) = known().get(path) {
+        if let Some(real) = known().get(path.as_os_str()) {
             return real.clone();
         }
         let folder = self.follow(folder, links_left);
@@ -51,7 +59,7 @@ impl Snapshot {
             *links_left -= 1;
             real = self.follow(&normalise(&folder.join(target)), links_left);
         }
-        known().insert(path.to_owned(), real.clone());
+        known().insert(path.into(), real.clone());
         real
     }
 
@@ -66,10 +74,8 @@ impl Snapshot {
     /// Nothing if the disk answers for this path. It does not for what lies behind a link that the
     /// revision lacks.
     fn stored(&self, real: &Path) -> Option<&Stored> {
-        let is_masked = || {
-            let mut overlaid = real.ancestors().filter(|it| self.overlay.contains_key(*it));
-            overlaid.any(Path::is_symlink)
-        };
+        let is_masked =
+            || !self.masks.is_empty() && real.ancestors().any(|it| self.masks.contains(it));
         (self.overlay.get(real)).or_else(|| is_masked().then_some(&Stored::Nothing))
     }
 
@@ -138,7 +144,12 @@ impl Files for Snapshot {
         let mut entries: Vec<_> = self.entries(&real).collect();
         entries.sort();
         entries.dedup();
-        let names = (entries.iter().filter(|it| self.exists(it))).filter_map(|it| it.file_name());
+        let is_on_disk =
+            |it: &Path| self.overlaid_in(it).next().is_none() && self.stored(it).is_none();
+        let names = (entries
+            .iter()
+            .filter(|it| is_on_disk(it) || self.exists(it)))
+        .filter_map(|it| it.file_name());
         names.map(|name| folder.join(name)).collect()
     }
 }

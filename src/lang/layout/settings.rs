@@ -68,8 +68,11 @@ fn ini(text: &str) -> Option<Value> {
     Some(tables.collect::<Map<_, _>>().into())
 }
 
-/// Runs a parser that recurses, whatever the stack of the thread that asks.
+/// Runs a parser that recurses, whatever the stack of the thread that asks. A worker's is deep enough.
 pub fn with_deep_stack<T: Send>(parse: impl FnOnce() -> Option<T> + Send) -> Option<T> {
+    if rayon::current_thread_index().is_some() {
+        return parse();
+    }
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
         thread.spawn_scoped(scope, parse).ok()?.join().ok()?

@@ -216,7 +216,7 @@ impl Graph {
         let is_wanted =
             |path: &&PathBuf| !audited.contains(path) || project.layout.side(path) != Side::Test;
         let paths: Vec<_> = sources.iter().filter(is_wanted).cloned().collect();
-        let files = project.each_module("nodes", &paths, |module| {
+        let files = project.each_module("nodes", &paths, |project, module| {
             let source = &module.source;
             let unparsed = module.errors.first().map(|error| Warning {
                 path: source.shown.clone(),

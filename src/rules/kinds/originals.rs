@@ -96,7 +96,7 @@ fn definitions(
                     .is_ok_and(|text| mention.is_match(&text) && !is_bundle(&text))
             })
     });
-    let defined = project.each_module(&format!("definitions of {stems:?}"), &paths, |module| {
+    let defined = project.each_module(&format!("definitions of {stems:?}"), &paths, |_, module| {
         let functions = functions(module, false).into_iter();
         let wanted = functions.filter(|(name, _)| found.contains_key(&squashed(name)));
         Vec::from_iter(wanted.map(|(name, it)| (name.to_owned(), module.source.place(it.span))))

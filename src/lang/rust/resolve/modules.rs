@@ -10,7 +10,7 @@ use super::cargo;
 use crate::base::files::normalise;
 use crate::lang::Language;
 use crate::lang::layout::Layout;
-use crate::lang::packaging::{Readers, stem};
+use crate::lang::packaging::{Readers, identifiers, stem};
 use crate::lang::rust::Rust;
 
 /// Comments and literals come first, so that what they hold is passed over.
@@ -190,6 +190,16 @@ pub fn readers<'l>(layout: &'l Layout, path: &Path) -> Option<Readers<'l>> {
     let is_parent = matches!(name, "lib" | "main" | "mod")
         || roots.iter().any(|root| *root == path)
         || layout.is_dir(&path.with_extension(""));
+    let is_private =
+        |text: String| !identifiers(&text).any(|it| matches!(it.0, "pub" | "macro_rules"));
+    if !is_parent
+        && declared.modules.is_empty()
+        && layout.is_test_side(path)
+        && layout.text(path).is_some_and(is_private)
+        && parent(layout, path).is_some_and(|(_, name)| !name.is_empty())
+    {
+        return Some(Readers::default());
+    }
     let children = || {
         declared
             .modules

@@ -124,15 +124,14 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
 /// The runner that a file imports, or else every one that the packages around it use.
 pub fn tools(layout: &Layout, path: &Path) -> Option<Vec<Tool>> {
     let text = layout.text(path)?;
-    let imports = |name: &str| {
-        let quoted = ['"', '\''].map(|quote| format!("{quote}{name}{quote}"));
-        let openings = ["from ", "require("].iter();
-        { openings }.any(|it| {
-            quoted
-                .iter()
-                .any(|name| text.contains(&format!("{it}{name}")))
-        })
-    };
+    let openings = ["from ", "require("].into_iter();
+    let after = openings.flat_map(|opening| text.split(opening).skip(1));
+    let imported = after.filter_map(|it| {
+        let quote = it.chars().next().filter(|it| matches!(it, '"' | '\''))?;
+        Some(it[1..].split_once(quote)?.0)
+    });
+    let imported = Vec::from_iter(imported);
+    let imports = |name: &str| imported.contains(&name);
     let named = |test: &dyn Fn(&str) -> bool| -> Vec<_> {
         (PACKAGES.iter().filter(|it| test(it.0)).map(|it| it.1)).collect()
     };
