@@ -220,10 +220,7 @@ impl Item {
                 found.statement.clone()
             }
             // Only the evidence says how the two sides differ.
-            2 => format!(
-                "{}: {} ({})",
-                found.statement, found.primary.text, found.rule
-            ),
+            2 if found.count == 1 => format!("{} ({})", found.primary.text, found.rule),
             _ => format!("{} ({})", found.statement, found.rule),
         };
         Item::new(place, name.map_or("", String::as_str), remark)

@@ -40,6 +40,8 @@ pub struct Finding {
     /// Every mirror has one, and no other finding.
     pub kind: Option<MirrorKind>,
     pub cause: Option<Cause>,
+    /// How many findings with that cause it stands for.
+    pub count: usize,
     /// The name of a test or function.
     pub subject: String,
     /// What is said of the subject, such as "checks nothing".
@@ -88,6 +90,7 @@ impl Finding {
             group: "Findings",
             kind: None,
             cause: None,
+            count: 1,
             subject: subject.to_owned(),
             statement: statement.to_owned(),
             primary,
@@ -142,6 +145,7 @@ impl Finding {
             };
             one.facts.push(("these are", names));
         }
+        one.count = alike.len();
         one.subject.clone_from(&cause.subject);
         one.statement = format!("{} {}", cause.verb, counted(alike.len(), cause.noun));
         one

@@ -145,7 +145,7 @@ impl Listing<'_> {
         let read = self.only_read.as_ref().map_or("", |_| " that was read");
         match self.with(Watch::Untested).len() + self.with(Watch::MirrorsOnly).len() {
             _ if self.survey.functions.is_empty() => format!("there is no function{scope}."),
-            0 => format!("honest tests may reach every function{scope}."),
+            0 => format!("honest tests may reach every function{read}{scope}."),
             open => format!("no honest test{read} reaches {open} of {all}{scope}."),
         }
     }

@@ -35,6 +35,12 @@ pub fn joined(parts: impl IntoIterator<Item = impl Display>, separator: &str) ->
     parts.join(separator)
 }
 
+/// A paragraph for a terminal, with no id broken at its hyphen.
+pub fn wrapped(paragraph: &str) -> String {
+    let options = textwrap::Options::new(80).word_splitter(textwrap::WordSplitter::NoHyphenation);
+    textwrap::fill(paragraph, options)
+}
+
 /// Each value with how often it occurs, the commonest first.
 pub fn ranked<T: Ord>(values: impl Iterator<Item = T>) -> Vec<(T, usize)> {
     let mut counts = BTreeMap::new();

@@ -3,7 +3,7 @@
 use strum::IntoEnumIterator;
 
 use crate::base::ids::Change;
-use crate::report::words::joined;
+use crate::report::words::{joined, wrapped};
 
 /// Headings, each with its lines of `word: gist. More.`
 const TEXT: &str = include_str!("glossary.txt");
@@ -34,7 +34,7 @@ pub fn page(word: &str) -> Option<String> {
     let meaning = meaning(word)?.replace("{weakening}", &weakening);
     let more = meaning.split_once(". ").map_or("", |it| it.1);
     let paragraphs = [&format!("{word}: {}", first_clause(&meaning)), more];
-    Some(joined(paragraphs.map(|it| textwrap::fill(it, 80)), "\n\n") + "\n")
+    Some(joined(paragraphs.map(wrapped), "\n\n") + "\n")
 }
 
 pub fn index() -> String {

@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use strum::IntoEnumIterator;
 
 use crate::base::ids::{Advisory, CaseKind, Change, Flag, Proof, Reason};
-use crate::report::words::joined;
+use crate::report::words::{joined, wrapped};
 use crate::report::{cards, changes, prove};
 use crate::rules::cards::problem::ProblemId;
 
@@ -128,7 +128,7 @@ fn page(topic: Topic) -> String {
     let entry = topic.entry();
     let mut page = format!("{id}: {}\n", entry.title);
     for paragraph in [&topic.standing(), entry.why, &format!("Fix: {}", entry.fix)] {
-        page += &format!("\n{}\n", textwrap::fill(paragraph, 80));
+        page += &format!("\n{}\n", wrapped(paragraph));
     }
     for (heading, code) in entry.example.parts().iter().filter(|it| !it.1.is_empty()) {
         page += &format!("\n{heading}:\n\n{}\n", textwrap::indent(code, "    "));
