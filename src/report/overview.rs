@@ -11,8 +11,9 @@ use super::formats::html::{self, FUNCTIONS, Surroundings};
 use super::functions::Listing;
 use crate::base::source::Source;
 use crate::gate::outcome::{Outcome, Rule};
+use crate::project::Project;
 use crate::rules::functions::{Survey, Watch, Watched};
-use crate::rules::observed::Unobserved;
+use crate::rules::observed::{Unobserved, suite};
 
 /// Functions that are shown beside a mirror which calls them.
 const MOST_CALLED: usize = 2;
@@ -30,7 +31,11 @@ pub struct Overview<'o> {
 
 impl Overview<'_> {
     /// `functions` is left out when only a change is judged.
-    pub fn of_audit(mut self, outcome: &Outcome, functions: Option<Listing>) -> Result<String> {
+    pub fn of_audit(
+        mut self,
+        outcome: &Outcome,
+        functions: Option<(Listing, &Project)>,
+    ) -> Result<String> {
         let mut document = outcome.document();
         // A part is known by its bytes, and the disk may not hold what is staged.
         if !matches!(
@@ -47,15 +52,19 @@ impl Overview<'_> {
                 found.related.extend(part.and_then(|it| self.mark(it)));
             }
         }
-        if let Some(listing) = &functions {
+        if let Some((listing, project)) = &functions {
             add_called_code(&mut document.findings, outcome, listing.survey);
-            for (_, mut found) in listing.findings() {
+            for (function, mut found) in listing.findings() {
+                let parts = suite::sites(project, function).unwrap_or_default();
+                found
+                    .related
+                    .extend(parts.iter().filter_map(|it| self.mark(it)));
                 found.group = FUNCTIONS;
                 document.findings.push(found);
             }
             document.rows.push(("Scope", listing.reservation()));
         }
-        self.of(&document, functions.map(|it| it.survey))
+        self.of(&document, functions.map(|it| it.0.survey))
     }
 
     pub fn of_report(self, report: &impl Report, survey: &Survey) -> Result<String> {

@@ -247,6 +247,16 @@ test("a mirror marks the part that it does not observe, in the function's source
   assert.deepEqual(await source.locator("mark").allInnerTexts(), ["name", "net // 5"]);
 });
 
+test("a function that is tested in part marks what no check observes", async () => {
+  const folder = project("in-part", { ...INVOICE, ...billTest('["tax"] == 40') });
+  const card = await expand(await open(`${report(folder)}#view=unwatched-functions`), "invoice");
+  assert.deepEqual(await card.locator("mark").allInnerTexts(), [
+    "def invoice(name, net):",
+    "net // 10",
+  ]);
+  assert.match(await card.innerText(), /no check notices if invoice gets points wrong/);
+});
+
 test("a survivor is a diff, with the tests that stayed green", async () => {
   const folder = project("proof", {
     "pyproject.toml": CODE["pyproject.toml"],

@@ -7,6 +7,7 @@ use crate::base::source::{Source, Span};
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Arenas, Reader};
 use crate::lang::ir::{ClassKind, Expr, Kind, Module};
+use crate::model::functions::Callee;
 use crate::project::Project;
 use crate::runners;
 
@@ -72,5 +73,27 @@ pub fn locate<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Lo
         code: code?,
         frame,
         class,
+    })
+}
+
+/// The function that has this span, unless some of it does not parse.
+pub fn callee<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Callee<'a>> {
+    let found = locate(reader, file, span)?;
+    let function = match &found.code.kind {
+        Kind::Function(function) => function,
+        // A Go method is an extension of its type, with the same span.
+        Kind::Class(class) => class.body.binds().next()?.function()?,
+        _ => return None,
+    };
+    let is_whole = !found
+        .frame
+        .module
+        .errors
+        .iter()
+        .any(|it| span.contains(*it));
+    is_whole.then_some(Callee {
+        function,
+        frame: found.frame,
+        class: found.class,
     })
 }

@@ -43,12 +43,10 @@ use self::hazards::Hazards;
 use crate::base::ids::{BugKind, CaseKind, LanguageId};
 use crate::base::place::{Place, Warning, WarningKind};
 use crate::base::source::{Span, legible};
-use crate::eval::Reader;
 use crate::eval::value::Site;
-use crate::lang::ir::{Kind, Module};
+use crate::lang::ir::Module;
 use crate::lang::switch::{Edit, Form};
-use crate::model::functions::Callee;
-use crate::model::graph::locate::locate;
+use crate::model::graph::locate::callee;
 use crate::project::Project;
 use crate::rules::cases::model::{Case, Subject, impossibility};
 use crate::rules::functions::{Survey, Watch, Watched};
@@ -306,26 +304,4 @@ impl Plan {
         self.bugs()
             .chain(self.witnesses.iter().filter_map(|it| it.bug.as_ref()))
     }
-}
-
-/// The function that has this span, unless some of it does not parse.
-fn callee<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Callee<'a>> {
-    let found = locate(reader, file, span)?;
-    let function = match &found.code.kind {
-        Kind::Function(function) => function,
-        // A Go method is an extension of its type, with the same span.
-        Kind::Class(class) => class.body.binds().next()?.function()?,
-        _ => return None,
-    };
-    let is_whole = !found
-        .frame
-        .module
-        .errors
-        .iter()
-        .any(|it| span.contains(*it));
-    is_whole.then_some(Callee {
-        function,
-        frame: found.frame,
-        class: found.class,
-    })
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Unobserved;
 use super::sight::Sight;
 use crate::eval::Reader;
 use crate::eval::value::V;
@@ -9,6 +10,9 @@ use crate::lang::vocabulary::Relation;
 use crate::model::checks::Checks;
 use crate::model::functions::{Flow, Part, PartKind};
 use crate::model::graph::Id;
+use crate::model::graph::locate::{callee, with_reader};
+use crate::project::Project;
+use crate::rules::functions::Watched;
 
 /// By function. One that no test calls in a way that can be followed is not there.
 pub type UnobservedParts = FxHashMap<Id, Vec<String>>;
@@ -46,6 +50,24 @@ fn unseen<'a>(flow: &mut Flow<'_, 'a>, sight: &Sight<'a>, call: V<'a>) -> Vec<St
     names.sort();
     names.dedup();
     names
+}
+
+/// Where a function computes each part that no test observes.
+pub fn sites(project: &Project, function: &Watched) -> Option<Vec<Unobserved>> {
+    function.unobserved.first()?;
+    let language = project.module(&function.file)?.language;
+    with_reader(project, &function.file, language, |reader| {
+        let callee = callee(reader, &function.file, function.span)?;
+        let mut parts = Flow::new(reader, callee).parts();
+        parts.retain(|part| {
+            function
+                .unobserved
+                .iter()
+                .any(|it| Some(&**it) == part.name)
+        });
+        let site = |part| Unobserved::of(&callee.function.name, part);
+        Some(parts.iter().map(site).collect())
+    })
 }
 
 /// Keeps the parts that these further tests do not observe either.
