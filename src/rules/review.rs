@@ -119,6 +119,7 @@ impl<'a> Review<'a> {
         let mut audit = Audit::default();
         let mut used_comments = Vec::new();
         let mut adviser = Adviser::new(self.tests, &self.checks);
+        let part_names = observed::PartNames::default();
         for (index, traced) in self.tests.iter().enumerate() {
             let Traced { test, status, .. } = traced;
             let mut verdict = unjudged(
@@ -170,7 +171,7 @@ impl<'a> Review<'a> {
                     kinds::assign(reader, self, &judged, &mut verdict);
                 } else {
                     verdict.advisories = adviser.notes(reader, index, &judged);
-                    observed::note_claim(reader, &judged, &mut verdict);
+                    observed::note_claim(reader, &judged, &part_names, &mut verdict);
                 }
                 if let Some((comment, reason)) =
                     comments.waivers().find(|(_, reason)| !reason.is_empty())

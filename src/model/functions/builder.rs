@@ -69,7 +69,12 @@ pub(super) fn summarise(function: &Function, module: &Module) -> Summary {
     builder.summary.results_with_error = builder.results_with_error(function);
     builder.declare_parameters(function);
     builder.run(function);
-    builder.summary
+    // `shrink_to_fit` would keep the block: the allocator moves none that is half full.
+    let nodes = builder.summary.nodes.drain(..).collect();
+    Summary {
+        nodes,
+        ..builder.summary
+    }
 }
 
 fn class_around<'f>(outer: &'f Namespace, function: &Function) -> &'f Namespace {
@@ -90,11 +95,11 @@ impl<'f> Builder<'f> {
             let default = default.map(|it| self.value(it));
             let code = pattern.unwrap_or(&function.body);
             let id = self.add(Term::Parameter(place), default.as_slice(), code);
-            self.node(id).home = Some(Home {
+            self.node(id).home = Some(Box::new(Home {
                 parameter: place,
                 field: None,
                 is_inner: false,
-            });
+            }));
             self.summary.parameters.push(id);
             match pattern {
                 Some(pattern) => self.bind(pattern, id, BindMode::Declare, code),
@@ -137,7 +142,7 @@ impl<'f> Builder<'f> {
     pub fn add(&mut self, term: Term, operands: &[Id], code: impl Into<Code>) -> Id {
         let home = operands
             .first()
-            .and_then(|&it| self.summary[it].home.clone());
+            .and_then(|&it| self.summary[it].home.as_deref().cloned());
         let home = home.and_then(|home| match &term {
             Term::Field(name) if home.field.is_none() && !home.is_inner => Some(Home {
                 field: Some(name.clone()),
@@ -166,7 +171,7 @@ impl<'f> Builder<'f> {
             term,
             operands: operands.into(),
             code: code.into(),
-            home,
+            home: home.map(Box::new),
             variable: None,
             is_changed_later: false,
         });
@@ -539,7 +544,7 @@ impl<'f> Builder<'f> {
         while let Term::Field(_) | Term::Index | Term::Item = self.summary[root].term {
             root = self.summary[root].operands[0];
         }
-        let home = self.summary[place].home.clone();
+        let home = self.summary[place].home.as_deref().cloned();
         if home.is_some() || matches!(self.summary[root].term, Term::Global(_)) {
             self.note_write(home, value, code);
         }

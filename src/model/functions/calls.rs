@@ -2,7 +2,7 @@
 
 use super::Callee;
 use super::flow::{Flow, Scope, Value};
-use super::summary::Term;
+use super::summary::{Home, Term};
 use crate::eval::value::{Argument, Form, V};
 use crate::lang::ir::{Bind, ClassKind, Gathers, Name, Receiver};
 use crate::lang::layout::Side;
@@ -330,13 +330,11 @@ impl<'r, 'a> Flow<'r, 'a> {
         let Some(place) = arguments.iter().position(|it| *it == Some(object)) else {
             return false;
         };
-        let is_it = |home: &Option<super::summary::Home>| {
-            home.as_ref().is_some_and(|it| it.parameter == place)
-        };
+        let is_it = |home: Option<&Home>| home.is_some_and(|it| it.parameter == place);
         let mut handed = summary.nodes.iter();
-        !summary.writes.iter().any(|it| is_it(&it.home))
+        !summary.writes.iter().any(|it| is_it(it.home.as_ref()))
             && handed.all(|node| match (&node.term, &node.operands[..]) {
-                (Term::Passed, &[object, call]) if is_it(&node.home) => {
+                (Term::Passed, &[object, call]) if is_it(node.home.as_deref()) => {
                     self.leaves_alone(Value { scope, id: call }, Value { scope, id: object })
                 }
                 _ => true,

@@ -111,7 +111,7 @@ impl<'a> Flow<'_, 'a> {
 
     /// Where the outermost caller can see a value.
     pub fn home(&self, value: Value) -> Option<Home> {
-        self.outermost(value.scope, self.node(value).home.clone()?)
+        self.outermost(value.scope, self.node(value).home.as_deref()?.clone())
     }
 
     fn outermost(&self, scope: usize, inner: Home) -> Option<Home> {

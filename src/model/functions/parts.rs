@@ -236,6 +236,14 @@ impl<'a> Flow<'_, 'a> {
         parts
     }
 
+    /// The names of its [parts](Self::parts), each once.
+    pub fn part_names(&mut self) -> &'a [&'a str] {
+        let mut names: Vec<_> = self.parts().iter().filter_map(|it| it.name).collect();
+        names.sort_unstable();
+        names.dedup();
+        self.reader.keep_all(&names)
+    }
+
     fn parts_of_result(&mut self) -> Vec<Part<'a>> {
         let result = self.result();
         let mut parts = Vec::new();

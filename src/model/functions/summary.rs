@@ -41,8 +41,8 @@ pub struct Node {
     pub code: Code,
     /// Where each operand is written, which for a variable is not where it was worked out.
     pub written: Box<[Span]>,
-    /// Where the caller can see it.
-    pub home: Option<Home>,
+    /// Where the caller can see it. Boxed, since nodes take most of a large audit's memory.
+    pub home: Option<Box<Home>>,
     /// The first variable that took it.
     pub variable: Option<Name>,
     /// A later statement changes it, so a collection that took it in holds something else.

@@ -8,8 +8,8 @@ use crate::base::naming;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Site, V};
 use crate::lang::vocabulary::Relation;
-use crate::model::checks::{Assertion, Checks, Run};
-use crate::model::functions::{Callee, Flow, Options, Part, PartKind};
+use crate::model::checks::{Assertion, Run};
+use crate::model::functions::{Callee, Flow, FlowMemo, Options, Part, PartKind};
 use crate::rules::flags::raise::Judged;
 use crate::rules::verdict::{Note, Verdict};
 
@@ -23,6 +23,9 @@ const COMMANDS: &str = "save store persist write archive unarchive delete remove
 const ANSWERS: &str =
     "return true success succeed successful successfully ok accept allow can report handle support";
 
+/// The names of what each function computes.
+pub type PartNames<'a> = FlowMemo<&'a [&'a str]>;
+
 struct Claim<'a> {
     unobserved: Unobserved,
     call: Site<'a>,
@@ -30,7 +33,12 @@ struct Claim<'a> {
 }
 
 /// Adds the note to the verdict on a test that is no mirror.
-pub fn note_claim<'a>(reader: &mut Reader<'a>, judged: &Judged<'_, 'a>, verdict: &mut Verdict) {
+pub fn note_claim<'a>(
+    reader: &mut Reader<'a>,
+    judged: &Judged<'_, 'a>,
+    parts: &PartNames<'a>,
+    verdict: &mut Verdict,
+) {
     let id = Advisory::UncheckedClaim;
     if !reader
         .project
@@ -38,7 +46,7 @@ pub fn note_claim<'a>(reader: &mut Reader<'a>, judged: &Judged<'_, 'a>, verdict:
         .options
         .ignored_advisories
         .contains(&id)
-        && let Some(claim) = unchecked(reader, judged.model, judged)
+        && let Some(claim) = unchecked(reader, judged, parts)
         && let Some(place) = claim.call.place()
     {
         let fault = claim.unobserved.fault();
@@ -57,9 +65,10 @@ pub fn note_claim<'a>(reader: &mut Reader<'a>, judged: &Judged<'_, 'a>, verdict:
 /// It has to hold of every row.
 fn unchecked<'a>(
     reader: &mut Reader<'a>,
-    checks: &Checks<'a>,
     judged: &Judged<'_, 'a>,
+    parts: &PartNames<'a>,
 ) -> Option<Claim<'a>> {
+    let checks = judged.model;
     let title = checks
         .test
         .names
@@ -83,7 +92,7 @@ fn unchecked<'a>(
         };
         (!run.trace.incomplete && !assertions.is_empty() && assertions.iter().all(is_plain))
             .then_some(())?;
-        let claim = of_run(reader, run, &assertions, title)
+        let claim = of_run(reader, run, &assertions, title, parts)
             .filter(|it| checks.test.site.contains(it.call))?;
         if first
             .get_or_insert_with(|| Claim {
@@ -104,6 +113,7 @@ fn of_run<'a>(
     run: &Run<'a>,
     assertions: &[&Assertion<'a>],
     title: &str,
+    parts: &PartNames<'a>,
 ) -> Option<Claim<'a>> {
     let body = run.trace.calls.iter().filter(|it| !it.in_setup);
     let calls = body.filter(|it| matches!(it.call.form, Form::Call { role: None, .. }));
@@ -169,9 +179,12 @@ fn of_run<'a>(
             .all(|it| it.truth() == Some(true) || it.denies(Relation::Err))
         && is_ordered(&whole, function)
         && !title.has_any(ANSWERS);
-    let may_be_dropped = sees_only_result && whole.may_pass();
+    let is_named = |name: &str| sees_only_result && whole.passes(name) && !is_checked(name);
+    let may_be_dropped = (own.parameters.iter()).any(|it| it.name().is_some_and(is_named));
     let may_be_unseen = sees_only_result || !all.iter().any(|it| sight.is_followed(it));
-    (may_be_unseen && title.may_claim() || sees_only_success || may_be_dropped).then_some(())?;
+    let mut names = || parts.get(&mut flow, Flow::part_names).iter();
+    let may_be_claimed = may_be_unseen && title.may_claim() && names().any(|it| title.claims(it));
+    (may_be_claimed || sees_only_success || may_be_dropped).then_some(())?;
     let seen = sight.of(&mut flow, &all);
     let named = seen.unseen.iter().find(is_claimed);
     let (unobserved, part) = match named.or(seen
@@ -181,7 +194,6 @@ fn of_run<'a>(
     {
         Some(part) => (Unobserved::of(function, part), part.site),
         None => {
-            let is_named = |name: &str| sees_only_result && whole.passes(name) && !is_checked(name);
             let (name, site) = dropped_argument(&mut flow, call, &seen, is_named)?;
             (
                 Unobserved::at(function, Some(name), Bug::DroppedArgument, site),

@@ -18,7 +18,7 @@ mod state;
 pub mod suite;
 pub mod titles;
 
-pub use claims::note_claim;
+pub use claims::{PartNames, note_claim};
 pub use reasons::{Miss, weaken};
 
 use serde::{Deserialize, Serialize};
