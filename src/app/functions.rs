@@ -12,7 +12,7 @@ use crate::lang::layout::Layout;
 use crate::project::Project;
 use crate::report::functions::Listing;
 use crate::report::{self, Format};
-use crate::rules::functions::{self, Sources, Survey};
+use crate::rules::functions::{self, Detail, Sources, Survey};
 
 pub fn run(args: &FunctionsArgs) -> Result<()> {
     let formats = args.output.reports.iter().map(|(format, _)| *format);
@@ -54,7 +54,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
 pub fn survey(project: &Project, settings: &Settings) -> Result<Survey> {
     let found = settings.scope.discover(&settings.options.current_dir);
     let sources = Sources::of(project, &settings.scope, None);
-    let mut survey = functions::survey(project, &found.files, sources);
+    let mut survey = functions::survey(project, &found.files, sources, Detail::Parts);
     survey.audit.warnings.extend(found.warnings);
     Ok(survey)
 }

@@ -23,6 +23,7 @@ use crate::project::Project;
 use crate::project::unread::Unread;
 use crate::rules::audit::{self, Ahead};
 use crate::rules::changes::CodeChange;
+use crate::rules::functions::Detail;
 use crate::rules::verdict::{Audit, Verdict};
 
 pub struct Comparison<'c> {
@@ -124,8 +125,11 @@ impl<'c> Comparison<'c> {
                 .collect()
         };
         let ahead = [
-            Ahead::new(test_code(), false),
-            Ahead::new(test_code(), fresh_are_watched == Some(false)),
+            Ahead::new(test_code(), None),
+            Ahead::new(
+                test_code(),
+                (fresh_are_watched == Some(false)).then_some(Detail::Status),
+            ),
         ];
         drop(layout);
 

@@ -74,7 +74,7 @@ pub fn findings(
     {
         return findings;
     }
-    let survey = functions::survey(after, &tests, sources);
+    let survey = functions::survey(after, &tests, sources, functions::Detail::Status);
     findings.extend(unchecked::findings(after, &survey, &added, &lost));
     let fresh = survey.functions.iter();
     let fresh =

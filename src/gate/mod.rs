@@ -37,6 +37,7 @@ use crate::gate::settings::{Gate, Settings};
 use crate::lang::layout::Layout;
 use crate::project::unread::Unread;
 use crate::rules::audit::{self, Ahead};
+use crate::rules::functions::Detail;
 use crate::rules::verdict::{Audit, Verdict};
 use pairing::Record;
 pub use since::{Focus, since, staged_settings};
@@ -128,7 +129,10 @@ fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
 /// Audits every test file under the named paths.
 pub fn audit_scope(settings: &Settings) -> Audit {
     let mut found = settings.scope.discover(&settings.options.current_dir);
-    let ahead = Ahead::new(Default::default(), settings.lists_functions);
+    let ahead = Ahead::new(
+        Default::default(),
+        settings.lists_functions.then_some(Detail::Parts),
+    );
     let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options, &ahead);
     audit.warnings.append(&mut found.warnings);
     audit.warnings.sort();

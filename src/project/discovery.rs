@@ -248,9 +248,19 @@ impl Scope {
                 sent.map_or(WalkState::Continue, |_| after_finding)
             })
         });
-        let tracked = repository.into_iter().flat_map(tracked_but_ignored);
+        let tracked = repository.into_iter().flat_map(|repository| {
+            // Git is asked once, about the folder that holds the whole scope.
+            let holds_all = |folder: &&Path| self.paths.iter().all(|it| it.starts_with(folder));
+            let mut inside = root.ancestors().take_while(|it| it.starts_with(repository));
+            let folder = inside
+                .find(|it| holds_all(it) && it.is_dir())
+                .unwrap_or(repository);
+            layout.remembered::<Vec<_>>(folder, "tracked but ignored", || {
+                tracked_but_ignored(repository, folder)
+            })
+        });
         let tracked = tracked.filter(|file| file.starts_with(root) && file.is_file());
-        let tracked = tracked.filter_map(|file| examine(&file, file.is_symlink()));
+        let tracked = tracked.filter_map(|file| examine(file, file.is_symlink()));
         found.try_iter().chain(tracked).collect()
     }
 
@@ -301,9 +311,10 @@ pub fn search_options(current_dir: &Path) -> Options {
 }
 
 /// Git ignores only files that it does not track, but a walk knows just the patterns.
-fn tracked_but_ignored(repository: &Path) -> Vec<PathBuf> {
-    let question = ["ls-files", "-z", "-ci", "--exclude-standard"];
-    let listing = git_in(repository).args(question).output();
+fn tracked_but_ignored(repository: &Path, folder: &Path) -> Vec<PathBuf> {
+    let part = Path::new(":(literal).").join(folder.strip_prefix(repository).unwrap_or(folder));
+    let question = ["ls-files", "-z", "-ci", "--exclude-standard", "--"];
+    let listing = git_in(repository).args(question).arg(part).output();
     let listing = listing.map(|it| it.stdout).unwrap_or_default();
     let names = listing.split_str("\0").filter_map(|it| it.to_path().ok());
     names.map(|name| repository.join(name)).collect()

@@ -20,9 +20,10 @@ use crate::project::Project;
 use crate::project::discovery::Discovery;
 use crate::project::unread::{LeftOut, Unread};
 use crate::rules::changes::{self, Summary};
+use crate::rules::functions::Detail;
+use crate::rules::kinds;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
-use crate::rules::{functions, kinds};
 use crate::runners;
 
 const VERDICTS: &str = "verdicts";
@@ -30,7 +31,7 @@ const VERDICTS: &str = "verdicts";
 /// What a run will ask of its test files after their verdicts. The default is nothing.
 #[derive(Default)]
 pub struct Ahead {
-    wants_entries: bool,
+    survey: Option<Detail>,
     /// The test files that read one of these are summarised.
     test_code: FxHashSet<PathBuf>,
     /// They are many times the size of verdicts and serve one change, so they are not cached.
@@ -38,9 +39,9 @@ pub struct Ahead {
 }
 
 impl Ahead {
-    pub fn new(test_code: FxHashSet<PathBuf>, wants_entries: bool) -> Self {
+    pub fn new(test_code: FxHashSet<PathBuf>, survey: Option<Detail>) -> Self {
         Ahead {
-            wants_entries,
+            survey,
             test_code,
             ..Ahead::default()
         }
@@ -53,9 +54,9 @@ impl Ahead {
         record: &Record,
         reader: &mut Reader<'a>,
     ) {
-        if self.wants_entries {
-            let entries = functions::entries(review, audit, reader);
-            (reader.project).keep(functions::ENTRIES, reader.file, (audit, entries));
+        if let Some(detail) = self.survey {
+            let entries = detail.entries(review, audit, reader);
+            (reader.project).keep(detail.question(), reader.file, (audit, entries));
         }
         let is_test_code = |fact: &Fact| {
             matches!(fact.seen, Seen::Content(_)) && self.test_code.contains(&fact.path)

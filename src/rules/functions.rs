@@ -80,16 +80,36 @@ pub fn is_mirror(verdict: &Verdict) -> bool {
     verdict.mirror || verdict.status == Status::Allowed
 }
 
-pub const ENTRIES: &str = "entries";
+/// How much a survey says of each function.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    Status,
+    /// Also [`Watched::unobserved`], which takes longer to find than the status.
+    Parts,
+}
 
-/// Where the tests of one file enter the call graph, and what they leave unobserved there.
-pub fn entries<'a>(
-    review: &Review<'a>,
-    audit: &Audit,
-    reader: &mut Reader<'a>,
-) -> (Entries, UnobservedParts) {
-    let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
-    (entries, suite::unobserved_parts(reader, &review.checks))
+impl Detail {
+    /// Its name in the cache.
+    pub fn question(self) -> &'static str {
+        match self {
+            Detail::Status => "entries",
+            Detail::Parts => "entries and parts",
+        }
+    }
+
+    /// Where the tests of one file enter the call graph, and what they leave unobserved there.
+    pub fn entries<'a>(
+        self,
+        review: &Review<'a>,
+        audit: &Audit,
+        reader: &mut Reader<'a>,
+    ) -> (Entries, UnobservedParts) {
+        let entries = Entries::of(review.tests, |test| is_mirror(&audit.tests[test]), reader);
+        match self {
+            Detail::Status => (entries, UnobservedParts::default()),
+            Detail::Parts => (entries, suite::unobserved_parts(reader, &review.checks)),
+        }
+    }
 }
 
 /// What some files of tests show.
@@ -100,8 +120,13 @@ struct Suite {
 }
 
 impl Suite {
-    fn of(project: &Project, test_files: &[PathBuf]) -> Self {
-        let (audit, parts) = audit::audit_with(project, ENTRIES, test_files, entries);
+    fn of(project: &Project, test_files: &[PathBuf], detail: Detail) -> Self {
+        let (audit, parts) = audit::audit_with(
+            project,
+            detail.question(),
+            test_files,
+            |review, audit, reader| detail.entries(review, audit, reader),
+        );
         let (mut entries, mut unobserved) = (Entries::default(), UnobservedParts::default());
         for ((later, parts), tests_before) in parts {
             parts
@@ -118,8 +143,13 @@ impl Suite {
 }
 
 /// Audits `test_files`, and says what watches each function in `sources`.
-pub fn survey(project: &Project, test_files: &[PathBuf], sources: Sources) -> Survey {
-    let suite = Suite::of(project, test_files);
+pub fn survey(
+    project: &Project,
+    test_files: &[PathBuf],
+    sources: Sources,
+    detail: Detail,
+) -> Survey {
+    let suite = Suite::of(project, test_files, detail);
     let graph = sources.graph(project, test_files, &suite.entries);
     let (functions, mut audit) = (watch(&graph, &suite), suite.audit);
     audit.warnings.extend(graph.warnings);

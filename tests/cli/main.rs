@@ -28,3 +28,4 @@ mod since;
 #[cfg(unix)]
 mod untrusted;
 mod usage;
+mod watched;

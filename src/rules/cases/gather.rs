@@ -20,7 +20,7 @@ use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::model::graph::entries::{Entries, function_called, links_called};
 use crate::model::graph::{Id, Link};
-use crate::rules::functions::{self, is_mirror};
+use crate::rules::functions::{Detail, is_mirror};
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 
@@ -52,8 +52,8 @@ struct Use<'u, 'a> {
 }
 
 pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Part {
-    let entries = functions::entries(review, audit, reader);
-    (reader.project).keep(functions::ENTRIES, reader.file, (audit, &entries));
+    let entries = Detail::Parts.entries(review, audit, reader);
+    (reader.project).keep(Detail::Parts.question(), reader.file, (audit, &entries));
     let file = reader.file;
     let replaces = |word: &str| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use regex::bytes::RegexBuilder;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Suite, Watched, watch};
+use super::{Detail, Suite, Watched, watch};
 use crate::lang;
 use crate::model::graph::{FileId, Graph};
 use crate::project::Project;
@@ -43,7 +43,7 @@ pub fn settles(
                     .cloned(),
             )
         };
-        let suite = Suite::of(project, &part(test_files));
+        let suite = Suite::of(project, &part(test_files), Detail::Status);
         let mut graph = Graph::partial();
         graph.read(project, &part(sources), test_files);
         let mut open = watch(&graph, &suite);

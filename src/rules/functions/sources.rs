@@ -107,23 +107,20 @@ impl<'s> Sources<'s> {
             );
             names.extend(folder.file_name().and_then(|it| it.to_str()));
         }
-        let is_manifest = |path: &Path| {
-            lang::ALL
-                .iter()
-                .flat_map(|it| it.manifests())
-                .any(|it| path.ends_with(it))
+        let is_around = |folder: &Path| self.folders.iter().any(|it| it.starts_with(folder));
+        let enters = |folder: &Path| is_around(folder) || layout.root(folder) != Some(folder);
+        let names_ours = |folder: &PathBuf| {
+            let manifests = lang::ALL.iter().flat_map(|it| it.manifests());
+            let mut texts = manifests.filter_map(|it| layout.text(&folder.join(it)));
+            texts.any(|text| names.iter().any(|name| text.contains(name)))
         };
-        let mut manifests = Scope::new(around, Gitignore::empty()).files(is_manifest);
-        manifests.retain(|it| {
-            layout
-                .text(it)
-                .is_some_and(|text| names.iter().any(|name| text.contains(name)))
-        });
-        let projects = manifests.iter().filter_map(|it| it.parent());
-        // That of a workspace names every member.
-        let projects =
-            projects.filter(|project| !self.folders.iter().any(|it| it.starts_with(project)));
-        projects.map(Path::to_owned).collect()
+        let folders = around
+            .iter()
+            .flat_map(|it| layout.folders_below(it, enters));
+        // The manifest of a workspace names every member.
+        folders
+            .filter(|it| !is_around(it) && names_ours(it))
+            .collect()
     }
 }
 
