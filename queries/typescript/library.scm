@@ -18,7 +18,7 @@
   (#any-of? @function "Promise.resolve" "Promise.all" "Promise.race" "Object.freeze"
     "util.promisify")
   (#set! role "transparent"))
-((_) @function (#any-of? @function "Promise") (#set! role "promise"))
+((_) @function (#any-of? @function "Promise" "Promise.withResolvers") (#set! role "promise"))
 ((_) @function
   (#any-of? @function "setTimeout" "setImmediate" "queueMicrotask" "process.nextTick"
     "requestAnimationFrame")
@@ -105,8 +105,10 @@
 ((_) @timing (#any-of? @timing "catch") (#set! role "catch"))
 
 ; What a search gives when it finds nothing: a true object, a value that is not null, or null.
+; Playwright's `getBy...` is lazy, where Testing Library's throws. The `alias` names what it must be called on.
+((_) @absence (#match? @absence "^getBy[A-Z]") (#set! role "object") (#set! alias "t.page"))
 ((_) @absence
-  (#match? @absence "^(filter|querySelectorAll|matchAll|locator|frameLocator|(get|queryAll)By[A-Z]\\w*)$|^(@vue/test-utils|enzyme|cheerio|jquery)\\b")
+  (#match? @absence "^(filter|querySelectorAll|matchAll|locator|frameLocator|queryAllBy[A-Z]\\w*)$|^(@vue/test-utils|enzyme|cheerio|jquery)\\b")
   (#set! role "object"))
 ((_) @absence (#any-of? @absence "indexOf" "lastIndexOf" "findIndex") (#set! role "pure"))
 ((_) @absence

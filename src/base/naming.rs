@@ -139,7 +139,7 @@ pub fn is_end_to_end(path: &str) -> bool {
 
 /// Names a function that is there to make an object.
 pub fn is_factory(name: &str) -> bool {
-    starts_with_any(name, &["new", "build"]) || matches!(name, "create" | "of" | "make")
+    starts_with_any(name, &["new", "build", "create", "make"])
 }
 
 /// A variable of the environment, or an option, such as `UPDATE_GOLDEN`.

@@ -75,7 +75,12 @@ impl<'a> Review<'a> {
             (Comments::of_test(reader.file, test.site.span, test.start).pragmas()).any(is_known)
                 || reader.language.is_type_test(&reader.file.source.path);
         if !judged.has_independent_check() {
-            judged.silent_check = traces.find_map(|it| self.silent_check(reader, it));
+            let unread = judged
+                .model
+                .has_unread_assertion()
+                .then_some(Ground::Unfollowed);
+            judged.silent_check =
+                unread.or_else(|| traces.find_map(|it| self.silent_check(reader, it)));
         }
         judged.silent_check =
             (judged.silent_check).or(is_for_compiler.then_some(Ground::TypeLevel));

@@ -113,7 +113,12 @@ fn escape_functions<'a>(ev: &mut Evaluator<'a>, operands: &[V<'a>]) {
 fn gives_no_pointer<'a>(ev: &mut Evaluator<'a>, call: V<'a>) -> bool {
     let is_struct =
         |it: V| matches!(it.form, Form::Class { class, .. } if class.kind == ClassKind::Struct);
-    matches!(call.peeled().form, Form::Call { .. })
+    // The type of one of several results is known without its `*`.
+    let whole = match call.form {
+        Form::Changed(inner) => inner,
+        _ => call,
+    };
+    matches!(whole.form, Form::Call { .. })
         && ev.declared_type(call).is_some_and(|it| match it.kind() {
             TypeKind::Named(_) => it.scalar().is_some() || ev.class_of(call).is_some_and(is_struct),
             kind => matches!(kind, TypeKind::Array(_) | TypeKind::Map(_)),

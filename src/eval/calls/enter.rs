@@ -186,10 +186,10 @@ impl<'a> Evaluator<'a> {
                 .is_some_and(|(own, tested)| tested.len() > 3 && own.contains(tested))
         };
         self.phase == Phase::Body
-            && self.test.contains(call)
             && !std::ptr::eq(home.module, self.file)
             && !home.is_expansion()
-            && (is_method || !is_straight(&helper.body) || computes() || is_namesake())
+            && (self.test.contains(call) && (is_method || !is_straight(&helper.body) || computes())
+                || is_namesake())
             && !self.only_serves_tests(home)
     }
 

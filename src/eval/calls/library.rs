@@ -201,6 +201,7 @@ impl<'a> Evaluator<'a> {
                 self.combined(&operands, site)
             }
             Role::Library(Promise) if first.is_closure() => self.promise(first, site),
+            Role::Library(Promise) if arguments.is_empty() => self.promise_with_resolvers(site),
             Role::Library(Catch)
                 if let (Some(promise), Some(handler)) =
                     (receiver, positional(arguments).next()) =>

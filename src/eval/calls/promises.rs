@@ -2,7 +2,7 @@
 
 use crate::eval::Evaluator;
 use crate::eval::store::Key;
-use crate::eval::value::{Argument, Site, V, address};
+use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Guard, GuardKind};
 use crate::lang::vocabulary::{Relation, Word};
 
@@ -69,5 +69,17 @@ impl<'a> Evaluator<'a> {
         self.store.set(Key::Escaped(address(executor)), executor);
         self.call(executor, &[settle, settle], site);
         self.opaque(site)
+    }
+
+    /// `Promise.withResolvers()`, which hands out the same two functions.
+    pub(in crate::eval) fn promise_with_resolvers(&mut self, site: Site<'a>) -> V<'a> {
+        let settle = self.external("t", site);
+        let parts = [
+            ("resolve", settle),
+            ("reject", settle),
+            ("promise", self.opaque(site)),
+        ];
+        let entries = parts.map(|(name, it)| (Some(self.own(Form::Text(name), site)), it));
+        self.record(None, &entries, site)
     }
 }

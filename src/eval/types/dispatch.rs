@@ -10,7 +10,7 @@ use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, address};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::{self, Kind, PARENT, Receiver, THIS};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{LibraryRole, Position};
+use crate::lang::vocabulary::{LibraryRole, Position, Role};
 
 /// Overloads that are all entered when the arguments do not tell them apart.
 const MOST_CANDIDATES: usize = 3;
@@ -105,16 +105,23 @@ impl<'a> Evaluator<'a> {
         let named = self.named_imports(name, frame);
         let mut owners = named.clone();
         owners.extend(self.wildcards(frame));
-        let (mut own, mut outside) = (None, None);
+        let (mut own, mut outside, mut library) = (None, None, None);
         for owner in owners {
             match self.overloads(owner, name, arguments).first() {
                 Some(method) if self.surely_suits(method, arguments) => return Some(owner),
                 Some(_) => own = own.or(Some(owner)),
-                None if outside.is_some() => {}
-                None => outside = self.inherited_word(owner, name, site).map(|_| owner),
+                // Every member of `Double` is a word that computes, so `Double.*` must not hide `assertThat`.
+                None => match self
+                    .inherited_word(owner, name, site)
+                    .and_then(|it| self.external_role(it))
+                {
+                    Some(Role::Library(_)) => library = library.or(Some(owner)),
+                    Some(_) => outside = outside.or(Some(owner)),
+                    None => {}
+                },
             }
         }
-        outside.or(own).or(named.first().copied())
+        outside.or(library).or(own).or(named.first().copied())
     }
 
     /// `Assertions`, for `import static Assertions.name`.

@@ -247,7 +247,7 @@ impl<'m> Type<'m> {
             (TypeKind::Tuple([]), _) | (_, "void") => Answer::Nothing,
             // Go's `error`, or `fmt::Result`.
             (_, name) if is_wrapper(name) => Answer::Nothing,
-            (_, "bool" | "boolean" | "Boolean") => Answer::Boolean,
+            (_, "bool" | "boolean" | "Boolean" | "TypeGuard" | "TypeIs") => Answer::Boolean,
             (_, "Any" | "any" | "unknown" | "object") => Answer::Unknown,
             (_, "str" | "string" | "String" | "int" | "float" | "number") => Answer::Plain,
             (_, name) if name.len() == 1 => Answer::Unknown,

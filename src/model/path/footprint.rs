@@ -83,6 +83,17 @@ impl<'a> Path<'_, 'a> {
                         Step::Wrapper.at(wrapper_of(reader, class))?
                     }
                     Kind::Unknown(_) if is_sealed && runs_whole => Step::Syntax.at(Some(site))?,
+                    // `is_send::<Resolver>()`, which the compiler checks
+                    Kind::Call(call)
+                        if call.arguments.is_empty()
+                            && call
+                                .type_arguments
+                                .iter()
+                                .any(|it| footprint.names_project_type(it, frame))
+                            && matches!(call.callee.kind, Kind::Name(_)) =>
+                    {
+                        Step::DeclaredType.at(Some(site))?
+                    }
                     Kind::Call(call) if !self.has_traced(call, site) => {
                         Step::Method.at(footprint.has_method(reader, call).then_some(site))?;
                         let is_global = part.root_name().is_none_or(|it| !locals.contains(it));
@@ -242,6 +253,15 @@ impl<'a> Footprint<'a> {
         let start = parts().map(|it| it.span.start).min()?;
         let end = parts().map(|it| it.span.end).max()?;
         Some((Span { start, end }, home))
+    }
+
+    fn names_project_type(&self, written: &Expr, frame: &Frame) -> bool {
+        let is_project = |name| {
+            self.project_classes
+                .iter()
+                .any(|it| it.0.name() == Some(name))
+        };
+        frame.module.identifiers(written.span).any(is_project)
     }
 
     /// Whether a call is of a method that one of the project's types in sight defines.

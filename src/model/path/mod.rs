@@ -15,6 +15,7 @@
 mod footprint;
 mod repetition;
 mod sharing;
+mod unread;
 
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;

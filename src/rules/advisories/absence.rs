@@ -36,6 +36,13 @@ impl Spies {
     ) -> Option<Advice<'a>> {
         let mut silent = Vec::new();
         for row in rows {
+            // That the call gets through is shown too.
+            (!row
+                .run
+                .assertions
+                .iter()
+                .any(|it| it.denies(Relation::Fails)))
+            .then_some(())?;
             for assertion in row.independent() {
                 is_about_absence(row.run, assertion).then_some(())?;
                 matches!(assertion.subject.peeled().form, Form::Mock(_)).then_some(())?;
@@ -125,6 +132,12 @@ fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a
                 _ => &member.0,
             };
             names.extend(spy.last_name());
+        }
+        // `client.fetch = Mock(side_effect=rows)`
+        if let Kind::Bind(bind) = &part.kind
+            && let Kind::Member(member) = &bind.target.kind
+        {
+            names.push(member.1.as_str());
         }
         // `patch.object(client, "fetch", AsyncMock(return_value=rows))`
         if let Kind::Call(call) = &part.kind

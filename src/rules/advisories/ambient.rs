@@ -166,9 +166,9 @@ impl<'a> Flow<'_, 'a> {
                     .filter(|(key, _)| key.is_some_and(|key| self.is_in_claim(key)))
                     .find_map(|(_, part)| whole(part)),
             },
-            // `now or datetime.now()`: the test has passed its own clock.
+            // `now or datetime.now()`: the test may have passed its own clock.
             Form::Op(Operator::Or | Operator::Coalesce, [given, ..])
-                if !self.function.contains(given.site) =>
+                if !matches!(given.peeled().form, Form::Null) =>
             {
                 None
             }

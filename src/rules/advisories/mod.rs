@@ -15,7 +15,7 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
-use crate::base::ids::Advisory;
+use crate::base::ids::{Advisory, Ground};
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Receiver;
@@ -76,6 +76,8 @@ impl<'r, 'a> Adviser<'r, 'a> {
         reader.begin_reading();
         let note = |id| {
             let advice = match id {
+                // Code that is there for the compiler need not run.
+                Advisory::DeadCheck if judged.silent_check == Some(Ground::TypeLevel) => None,
                 Advisory::DeadCheck => dead::advise(checks, &rows),
                 Advisory::ConditionalCheck | Advisory::AbsenceOnly | Advisory::WeakCheck
                     if judged.silent_check.is_some() =>

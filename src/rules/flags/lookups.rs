@@ -16,7 +16,15 @@ impl<'a> Classifier<'_, 'a> {
         else {
             return None;
         };
-        let role = |name| self.reader.vocabulary.role(Position::Absence, name);
+        let role = |name| {
+            let word = self.reader.vocabulary.word(Position::Absence, name)?;
+            let is_on = |owner: &str| {
+                callee
+                    .outside_root()
+                    .is_some_and(|it| it.starts_with(owner))
+            };
+            word.alias.as_deref().is_none_or(is_on).then_some(word.role)
+        };
         // Some libraries wrap whatever a selector finds, or does not.
         let is_wrapper = value.is_search()
             && arguments.iter().all(|each| each.value.text().is_some())

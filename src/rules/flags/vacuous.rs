@@ -4,7 +4,7 @@ use super::{Classifier, Judgement};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::fold;
 use crate::eval::value::{Form, Mock, Origin, V};
-use crate::lang::ir::{ClassKind, Nuance};
+use crate::lang::ir::{ClassKind, Nuance, Operator};
 use crate::lang::vocabulary::{LibraryRole, Relation};
 use crate::model::checks::Assertion;
 
@@ -75,6 +75,21 @@ impl<'a> Classifier<'_, 'a> {
 
     /// A claim with no project code behind it.
     pub(super) fn own_data(&mut self, claim: V<'a>) -> Judgement<'a> {
+        // The test passes, so what it reads from, or tells apart, was not null after all.
+        let is_null = |it: V| match it.peeled().form {
+            Form::Stubbed { value, .. } => matches!(value.form, Form::Null),
+            form => matches!(form, Form::Null),
+        };
+        let needs_a_value = &mut |part: V| match part.form {
+            Form::Member { owner, .. } | Form::Index { owner, .. } => is_null(owner),
+            Form::Op(Operator::Not, [inner]) => {
+                matches!(inner.form, Form::Claim(Relation::Equal | Relation::Identical, &[one, other]) if is_null(one) && is_null(other))
+            }
+            _ => false,
+        };
+        if !self.trace.is_isolated && claim.any(needs_a_value) {
+            return Judgement::spared(Ground::Untraced);
+        }
         let mut replaced = None;
         claim.any(&mut |part| {
             if let Form::Stubbed { mock, .. } = part.form {

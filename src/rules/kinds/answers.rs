@@ -9,7 +9,6 @@ use crate::lang::ir::Operator;
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
-use crate::model::functions::{Flow, Term};
 
 /// What an existence check asks of which value.
 #[derive(Clone, Copy)]
@@ -70,12 +69,28 @@ impl<'a> Mirror<'_, 'a> {
             .flat_map(|it| naming::words(it.1).skip(1))
             .collect();
         let intent = intent.without_last(nouns);
-        let is_shape = intent.is_about_shape(call.name().unwrap_or_default());
+        // "returns a disposable", with `dispose` checked
+        let is_shape = intent.is_about_shape(call.name().unwrap_or_default())
+            || quality == Quality::Type
+                && !std::ptr::eq(value.peeled(), call)
+                && value
+                    .name()
+                    .is_some_and(|it| self.intent.mentions(it.trim_end_matches('e')) > 0);
         let meant_more = match self.worth(value, quality, call) {
             Worth::Enough => false,
             Worth::Something => {
+                // `TestCreateTracesProcessor` only repeats the function's name.
+                let intent = intent.without(
+                    call.name()
+                        .filter(|it| naming::words(it).count() > 1)
+                        .into_iter(),
+                );
                 let survives = intent.is_about_survival() && self.may_refuse(callee) == Some(true);
-                intent.states_an_outcome() && !intent.is_about_presence() && !survives
+                // Something that was not there before, and is now, has been set or handed on.
+                let arrives = !std::ptr::eq(value.peeled(), call)
+                    && intent.is_about_arrival()
+                    && !self.asks_for_a_type();
+                intent.states_an_outcome() && !intent.is_about_presence() && !survives && !arrives
             }
             Worth::Nothing if quality == Quality::Class => {
                 intent.promises_an_outcome() && !intent.is_about_shape("")
@@ -84,6 +99,7 @@ impl<'a> Mirror<'_, 'a> {
             Worth::Nothing if matches!(quality, Quality::Verdict | Quality::Optional) => true,
             Worth::Nothing => {
                 !intent.is_about_presence()
+                    && !intent.says_what_does_not_happen()
                     && (intent.promises_an_outcome() || has_input(call) && !intent.is_degenerate())
             }
         };
@@ -124,7 +140,7 @@ impl<'a> Mirror<'_, 'a> {
                 Worth::Something
             }
             // Being there at all may be what the function decides, as with an optional cache.
-            Quality::Present if is_field && !self.always_gives(call, value) => Worth::Something,
+            Quality::Present if is_field => Worth::Something,
             // `verify(token) != null`, beside a test that `verify` rejects another
             Quality::Present
                 if self.review.validators.rejects(callee)
@@ -134,6 +150,10 @@ impl<'a> Mirror<'_, 'a> {
             }
             _ => Worth::Nothing,
         }
+    }
+
+    fn asks_for_a_type(&self) -> bool {
+        (self.assertions(Reason::ExistenceOnly)).any(|it| it.relation == Relation::Type)
     }
 
     /// Whether the title names the type, or the test expects several.
@@ -153,22 +173,6 @@ impl<'a> Mirror<'_, 'a> {
             .iter()
             .take(16)
             .any(|it| differs(it) || naming::words(it.1).count() > 1 && self.intent.names(it.1))
-    }
-
-    /// Whether every result of a call has this field, and it is never null.
-    fn always_gives(&mut self, call: V<'a>, field: V<'a>) -> bool {
-        let owners = std::iter::successors(Some(field.peeled()), |it| match it.form {
-            Form::Member { owner, .. } | Form::Index { owner, .. } => Some(owner.peeled()),
-            _ => None,
-        });
-        let fields = owners.take_while(|it| !matches!(it.form, Form::Call { .. }));
-        let mut path: Vec<_> = fields.map(|it| it.name().unwrap_or_default()).collect();
-        path.reverse();
-        Flow::of_call(self.reader, call).is_some_and(|mut flow| {
-            flow.part_at(&path).is_some_and(|part| {
-                !part.may_be_absent && part.values.iter().all(|&it| *flow.term(it) != Term::Null)
-            })
-        })
     }
 
     /// The call in the test's body whose answer a value is, or is a part of. A new object is none.

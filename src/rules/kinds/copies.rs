@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use super::Mirror;
 use crate::base::naming;
-use crate::eval::value::V;
+use crate::eval::value::{Form, V};
 use crate::eval::{Check, Trace};
 use crate::lang::ir::{Function, Kind, Module, results};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{Position, RunnerRole};
+use crate::lang::vocabulary::{Position, Relation, RunnerRole};
 
 /// What an author puts before a name to tell the copy from the original.
 const PREFIXES: [&str; 7] = [
@@ -118,7 +118,16 @@ impl<'a> Mirror<'_, 'a> {
                 return false;
             };
             let is_about_it = |check: &Check<'a>| match bind.function() {
-                Some(_) => site.contains(check.site),
+                Some(helper) => {
+                    let asserts = self
+                        .test
+                        .traces()
+                        .flat_map(|it| &it.checks)
+                        .any(|it| helper.span.contains(it.site.span));
+                    site.contains(check.site)
+                        || (asserts || naming::is_assertion(name))
+                            && matches!(check.claim.form, Form::Claim(Relation::Fails, _))
+                }
                 None => {
                     let mut values = check
                         .guards

@@ -110,10 +110,17 @@ static PRESENCE: Phrases = LazyLock::new(|| {
     phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up|added|registered|resolves$|installed")
 });
 
+static ARRIVAL: Phrases =
+    LazyLock::new(|| phrases(r"sets?|propagat\w+|preserv\w+|inherit\w*|forward\w*|keeps?"));
+static DENIAL: Phrases = LazyLock::new(|| phrases("not|t|never"));
+
+/// Admits that it tests nothing, so it claims nothing.
+static PLACEHOLDER: Phrases = LazyLock::new(|| phrases("dummy|placeholder|empty_test"));
+
 /// Says that some of the input comes through as it is.
 static KEEPING: Phrases = LazyLock::new(|| {
     phrases(
-        r"preserv\w+|keeps?|kept|retain\w*|pass\w*_?(\w+_)?through|unchanged|untouched|intact|leaves
+        r"preserv\w+|keeps?|kept|retain\w*|pass\w*_?(\w+_)?through|unchanged|remains?|untouched|intact|leaves
         |includes?|contains?|shows?|mentions?|verbatim|plain|fallback",
     )
 });
@@ -137,7 +144,7 @@ static AGREEMENT: Phrases = LazyLock::new(|| {
     phrases(
         r"determin\w+|stable|stability|consisten\w+|idempot\w+|repeat\w*|reproduc\w+|pure|same|twice
         |identical|alias\w*|delegat\w+|forwards?|wrap\w*|shorthand|shortcut|equivalent|matches|agrees?
-        |cach\w+|memo\w+|singleton|reflexiv\w+|equal\w*|eq",
+        |copy|clon\w+|cach\w+|memo\w+|singleton|reflexiv\w+|equal\w*|eq",
     )
 });
 
@@ -256,8 +263,20 @@ impl Intent {
                 .states_an_outcome()
     }
 
+    pub fn is_about_arrival(&self) -> bool {
+        ARRIVAL.is_match(&self.title)
+    }
+
+    pub fn says_what_does_not_happen(&self) -> bool {
+        DENIAL.is_match(&self.title)
+    }
+
+    pub fn is_placeholder(&self) -> bool {
+        PLACEHOLDER.is_match(&self.title) && !self.promises_an_outcome()
+    }
+
     pub fn is_about_keeping(&self) -> bool {
-        KEEPING.is_match(&self.title)
+        KEEPING.is_match(&self.title) || self.has_note(&KEEPING)
     }
 
     pub fn is_about_status_or_range(&self) -> bool {

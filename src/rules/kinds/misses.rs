@@ -8,6 +8,7 @@ use crate::rules::observed::{Miss, Unobserved};
 
 /// A title with one of these is about the very thing that such a check sees.
 const SIGNS: &str = "positive negative nonzero nonnegative zero";
+const OUTLINE: &str = "count keys length";
 const WORDING: &str = "heading header title banner label footer prefix section instruction";
 const PRESENCE: &str = "return contain include expose provide";
 const SOURCE: &str = "source file import export contain define declare reference";
@@ -45,6 +46,7 @@ impl<'a> Mirror<'_, 'a> {
             miss.reason == Reason::FixedAnswer && checked.trim_end().ends_with([':', '=']);
         let is_meant = match miss.reason {
             Reason::ShapeOnly if miss.is_sign => title.has_any(SIGNS),
+            Reason::ShapeOnly if title.has_any(OUTLINE) && !title.says_what_is_done() => true,
             Reason::ShapeOnly => {
                 !states_an_outcome && (self.intent.is_about_shape("") || title.has_any(PRESENCE))
             }

@@ -167,7 +167,12 @@ impl<'m, 'a> Mirror<'m, 'a> {
     }
 
     fn gap(&mut self) -> Option<Gap<'a>> {
-        if self.judged.has_independent_check() {
+        // A golden check beside a weaker one does hold a value still, so the test is a pin.
+        let holds_a_value = |it| self.checks(it).next().is_some();
+        if self.judged.has_independent_check()
+            || holds_a_value(Reason::CopiedLiteral)
+            || holds_a_value(Reason::Snapshot)
+        {
             return None;
         }
         if !self.judged.misses.is_empty() {
@@ -190,15 +195,8 @@ impl<'m, 'a> Mirror<'m, 'a> {
         }
     }
 
-    /// A golden check beside a mirrored one does hold a value still, so the test is a pin.
     fn mirrored(&self) -> Option<Gap<'a>> {
         let first = |reason| self.checks(reason).next();
-        if first(Reason::CopiedLiteral)
-            .or(first(Reason::Snapshot))
-            .is_some()
-        {
-            return None;
-        }
         if let Some((_, echo)) = first(Reason::StubEcho) {
             return Some(Gap::StubEcho(echo.subject));
         }
@@ -211,7 +209,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
         };
         let repeated = first(Reason::SelfComparison).filter(|it| !is_agreed(it.1.subject));
         // Comparing an alias with what it stands for does show that it is one.
-        let recomputed = first(Reason::Recomputed).filter(|_| self.intent.promises_an_outcome());
+        let recomputed = first(Reason::Recomputed).filter(|_| {
+            self.intent.promises_an_outcome() && self.callees().any(|it| !self.intent.names(it.1))
+        });
         (repeated.map(|it| Gap::SelfComparison(it.1.subject)))
             .or(recomputed.map(|it| Gap::Recomputed(it.1.subject)))
             .filter(|_| !self.intent.is_about_agreement())
@@ -224,7 +224,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
             _ if check.unfollowed => false,
             Fate::Live => !check.claim.is_own(),
             Fate::Unreachable => !check.fails_if_reached && !is_marker(check.claim),
-            Fate::Swallowed | Fate::Inert => true,
+            // `await spinner.waitFor().catch(..)` only waits.
+            Fate::Swallowed => !matches!(check.claim.form, Form::Claim(Relation::Other, _)),
+            Fate::Inert => true,
         };
         let (check, _) = self.checks(Reason::CannotFail).find(|it| was_meant(it.0))?;
         let line = check.anchor.place()?.line;
@@ -241,6 +243,12 @@ impl<'m, 'a> Mirror<'m, 'a> {
             .checks(Reason::NoImplementation)
             .map(|it| it.0.claim)
             .collect();
+        // `assertDoesNotThrow(super::test)`
+        if (self.assertions(Reason::NoImplementation)).all(|it| it.denies(Relation::Fails))
+            && self.meets_project()
+        {
+            return self.unchecked();
+        }
         // An accessor that someone wrote is code, however plain, and could take the wrong field.
         let mut accessors = self
             .test

@@ -11,7 +11,7 @@ use crate::model::functions::Callee;
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
         if !self.meets_project() {
-            return self.is_idle().then_some(Gap::Empty);
+            return (!self.intent.is_placeholder() && self.is_idle()).then_some(Gap::Empty);
         }
         let may_fail = self.may_fail();
         let (subject, intent) = (self.subject(), &self.intent);
@@ -59,12 +59,12 @@ impl<'a> Mirror<'_, 'a> {
             .all(|it| it.relation != Relation::Either)
             .then_some(())?;
         let is_asked = asked().any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err));
-        // A plug-in may check what the test gives: `@mpl_image_compare`.
+        // A plug-in may check what the test gives (`@mpl_image_compare`), or the runner wait for it.
         let gives = |it: &&Expr| matches!(it.kind, Kind::Name(_));
         let is_marked = self
             .test
             .function
-            .is_some_and(|it| !it.decorators.is_empty() && results(it).iter().any(gives));
+            .is_some_and(|it| results(it).iter().any(gives));
         (!is_marked).then_some(())?;
         let refuses = match self.calls().last().map(|it| it.form) {
             // The accepting twin of a test that this call rejects something.

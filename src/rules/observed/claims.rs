@@ -23,6 +23,9 @@ const COMMANDS: &str = "save store persist write archive unarchive delete remove
 const ANSWERS: &str =
     "return true success succeed successful successfully ok accept allow can report handle support";
 
+/// A title with one of these is about getting past something, which success does show.
+const MISHAPS: &str = "error exception failure swallow already again";
+
 /// The names of what each function computes.
 pub type PartNames<'a> = FlowMemo<&'a [&'a str]>;
 
@@ -147,6 +150,7 @@ fn of_run<'a>(
     let title = Title::new(title, function);
     // A check of anything else, such as a file, may see the same thing in another way.
     let sees_only_result = sight.sees_only(&all);
+    let receiver = flow.receiver();
     let is_effect = |it: &&Part| matches!(it.kind, PartKind::State(_) | PartKind::Command);
     let Callee {
         function: own,
@@ -157,13 +161,19 @@ fn of_run<'a>(
         let can_be_named = match it.kind {
             // "resumes a paused run" does not mean `statement.run()`, nor what a helper calls.
             PartKind::Command => {
-                frame.site(own.span).contains(it.site)
+                !title.has_any(MISHAPS)
+                    && frame.site(own.span).contains(it.site)
                     && it.name.is_some_and(|it| naming::words(it).count() > 1)
             }
-            PartKind::State(_) => true,
+            // A whole result that is compared may be the very argument that was changed.
+            PartKind::State(parameter) => {
+                !title.has_any(MISHAPS) && (Some(parameter) == receiver || !sees_only_result)
+            }
             // "names the valid values" does not mean `is_valid`.
             PartKind::Field(name) => {
-                sees_only_result && naming::words(name).next().is_none_or(|it| it != "is")
+                sees_only_result
+                    && !(naming::is_error(name) && assertions.len() > 1)
+                    && naming::words(name).next().is_none_or(|it| it != "is")
             }
             PartKind::Result | PartKind::Hole => false,
         };
@@ -178,7 +188,8 @@ fn of_run<'a>(
             .iter()
             .all(|it| it.truth() == Some(true) || it.denies(Relation::Err))
         && is_ordered(&whole, function)
-        && !title.has_any(ANSWERS);
+        && !title.has_any(ANSWERS)
+        && !title.has_any(MISHAPS);
     let is_named = |name: &str| sees_only_result && whole.passes(name) && !is_checked(name);
     let may_be_dropped = (own.parameters.iter()).any(|it| it.name().is_some_and(is_named));
     let may_be_unseen = sees_only_result || !all.iter().any(|it| sight.is_followed(it));
@@ -190,7 +201,7 @@ fn of_run<'a>(
     let (unobserved, part) = match named.or(seen
         .unseen
         .iter()
-        .rfind(|it| sees_only_success && is_effect(it)))
+        .find(|it| sees_only_success && is_effect(it)))
     {
         Some(part) => (Unobserved::of(function, part), part.site),
         None => {

@@ -6,7 +6,7 @@ use crate::base::ids::Reason;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, V};
 use crate::eval::{Invocation, Reader, Trace};
-use crate::lang::ir::Operator;
+use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Step};
 use crate::model::functions::Flow;
@@ -60,6 +60,10 @@ pub(super) fn already_true<'a>(
         .iter()
         .any(|it| is_met_by(reader, assertion, steps, it)))
     .then_some(())?;
+
+    // `cache.items["a"] = 1` fills the field without assigning it.
+    let fills_it = |part: &Expr| matches!(&part.kind, Kind::Bind(bind) if matches!(&bind.target.kind, Kind::Index(it) if it[0].last_name() == Some(name)));
+    (!trace.entered.iter().any(|it| it.body.any(fills_it))).then_some(())?;
 
     let mut miss = None;
     for later in changes {
