@@ -137,6 +137,10 @@ pub fn is_end_to_end(path: &str) -> bool {
     })
 }
 
+pub fn is_predicate(name: &str) -> bool {
+    starts_with_any(name, &["is", "has", "can"])
+}
+
 /// Names a function that is there to make an object.
 pub fn is_factory(name: &str) -> bool {
     starts_with_any(name, &["new", "build", "create", "make"])

@@ -54,7 +54,7 @@ impl<'a> Evaluator<'a> {
         if let Some(known) = self.names.classes.set_up.get(&address(class)) {
             return known;
         }
-        let is_plain = |function: &Function| {
+        let is_plain = |bind: &Bind, function: &Function| {
             let roles = function
                 .decorators
                 .iter()
@@ -66,13 +66,15 @@ impl<'a> Evaluator<'a> {
                         | Role::Class(ClassRole::Initialiser | ClassRole::Constructor)
                 )
             };
-            let named = self.vocabulary.role(Position::Definition, &function.name);
+            // A constructor is bound to the vocabulary's word, whatever its own name.
+            let named = (bind.target.last_name())
+                .and_then(|it| self.vocabulary.role(Position::Definition, it));
             !roles.chain(named).any(sets_up)
         };
-        let members = class
-            .body
-            .binds()
-            .filter(|it| it.mode == BindMode::Field || !it.function().is_some_and(is_plain));
+        let members = class.body.binds().filter(|it| {
+            it.mode == BindMode::Field
+                || !it.function().is_some_and(|function| is_plain(it, function))
+        });
         let members = self.slice(&Vec::from_iter(members));
         self.names.classes.set_up.insert(address(class), members);
         members

@@ -311,6 +311,12 @@ impl<'a> Flow<'_, 'a> {
         homes.any(|it| Some(it.parameter) == self.receiver() && is_own(it))
     }
 
+    /// Whether a parameter goes into what it gives.
+    pub fn keeps(&mut self, parameter: usize) -> bool {
+        let result = self.result();
+        self.inputs(&result).parameters.contains(&parameter)
+    }
+
     /// Whether it takes arguments and looks at none.
     pub fn ignores_its_arguments(&mut self) -> bool {
         let (summary, receiver) = (self.summary(), self.receiver());

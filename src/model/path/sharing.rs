@@ -4,7 +4,7 @@ use super::Path;
 
 use crate::eval::Reader;
 use crate::eval::value::{Form, Site, V};
-use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::ir::{BindMode, Expr, Function, Kind};
 use crate::lang::vocabulary::{LibraryRole, Position};
 
 impl<'a> Path<'_, 'a> {
@@ -69,6 +69,7 @@ impl<'a> Path<'_, 'a> {
             match &part.kind {
                 Kind::Bind(bind)
                     if let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
+                        && bind.mode != BindMode::Assign
                         && is_literal(value)
                         && literals.iter().all(|(known, _)| *known != name) =>
                 {

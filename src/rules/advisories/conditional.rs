@@ -2,7 +2,7 @@
 
 use super::{Advice, Row};
 use crate::base::ids::Reason;
-use crate::eval::value::Site;
+use crate::eval::value::{Form, Site, V};
 use crate::eval::{Guard, GuardKind, Reader};
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Condition, ConditionKind, Conditions, Terms};
@@ -15,7 +15,10 @@ pub(super) fn advise<'a>(
     let is_sure = |row: &Row<'_, 'a>| {
         let runs_anyway = |it: &Assertion<'a>| {
             // `loop { if let Ok(x) = poll() { assert(x); break } }` ends in no other way.
-            let is_endless = |it: &Guard| it.kind == GuardKind::Loop && it.condition.is_scalar();
+            let is_endless = |it: &Guard| {
+                it.kind == GuardKind::Loop
+                    && (it.condition.is_scalar() || is_counting_up(it.condition))
+            };
             it.check.guards.is_empty() && !row.sets_scene(test, it)
                 || it.check.guards.iter().any(is_endless)
         };
@@ -23,8 +26,8 @@ pub(super) fn advise<'a>(
     };
     // That no item is something holds rightly of none.
     let is_absence = |it: &Assertion| {
-        it.negated
-            && (it.is_equality() || it.relation == Relation::Contains)
+        (it.leaves().iter())
+            .all(|it| it.negated && (it.is_equality() || it.relation == Relation::Contains))
             && it.check.guards.iter().any(|it| it.kind == GuardKind::Loop)
     };
     if rows.iter().any(is_sure) || rows.iter().flat_map(|it| it.independent()).all(is_absence) {
@@ -63,4 +66,9 @@ pub(super) fn advise<'a>(
         true => Advice::at(condition.site, message),
         false => Advice::on(check, message),
     })
+}
+
+/// `while read < 1000`, which goes on until its body has done its work.
+fn is_counting_up(condition: V) -> bool {
+    matches!(condition.form, Form::Claim(Relation::Less, [_, limit]) if limit.number().is_some())
 }

@@ -100,7 +100,8 @@ impl<'a> Mirror<'_, 'a> {
             Worth::Nothing => {
                 !intent.is_about_presence()
                     && !intent.says_what_does_not_happen()
-                    && (intent.promises_an_outcome() || has_input(call) && !intent.is_degenerate())
+                    && (intent.promises_an_outcome()
+                        || self.is_about(call) && has_input(call) && !intent.is_degenerate())
             }
         };
         // Another check may insist on what this one leaves open.
@@ -134,6 +135,12 @@ impl<'a> Mirror<'_, 'a> {
             Quality::NotEmpty if self.intent.is_about_finding() => Worth::Enough,
             Quality::Class => Worth::Nothing,
             _ if !is_read => Worth::Something,
+            Quality::NotEmpty if call.name().is_some_and(naming::is_predicate) => Worth::Enough,
+            Quality::Present
+                if self.reader.builds_its_answer(callee) || self.reader.is_getter(callee) =>
+            {
+                Worth::Something
+            }
             _ if (is_field || quality != Quality::NotEmpty)
                 && call.name().is_some_and(naming::is_factory) =>
             {
@@ -150,6 +157,12 @@ impl<'a> Mirror<'_, 'a> {
             }
             _ => Worth::Nothing,
         }
+    }
+
+    /// Whether the title names a call's function, or the test makes no other call that acts.
+    fn is_about(&self, call: V<'a>) -> bool {
+        let name = call.name().unwrap_or_default();
+        self.intent.mentions(name) > 0 || self.callees().all(|it| !it.0 || it.1 == name)
     }
 
     fn asks_for_a_type(&self) -> bool {
@@ -238,6 +251,11 @@ fn asked<'a>(assertion: &Assertion<'a>) -> Option<Asked<'a>> {
         Relation::Type if expected.is_some_and(is_boolean) => Quality::Verdict,
         Relation::Type if expected.is_some_and(is_own_class) => Quality::Class,
         Relation::Type => Quality::Type,
+        Relation::Within
+            if expected.is_some_and(|it| it.any(&mut |it| matches!(it.form, Form::Bool(_)))) =>
+        {
+            Quality::Verdict
+        }
         Relation::Exists | Relation::HasMember => Quality::Present,
         _ if expected.is_some_and(|it| matches!(it.form, Form::Variant(..))) => return None,
         _ => Quality::NotEmpty,

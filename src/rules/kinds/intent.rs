@@ -52,7 +52,7 @@ static MODEST: Phrases = LazyLock::new(|| {
         |can|able|may|safe|safely|works?|succe\w+|runs|loads|loadable|starts|completes|compil\w+
         |import\w*|export\w*|expos\w+|exist\w*|defined|available|accessible|callable|provides?
         |instantiat\w+|construct\w*|builds_with|init|initiali[sz]\w+|creation|new|setup|races?|concurren\w+
-        |threads?|idempotent|twice|compat\w*|deprecated|legacy|perf\w*|bench\w*|stress|examples?",
+        |threads?|idempotent|twice|many|compat\w*|deprecated|legacy|perf\w*|bench\w*|stress|examples?",
     )
 });
 

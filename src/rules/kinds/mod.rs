@@ -201,7 +201,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
             return Some(Gap::StubEcho(echo.subject));
         }
         let mut formulas = self.checks(Reason::RetypedFormula);
-        if let Some((_, formula)) = formulas.find(|(check, _)| has_arithmetic(check.claim)) {
+        if let Some((_, formula)) = formulas.find(|(check, _)| operations(check.claim) > 1) {
             return Some(Gap::Formula(formula.subject));
         }
         let is_agreed = |name: Option<&str>| {
@@ -340,17 +340,25 @@ fn is_marker(claim: V) -> bool {
     fold::truth(claim).is_some() || matches!(claim.form, Form::Claim(Relation::Other, []))
 }
 
-/// Joined text and paths spell a name out, which pins it.
-fn has_arithmetic(claim: V) -> bool {
-    claim.any(&mut |part| match part.form {
-        Form::Op(Operator::Subtract | Operator::Multiply | Operator::Power, _) => true,
-        Form::Op(
-            Operator::Add | Operator::Divide | Operator::FloorDivide | Operator::Remainder,
-            operands,
-        ) => {
-            operands.iter().any(|it| it.number().is_some())
-                && operands.iter().all(|it| it.text().is_none())
-        }
-        _ => false,
-    })
+/// The steps of arithmetic in a claim. One alone is the requirement itself, as in "a quarter of the
+/// length", and joined text or paths spell a name out. Either pins it.
+fn operations(claim: V) -> usize {
+    let mut count = 0;
+    claim.any(&mut |part| {
+        count += match part.form {
+            Form::Op(Operator::Subtract | Operator::Multiply | Operator::Power, _) => 1,
+            Form::Op(
+                Operator::Add | Operator::Divide | Operator::FloorDivide | Operator::Remainder,
+                operands,
+            ) => usize::from(
+                operands.iter().any(|it| it.number().is_some())
+                    && operands.iter().all(|it| it.text().is_none()),
+            ),
+            // A sum over a list has a step for each item.
+            Form::Item(_) => 1,
+            _ => 0,
+        };
+        false
+    });
+    count
 }

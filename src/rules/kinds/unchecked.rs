@@ -3,6 +3,7 @@
 use super::Mirror;
 use super::witness::Gap;
 use crate::base::ids::Reason;
+use crate::base::naming;
 use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Relation};
@@ -12,6 +13,15 @@ impl<'a> Mirror<'_, 'a> {
     pub(super) fn unchecked(&mut self) -> Option<Gap<'a>> {
         if !self.meets_project() {
             return (!self.intent.is_placeholder() && self.is_idle()).then_some(Gap::Empty);
+        }
+        // `orders.forEach(verify(till)::ring)`, which was not traced
+        let asserts =
+            |it: &Expr| matches!(it.kind, Kind::Call(_)) && it.root_name() == Some("verify");
+        if self.judged.checks.is_empty()
+            && self.test.function.is_some_and(|it| it.body.any(asserts))
+            && self.callees().all(|it| it.1 != "verify")
+        {
+            return None;
         }
         let may_fail = self.may_fail();
         let (subject, intent) = (self.subject(), &self.intent);
@@ -190,8 +200,10 @@ impl<'a> Mirror<'_, 'a> {
                         .map(|arm| &arm.1)
                         .chain(&branch.otherwise)
                 };
-                branch.arms.iter().any(|arm| arm.0.any(is_comparison))
-                    && bodies().all(|body| only_reports(body, self))
+                branch.arms.iter().any(|arm| {
+                    arm.0.any(is_comparison)
+                        && !(branch.otherwise.is_some() && arm.0.any(is_error_test))
+                }) && bodies().all(|body| only_reports(body, self))
                     && bodies().any(|body| body.any(|it| matches!(it.kind, Kind::Call(_))))
             }
             _ => false,
@@ -241,4 +253,9 @@ fn is_comparison(expr: &Expr) -> bool {
             _
         )
     )
+}
+
+/// `err != nil`, whose `else` only logs that all is well.
+fn is_error_test(expr: &Expr) -> bool {
+    matches!(&expr.kind, Kind::Op(_, sides) if sides.iter().any(|it| it.last_name().is_some_and(naming::is_error)))
 }

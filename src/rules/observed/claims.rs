@@ -253,7 +253,10 @@ fn dropped_argument<'a>(
     // That the call does not fail is an answer too.
     let refusals = Options::of(flow.refusals());
     let parameter = &function.parameters[place];
-    (!flow.inputs(&refusals).parameters.contains(&place))
+    // An argument that goes nowhere, or only decides what is caught, may well be meant to.
+    let is_kept =
+        (seen.unseen.iter()).any(|it| flow.inputs(&it.options).parameters.contains(&place));
+    (!flow.inputs(&refusals).parameters.contains(&place) && (is_kept || flow.keeps(place)))
         .then_some((parameter.name()?, frame.site(parameter.pattern.span)))
 }
 

@@ -175,7 +175,10 @@ impl Title {
     pub fn claims(&self, name: &str) -> bool {
         self.phrases(name).into_iter().any(|(start, end)| {
             let before = &self.stems[..start];
-            let is_object = self.ends_phrase(end) && (0..start).any(|at| self.is_verb(at));
+            // "reads the id from the url" claims nothing of the url.
+            let is_object = self.ends_phrase(end)
+                && before.last().is_none_or(|it| it != "from")
+                && (0..start).any(|at| self.is_verb(at));
             let is_subject = self
                 .stems
                 .get(end)

@@ -252,6 +252,8 @@ impl<'l> ConfigReader<'l> {
             filter: Filter::of_settings(own),
             ..Runner::default()
         };
+        // Jest takes the `rootDir` of a project that is written in place from where it is started.
+        runner.is_open |= !self.layout.is_dir(&runner.root);
         match tool {
             Tool::Jest => runner.jest(self.layout, own),
             Tool::Vitest => runner.vitest(self.layout, all),
