@@ -2,8 +2,8 @@
 
 use super::finder::{Context, Finder, Likelihood};
 use super::idle::{
-    agrees_at_limit, asks_for_size, does_no_work, ending, fails_anyway, fills_a_cache, is_limit,
-    is_said_to_be_idle, is_shortcut,
+    agrees_at_limit, asks_for_size, does_no_work, ending, fails_anyway, fills_a_cache,
+    is_inner_limit, is_limit, is_said_to_be_idle, is_shortcut,
 };
 use super::relevance::{chain_is_incidental, has_word, meaning};
 use crate::base::ids::BugKind;
@@ -86,9 +86,10 @@ impl<'a> Finder<'_, 'a> {
         let mut exits = self.flow.summary().exits.iter();
         let refuses =
             exits.any(|it| it.condition.is_some_and(|it| it.span == span) && !it.is_handled);
-        let whole = &self.flow.callee().function.body;
+        let function = self.flow.callee().function;
+        let whole = &function.body;
         let decides = match refuses {
-            true => !fails_anyway(module, condition, body, whole),
+            true => !fails_anyway(module, condition, body, function),
             false => branch.otherwise.is_none() && !is_shortcut(module, condition, body, whole),
         };
         if leaves(body) && decides {
@@ -117,7 +118,7 @@ impl<'a> Finder<'_, 'a> {
             && let Some(last) = parts.last().filter(|it| it.span != span)
             && (*joint == Operator::And || leaves(body))
             && !is_shortcut(module, last, body, whole)
-            && !fails_anyway(module, last, body, whole)
+            && !fails_anyway(module, last, body, function)
         {
             let part = module.overridden(last.span, *joint == Operator::And);
             let after = self.replaced(span, last.span, &format!("({part})"));
@@ -185,7 +186,11 @@ impl<'a> Finder<'_, 'a> {
                     description,
                 );
             }
-            _ if has_word(text, INEXACT) => return,
+            _ if has_word(text, INEXACT)
+                || is_inner_limit(sides, &self.flow.callee().function.body) =>
+            {
+                return;
+            }
             // `len(items) > 0` asks only whether there are any.
             Some((_, Kind::Number(0.0))) if asks_for_size(self.module, code) => return,
             Some((_, Kind::Number(0.0))) => Likelihood::Possible,

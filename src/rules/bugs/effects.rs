@@ -84,6 +84,8 @@ impl<'a> Finder<'_, 'a> {
             }
             // A final field has to be set.
             Kind::Bind(_) if self.is_constructor() => return,
+            // `self.error = None` mostly clears what is clear.
+            Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_empty) => return,
             Kind::Bind(bind) if self.is_write(bind, span) => (&bind.target, "write"),
             Kind::Bind(bind)
                 if let Some(amount) = update(bind)
@@ -101,11 +103,9 @@ impl<'a> Finder<'_, 'a> {
             .words(name.span)
             .filter(|it| !matches!(*it, "self" | "this"))
             .any(|it| self.words.contains(it));
-        let likelihood = match &statement.kind {
-            // `self.error = None` mostly clears what is clear.
-            Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_empty) => Likelihood::Unlikely,
-            _ if is_named => Likelihood::Possible,
-            _ => Likelihood::Likely,
+        let likelihood = match is_named {
+            true => Likelihood::Possible,
+            false => Likelihood::Likely,
         };
         if self.module.stands_apart(span) {
             let description = format!("the {what} {} is gone", quote(self.text(span)));

@@ -4,7 +4,7 @@ use super::finder::{Candidate, Context, Finder, Likelihood};
 use super::idle::is_empty;
 use crate::base::ids::BugKind;
 use crate::base::source::Span;
-use crate::lang::ir::{Expr, Kind, Operator, Type, TypeKind, results};
+use crate::lang::ir::{Expr, Function, Kind, Operator, Type, TypeKind, results};
 use crate::lang::switch::{Edit, Form};
 use crate::lang::wrong::{Shape, awaited_type};
 
@@ -244,10 +244,34 @@ impl<'a> Finder<'_, 'a> {
             Kind::Call(call) => match call.callee.last_name()? {
                 "len" | "sum" | "round" | "count" | "div_ceil" => number,
                 "max" | "min" => call.arguments.iter().find_map(|it| inner(&it.value)),
-                _ => None,
+                "str" | "format" | "Sprintf" | "toString" | "to_string" => Some(Shape::Text),
+                name => self.module.shape(awaited_type(self.namesake(name)?)?),
             },
+            Kind::Name(name) => {
+                let mut parameters = self.flow.callee().function.parameters.iter();
+                self.module.shape(
+                    parameters
+                        .find(|it| it.name() == Some(name))?
+                        .declared_type()?,
+                )
+            }
             _ => None,
         }
+    }
+
+    /// The one function of the file that has this name.
+    fn namesake(&self, name: &str) -> Option<&'a Function> {
+        let mut found = Vec::new();
+        for statement in &self.module.root.statements {
+            statement.walk(&mut |part| match &part.kind {
+                Kind::Function(function) => {
+                    found.extend((function.name == name).then_some(&**function));
+                    false
+                }
+                _ => true,
+            });
+        }
+        found.pop().filter(|_| found.is_empty())
     }
 
     /// A parameter is given what it would hold had the test left it out.

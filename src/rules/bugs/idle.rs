@@ -3,7 +3,7 @@
 use super::relevance::has_word;
 use crate::base::naming;
 use crate::base::source::Span;
-use crate::lang::ir::{Branch, Expr, Kind, Module, Operator};
+use crate::lang::ir::{Branch, Expr, Function, Kind, Module, Operator};
 use crate::model::functions::nudged;
 
 /// The last thing that a body does.
@@ -78,6 +78,21 @@ pub fn is_prefilter(module: &Module, part: &Expr, chain: &Expr) -> bool {
     decides
 }
 
+/// `hours > 99` on a value that the function works out is a detail of its method. `total >= 300` is a rule.
+pub fn is_inner_limit(sides: &[Expr], whole: &Expr) -> bool {
+    let is_worked_out = |side: &Expr| {
+        let Kind::Name(name) = &side.kind else {
+            return false;
+        };
+        whole.any(|it| matches!(&it.kind, Kind::Bind(bind) if bind.target.named(name).is_some() && !matches!(bind.target.kind, Kind::Member(_) | Kind::Index(_))))
+    };
+    let is_round = |side: &Expr| match side.kind {
+        Kind::Number(limit) => limit % 5.0 == 0.0,
+        _ => is_limit(side),
+    };
+    sides.iter().any(is_worked_out) && !sides.iter().any(is_round)
+}
+
 /// Whether both ways of a branch that refuses nothing agree where the sides of a comparison are equal.
 pub fn agrees_at_limit(module: &Module, comparison: &Expr, body: &Expr, branch: &Branch) -> bool {
     let Some(sides) = ordered(comparison) else {
@@ -121,6 +136,10 @@ pub fn fills_a_cache(condition: &Expr, body: &Expr) -> bool {
     name.is_some() && body.any(stores)
 }
 
+fn is_one_statement(body: &Expr) -> bool {
+    !matches!(&body.kind, Kind::Block(block) if block.statements.len() > 1)
+}
+
 /// An empty arm is there for the reader.
 pub fn does_no_work(body: &Expr) -> bool {
     matches!(ending(body).kind, Kind::Block(_) | Kind::Nothing)
@@ -146,11 +165,11 @@ pub fn is_said_to_be_idle(module: &Module, condition: &Expr, body: &Expr) -> boo
         .any(|it| has_word(it, SIGNS))
 }
 
-/// Whether the code would refuse without this refusal too, in other words. `whole` is the function's body.
-pub fn fails_anyway(module: &Module, condition: &Expr, body: &Expr, whole: &Expr) -> bool {
+/// Whether the code would refuse without this refusal too, in other words.
+pub fn fails_anyway(module: &Module, condition: &Expr, body: &Expr, function: &Function) -> bool {
     let is_followed =
         |pair: &[Expr]| pair[0].span.end == body.span.end && matches!(pair[1].kind, Kind::Raise(_));
-    let has_twin = whole.any(
+    let has_twin = function.body.any(
         |it| matches!(&it.kind, Kind::Block(block) if block.statements.windows(2).any(is_followed)),
     );
     // Python raises its own `TypeError` at the first use of a wrong type.
@@ -158,7 +177,12 @@ pub fn fails_anyway(module: &Module, condition: &Expr, body: &Expr, whole: &Expr
         .words(condition.span)
         .any(|it| matches!(it, "isinstance" | "callable"))
         && module.words(body.span).any(|it| it == "TypeError");
-    has_twin && matches!(ending(body).kind, Kind::Raise(_)) || checks_a_type
+    // Only its own file calls `_parse(text)`, and `text.strip()` fails on `None` too.
+    let is_private = (module.language.notation().private_prefix)
+        .is_some_and(|it| function.name.starts_with(it) && !function.name.ends_with(it));
+    is_private && missing(condition).is_some()
+        || has_twin && matches!(ending(body).kind, Kind::Raise(_))
+        || checks_a_type
 }
 
 /// `if not items: return []` only spares work that would come to the same. `whole` is the function's body.
@@ -211,6 +235,9 @@ pub fn is_shortcut(module: &Module, condition: &Expr, body: &Expr, whole: &Expr)
         Kind::Name(name) => {
             condition.named(name).is_some() && !condition.any(|it| matches!(it.kind, Kind::Null))
         }
+        // `if n < 10: return digit(n)` is mostly a quicker way to the answer that the rest works out.
+        Kind::Call(call) if !call.is_construction && !is_empty(answer) => is_one_statement(body),
+        Kind::Op(Operator::Format | Operator::Length, _) => is_one_statement(body),
         // `if start == end: return ""`
         Kind::Bool(true) => compares_two,
         Kind::Null | Kind::Bool(false) => compares_two || asks_for_none,

@@ -357,6 +357,14 @@ impl<'a> Finder<'_, 'a> {
                         ..context
                     },
                 );
+            } else if context.is_answer && at > 0 && at + 1 == call.arguments.len() && is_own(call)
+            {
+                // `Page(rows, cursor)` is mostly checked for what comes first.
+                let known = self.found.len();
+                self.lost_value(None, &argument.value, None, context);
+                self.found[known..]
+                    .iter_mut()
+                    .for_each(|it| it.likelihood = Likelihood::Unlikely);
             }
         }
     }
@@ -510,6 +518,12 @@ impl<'a> Finder<'_, 'a> {
             description,
         );
     }
+}
+
+/// Whether a call builds an object, or is a method of the function's own.
+fn is_own(call: &Call) -> bool {
+    call.is_construction
+        || matches!(&call.callee.kind, Kind::Member(member) if matches!(member.0.last_name(), Some("self" | "this" | "cls")))
 }
 
 /// A declared type, with the file that declares it.

@@ -105,7 +105,7 @@ impl<'m> Wording<'m> {
             || is_named_so
             // Any hash is a correct one.
             || matches!(name, "__hash__" | "hashCode" | "hash")
-            || naming::is_error(owner) && has_word(name, "init fmt error str string message description")
+            || naming::words(owner).last().is_some_and(|it| has_word(&it, "error exception"))
             || self.blocks.iter().any(|it| it.contains(function.span))
     }
 }

@@ -151,6 +151,11 @@ impl<'i> Index<'i> {
                 function.mirrors.contains(&at),
             );
             let (is_named, is_twin) = (named > 1 && named == words.len(), own_file == file);
+            // `cart` tells no function of `cart.py` from another.
+            let telling = words
+                .intersection(&title)
+                .filter(|it| !file.contains(*it))
+                .count();
             let fits = match (name, class) {
                 (Some(name), _) => {
                     own_name(function) == name && (is_called || is_twin || words.len() > 1)
@@ -160,8 +165,8 @@ impl<'i> Index<'i> {
                 }
                 _ => {
                     is_named
-                        || named > 0 && (is_called || is_twin)
-                        || named > 1 && own_file.is_subset(&file)
+                        || is_called && named > 0
+                        || own_file.is_subset(&file) && telling > usize::from(!is_twin)
                 }
             };
             fits.then_some((

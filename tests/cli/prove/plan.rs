@@ -170,6 +170,8 @@ fn spares_the_limits_and_guards_that_decide_nothing() {
         "    if not isinstance(s, str):\n        raise TypeError(s)\n    return s.split()",
         "    if n == 3:\n        raise KeyError(n)\n    raise LookupError(s)",
         "    # A fast path.\n    if n == 1:\n        return s.first\n    return s.pick(n)",
+        "    if n == 1:\n        return first_of(s)\n    return s.pick(n)",
+        "    hours = n // 60\n    return s.wide if hours > 99 else s.narrow",
     ];
     let spoilt = bodies.iter().filter(|it| !subtle_kinds(it).is_empty());
     assert_eq!(Vec::from_iter(spoilt), Vec::<&&str>::new());
@@ -181,9 +183,10 @@ fn keeps_the_limits_that_refuse_divide_or_close_a_range() {
         "    if n <= 0:\n        raise ValueError(n)\n    return n",
         "    return s / n if n > 0 else 7",
         "    return n >= 2 and n < 9",
+        "    total = n * s\n    return 0 if total >= 300 else 5",
     ];
     let has_boundary = bodies.map(|it| subtle_kinds(it).contains(&"boundary".to_owned()));
-    assert_eq!(has_boundary, [true; 3]);
+    assert_eq!(has_boundary, [true; 4]);
 }
 
 #[test]
