@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -11,9 +12,14 @@ use super::Project;
 use crate::base::memo::Record;
 use crate::lang;
 use crate::lang::ir::Module;
-use crate::lang::layout::{Layout, Side};
+use crate::lang::layout::Side;
 
-const MODULES_AT_ONCE: usize = 400;
+/// Work on fewer files leaves its modules in the project, for whatever is asked next.
+const FEW_FILES: usize = 400;
+/// Files for each two threads.
+const BATCH: usize = 80;
+/// Of source text. Its bodies and summaries take some twenty times as much.
+const HELD_BYTES: usize = 6 << 20;
 
 impl Project<'_> {
     /// One result and one record a file, in their order. A file that is refused, or that plainly
@@ -22,9 +28,11 @@ impl Project<'_> {
         &self,
         paths: &[PathBuf],
         file_done: &(dyn Fn() + Sync),
-        work: impl Fn(&Module) -> R + Sync,
+        work: impl Fn(&Project, &Module) -> R + Sync,
     ) -> (Vec<Option<R>>, Vec<Record>) {
-        self.each_file(paths, file_done, |path| self.with_test_module(path, &work))
+        self.each_file(paths, file_done, |project, path| {
+            project.with_test_module(path, |module| work(project, module))
+        })
     }
 
     /// What `work` makes of each module that can be read, through the cache.
@@ -34,22 +42,9 @@ impl Project<'_> {
         paths: &[PathBuf],
         work: impl Fn(&Project, &Module) -> R + Sync,
     ) -> Vec<Option<R>> {
-        let each_in = |project: &Project, paths: &[PathBuf]| {
-            let one_file = |path: &Path| project.module(path).map(|it| work(project, it));
-            project.each_file(paths, &|| (), one_file)
-        };
-        let each = |unknown: &[PathBuf]| {
-            if unknown.len() <= MODULES_AT_ONCE {
-                return each_in(self, unknown);
-            }
-            // A project keeps every body that was read, so each batch has one of its own.
-            let batches = unknown.chunks(MODULES_AT_ONCE).flat_map(|batch| {
-                let layout = Layout::new(self.layout.files.0, self.layout.options);
-                let (results, records) = each_in(&Project::new(layout), batch);
-                results.into_iter().zip(records)
-            });
-            batches.unzip()
-        };
+        let one_file =
+            |project: &Project, path: &Path| project.module(path).map(|it| work(project, it));
+        let each = |unknown: &[PathBuf]| self.each_file(unknown, &|| (), one_file);
         self.cached(question, paths, each).0
     }
 
@@ -78,7 +73,34 @@ impl Project<'_> {
         );
     }
 
+    /// A project keeps every module that was read, so long work starts afresh when those grow large.
     fn each_file<R: Send>(
+        &self,
+        paths: &[PathBuf],
+        file_done: &(dyn Fn() + Sync),
+        work: impl Fn(&Project, &Path) -> Option<R> + Sync,
+    ) -> (Vec<Option<R>>, Vec<Record>) {
+        if paths.len() <= FEW_FILES {
+            return self.each_in_batch(paths, file_done, |path| work(self, path));
+        }
+        let (mut results, mut records) = (Vec::new(), Vec::new());
+        let (mut project, mut after_first) = (Project::new(self.layout.clone()), None);
+        for batch in paths.chunks(BATCH * rayon::current_num_threads().div_ceil(2)) {
+            let (found, rested_on) =
+                project.each_in_batch(batch, file_done, |path| work(&project, path));
+            results.extend(found);
+            records.extend(rested_on);
+            // What every batch needs would only be read again.
+            let held = project.held_bytes.load(Ordering::Relaxed);
+            if held > HELD_BYTES.max(*after_first.get_or_insert(held) * 3 / 2) {
+                (project, after_first) = (Project::new(self.layout.clone()), None);
+            }
+        }
+        self.notices().extend(Record::notices(&records));
+        (results, records)
+    }
+
+    fn each_in_batch<R: Send>(
         &self,
         paths: &[PathBuf],
         file_done: &(dyn Fn() + Sync),

@@ -11,7 +11,8 @@ pub mod unread;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use crate::base::files::{Files, display_path};
 use crate::base::ids::LanguageId;
@@ -24,7 +25,9 @@ use crate::lang::layout::{Layout, Side};
 use crate::lang::{self, lower};
 
 pub struct Project<'p> {
-    pub layout: Layout<'p>,
+    pub layout: Arc<Layout<'p>>,
+    /// The size of the sources of `modules`.
+    held_bytes: AtomicUsize,
     modules: Memo<Option<Module>>,
     folders: Memo<Module>,
     resolved: Memo<Option<PathBuf>>,
@@ -35,9 +38,10 @@ pub struct Project<'p> {
 }
 
 impl<'p> Project<'p> {
-    pub fn new(layout: Layout<'p>) -> Self {
+    pub fn new(layout: impl Into<Arc<Layout<'p>>>) -> Self {
         Project {
-            layout,
+            layout: layout.into(),
+            held_bytes: AtomicUsize::new(0),
             modules: Memo::default(),
             folders: Memo::default(),
             resolved: Memo::default(),
@@ -60,7 +64,12 @@ impl<'p> Project<'p> {
             }
             (source, _) => self.lower(source),
         };
-        self.modules.get(path, lower).as_ref()
+        let hold = |module: &Module| {
+            _ = self
+                .held_bytes
+                .fetch_add(module.source.text.len(), Ordering::Relaxed)
+        };
+        self.modules.get(path, || lower().inspect(hold)).as_ref()
     }
 
     /// An empty module for a folder that is a package without a file of its own.

@@ -23,7 +23,7 @@ fn records(root: &Path, names: &[&str]) -> Vec<Record> {
     let options = Options::default();
     let project = Project::new(Layout::new(&Disk, &options));
     let paths: Vec<_> = names.iter().map(|name| root.join(name)).collect();
-    let import = |module: &Module| {
+    let import = |project: &Project, module: &Module| {
         let path = (!module.source.path.ends_with(TESTS[2]))
             .then(|| project.resolve(module, "shop"))
             .flatten();

@@ -137,9 +137,7 @@ pub fn holds_a_test(files: &dyn Files, test_files: &[PathBuf], options: &Options
 }
 
 fn count_tests(project: &Project, test_files: &[PathBuf]) -> Vec<Option<usize>> {
-    let count = |unknown: &[PathBuf]| {
-        project.each_test_file(unknown, &|| (), |file| runners::count(project, file))
-    };
+    let count = |unknown: &[PathBuf]| project.each_test_file(unknown, &|| (), runners::count);
     project.cached("counts", test_files, count).0
 }
 
@@ -208,7 +206,7 @@ fn trace_each<R: Send>(
     file_done: &(dyn Fn() + Sync),
     work: impl for<'a> Fn(&Review<'a>, &mut Reader<'a>) -> R + Sync,
 ) -> (Vec<Option<R>>, Vec<Record>) {
-    project.each_test_file(test_files, file_done, |module| {
+    project.each_test_file(test_files, file_done, |project, module| {
         let arenas = Arenas::default();
         let (tests, mut reader) = runners::trace(project, module, &arenas);
         work(&Review::new(&tests, &mut reader), &mut reader)

@@ -114,3 +114,18 @@ fn a_package_is_read_with_those_that_it_uses_and_those_that_its_tests_may_start(
     );
     assert_eq!(untested(), [""; 0]);
 }
+
+#[test]
+fn a_project_too_large_to_hold_at_once_loses_no_function_and_no_warning() {
+    let project = committed(&[("pyproject.toml", ""), ("zero.py", &"\0".repeat(900))]);
+    let padding = format!("# {}\n", "x".repeat(20_000));
+    for at in 0..450 {
+        let code = format!("{padding}def f{at}(a):\n    return a * 2\n");
+        project.write(&format!("m{at}.py"), code);
+        let test = format!("import m{at}\ndef test_f():\n    assert m{at}.f{at}(4) == 8\n");
+        project.write(&format!("tests/test_{at}.py"), test);
+    }
+    let run = project.audit("functions");
+    assert_eq!(run.each("functions", "status"), ["tested"; 450]);
+    assert_eq!(run.each("warnings", "path"), ["zero.py"]);
+}
