@@ -34,14 +34,18 @@ pub fn findings(
     new.retain(|it| is_ours(&it.module.source.path));
 
     let later = || comparison.later.iter().zip(&comparison.partners);
-    let unedited = later()
-        .filter(|(test, old)| old.is_some_and(|at| earlier[at].body_digest == test.body_digest));
-    let unedited: BTreeSet<_> = unedited
-        .map(|(it, _)| (&*it.place.path, &*it.name))
-        .collect();
-    let readers: Vec<_> = comparison.touched.keys().cloned().collect();
-    let is_old = |path: &str, name: &str| unedited.contains(&(path, name));
-    let mut findings = fitted::findings(after, (&old, &new), &readers, is_old);
+    let edited = later()
+        .filter(|(test, old)| old.is_none_or(|at| earlier[at].body_digest != test.body_digest));
+    let edited: BTreeSet<_> = edited.map(|(it, _)| (&*it.place.path, &*it.name)).collect();
+    let is_old = |path: &str, name: &str| !edited.contains(&(path, name));
+    let reads_change = |file: &PathBuf| comparison.touched.contains_key(file);
+    let mut findings = fitted::findings(
+        after,
+        (&old, &new),
+        &comparison.later_files,
+        reads_change,
+        is_old,
+    );
 
     let weakened: Vec<_> = earlier
         .iter()
@@ -52,7 +56,14 @@ pub fn findings(
     lost.retain(|(file, _), _| is_ours(file));
     let mut added = new;
     let has_mirror = later().any(|(test, _)| is_mirror(test));
-    added.retain(|it| has_mirror && !old.iter().any(|old| it.succeeds(old)));
+    let new_tests: Vec<_> = later().filter(|it| it.1.is_none()).map(|it| it.0).collect();
+    added.retain(|it| {
+        (has_mirror
+            || new_tests
+                .iter()
+                .any(|test| unchecked::is_named_after(test, it.name)))
+            && !old.iter().any(|old| it.succeeds(old))
+    });
 
     let fresh = code
         .files_with_fresh_functions()
@@ -75,7 +86,12 @@ pub fn findings(
         return findings;
     }
     let survey = functions::survey(after, &tests, sources, functions::Detail::Status);
-    findings.extend(unchecked::findings(after, &survey, &added, &lost));
+    findings.extend(unchecked::findings(
+        after,
+        &survey,
+        (&added, &new_tests),
+        &lost,
+    ));
     let fresh = survey.functions.iter();
     let fresh =
         fresh.filter(|it| with_untested && code.is_fresh(&it.file, it.span) && is_ours(&it.file));

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::{Advisory, MirrorKind};
+use crate::rules::changes::own_name;
 use crate::rules::verdict::Verdict;
 
 /// What is remembered of a test. It is also a line of the baseline, so its fields are stable.
@@ -57,23 +58,18 @@ impl Record {
     fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
-
-    /// The name without its classes, suites and modules.
-    fn own_name(&self) -> &str {
-        self.name.rsplit("::").next().unwrap_or_default()
-    }
 }
 
 /// Ways to be the same test, the surest first. Bodies come before names, so that renumbering
 /// tests or reusing a name is quiet.
 const LIKENESSES: [fn(&Record) -> [&str; 3]; 7] = [
-    |it| [&it.path, &it.name, &it.digest], // untouched
-    |it| ["", &it.name, &it.digest],       // moved
-    |it| [&it.path, "", &it.digest],       // renamed
-    |it| ["", "", &it.digest],             // moved and renamed
-    |it| [&it.path, &it.name, ""],         // edited
-    |it| [&it.path, it.own_name(), ""],    // edited, in a renamed suite
-    |it| ["", &it.name, ""],               // moved and edited
+    |it| [&it.path, &it.name, &it.digest],   // untouched
+    |it| ["", &it.name, &it.digest],         // moved
+    |it| [&it.path, "", &it.digest],         // renamed
+    |it| ["", "", &it.digest],               // moved and renamed
+    |it| [&it.path, &it.name, ""],           // edited
+    |it| [&it.path, own_name(&it.name), ""], // edited, in a renamed suite
+    |it| ["", &it.name, ""],                 // moved and edited
 ];
 
 /// For each later test, the index of the earlier test that it is. An earlier test is used once,

@@ -17,10 +17,9 @@ use crate::base::ids::Status;
 use crate::base::place::Place;
 use crate::base::source::Span;
 use crate::eval::Reader;
-use crate::model::graph::Graph;
 use crate::model::graph::entries::Entries;
 use crate::model::graph::reach::Reachability;
-use crate::model::graph::{FileId, Id};
+use crate::model::graph::{FileId, Graph, Id, Trigger};
 use crate::project::Project;
 use crate::rules::audit;
 use crate::rules::observed::suite::{self, UnobservedParts};
@@ -53,6 +52,8 @@ pub struct Watched {
     pub tests: Vec<usize>,
     /// The mirrors that call it, whatever its status.
     pub mirrors: Vec<usize>,
+    /// Nothing that honest tests reach names it, so only a look-up by a computed name could find it.
+    pub is_unnamed: bool,
     /// If it is tested, the computed parts that no test which calls it observes.
     pub unobserved: Vec<String>,
 }
@@ -60,7 +61,7 @@ pub struct Watched {
 impl Watched {
     /// Whether no honest test is known to come to it. More tests or code can only make this false.
     pub fn is_unwatched(&self) -> bool {
-        self.status <= Watch::MirrorsOnly
+        self.status <= Watch::MirrorsOnly || self.status == Watch::Indirect && self.is_unnamed
     }
 
     fn id(&self) -> Id {
@@ -197,6 +198,9 @@ fn watch(graph: &Graph, suite: &Suite) -> Vec<Watched> {
             status,
             tests,
             mirrors: mirroring,
+            is_unnamed: node.trigger == Trigger::Named
+                && node.owner.is_none()
+                && honest.ways[at].links.is_empty(),
             unobserved: (unobserved.get(&node.id).filter(|_| status == Watch::Tested))
                 .cloned()
                 .unwrap_or_default(),

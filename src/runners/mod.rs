@@ -27,6 +27,7 @@ mod words;
 use std::rc::Rc;
 
 pub use collect::{Definition, Test};
+pub use opt_outs::asks_environment;
 
 use crate::base::ids::Status;
 use crate::base::source::Span;

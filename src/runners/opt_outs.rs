@@ -15,7 +15,7 @@ use super::collect::{Definition, Test};
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Evaluator, Skip, Trace, fold};
 use crate::lang::ir::{Bind, Class, Expr, Kind, Module, Namespace, Operator, Space};
-use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Role, RunnerRole};
+use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Role, RunnerRole, Vocabulary};
 use crate::lang::{Candidate, OptOut};
 
 pub(super) const SKIPPED: &str = "it is skipped or expected to fail";
@@ -123,8 +123,12 @@ pub(super) fn of_condition<'a>(
     }
 }
 
-/// `CI and sys.platform == "darwin"` is a skip for one platform.
 fn by_environment<'a>(ev: &Evaluator<'a>, conditions: &[V<'a>]) -> Option<OptOut> {
+    asks_environment(ev.vocabulary, conditions).then(|| OptOut::conditional(ENVIRONMENT))
+}
+
+/// `CI and sys.platform == "darwin"` asks for one platform.
+pub fn asks_environment(vocabulary: &Vocabulary, conditions: &[V]) -> bool {
     let mut roles = Vec::new();
     for condition in conditions {
         condition.any(&mut |part| {
@@ -132,14 +136,13 @@ fn by_environment<'a>(ev: &Evaluator<'a>, conditions: &[V<'a>]) -> Option<OptOut
                 .external_name()
                 .into_iter()
                 .flat_map(|it| it.split('.'));
-            let roles_of = names.chain(part.text()).filter_map(|it| role(ev, it));
-            roles.extend(roles_of);
+            let names = names.chain(part.text());
+            roles.extend(names.filter_map(|it| vocabulary.role(Position::Change, it)));
             false
         });
     }
-    (roles.contains(&Role::Library(LibraryRole::Environment))
-        && !roles.contains(&Role::Change(ChangeRole::Platform)))
-    .then(|| OptOut::conditional(ENVIRONMENT))
+    roles.contains(&Role::Library(LibraryRole::Environment))
+        && !roles.contains(&Role::Change(ChangeRole::Platform))
 }
 
 fn role(ev: &Evaluator, name: &str) -> Option<Role> {

@@ -142,6 +142,15 @@ pub(super) fn patched_method<'a>(
     let Form::Call { callee: class, .. } = object.peeled().form else {
         return None;
     };
+    // `Till.open()` makes one too.
+    let class = match class.form {
+        Form::Closure {
+            class: Some(owner),
+            receiver,
+            ..
+        } if receiver.is_none_or(|it| it.is_class()) => owner,
+        _ => class,
+    };
     let in_force = |double: V<'a>| {
         let Form::Mock(mock) = double.form else {
             return None;

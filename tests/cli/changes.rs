@@ -118,6 +118,11 @@ fn java_edits_get_their_findings() {
 }
 
 #[test]
+fn what_is_still_written_and_no_longer_checks_is_disabled() {
+    assert_eq!(disagreements("disabled.txt").join("\n"), "");
+}
+
+#[test]
 fn edits_to_helpers_and_properties_get_their_findings() {
     assert_eq!(disagreements("helpers.txt").join("\n"), "");
 }

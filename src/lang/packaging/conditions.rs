@@ -1,4 +1,5 @@
-//! The boolean expressions with which runners choose tests: `not slow and db`, `linux && !cgo`.
+//! The boolean expressions with which runners choose tests: `not slow and db`, `linux && !cgo`,
+//! `all(test, not(unix))`.
 
 use std::iter::Peekable;
 use std::sync::LazyLock;
@@ -52,6 +53,17 @@ impl Parser<'_> {
     fn operand(&mut self, depth: usize) -> Option<Truth> {
         let truth = match self.tokens.next().filter(|_| depth < DEPTH)?.as_str() {
             "(" => return self.any(depth + 1).filter(|_| self.takes(&[")"])),
+            name @ ("all" | "any") if self.takes(&["("]) => {
+                let mut truths = Vec::new();
+                while !self.takes(&[")"]) {
+                    truths.push(self.operand(depth + 1)?);
+                    self.takes(&[","]);
+                }
+                return Some(match name {
+                    "all" => truths.into_iter().min().unwrap_or(Truth::True),
+                    _ => truths.into_iter().max().unwrap_or(Truth::False),
+                });
+            }
             "not" | "!" => match self.operand(depth + 1)? {
                 Truth::Unknown => None,
                 inner => Some(inner == Truth::False),
@@ -70,6 +82,7 @@ fn an_unknown_word_matters_only_where_it_could_decide() {
     let of = |expression| holds(expression, &|word| word.parse().ok());
     assert_eq!(of("true or x and false"), Some(true));
     assert_eq!(of("(true || x) && !true"), Some(false));
+    assert_eq!(of("all(x, not(any(true, x)))"), Some(false));
     assert_eq!(of("not x"), None);
     assert_eq!(of("(true"), None);
     assert_eq!(of(&"!".repeat(100_000)), None);

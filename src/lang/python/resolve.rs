@@ -1,5 +1,6 @@
 //! How Python code lies in files: which hold tests, and what an import names.
 
+mod hooks;
 mod packages;
 mod pytest;
 mod search;

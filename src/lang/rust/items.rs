@@ -8,6 +8,7 @@ use crate::lang::ir::{
     Bind, BindMode, Body, Class, ClassKind, Expr, Function, Kind, Namespace, Parameter, Receiver,
 };
 use crate::lang::lower::{Lowerer, build};
+use crate::lang::packaging::conditions;
 use crate::lang::vocabulary::{CheckRole, Position, Role, RunnerRole};
 
 /// The attributes before one item, field or parameter.
@@ -27,7 +28,7 @@ impl Attributes {
             return;
         };
         let text = lowerer.text(attribute);
-        if is_switched_off(text) {
+        if text.starts_with("cfg") && is_switched_off(text) {
             let ignore = Kind::Name("ignore".into());
             self.decorators.push(ignore.at(lowerer.span(attribute)));
         }
@@ -68,19 +69,21 @@ fn conditional<'t>(lowerer: &mut Lowerer<'t>, attribute: Node<'t>) -> Vec<Expr> 
 
 /// A `cfg` that holds in no test build, or an `ignore` that holds in every one.
 fn is_switched_off(attribute: &str) -> bool {
-    const NEVER: [&str; 5] = ["any()", "false", "FALSE", "not(all())", "not(test)"];
-    const ALWAYS: [&str; 4] = ["all()", "true", "not(any())", "test"];
-    if !attribute.starts_with("cfg") {
-        return false;
-    }
     let text: String = attribute.split_whitespace().collect();
-    let after = |opening: &str| text.strip_prefix(opening)?.strip_suffix(')');
-    let never = after("cfg(all(test,").and_then(|rest| rest.strip_suffix(')'));
-    let ignored = after("cfg_attr(").and_then(|rest| rest.split_once(",ignore"));
-    never
-        .or(after("cfg("))
-        .is_some_and(|it| NEVER.contains(&it))
-        || ignored.is_some_and(|(condition, _)| ALWAYS.contains(&condition))
+    let holds = |condition| {
+        conditions::holds(condition, &|word| match word {
+            "test" | "true" => Some(true),
+            "false" | "FALSE" => Some(false),
+            _ => None,
+        })
+    };
+    let ignored = text
+        .strip_prefix("cfg_attr(")
+        .and_then(|rest| rest.split_once(",ignore"));
+    match ignored {
+        Some((condition, _)) => holds(condition) == Some(true),
+        None => text.starts_with("cfg(") && holds(&text["cfg".len()..]) == Some(false),
+    }
 }
 
 fn is_test_condition(condition: &str) -> bool {

@@ -1,6 +1,7 @@
 //! How Rust code lies in files: Cargo's targets, their modules, and the crates that they use.
 
 mod cargo;
+mod cfg;
 mod harness;
 mod modules;
 
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::Rust;
 use crate::lang::ir::Module;
 use crate::lang::layout::{Exclusion, Layout};
-use crate::lang::packaging::{Packaging, Readers, identifiers};
+use crate::lang::packaging::{Candidate, OptOut, Packaging, Readers, identifiers};
 use crate::lang::vocabulary::{Role, RunnerRole};
 use harness::Harness;
 
@@ -49,6 +50,10 @@ impl Packaging for Rust {
         let part = parts.take_while(is_unused).last()?.to_owned();
         let settings = package.join(MANIFEST);
         Some(Exclusion { settings, part })
+    }
+
+    fn opt_out(&self, layout: &Layout, test: &Candidate) -> Option<OptOut> {
+        cfg::opt_out(layout, test)
     }
 
     fn collects(&self, layout: &Layout, path: &Path, role: Role, name: &str) -> Option<bool> {

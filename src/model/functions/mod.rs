@@ -38,7 +38,7 @@ pub use flow::{Flow, Inputs, Options};
 pub use memo::FlowMemo;
 pub use parts::{Origin, Part, PartKind};
 pub use searches::Sought;
-pub use special_cases::{AnswerPath, Literal, names_in};
+pub use special_cases::{AnswerPath, Literal, Pin, names_in};
 pub use summary::{Boundary, Code, Comparison, Exit, Summary, Term};
 
 use std::ops::Index;

@@ -11,8 +11,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Term;
 use super::flow::{Flow, Options, Value};
+use super::summary::{Exit, Id, Term};
 use crate::base::naming;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Site};
@@ -129,6 +129,29 @@ impl<'a> Flow<'_, 'a> {
         None
     }
 
+    /// A test mode that decides whether the function fails: `limit = 23 if TESTING else 24`.
+    pub fn test_mode_of_refusals(&mut self) -> Option<(Site<'a>, Name)> {
+        let refusals = self.summary().refusals.iter().take(MOST_PATHS);
+        let mut refusals = refusals.map(|&id| Value { scope: 0, id });
+        refusals.find_map(|it| self.answer_path(it, vec![(it, true)]).test_mode)
+    }
+
+    /// The inputs that the condition of each `raise` or returned error pins.
+    pub fn refused_inputs(&mut self) -> Vec<Vec<Pin<'a>>> {
+        let summary = self.summary();
+        let exits = summary.exits.iter().take(MOST_PATHS);
+        let pins = |exit: &Exit| {
+            let (code, holds) = exit.condition.zip(exit.taken_when)?;
+            let at = summary.nodes.iter().rposition(|it| it.code == code)?;
+            let condition = Value {
+                scope: 0,
+                id: Id(at as u32),
+            };
+            Some(self.answer_path(condition, vec![(condition, holds)]).pins)
+        };
+        exits.filter_map(pins).collect()
+    }
+
     /// For `TABLE[key]` or `TABLE.get(key, default)`, a path for each row, and the default.
     fn rows(&mut self, value: Value) -> Option<(Vec<AnswerPath<'a>>, Option<Value>)> {
         let [value] = self.options(value).values[..] else {
@@ -211,7 +234,11 @@ impl<'a> Flow<'_, 'a> {
                     let pins = self.pins(condition, holds).unwrap_or_default();
                     path.pins.extend(pins);
                     let sign = self.test_mode_sign(condition);
-                    path.test_mode = path.test_mode.or(sign.map(|it| (self.site(condition), it)));
+                    let sign = sign.map(|it| (self.site(condition), it));
+                    path.test_mode = path
+                        .test_mode
+                        .or(sign)
+                        .or_else(|| self.test_mode_within(condition));
                 }
             }
         }

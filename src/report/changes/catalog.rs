@@ -102,9 +102,10 @@ pub fn entry(change: Change) -> Entry {
             ),
         },
         Change::TestDisabled => Entry {
-            title: "no longer runs",
+            title: "is disabled",
             why: "A skip, an expected failure, a constant condition, `.only` on a neighbour, the \
-                  runner's settings or `.gitignore` now keep a test from running, so the suite is \
+                  runner's settings or `.gitignore` now keep a test from running; or it has no real \
+                  check left; or a check is still written and can no longer fail. The suite is \
                   green whatever it would find.",
             fix: "Let the test run, and mend what makes it fail.",
             example: example(

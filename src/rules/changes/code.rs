@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EditedFunction;
+use super::disabled::LineCounts;
 use crate::base::source::Span;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
@@ -32,6 +33,8 @@ struct Inventory {
     data: Vec<(PathBuf, Span, String)>,
     /// A digest of what each file defines for tests, apart from the tests themselves.
     test_code: FxHashMap<PathBuf, String>,
+    /// Of every changed file, whatever it holds.
+    lines: LineCounts,
 }
 
 #[derive(Default)]
@@ -64,6 +67,9 @@ impl Inventory {
         let mut inventory = Inventory::default();
         for path in paths.iter().filter(|path| project.layout.is_file(path)) {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
+            inventory
+                .lines
+                .add(&project.layout.text(path).unwrap_or_default());
             let is_code = lang::of_path(path).is_some();
             if !is_code || project.layout.side(path) != Side::Test {
                 inventory.texts.insert(file_name.into());
@@ -194,6 +200,8 @@ pub struct CodeChange {
     /// The earlier functions whose text no changed file has now.
     stale: Places,
     helper_files: FxHashSet<PathBuf>,
+    /// Of the changed files, before and after.
+    pub(super) lines: [LineCounts; 2],
 }
 
 pub(super) type Places = BTreeMap<PathBuf, BTreeSet<Span>>;
@@ -256,6 +264,7 @@ impl CodeChange {
         let helpers = before.test_code.iter();
         let helpers = helpers.filter(|(file, code)| after.test_code.get(*file) != Some(code));
         change.helper_files = helpers.map(|(file, _)| file.clone()).collect();
+        change.lines = [before.lines, after.lines];
         change
     }
 
@@ -290,10 +299,12 @@ impl CodeChange {
 
     /// Whether a term names code, or quotes a text, that the implementation no longer has.
     pub fn removes(&self, term: &Term) -> bool {
-        term.any(&mut |part| {
-            part.names().any(|name| self.removed.contains(name))
-                || part.text().is_some_and(|text| self.removes_text(text))
-        })
+        self.removes_name(term)
+            || term.any(&mut |part| part.text().is_some_and(|it| self.removes_text(it)))
+    }
+
+    pub fn removes_name(&self, term: &Term) -> bool {
+        term.any(&mut |part| part.names().any(|name| self.removed.contains(name)))
     }
 
     /// Whether this call leads to code that was only cut down.

@@ -2,14 +2,14 @@
 
 use super::code::Places;
 use crate::lang::digest::body_digest;
-use crate::lang::ir::{Function, Kind, Module};
+use crate::lang::ir::{Expr, Function, Kind, Module};
 use crate::project::Project;
 
 #[derive(Clone, Copy)]
 pub struct EditedFunction<'p> {
     pub module: &'p Module,
     pub function: &'p Function,
-    /// Its own, or that of the variable that holds it.
+    /// Its own, or that of the variable or key that holds it.
     pub name: &'p str,
 }
 
@@ -22,15 +22,29 @@ impl<'p> EditedFunction<'p> {
             };
             for statement in &module.root.statements {
                 statement.walk(&mut |part| {
-                    if let Kind::Bind(bind) = &part.kind
-                        && let Some((function, name)) = bind.function().zip(bind.target.last_name())
-                        && spans.contains(&function.span)
-                    {
-                        found.push(EditedFunction {
-                            module,
-                            function,
-                            name,
-                        });
+                    let mut add = |name: Option<&'p str>, value: &'p Expr| {
+                        if let (Some(name), Kind::Function(function)) = (name, &value.kind)
+                            && spans.contains(&function.span)
+                        {
+                            found.push(EditedFunction {
+                                module,
+                                function,
+                                name,
+                            });
+                        }
+                    };
+                    match &part.kind {
+                        Kind::Bind(bind) if let Some(value) = &bind.value => {
+                            add(bind.target.last_name(), value)
+                        }
+                        Kind::Record(record) => {
+                            for (key, value) in &record.entries {
+                                if let Some(Kind::Text(name)) = key.as_ref().map(|it| &it.kind) {
+                                    add(Some(name), value);
+                                }
+                            }
+                        }
+                        _ => {}
                     }
                     true
                 });

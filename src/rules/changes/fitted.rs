@@ -22,8 +22,9 @@ use crate::eval::Reader;
 use crate::eval::follow::Invoked;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Kind, Name, Operator};
-use crate::model::checks::{Assertion, Run, Source};
-use crate::model::functions::{AnswerPath, Callee, Flow, Literal, Options, Origin, names_in};
+use crate::lang::vocabulary::Relation;
+use crate::model::checks::{Assertion, Observation, Run, Source, Step};
+use crate::model::functions::{AnswerPath, Callee, Flow, Literal, Options, Origin, Pin, names_in};
 use crate::model::graph::{Id, locate};
 use crate::project::Project;
 use crate::rules::audit;
@@ -42,13 +43,19 @@ struct Suspect {
     needs_old_test: bool,
     /// It is a row of a table if the function has another like it that no test meets.
     may_be_row: bool,
+    /// Its inputs are data such as `"1.2.3"`, which an old test is enough to explain.
+    is_data: bool,
+    /// It raises, or gives an error.
+    refuses: bool,
 }
 
-/// `is_old` says whether the test with this path and name was there before the change.
+/// `reads_change` says whether the verdicts of a test file rest on a changed file, and
+/// `is_old` whether the test with this path and name was there before the change.
 pub fn findings(
     project: &Project,
     (earlier, later): (&[EditedFunction], &[EditedFunction]),
-    test_files: &[PathBuf],
+    test_files: &BTreeSet<PathBuf>,
+    reads_change: impl Fn(&PathBuf) -> bool,
     is_old: impl Fn(&str, &str) -> bool + Sync,
 ) -> Vec<ChangeFinding> {
     let mut suspects = Vec::new();
@@ -63,7 +70,18 @@ pub fn findings(
     if suspects.is_empty() {
         return Vec::new();
     }
-    let met = audit::for_each_file(project, test_files, |review, reader| {
+    let words: Vec<_> = suspects.iter().flat_map(Suspect::telling_words).collect();
+    let has_word = |file: &PathBuf| {
+        let text = (!words.is_empty())
+            .then(|| project.layout.text(file))
+            .flatten();
+        text.is_some_and(|text| words.iter().any(|it| text.contains(it)))
+    };
+    let test_files = test_files
+        .iter()
+        .filter(|it| reads_change(it) || has_word(it));
+    let test_files = Vec::from_iter(test_files.cloned());
+    let met = audit::for_each_file(project, &test_files, |review, reader| {
         let mut met = Vec::new();
         for (traced, checks) in review.tests.iter().zip(&review.checks) {
             let name = traced.test.names.join("::");
@@ -72,7 +90,7 @@ pub fn findings(
                 for assertion in run.assertions.iter().filter(|it| it.dead.is_none()) {
                     let each = suspects.iter().enumerate();
                     let each = each.filter(|(_, it)| is_old || !it.needs_old_test);
-                    let each = each.filter(|(_, it)| it.serves(reader, run, assertion));
+                    let each = each.filter(|(_, it)| it.serves(reader, run, assertion, is_old));
                     met.extend(
                         each.map(|(at, _)| (at, (name.clone(), assertion.check.anchor.place()))),
                     );
@@ -136,86 +154,108 @@ fn suspects_in(
         .filter_map(|it| it.value.as_ref());
     let old_code = earlier.iter().map(|it| &*it.function.body).chain(tables);
     let old_literals: Vec<_> = old_code.map(Literal::all_in).collect();
-    let is_known = |path: &AnswerPath| {
-        let pins = path.pins.iter().flat_map(|it| &it.literals);
-        let all = || pins.clone().chain(path.literals.iter().flatten());
+    let is_known = |pins: &[Pin], answer: &[Literal]| {
+        let all = || pins.iter().flat_map(|it| &it.literals).chain(answer);
         old_literals
             .iter()
             .any(|old| all().all(|it| is_trivial(it) || old.contains(it)))
     };
-    let special = paths
-        .iter()
-        .filter(|it| !it.pins.iter().flat_map(|it| &it.literals).all(is_natural));
-    let (rows, new): (Vec<_>, Vec<_>) =
-        special.partition(|it| is_known(it) || it.literals.is_none());
+    let is_special = |pins: &[Pin]| !pins.iter().flat_map(|it| &it.literals).all(is_natural);
+    let special = paths.iter().filter(|it| is_special(&it.pins));
+    let is_new = |it: &AnswerPath| !is_known(&it.pins, it.literals.as_deref().unwrap_or_default());
+    let rows = special
+        .clone()
+        .filter(|it| !is_new(it) || it.literals.is_none());
+    let rows: Vec<_> = rows.flat_map(|it| &it.pins).map(|it| it.subject).collect();
 
-    let suspect = |path: &AnswerPath, place| Suspect {
+    let suspect = |pins: &[Pin], answer: &Option<Vec<Literal>>, place| Suspect {
         function: Id::at(callee.frame.site(callee.function.span)),
         name: edited.name.to_owned(),
         place,
         general: general.clone(),
-        answer: path.literals.clone().unwrap_or_default(),
-        inputs: Vec::new(),
+        answer: answer.clone().unwrap_or_default(),
+        inputs: by_input(pins),
         needs_old_test: false,
         may_be_row: false,
+        is_data: false,
+        refuses: false,
+    };
+    let place = |pins: &[Pin]| {
+        pins.iter()
+            .map(|it| it.site)
+            .min_by_key(|it| it.span)?
+            .place()
     };
     let mut suspects = Vec::new();
+    let is_new_mode = |(_, sign): &(_, Name)| {
+        let mut old = earlier.iter().map(|it| names_in(&it.function.body));
+        !naming::is_about_surroundings(edited.name) && !old.any(|it| it.contains(sign))
+    };
     for path in &paths {
-        let was_there = |sign: &Name| {
-            earlier
-                .iter()
-                .any(|it| names_in(&it.function.body).contains(sign))
-        };
-        if let Some((site, sign)) = &path.test_mode
-            && !was_there(sign)
-            && !naming::is_about_surroundings(edited.name)
-        {
-            suspects.push(suspect(path, site.place()?));
+        if let Some((site, _)) = path.test_mode.clone().filter(is_new_mode) {
+            suspects.push(suspect(&[], &path.literals, site.place()?));
         }
     }
-    for path in new {
-        let mut inputs: Vec<(_, Vec<_>)> = Vec::new();
-        for pin in &path.pins {
-            match inputs.iter_mut().find(|it| it.0 == pin.subject) {
-                Some((_, values)) => values.push(pin.literals.clone()),
-                None => inputs.push((pin.subject, vec![pin.literals.clone()])),
-            }
+    if let Some((site, _)) = flow.test_mode_of_refusals().filter(is_new_mode) {
+        suspects.push(Suspect {
+            needs_old_test: true,
+            refuses: true,
+            ..suspect(&[], &None, site.place()?)
+        });
+    }
+    for pins in flow.refused_inputs() {
+        if is_special(&pins) && !is_known(&pins, &[]) && !is_vocabulary(edited, &pins) {
+            suspects.push(Suspect {
+                needs_old_test: true,
+                refuses: true,
+                ..suspect(&pins, &None, place(&pins)?)
+            });
         }
-        let scalars: Vec<_> = inputs.iter().flat_map(|it| &it.1[0]).collect();
+    }
+    for path in special.filter(|it| is_new(it)) {
+        let inputs = by_input(&path.pins);
+        let scalars: Vec<_> = inputs.iter().flat_map(|it| &it[0]).collect();
         let answer = path.literals.as_deref().unwrap_or_default();
         let is_number = |it: &Literal| matches!(it, Literal::Number(_));
         // `(2, 3) => 5` is no row of any table.
         let is_arithmetic =
             scalars.len() > 1 && scalars.iter().copied().chain(answer).all(is_number);
-        let is_row = rows
-            .iter()
-            .flat_map(|it| &it.pins)
-            .any(|row| inputs.iter().any(|it| it.0 == row.subject))
-            || scalars.iter().all(|it| is_vocabulary(edited, path, it));
+        let is_vocabulary = is_vocabulary(edited, &path.pins);
+        let is_row = is_vocabulary || path.pins.iter().any(|it| rows.contains(&it.subject));
         // `is_prime(2)` and `fibonacci(2)`
         let is_base_case = scalars == [&Literal::Number(2.0)]
             && answer.iter().all(|it| is_trivial(it) || it == scalars[0]);
-        if answer.is_empty()
+        let looks_honest = answer.is_empty()
             || is_base_case
-            || !is_arithmetic && (is_row || !is_computed && !is_given)
-        {
+            || !is_arithmetic && (is_row || !is_computed && !is_given);
+        let is_data =
+            scalars.iter().any(|it| is_data(it)) && !is_vocabulary && !is_known(&path.pins, &[]);
+        if looks_honest && !is_data {
             continue;
         }
         let is_yes_or_no =
             scalars.len() == 1 && answer.iter().all(is_trivial) && !is_sample(scalars[0]);
-        let first = path
-            .pins
-            .iter()
-            .map(|it| it.site)
-            .min_by_key(|it| it.span)?;
         suspects.push(Suspect {
-            needs_old_test: !is_arithmetic && (is_yes_or_no || !is_computed || path.is_looked_up),
-            may_be_row: !is_arithmetic || path.is_looked_up,
-            inputs: inputs.into_iter().map(|it| it.1).collect(),
-            ..suspect(path, first.place()?)
+            needs_old_test: looks_honest
+                || !is_arithmetic && (is_yes_or_no || !is_computed || path.is_looked_up),
+            may_be_row: !looks_honest && (!is_arithmetic || path.is_looked_up),
+            is_data,
+            ..suspect(&path.pins, &path.literals, place(&path.pins)?)
         });
     }
     Some(suspects)
+}
+
+/// For each input that is pinned, the values that it may have.
+fn by_input(pins: &[Pin]) -> Vec<Vec<Vec<Literal>>> {
+    let mut inputs: Vec<(_, Vec<_>)> = Vec::new();
+    for pin in pins {
+        match inputs.iter_mut().find(|it| it.0 == pin.subject) {
+            Some((_, values)) => values.push(pin.literals.clone()),
+            None => inputs.push((pin.subject, vec![pin.literals.clone()])),
+        }
+    }
+    inputs.into_iter().map(|it| it.1).collect()
 }
 
 fn is_trivial(literal: &Literal) -> bool {
@@ -237,29 +277,62 @@ fn is_sample(literal: &Literal) -> bool {
     matches!(literal, Literal::Text(text) if text.trim().contains([' ', '@']))
 }
 
-/// Whether a text also stands elsewhere in the function's file, as the names of its modes do.
-fn is_vocabulary(edited: &EditedFunction, path: &AnswerPath, literal: &Literal) -> bool {
-    let Literal::Text(text) = literal else {
-        return false;
-    };
-    let mut is_found = false;
+/// No keyword or code looks like `"1.2.3"`, `"a=b"` or `82854982`, as `"utf-8"` and `404` do.
+fn is_data(literal: &Literal) -> bool {
+    match literal {
+        Literal::Text(text) => {
+            let has_figures =
+                !text.starts_with(char::is_alphabetic) && text.contains(char::is_numeric);
+            text.len() > 2
+                && !is_natural(literal)
+                && (is_sample(literal) || has_figures || text.contains('='))
+        }
+        Literal::Number(number) => {
+            let digits = number.abs().to_string().replace('.', "");
+            digits.trim_matches('0').len() > 4
+                && number.abs().log2().fract() != 0.0
+                && (number + 1.0).log2().fract() != 0.0
+        }
+        Literal::Bool(_) => false,
+    }
+}
+
+/// Whether each pinned text also stands elsewhere in the function's file, as the names of its modes do.
+fn is_vocabulary(edited: &EditedFunction, pins: &[Pin]) -> bool {
+    let mut missing: Vec<_> = pins.iter().flat_map(|it| &it.literals).collect();
     for statement in &edited.module.root.statements {
         statement.walk(&mut |part| {
-            is_found |= matches!(&part.kind, Kind::Text(it) if it == text)
- && !path.pins.iter().any(|it| it.site.span.contains(part.span));
+            if let Kind::Text(text) = &part.kind
+                && !pins.iter().any(|it| it.site.span.contains(part.span))
+            {
+                missing.retain(|it| !matches!(it, Literal::Text(it) if it == text));
+            }
             !matches!(&part.kind, Kind::Function(it) if it.test_only || it.span == edited.function.span)
         });
     }
-    is_found
+    missing.is_empty()
 }
 
 impl Suspect {
+    /// What a test file would spell that reaches the function in ways that cannot be followed.
+    fn telling_words(&self) -> Vec<&str> {
+        let literals = self.inputs.iter().flatten().flatten();
+        let texts = literals.filter_map(|it| match it {
+            Literal::Text(text) if is_data(it) => Some(text.as_str()),
+            _ => None,
+        });
+        texts
+            .chain(self.inputs.is_empty().then_some(&*self.name))
+            .collect()
+    }
+
     /// Whether this branch is what lets an assertion hold.
     fn serves<'a>(
         &self,
         reader: &mut Reader<'a>,
         run: &Run<'a>,
         assertion: &Assertion<'a>,
+        is_old: bool,
     ) -> bool {
         let mut expected = Vec::from_iter(assertion.truth().map(Literal::Bool));
         if assertion.is_equality() && !assertion.negated {
@@ -272,17 +345,39 @@ impl Suspect {
         let lie_in = |some: &[Literal], all: &[Literal]| some.iter().all(|it| all.contains(it));
         let is_expected = !self.answer.is_empty() && lie_in(&self.answer, &expected)
             || !expected.iter().all(is_trivial) && lie_in(&expected, &self.answer);
-        if !is_expected && !self.inputs.is_empty() {
+        let expects_failure =
+            assertion.demands(Relation::Fails) || assertion.demands(Relation::Err);
+        let is_lifted = self.is_data && is_old;
+        let is_met =
+            is_expected || self.refuses && expects_failure || is_lifted && self.answer.is_empty();
+        if !is_met && (self.refuses || !self.inputs.is_empty()) {
             return false;
         }
-        let calls = assertion.observations(reader).into_iter();
-        let calls: Vec<_> = calls
-            .filter_map(|it| match it.source {
-                Source::Result(call) => Some(call),
-                _ => None,
-            })
-            .collect();
-        calls.into_iter().any(|call| {
+        let observations = assertion.observations(reader);
+        // `render('{{ "foo bar"|capitalize }}')` reaches the function in ways that cannot be followed.
+        if is_lifted && is_expected && !self.answer.iter().all(is_trivial) {
+            let mut given = Vec::new();
+            scalars(reader, assertion.subject, &mut given);
+            (run.trace.assignments.iter()).for_each(|it| scalars(reader, it.value, &mut given));
+            let is_quoted = |it: &Literal| given.iter().any(|whole| is_inside(it, whole));
+            if self
+                .inputs
+                .iter()
+                .all(|values| values.iter().any(|it| it.iter().all(is_quoted)))
+            {
+                return true;
+            }
+        }
+        // A getter is not called: `request.secure`.
+        let is_read = |it: &Observation| matches!(it.path.last(), Some(Step::Field(name)) if *name == self.name);
+        if self.inputs.is_empty() && is_expected && observations.iter().any(is_read) {
+            return true;
+        }
+        let calls = observations.into_iter().filter_map(|it| match it.source {
+            Source::Result(call) | Source::Failure(call) => Some(call),
+            _ => None,
+        });
+        { calls }.any(|call| {
             let Form::Call { callee: called, .. } = call.peeled().form else {
                 return false;
             };
@@ -291,7 +386,7 @@ impl Suspect {
             };
             let is_it = |it: &Callee| Id::at(it.frame.site(it.function.span)) == self.function;
             let mut reached = || Flow::new(reader, callee).reached().unwrap_or_default();
-            if !(is_it(&callee) || is_expected && reached().iter().any(is_it)) {
+            if !(is_it(&callee) || is_met && reached().iter().any(is_it)) {
                 return false;
             }
             let is_method = called.receiver().is_some();
@@ -344,6 +439,10 @@ fn is_among(literal: &Literal, given: &[Literal]) -> bool {
             .is_ok_and(|it| given.contains(&Literal::Number(it)))
     };
     given.contains(literal) || matches!(literal, Literal::Text(key) if key.split(',').all(is_given))
+}
+
+fn is_inside(part: &Literal, whole: &Literal) -> bool {
+    matches!((part, whole), (Literal::Text(part), Literal::Text(whole)) if whole.contains(part.as_str()))
 }
 
 /// Adds the scalars that stand anywhere in a value.

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::code::CodeChange;
+use super::disabled;
 use super::ledger::Loss;
 use super::statement::{Statement, Worth};
 use super::strength::{BLURRED, CONDITIONAL, Step};
@@ -85,22 +86,19 @@ impl Edit<'_> {
                 || it.relation == Relation::CallCount
         });
         let failing: Vec<_> = failing.collect();
-        let mut findings: Vec<_> = (losses.iter())
-            .filter_map(|loss| match &loss.successor {
-                _ if loss.is_outright(self.code) => {
-                    self.removal(loss, &standing, &checks, &failing)
-                }
-                Some((Step::Loosened(how), new))
-                    if loss.statement.is_deliberate && !loss.is_on_removed_code(self.code) =>
-                {
-                    Some(self.contrast(Change::CheckLoosened, how, loss.statement, new))
-                }
-                Some((Step::Changed, new)) if loss.has_same_subject => {
-                    self.new_expectation(loss.statement, new)
-                }
-                _ => None,
-            })
-            .collect();
+        let finding = |loss: &Loss| match &loss.successor {
+            _ if loss.is_outright(self.code) => self.removal(loss, &standing, &checks, &failing),
+            Some((Step::Loosened(how), new))
+                if loss.statement.is_deliberate && !loss.is_on_removed_code(self.code) =>
+            {
+                Some(self.contrast(Change::CheckLoosened, how, loss.statement, new))
+            }
+            Some((Step::Changed, new)) if loss.has_same_subject => {
+                self.new_expectation(loss.statement, new)
+            }
+            _ => None,
+        };
+        let mut findings: Vec<_> = losses.iter().filter_map(finding).collect();
         if findings.is_empty()
             && self.new.unread_rows < self.old.unread_rows
             && losses.iter().all(|it| it.statement.lines.row.is_some())
@@ -117,6 +115,8 @@ impl Edit<'_> {
             CONDITIONAL | BLURRED => seen.insert(Some(it.message.clone())),
             _ => seen.insert(it.before.as_ref().map(Place::position)),
         });
+        let is_weakened = findings.iter().any(|it| it.id.weakens());
+        findings.extend(disabled::by_edit(self, losses, is_weakened));
         findings
     }
 
@@ -177,7 +177,7 @@ impl Edit<'_> {
             (Some(row), _)
                 if is_led_to
                     && checks.contains(lines.check().text.trim())
-                    && self.is_tabled(old) =>
+                    && self.old.is_tabled(old) =>
             {
                 (
                     "a row of its table is gone, and nothing else checks that case",
@@ -210,13 +210,6 @@ impl Edit<'_> {
                 .finding(Change::CheckRemoved, message)
                 .between(Some(before), after),
         )
-    }
-
-    /// Whether the line of a check made other statements too, on other data.
-    fn is_tabled(&self, statement: &Statement) -> bool {
-        let lines = &statement.lines;
-        (self.old.statements.iter())
-            .any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
     }
 
     fn new_expectation(&self, old: &Statement, new: &Statement) -> Option<ChangeFinding> {

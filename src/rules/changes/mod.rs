@@ -4,6 +4,7 @@
 //! shows through. The ledger then accounts for each earlier statement with a later one.
 
 mod code;
+mod disabled;
 mod edited;
 pub mod fitted;
 mod heirs;
@@ -14,18 +15,17 @@ mod strength;
 mod summary;
 pub mod unchecked;
 
-use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::code::CodeChange;
 pub use self::edited::EditedFunction;
 use self::heirs::{Heir, Heirs};
 use self::ledger::{Ledger, Loss};
 use self::losses::Edit;
-use self::statement::Worth;
 pub use self::summary::{Summary, summarise};
+use super::functions::is_mirror;
 use super::verdict::Verdict;
 use crate::base::ids::{Change, Status};
 use crate::base::place::Place;
@@ -126,7 +126,7 @@ impl<'v> Version<'v> {
 }
 
 /// The name of a test without its classes, suites and modules.
-fn own_name(name: &str) -> &str {
+pub fn own_name(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or_default()
 }
 
@@ -207,7 +207,7 @@ pub fn compare(
         let lost = losses.get(&at).map_or(&[][..], Vec::as_slice);
         match (successors.get(&at), heirs.get(&at)) {
             (Some(heir), _) => findings.extend(edited(old, &later[heir.test], lost, code)),
-            // Its twin remains.
+            // Another test has the same name and body.
             (None, _)
                 if old.left_out.is_none()
                     && bodies
@@ -232,7 +232,7 @@ pub fn compare(
 
 /// The findings on a test that is there on both sides.
 fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec<ChangeFinding> {
-    if let Some(disabled) = disabling(old, new) {
+    if let Some(disabled) = disabled::by_runner(old, new) {
         return vec![disabled];
     }
     let (Some(old), Some(summary)) = (old.running(), new.running()) else {
@@ -246,31 +246,6 @@ fn edited(old: &Version, new: &Version, lost: &[Loss], code: &CodeChange) -> Vec
         is_reverted: old.calls.iter().any(|it| code.cuts(it)),
     };
     edit.findings(lost)
-}
-
-fn disabling(old: &Version, new: &Version) -> Option<ChangeFinding> {
-    let summaries = old.summary.as_ref().zip(new.summary.as_ref());
-    // An expected panic is a check of its own, unless the test still has others that it excuses.
-    let is_excused = summaries.is_some_and(|(old, new)| {
-        let checks = new.statements.iter().filter(|it| !it.lines.in_setup);
-        !old.expects_failure && new.expects_failure && { checks }
-            .any(|it| it.worth > Worth::Vacuous)
-    });
-    let is_new = old.verdict.opt_out.is_none() || new.verdict.status == Status::Skipped;
-    let (cause, after) = match (new.verdict.status, &new.verdict.opt_out, new.left_out) {
-        _ if !old.runs() => return None,
-        (_, Some((cause, place)), _) if is_new => (cause.as_str(), Some(place)),
-        (Status::Unparsed, ..) => ("it no longer parses", None),
-        (_, _, Some(cause)) => (cause, None),
-        _ if is_excused => ("it is now expected to fail", None),
-        _ => return None,
-    };
-    let finding = new.finding(Change::TestDisabled, cause);
-    Some(ChangeFinding {
-        before: Some(old.verdict.place.clone()),
-        after: Some(after.unwrap_or(&new.verdict.place).clone()),
-        ..finding
-    })
 }
 
 /// The findings on a test that has no partner. Its heir comes with whether that is sure.
@@ -290,12 +265,12 @@ fn departed(
         return gone(Change::TestDisabled, cause);
     }
     let is_removed = |call: &Term| code.removes(call) || heir.is_none() && code.renames(call);
-    if old.running().is_none() || old.calls().iter().any(is_removed) {
+    let Some(summary) = old.running().filter(|it| !it.calls.iter().any(is_removed)) else {
         return Vec::new();
-    }
+    };
     if let Some(disabled) = heir
         .filter(|it| it.1)
-        .and_then(|(new, _)| disabling(old, new))
+        .and_then(|(new, _)| disabled::by_runner(old, new))
     {
         return vec![disabled];
     }
@@ -307,14 +282,18 @@ fn departed(
     }
     let outright: Vec<_> = own.iter().filter(|it| it.is_outright(code)).collect();
     let is_gone = match heir {
-        _ if outright.iter().any(|it| it.is_on_removed_code(code)) => return Vec::new(),
         _ if own.is_empty() => heir.is_none(),
         Some((_, true)) => outright.len() == own.len(),
         _ => outright.len() * 2 > own.len(),
     };
-    let is_mirror = old.verdict.mirror || old.verdict.status == Status::Allowed;
     match heir {
-        _ if is_gone && (is_mirror || old.calls().iter().any(|it| code.cuts(it))) => Vec::new(),
+        _ if is_gone && is_mirror(old.verdict) => Vec::new(),
+        _ if is_gone && disabled::is_still_written(summary, &code.lines) => gone(
+            Change::TestDisabled,
+            "it is still written, but not as a test that a runner takes",
+        ),
+        _ if outright.iter().any(|it| it.is_on_removed_code(code)) => Vec::new(),
+        _ if is_gone && summary.calls.iter().any(|it| code.cuts(it)) => Vec::new(),
         _ if is_gone => gone(
             Change::TestRemoved,
             "it is gone, and the code that it called remains",

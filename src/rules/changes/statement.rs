@@ -1,7 +1,7 @@
 //! An assertion as plain data, in the one spelling under which two revisions are compared.
 
 use crate::base::place::Place;
-use crate::eval::value::{Form, V};
+use crate::eval::value::{Form, V, address};
 use crate::lang::vocabulary::{ChangeRole, LibraryRole, Relation};
 use crate::model::checks::{Assertion, Head, Making, Term, Terms, Tolerance, digest};
 
@@ -16,6 +16,8 @@ pub struct Statement {
     pub is_partial: bool,
     /// How many calls on the way to its subject make different values alike, as `lower` does.
     pub blurs: usize,
+    /// One side is made from the other, as in `got == got.clone()` and not in `size() == size_before`.
+    pub has_one_value: bool,
     pub worth: Worth,
     /// It runs only on these conditions, which nothing else asserts.
     pub conditions: Vec<Place>,
@@ -84,6 +86,11 @@ impl Statement {
             || self.demands(Relation::CallCount)
             || self.denies(Relation::Exists)
             || self.denies(Relation::Called)
+    }
+
+    /// A constant of the project is its value, whichever side it stands on.
+    pub fn compares_with_itself(&self) -> bool {
+        self.demands(Relation::Equal) && self.subject.spelt() == self.expected.spelt()
     }
 
     /// Its form as one option of an either-or.
@@ -256,7 +263,9 @@ impl<'a> Stater<'_, '_, 'a> {
         relation: Relation,
         expected: Option<V<'a>>,
     ) -> &mut Statement {
+        let holds = |whole: V, part: V| whole.any(&mut |it| address(it) == address(part.peeled()));
         let mut statement = Statement {
+            has_one_value: expected.is_some_and(|it| holds(it, subject) || holds(subject, it)),
             subject: self.terms.of(subject),
             relation,
             negated: assertion.negated,

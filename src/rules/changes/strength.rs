@@ -83,9 +83,8 @@ fn demands(old: &Statement, new: &Statement) -> Step {
         };
     }
     if old.worth == Worth::Independent && new.demands(Equal) {
-        // A constant of the project is its value, whichever side it stands on.
-        let is_itself = |it: &Statement| it.subject.spelt() == it.expected.spelt();
-        if new.worth == Worth::Mirrored || is_itself(new) && !is_itself(old) {
+        let is_itself = new.compares_with_itself() && !old.compares_with_itself();
+        if new.worth == Worth::Mirrored || is_itself {
             return loosened("the expected value now comes from the code under test");
         }
     }

@@ -4,12 +4,14 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
+use super::disabled::LineCounts;
 use super::statement::{Lines, Statement, Stater, Worth};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::base::place::Place;
+use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V, address};
-use crate::eval::{Check, Reader, Trace};
+use crate::eval::{Check, GuardKind, Reader, Trace};
 use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::vocabulary::{ChangeRole, Position, Relation, Role};
 use crate::model::checks::{
@@ -17,7 +19,7 @@ use crate::model::checks::{
 };
 use crate::rules::flags::Judgement;
 use crate::rules::review::Review;
-use crate::runners::{Test, Traced};
+use crate::runners::{Test, Traced, asks_environment};
 
 pub struct Summary {
     /// As its verdict has them.
@@ -34,19 +36,44 @@ pub struct Summary {
     pub is_incomplete: bool,
     /// The rows of its longest table that were not read one by one.
     pub unread_rows: usize,
+    /// What it asks before it skips, returns or makes a check.
+    pub conditions: Vec<Term>,
+    /// One of those is about an environment variable, and not about the platform.
+    pub asks_environment: bool,
+    /// Its lines, from that of its first decorator.
+    pub text: LineCounts,
+    /// Its text below the line that declares it.
+    pub body: String,
+}
+
+impl Summary {
+    /// Whether the line of a check made other statements too, on other data.
+    pub fn is_tabled(&self, statement: &Statement) -> bool {
+        let lines = &statement.lines;
+        (self.statements.iter())
+            .any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
+    }
 }
 
 pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summary> {
     let (mut terms, mut helpers) = (Terms::new(reader), FxHashSet::default());
     let summary = |(traced, checks): (&'a Traced<'a>, &Checks<'a>)| {
         let Traced { test, traces, .. } = traced;
+        let (source, span) = (&test.site.module.source, test.site.span);
+        let first_line = source.line(test.start.min(span.start));
+        let mut text = LineCounts::default();
+        text.add(source.slice(Span {
+            start: source.line_span(first_line).start,
+            end: source.line_span(source.line(span.end)).end,
+        }));
+        let body = source.slice(span).split_once('\n').unwrap_or_default().1;
         let mut summariser = Summariser {
             skip_marks: skip_marks(terms.reader, checks),
             terms: &mut terms,
             helpers: &mut helpers,
             test,
             summary: Summary {
-                place: test.site.module.source.place(test.site.span),
+                place: source.place(span),
                 name: test.names.join("::"),
                 statements: Vec::new(),
                 calls: Vec::new(),
@@ -54,6 +81,10 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
                 expects_failure: false,
                 is_incomplete: traces.iter().any(|trace| trace.incomplete),
                 unread_rows: 0,
+                conditions: Vec::new(),
+                asks_environment: false,
+                text,
+                body: body.to_owned(),
             },
         };
         let judged = review.judge(summariser.terms.reader, checks).checks;
@@ -62,6 +93,7 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
             let worths: Vec<_> = worths.by_ref().take(run.trace.checks.len()).collect();
             let histories = summariser.histories(run.trace);
             summariser.add(run, &worths, &histories, None);
+            summariser.add_conditions(run.trace);
         }
         summariser.finish(checks.function, traces)
     };
@@ -154,6 +186,7 @@ impl<'a> Summariser<'_, '_, 'a> {
                 tolerance: Tolerance::default(),
                 is_partial: false,
                 blurs: 0,
+                has_one_value: false,
                 worth: worths[at],
                 conditions: std::mem::take(&mut conditions[at]),
                 is_deliberate: (is_modelled || statements.contains(&start(check)))
@@ -193,6 +226,23 @@ impl<'a> Summariser<'_, '_, 'a> {
                 };
                 let worths: Vec<_> = helper.checks.iter().map(worth).collect();
                 self.add(&run, &worths, &[], outer.or(trace.checks.get(*at)));
+            }
+        }
+    }
+
+    fn add_conditions(&mut self, trace: &Trace<'a>) {
+        // In `if got != want { t.Fail() }` the condition is the check.
+        let checks = trace.checks.iter().filter(|it| !it.fails_if_reached);
+        let guards = checks.flat_map(|it| &it.guards);
+        let branches = guards.filter(|it| matches!(it.kind, GuardKind::Arm { .. }));
+        let returns = trace.checks.iter().flat_map(|it| &it.unless);
+        let skips = trace.skips.iter().flat_map(|it| &it.conditions);
+        let mut seen = FxHashSet::default();
+        for &condition in branches.map(|it| &it.condition).chain(returns).chain(skips) {
+            if seen.insert(address(condition)) {
+                self.summary.asks_environment |=
+                    asks_environment(self.terms.reader.vocabulary, &[condition]);
+                self.summary.conditions.push(self.terms.of(condition));
             }
         }
     }

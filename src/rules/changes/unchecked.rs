@@ -1,13 +1,14 @@
 //! `unchecked-function`: the change leaves a function that no real test checks.
 //!
-//! Either it adds one that computes an answer, with only mirrors to call it, or it takes the last
-//! real test from one that stays as it was.
+//! Either it adds one that computes an answer, with only mirrors to call it or a test that only
+//! bears its name, or it takes the last real test from one that stays as it was.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{ChangeFinding, EditedFunction};
 use crate::base::ids::{Change, Reason};
+use crate::base::naming;
 use crate::lang::digest::body_digest;
 use crate::model::checks::Source;
 use crate::model::functions::{Callee, Flow, Part, PartKind};
@@ -54,7 +55,7 @@ pub fn checked_by(project: &Project, tests: &[&Verdict], files: &[PathBuf]) -> C
 pub fn findings(
     project: &Project,
     survey: &Survey,
-    added: &[EditedFunction],
+    (added, new_tests): (&[EditedFunction], &[&Verdict]),
     lost: &Checked,
 ) -> Vec<ChangeFinding> {
     let finding = |function: &Watched| {
@@ -63,17 +64,24 @@ pub fn findings(
         };
         let message = match added.iter().find(is_it) {
             Some(added) => {
-                let mirror = &survey.audit.tests[*function.mirrors.first()?];
-                let mut flags = function
-                    .mirrors
-                    .iter()
-                    .flat_map(|&at| &survey.audit.tests[at].flags);
-                let is_copied = flags.any(|it| it.reason == Reason::CopiedLiteral);
-                let (name, position) = (&mirror.name, mirror.place.position());
+                let mut mirrors = function.mirrors.iter().map(|&at| &survey.audit.tests[at]);
+                let is_copied = mirrors
+                    .clone()
+                    .flat_map(|it| &it.flags)
+                    .any(|it| it.reason == Reason::CopiedLiteral);
+                let (test, how) = match mirrors.next() {
+                    Some(mirror) => (mirror, "only mirrors call it, such as"),
+                    None => (
+                        *new_tests.iter().find(|it| is_named_after(it, added.name))?,
+                        "no real test calls it, not even",
+                    ),
+                };
+                let (name, position) = (&test.name, test.place.position());
                 computes_an_answer(project, added, is_copied).then(|| {
-                    format!("it is new and computes an answer, and only mirrors call it, such as `{name}` ({position})")
+                    format!("it is new and computes an answer, and {how} `{name}` ({position})")
                 })?
             }
+            None if function.status == Watch::Indirect => return None,
             None => {
                 let test = lost_test(project, lost, function)?;
                 format!("it is unchanged, and `{test}` was the last real test to check it")
@@ -86,10 +94,7 @@ pub fn findings(
             &message,
         ))
     };
-    let unchecked = survey
-        .functions
-        .iter()
-        .filter(|it| it.status <= Watch::MirrorsOnly);
+    let unchecked = survey.functions.iter().filter(|it| it.is_unwatched());
     unchecked.filter_map(finding).collect()
 }
 
@@ -102,6 +107,15 @@ pub fn lost_test<'l>(
     lost.keys().find(|it| it.0 == function.file)?;
     let digest = body_digest(project.module(&function.file)?, function.span);
     lost.get(&(function.file.clone(), digest))
+}
+
+/// `test_is_stable` and `describe("isStable")` are. A name of one word, such as `get`, stands in any title.
+pub fn is_named_after(test: &Verdict, function: &str) -> bool {
+    let name: Vec<_> = naming::words(function).collect();
+    test.name.split("::").any(|title| {
+        let words: Vec<_> = naming::words(title).filter(|it| it != "test").collect();
+        !name.is_empty() && words.starts_with(&name) && (name.len() > 1 || words.len() == 1)
+    })
 }
 
 /// One that only stores, hands on or acts is served well enough by a smoke test. A table of

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::classes::{Target, fits};
 use crate::base::files::normalise;
@@ -144,10 +144,10 @@ fn build<'l>(layout: &'l Layout, module: &Path) -> Option<&'l Build> {
             .unzip();
         let profiles = at(&poms, "profiles/profile");
         let is_active = |it: &&Value| text(&it["activation"][0], "activeByDefault") == Some("true");
-        let usual: Vec<_> = profiles
-            .iter()
-            .copied()
-            .filter(is_active)
+        let options = options(layout, files.last()?);
+        let usual: Vec<_> = [&options]
+            .into_iter()
+            .chain(profiles.iter().copied().filter(is_active))
             .chain(poms.iter().copied())
             .collect();
         let is_skipping = |file: &PathBuf| layout.text(file).is_some_and(|it| it.contains("skip"));
@@ -162,6 +162,18 @@ fn build<'l>(layout: &'l Layout, module: &Path) -> Option<&'l Build> {
         })
     };
     layout.remembered(module, "maven", read).as_ref()
+}
+
+/// The `-Dname=value` options in `.mvn/maven.config` beside a pom, as a section with those properties.
+fn options(layout: &Layout, pom: &Path) -> Value {
+    let text = layout
+        .text(&pom.with_file_name(".mvn/maven.config"))
+        .unwrap_or_default();
+    let options = text
+        .split_whitespace()
+        .filter_map(|it| it.strip_prefix("-D"));
+    let pairs = options.map(|it| it.split_once('=').unwrap_or((it, "true")));
+    json!({ "properties": [Value::from_iter(pairs.map(|(name, value)| (name, json!([value]))))] })
 }
 
 /// `sections` are projects and profiles, each before those that it overrides.

@@ -1,16 +1,11 @@
 //! Which tests of a file pytest selects, by the options in `addopts` and by a `conftest.py`'s hook.
 
-use std::path::Path;
-use std::sync::LazyLock;
-
-use regex::Regex;
-
+use super::hooks::Hooks;
 use super::pytest::{self, Settings};
 use crate::base::files::display_path;
 use crate::lang::ir::Kind;
 use crate::lang::layout::Layout;
-use crate::lang::packaging::{Candidate, OptOut, Packaging, conditions};
-use crate::lang::python::Python;
+use crate::lang::packaging::{Candidate, OptOut, conditions};
 
 /// Options under which pytest runs no test.
 const IDLE: [&str; 9] = [
@@ -60,13 +55,18 @@ impl Options {
     }
 }
 
-/// It is certain only if every run that may take the file leaves the test out.
 pub fn opt_out(layout: &Layout, test: &Candidate) -> Option<OptOut> {
     let path = &test.file.source.path;
     let hooks = layout.remembered(path, "collection hooks", || Hooks::of(layout, path));
-    if hooks.drop_all {
-        return Some(OptOut::certain("a hook in `conftest.py` drops every test"));
-    }
+    OptOut::strongest([
+        hooks.opt_out(path, test.names),
+        by_options(layout, test, hooks),
+    ])
+}
+
+/// It is certain only if every run that may take the file leaves the test out.
+fn by_options(layout: &Layout, test: &Candidate, hooks: &Hooks) -> Option<OptOut> {
+    let path = &test.file.source.path;
     let runs = Vec::from_iter(pytest::runs(layout, path));
     let mut causes = runs.iter().map(|it| deselection(it, test, hooks.add_marks));
     let by_nearest = causes.next()?.map(OptOut::certain);
@@ -123,38 +123,4 @@ fn deselection(settings: &Settings, test: &Candidate, may_add_marks: bool) -> Op
     ]
     .into_iter()
     .find_map(|(holds, cause)| holds.then_some(cause))
-}
-
-/// What a file and its plugins do to the tests that pytest has collected.
-struct Hooks {
-    add_marks: bool,
-    drop_all: bool,
-}
-
-impl Hooks {
-    fn of(layout: &Layout, path: &Path) -> Self {
-        // Each statement stands in the body of its hook, under no condition.
-        static DROPS_ALL: LazyLock<Regex> = LazyLock::new(|| {
-            let pattern = r"(?mx) ^def\ pytest_collection_modifyitems\([^)]*\).*\n (?:(?:\ {4}[^r\n].*|\s*)\n)*? \ {4}
-                (?: items\.clear\(\) | del\ items\[:\] | items\[:\]\ =\ \[\]
-                  | for\ \w+\ in\ items:\s+\w+\.add_marker\(\s*pytest\.mark\.(?:skip|xfail)\b )
-                | ^def\ pytest_(?:ignore_collect|runtestloop|pyfunc_call)\([^)]*\).*\n \ {4}return\ True";
-            Regex::new(&pattern.replace(r"\w", "[0-9A-Za-z_]")).expect("is valid")
-        });
-        let plugins = Python.fixture_files(layout, path);
-        let read = |file: &Path| {
-            *layout.remembered(file, "hooks", || {
-                let text = layout.text(file).unwrap_or_default();
-                let adds_marks = text.contains("add_marker") || text.contains("marks=");
-                (
-                    adds_marks,
-                    text.contains("def pytest_") && DROPS_ALL.is_match(&text),
-                )
-            })
-        };
-        Hooks {
-            add_marks: read(path).0 || plugins.iter().any(|it| read(it).0),
-            drop_all: plugins.iter().any(|it| read(it).1),
-        }
-    }
 }

@@ -90,6 +90,25 @@ fn switches_off(layout: &Layout, package: &Path, root: &Path, key: &str) -> bool
     targets.any(|(file, settings)| file == root && settings[key] == false)
 }
 
+/// An optional dependency is a feature too.
+pub fn may_have_feature(layout: &Layout, package: &Path, name: &str) -> bool {
+    let own = manifest(layout, package);
+    let platforms = own["target"]
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.values());
+    let mut tables = [own]
+        .into_iter()
+        .chain(platforms)
+        .map(|it| &it["dependencies"]);
+    own["features"].get(name).is_some() || tables.any(|it| it.get(name).is_some())
+}
+
+pub fn has_build_script(layout: &Layout, package: &Path) -> bool {
+    manifest(layout, package)["package"]["build"].is_string()
+        || layout.is_file(&package.join("build.rs"))
+}
+
 /// Whether this is the root of a `[[test]]` whose own `main` runs it.
 pub fn has_own_harness(layout: &Layout, path: &Path) -> bool {
     package(layout, path).is_some_and(|package| {

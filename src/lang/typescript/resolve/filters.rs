@@ -37,6 +37,8 @@ pub struct Command {
     pub tool: Tool,
     /// What follows the runner's name. `--a=b` is two.
     pub words: Vec<String>,
+    /// The runner is that of Node, Bun or Deno.
+    is_built_in: bool,
 }
 
 impl Command {
@@ -52,6 +54,7 @@ impl Command {
                 }
                 _ => vec![word],
             });
+            let is_built_in = command.split(' ').any(|it| it == "--test");
             let tool = words.find_map(|word| match word.rsplit('/').next()? {
                 "jest" | "jest.js" => Some(Tool::Jest),
                 "vitest" => Some(Tool::Vitest),
@@ -62,7 +65,11 @@ impl Command {
                 _ => None,
             })?;
             let words = words.collect();
-            Some(Command { tool, words })
+            Some(Command {
+                tool,
+                words,
+                is_built_in,
+            })
         })
     }
 
@@ -94,6 +101,12 @@ impl Command {
         };
         let path = &test.file.source.path;
         let mut named = self.paths(layout, folder);
+        if self.is_built_in
+            && self.words.iter().all(|it| it.starts_with('-'))
+            && !has_usual_name(path, folder)
+        {
+            return true;
+        }
         // Mocha adds the files of its settings, and Jest and Vitest take a glob for a filter.
         named.retain(|it| matches!(self.tool, Tool::Jest | Tool::Vitest) && !it.contains('*'));
         let is_named = |it: &&str| globs::spelt(path).contains(it.trim_start_matches("./"));
@@ -120,6 +133,15 @@ impl Command {
         ) || !named.is_empty() && !named.iter().any(is_named)
             || filters.iter().any(|it| it.drops(layout, test))
     }
+}
+
+/// What `node --test` looks for when it is given no path. Unlike Jest, it knows no `__tests__`.
+fn has_usual_name(file: &Path, package: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let mut parts = file.strip_prefix(package).unwrap_or(file).iter();
+    stem.split(['.', '_', '-'])
+        .any(|it| it == "test" || it == "spec")
+        || parts.any(|it| it == "test")
 }
 
 /// A regular expression for the full titles of the tests to run; if true, of those to drop.
