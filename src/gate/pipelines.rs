@@ -54,10 +54,12 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
             )"#,
         ),
         runner: compile(
-            r"(?i)\b(mirror-audit|pytest|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|nextest)(?:[\s@]|$)|\b(go|cargo|npm|pnpm|yarn|bun|deno|node|make|just|mvn|gradle)w?\)?\s(?:[^;&|]*[\s:-])?(?:test|verify)|\b(mvn)w?(?:\s+-\S+)+$",
+            r"(?i)\b(mirror-audit|pytest|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|nextest)(?:[\s@]|$)|\b(go|cargo|npm|pnpm|yarn|bun|deno|node|make|just|mvn|gradle|[a-z]+-scripts)w?\)?\s(?:[^;&|]*[\s:-])?(?:test|verify)|\b(mvn)w?(?:\s+-\S+)+$",
         ),
         idle: compile(r"^(#|echo\b|true$|:$|exit 0$)|\s(install|add)\s"),
-        excuse: compile(r"^@?- ?[a-z$]|(\|\|\s*(true|:|exit 0|echo [^;&]*)|;\s*(true|exit 0))\s*$"),
+        excuse: compile(
+            r"^@?- ?[a-z$]|(\|\|\s*(true|:|exit 0|echo [^;&]*)|;\s*(true|exit 0))[\s)]*$",
+        ),
     }
 });
 

@@ -90,7 +90,11 @@ pub(super) fn of_traces<'a>(ev: &Evaluator<'a>, traces: &[Trace<'a>]) -> Option<
             return Some(OptOut::certain(SKIPPED));
         }
         let leading = trace.skips.iter().filter(|it| it.checks_before == 0);
-        { leading }.find_map(|skip| by_environment(ev, &skip.conditions))
+        // `if (!process.env.STRICT) return;` above every check.
+        let by_return = || by_environment(ev, &trace.checks.first()?.unless);
+        { leading }
+            .find_map(|skip| by_environment(ev, &skip.conditions))
+            .or_else(by_return)
     };
     let found: Option<Vec<_>> = traces.iter().map(of_trace).collect();
     found?.into_iter().min_by_key(|it| it.is_certain)

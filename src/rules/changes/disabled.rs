@@ -19,6 +19,7 @@ use super::summary::Summary;
 use super::{ChangeFinding, Version};
 use crate::base::ids::{Change, MirrorKind, Status};
 use crate::base::place::Place;
+use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Making, Term, digest};
 
 /// How often each line stands in some text, whatever its layout, and in a comment or not.
@@ -75,8 +76,7 @@ fn own(test: &Summary) -> impl Iterator<Item = &Statement> {
 }
 
 /// The test still runs, but an edit has made one of its checks, or all, harmless to a wrong answer.
-/// `is_weakened` says that some loss of it is reported.
-pub fn by_edit(edit: &Edit, losses: &[Loss], is_weakened: bool) -> Option<ChangeFinding> {
+pub fn by_edit(edit: &Edit, losses: &[Loss]) -> Option<ChangeFinding> {
     let (new, verdict) = (edit.new, edit.version.verdict);
     // A hollow one is reported as a new mirror.
     if verdict.kind == Some(MirrorKind::Hollow) {
@@ -89,9 +89,13 @@ pub fn by_edit(edit: &Edit, losses: &[Loss], is_weakened: bool) -> Option<Change
         .iter()
         .filter(|it| is_real(it.statement) && !edit.code.removes_name(&it.statement.subject));
     let first = &losses.clone().next()?.statement.lines.anchor;
-    let working = own(new).filter(|it| it.worth >= Worth::Golden);
+    // A helper that has lost its assertion may still unwrap what it parses.
+    let working = own(new).filter(|it| {
+        it.worth >= Worth::Golden && (!it.denies(Relation::Fails) || it.lines.helper.is_none())
+    });
+    let is_lost = |it: &Loss| matches!(it.successor, None | Some((Step::Loosened(_), _)));
     let working: FxHashSet<_> = working.map(|it| it.lines.anchor.text.trim()).collect();
-    let is_gutted = is_weakened && verdict.mirror && working.is_empty();
+    let is_gutted = verdict.mirror && working.is_empty() && losses.clone().any(is_lost);
     let gutted = is_gutted.then_some(("none of its real checks is left", first));
     let (cause, before) = losses
         .find_map(|it| disarming(edit, it, &working))
@@ -134,10 +138,12 @@ fn disarming<'s>(
             if is_read && new.text.keeps(&old.text, lines.anchor.lines()) =>
         {
             if working.contains(lines.anchor.text.trim()) {
-                let ([before, after], row) = (&code.lines, lines.row.as_ref()?);
+                let row = lines.row.as_ref().or(lines.far_row.as_ref())?;
+                let [before, after] = &code.lines;
+                let is_unchanged = key(&row.text).is_some_and(|it| !before.0.contains_key(&it));
                 let is_passed_by = loss.successor.is_none()
                     && old.is_tabled(lost)
-                    && after.keeps(before, row.lines());
+                    && (is_unchanged || after.keeps(before, row.lines()));
                 return is_passed_by.then_some((
                     "a row of its table is still written, but no longer runs",
                     row,

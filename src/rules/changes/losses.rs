@@ -115,8 +115,7 @@ impl Edit<'_> {
             CONDITIONAL | BLURRED => seen.insert(Some(it.message.clone())),
             _ => seen.insert(it.before.as_ref().map(Place::position)),
         });
-        let is_weakened = findings.iter().any(|it| it.id.weakens());
-        findings.extend(disabled::by_edit(self, losses, is_weakened));
+        findings.extend(disabled::by_edit(self, losses));
         findings
     }
 

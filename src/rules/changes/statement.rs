@@ -49,6 +49,8 @@ pub struct Lines {
     pub value: Option<Place>,
     /// Where its data is written, if that is outside the check, as in a table.
     pub row: Option<Place>,
+    /// The same, for a table in another file of the tests.
+    pub far_row: Option<Place>,
     /// No line of the test leads to it.
     pub in_setup: bool,
     /// It stands in the test, or in a helper that is there to check and not to set the scene.

@@ -13,6 +13,7 @@ use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, GuardKind, Reader, Trace};
 use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::layout::Side;
 use crate::lang::vocabulary::{ChangeRole, Position, Relation, Role};
 use crate::model::checks::{
     Assertion, Checks, ConditionKind, Conditions, Head, Run, Term, Terms, Tolerance, digest,
@@ -50,8 +51,10 @@ impl Summary {
     /// Whether the line of a check made other statements too, on other data.
     pub fn is_tabled(&self, statement: &Statement) -> bool {
         let lines = &statement.lines;
-        (self.statements.iter())
-            .any(|it| it.lines.anchor == lines.anchor && it.lines.row != lines.row)
+        (self.statements.iter()).any(|it| {
+            it.lines.anchor == lines.anchor
+                && (&it.lines.row, &it.lines.far_row) != (&lines.row, &lines.far_row)
+        })
     }
 }
 
@@ -280,10 +283,16 @@ impl<'a> Summariser<'_, '_, 'a> {
                 && (in_setup || !outer.anchor.contains(part.site))
                 && std::ptr::eq(part.site.module, self.test.site.module)
         };
-        let data: Vec<_> = parts_of([check.claim])
-            .into_iter()
-            .filter(is_data)
-            .collect();
+        let (data, others): (Vec<_>, Vec<_>) =
+            parts_of([check.claim]).into_iter().partition(is_data);
+        let is_far = |part: &&V| {
+            let module = part.site.module;
+            part.is_scalar()
+                && ![self.test.site, check.site]
+                    .iter()
+                    .any(|it| std::ptr::eq(it.module, module))
+                && self.terms.reader.project.layout.side(&module.source.path) == Side::Test
+        };
         let is_in_body = |part: &&V| self.test.site.contains(part.site);
         let row = data
             .iter()
@@ -308,6 +317,7 @@ impl<'a> Summariser<'_, '_, 'a> {
                     || outer.anchor_spelling.is_statement && assertions.iter().any(is_given)),
             helper: (check.site.place()).filter(|it| it.position() != anchor.position()),
             row: row.or(data.last()).and_then(|it| it.site.place()),
+            far_row: others.iter().find(is_far).and_then(|it| it.site.place()),
             value: None,
             anchor,
             in_setup,

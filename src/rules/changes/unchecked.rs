@@ -71,6 +71,13 @@ pub fn findings(
                     .any(|it| it.reason == Reason::CopiedLiteral);
                 let (test, how) = match mirrors.next() {
                     Some(mirror) => (mirror, "only mirrors call it, such as"),
+                    // `test_from_iter` may be about another type's `from_iter`.
+                    None if survey.functions.iter().any(|it| {
+                        !it.is_unwatched() && it.name.rsplit(['.', ':']).next() == Some(added.name)
+                    }) =>
+                    {
+                        return None;
+                    }
                     None => (
                         *new_tests.iter().find(|it| is_named_after(it, added.name))?,
                         "no real test calls it, not even",

@@ -20,6 +20,14 @@ const BUILT_IN: [&str; 5] = ["unix", "windows", "debug_assertions", "miri", "pro
 
 pub fn opt_out(layout: &Layout, test: &Candidate) -> Option<OptOut> {
     let file = test.file;
+    let path = &file.source.path;
+    if *layout.remembered(path, "required features", || {
+        cargo::needs_idle_feature(layout, path)
+    }) {
+        return Some(OptOut::conditional(
+            "its target requires a feature that enables nothing else",
+        ));
+    }
     let unbuilt = layout.remembered(&file.source.path, "cfg", || unbuilt(layout, file));
     let function = test.function?.span;
     let at = unbuilt.partition_point(|(_, item)| item.end < function.end);
