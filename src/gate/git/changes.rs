@@ -13,6 +13,7 @@ use super::blobs::Blobs;
 use super::snapshot::{Overlay, Snapshot, Stored};
 use super::{INCOMPLETE, Repository, fields};
 use crate::base::files::{Files, display_path};
+use crate::base::limits::FILE_BYTES;
 use crate::base::memo::{Fact, Seen};
 use crate::base::source::decode;
 use crate::project::{Project, reach};
@@ -78,7 +79,8 @@ impl Changes {
         let sides = [&self.before, &self.after];
         let differs = |path: &&Path| {
             let [before, after] = sides.map(|files| (files.read(path).ok(), files.real(path)));
-            before.0.is_none() || before != after
+            // Only the start of a file that is too large is read.
+            before.0.as_ref().is_none_or(|it| it.len() > FILE_BYTES) || before != after
         };
         let links = self
             .links
