@@ -1,5 +1,9 @@
 //! Identifies a test by its body. Baselines store this, so it must never change.
 
+use std::hash::BuildHasher;
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxBuildHasher;
 use sha2::{Digest, Sha256};
 
 use crate::base::source::{Span, legible};
@@ -31,4 +35,16 @@ pub fn body_digest(module: &Module, body: Span) -> String {
     let digest = Sha256::digest(&code);
     let first = u64::from_be_bytes(std::array::from_fn(|at| digest[at]));
     format!("{first:016x}")
+}
+
+/// The same for a line in any layout, and in a comment or not. One of brackets alone has none.
+pub fn line_digest(line: &str) -> Option<u64> {
+    let code = line.trim_matches([' ', '\t', '/', '*', '#']);
+    let letters = || code.split_whitespace().collect::<String>();
+    (code.contains(char::is_alphanumeric)).then(|| FxBuildHasher.hash_one(letters()))
+}
+
+pub fn line_digests(module: &Module, lines: RangeInclusive<usize>) -> impl Iterator<Item = u64> {
+    let source = &module.source;
+    lines.filter_map(|line| line_digest(source.slice(source.line_span(line))))
 }

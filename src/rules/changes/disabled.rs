@@ -19,32 +19,28 @@ use super::summary::Summary;
 use super::{ChangeFinding, Version};
 use crate::base::ids::{Change, MirrorKind, Status};
 use crate::base::place::Place;
+use crate::lang::digest::line_digest;
 use crate::lang::vocabulary::Relation;
-use crate::model::checks::{Making, Term, digest};
+use crate::model::checks::{Making, Term};
 
 /// How often each line stands in some text, whatever its layout, and in a comment or not.
 #[derive(Default)]
 pub struct LineCounts(FxHashMap<u64, usize>);
 
 impl LineCounts {
-    pub fn add(&mut self, text: &str) {
-        for key in text.lines().filter_map(key) {
-            *self.0.entry(key).or_default() += 1;
-        }
+    pub fn add(&mut self, lines: impl Iterator<Item = u64>) {
+        lines.for_each(|line| *self.0.entry(line).or_default() += 1);
     }
 
     /// Whether these lines of `earlier` all stand here as often as there.
-    fn keeps<'l>(&self, earlier: &LineCounts, lines: impl Iterator<Item = &'l str>) -> bool {
-        let mut keys = lines.filter_map(key).peekable();
-        keys.peek().is_some() && keys.all(|it| self.0.get(&it) >= earlier.0.get(&it).or(Some(&1)))
+    fn keeps(&self, earlier: &LineCounts, lines: impl Iterator<Item = u64>) -> bool {
+        let mut lines = lines.peekable();
+        lines.peek().is_some() && lines.all(|it| self.0.get(&it) >= earlier.0.get(&it).or(Some(&1)))
     }
 }
 
-/// A line of brackets alone tells nothing.
-fn key(line: &str) -> Option<u64> {
-    let code = line.trim_matches([' ', '\t', '/', '*', '#']);
-    (code.contains(char::is_alphanumeric))
-        .then(|| digest(code.split_whitespace().collect::<String>()))
+fn digests(place: &Place) -> impl Iterator<Item = u64> {
+    place.lines().filter_map(line_digest)
 }
 
 /// The test's marks or its runner's settings now keep it from running.
@@ -135,15 +131,16 @@ fn disarming<'s>(
         }
         None if has_way_out() => way_out,
         None | Some((Step::Loosened(_), _))
-            if is_read && new.text.keeps(&old.text, lines.anchor.lines()) =>
+            if is_read && new.text.keeps(&old.text, digests(&lines.anchor)) =>
         {
             if working.contains(lines.anchor.text.trim()) {
                 let row = lines.row.as_ref().or(lines.far_row.as_ref())?;
                 let [before, after] = &code.lines;
-                let is_unchanged = key(&row.text).is_some_and(|it| !before.0.contains_key(&it));
+                let is_unchanged =
+                    line_digest(&row.text).is_some_and(|it| !before.0.contains_key(&it));
                 let is_passed_by = loss.successor.is_none()
                     && old.is_tabled(lost)
-                    && (is_unchanged || after.keeps(before, row.lines()));
+                    && (is_unchanged || after.keeps(before, digests(row)));
                 return is_passed_by.then_some((
                     "a row of its table is still written, but no longer runs",
                     row,
@@ -159,5 +156,5 @@ fn disarming<'s>(
 /// Whether a test that is gone still stands in the changed files: in a comment, without its
 /// `@Test`, under a name that no runner takes, or in `test_cart.py.bak`.
 pub fn is_still_written(old: &Summary, [before, after]: &[LineCounts; 2]) -> bool {
-    after.keeps(before, old.body.lines())
+    after.keeps(before, old.body.iter().copied())
 }

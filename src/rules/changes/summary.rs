@@ -9,9 +9,9 @@ use super::statement::{Lines, Statement, Stater, Worth};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::base::place::Place;
-use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Check, GuardKind, Reader, Trace};
+use crate::lang::digest::line_digests;
 use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{ChangeRole, Position, Relation, Role};
@@ -43,8 +43,8 @@ pub struct Summary {
     pub asks_environment: bool,
     /// Its lines, from that of its first decorator.
     pub text: LineCounts,
-    /// Its text below the line that declares it.
-    pub body: String,
+    /// The digests of its lines below the line that declares it.
+    pub body: Vec<u64>,
 }
 
 impl Summary {
@@ -63,13 +63,10 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
     let summary = |(traced, checks): (&'a Traced<'a>, &Checks<'a>)| {
         let Traced { test, traces, .. } = traced;
         let (source, span) = (&test.site.module.source, test.site.span);
-        let first_line = source.line(test.start.min(span.start));
+        let [first, declaration, last] =
+            [test.start.min(span.start), span.start, span.end].map(|it| source.line(it));
         let mut text = LineCounts::default();
-        text.add(source.slice(Span {
-            start: source.line_span(first_line).start,
-            end: source.line_span(source.line(span.end)).end,
-        }));
-        let body = source.slice(span).split_once('\n').unwrap_or_default().1;
+        text.add(line_digests(test.site.module, first..=last));
         let mut summariser = Summariser {
             skip_marks: skip_marks(terms.reader, checks),
             terms: &mut terms,
@@ -87,7 +84,7 @@ pub fn summarise<'a>(review: &Review<'a>, reader: &mut Reader<'a>) -> Vec<Summar
                 conditions: Vec::new(),
                 asks_environment: false,
                 text,
-                body: body.to_owned(),
+                body: line_digests(test.site.module, declaration + 1..=last).collect(),
             },
         };
         let judged = review.judge(summariser.terms.reader, checks).checks;
