@@ -1,4 +1,4 @@
-//! Identifies a test by its body. Baselines store this, so it must never change.
+//! Identifies code by its text. Baselines store the digest of a body, so that must never change.
 
 use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
