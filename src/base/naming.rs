@@ -176,6 +176,17 @@ pub fn may_vary(name: &str) -> bool {
     )
 }
 
+/// A name that is safe to put in a sentence. Anything but an identifier could be a user's long text.
+pub fn plain(name: &str) -> Option<&str> {
+    let is_letter = |each: char| each.is_alphanumeric() || "_$-.:".contains(each);
+    ((1..=60).contains(&name.len()) && name.chars().all(is_letter)).then_some(name)
+}
+
+/// Such a name in backticks, or else other words.
+pub fn quoted(name: Option<&str>, otherwise: &str) -> String {
+    (name.and_then(plain)).map_or(otherwise.to_owned(), |name| format!("`{name}`"))
+}
+
 pub fn is_constant(name: &str) -> bool {
     !name.contains(char::is_lowercase)
 }

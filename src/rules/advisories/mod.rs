@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use strum::IntoEnumIterator;
 
 use crate::base::ids::{Advisory, Ground};
+use crate::base::naming::quoted;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Receiver;
@@ -199,11 +200,4 @@ fn parameter_names<'a>(reader: &mut Reader<'a>, callee: V<'a>) -> Vec<Option<&'a
     (function.parameters.iter().skip(own))
         .map(|parameter| parameter.name())
         .collect()
-}
-
-/// A name in backticks, if it is safe to show.
-fn quoted(name: Option<&str>, otherwise: &str) -> String {
-    let is_plain = |each: char| each.is_alphanumeric() || matches!(each, '_' | '.' | ':');
-    name.filter(|name| (1..=60).contains(&name.len()) && name.chars().all(is_plain))
-        .map_or(otherwise.to_owned(), |name| format!("`{name}`"))
 }

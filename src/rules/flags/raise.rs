@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::base::ids::{Flag, Ground, Reason};
+use crate::base::naming;
 use crate::base::place::Place;
 use crate::eval::value::Site;
 use crate::eval::{Check, Fate};
@@ -127,19 +128,7 @@ pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<RaisedFl
 }
 
 fn message(weakness: Weakness, fate: Fate) -> String {
-    let is_name = |name: &&str| {
-        !name.is_empty()
-            && name.len() <= 60
-            && name
-                .chars()
-                .all(|each| each.is_alphanumeric() || each == '_')
-    };
-    let or = |otherwise: &str| {
-        weakness
-            .subject
-            .filter(is_name)
-            .map_or(otherwise.to_owned(), |name| format!("`{name}`"))
-    };
+    let or = |otherwise| naming::quoted(weakness.subject, otherwise);
     match (weakness.reason, fate) {
         (Reason::HappyPath, _) => "no failure, refusal or bound is expected".to_owned(),
         (Reason::SelfComparison, _) => format!(

@@ -1,5 +1,6 @@
 //! The ways in which a test can be hollow, and the sentence that shows each.
 
+use crate::base::naming;
 use crate::base::source::Span;
 use crate::rules::observed::Unobserved;
 use crate::rules::verdict::Fault;
@@ -55,15 +56,12 @@ pub enum Quality {
     Optional,
 }
 
-/// A name as a witness shows it. Anything but a plain identifier could be a user's long text.
 pub(super) fn code(name: Option<&str>) -> Option<String> {
-    let is_letter = |each: char| each.is_alphanumeric() || matches!(each, '_' | '$');
-    name.filter(|name| (1..=60).contains(&name.len()) && name.chars().all(is_letter))
-        .map(|name| format!("`{name}`"))
+    name.and_then(naming::plain).map(|name| format!("`{name}`"))
 }
 
 pub(super) fn called(name: Option<&str>) -> String {
-    code(name).unwrap_or_else(|| "the code under test".to_owned())
+    naming::quoted(name, "the code under test")
 }
 
 fn sentence(fault: &str) -> String {

@@ -23,6 +23,7 @@ pub use reasons::{Miss, weaken};
 
 use serde::{Deserialize, Serialize};
 
+use crate::base::naming::plain;
 use crate::base::source::Span;
 use crate::eval::value::Site;
 use crate::model::functions::{Flow, Part};
@@ -55,8 +56,8 @@ pub enum Bug {
 impl Unobserved {
     fn at(function: &str, part: Option<&str>, bug: Bug, site: Site) -> Self {
         Unobserved {
-            function: plain(function).unwrap_or_else(|| "the function".to_owned()),
-            part: part.and_then(plain),
+            function: plain(function).unwrap_or("the function").to_owned(),
+            part: part.and_then(plain).map(str::to_owned),
             bug,
             path: site.module.source.shown.clone(),
             span: site.span,
@@ -115,12 +116,6 @@ impl Unobserved {
             (None, _) => format!("`{function}` changes nothing"),
         }
     }
-}
-
-/// Anything but an identifier could be a user's long text.
-fn plain(name: &str) -> Option<String> {
-    let is_letter = |each: char| each.is_alphanumeric() || matches!(each, '_' | '$' | '-');
-    ((1..=60).contains(&name.len()) && name.chars().all(is_letter)).then(|| name.to_owned())
 }
 
 /// The name by which a test calls a function.

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Unobserved;
 use super::sight::Sight;
+use crate::base::naming;
 use crate::eval::Reader;
 use crate::eval::value::V;
 use crate::lang::vocabulary::Relation;
@@ -45,7 +46,8 @@ fn unseen<'a>(flow: &mut Flow<'_, 'a>, sight: &Sight<'a>, call: V<'a>) -> Vec<St
     let mut names: Vec<_> = parts
         .iter()
         .filter(is_data)
-        .filter_map(|it| super::plain(it.name?))
+        .filter_map(|it| naming::plain(it.name?))
+        .map(str::to_owned)
         .collect();
     names.sort();
     names.dedup();
