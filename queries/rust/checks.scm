@@ -38,6 +38,8 @@
   (#any-of? @macro "expect_that" "verify_that" "assert_that" "expect_pred" "verify_pred")
   (#set! relation "other"))
 
+((_) @function (#match? @function "(^|::)panic_any$") (#set! role "fail"))
+
 ; A test fails by the value that it gives.
 ((_) @function (#match? @function "(^|::)ExitCode::(FAILURE|from)$") (#set! role "fail"))
 ((_) @method (#any-of? @method "then_some") (#set! role "receiver-check") (#set! relation "truthy"))

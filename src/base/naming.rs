@@ -137,8 +137,12 @@ pub fn is_end_to_end(path: &str) -> bool {
     })
 }
 
-pub fn is_predicate(name: &str) -> bool {
-    starts_with_any(name, &["is", "has", "can"])
+/// Names a function whose answer may well be "no" or "none".
+pub fn is_question(name: &str) -> bool {
+    starts_with_any(
+        name,
+        &["is", "has", "can", "find", "search", "list", "extract"],
+    )
 }
 
 /// Names a function that is there to make an object.

@@ -24,7 +24,7 @@ fn is_unread(trace: &Trace, invocation: &Invocation) -> bool {
     !invocation.in_setup
         && matches!(invocation.call.form, Form::Call { callee, role: None, .. } if !callee.is_closure())
         && (opening == "expect" || opening.starts_with("assert") && naming::is_assertion(opening))
-        // `assert_cmd::Command::new(..)` names a package.
+        // `assert_cmd::cargo_bin(..)` names a package.
         && !site.module.callee_spelling(site.span).contains("::")
         && !trace.checks.iter().any(is_traced)
 }

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Advice, Row, quoted};
 use crate::base::ids::Reason;
-use crate::eval::GuardKind;
 use crate::eval::value::{Site, address};
+use crate::eval::{Fate, GuardKind};
 use crate::lang::ir::{Expr, Kind};
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Checks, Dead};
@@ -61,11 +61,21 @@ fn fault(checks: &Checks, assertion: &Assertion, judgement: Judgement) -> Option
         is_last && !check.fails_if_reached
             || checks.function.is_some_and(|it| it.body.any(holds_it))
     };
+    let holds_another = || {
+        let mut all = checks.traces().flat_map(|it| &it.checks);
+        all.any(|it| {
+            it.fate == Fate::Live
+                && check.site.contains(it.anchor)
+                && it.anchor.span.start > check.site.span.start
+        })
+    };
     let is_about_equality = || {
         let mut all = checks.runs.iter().flat_map(|it| &it.assertions);
         Intent::of(checks).mentions_agreement() || all.any(|it| it.is_equality() && it.negated)
     };
     match (assertion.dead, weakness.reason) {
+        // `expect(posts.should.be.eql(all))` holds a check that works.
+        (Some(Dead::Inert), _) if holds_another() => None,
         (Some(cause @ Dead::Inert), _) => is_own.then(|| message(cause).to_owned()),
         (Some(cause @ Dead::Swallowed), _) => {
             (is_own && is_deliberate && is_handled_here()).then(|| message(cause).to_owned())

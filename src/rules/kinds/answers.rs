@@ -120,7 +120,10 @@ impl<'a> Mirror<'_, 'a> {
     }
 
     fn worth(&mut self, value: V<'a>, quality: Quality, call: V<'a>) -> Worth {
-        let Form::Call { callee, .. } = call.form else {
+        let Form::Call {
+            callee, arguments, ..
+        } = call.form
+        else {
             return Worth::Enough;
         };
         let is_field = !std::ptr::eq(value.peeled(), call);
@@ -134,10 +137,13 @@ impl<'a> Mirror<'_, 'a> {
             Quality::Type | Quality::Class if self.asks_for_a_choice_of_type() => Worth::Enough,
             Quality::NotEmpty if self.intent.is_about_finding() => Worth::Enough,
             Quality::Class => Worth::Nothing,
+            Quality::NotEmpty if call.name().is_some_and(naming::is_question) => Worth::Enough,
             _ if !is_read => Worth::Something,
-            Quality::NotEmpty if call.name().is_some_and(naming::is_predicate) => Worth::Enough,
+            Quality::NotEmpty if is_field && self.intent.is_about_arrival() => Worth::Something,
             Quality::Present
-                if self.reader.builds_its_answer(callee) || self.reader.is_getter(callee) =>
+                if self.reader.builds_its_answer(callee)
+                    || self.reader.is_getter(callee)
+                    || !self.intent.promises_an_outcome() && arguments.is_empty() =>
             {
                 Worth::Something
             }

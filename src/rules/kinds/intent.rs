@@ -110,8 +110,11 @@ static PRESENCE: Phrases = LazyLock::new(|| {
     phrases(r"(enabl|activat)\w+|attach\w*|is_set|sets_up|added|registered|resolves$|installed")
 });
 
-static ARRIVAL: Phrases =
-    LazyLock::new(|| phrases(r"sets?|propagat\w+|preserv\w+|inherit\w*|forward\w*|keeps?"));
+static ARRIVAL: Phrases = LazyLock::new(|| {
+    phrases(
+        r"sets?|saves?|inserts?|creates?|generates?|extracts?|propagat\w+|preserv\w+|inherit\w*|forward\w*|keeps?",
+    )
+});
 static DENIAL: Phrases = LazyLock::new(|| phrases("not|t|never"));
 
 /// Admits that it tests nothing, so it claims nothing.
@@ -261,6 +264,16 @@ impl Intent {
         PRESENCE.is_match(&self.title)
             && !Intent::new(&PRESENCE.replace_all(&self.title, ""), [].into_iter())
                 .states_an_outcome()
+    }
+
+    pub fn is_about_accessor(&self, accessor: &str) -> bool {
+        let title = self.title.trim_start_matches("test ");
+        let field = |it: &str| {
+            it.split_once(' ')
+                .filter(|it| matches!(it.0, "get" | "set" | "is"))
+                .map(|it| it.1.to_owned())
+        };
+        field(title).is_some() && field(title) == field(&spelt_out(accessor))
     }
 
     pub fn is_about_arrival(&self) -> bool {

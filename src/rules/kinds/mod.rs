@@ -15,10 +15,11 @@ pub use originals::find_originals;
 use witness::Gap;
 
 use crate::base::ids::{MirrorKind, Reason};
+use crate::base::naming;
 use crate::eval::value::{Form, V};
 use crate::eval::{Check, Fate, Invocation, Reader, Trace, fold};
 
-use crate::lang::ir::Operator;
+use crate::lang::ir::{Function, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
 use crate::model::checks::{Assertion, Checks};
@@ -166,6 +167,20 @@ impl<'m, 'a> Mirror<'m, 'a> {
         })
     }
 
+    /// Whether the body calls something that is named as an assertion, and no check came of it.
+    fn may_assert_unseen(&self) -> bool {
+        let checks = || self.judged.checks.iter().map(|it| it.0);
+        let is_silent = |helper: &&Function| {
+            naming::is_assertion(&helper.name)
+                && helper.body.any(|it| matches!(it.kind, Kind::Branch(_)))
+                && !checks().any(|it| helper.span.contains(it.site.span))
+        };
+        let is_assertion =
+            |name: &str| name.to_lowercase().starts_with("assert") && naming::is_assertion(name);
+        self.callees().any(|it| is_assertion(it.1))
+            || (self.test.traces()).any(|it| it.entered.iter().any(is_silent))
+    }
+
     fn gap(&mut self) -> Option<Gap<'a>> {
         // A golden check beside a weaker one does hold a value still, so the test is a pin.
         let holds_a_value = |it| self.checks(it).next().is_some();
@@ -173,6 +188,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
             || holds_a_value(Reason::CopiedLiteral)
             || holds_a_value(Reason::Snapshot)
         {
+            return None;
+        }
+        if self.may_assert_unseen() {
             return None;
         }
         if !self.judged.misses.is_empty() {
@@ -201,7 +219,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
             return Some(Gap::StubEcho(echo.subject));
         }
         let mut formulas = self.checks(Reason::RetypedFormula);
-        if let Some((_, formula)) = formulas.find(|(check, _)| operations(check.claim) > 1) {
+        if let Some((_, formula)) = formulas.find(|(check, _)| has_arithmetic(check.claim)) {
             return Some(Gap::Formula(formula.subject));
         }
         let is_agreed = |name: Option<&str>| {
@@ -262,6 +280,14 @@ impl<'m, 'a> Mirror<'m, 'a> {
             let Form::Closure { class, .. } = first.form else {
                 return None;
             };
+            // `testGetName` claims no more than that the getter gives what was set.
+            if accessors
+                .clone()
+                .filter_map(|it| it.name())
+                .any(|it| self.intent.is_about_accessor(it))
+            {
+                return None;
+            }
             return class?
                 .name()
                 .filter(|_| accessors.all(is_derived))
@@ -340,25 +366,17 @@ fn is_marker(claim: V) -> bool {
     fold::truth(claim).is_some() || matches!(claim.form, Form::Claim(Relation::Other, []))
 }
 
-/// The steps of arithmetic in a claim. One alone is the requirement itself, as in "a quarter of the
-/// length", and joined text or paths spell a name out. Either pins it.
-fn operations(claim: V) -> usize {
-    let mut count = 0;
-    claim.any(&mut |part| {
-        count += match part.form {
-            Form::Op(Operator::Subtract | Operator::Multiply | Operator::Power, _) => 1,
-            Form::Op(
-                Operator::Add | Operator::Divide | Operator::FloorDivide | Operator::Remainder,
-                operands,
-            ) => usize::from(
-                operands.iter().any(|it| it.number().is_some())
-                    && operands.iter().all(|it| it.text().is_none()),
-            ),
-            // A sum over a list has a step for each item.
-            Form::Item(_) => 1,
-            _ => 0,
-        };
-        false
-    });
-    count
+/// Joined text and paths spell a name out, which pins it.
+fn has_arithmetic(claim: V) -> bool {
+    claim.any(&mut |part| match part.form {
+        Form::Op(Operator::Subtract | Operator::Multiply | Operator::Power, _) => true,
+        Form::Op(
+            Operator::Add | Operator::Divide | Operator::FloorDivide | Operator::Remainder,
+            operands,
+        ) => {
+            operands.iter().any(|it| it.number().is_some())
+                && operands.iter().all(|it| it.text().is_none())
+        }
+        _ => false,
+    })
 }

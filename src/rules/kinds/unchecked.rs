@@ -7,6 +7,7 @@ use crate::base::naming;
 use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::{Answer, BindMode, Expr, Function, Kind, Operator, results};
 use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Relation};
+use crate::model::checks::Assertion;
 use crate::model::functions::Callee;
 
 impl<'a> Mirror<'_, 'a> {
@@ -68,6 +69,10 @@ impl<'a> Mirror<'_, 'a> {
         asked()
             .all(|it| it.relation != Relation::Either)
             .then_some(())?;
+        // `expect(access(path)).not.to.be.rejected` asks for the file.
+        let is_of_library =
+            |it: &Assertion<'a>| it.denies(Relation::Fails) && it.subject.outside_root().is_some();
+        (!asked().any(is_of_library)).then_some(())?;
         let is_asked = asked().any(|it| it.denies(Relation::Fails) || it.denies(Relation::Err));
         // A plug-in may check what the test gives (`@mpl_image_compare`), or the runner wait for it.
         let gives = |it: &&Expr| matches!(it.kind, Kind::Name(_));
@@ -87,11 +92,13 @@ impl<'a> Mirror<'_, 'a> {
                 role: None,
                 arguments,
                 ..
-            }) if callee.is_foreign()
-                && callee.outside_root().is_some()
-                && callee.receiver().is_some()
-                && !arguments.is_empty()
-                && !callee.any(&mut |it| it.origin == Origin::Named) =>
+            }) if callee.outside_root().is_some()
+                && arguments.iter().any(|it| it.value.peeled().is_closure())
+                || callee.is_foreign()
+                    && callee.outside_root().is_some()
+                    && callee.receiver().is_some()
+                    && !arguments.is_empty()
+                    && !callee.any(&mut |it| it.origin == Origin::Named) =>
             {
                 return None;
             }
@@ -147,7 +154,11 @@ impl<'a> Mirror<'_, 'a> {
             Kind::Bind(bind) => bind.mode == BindMode::Hoist,
             _ => false,
         };
-        if function.body.any(|part| declares(part) || imports(part))
+        // A function that gives what it works out is an example, whatever its name.
+        if function
+            .return_type()
+            .is_some_and(|it| it.answer(|_| false) == Answer::Plain)
+            || function.body.any(|part| declares(part) || imports(part))
             || traces.iter().any(|trace| trace.declares_types)
         {
             return false;
