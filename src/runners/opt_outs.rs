@@ -91,7 +91,11 @@ pub(super) fn of_traces<'a>(ev: &Evaluator<'a>, traces: &[Trace<'a>]) -> Option<
         }
         let leading = trace.skips.iter().filter(|it| it.checks_before == 0);
         // `if (!process.env.STRICT) return;` above every check.
-        let by_return = || by_environment(ev, &trace.checks.first()?.unless);
+        // A return in a helper passes only that helper's checks by.
+        let by_return = || {
+            let each = trace.checks.iter().map(|it| by_environment(ev, &it.unless));
+            each.collect::<Option<Vec<_>>>()?.pop()
+        };
         { leading }
             .find_map(|skip| by_environment(ev, &skip.conditions))
             .or_else(by_return)
