@@ -3,15 +3,16 @@
 //! A failure counts only once that test has passed a *control*: the same run with no bug, twice at
 //! once where jobs run side by side. So a test that is flaky, or that needs another to run before it,
 //! catches nothing. One that only fails beside itself shares a port or a file, and from then on the
-//! runs take turns.
+//! runs take turns. So they do if a test fails while another job runs it, and passes when none does.
 
 use std::collections::BTreeSet;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, RwLock};
 use std::time::Duration;
 
 use anyhow::Result;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::baseline::Baseline;
 use super::lab::Lab;
@@ -33,12 +34,23 @@ pub enum Judgement {
     NotBuilt,
 }
 
+#[derive(Default)]
+struct Record {
+    /// Whether it has passed its control: in a runner that stays up, and in a fresh one.
+    controls: [OnceLock<bool>; 2],
+    started: AtomicUsize,
+    ended: AtomicUsize,
+    /// Each run of the test shares this, but one that has to be the only one.
+    turn: RwLock<()>,
+}
+
 pub struct Referee<'r> {
     lab: &'r Lab,
     baseline: &'r Baseline,
     names: &'r Names<'r>,
-    /// Whether each green test has passed its control. A file shares that of its first test.
-    controls: Vec<OnceLock<bool>>,
+    /// One for each green test. Where a file runs as a whole, that of its first test serves all.
+    records: Vec<Record>,
+    first_of_file: FxHashMap<&'r Path, usize>,
     takes_turns: AtomicBool,
     turn: RwLock<()>,
     flaky: Mutex<BTreeSet<usize>>,
@@ -46,11 +58,13 @@ pub struct Referee<'r> {
 
 impl<'r> Referee<'r> {
     pub fn new(lab: &'r Lab, baseline: &'r Baseline, names: &'r Names<'r>) -> Self {
+        let files = baseline.green.iter().enumerate().rev();
         Referee {
+            first_of_file: files.map(|(at, it)| (it.id.file.as_path(), at)).collect(),
             lab,
             baseline,
             names,
-            controls: baseline.green.iter().map(|_| OnceLock::new()).collect(),
+            records: baseline.green.iter().map(|_| Record::default()).collect(),
             takes_turns: AtomicBool::new(lab.jobs == 1),
             turn: RwLock::new(()),
             flaky: Mutex::default(),
@@ -64,6 +78,15 @@ impl<'r> Referee<'r> {
     /// The green tests that have failed their control.
     pub fn flaky(&self) -> BTreeSet<usize> {
         locked(&self.flaky).clone()
+    }
+
+    /// The place of a test's record.
+    fn key(&self, runners: &Runners, test: usize) -> usize {
+        let green = &self.baseline.green[test];
+        match runners[green.runner].isolation() {
+            Isolation::File => self.first_of_file[green.id.file.as_path()],
+            _ => test,
+        }
     }
 
     /// Runs the tests until one of them fails, and then passes its control.
@@ -93,6 +116,11 @@ impl<'r> Referee<'r> {
                     && (isolation != Isolation::File || files.contains(&green[*it].id.file))
             };
             let batch: Vec<_> = left.iter().copied().filter(is_next).collect();
+            let record = |test| &self.records[self.key(runners, test)];
+            let ended = batch
+                .iter()
+                .map(|&it| (it, record(it).ended.load(Ordering::SeqCst)));
+            let ended: FxHashMap<_, _> = ended.collect();
             let run = self.run_tests(runners, &batch, request)?;
             if self.lab.is_over_budget() {
                 return Ok((Obstacle::Budget.into(), None));
@@ -104,11 +132,15 @@ impl<'r> Referee<'r> {
             let passed: FxHashSet<_> = run.passed.iter().map(|it| &it.0).collect();
             left.retain(|it| *it != failed && !passed.contains(&green[*it].id));
             // It may have failed only for the order in which the tests were picked, or for a busy machine.
+            let started = record(failed).started.load(Ordering::SeqCst);
+            let had_company = !took_turns && ended.get(&failed).is_some_and(|it| started > it + 1);
             let again = Request {
+                is_exclusive: had_company,
                 is_patient: run.timed_out,
                 ..request
             };
             let is_suspect = run.timed_out
+                || had_company
                 || isolation == Isolation::Run && failed != batch[0] && !request.is_fresh;
             if is_suspect
                 && self
@@ -119,6 +151,8 @@ impl<'r> Referee<'r> {
                     )
                     .is_none()
             {
+                self.takes_turns
+                    .fetch_or(had_company && !run.timed_out, Ordering::Relaxed);
                 continue;
             }
             match judge(failed, &run) {
@@ -169,6 +203,14 @@ impl<'r> Referee<'r> {
             &self.baseline.green,
             self.baseline.green[*batch.first()?].runner,
         );
+        // The `beforeAll` of another suite fails the file, but refutes no witness whose test has passed.
+        let has_passed = |test: &usize| {
+            let id = &green[*test].id;
+            run.passed.iter().any(|it| it.0 == *id) && !run.failed.contains(id)
+        };
+        if !any && batch.iter().all(has_passed) {
+            return None;
+        }
         let is_new = |it: &&TestId| {
             run.timed_out
                 || !self
@@ -226,43 +268,58 @@ impl<'r> Referee<'r> {
         };
         let patience = if request.is_patient { 3 } else { 1 };
         let limit = Some(time * SLOWDOWN + (start * 2 + GRACE) * patience);
-        runner.run(Request {
+        // In order, so that no two runs wait for each other.
+        let keys: BTreeSet<_> = tests.iter().map(|&it| self.key(runners, it)).collect();
+        let records = || keys.iter().map(|&it| &self.records[it]);
+        let is_exclusive = request.is_exclusive;
+        let _turns = Vec::from_iter(records().map(|it| {
+            (
+                is_exclusive.then(|| it.turn.write()),
+                (!is_exclusive).then(|| it.turn.read()),
+            )
+        }));
+        records().for_each(|it| _ = it.started.fetch_add(1, Ordering::SeqCst));
+        let run = runner.run(Request {
             tests: Some(&ids),
             limit,
             ..request
-        })
+        });
+        records().for_each(|it| _ = it.ended.fetch_add(1, Ordering::SeqCst));
+        run
     }
 
     /// Whether a test passes by itself with no bug.
-    pub fn control(&self, runners: &Runners, test: usize) -> bool {
-        let green = &self.baseline.green;
-        let is_by_file = runners[green[test].runner].isolation() == Isolation::File;
-        let key = green
-            .iter()
-            .position(|it| is_by_file && it.id.file == green[test].id.file)
-            .unwrap_or(test);
+    pub fn control(&self, runners: &Runners, test: usize, is_fresh: bool) -> bool {
         // A runner that cannot start has already been reported, by the run with the bug.
         let passes = || {
-            self.run_tests(runners, &[test], Request::default())
-                .is_ok_and(|run| self.culprit(&run, &[test], true).is_none())
+            self.run_tests(
+                runners,
+                &[test],
+                Request {
+                    is_fresh,
+                    ..Request::default()
+                },
+            )
+            .is_ok_and(|run| self.culprit(&run, &[test], true).is_none())
         };
-        let is_sound = *self.controls[key].get_or_init(|| {
-            if !self.takes_turns.load(Ordering::Relaxed) {
-                let both = std::thread::scope(|scope| {
-                    let other = scope.spawn(passes);
-                    passes() & other.join().unwrap_or(false)
-                });
-                if both {
-                    return true;
+        let is_sound = *self.records[self.key(runners, test)].controls[usize::from(is_fresh)]
+            .get_or_init(|| {
+                if !self.takes_turns.load(Ordering::Relaxed) {
+                    let both = std::thread::scope(|scope| {
+                        let other = scope.spawn(passes);
+                        passes() & other.join().unwrap_or(false)
+                    });
+                    if both {
+                        return true;
+                    }
+                    let took_turns = self.takes_turns.swap(true, Ordering::Relaxed);
+                    let is_sound = passes() && passes();
+                    self.takes_turns
+                        .store(took_turns || is_sound, Ordering::Relaxed);
+                    return is_sound;
                 }
-                let took_turns = self.takes_turns.swap(true, Ordering::Relaxed);
-                let is_sound = passes() && passes();
-                self.takes_turns
-                    .store(took_turns || is_sound, Ordering::Relaxed);
-                return is_sound;
-            }
-            passes()
-        });
+                passes()
+            });
         if !is_sound && !self.lab.is_over_budget() {
             locked(&self.flaky).insert(test);
         }

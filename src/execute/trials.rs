@@ -261,7 +261,7 @@ impl<'t> Trials<'t> {
             ..Request::default()
         };
         let judge = |test, _: &Run| {
-            if self.referee.control(runners, test) {
+            if self.referee.control(runners, test, request.is_fresh) {
                 Judgement::Catches
             } else {
                 Judgement::Flaky
@@ -326,7 +326,7 @@ impl<'t> Trials<'t> {
         Ok(match tried.flatten() {
             Some((_, Some(test)))
                 if !is_built(test)
-                    && !self.referee.control(runners, test)
+                    && !self.referee.control(runners, test, true)
                     && !self.lab.is_over_budget() =>
             {
                 Obstacle::SetAside.into()

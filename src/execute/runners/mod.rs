@@ -44,6 +44,8 @@ pub struct Request<'r> {
     pub is_fresh: bool,
     /// It has run out of time once, and gets longer.
     pub is_patient: bool,
+    /// No other job may run these tests meanwhile.
+    pub is_exclusive: bool,
     /// It may end at the first failure.
     pub stops: bool,
 }

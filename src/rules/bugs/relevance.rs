@@ -50,8 +50,11 @@ impl<'m> Wording<'m> {
         let mut defined = Vec::new();
         let mut visit = |part: &'m Expr| {
             match &part.kind {
-                Kind::Call(_) if is_aside(module, part) => {
-                    wording.names.extend(module.words(part.span));
+                Kind::Call(call) if is_aside(module, part) => {
+                    let arguments = call.arguments.iter();
+                    wording
+                        .names
+                        .extend(arguments.flat_map(|it| module.words(it.value.span)));
                     return false;
                 }
                 // The name in a definition is no use of it.

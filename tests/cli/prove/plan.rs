@@ -199,13 +199,19 @@ class PriceError(Exception):
 def list_of_features(n):
     return [n * 2]
 
+def read_error_code(n):
+    return n
+
 def announce(n):
     logger.info(n)
 
 def f(n):
     announce(n)
     logger.info('starting with %s', list_of_features(n))
-    return n
+    return read_error_code(n)
 ";
-    assert_eq!(plan(&python(code), "").each("bugs", "function"), ["f"]);
+    assert_eq!(
+        plan(&python(code), "").each("bugs", "function"),
+        ["read_error_code", "f"]
+    );
 }

@@ -254,3 +254,31 @@ fn maven() {
         ],
     );
 }
+
+#[test]
+#[ignore = "needs Vitest"]
+fn another_suite_of_the_file_refutes_no_witness() {
+    let project = Project::empty();
+    project.write("package.json", r#"{"scripts": {"test": "vitest run"}}"#);
+    project.write(
+        "fee.ts",
+        "export function lateFee(days: number): number {\n  return days * 3;\n}\n",
+    );
+    project.write(
+        "fee.test.ts",
+        "\
+import { beforeAll, describe, expect, it } from 'vitest';
+import { lateFee } from './fee';
+
+it('late fee grows by the day', () => { const days = 4; expect(days * 3).toBe(12); });
+
+describe('with set-up', () => {
+  beforeAll(() => { expect(lateFee(2)).toBe(6); });
+  it('charges five days', () => { expect(lateFee(5)).toBe(15); });
+});
+",
+    );
+    let modules = std::env::var("RUNNER_MODULES").unwrap();
+    std::os::unix::fs::symlink(modules, project.root.join("node_modules")).unwrap();
+    assert_eq!(run(&project, "").each("witnesses", "outcome"), ["held"]);
+}
