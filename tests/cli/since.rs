@@ -334,3 +334,25 @@ fn a_weakened_helper_outside_the_implementation_makes_a_new_mirror() {
     project.replace("support/kit.py", "a == b", "a is not None");
     assert_eq!(project.audit("--since HEAD").code, 1);
 }
+
+/// To look into a new folder once for each file below it would take 40^12 steps here.
+#[test]
+fn a_deep_new_folder_is_found_missing_at_the_base() {
+    let project = Project::new();
+    let test = "import org.junit.jupiter.api.*;\nclass CalcTest {\n\
+        @Test void adds() { Assertions.assertEquals(5, Calc.add(2, 3)); }\n}\n";
+    project.write("pom.xml", "<project/>");
+    let code = "class Calc { static int add(int a, int b) { return a + b; } }";
+    project.write("old/src/main/java/Calc.java", code);
+    project.write("old/src/test/java/CalcTest.java", test);
+    project.git("init");
+    project.commit();
+    for number in 0..40 {
+        let path = format!("new/src/main/java/a/b/c/d/e/f/g/h/C{number}.java");
+        project.write(&path, format!("class C{number} {{}}"));
+    }
+    project.replace("old/src/test/java/CalcTest.java", "Equals(5,", "NotNull(");
+    project
+        .audit("--since HEAD")
+        .assert_new(&["CalcTest::adds"]);
+}

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::{fs, io};
 
 use bstr::ByteSlice;
@@ -24,25 +23,44 @@ pub enum Stored {
 pub type Overlay = BTreeMap<PathBuf, Stored>;
 
 pub struct Snapshot {
-    overlay: Overlay,
+    overlay: FxHashMap<OsString, Stored>,
+    /// Those with an overlaid file at any depth.
+    folders: FxHashMap<OsString, Folder>,
     /// The overlaid paths that are links on the disk.
     masks: FxHashSet<PathBuf>,
     blobs: Arc<Blobs>,
     real_paths: Mutex<FxHashMap<OsString, PathBuf>>,
 }
 
+#[derive(Default)]
+struct Folder {
+    /// The entries that are overlaid, or lead to one that is.
+    overlaid: FxHashSet<OsString>,
+    /// Git has no empty folders, so it exists only if something in it does.
+    exists: OnceLock<bool>,
+}
+
 impl Snapshot {
     pub fn new(overlay: Overlay, blobs: Arc<Blobs>) -> Self {
-        Snapshot {
-            masks: overlay
-                .keys()
-                .filter(|it| it.is_symlink())
-                .cloned()
-                .collect(),
-            overlay,
+        let mut snapshot = Snapshot {
+            overlay: FxHashMap::default(),
+            folders: FxHashMap::default(),
+            masks: FxHashSet::default(),
             blobs,
             real_paths: Mutex::default(),
+        };
+        for (path, stored) in overlay {
+            let path = normalise(&path);
+            for (entry, folder) in path.ancestors().zip(path.ancestors().skip(1)) {
+                let folder = snapshot.folders.entry(folder.into()).or_default();
+                if !folder.overlaid.insert(entry.into()) {
+                    break;
+                }
+            }
+            (snapshot.masks).extend(path.is_symlink().then(|| path.clone()));
+            snapshot.overlay.insert(path.into(), stored);
         }
+        snapshot
     }
 
     fn follow(&self, path: &Path, links_left: &mut u32) -> PathBuf {
@@ -76,25 +94,38 @@ impl Snapshot {
     fn stored(&self, real: &Path) -> Option<&Stored> {
         let is_masked =
             || !self.masks.is_empty() && real.ancestors().any(|it| self.masks.contains(it));
-        (self.overlay.get(real)).or_else(|| is_masked().then_some(&Stored::Nothing))
+        (self.overlay.get(real.as_os_str())).or_else(|| is_masked().then_some(&Stored::Nothing))
     }
 
-    /// The overlaid files at any depth in a folder, relative to it.
-    fn overlaid_in<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let after_folder = (Bound::Excluded(folder), Bound::Unbounded);
-        let later = self.overlay.range::<Path, _>(after_folder);
-        later.map_while(move |(path, _)| path.strip_prefix(folder).ok())
+    /// What the disk or the overlay has in a folder, sorted.
+    fn entries(&self, real: &Path) -> Vec<PathBuf> {
+        let mut entries = Disk.list(real);
+        if let Some(folder) = self.folders.get(real.as_os_str()) {
+            entries.extend(folder.overlaid.iter().map(PathBuf::from));
+            entries.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+            entries.dedup();
+        }
+        entries
     }
 
-    /// What the disk or the overlay has in a folder, with repeats.
-    fn entries<'a>(&'a self, folder: &'a Path) -> impl Iterator<Item = PathBuf> {
-        let overlaid = self.overlaid_in(folder);
-        let overlaid = overlaid.filter_map(|inner| Some(folder.join(inner.iter().next()?)));
-        Disk.list(folder).into_iter().chain(overlaid)
+    /// Of one of [`Self::entries`].
+    fn exists(&self, entry: &Path) -> bool {
+        let is_on_disk =
+            !self.folders.contains_key(entry.as_os_str()) && self.stored(entry).is_none();
+        is_on_disk || self.link(entry).is_some() || self.has_file(entry) || self.has_folder(entry)
     }
 
-    fn exists(&self, path: &Path) -> bool {
-        self.link(path).is_some() || self.is_file(path) || self.is_dir(path)
+    fn has_file(&self, real: &Path) -> bool {
+        let stored = self.stored(real);
+        stored.map_or_else(|| Disk.is_file(real), |it| matches!(it, Stored::File(_)))
+    }
+
+    fn has_folder(&self, real: &Path) -> bool {
+        let holds_any = || self.entries(real).iter().any(|it| self.exists(it));
+        match self.folders.get(real.as_os_str()) {
+            Some(folder) => *folder.exists.get_or_init(holds_any),
+            None => self.stored(real).is_none() && Disk.is_dir(real),
+        }
     }
 }
 
@@ -120,36 +151,23 @@ impl Files for Snapshot {
         if self.overlay.is_empty() {
             return Disk.is_file(path);
         }
-        let real = self.real(path);
-        let stored = self.stored(&real);
-        stored.map_or_else(|| Disk.is_file(&real), |it| matches!(it, Stored::File(_)))
+        self.has_file(&self.real(path))
     }
 
     fn is_dir(&self, path: &Path) -> bool {
         if self.overlay.is_empty() {
             return Disk.is_dir(path);
         }
-        let real = self.real(path);
-        match self.overlaid_in(&real).next() {
-            Some(_) => self.entries(&real).any(|entry| self.exists(&entry)),
-            None => self.stored(&real).is_none() && Disk.is_dir(&real),
-        }
+        self.has_folder(&self.real(path))
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         if self.overlay.is_empty() {
             return Disk.list(folder);
         }
-        let real = self.real(folder);
-        let mut entries: Vec<_> = self.entries(&real).collect();
-        entries.sort();
-        entries.dedup();
-        let is_on_disk =
-            |it: &Path| self.overlaid_in(it).next().is_none() && self.stored(it).is_none();
-        let names = (entries
-            .iter()
-            .filter(|it| is_on_disk(it) || self.exists(it)))
-        .filter_map(|it| it.file_name());
+        let entries = self.entries(&self.real(folder));
+        let present = entries.iter().filter(|it| self.exists(it));
+        let names = present.filter_map(|it| it.file_name());
         names.map(|name| folder.join(name)).collect()
     }
 }
