@@ -127,7 +127,8 @@ impl Parsed {
                 continue;
             };
             let alone = format!("{}\n{}", &text[head.start..end], recovery.sequel);
-            if parse(grammar.language(), &alone)?.root_node().has_error()
+            if !self.is_whole(head.clone(), end)
+                && parse(grammar.language(), &alone)?.root_node().has_error()
                 && !self.ends_in_quotation(head.start..end)
             {
                 let filling = [stub.open, &" ".repeat(room), stub.close].concat();
@@ -139,6 +140,13 @@ impl Parsed {
             }
         }
         (!cut.is_empty()).then_some((text, cut))
+    }
+
+    /// Whether a definition parses where it stands, as the attribute of a field does only there.
+    fn is_whole(&self, head: Range<usize>, end: usize) -> bool {
+        let node = |end| (self.tree.root_node()).descendant_for_byte_range(head.start, end);
+        node(head.end).is_some_and(|own| own.start_byte() == head.start && own.end_byte() < end)
+            && node(end).is_some_and(|around| !around.has_error())
     }
 
     /// A well-formed string or macro input may hold anything, at any indentation.

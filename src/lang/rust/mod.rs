@@ -117,14 +117,30 @@ impl Language for Rust {
     }
 
     /// `str!` and `try!` become `st_!` and `tr_!`, which is how the queries know them.
-    fn mend(&self, text: &str, _errors: &[Span]) -> Option<String> {
-        static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-            [r"\bst(r)!|\btr(y)!", r"\b(safe) (?:fn|static) "]
+    fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
+        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+            [
+                r"\bst(r)!|\btr(y)!",
+                r"\b(safe) (?:fn|static) ",
+                // The grammar allows a parameter one attribute: `#[future] #[from(pool)] db: Db`.
+                r"^(#\[[^\[\]\n]*\])\s*(?:#\[[^\[\]\n]*\]\s*)*?(?:#\[[^\[\]\n]*\]\s*(?:mut )?\w+\s*:[^:]|\([^()\n]*\)\s*:)",
+            ]
                 .map(|pattern| Regex::new(pattern).expect("is valid"))
         });
-        let [reserved_macro, safe_item] = &*PATTERNS;
+        let [reserved_macro, safe_item, extra_attribute] = &*PATTERNS;
         let renamed = overwrite(text, reserved_macro, "_");
-        Some(overwrite(&renamed, safe_item, " ").into_owned())
+        let mut mended = overwrite(&renamed, safe_item, " ").into_owned();
+        for error in errors {
+            let (start, end) = (error.start as usize, error.end as usize);
+            let is_extra = (text
+                .get(start..)
+                .and_then(|it| extra_attribute.captures(it)))
+            .is_some_and(|it| it[1].len() == end - start);
+            if is_extra {
+                mended.replace_range(start..end, &" ".repeat(end - start));
+            }
+        }
+        Some(mended)
     }
 
     fn expand(&self, rules: &str, input: &str) -> Option<String> {
