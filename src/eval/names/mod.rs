@@ -56,9 +56,16 @@ impl<'a> Evaluator<'a> {
 
     /// A name that no scope declares: one that the test has made global, or an outside one.
     pub(in crate::eval) fn global_name(&mut self, name: &'a str, site: Site<'a>) -> V<'a> {
+        // A set-up file that wraps `it` still leaves it declaring tests.
+        let declares = || {
+            matches!(
+                self.vocabulary.role(Position::Function, name),
+                Some(Role::Runner(RunnerRole::Test | RunnerRole::Suite))
+            )
+        };
         match self.store.get(Key::Attribute(GLOBALS, name)) {
-            Some(value) => self.changed(self.current(value)),
-            None => self.external(name, site),
+            Some(value) if !declares() => self.changed(self.current(value)),
+            _ => self.external(name, site),
         }
     }
 
