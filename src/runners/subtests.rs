@@ -57,6 +57,7 @@ pub(super) fn run_subtest<'a>(
     let (checks_before, tick_before) = (ev.trace.checks.len(), ev.tick);
     let inner = Trace {
         calls: ev.trace.calls.clone(),
+        reach: ev.trace.reach.as_set_up(ev.trace.calls.len()),
         skipped,
         ..Trace::default()
     };

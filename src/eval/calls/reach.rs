@@ -46,6 +46,14 @@ pub struct Reach {
 }
 
 impl Reach {
+    /// What a test has met so far is set-up to the subtest that it starts.
+    pub fn as_set_up(self, calls: usize) -> Self {
+        Reach {
+            in_body: false,
+            around_body: self.in_body.then_some(calls).or(self.around_body),
+        }
+    }
+
     /// Whether the project can have had a hand in a value.
     pub fn may_touch(self, value: V) -> bool {
         let is_exposed =
