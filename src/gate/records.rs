@@ -65,7 +65,7 @@ fn baselines(comparison: &Comparison) -> Vec<ChangeFinding> {
         let place = quoted.and_then(|name| source.find_line(|line| line.contains(&name)));
         let place = place.unwrap_or_else(|| source.first_line());
         let message = format!(
-            "it now accepts what the old one would have raised: {}",
+            "it now accepts mirrors that the old one did not: {}",
             listed(&names)
         );
         let finding = ChangeFinding::new(Change::GateChanged, "baseline", &place, &message);

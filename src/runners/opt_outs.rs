@@ -18,7 +18,7 @@ use crate::lang::ir::{Bind, Class, Expr, Kind, Module, Namespace, Operator, Spac
 use crate::lang::vocabulary::{ChangeRole, LibraryRole, Position, Role, RunnerRole, Vocabulary};
 use crate::lang::{Candidate, OptOut};
 
-pub(super) const SKIPPED: &str = "it is skipped or expected to fail";
+pub(super) const SKIPPED: &str = "it is skipped, a benchmark or expected to fail";
 const ENVIRONMENT: &str = "whether it runs depends on an environment variable";
 const CONSTANT: &str = "the condition of its skip is constant";
 

@@ -232,7 +232,7 @@ fn a_baseline_may_be_adopted_and_pruned_but_not_added_to() {
     project.append(TESTS, &mirror("test_new", 20));
     project.run("baseline write accepted.jsonl");
     let message =
-        "it now accepts what the old one would have raised: `test_new` (tests/test_price.py)";
+        "it now accepts mirrors that the old one did not: `test_new` (tests/test_price.py)";
     assert_eq!(findings(), [message]);
     project.commit();
     project.replace(TESTS, "(20, 50) is not None", "(20, 50) == 10");

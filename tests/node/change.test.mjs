@@ -46,7 +46,7 @@ const CHANGE = changeReport(
     "tests/old/test_old.py": `${weak(3)}# edited\n`,
     "tests/unit/test_a.py": HONEST.replace("== 40", ">= 40"),
     "tests/unit/test_long.py": longCheck("41"),
-    "tests/unit/test_set_up.py": `${setUp}    if os.environ.get("SLOW") and discount(2, 2):\n${checks("        ")}`,
+    "tests/unit/test_set_up.py": `${setUp}    if discount(2, 2) > 1 and discount(4, 2) > 3:\n${checks("        ")}`,
     "tests/unit/test_gone.py": IMPORT,
     "tests/unit/test_smoke.py": smoke,
     "tests/unit/deep/test_new.py": `${IMPORT}def test_fresh():\n    assert net(70) == 70 * 0.9\n`,
@@ -159,7 +159,7 @@ test("checks that moved under one condition are one row, which starts with that"
   const page = await open(CHANGES);
   const card = await expand(page, "test_set_up");
   assert.equal(await matches(page).filter({ hasText: "test_set_up" }).count(), 1);
-  const condition = 'if os.environ.get("SLOW") and discount(2, 2)';
+  const condition = 'if discount(2, 2) > 1 and discount(4, 2) > 3';
   assert.deepEqual(await card.locator(".side pre").allInnerTexts(), [
     "always ran: assert discount(10, 50) == 5",
     `only ${condition}`,

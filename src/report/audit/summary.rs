@@ -253,7 +253,7 @@ fn implementation(outcome: &Outcome) -> String {
 
 fn tests(outcome: &Outcome, counts: &Counts) -> String {
     let files = match outcome.rule {
-        Rule::Since { .. } => counted(counts.files, "changed file"),
+        Rule::Since { .. } => format!("{} that the change reaches", counted(counts.files, "file")),
         _ => counted(counts.files, "file"),
     };
     let scored = format!("{} scored in {files}", counts.tests);

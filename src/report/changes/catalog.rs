@@ -135,7 +135,7 @@ pub fn entry(change: Change) -> Entry {
             why: "The change loosens a configuration, adds to a baseline, unlocks a card, or keeps \
                   CI from failing with the tests, so it is judged more mildly than the work before \
                   it. First adoption, tightening and pruning are quiet.",
-            fix: "Restore the setting and mend what it raises, or loosen it in a change of its own.",
+            fix: "Restore the setting and mend what it raises, or accept the finding if it is meant.",
             example: Example {
                 implementation: "",
                 before: "- max-ratio = 10\n+ max-ratio = 40",
