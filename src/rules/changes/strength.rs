@@ -96,6 +96,8 @@ fn demands(old: &Statement, new: &Statement) -> Step {
             loosened("the check now accepts other answers too")
         }
         (one, other) if one == other && old.negated == new.negated => same_relation(old, new),
+        // `toHaveBeenCalledWith(1)` became `not.toHaveBeenCalled()`.
+        (Called, Called) => Step::Changed,
         (Equal, Type) | (Type, Equal) if same_value && old.negated == new.negated => Step::Kept,
         (Equal, Truthy) if old.expected.is_empty() && old.negated != new.negated => Step::Kept,
         (Fails, _) if !old.negated && new.worth > Worth::Vacuous => Step::Changed,
