@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Advice, Row, parameter_names, quoted, role};
 use crate::eval::value::{Argument, Form, Site, V, address};
 use crate::eval::{Reader, Trace};
-use crate::lang::ir::{Expr, Kind};
+use crate::lang::ir::{Expr, Function, Kind};
 use crate::lang::vocabulary::{DoubleRole, Position, Relation, Role};
 use crate::model::checks::{Assertion, Checks, Run, Source};
 
@@ -50,6 +50,13 @@ impl Spies {
             }
         }
         let (_, first) = silent.first()?;
+        // A double that raises if it is reached, or one that is watched whole, has no wrong door.
+        let is_whole = |it: &(_, &Assertion)| {
+            matches!(it.1.subject.peeled().form, Form::Mock(mock) if mock.parent.is_none() && mock.installed_on.is_none())
+                && reader.semantics.is_statically_typed
+        };
+        (!rows.iter().any(|it| it.run.trace.arranged_failure) && !silent.iter().all(is_whole))
+            .then_some(())?;
         let called = self.called.get_or_insert_with(|| called(reader, file));
         for (trace, assertion) in &silent {
             let targets = targets(reader, checks, trace, assertion.subject.peeled());
@@ -92,7 +99,8 @@ fn called<'a>(reader: &mut Reader<'a>, file: &[Checks<'a>]) -> FxHashSet<Target>
             .filter(|it| it.dead.is_none() && !is_about_absence(run, it))
             .collect();
         if !others.is_empty() {
-            called.extend(stubbed(reader, checks).map(|it| Target::Named(it.to_owned(), false)));
+            let names = run.trace.entered.iter().flat_map(|it| stubbed(reader, it));
+            called.extend(names.map(|it| Target::Named(it.to_owned(), false)));
         }
         reader.begin_reading();
         let mut seen = FxHashSet::default();
@@ -119,9 +127,9 @@ fn called<'a>(reader: &mut Reader<'a>, file: &[Checks<'a>]) -> FxHashSet<Target>
 }
 
 /// A test that gives a spy an answer and checks the outcome shows it called.
-fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
+fn stubbed<'a>(reader: &Reader, function: &'a Function) -> impl Iterator<Item = &'a str> + use<'a> {
     let mut names = Vec::new();
-    for_each_part(checks, |part| {
+    for_each_part(Some(function), |part| {
         if let Kind::Member(member) = &part.kind
             && let Some(Role::Double(DoubleRole::Returns | DoubleRole::Raises)) =
                 reader.vocabulary.role(Position::Double, &member.1)
@@ -151,8 +159,8 @@ fn stubbed<'a>(reader: &Reader, checks: &Checks<'a>) -> impl Iterator<Item = &'a
     names.into_iter()
 }
 
-fn for_each_part<'a>(checks: &Checks<'a>, mut visit: impl FnMut(&'a Expr)) {
-    if let Some(function) = checks.function {
+fn for_each_part<'a>(function: Option<&'a Function>, mut visit: impl FnMut(&'a Expr)) {
+    if let Some(function) = function {
         function.body.walk(&mut |part| {
             visit(part);
             true
@@ -215,7 +223,7 @@ fn names<'a>(checks: &Checks<'a>, spy: V<'a>) -> Vec<&'a str> {
         return Vec::new();
     };
     let mut names = vec![own];
-    for_each_part(checks, |part| {
+    for_each_part(checks.function, |part| {
         let name = name_given(part, |it| it.last_name() == Some(own));
         // In `setattr(gateway, "send", spy)` the member says more than the variable.
         match (name, part.as_decorator().1) {

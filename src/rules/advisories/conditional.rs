@@ -17,7 +17,9 @@ pub(super) fn advise<'a>(
             // `loop { if let Ok(x) = poll() { assert(x); break } }` ends in no other way.
             let is_endless = |it: &Guard| {
                 it.kind == GuardKind::Loop
-                    && (it.condition.is_scalar() || is_counting_up(it.condition))
+                    && (it.condition.is_scalar()
+                        || is_counting_up(it.condition)
+                        || is_split(it.condition))
             };
             it.check.guards.is_empty() && !row.sets_scene(test, it)
                 || it.check.guards.iter().any(is_endless)
@@ -71,4 +73,18 @@ pub(super) fn advise<'a>(
 /// `while read < 1000`, which goes on until its body has done its work.
 fn is_counting_up(condition: V) -> bool {
     matches!(condition.form, Form::Claim(Relation::Less, [_, limit]) if limit.number().is_some())
+}
+
+/// Splitting at a separator gives at least one piece.
+fn is_split(items: V) -> bool {
+    matches!(
+        items.peeled().form,
+        Form::Call {
+            arguments: [_, ..],
+            role: Some(_),
+            ..
+        }
+    ) && items
+        .name()
+        .is_some_and(|it| it.eq_ignore_ascii_case("split"))
 }

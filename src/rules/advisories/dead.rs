@@ -93,7 +93,10 @@ fn fault(checks: &Checks, assertion: &Assertion, judgement: Judgement) -> Option
             Some("this check cannot fail".to_owned())
         }
         (_, Reason::SelfComparison)
-            if is_own && !assertion.is_spelt_two_ways(test) && !is_about_equality() =>
+            if is_own
+                && assertion.relation != Relation::Identical
+                && !assertion.is_spelt_two_ways(test)
+                && !is_about_equality() =>
         {
             let function = quoted(weakness.subject, "the same function");
             Some(format!("both sides call {function} with the same inputs"))

@@ -29,7 +29,8 @@ pub(super) fn originals(tests: &[Traced], checks: &[Checks]) -> FxHashMap<usize,
             let original = *first
                 .entry(spelling(&tests[index].test, function))
                 .or_insert(index);
-            originals.extend((original != index).then_some((index, original)));
+            let is_repeat = original != index && !is_named_in_text(&tests[index].test, function);
+            originals.extend(is_repeat.then_some((index, original)));
         }
     }
     originals
@@ -41,6 +42,12 @@ pub(super) fn advice<'a>(test: &Test<'a>, original: &Test<'a>) -> Advice<'a> {
         related: Some(original.site),
         ..Advice::at(test.site, format!("this repeats the test on line {line}"))
     }
+}
+
+/// Set-up may choose by the name of the test that is running.
+fn is_named_in_text(test: &Test, function: &Function) -> bool {
+    let quoted = format!("\"{}\"", function.name);
+    !function.name.is_empty() && test.site.module.source.text.contains(&quoted)
 }
 
 /// What gives a test its set-up and the variables that it sees.

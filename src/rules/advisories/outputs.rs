@@ -123,6 +123,7 @@ pub(super) fn is_met_by_a_crash<'a>(
         };
         it.denies(Relation::Contains)
             && it.subject.any(runs_program)
+            && !matches!(it.subject.peeled().form, Form::Call { callee, .. } if callee.is_closure() && !callee.is_own())
             && it
                 .value()
                 .and_then(|it| it.text())

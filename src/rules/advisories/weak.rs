@@ -117,17 +117,19 @@ fn weakness<'a>(
             (value > 0.0 && assertion.tolerance.width(value).0 > value)
                 .then_some("the tolerance is larger than the expected value, so even zero passes")
         }
-        (Relation::Fails, false) => takes_any_failure(reader, checks, run, assertion)
+        (Relation::Fails, false) => takes_any_failure(reader, run, assertion)
             .then_some("any failure passes this, even one with quite another cause"),
         (Relation::Called | Relation::CallCount, false) => {
-            misses_arguments(reader, trace, assertion)
+            // Beside `not.toThrow()`, it only shows that the failing path was taken.
+            let survives = run.assertions.iter().any(|it| it.denies(Relation::Fails));
+            (!survives && misses_arguments(reader, trace, assertion))
                 .then_some("any arguments pass this, though the code works them out")
         }
         _ => None,
     }
 }
 
-fn takes_any_failure(reader: &Reader, checks: &Checks, run: &Run, assertion: &Assertion) -> bool {
+fn takes_any_failure(reader: &Reader, run: &Run, assertion: &Assertion) -> bool {
     let (check, site) = (assertion.check, assertion.check.site.span);
     let word = |name: &str| reader.vocabulary.word(Position::Change, name);
     let any_failure = |name: &str| word(name).filter(|it| it.role == ChangeRole::AnyFailure);
@@ -150,7 +152,7 @@ fn takes_any_failure(reader: &Reader, checks: &Checks, run: &Run, assertion: &As
         && !any_failure(check.spelling.name).is_some_and(|it| it.negated)
         && !check.fails_if_reached
         && !run.assertions.iter().any(says_more)
-        && !checks.function.is_some_and(|it| it.body.any(is_try))
+        && !run.trace.entered.iter().any(|it| it.body.any(is_try))
 }
 
 /// Whether a spy is only said to be called, by the one call of the test, with what that computes.

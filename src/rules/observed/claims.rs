@@ -5,8 +5,8 @@ use super::titles::Title;
 use super::{Bug, Unobserved, called};
 use crate::base::ids::Advisory;
 use crate::base::naming;
-use crate::eval::Reader;
 use crate::eval::value::{Form, Site, V};
+use crate::eval::{GuardKind, Reader};
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Run};
 use crate::model::functions::{Callee, Flow, FlowMemo, Options, Part, PartKind};
@@ -91,7 +91,9 @@ fn unchecked<'a>(
             !(it.demands(Relation::Fails)
                 || it.demands(Relation::Err)
                 || it.check.deferred
-                || it.check.is_in_callback())
+                || it.check.is_in_callback()
+                // A pattern may bind any part of the result for the checks of its arm.
+                || (it.check.guards.iter()).any(|it| matches!(it.kind, GuardKind::Arm { .. })))
         };
         (!run.trace.incomplete && !assertions.is_empty() && assertions.iter().all(is_plain))
             .then_some(())?;
@@ -135,11 +137,15 @@ fn of_run<'a>(
     let fields = names_in_checks(run);
     let mut checked = fields.clone();
     for expected in run.assertions.iter().flat_map(|it| it.expected) {
-        let items = match expected.peeled().form {
-            Form::List(items) => items,
-            _ => std::slice::from_ref(expected),
-        };
-        checked.extend(items.iter().filter_map(|it| it.text().or(it.name())));
+        match expected.peeled().form {
+            Form::List(items) => {
+                checked.extend(items.iter().filter_map(|it| it.text().or(it.name())))
+            }
+            Form::Record { entries, .. } => {
+                checked.extend(entries.iter().filter_map(|it| it.1.text()))
+            }
+            _ => checked.extend(expected.text().or(expected.name())),
+        }
     }
     let is_checked = |name: &str| checked.iter().any(|it| Title::new(it, "").mentions(name));
     let call = *calls.iter().rfind(|it| sight.handles(it))?;
@@ -151,7 +157,13 @@ fn of_run<'a>(
     // A check of anything else, such as a file, may see the same thing in another way.
     let sees_only_result = sight.sees_only(&all);
     let receiver = flow.receiver();
-    let is_effect = |it: &&Part| matches!(it.kind, PartKind::State(_) | PartKind::Command);
+    // `connection.close()` is not what "deletes the row" means.
+    let is_effect = |it: &&Part| match it.kind {
+        PartKind::Command => it
+            .name
+            .is_some_and(|it| is_command(it) && !it.starts_with('_')),
+        kind => matches!(kind, PartKind::State(_)),
+    };
     let Callee {
         function: own,
         frame,
@@ -163,11 +175,17 @@ fn of_run<'a>(
             PartKind::Command => {
                 !title.has_any(MISHAPS)
                     && frame.site(own.span).contains(it.site)
-                    && it.name.is_some_and(|it| naming::words(it).count() > 1)
+                    && it.name.is_some_and(|it| {
+                        naming::words(it).count() > 1
+                            && naming::words(it).all(|it| title.has_any(&it))
+                    })
             }
             // A whole result that is compared may be the very argument that was changed.
             PartKind::State(parameter) => {
-                !title.has_any(MISHAPS) && (Some(parameter) == receiver || !sees_only_result)
+                !title.has_any(MISHAPS)
+                    && (Some(parameter) == receiver || !sees_only_result)
+                    // A title speaks of what callers can see, and not of a private cache.
+                    && it.name.is_some_and(|it| !it.starts_with(['_', '#']))
             }
             // "names the valid values" does not mean `is_valid`.
             PartKind::Field(name) => {
@@ -222,7 +240,13 @@ fn of_run<'a>(
 /// Whether a function is called for what it does, and the title has its verb.
 fn is_ordered(title: &Title, function: &str) -> bool {
     let verb = naming::words(function).next().unwrap_or_default();
-    title.has_any(&verb) && Title::new(&verb, "").has_any(COMMANDS)
+    title.has_any(&verb) && is_command(function)
+}
+
+fn is_command(function: &str) -> bool {
+    naming::words(function)
+        .next()
+        .is_some_and(|verb| Title::new(&verb, "").has_any(COMMANDS))
 }
 
 /// A parameter that the call is given, and on which nothing depends that a check sees.
