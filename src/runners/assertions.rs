@@ -67,6 +67,8 @@ pub(super) fn assert<'a>(
         (Matches, [_]) if !ev.semantics.is_statically_typed => relation = Truthy,
         (Matches, _) => return matchers::assert_matcher(ev, negated, operands, site),
         (Snapshot, _) if named(arguments, "inline").is_some() => relation = Other,
+        // `renderer.assert_(title="Menu")` is another library's method of that name.
+        (Truthy, []) if named_values(arguments).all(|it| it.is_own()) => relation = Other,
         (Equal, [_]) if named_values(arguments).next().is_none() => relation = Truthy,
         _ => {}
     }

@@ -149,9 +149,11 @@ impl<'a> Evaluator<'a> {
             {
                 self.own(Form::Claim(relation, self.slice(operands)), site)
             }
-            (Relation::Type, [subject, ..])
+            (Relation::Type, [subject, classes @ ..])
                 if self.is_own_now(subject)
-                    && !matches!(subject.form, Form::Class { .. } | Form::Instance(_)) =>
+                    && !matches!(subject.form, Form::Class { .. } | Form::Instance(_))
+                    && (matches!(subject.peeled().form, Form::Record { class: Some(_), .. })
+                        || !classes.iter().any(|it| may_decide_membership(it))) =>
             {
                 self.own(Form::Claim(relation, self.slice(operands)), site)
             }
@@ -241,4 +243,9 @@ fn difference<'a>(value: V<'a>) -> Option<(V<'a>, V<'a>)> {
         Form::Op(Operator::Subtract, [left, right]) => Some((left, right)),
         _ => None,
     }
+}
+
+/// A class of the project with a base, such as `Protocol`, may say in its own way what is one.
+fn may_decide_membership(class: V) -> bool {
+    matches!(class.form, Form::Class { class: own, .. } if !class.is_own() && !own.bases.is_empty())
 }

@@ -52,6 +52,9 @@ pub fn qualified<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         return lowerer.first(node).kind;
     };
     let (package, name) = (lowerer.text(owner), lowerer.text(last));
+    if let ("Boolean", "TRUE" | "FALSE") = (package, name) {
+        return Kind::Bool(name == "TRUE");
+    }
     let is_package = |each: char| each.is_lowercase() || matches!(each, '0'..='9' | '.' | '_');
     let is_type = name.starts_with(char::is_uppercase)
         && (name.contains(char::is_lowercase) || package.contains('.'))

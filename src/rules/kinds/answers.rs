@@ -5,7 +5,7 @@ use super::witness::{Gap, Quality};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::Operator;
+use crate::lang::ir::{Expr, Kind, Operator, Type, results};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
@@ -15,6 +15,8 @@ use crate::model::checks::Assertion;
 pub struct Asked<'a> {
     value: V<'a>,
     quality: Quality,
+    /// The check itself shows that the value is text: `!= ""`.
+    is_text: bool,
 }
 
 /// What it shows that there is an answer at all.
@@ -51,8 +53,8 @@ impl<'a> Mirror<'_, 'a> {
         let answers: Vec<_> = answers.collect();
         let admits_all =
             |it: &&(Asked, V)| matches!(it.0.quality, Quality::Verdict | Quality::Optional);
-        let &(Asked { value, quality }, call) =
-            answers.iter().find(admits_all).or(answers.last())?;
+        let &(asked, call) = answers.iter().find(admits_all).or(answers.last())?;
+        let Asked { value, quality, .. } = asked;
         let Form::Call { callee, .. } = call.form else {
             return None;
         };
@@ -76,15 +78,18 @@ impl<'a> Mirror<'_, 'a> {
                 && value
                     .name()
                     .is_some_and(|it| self.intent.mentions(it.trim_end_matches('e')) > 0);
+        // `TestCreateTracesProcessor` only repeats the function's name.
+        let own_name = call.name().filter(|it| naming::words(it).count() > 1);
+        let beyond_name = intent.without(own_name.into_iter());
         let meant_more = match self.worth(value, quality, call) {
+            Worth::Nothing
+                if quality == Quality::Type && beyond_name.is_about_a_returned_type() =>
+            {
+                false
+            }
             Worth::Enough => false,
             Worth::Something => {
-                // `TestCreateTracesProcessor` only repeats the function's name.
-                let intent = intent.without(
-                    call.name()
-                        .filter(|it| naming::words(it).count() > 1)
-                        .into_iter(),
-                );
+                let intent = beyond_name;
                 let survives = intent.is_about_survival() && self.may_refuse(callee) == Some(true);
                 // Something that was not there before, and is now, has been set or handed on.
                 let arrives = !std::ptr::eq(value.peeled(), call)
@@ -101,7 +106,7 @@ impl<'a> Mirror<'_, 'a> {
                 !intent.is_about_presence()
                     && !intent.says_what_does_not_happen()
                     && (intent.promises_an_outcome()
-                        || self.is_about(call) && has_input(call) && !intent.is_degenerate())
+                        || self.words_its_input(asked, call) && !intent.is_degenerate())
             }
         };
         // Another check may insist on what this one leaves open.
@@ -137,6 +142,13 @@ impl<'a> Mirror<'_, 'a> {
             Quality::Type | Quality::Class if self.asks_for_a_choice_of_type() => Worth::Enough,
             Quality::NotEmpty if self.intent.is_about_finding() => Worth::Enough,
             Quality::Class => Worth::Nothing,
+            Quality::Present if !is_field && self.may_give_nothing(call) => Worth::Enough,
+            // What must hold of every item is an invariant, and no stand-in for a value.
+            _ if value.any(&mut |it| matches!(it.form, Form::Item(_)))
+                && !self.intent.promises_an_outcome() =>
+            {
+                Worth::Enough
+            }
             Quality::NotEmpty if call.name().is_some_and(naming::is_question) => Worth::Enough,
             _ if !is_read => Worth::Something,
             Quality::NotEmpty if is_field && self.intent.is_about_arrival() => Worth::Something,
@@ -165,10 +177,44 @@ impl<'a> Mirror<'_, 'a> {
         }
     }
 
-    /// Whether the title names a call's function, or the test makes no other call that acts.
-    fn is_about(&self, call: V<'a>) -> bool {
+    /// Whether the test is about a call that makes a text of what it is given. With no more in the
+    /// title, only that is sure to have a value worth expecting: a list or a handle may only have
+    /// to be there.
+    fn words_its_input(&mut self, asked: Asked<'a>, call: V<'a>) -> bool {
         let name = call.name().unwrap_or_default();
-        self.intent.mentions(name) > 0 || self.callees().all(|it| !it.0 || it.1 == name)
+        let is_text = asked.is_text
+            || self
+                .reader
+                .declared_type(asked.value)
+                .is_some_and(Type::is_text);
+        is_text
+            && (has_input(call) && asked.quality != Quality::Type
+                || matches!(
+                    call.form,
+                    Form::Call {
+                        arguments: [_, ..],
+                        ..
+                    }
+                ))
+            && (self.intent.mentions(name) > 0 || self.callees().all(|it| !it.0 || it.1 == name))
+    }
+
+    /// Whether a call with arguments has a path that gives null, so that giving anything is a decision.
+    fn may_give_nothing(&mut self, call: V<'a>) -> bool {
+        let Form::Call {
+            callee,
+            arguments: [_, ..],
+            ..
+        } = call.form
+        else {
+            return false;
+        };
+        let is_null = |it: &Expr| matches!(it.kind, Kind::Null);
+        let is_nothing = |it: &&Expr| match &it.kind {
+            Kind::List(parts) => !parts.is_empty() && parts.iter().all(is_null),
+            _ => is_null(it),
+        };
+        (self.reader.code_of(callee)).is_some_and(|it| results(it.0).iter().any(is_nothing))
     }
 
     fn asks_for_a_type(&self) -> bool {
@@ -216,7 +262,10 @@ impl<'a> Mirror<'_, 'a> {
                     return self.calls().filter(fills_it).last();
                 }
                 let is_in_body = self.calls().any(|call| std::ptr::eq(call, value));
-                (is_in_body && !super::makes_an_object(callee)).then_some(value)
+                // What a recorder holds after the project has had it is not its maker's answer.
+                let is_filled = value.name().is_some_and(naming::is_factory)
+                    && self.calls().any(|it| fills_it(&it));
+                (is_in_body && !is_filled && !super::makes_an_object(callee)).then_some(value)
             }
             Form::Call {
                 role: Some(Role::Library(LibraryRole::Search)),
@@ -270,7 +319,15 @@ fn asked<'a>(assertion: &Assertion<'a>) -> Option<Asked<'a>> {
         Form::Op(Operator::Length, [collection]) => collection,
         _ => assertion.subject,
     };
-    Some(Asked { value, quality })
+    let is_text = expected.is_some_and(|it| match quality {
+        Quality::Type => matches!(it.text().or(it.name()), Some("str" | "string" | "String")),
+        _ => it.text().is_some(),
+    });
+    Some(Asked {
+        value,
+        quality,
+        is_text,
+    })
 }
 
 fn is_boolean(class: V) -> bool {

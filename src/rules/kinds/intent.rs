@@ -67,6 +67,9 @@ static SHAPE: Phrases = LazyLock::new(|| {
     )
 });
 
+/// "returns bytes", where the one word can only be a type.
+static RETURNED_TYPE: Phrases = LazyLock::new(|| phrases(r"returns?_(an?_)?\w+$"));
+
 /// An input on which there may be nothing to do.
 static DEGENERATE: Phrases = LazyLock::new(|| {
     phrases(
@@ -245,6 +248,10 @@ impl Intent {
     /// Words that only repeat the name of the function say nothing.
     pub fn is_about_shape(&self, function: &str) -> bool {
         SHAPE.is_match(&self.title.replacen(&spelt_out(function), "", 1))
+    }
+
+    pub fn is_about_a_returned_type(&self) -> bool {
+        RETURNED_TYPE.is_match(&self.title) && !self.promises_an_outcome()
     }
 
     pub fn is_degenerate(&self) -> bool {

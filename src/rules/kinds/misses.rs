@@ -11,7 +11,7 @@ const SIGNS: &str = "positive negative nonzero nonnegative zero";
 const OUTLINE: &str = "count keys length";
 const WORDING: &str = "heading header title banner label footer prefix section instruction";
 const PRESENCE: &str = "return contain include expose provide";
-const SOURCE: &str = "source file import export contain define declare reference";
+const SOURCE: &str = "source file import export contain define declare reference keep retain still";
 
 impl<'a> Mirror<'_, 'a> {
     pub(super) fn missed(&self) -> Option<Gap<'a>> {

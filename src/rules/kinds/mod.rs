@@ -25,6 +25,7 @@ use crate::lang::vocabulary::{ClassRole, LibraryRole, Position, Relation, Role};
 use crate::model::checks::{Assertion, Checks};
 use crate::rules::flags::Weakness;
 use crate::rules::flags::raise::Judged;
+use crate::rules::observed::titles::Title;
 use crate::rules::review::Review;
 use crate::rules::verdict::{Copied, Verdict};
 
@@ -207,7 +208,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
         } else if !looks_at_project && self.checks(Reason::NoImplementation).next().is_some() {
             self.own_data()
         } else if asked.is_empty() {
-            self.unchecked()
+            let names_a_key = (self.assertions(Reason::ExistenceOnly))
+                .any(|it| it.relation == Relation::HasMember);
+            self.unchecked().filter(|_| !names_a_key)
         } else {
             self.any_answer(&asked)
         }
@@ -243,7 +246,11 @@ impl<'m, 'a> Mirror<'m, 'a> {
             Fate::Live => !check.claim.is_own(),
             Fate::Unreachable => !check.fails_if_reached && !is_marker(check.claim),
             // `await spinner.waitFor().catch(..)` only waits.
-            Fate::Swallowed => !matches!(check.claim.form, Form::Claim(Relation::Other, _)),
+            // And a helper that catches a failure may hand it on in a way that was not traced.
+            Fate::Swallowed => {
+                !matches!(check.claim.form, Form::Claim(Relation::Other, _))
+                    && self.judged.site.contains(check.site)
+            }
             Fate::Inert => true,
         };
         let (check, _) = self.checks(Reason::CannotFail).find(|it| was_meant(it.0))?;
@@ -307,10 +314,16 @@ impl<'m, 'a> Mirror<'m, 'a> {
         if self.meets_project() && self.intent.is_about_a_declaration() {
             return None;
         }
-        // A schema that takes an odd value has accepted it.
-        if class.is_some_and(|it| self.reader.ancestors(it).len() > 1)
-            && self.intent.is_about_acceptance()
-        {
+        // A schema may refuse, so making one shows that it accepts these values.
+        let title = Title::new(self.test.test.names.last()?, "");
+        // To dump or print it is to test the library.
+        let converts = |it: V| matches!(it.form, Form::Call { callee, .. } if !callee.is_class());
+        let says_more = self.intent.states_an_outcome()
+            || title.may_claim()
+            || claims.iter().any(|it| it.any(&mut { converts }));
+        let is_schema =
+            |it| (self.reader.ancestors(it).iter()).any(|it| it.external_name().is_some());
+        if class.is_some_and(is_schema) && (self.intent.is_about_acceptance() || !says_more) {
             return None;
         }
         if let Some(class) = class.and_then(|class| class.name()) {

@@ -32,6 +32,13 @@ impl<'a> Mirror<'_, 'a> {
             }
             let is_excused =
                 intent.only_runs() && intent.is_degenerate() && !intent.states_an_outcome();
+            // `def test_rollback(plugin) -> bool` is written for a driver that reads its answer.
+            let is_driven = !function.parameters.is_empty()
+                && (function.return_type())
+                    .is_some_and(|it| it.answer(|_| false) == Answer::Boolean);
+            if is_driven {
+                return None;
+            }
             if self.judges_in_vain(function) && !is_excused {
                 return Some(Gap::Unasserted(subject));
             }
