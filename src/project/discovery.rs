@@ -1,14 +1,16 @@
 //! Finds the test files under the paths that were named.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc;
 
 use bstr::ByteSlice;
 use ignore::gitignore::Gitignore;
-use ignore::{DirEntry, WalkBuilder, WalkState};
 
 use super::is_source;
+use super::walk::{Entry, walk};
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::git::git_in;
 use crate::base::ids::LanguageId;
@@ -107,13 +109,10 @@ impl Scope {
                 continue;
             }
             let examine = |path: &Path, is_link| self.examine(layout, path, is_link);
-            for found in self.search(
-                layout,
-                &folder,
-                examine,
-                |it| refusal(it, &folder),
-                WalkState::Continue,
-            ) {
+            let refuse = |path: &Path, cause: io::Error| {
+                Some(Found::Refused(path.to_owned(), cause.to_string()))
+            };
+            for found in self.search(layout, &folder, examine, refuse, false) {
                 match found {
                     Found::Test { path, real } => {
                         // A file goes by its own name, or else by the first link to it.
@@ -162,8 +161,7 @@ impl Scope {
         let layout = Layout::new(&Disk, &options);
         let wanted = |path: &Path, _| (is_wanted(path) && path.is_file()).then(|| path.to_owned());
         let each = self.paths.iter();
-        let found =
-            each.flat_map(|root| self.search(&layout, root, wanted, |_| None, WalkState::Continue));
+        let found = each.flat_map(|root| self.search(&layout, root, wanted, |_, _| None, false));
         BTreeSet::from_iter(found).into_iter().collect()
     }
 
@@ -172,11 +170,8 @@ impl Scope {
         let options = Options::default();
         let layout = Layout::new(&Disk, &options);
         let wanted = |path: &Path, _| is_wanted(path).then_some(());
-        (self.paths.iter()).any(|root| {
-            !self
-                .search(&layout, root, wanted, |_| None, WalkState::Quit)
-                .is_empty()
-        })
+        let first = |root: &PathBuf| self.search(&layout, root, wanted, |_, _| None, true);
+        self.paths.iter().any(|root| !first(root).is_empty())
     }
 
     /// Whether a search of the revision that `layout` reads would come to a file, if git does not
@@ -208,46 +203,50 @@ impl Scope {
                 && self.excludes.matched(path, is_folder).is_ignore()
     }
 
-    /// What `examine` makes of each file and link under `root`, and `refuse` of each failure. It
-    /// obeys only the repository's own ignore files, so that the ratio does not vary by machine.
+    /// What `examine` makes of each file and link under `root`, and `refuse` of each failure.
     fn search<T: Send>(
         &self,
         layout: &Layout,
         root: &Path,
         examine: impl Fn(&Path, bool) -> Option<T> + Sync,
-        refuse: impl Fn(&ignore::Error) -> Option<T> + Sync,
-        after_finding: WalkState,
+        refuse: impl Fn(&Path, io::Error) -> Option<T> + Sync,
+        one_is_enough: bool,
     ) -> Vec<T> {
         let repository = repository_root(root);
-        let mut walker = WalkBuilder::new(root);
-        (walker.standard_filters(false).git_ignore(true))
-            .git_exclude(true)
-            .parents(repository.is_some())
-            .require_git(repository.is_some());
         let skips = |folder: &Path| {
             (self.hides(folder, true) || own_languages(layout, folder).is_empty())
                 && !self.is_searched_anyway(layout, folder)
-                || repository.is_some() && folder.join(".git").exists()
         };
         let examine = |path: &Path, is_link| {
             examine(path, is_link).filter(|_| self.reaches_from(layout, root, path))
         };
         let (sender, found) = mpsc::channel();
-        walker.build_parallel().run(|| {
-            Box::new(|entry| {
-                let finding = match entry {
-                    Ok(it) if it.depth() > 0 && is_folder(&it) && skips(it.path()) => {
-                        return WalkState::Skip;
+        let (is_done, asks_git) = (AtomicBool::new(false), AtomicBool::new(false));
+        let give = |finding: Option<T>| {
+            // The receiver outlives the walk.
+            if finding.is_some_and(|it| sender.send(it).is_ok()) && one_is_enough {
+                is_done.store(true, Relaxed);
+            }
+        };
+        walk(root, repository.is_some(), &|path, entry| {
+            let is_folder = |it: &Entry| it.is_folder || it.is_link && path.is_dir();
+            match entry {
+                _ if is_done.load(Relaxed) => {}
+                Err(error) => give(refuse(path, error)),
+                Ok(it) if is_folder(&it) && skips(path) => {}
+                // Git ignores only files that it does not track, and may track one of these.
+                Ok(it) if it.is_ignored => {
+                    if it.is_folder || examine(path, it.is_link).is_some() {
+                        asks_git.store(true, Relaxed);
                     }
-                    Ok(it) if is_folder(&it) && !it.path_is_symlink() => None,
-                    Ok(it) => examine(it.path(), it.path_is_symlink()),
-                    Err(error) => refuse(&error),
-                };
-                // The receiver outlives the walk.
-                let sent = finding.map(|it| sender.send(it));
-                sent.map_or(WalkState::Continue, |_| after_finding)
-            })
+                }
+                Ok(it) if is_folder(&it) && repository.is_some() && path.join(".git").exists() => {}
+                Ok(it) if it.is_folder => return true,
+                Ok(it) => give(examine(path, it.is_link)),
+            }
+            false
         });
+        let repository = repository.filter(|_| asks_git.into_inner());
         let tracked = repository.into_iter().flat_map(|repository| {
             // Git is asked once, about the folder that holds the whole scope.
             let holds_all = |folder: &&Path| self.paths.iter().all(|it| it.starts_with(folder));
@@ -310,7 +309,6 @@ pub fn search_options(current_dir: &Path) -> Options {
     }
 }
 
-/// Git ignores only files that it does not track, but a walk knows just the patterns.
 fn tracked_but_ignored(repository: &Path, folder: &Path) -> Vec<PathBuf> {
     let part = Path::new(":(literal).").join(folder.strip_prefix(repository).unwrap_or(folder));
     let question = ["ls-files", "-z", "-ci", "--exclude-standard", "--"];
@@ -344,19 +342,4 @@ fn own_languages<'l>(layout: &'l Layout, folder: &Path) -> &'l [LanguageId] {
         let own = all.filter(|it| !is_built || is_own(it));
         own.map(|it| it.id()).collect()
     })
-}
-
-fn is_folder(entry: &DirEntry) -> bool {
-    let is_plain_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
-    is_plain_folder || entry.path_is_symlink() && entry.path().is_dir()
-}
-
-/// A fault in an ignore file loses no test, so only failures to read are reported.
-fn refusal(error: &ignore::Error, path: &Path) -> Option<Found> {
-    match error {
-        ignore::Error::WithPath { path, err } => refusal(err, path),
-        ignore::Error::WithDepth { err, .. } => refusal(err, path),
-        ignore::Error::Io(cause) => Some(Found::Refused(path.to_owned(), cause.to_string())),
-        _ => None,
-    }
 }

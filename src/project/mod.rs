@@ -8,6 +8,7 @@ pub mod reach;
 #[cfg(test)]
 mod tests;
 pub mod unread;
+mod walk;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
