@@ -13,7 +13,10 @@ use std::cell::RefCell;
 use std::sync::OnceLock;
 
 use compact_str::CompactString;
-use regex::bytes::{RegexSet, RegexSetBuilder};
+use regex_automata::meta::Regex;
+use regex_automata::nfa::thompson::WhichCaptures;
+use regex_automata::util::syntax;
+use regex_automata::{MatchKind, PatternSet};
 use rustc_hash::FxHashMap;
 use strum::EnumCount;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -40,7 +43,7 @@ struct Table {
     listed: FxHashMap<CompactString, u32>,
     expressions: Vec<(CompactString, u32)>,
     /// The expressions for any name, and for those in ASCII, which compile many times faster.
-    compiled: [OnceLock<RegexSet>; 2],
+    compiled: [OnceLock<Regex>; 2],
 }
 
 impl Vocabulary {
@@ -101,16 +104,26 @@ impl Table {
 
     fn first_expression(&self, name: &str) -> Option<u32> {
         let compile = |unicode| {
-            let mut builder = RegexSetBuilder::new(self.expressions.iter().map(|it| &it.0));
-            builder.unicode(unicode).size_limit(usize::MAX).build()
+            // A prefilter takes longer to build than it could ever save on names.
+            let config = (Regex::config().auto_prefilter(false))
+                .match_kind(MatchKind::All)
+                .which_captures(WhichCaptures::None)
+                .utf8_empty(false)
+                .nfa_size_limit(None);
+            let expressions = Vec::from_iter(self.expressions.iter().map(|it| &it.0));
+            (Regex::builder().configure(config))
+                .syntax(syntax::Config::new().unicode(unicode).utf8(false))
+                .build_many(&expressions)
+                .ok()
         };
         let set = self.compiled[usize::from(name.is_ascii())].get_or_init(|| {
             // A project's own expression may hold `\p{Lu}`.
-            let set = compile(!name.is_ascii()).or_else(|_| compile(true));
+            let set = compile(!name.is_ascii()).or_else(|| compile(true));
             set.expect("the queries are checked")
         });
-        let first = set.matches(name.as_bytes()).iter().next()?;
-        Some(self.expressions[first].1)
+        let mut found = PatternSet::new(set.pattern_len());
+        set.which_overlapping_matches(&name.into(), &mut found);
+        Some(self.expressions[found.iter().next()?.as_usize()].1)
     }
 }
 
