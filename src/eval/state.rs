@@ -28,6 +28,8 @@ pub struct Names<'a> {
     pub expansions: FxHashMap<usize, Option<&'a Module>>,
     /// By the address of a namespace's frame: the test-side classes that add methods to others.
     pub method_sources: FxHashMap<usize, &'a [V<'a>]>,
+    /// By the address of a method of those.
+    pub may_check: FxHashMap<usize, bool>,
     /// By the address of a class: the blocks that extend it in the other files of its package.
     pub package_blocks: FxHashMap<usize, &'a [(&'a Class, &'a Frame<'a>)]>,
     pub classes: Classes<'a>,

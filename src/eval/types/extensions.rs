@@ -2,7 +2,7 @@
 
 use crate::eval::Evaluator;
 use crate::eval::value::{Form, Frame, V, address};
-use crate::lang::ir::{Class, ClassKind, Function, Kind, Space};
+use crate::lang::ir::{Class, ClassKind, Kind, Space};
 use crate::lang::layout::Side;
 
 impl<'a> Evaluator<'a> {
@@ -20,7 +20,9 @@ impl<'a> Evaluator<'a> {
                 if let Form::Class { class, .. } = block.form
                     && project_trait(block).is_none()
                     && let Some(bind) = class.body.definition(Space::Values, name)
-                    && bind.function().is_some_and(Function::may_check)
+                    && let Some(method) = bind.function()
+                    && *(self.names.may_check.entry(address(method)))
+                        .or_insert_with(|| method.may_check())
                 {
                     return self
                         .class_member(block, name, 0)
