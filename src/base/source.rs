@@ -39,6 +39,11 @@ pub fn decode(bytes: &[u8]) -> String {
     }
 }
 
+/// As git tells it, by a zero byte near the start. UTF-16 has those too.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    bytes[..bytes.len().min(8000)].contains(&0) && encoding_rs::Encoding::for_bom(bytes).is_none()
+}
+
 /// Decoded text with U+FFFD for each run of stray bytes.
 pub fn legible(text: &str) -> Cow<'_, str> {
     let is_stray = |it: char| STRAYS.contains(&u32::from(it));

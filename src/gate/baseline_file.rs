@@ -15,7 +15,7 @@ use super::pairing::Record;
 use crate::base::files::{Files, display_path, normalise, write_file};
 use crate::base::ids::LanguageId;
 use crate::base::limits;
-use crate::base::source::decode;
+use crate::base::source::{decode, is_binary};
 
 const VERSION: u32 = 1;
 
@@ -59,7 +59,8 @@ impl Baseline {
 
 /// Whether a file opens as a baseline does.
 pub fn is_baseline(files: &dyn Files, path: &Path) -> bool {
-    let text = decode(&files.read(path).unwrap_or_default());
+    let bytes = files.read(path).ok().filter(|it| !is_binary(it));
+    let text = decode(&bytes.unwrap_or_default());
     let header = text.trim_start().lines().next().unwrap_or_default();
     serde_json::from_str::<Header>(header).is_ok()
 }

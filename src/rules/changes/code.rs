@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EditedFunction;
 use super::disabled::LineCounts;
-use crate::base::source::Span;
+use crate::base::source::{Span, decode, is_binary};
 use crate::lang::digest::{body_digest, line_digest};
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Name, Namespace};
 use crate::lang::layout::Side;
@@ -67,15 +67,11 @@ impl Inventory {
         let mut inventory = Inventory::default();
         for path in paths.iter().filter(|path| project.layout.is_file(path)) {
             let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-            inventory.lines.add(
-                project
-                    .layout
-                    .text(path)
-                    .unwrap_or_default()
-                    .lines()
-                    .filter_map(line_digest),
-            );
             let is_code = lang::of_path(path).is_some();
+            let bytes = project.layout.files.read(path).unwrap_or_default();
+            if is_code || !is_binary(&bytes) {
+                (inventory.lines).add(decode(&bytes).lines().filter_map(line_digest));
+            }
             if !is_code || project.layout.side(path) != Side::Test {
                 inventory.texts.insert(file_name.into());
                 if let Some(module) = is_code.then(|| project.module(path)).flatten() {

@@ -5,12 +5,12 @@ use crate::lang::digest::body_digest;
 use crate::lang::ir::{Expr, Function, Kind, Module};
 use crate::project::Project;
 
-#[derive(Clone, Copy)]
 pub struct EditedFunction<'p> {
     pub module: &'p Module,
     pub function: &'p Function,
     /// Its own, or that of the variable or key that holds it.
     pub name: &'p str,
+    body_digest: String,
 }
 
 impl<'p> EditedFunction<'p> {
@@ -30,6 +30,7 @@ impl<'p> EditedFunction<'p> {
                                 module,
                                 function,
                                 name,
+                                body_digest: body_digest(module, function.body.span),
                             });
                         }
                     };
@@ -55,7 +56,6 @@ impl<'p> EditedFunction<'p> {
 
     /// Whether `other` is this function before an edit, a move or a new name.
     pub fn succeeds(&self, other: &EditedFunction) -> bool {
-        let body = |it: &EditedFunction| body_digest(it.module, it.function.body.span);
-        self.name == other.name || body(self) == body(other)
+        self.name == other.name || self.body_digest == other.body_digest
     }
 }

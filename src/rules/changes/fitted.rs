@@ -58,12 +58,14 @@ pub fn findings(
     reads_change: impl Fn(&PathBuf) -> bool,
     is_old: impl Fn(&str, &str) -> bool + Sync,
 ) -> Vec<ChangeFinding> {
+    let literals = Vec::from_iter(earlier.iter().map(|it| Literal::all_in(&it.function.body)));
     let mut suspects = Vec::new();
     for functions in later.chunk_by(|one, next| std::ptr::eq(one.module, next.module)) {
         let module = functions[0].module;
         locate::with_reader(project, &module.source.path, module.language, |reader| {
             for edited in functions {
-                suspects.extend(suspects_in(reader, edited, earlier).unwrap_or_default());
+                suspects
+                    .extend(suspects_in(reader, edited, earlier, &literals).unwrap_or_default());
             }
         });
     }
@@ -129,10 +131,12 @@ pub fn findings(
     findings
 }
 
+/// `old_literals` holds those of each of `earlier`.
 fn suspects_in(
     reader: &mut Reader,
     edited: &EditedFunction,
     earlier: &[EditedFunction],
+    old_literals: &[Vec<Literal>],
 ) -> Option<Vec<Suspect>> {
     let module = edited.module;
     let callee = Callee::at(reader, &module.source.path, edited.function.span)?;
@@ -152,12 +156,10 @@ fn suspects_in(
     let tables = tables
         .filter(|it| it.is_constant)
         .filter_map(|it| it.value.as_ref());
-    let old_code = earlier.iter().map(|it| &*it.function.body).chain(tables);
-    let old_literals: Vec<_> = old_code.map(Literal::all_in).collect();
+    let tables: Vec<_> = tables.map(Literal::all_in).collect();
     let is_known = |pins: &[Pin], answer: &[Literal]| {
         let all = || pins.iter().flat_map(|it| &it.literals).chain(answer);
-        old_literals
-            .iter()
+        (old_literals.iter().chain(&tables))
             .any(|old| all().all(|it| is_trivial(it) || old.contains(it)))
     };
     let is_special = |pins: &[Pin]| !pins.iter().flat_map(|it| &it.literals).all(is_natural);
