@@ -8,6 +8,8 @@ use bstr::ByteSlice;
 
 use crate::base::files::{Files, normalise};
 use crate::base::options::Options;
+use crate::lang::layout::Layout;
+use crate::project::Project;
 use crate::rules::audit;
 
 struct Memory<'m>(BTreeMap<PathBuf, &'m [u8]>);
@@ -51,10 +53,9 @@ pub fn audit_packed(input: &[u8]) {
         ..Options::default()
     };
     let memory = Memory(files.into_iter().collect());
-    for test in audit::audit(&memory, &[first], &options, &Default::default(), &|| {})
-        .0
-        .tests
-    {
+    let project = Project::new(Layout::new(&memory, &options));
+    let (audit, _) = audit::audit(&project, &[first], &Default::default(), &|| {});
+    for test in audit.tests {
         assert!(test.place.line <= test.end_line, "{test:?}");
     }
 }

@@ -15,7 +15,9 @@ use crate::base::files::Disk;
 use crate::base::ids::{LanguageId, Status};
 use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::Settings;
+use crate::lang::layout::Layout;
 use crate::project;
+use crate::project::Project;
 use crate::rules::verdict::{Audit, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -154,10 +156,9 @@ impl Matched {
         entries.extend(untouched.extract_if(.., |entry| origins.contains(&entry.path)));
         let origins = origins.iter().map(|path| settings.absolute(path));
         let origins: Vec<PathBuf> = origins.filter(|path| path.is_file()).collect();
-        let stayed = audit_files(&Disk, &origins, &settings.options, &Default::default())
-            .0
-            .tests;
-        tests.extend(stayed.iter().map(Record::from));
+        let project = Project::new(Layout::new(&Disk, &settings.options));
+        let (stayed, _) = audit_files(&project, &origins, &Default::default());
+        tests.extend(stayed.tests.iter().map(Record::from));
 
         let partners = pair_with_entries(&entries, &tests)
             .into_iter()

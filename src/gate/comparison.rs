@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -19,8 +20,8 @@ use crate::base::memo::{self, Seen};
 use crate::base::options::Options;
 use crate::base::place::{Warning, WarningKind};
 use crate::lang::layout::Layout;
-use crate::project::Project;
 use crate::project::unread::Unread;
+use crate::project::{Modules, Project};
 use crate::rules::audit::{self, Ahead};
 use crate::rules::changes::CodeChange;
 use crate::rules::functions::Detail;
@@ -36,6 +37,8 @@ pub struct Comparison<'c> {
     focus: &'c Focus,
     pub changes: Changes,
     pub code: CodeChange,
+    /// What was lowered of either side.
+    pub modules: Arc<Modules>,
     /// Whether the tests near them show that every new or edited function is watched. None if this
     /// run does not look for untested functions.
     pub fresh_are_watched: Option<bool>,
@@ -100,8 +103,9 @@ impl<'c> Comparison<'c> {
             ..options_for(settings, earlier_settings.as_ref(), files)
         };
         let (earlier_options, options) = (options_for(before), options_for(after));
-        let old = Project::new(Layout::new(before, &earlier_options));
-        let new = Project::new(Layout::new(after, &options));
+        let modules = Modules::keeping_tests();
+        let old = Project::sharing(Layout::new(before, &earlier_options), &modules);
+        let new = Project::sharing(Layout::new(after, &options), &modules);
         let changed = Vec::from_iter(changed_files(&changes));
         let code = CodeChange::between(&old, &new, &changed);
         // A function is written before its test, so an agent that has just edited one is not told.
@@ -139,14 +143,13 @@ impl<'c> Comparison<'c> {
                 && !files.newly_ignored.contains(path)
         };
         let reached = changes.reach(&old, &new, &files.later);
-        drop((old, new));
         let (mut same, paths): (BTreeSet<_>, BTreeSet<_>) = (files.later.iter()).partition(|it| {
             changes.suspects.is_empty() || is_comparable(it) && !reached.contains(it)
         });
         let unaudited = Vec::from_iter(same.iter().map(|&it| it.clone()));
         let remaining = files.origins.iter().filter(|path| after.is_file(path));
         let paths: Vec<_> = paths.into_iter().chain(remaining).cloned().collect();
-        let (audit, records) = audit_files(after, &paths, &options, &ahead[1]);
+        let (audit, records) = audit_files(&new, &paths, &ahead[1]);
 
         let mut rests_on_change = memo::Record::any(|fact| changes.alter(fact));
         let mut touched = BTreeMap::new();
@@ -162,14 +165,15 @@ impl<'c> Comparison<'c> {
         let again = files.earlier.iter().chain(former);
         let again = again.filter(|path| !changes.suspects.is_empty() && !same.contains(path));
         let again: Vec<_> = again.cloned().collect();
-        let (earlier, _) = audit_files(before, &again, &earlier_options, &ahead[0]);
+        let (earlier, _) = audit_files(&old, &again, &ahead[0]);
         changes.require_complete()?;
 
         let origins: BTreeSet<_> = files.origins.iter().map(|it| settings.shown(it)).collect();
         let mut tests = audit.tests.iter().chain(&earlier.tests);
         let has_tests = tests.any(|test| !origins.contains(&test.place.path))
             || changes.suspects.is_empty() && !files.later.is_empty()
-            || audit::holds_a_test(after, &unaudited, &options);
+            || audit::holds_a_test(&new, &unaudited);
+        drop((old, new));
         let Audit {
             tests: mut later,
             warnings,
@@ -192,6 +196,7 @@ impl<'c> Comparison<'c> {
             fresh_are_watched,
             changes,
             code,
+            modules,
             ahead,
             earlier_options,
             options,

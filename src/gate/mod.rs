@@ -29,12 +29,12 @@ use crate::base::console;
 use crate::base::files::{Disk, Files, display_path, repository_root};
 use crate::base::ids::{Advisory, Status};
 use crate::base::memo;
-use crate::base::options::Options;
 use crate::base::place::WarningKind;
 use crate::gate::git::Side;
 use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::{Gate, Settings};
 use crate::lang::layout::Layout;
+use crate::project::Project;
 use crate::project::unread::Unread;
 use crate::rules::audit::{self, Ahead};
 use crate::rules::functions::Detail;
@@ -98,12 +98,8 @@ pub fn judge_file(
     files: &dyn Files,
     path: &Path,
 ) -> (Outcome, Vec<memo::Record>) {
-    let (audit, records) = audit_files(
-        files,
-        &[path.to_owned()],
-        &settings.options,
-        &Ahead::default(),
-    );
+    let project = Project::new(Layout::new(files, &settings.options));
+    let (audit, records) = audit_files(&project, &[path.to_owned()], &Ahead::default());
     (ratio_of(settings, audit), records)
 }
 
@@ -133,7 +129,9 @@ pub fn audit_scope(settings: &Settings) -> Audit {
         Default::default(),
         settings.lists_functions.then_some(Detail::Parts),
     );
-    let (mut audit, _) = audit_files(&Disk, &found.files, &settings.options, &ahead);
+    let project = Project::new(Layout::new(&Disk, &settings.options));
+    let (mut audit, _) = audit_files(&project, &found.files, &ahead);
+    drop(project);
     audit.warnings.append(&mut found.warnings);
     audit.warnings.sort();
     audit.unread = Unread {
@@ -145,9 +143,8 @@ pub fn audit_scope(settings: &Settings) -> Audit {
 
 /// Every gate audits through this. It also gives what each file's verdicts rested on.
 fn audit_files(
-    files: &dyn Files,
+    project: &Project,
     test_files: &[PathBuf],
-    options: &Options,
     ahead: &Ahead,
 ) -> (Audit, Vec<memo::Record>) {
     if test_files.is_empty() {
@@ -160,7 +157,7 @@ fn audit_files(
         }
         _ => ProgressBar::hidden(),
     };
-    let audit = audit::audit(files, test_files, options, ahead, &|| bar.inc(1));
+    let audit = audit::audit(project, test_files, ahead, &|| bar.inc(1));
     bar.finish_and_clear();
     audit
 }

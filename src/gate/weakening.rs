@@ -13,8 +13,10 @@ use crate::rules::changes::{self, ChangeFinding, CodeChange, Version};
 
 pub fn findings(comparison: &Comparison, with_untested: bool) -> Vec<ChangeFinding> {
     let Comparison { changes, code, .. } = comparison;
-    let before = Project::new(Layout::new(&*changes.before, &comparison.earlier_options));
-    let after = Project::new(Layout::new(&*changes.after, &comparison.options));
+    let project =
+        |files, options| Project::sharing(Layout::new(files, options), &comparison.modules);
+    let before = project(&*changes.before, &comparison.earlier_options);
+    let after = project(&*changes.after, &comparison.options);
     let mut findings = on_tests(comparison, (&before, &after), code);
     findings.extend(functions::findings(
         comparison,

@@ -2,13 +2,13 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Project;
+use super::modules::{HELD_BYTES, Purpose};
 use crate::base::memo::Record;
 use crate::lang;
 use crate::lang::ir::Module;
@@ -18,8 +18,6 @@ use crate::lang::layout::Side;
 const FEW_FILES: usize = 400;
 /// Files for each two threads.
 const BATCH: usize = 80;
-/// Of source text. Its bodies and summaries take some twenty times as much.
-const HELD_BYTES: usize = 6 << 20;
 
 impl Project<'_> {
     /// One result and one record a file, in their order. A file that is refused, or that plainly
@@ -73,7 +71,8 @@ impl Project<'_> {
         );
     }
 
-    /// A project keeps every module that was read, so long work starts afresh when those grow large.
+    /// A project keeps every module that was read, so long work starts afresh when those grow
+    /// large, and takes along only what the next batch reads again.
     fn each_file<R: Send>(
         &self,
         paths: &[PathBuf],
@@ -84,17 +83,21 @@ impl Project<'_> {
             return self.each_in_batch(paths, file_done, |path| work(self, path));
         }
         let (mut results, mut records) = (Vec::new(), Vec::new());
-        let (mut project, mut after_first) = (Project::new(self.layout.clone()), None);
+        let afresh = || Project::sharing(self.layout.clone(), &self.lowered);
+        let (mut project, mut after_first) = (afresh(), None);
         for batch in paths.chunks(BATCH * rayon::current_num_threads().div_ceil(2)) {
+            let mut earlier = Vec::new();
+            // What every batch needs is no growth.
+            let most = after_first.map(|it: usize| HELD_BYTES.max(it * 3 / 2));
+            if most.is_some_and(|it| self.lowered.held_bytes() > it) {
+                (earlier, project, after_first) = (self.lowered.release(), afresh(), None);
+            }
             let (found, rested_on) =
                 project.each_in_batch(batch, file_done, |path| work(&project, path));
+            drop(earlier);
             results.extend(found);
             records.extend(rested_on);
-            // What every batch needs would only be read again.
-            let held = project.held_bytes.load(Ordering::Relaxed);
-            if held > HELD_BYTES.max(*after_first.get_or_insert(held) * 3 / 2) {
-                (project, after_first) = (Project::new(self.layout.clone()), None);
-            }
+            after_first.get_or_insert(self.lowered.held_bytes());
         }
         self.notices().extend(Record::notices(&records));
         (results, records)
@@ -130,7 +133,10 @@ impl Project<'_> {
             {
                 self.module(path).map(work)
             }
-            _ => self.lower(source).as_ref().map(work),
+            _ => {
+                let module = (self.lowered).get(source, Purpose::Audit, |it| self.lower(it));
+                module.as_deref().map(work)
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod discovery;
 mod driver;
+mod modules;
 mod notices;
 mod packages;
 pub mod reach;
@@ -12,9 +13,10 @@ mod walk;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use self::modules::Modules;
+use self::modules::Purpose;
 use crate::base::files::{Files, display_path};
 use crate::base::ids::LanguageId;
 use crate::base::limits::{self, Limit};
@@ -27,9 +29,8 @@ use crate::lang::{self, lower};
 
 pub struct Project<'p> {
     pub layout: Arc<Layout<'p>>,
-    /// The size of the sources of `modules`.
-    held_bytes: AtomicUsize,
-    modules: Memo<Option<Module>>,
+    lowered: Arc<Modules>,
+    modules: Memo<Option<Arc<Module>>>,
     folders: Memo<Module>,
     resolved: Memo<Option<PathBuf>>,
     libraries: Memo<Option<PathBuf>>,
@@ -40,9 +41,14 @@ pub struct Project<'p> {
 
 impl<'p> Project<'p> {
     pub fn new(layout: impl Into<Arc<Layout<'p>>>) -> Self {
+        Project::sharing(layout, &Arc::default())
+    }
+
+    /// One that lowers no text which `modules` still holds.
+    pub fn sharing(layout: impl Into<Arc<Layout<'p>>>, modules: &Arc<Modules>) -> Self {
         Project {
             layout: layout.into(),
-            held_bytes: AtomicUsize::new(0),
+            lowered: modules.clone(),
             modules: Memo::default(),
             folders: Memo::default(),
             resolved: Memo::default(),
@@ -61,16 +67,14 @@ impl<'p> Project<'p> {
                 if language.semantics().has_package_scope
                     || self.layout.side(path) == Side::Implementation =>
             {
-                lower::lower_outline(language, source).map_or_else(|whole| self.lower(whole), Some)
+                self.lowered.get(source, Purpose::Outline, |source| {
+                    let outline = lower::lower_outline(language, source);
+                    outline.map_or_else(|whole| self.lower(whole), Some)
+                })
             }
-            (source, _) => self.lower(source),
+            (source, _) => (self.lowered).get(source, Purpose::Helper, |it| self.lower(it)),
         };
-        let hold = |module: &Module| {
-            _ = self
-                .held_bytes
-                .fetch_add(module.source.text.len(), Ordering::Relaxed)
-        };
-        self.modules.get(path, || lower().inspect(hold)).as_ref()
+        self.modules.get(path, lower).as_deref()
     }
 
     /// An empty module for a folder that is a package without a file of its own.
@@ -120,8 +124,7 @@ impl<'p> Project<'p> {
         Some(Source::new(path.to_owned(), self.shown(path), text))
     }
 
-    /// A module that is not kept for other files.
-    pub fn lower(&self, source: Source) -> Option<Module> {
+    fn lower(&self, source: Source) -> Option<Module> {
         let path = source.path.clone();
         let lowered = match lang::of_path(&path) {
             Some(language) => lower::lower(language, source),

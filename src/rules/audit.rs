@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::files::{Disk, Files, display_path};
+use crate::base::files::{Disk, display_path};
 use crate::base::memo::{Fact, Record, Seen};
 use crate::base::options::Options;
 use crate::eval::{Arenas, Reader};
@@ -91,16 +91,14 @@ impl Ahead {
 /// Audits each file whatever its name, in parallel, and calls `file_done` after each.
 /// Also gives, for each of `test_files` in turn, what its verdicts rested on.
 pub fn audit(
-    files: &dyn Files,
+    project: &Project,
     test_files: &[PathBuf],
-    options: &Options,
     ahead: &Ahead,
     file_done: &(dyn Fn() + Sync),
 ) -> (Audit, Vec<Record>) {
-    let project = Project::new(Layout::new(files, options));
     let (parts, records) = project.cached(VERDICTS, test_files, |unknown| {
         (unknown.len()..test_files.len()).for_each(|_| file_done());
-        let (passes, records) = trace_each(&project, unknown, file_done, |review, reader| {
+        let (passes, records) = trace_each(project, unknown, file_done, |review, reader| {
             let (audit, record) = (review.verdicts(reader), Record::so_far());
             ahead.answer(review, &audit, &record, reader);
             (Some(audit), record)
@@ -123,16 +121,15 @@ pub fn audit(
     audit.warnings.extend(project.take_refusals());
     audit.warnings.sort();
     audit.warnings.dedup();
-    kinds::find_originals(&project, &mut audit.tests);
+    kinds::find_originals(project, &mut audit.tests);
     (audit, records)
 }
 
 /// Whether any of the files has a test. It reads no more of them than it must.
-pub fn holds_a_test(files: &dyn Files, test_files: &[PathBuf], options: &Options) -> bool {
-    let project = Project::new(Layout::new(files, options));
+pub fn holds_a_test(project: &Project, test_files: &[PathBuf]) -> bool {
     let mut counts = test_files
         .chunks(1)
-        .flat_map(|file| count_tests(&project, file));
+        .flat_map(|file| count_tests(project, file));
     counts.any(|count| count > Some(0))
 }
 
