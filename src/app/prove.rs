@@ -122,7 +122,7 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
     survey.audit.warnings.append(&mut plan.warnings);
     let strictness = gate::heed_warnings(&settings, &survey.audit);
 
-    let results = match plan.all().next() {
+    let mut results = match plan.all().next() {
         _ if args.dry_run => None,
         None => Some(Results {
             witnesses: vec![
@@ -147,6 +147,10 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
             Some(execute::run(&project, &plan, &survey.audit.tests, &order)?)
         }
     };
+    results
+        .iter()
+        .try_for_each(|it| require_evidence(&plan, it))?;
+    plan.settle(results.as_mut().map_or(&mut Vec::new(), |it| &mut it.bugs));
     let planted: FxHashMap<_, _> = plan
         .all()
         .map(|it| (it.place.path.as_str(), &it.file))
@@ -165,9 +169,6 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
         ),
         repository_prefix: gate::repository_prefix(&settings.options.current_dir),
     };
-    results
-        .iter()
-        .try_for_each(|it| require_evidence(&plan, it))?;
     output::deliver(&args.output, |format, style| match format {
         report::Format::Html => super::overview::page(&settings).of_report(&listing, &survey),
         _ => report::render(format, &listing, style),

@@ -17,6 +17,16 @@ use super::scratch::Scratch;
 /// A bug may make a test print for ever.
 const OUTPUT_BYTES: u64 = 16 << 20;
 
+const PLUGINS: [(&str, &str); 4] = [
+    ("sitecustomize.py", include_str!("runners/sitecustomize.py")),
+    (
+        "mirror_audit_pytest.py",
+        include_str!("runners/pytest_plugin.py"),
+    ),
+    ("server.mjs", include_str!("runners/server.mjs")),
+    ("node_test.cjs", include_str!("runners/node_test.cjs")),
+];
+
 pub struct Lab {
     pub watchdog: Watchdog,
     pub scratch: Scratch,
@@ -40,37 +50,20 @@ impl Lab {
         scratch.fill()?;
         let plugins = scratch.folder.join("plugins");
         fs::create_dir(&plugins)?;
-        fs::write(
-            plugins.join("sitecustomize.py"),
-            include_str!("runners/sitecustomize.py"),
-        )?;
-        fs::write(
-            plugins.join("mirror_audit_pytest.py"),
-            include_str!("runners/pytest_plugin.py"),
-        )?;
-        fs::write(
-            plugins.join("server.mjs"),
-            include_str!("runners/server.mjs"),
-        )?;
-        fs::write(
-            plugins.join("node_test.cjs"),
-            include_str!("runners/node_test.cjs"),
-        )?;
+        for (name, code) in PLUGINS {
+            fs::write(plugins.join(name), code)?;
+        }
 
         let relocated = |(name, value): (OsString, OsString)| (name, scratch.relocated(&value));
         let mut environment: Vec<_> = std::env::vars_os().map(relocated).collect();
         // A git hook sets these, and through them a test would reach the user's index.
-        let is_gits = |name: &OsString| {
-            [
-                "GIT_DIR",
-                "GIT_INDEX_FILE",
-                "GIT_WORK_TREE",
-                "GIT_COMMON_DIR",
-            ]
-            .iter()
-            .any(|it| name == it)
-        };
-        environment.retain(|(name, _)| !is_gits(name));
+        let gits = [
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+            "GIT_WORK_TREE",
+            "GIT_COMMON_DIR",
+        ];
+        environment.retain(|(name, _)| !gits.iter().any(|it| name == it));
         let own = scratch.relocated(&std::env::var_os("PYTHONPATH").unwrap_or_default());
         let own = std::env::split_paths(&own).filter(|it| !it.as_os_str().is_empty());
         let target = scratch.folder.join("target").into_os_string();

@@ -142,15 +142,8 @@ impl<'r> Referee<'r> {
             let is_suspect = run.timed_out
                 || had_company
                 || isolation == Isolation::Run && failed != batch[0] && !request.is_fresh;
-            if is_suspect
-                && self
-                    .culprit(
-                        &self.run_tests(runners, &[failed], again)?,
-                        &[failed],
-                        request.stops,
-                    )
-                    .is_none()
-            {
+            let passes = |run| self.culprit(&run, &[failed], request.stops).is_none();
+            if is_suspect && passes(self.run_tests(runners, &[failed], again)?) {
                 self.takes_turns
                     .fetch_or(had_company && !run.timed_out, Ordering::Relaxed);
                 continue;
@@ -291,16 +284,13 @@ impl<'r> Referee<'r> {
     /// Whether a test passes by itself with no bug.
     pub fn control(&self, runners: &Runners, test: usize, is_fresh: bool) -> bool {
         // A runner that cannot start has already been reported, by the run with the bug.
+        let request = Request {
+            is_fresh,
+            ..Request::default()
+        };
         let passes = || {
-            self.run_tests(
-                runners,
-                &[test],
-                Request {
-                    is_fresh,
-                    ..Request::default()
-                },
-            )
-            .is_ok_and(|run| self.culprit(&run, &[test], true).is_none())
+            let run = self.run_tests(runners, &[test], request);
+            run.is_ok_and(|run| self.culprit(&run, &[test], true).is_none())
         };
         let is_sound = *self.records[self.key(runners, test)].controls[usize::from(is_fresh)]
             .get_or_init(|| {

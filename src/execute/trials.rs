@@ -220,6 +220,7 @@ impl<'t> Trials<'t> {
                 outcome: Outcome::Unreached,
                 ..Trial::default()
             },
+            _ if bug.is_reserve => Trial::default(),
             _ if self.lab.is_over_budget() => Obstacle::Budget.into(),
             _ => return None,
         })

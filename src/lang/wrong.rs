@@ -3,7 +3,7 @@
 use crate::base::ids::LanguageId::{self, Go, Java, Python, Rust, Typescript};
 use crate::base::source::Span;
 use crate::lang::ir::{Expr, Function, Kind, Module, Operator, Type, TypeKind};
-use crate::lang::switch::{Edit, Form};
+use crate::lang::switch::{Edit, Form, line_head};
 
 /// The types of which any value can be made wrong.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +64,15 @@ impl Module {
             (Java, _, "short" | "byte" | "char") => return Some(format!("({head}) 0")),
             (.., "int" | "uint" | "long" | "float" | "double" | "number") => "0",
             (Go, ..) if is_sized(&["int", "uint", "float"]) => "0",
-            (Go, TypeKind::Named(_), _) => return Some(format!("*new({spelt})")),
+            (Go, TypeKind::Named(_), _) => {
+                // A result may have a name: `(tags Tags, err error)`.
+                let is_name = |it: &(&str, _)| it.0 != "chan" && !it.0.contains(['[', '(', '<']);
+                let spelt = spelt
+                    .split_once(' ')
+                    .filter(is_name)
+                    .map_or(spelt, |it| it.1);
+                return Some(format!("*new({spelt})"));
+            }
             (Go, ..) => return None,
             (Java, _, "List" | "Set" | "Map") => {
                 return Some(format!("java.util.Collections.empty{head}()"));
@@ -165,13 +173,7 @@ impl Module {
         edit.span.end = line.end.min(edit.span.end);
         let rest = self.source.slice(edit.span);
         edit.after = match self.language {
-            Python => format!(
-                "{first}\n{}{rest}",
-                self.source.slice(Span {
-                    end: edit.span.start,
-                    ..line
-                })
-            ),
+            Python => format!("{first}\n{}{rest}", line_head(&self.source, edit.span)),
             _ => rest.replacen('{', &format!("{{ {first}"), 1),
         };
         Some(Edit {
@@ -267,14 +269,7 @@ impl Module {
     }
 
     fn opens_line(&self, code: Span) -> bool {
-        let line = self.source.line_span(self.source.line(code.start));
-        self.source
-            .slice(Span {
-                end: code.start,
-                ..line
-            })
-            .trim()
-            .is_empty()
+        line_head(&self.source, code).trim().is_empty()
     }
 
     /// A condition that holds where this one does not.
@@ -325,8 +320,8 @@ impl LanguageId {
         self == Go
     }
 
-    /// Whether a loop over null runs no round, and does not fail.
-    pub fn walks_null(self) -> bool {
-        self == Go
+    /// Whether a second declaration of a name only gives the first another value.
+    pub fn redeclares_by_assigning(self) -> bool {
+        self == Python
     }
 }

@@ -28,21 +28,9 @@ impl<'l> Whole<'l> {
 
     pub fn maven(lab: &'l Lab, folder: &Path) -> Self {
         // These would refuse the switches for their style.
-        let skipped = [
-            "checkstyle",
-            "spotless.check",
-            "rat",
-            "pmd",
-            "spotbugs",
-            "jacoco",
-        ];
-        let skipped = skipped.map(|it| format!("-D{it}.skip")).join(" ");
-        Whole::usual(
-            lab,
-            folder,
-            "mvn",
-            &format!("--offline --batch-mode --quiet test {skipped}"),
-        )
+        let skipped = "-Dcheckstyle.skip -Dspotless.check.skip -Drat.skip -Dpmd.skip -Dspotbugs.skip -Djacoco.skip";
+        let arguments = format!("--offline --batch-mode --quiet test {skipped}");
+        Whole::usual(lab, folder, "mvn", &arguments)
     }
 
     pub fn gradle(lab: &'l Lab, folder: &Path) -> Self {
@@ -52,12 +40,8 @@ impl<'l> Whole<'l> {
             "gradle"
         };
         // Gradle would take the last result for this one, and a daemon would outlive the run.
-        Whole::usual(
-            lab,
-            folder,
-            program,
-            "--offline --no-daemon --no-build-cache cleanTest test",
-        )
+        let arguments = "--offline --no-daemon --no-build-cache cleanTest test";
+        Whole::usual(lab, folder, program, arguments)
     }
 
     fn usual(lab: &'l Lab, folder: &Path, program: &str, arguments: &str) -> Self {

@@ -108,14 +108,8 @@ impl Edit {
 
     /// A stretch of the file that holds this bug, with the bug in it.
     pub fn within(&self, source: &Source, Span { start, end }: Span) -> String {
-        let head = source.slice(Span {
-            start,
-            end: self.span.start,
-        });
-        let tail = source.slice(Span {
-            start: self.span.end,
-            end,
-        });
+        let slice = |start, end| source.slice(Span { start, end });
+        let (head, tail) = (slice(start, self.span.start), slice(self.span.end, end));
         format!("{head}{}{tail}", self.after)
     }
 
@@ -219,6 +213,13 @@ impl Wrap {
     }
 }
 
+/// What stands before some code on its line.
+pub fn line_head(source: &Source, code: Span) -> &str {
+    let start = source.line_span(source.line(code.start)).start;
+    let end = code.start;
+    source.slice(Span { start, end })
+}
+
 fn whole(source: &Source) -> Span {
     Span {
         start: 0,
@@ -235,11 +236,7 @@ fn switch(language: LanguageId, source: &Source, edit: &Edit, name: &str, number
     let wrap = |opening: String, closing| Wrap::new(*span, opening, closing);
     match (&edit.form, language) {
         (Form::Opening(first), Python) => {
-            let line = source.line_span(source.line(span.start));
-            let indent = source.slice(Span {
-                end: span.start,
-                ..line
-            });
+            let indent = line_head(source, *span);
             Wrap::at(span.start, format!("if {on}: {first}\n{indent}"))
         }
         (Form::Opening(first), Rust | Go) => {
@@ -293,14 +290,11 @@ fn definitions(
     match language {
         Python => {
             let code = format!("exec({}, {{}}); {name}({file})", literal(&code));
-            vec![Wrap::at(
-                header,
-                if header == 0 {
-                    code + "\n"
-                } else {
-                    format!("\n{code}")
-                },
-            )]
+            let code = match header {
+                0 => code + "\n",
+                _ => format!("\n{code}"),
+            };
+            vec![Wrap::at(header, code)]
         }
         // The comment keeps a type checker off the file, and must come before all code.
         Typescript => {
@@ -325,15 +319,9 @@ fn definitions(
             let imports = r#"; import (mirrorAuditOs "os"; mirrorAuditStrconv "strconv"; mirrorAuditAtomic "sync/atomic")"#;
             let mut wraps = vec![Wrap::at(header, imports.to_owned()), last(code)];
             // A module from before Go 1.18 has no generics, and then loses only the bugs that need this.
-            if edits.iter().any(|it| {
-                matches!(
-                    it.1.form,
-                    Form::Value {
-                        statement: None,
-                        ..
-                    }
-                )
-            }) {
+            let is_picked =
+                |form: &Form| matches!(form, Form::Value { statement, .. } if statement.is_none());
+            if edits.iter().any(|it| is_picked(&it.1.form)) {
                 wraps.push(last(format!(
                     "func {name}Pick[T interface{{}}](on bool, bug, own T) T {{ if on {{ return bug }}; return own }}\n"
                 )));

@@ -1,23 +1,26 @@
-//! Keeps the likeliest survivor of each kind in each function of a file, and predicts its fate.
+//! Keeps the likeliest survivor of each kind in each function of a file, with a reserve for each
+//! other branch, and predicts their fates.
+
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
-use super::finder::{Candidate, Finder, Likelihood};
+use super::finder::Likelihood::{Foreseen, Reserve, Unlikely};
+use super::finder::{Candidate, Finder};
 use super::hazards::Hazards;
 use super::relevance::Wording;
-use super::{Claim, Focus, PlantedBug, Prediction, callee};
+use super::{Claim, Focus, MOST_IN_A_FUNCTION, PlantedBug, Prediction, callee};
 use crate::base::files::normalise;
 use crate::base::ids::{BugKind, Ground, MirrorKind};
 use crate::base::source::Span;
 use crate::eval::value::Site;
 use crate::lang::ir::Module;
+use crate::lang::switch::Form;
 use crate::model::graph::locate::with_reader;
 use crate::project::Project;
 use crate::rules::cases::model::{Subject, impossibility};
 use crate::rules::functions::{Watch, Watched};
 use crate::rules::verdict::Verdict;
-
-const MOST_IN_A_FUNCTION: usize = 5;
 
 pub struct Planner<'p> {
     pub project: &'p Project<'p>,
@@ -72,7 +75,7 @@ impl Planner<'_> {
         let mut lines = (source.line(span.start)..=source.line(span.end))
             .map(|it| source.slice(source.line_span(it)));
         self.focus
-            .is_none_or(|focus| lines.any(|it| focus.holds_line(&source.path, it)))
+            .is_some_and(|focus| lines.any(|it| focus.holds_line(&source.path, it)))
     }
 
     /// Every word in the tests that call a function. What they never name, they are unlikely to check.
@@ -102,77 +105,81 @@ impl Planner<'_> {
         found: Vec<Candidate>,
         foreseen: &[PlantedBug],
     ) -> Vec<PlantedBug> {
+        let claimed = self.witnesses.iter().filter_map(|it| it.bug.as_ref());
+        let claimed: Vec<_> = claimed.filter(|it| it.file == function.file).collect();
         let mut ranked = Vec::new();
-        for found in found {
+        for mut found in found {
+            let is_changed = self.is_changed(found.edit.span);
             let is_same = |it: &&PlantedBug| it.kind == found.kind && found.is_implied_by(&it.edit);
-            let prediction = foreseen
+            let prediction = (foreseen
                 .iter()
                 .find(is_same)
-                .map(|it| it.prediction.clone());
-            let prediction = prediction
-                .or((found.likelihood == Likelihood::Foreseen).then_some(Prediction::Survives));
-            let likelihood = match prediction {
-                Some(Prediction::Survives) => Likelihood::Foreseen,
-                Some(_) => Likelihood::Unlikely,
+                .map(|it| it.prediction.clone()))
+            .or((found.likelihood == Foreseen).then_some(Prediction::Survives));
+            // Its callers decide what a helper meets, so a subtle survivor there mostly changes nothing.
+            let is_spared = function.status == Watch::Indirect && found.is_subtle() && !is_changed;
+            found.likelihood = match prediction {
+                _ if is_spared || found.likelihood == Reserve => Reserve,
+                Some(Prediction::Survives) => Foreseen,
+                Some(_) => Unlikely,
                 None => found.likelihood,
             };
-            let mut claimed = self.witnesses.iter().filter_map(|it| it.bug.as_ref());
-            let is_claimed = claimed.any(|it| it.file == function.file && it.edit == found.edit);
             let rank = (
                 found.kind != BugKind::Emptied,
-                !self.is_changed(found.edit.span),
-                !is_claimed,
-                likelihood,
-                !found.is_conditional,
+                !is_changed,
+                !claimed.iter().any(|it| it.edit == found.edit),
+                found.likelihood,
+                Reverse(found.depth),
+                // Tests tend to cover what comes first.
+                Reverse(found.edit.span.start),
             );
-            // Tests tend to cover what comes first.
-            ranked.push((
-                rank,
-                std::cmp::Reverse(found.edit.span.start),
-                found,
-                prediction,
-            ));
+            ranked.push((rank, found, prediction));
         }
-        ranked.sort_by_key(|it| (it.0, it.1));
-        let mut kinds = FxHashSet::default();
+        ranked.sort_by_key(|it| it.0);
         // A test that notices a subtler bug in a condition also notices its being turned round.
-        let is_subtle = |it: &&Candidate| {
-            matches!(it.kind, BugKind::Boundary | BugKind::LostGuard) && kinds.insert(it.kind)
-        };
-        let subtle: Vec<_> = ranked
-            .iter()
-            .map(|it| &it.2)
-            .filter(is_subtle)
-            .map(|it| it.edit.span)
-            .collect();
-        let is_outdone = |it: &Candidate| {
-            it.kind == BugKind::Swapped && subtle.iter().any(|&span| it.edit.span.contains(span))
-        };
-        kinds.clear();
-        ranked.retain(|it| !is_outdone(&it.2) && kinds.insert(it.2.kind));
-        let signature = impossibility(Site {
-            module: self.module,
-            span: function.span,
+        let subtle = [BugKind::Boundary, BugKind::LostGuard].map(|kind| {
+            let mut all = ranked.iter().map(|it| &it.1);
+            all.find(|it| it.kind == kind && it.likelihood != Reserve)
+                .map(|it| it.edit.span)
         });
-        let each = ranked
-            .into_iter()
-            .take(MOST_IN_A_FUNCTION)
-            .map(|(.., found, prediction)| {
-                let bug = PlantedBug::new(self.module, &function.name, found);
-                PlantedBug {
-                    prediction: prediction.unwrap_or_else(|| self.predict(function, bug.kind)),
-                    callers: if function.status == Watch::Tested {
-                        function.tests.clone()
-                    } else {
-                        function.mirrors.clone()
-                    },
-                    impossible: bug
-                        .impossible
-                        .clone()
-                        .or(signature.clone().filter(|_| bug.kind == BugKind::Emptied)),
-                    ..bug
-                }
-            });
+        let is_outdone = |it: &Candidate| {
+            it.kind == BugKind::Swapped
+                && subtle
+                    .iter()
+                    .flatten()
+                    .any(|&span| it.edit.span.contains(span))
+        };
+        let mut kinds = FxHashSet::default();
+        let (chosen, mut others): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|(_, it, _)| {
+            it.likelihood != Reserve
+                && !is_outdone(it)
+                && kinds.len() < MOST_IN_A_FUNCTION
+                && kinds.insert(it.kind)
+        });
+        // One for each arm that has no bug yet. A wrong value is the likeliest not to build.
+        let mut arms: FxHashSet<_> = chosen.iter().map(|it| it.1.arm).chain([None]).collect();
+        others.sort_by_key(|it| (it.0.1, matches!(it.1.edit.form, Form::Value { .. })));
+        others
+            .retain(|it| it.1.edit.can_be_switched(self.module.language) && arms.insert(it.1.arm));
+
+        let (module, span, count) = (self.module, function.span, chosen.len());
+        let signature = impossibility(Site { module, span });
+        let callers = match function.status {
+            Watch::Tested => &function.tests,
+            _ => &function.mirrors,
+        };
+        let all = chosen.into_iter().chain(others).enumerate();
+        let each = all.map(|(at, (_, found, prediction))| {
+            let bug = PlantedBug::new(module, &function.name, found);
+            let whole = signature.clone().filter(|_| bug.kind == BugKind::Emptied);
+            PlantedBug {
+                prediction: prediction.unwrap_or_else(|| self.predict(function, bug.kind)),
+                callers: callers.clone(),
+                impossible: bug.impossible.clone().or(whole),
+                is_reserve: at >= count,
+                ..bug
+            }
+        });
         each.collect()
     }
 

@@ -1,15 +1,18 @@
 //! Finds the bugs in a condition: a guard that is lost, a limit that moves, a choice turned round.
 
-use super::finder::{Context, Finder, Likelihood};
+use super::finder::Likelihood::{self, Likely, Possible, Reserve, Unlikely};
+use super::finder::{Context, Finder};
 use super::idle::{
-    agrees_at_limit, asks_for_size, does_no_work, ending, fails_anyway, fills_a_cache,
-    is_inner_limit, is_limit, is_said_to_be_idle, is_shortcut,
+    agrees_at_limit, asks_for_size, asks_for_something, does_no_work, ending, excludes_an_oddity,
+    fails_anyway, fills_a_cache, is_empty, is_inner_limit, is_limit, is_one_statement,
+    is_said_to_be_idle, is_shortcut,
 };
-use super::relevance::{chain_is_incidental, has_word, meaning};
-use crate::base::ids::BugKind;
+use super::parts::is_value;
+use super::relevance::{chain_is_incidental, has_word, is_aside, meaning};
+use crate::base::ids::BugKind::{self, Boundary, LostGuard, Swapped};
 use crate::base::naming;
 use crate::base::source::Span;
-use crate::lang::ir::{Branch, Expr, Kind, Operator};
+use crate::lang::ir::{Branch, Expr, Kind, Operator, results};
 use crate::lang::switch::Form;
 use crate::lang::vocabulary::terms::Term;
 use crate::model::functions::nudged;
@@ -33,34 +36,36 @@ impl<'a> Finder<'_, 'a> {
             || self.relevance.touches(span) && bodies().any(is_relevant);
         for (condition, body) in &branch.arms {
             // One run of the tests meets only one platform.
-            if condition.any(|it| {
+            let is_beside = |it: &Expr| {
                 chain_is_incidental(it) || meaning(self.module, it) == Some(Term::Platform)
-            }) || fills_a_cache(condition, body)
+            };
+            if condition.any(is_beside)
+                || fills_a_cache(condition, body)
+                || passes_an_error_on(condition)
             {
                 continue;
             }
-            let is_open = !matches!(
-                condition.kind,
-                Kind::Bool(_) | Kind::Nothing | Kind::Unknown(_)
-            );
+            let is_open = !binds(condition)
+                && !matches!(
+                    condition.kind,
+                    Kind::Bool(_) | Kind::Nothing | Kind::Unknown(_)
+                );
             let is_idle = branch.otherwise.is_none() && does_no_work(body)
                 || is_said_to_be_idle(self.module, condition, body);
-            if matters && is_open && !is_idle && !binds(condition) && !passes_an_error_on(condition)
-            {
+            if matters && is_open && !is_idle {
                 self.condition(condition, body, branch);
             }
-            self.arm(body, context);
+            // An earlier statement may move a value that the code after the branch uses.
+            let may_go_on =
+                !self.is_typed() || is_open && branch.otherwise.is_none() && is_one_statement(body);
+            self.arm(body, context, may_go_on && !is_idle);
         }
-        branch.otherwise.iter().for_each(|it| self.arm(it, context));
-    }
-
-    fn arm(&mut self, body: &'a Expr, mut context: Context) {
-        let known = self.found.len();
-        context.is_condition = false;
-        self.visit(body, context);
-        self.found[known..]
-            .iter_mut()
-            .for_each(|it| it.is_conditional = true);
+        if let Some(body) = &branch.otherwise {
+            self.arm(body, context, !self.is_typed());
+        }
+        if matters {
+            self.copied_arms(branch, context);
+        }
     }
 
     fn add_condition(
@@ -69,15 +74,9 @@ impl<'a> Finder<'_, 'a> {
         likelihood: Likelihood,
         code: &Expr,
         after: String,
-        description: String,
+        text: String,
     ) {
-        self.add(
-            kind,
-            likelihood,
-            (code.span, after),
-            Form::Condition,
-            description,
-        );
+        self.add(kind, likelihood, (code.span, after), Form::Condition, text);
     }
 
     fn condition(&mut self, condition: &'a Expr, body: &'a Expr, branch: &'a Branch) {
@@ -87,62 +86,56 @@ impl<'a> Finder<'_, 'a> {
         let refuses =
             exits.any(|it| it.condition.is_some_and(|it| it.span == span) && !it.is_handled);
         let function = self.flow.callee().function;
-        let whole = &function.body;
-        let decides = match refuses {
-            true => !fails_anyway(module, condition, body, function),
-            false => branch.otherwise.is_none() && !is_shortcut(module, condition, body, whole),
+        let decides = |part| match refuses {
+            true => !fails_anyway(module, part, body, function),
+            false => !is_shortcut(module, part, body),
         };
-        if leaves(body) && decides {
+        if leaves(body) && decides(condition) && (refuses || branch.otherwise.is_none()) {
             // A test that names a word of the refusal may well expect it.
             let mut words = module
                 .words(body.span)
                 .filter(|it| it.len() > 6 && !naming::is_error(it));
-            let likelihood = match refuses && !words.any(|it| self.words.contains(it)) {
-                true => Likelihood::Likely,
-                false => Likelihood::Possible,
-            };
-            let (after, description) = (
+            let is_likely = refuses && !words.any(|it| self.words.contains(it));
+            let likelihood = if is_likely { Likely } else { Possible };
+            let (after, text) = (
                 module.overridden(span, false),
                 format!("the guard {quoted} never holds"),
             );
-            self.add_condition(
-                BugKind::LostGuard,
-                likelihood,
-                condition,
-                after,
-                description,
-            );
+            self.add_condition(LostGuard, likelihood, condition, after, text);
         }
-        // One of several conditions is the one that a test most easily leaves out.
-        if let Kind::Op(joint @ (Operator::And | Operator::Or), parts) = &condition.kind
-            && let Some(last) = parts.last().filter(|it| it.span != span)
-            && (*joint == Operator::And || leaves(body))
-            && !is_shortcut(module, last, body, whole)
-            && !fails_anyway(module, last, body, function)
-        {
-            let part = module.overridden(last.span, *joint == Operator::And);
-            let after = self.replaced(span, last.span, &format!("({part})"));
-            let description = format!("{} is left out of {quoted}", quote(self.text(last.span)));
-            self.add_condition(
-                BugKind::LostGuard,
-                Likelihood::Possible,
-                condition,
-                after,
-                description,
-            );
-        }
-        let likelihood = match leaves(body) {
-            true => Likelihood::Unlikely,
-            false => Likelihood::Possible,
+        let gives_up = |it: &Expr| is_empty(it) || matches!(ending(it).kind, Kind::Raise(_));
+        let is_filter = match (&branch.otherwise, &ending(body).kind) {
+            // `value if value in KNOWN else None`
+            (Some(otherwise), _) => gives_up(otherwise),
+            // `if value in KNOWN: return value`, and then `return None`
+            (_, Kind::Return(answer)) if !refuses && !is_empty(answer) => {
+                let mut answers = results(function).into_iter();
+                answers
+                    .find(|it| it.span.start >= body.span.end)
+                    .is_some_and(is_empty)
+            }
+            // That of a comprehension.
+            _ => is_value(body),
         };
-        let description = format!("{quoted} is turned round");
-        self.add_condition(
-            BugKind::Swapped,
-            likelihood,
-            condition,
+        if is_filter && branch.arms.len() == 1 && !asks_for_something(module, condition) {
+            let (after, text) = (
+                module.overridden(span, true),
+                format!("{quoted} always holds"),
+            );
+            self.add_condition(LostGuard, Likely, condition, after, text);
+        }
+        if let Kind::Op(joint @ (Operator::And | Operator::Or), parts) = &condition.kind
+            && (*joint == Operator::And || leaves(body))
+            && parts.last().is_some_and(decides)
+        {
+            self.lost_alternative(condition);
+        }
+        let likelihood = if leaves(body) { Unlikely } else { Possible };
+        let (after, text) = (
             module.negated(condition),
-            description,
+            format!("{quoted} is turned round"),
         );
+        self.add_condition(Swapped, likelihood, condition, after, text);
         condition.walk(&mut |part| {
             let is_idle = !refuses && agrees_at_limit(module, part, body, branch);
             self.idle.extend(is_idle.then_some(part.span));
@@ -154,6 +147,55 @@ impl<'a> Finder<'_, 'a> {
             ..Context::default()
         };
         self.visit(condition, context);
+    }
+
+    /// In a `match`, an arm gives what the one before it does.
+    fn copied_arms(&mut self, branch: &Branch, context: Context) {
+        for [(pattern, other), (_, own)] in branch.arms.array_windows() {
+            let is_bound =
+                |it: &Expr| matches!(&it.kind, Kind::Name(name) if pattern.named(name).is_some());
+            if [own, other]
+                .iter()
+                .all(|it| is_value(it) && !it.any(|it| is_aside(self.module, it)))
+                && binds(pattern)
+                && !other.any(is_bound)
+                && !self.is_hazardous(other.span)
+            {
+                let (known, after) = (self.found.len(), self.text(other.span));
+                let text = format!("{} becomes {}", quote(self.text(own.span)), quote(after));
+                self.add_value(Swapped, Possible, own, after.to_owned(), context, text);
+                self.close_arm(known, own.span);
+            }
+        }
+    }
+
+    /// The last of several conditions is the one that a test most easily leaves out.
+    pub fn lost_alternative(&mut self, chain: &Expr) {
+        if let Kind::Op(joint, parts) = &chain.kind
+            && let Some(last) = parts.last().filter(|it| it.span != chain.span)
+            && !(*joint == Operator::And && excludes_an_oddity(last, self.flow.callee().function))
+        {
+            let part = self.module.overridden(last.span, *joint == Operator::And);
+            let after = self.replaced(chain.span, last.span, &format!("({part})"));
+            let whole = quote(self.module.bare_condition(chain.span));
+            let text = format!("{} is left out of {whole}", quote(self.text(last.span)));
+            self.add_condition(LostGuard, Possible, chain, after, text);
+        }
+    }
+
+    /// The `raise`, `return` or `break` that ends an arm is gone.
+    pub fn lost_exit(&mut self, body: &Expr) {
+        let Kind::Block(block) = &body.kind else {
+            return;
+        };
+        if let Some(exit) = block.statements.last()
+            && leaves(exit)
+            && self.module.stands_apart(exit.span)
+        {
+            let edit = (exit.span, self.module.without(exit.span));
+            let text = format!("{} is gone", quote(self.text(exit.span)));
+            self.add(LostGuard, Reserve, edit, Form::Statement, text);
+        }
     }
 
     pub fn boundary(&mut self, code: &Expr) {
@@ -174,17 +216,9 @@ impl<'a> Finder<'_, 'a> {
                 if limit % 1000.0 == 0.0 && !self.text(span).contains('.') =>
             {
                 let lower = (limit / 3.0 * 2.0).floor().to_string();
-                let (after, description) = (
-                    self.replaced(code.span, span, &lower),
-                    format!("the limit in {quoted} becomes {lower}"),
-                );
-                return self.add_condition(
-                    BugKind::Boundary,
-                    Likelihood::Likely,
-                    code,
-                    after,
-                    description,
-                );
+                let after = self.replaced(code.span, span, &lower);
+                let text = format!("the limit in {quoted} becomes {lower}");
+                return self.add_condition(Boundary, Likely, code, after, text);
             }
             _ if has_word(text, INEXACT)
                 || is_inner_limit(sides, &self.flow.callee().function.body) =>
@@ -193,25 +227,22 @@ impl<'a> Finder<'_, 'a> {
             }
             // `len(items) > 0` asks only whether there are any.
             Some((_, Kind::Number(0.0))) if asks_for_size(self.module, code) => return,
-            Some((_, Kind::Number(0.0))) => Likelihood::Possible,
+            Some((_, Kind::Number(0.0))) => Possible,
             // No test can stand on `1e-9`.
             Some((_, Kind::Number(-0.01..0.01))) => return,
             // `a < b` mostly sorts or walks.
             None if !has_word(text, LIMITS) => return,
-            _ => Likelihood::Likely,
+            _ => Likely,
         };
         let gap = Span {
             start: left.span.end,
             end: right.span.start,
         };
         if let Some(sign) = self.module.replaceable(code.span, gap, [*operator, other]) {
-            let description = format!(
-                "`{}` becomes `{}` in {quoted}",
-                operator.sign(),
-                other.sign()
-            );
+            let (own, new) = (operator.sign(), other.sign());
+            let description = format!("`{own}` becomes `{new}` in {quoted}");
             let after = self.replaced(code.span, sign, other.sign());
-            self.add_condition(BugKind::Boundary, likelihood, code, after, description);
+            self.add_condition(Boundary, likelihood, code, after, description);
         }
     }
 }

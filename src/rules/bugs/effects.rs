@@ -1,11 +1,13 @@
 //! Finds the bugs that take work away: a whole body, a write or a call.
 
-use super::finder::{Finder, Likelihood};
-use super::idle::is_empty;
-use super::relevance::{chain_is_incidental, is_upkeep, meaning};
-use crate::base::ids::BugKind;
+use super::finder::Likelihood::{Likely, Possible};
+use super::finder::{Context, Finder};
+use super::hazards::is_place;
+use super::idle::{is_empty, is_parameter};
+use super::relevance::{chain_is_incidental, is_aside, is_upkeep, meaning};
+use crate::base::ids::BugKind::LostEffect;
 use crate::base::source::Span;
-use crate::lang::ir::{Bind, Expr, Kind, Operator, PARENT, results};
+use crate::lang::ir::{Bind, BindMode, Expr, Function, Kind, Operator, PARENT, results};
 use crate::lang::switch::Form;
 use crate::lang::vocabulary::terms::Term;
 use crate::lang::vocabulary::{CheckRole, ClassRole, Position};
@@ -87,13 +89,7 @@ impl<'a> Finder<'_, 'a> {
             // `self.error = None` mostly clears what is clear.
             Kind::Bind(bind) if bind.value.as_ref().is_some_and(is_empty) => return,
             Kind::Bind(bind) if self.is_write(bind, span) => (&bind.target, "write"),
-            Kind::Bind(bind)
-                if let Some(amount) = update(bind)
-                && self.relevance.touches(span)
-                && !chain_is_incidental(&bind.target)
-                // Without `at += 1` a loop would only hang.
-                && !matches!(amount.kind, Kind::Number(1.0)) =>
-            {
+            Kind::Bind(bind) if self.relevance.touches(span) && self.is_step(bind) => {
                 (&bind.target, "write")
             }
             _ => return,
@@ -103,23 +99,63 @@ impl<'a> Finder<'_, 'a> {
             .words(name.span)
             .filter(|it| !matches!(*it, "self" | "this"))
             .any(|it| self.words.contains(it));
-        let likelihood = match is_named {
-            true => Likelihood::Possible,
-            false => Likelihood::Likely,
-        };
+        let likelihood = if is_named { Possible } else { Likely };
         if self.module.stands_apart(span) {
-            let description = format!("the {what} {} is gone", quote(self.text(span)));
-            self.add(
-                BugKind::LostEffect,
-                likelihood,
-                (span, self.module.without(span)),
-                Form::Statement,
-                description,
+            let text = format!("the {what} {} is gone", quote(self.text(span)));
+            let edit = (span, self.module.without(span));
+            self.add(LostEffect, likelihood, edit, Form::Statement, text);
+        }
+    }
+
+    /// Whether it gives a variable that has a value another one.
+    fn is_step(&self, bind: &Bind) -> bool {
+        let function = self.flow.callee().function;
+        let is_set = |name: &str| {
+            let sets = |it: &Expr| {
+                matches!(&it.kind, Kind::Bind(first) if first.value.is_some()
+                && first.mode != BindMode::Assign && it.span.end <= bind.target.span.start && first.target.named(name).is_some())
+            };
+            is_parameter(&bind.target, function) || function.body.any(sets)
+        };
+        !chain_is_incidental(&bind.target)
+            && match (update(bind), &bind.target.kind, &bind.value) {
+                // Without `at += 1` or `node = node.next` a loop would only hang.
+                (Some(amount), ..) => !matches!(amount.kind, Kind::Number(1.0)),
+                (_, Kind::Name(name), Some(value)) if !self.is_in_while => {
+                    (bind.mode == BindMode::Assign
+                        || self.module.language.redeclares_by_assigning())
+                        && !is_place(name)
+                        && !matches!(value.kind, Kind::Function(_) | Kind::Import(_))
+                        && !value.any(|it| {
+                            is_aside(self.module, it) || meaning(self.module, it).is_some()
+                        })
+                        && is_set(name)
+                }
+                _ => false,
+            }
+    }
+
+    /// `() => store.save(order)` does nothing.
+    pub fn idle_callback(&mut self, function: &Function) {
+        let body = &*function.body;
+        if let Some(nothing) = self
+            .module
+            .empty_value(None)
+            .filter(|_| self.is_effect(body))
+        {
+            let text = format!("the callback {} does nothing", quote(self.text(body.span)));
+            self.add_value(
+                LostEffect,
+                Possible,
+                body,
+                nothing,
+                Context::default(),
+                text,
             );
         }
     }
 
-    fn is_constructor(&self) -> bool {
+    pub fn is_constructor(&self) -> bool {
         let Callee {
             function, class, ..
         } = self.flow.callee();

@@ -1,8 +1,9 @@
 //! Makes the very bug that a witness names. It keeps each value's type, since the test may check that much.
 
-use super::finder::{Candidate, Context, Finder, Likelihood};
+use super::finder::Likelihood::Likely;
+use super::finder::{Candidate, Context, Finder};
 use super::idle::is_empty;
-use crate::base::ids::BugKind;
+use crate::base::ids::BugKind::{Boundary, LostEffect, Swapped, WrongPart};
 use crate::base::source::Span;
 use crate::lang::ir::{Expr, Function, Kind, Operator, Type, TypeKind, results};
 use crate::lang::switch::{Edit, Form};
@@ -27,13 +28,8 @@ impl<'a> Finder<'_, 'a> {
         let statement = self.around(effect).into_iter().rfind(is_statement)?;
         let (span, module) = (statement.span, self.module);
         module.stands_apart(span).then_some(())?;
-        self.add(
-            BugKind::LostEffect,
-            Likelihood::Likely,
-            (span, module.without(span)),
-            Form::Statement,
-            String::new(),
-        );
+        let edit = (span, module.without(span));
+        self.add(LostEffect, Likely, edit, Form::Statement, String::new());
         self.found.pop()
     }
 
@@ -57,7 +53,7 @@ impl<'a> Finder<'_, 'a> {
             None => {
                 self.visit(code, self.context(part));
                 self.found
-                    .retain(|it| matches!(it.kind, BugKind::Swapped | BugKind::Boundary));
+                    .retain(|it| matches!(it.kind, Swapped | Boundary));
             }
         }
         self.found.drain(..).next()
@@ -100,12 +96,7 @@ impl<'a> Finder<'_, 'a> {
             &self.module.source,
             self.found.drain(..).map(|it| it.edit).collect(),
         )?;
-        Some(Candidate::new(
-            BugKind::WrongPart,
-            Likelihood::Likely,
-            edit,
-            String::new(),
-        ))
+        Some(Candidate::new(WrongPart, Likely, edit, String::new()))
     }
 
     /// The named parts of the records that the function gives, the last first.
@@ -157,36 +148,19 @@ impl<'a> Finder<'_, 'a> {
         };
         // `{ total }` has to become `{ total: ... }`, which is no longer one expression.
         let is_shorthand = |it: &Expr| matches!(&it.kind, Kind::Record(record) if record.entries.iter().any(|(key, _)| key.as_ref().is_some_and(|it| it.span == code.span)));
-        let (kind, likelihood) = (BugKind::WrongPart, Likelihood::Likely);
-        match self
+        let record = self
             .around(code.span)
             .into_iter()
-            .rfind(|it| is_shorthand(it))
-        {
+            .rfind(|it| is_shorthand(it));
+        let (code, after) = match record {
             Some(record) => {
-                let after = self.replaced(
-                    record.span,
-                    code.span,
-                    &format!("{}: {after}", self.text(code.span)),
-                );
-                self.add_value(
-                    kind,
-                    likelihood,
-                    record,
-                    after,
-                    self.context(record.span),
-                    String::new(),
-                )
+                let entry = format!("{}: {after}", self.text(code.span));
+                (record, self.replaced(record.span, code.span, &entry))
             }
-            None => self.add_value(
-                kind,
-                likelihood,
-                code,
-                after,
-                self.context(code.span),
-                String::new(),
-            ),
-        }
+            None => (code, after),
+        };
+        let context = self.context(code.span);
+        self.add_value(WrongPart, Likely, code, after, context, String::new());
     }
 
     /// What a variable was first given, or else the code itself.
@@ -204,7 +178,7 @@ impl<'a> Finder<'_, 'a> {
     }
 
     /// The type that a value plainly has.
-    fn shape(&self, code: &'a Expr, depth: usize) -> Option<Shape> {
+    pub fn shape(&self, code: &'a Expr, depth: usize) -> Option<Shape> {
         use Operator::*;
         let code = Some(self.definition(code)).filter(|_| depth < DEPTH)?;
         let inner = |part: &'a Expr| self.shape(part, depth + 1);
@@ -301,12 +275,7 @@ impl<'a> Finder<'_, 'a> {
         uses.iter()
             .all(|&it| !self.is_hazardous(it))
             .then_some(())?;
-        Some(Candidate::new(
-            BugKind::WrongPart,
-            Likelihood::Likely,
-            edit,
-            String::new(),
-        ))
+        Some(Candidate::new(WrongPart, Likely, edit, String::new()))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::eval::Reader;
 use crate::lang::ir::{Bind, BindMode, Expr, Kind, Module, Operator, results};
 use crate::lang::switch::{Edit, Form};
 use crate::lang::vocabulary::terms::Term;
+use crate::lang::wrong::Shape;
 use crate::model::functions::{Callee, Flow};
 use crate::rules::functions::Watched;
 
@@ -20,16 +21,24 @@ use crate::rules::functions::Watched;
 pub enum Likelihood {
     /// No test meets its case, or observes the part that it spoils.
     Foreseen,
+    /// Only an unusual input shows it.
+    Corner,
     Likely,
     Possible,
     Unlikely,
+    /// Any test that looks at the answer notices.
+    Remote,
+    /// It is not worth a run, and serves only to show that no test takes its branch.
+    Reserve,
 }
 
 pub struct Candidate {
     pub kind: BugKind,
     pub likelihood: Likelihood,
-    /// It stands in a branch, which fewer tests take.
-    pub is_conditional: bool,
+    /// The innermost branch, handler or callback that holds it, which fewer tests run.
+    pub arm: Option<Span>,
+    /// How many of those there are.
+    pub depth: usize,
     pub edit: Edit,
     pub description: String,
 }
@@ -55,11 +64,13 @@ pub struct Finder<'f, 'a> {
     pub found: Vec<Candidate>,
     /// Comparisons whose exact limit decides nothing.
     pub idle: Vec<Span>,
+    /// Around the code that is being visited.
+    pub is_in_while: bool,
     hazards: &'f Hazards,
     own_hazards: Hazards,
     /// It deletes or kills, so any of its conditions and calls may be a guard of that.
     destroys: bool,
-    answers: Vec<Span>,
+    pub answers: Vec<Span>,
 }
 
 impl Candidate {
@@ -67,10 +78,17 @@ impl Candidate {
         Candidate {
             kind,
             likelihood,
-            is_conditional: false,
+            arm: None,
+            depth: 0,
             edit,
             description,
         }
+    }
+
+    /// Whether it takes a particular input to show it, which a helper's callers may never give.
+    pub fn is_subtle(&self) -> bool {
+        matches!(self.kind, BugKind::Boundary | BugKind::LostGuard)
+            || self.likelihood == Likelihood::Corner
     }
 
     /// Whether the edit of a case plants the same bug. That of a boundary is only its operator.
@@ -102,6 +120,7 @@ impl<'f, 'a> Finder<'f, 'a> {
             words,
             found: Vec::new(),
             idle: Vec::new(),
+            is_in_while: false,
             hazards,
             own_hazards,
         }
@@ -180,12 +199,8 @@ impl<'f, 'a> Finder<'f, 'a> {
             edit.form = Form::Fixed;
         }
         if destroys || !self.hazards.touch(self.module, function.body.span) {
-            self.found.push(Candidate::new(
-                BugKind::Emptied,
-                Likelihood::Likely,
-                edit,
-                description,
-            ));
+            let found = Candidate::new(BugKind::Emptied, Likelihood::Likely, edit, description);
+            self.found.push(found);
         }
     }
 
@@ -204,13 +219,27 @@ impl<'f, 'a> Finder<'f, 'a> {
             Kind::Call(_) if is_aside(self.module, code) => return,
             Kind::Function(function) if is_incidental(&function.name) => return,
             Kind::Function(function) => {
-                return self.visit(
+                let (known, statement) = (self.found.len(), outer.statement);
+                self.idle_callback(function);
+                self.visit(
                     &function.body,
                     Context {
-                        statement: outer.statement,
+                        statement,
                         ..Context::default()
                     },
                 );
+                return self.close_arm(known, function.body.span);
+            }
+            Kind::Try(attempt) => {
+                let own = [&attempt.body]
+                    .into_iter()
+                    .chain(&attempt.otherwise)
+                    .chain(&attempt.finally);
+                own.for_each(|it| self.visit(it, context));
+                for handler in &attempt.handlers {
+                    self.arm(&handler.body, context, !self.is_typed());
+                }
+                return;
             }
             Kind::Block(block) => {
                 for statement in &block.statements {
@@ -221,17 +250,14 @@ impl<'f, 'a> Finder<'f, 'a> {
             }
             Kind::Branch(branch) => return self.branch(branch, code.span, context),
             Kind::Loop(repeat) if repeat.item.is_none() => {
-                return self.visit(&repeat.body, Context::default());
+                let outer = std::mem::replace(&mut self.is_in_while, true);
+                self.visit(&repeat.body, Context::default());
+                self.is_in_while = outer;
+                return;
             }
             Kind::Bind(bind) => {
-                return self.bind(
-                    bind,
-                    code,
-                    Context {
-                        statement: whole.filter(|_| bind.mode == BindMode::Assign),
-                        ..context
-                    },
-                );
+                context.statement = whole.filter(|_| bind.mode == BindMode::Assign);
+                return self.bind(bind, code, context);
             }
             Kind::Discard(inner) => {
                 let parts = Context {
@@ -240,16 +266,12 @@ impl<'f, 'a> Finder<'f, 'a> {
                     ..Context::default()
                 };
                 // A switch at the start of a statement could join it to the line above.
-                return match (unwrapped(inner), &inner.kind) {
-                    (
-                        call @ Expr {
-                            kind: Kind::Call(_),
-                            ..
-                        },
-                        _,
-                    ) => self.visit_arguments(call, parts),
-                    (_, Kind::Branch(_) | Kind::Block(_) | Kind::Loop(_) | Kind::Bind(_))
-                        if self.module.language.semantics().is_statically_typed =>
+                return match &inner.kind {
+                    _ if matches!(unwrapped(inner).kind, Kind::Call(_)) => {
+                        self.visit_arguments(unwrapped(inner), parts)
+                    }
+                    Kind::Branch(_) | Kind::Block(_) | Kind::Loop(_) | Kind::Bind(_)
+                        if self.is_typed() =>
                     {
                         self.visit(inner, parts)
                     }
@@ -258,6 +280,12 @@ impl<'f, 'a> Finder<'f, 'a> {
             }
             Kind::Return(_) => context.statement = whole,
             Kind::Op(Operator::And | Operator::Or, parts) => {
+                // `return given or usual` is no condition.
+                let is_test =
+                    |it: &'a Expr| self.is_typed() || self.shape(it, 0) == Some(Shape::Truth);
+                if self.answers.contains(&code.span) && parts.last().is_some_and(is_test) {
+                    self.lost_alternative(code);
+                }
                 let each = parts
                     .iter()
                     .filter(|it| is_prefilter(self.module, it, code));
@@ -265,11 +293,34 @@ impl<'f, 'a> Finder<'f, 'a> {
             }
             _ => {}
         }
+        self.lost_answer(code, context);
         if context.matters || self.relevance.touches(code.span) {
             self.boundary(code);
             self.wrong_parts(code, context);
         }
         code.for_each_part(&mut |part| self.visit(part, context));
+    }
+
+    /// `may_go_on` says that the code still builds if this arm does not leave.
+    pub fn arm(&mut self, body: &'a Expr, mut context: Context, may_go_on: bool) {
+        let known = self.found.len();
+        context.is_condition = false;
+        self.visit(body, context);
+        if may_go_on {
+            self.lost_exit(body);
+        }
+        self.close_arm(known, body.span);
+    }
+
+    pub fn close_arm(&mut self, known: usize, arm: Span) {
+        for found in &mut self.found[known..] {
+            found.arm.get_or_insert(arm);
+            found.depth += 1;
+        }
+    }
+
+    pub fn is_typed(&self) -> bool {
+        self.module.language.semantics().is_statically_typed
     }
 
     fn visit_arguments(&mut self, code: &'a Expr, context: Context) {
@@ -294,10 +345,10 @@ impl<'f, 'a> Finder<'f, 'a> {
             matters: self.is_write(bind, code.span),
             ..context
         };
-        match update(bind) {
-            Some(amount) => self.visit(amount, context),
-            None => self.visit(value, context),
+        if context.matters && self.is_constructor() {
+            self.lost_value(bind.target.last_name(), value, None, context);
         }
+        self.visit(update(bind).unwrap_or(value), context);
     }
 
     /// Some code, with other text in the place of one part.

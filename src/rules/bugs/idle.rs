@@ -53,16 +53,8 @@ fn ordered(code: &Expr) -> Option<[&Expr; 2]> {
 
 /// In `len(s) > 1 and s[0] == "0"` the first part only shields the second, which decides.
 pub fn is_prefilter(module: &Module, part: &Expr, chain: &Expr) -> bool {
-    let Some(
-        [
-            measured,
-            Expr {
-                kind: Kind::Number(..=16.0),
-                ..
-            },
-        ],
-    ) = ordered(part)
-    else {
+    let is_small = |it: &[&Expr; 2]| matches!(it[1].kind, Kind::Number(..=16.0));
+    let Some([measured, _]) = ordered(part).filter(is_small) else {
         return false;
     };
     let is_measure = |word: &&str| !["len", "length", "size"].contains(word);
@@ -81,6 +73,11 @@ pub fn is_prefilter(module: &Module, part: &Expr, chain: &Expr) -> bool {
 /// `hours > 99` on a value that the function works out is a detail of its method. `total >= 300` is a rule.
 pub fn is_inner_limit(sides: &[Expr], whole: &Expr) -> bool {
     let is_worked_out = |side: &Expr| {
+        // `len(buffer)` is worked out if `buffer` is.
+        let side = match &side.kind {
+            Kind::Call(call) if let [only] = &call.arguments[..] => &only.value,
+            _ => side,
+        };
         let Kind::Name(name) = &side.kind else {
             return false;
         };
@@ -105,7 +102,8 @@ pub fn agrees_at_limit(module: &Module, comparison: &Expr, body: &Expr, branch: 
     let clamps = |body: &Expr| {
         body.any(|part| matches!(&part.kind, Kind::Bind(bind) if is_side(&bind.target) && bind.value.as_ref().is_some_and(|it| it.any(is_side))))
             || match &ending(body).kind {
-                Kind::Return(answer) => is_side(answer),
+                // `if len(text) < most: return text`
+                Kind::Return(answer) => is_side(answer) || asks_for_size(module, comparison) && matches!(&answer.kind, Kind::Name(name) if comparison.named(name).is_some()),
                 _ => is_side(ending(body)),
             }
     };
@@ -136,7 +134,7 @@ pub fn fills_a_cache(condition: &Expr, body: &Expr) -> bool {
     name.is_some() && body.any(stores)
 }
 
-fn is_one_statement(body: &Expr) -> bool {
+pub fn is_one_statement(body: &Expr) -> bool {
     !matches!(&body.kind, Kind::Block(block) if block.statements.len() > 1)
 }
 
@@ -177,70 +175,87 @@ pub fn fails_anyway(module: &Module, condition: &Expr, body: &Expr, function: &F
         .words(condition.span)
         .any(|it| matches!(it, "isinstance" | "callable"))
         && module.words(body.span).any(|it| it == "TypeError");
-    // Only its own file calls `_parse(text)`, and `text.strip()` fails on `None` too.
-    let is_private = (module.language.notation().private_prefix)
-        .is_some_and(|it| function.name.starts_with(it) && !function.name.ends_with(it));
-    is_private && missing(condition).is_some()
+    // `text.strip()` fails on `None` too.
+    missing(condition).is_some_and(|it| is_parameter(it, function))
         || has_twin && matches!(ending(body).kind, Kind::Raise(_))
         || checks_a_type
 }
 
-/// `if not items: return []` only spares work that would come to the same. `whole` is the function's body.
-pub fn is_shortcut(module: &Module, condition: &Expr, body: &Expr, whole: &Expr) -> bool {
-    let is_variable = |it: &Expr| matches!(it.kind, Kind::Name(_) | Kind::Member(_));
-    let is_walked = |it: &Expr| {
-        let name = it.last_name().unwrap_or_default();
-        whole.any(|part| matches!(&part.kind, Kind::Loop(repeat) if repeat.item.is_some() && repeat.over.named(name).is_some()))
-    };
-    let (mut is_falsy, mut compares_two) = (false, false);
-    let mut asks_for_none = asks_for_size(module, condition)
-        && !condition.any(|it| matches!(it.kind, Kind::Number(size) if size != 0.0));
+pub fn is_parameter(code: &Expr, function: &Function) -> bool {
+    let mut names = function.parameters.iter().map(|it| it.name());
+    matches!(&code.kind, Kind::Name(name) if names.any(|it| it == Some(name)))
+}
+
+/// `items`, `zone is not None` or `len(rows) > 0`.
+pub fn asks_for_something(module: &Module, condition: &Expr) -> bool {
     match &condition.kind {
-        Kind::Op(Operator::Not, parts) => is_falsy = parts.iter().all(is_variable),
-        Kind::Op(Operator::Equal | Operator::Identical, sides)
-            if let [left, right] = &sides[..] =>
-        {
-            compares_two = !is_limit(right) && sides.iter().all(is_variable);
-            // A loop over Go's `nil` runs no round, where any other null fails.
-            asks_for_none |= match &right.kind {
-                Kind::Text(text) => text.is_empty(),
-                Kind::Null => module.language.walks_null() && is_walked(left),
-                _ => false,
-            };
-        }
-        _ => {}
+        Kind::Name(_) | Kind::Member(_) => true,
+        Kind::Op(Operator::NotEqual | Operator::NotIdentical, sides) => sides.iter().any(is_empty),
+        _ => asks_for_nothing(module, condition),
     }
-    let Kind::Return(answer) = &ending(body).kind else {
-        return (asks_for_none || is_falsy) && matches!(ending(body).kind, Kind::Jump);
+}
+
+/// `not items`, `zone is None`, `text == ""` or `len(rows) == 0`.
+fn asks_for_nothing(module: &Module, condition: &Expr) -> bool {
+    match &condition.kind {
+        Kind::Op(Operator::Or, parts) => parts.iter().all(|it| asks_for_nothing(module, it)),
+        Kind::Op(Operator::Not, parts)
+            if parts.iter().all(|it| matches!(it.kind, Kind::Name(_))) =>
+        {
+            true
+        }
+        Kind::Op(Operator::Equal | Operator::Identical, sides)
+            if sides
+                .iter()
+                .any(|it| matches!(it.kind, Kind::Null | Kind::Text(_)) && is_empty(it)) =>
+        {
+            true
+        }
+        _ => {
+            asks_for_size(module, condition)
+                && !condition.any(|it| matches!(it.kind, Kind::Number(size) if size != 0.0))
+        }
+    }
+}
+
+/// In `ok and text != ""` or `ok and not path.startswith("..")` the last part keeps out what hardly occurs.
+pub fn excludes_an_oddity(part: &Expr, function: &Function) -> bool {
+    match &part.kind {
+        Kind::Name(_) => !is_parameter(part, function),
+        Kind::Op(Operator::NotEqual | Operator::NotIdentical, sides) => !sides.iter().any(is_limit),
+        Kind::Op(Operator::Not, parts) => parts.iter().all(|it| matches!(it.kind, Kind::Call(_))),
+        _ => false,
+    }
+}
+
+/// Whether an early way out, such as `if not items: return []`, only spares work that would come to the same.
+pub fn is_shortcut(module: &Module, condition: &Expr, body: &Expr) -> bool {
+    let answer = match &ending(body).kind {
+        Kind::Return(answer) => answer,
+        kind => return matches!(kind, Kind::Jump) && asks_for_nothing(module, condition),
     };
     // Go gives `text, nil` or `text, false`.
     let answer = match &answer.kind {
         Kind::List(parts)
-            if let [
-                first,
-                Expr {
-                    kind: Kind::Null | Kind::Bool(_),
-                    ..
-                },
-            ] = &parts[..] =>
+            if parts.len() == 2 && matches!(parts[1].kind, Kind::Null | Kind::Bool(_)) =>
         {
-            first
+            &parts[0]
         }
         _ => answer,
     };
-    match &answer.kind {
-        // `if zone is None: return moment` is a defence that callers mostly make needless.
-        Kind::Name(_) if asks_for_none || is_falsy || missing(condition).is_some() => true,
-        // `if "%" not in text: return text`
-        Kind::Name(name) => {
-            condition.named(name).is_some() && !condition.any(|it| matches!(it.kind, Kind::Null))
+    let is_variable =
+        |it: &Expr| matches!(it.kind, Kind::Name(_) | Kind::Member(_)) && !is_limit(it);
+    let compares_two = matches!(&condition.kind, Kind::Op(Operator::Equal | Operator::Identical, sides) if sides.iter().all(is_variable));
+    asks_for_nothing(module, condition)
+        || compares_two
+        || match &answer.kind {
+            // `if "%" not in text: return text`
+            Kind::Name(name) => condition.named(name).is_some(),
+            // `if n < 10: return digit(n)` is mostly a quicker way to the answer that the rest works out.
+            Kind::Call(call) if !call.is_construction && !is_empty(answer) => {
+                is_one_statement(body)
+            }
+            Kind::Op(Operator::Format | Operator::Length, _) => is_one_statement(body),
+            _ => false,
         }
-        // `if n < 10: return digit(n)` is mostly a quicker way to the answer that the rest works out.
-        Kind::Call(call) if !call.is_construction && !is_empty(answer) => is_one_statement(body),
-        Kind::Op(Operator::Format | Operator::Length, _) => is_one_statement(body),
-        // `if start == end: return ""`
-        Kind::Bool(true) => compares_two,
-        Kind::Null | Kind::Bool(false) => compares_two || asks_for_none,
-        _ => is_empty(answer) && (compares_two || asks_for_none || is_falsy),
-    }
 }

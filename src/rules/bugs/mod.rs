@@ -18,6 +18,9 @@
 //! `relevance.rs` asks the function's summary which code bears on its answer or its effects.
 //! `finder.rs` walks that code; `effects.rs`, `conditions.rs` and `parts.rs` find its bugs, but for those
 //! that `idle.rs` shows to change nothing. `choice.rs` keeps the likeliest survivor of each kind.
+//!
+//! Five bugs cannot visit every branch, so each other branch gets a *reserve*. It is never run, and
+//! [`Plan::settle`] reports it only if no test reaches it and nothing else names its function.
 
 mod choice;
 mod conditions;
@@ -40,6 +43,7 @@ use rustc_hash::FxHashSet;
 use self::choice::Planner;
 use self::finder::{Candidate, Likelihood};
 use self::hazards::Hazards;
+use self::outcome::{Outcome, Trial};
 use crate::base::ids::{BugKind, CaseKind, LanguageId};
 use crate::base::place::{Place, Warning, WarningKind};
 use crate::base::source::{Span, legible};
@@ -50,6 +54,8 @@ use crate::model::graph::locate::callee;
 use crate::project::Project;
 use crate::rules::cases::model::{Case, Subject, impossibility};
 use crate::rules::functions::{Survey, Watch, Watched};
+
+const MOST_IN_A_FUNCTION: usize = 5;
 
 /// Folders of code that is not shipped. It gets bugs only if `--impl` names it.
 const ASIDE: [&str; 6] = ["docs", "doc", "examples", "benches", "benchmarks", "fuzz"];
@@ -73,6 +79,7 @@ pub struct PlantedBug {
     pub callers: Vec<usize>,
     /// The reason that a comment gives.
     pub impossible: Option<String>,
+    pub is_reserve: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -117,16 +124,8 @@ impl Prediction {
 }
 
 impl PlantedBug {
-    fn new(
-        module: &Module,
-        function: &str,
-        Candidate {
-            kind,
-            edit,
-            description,
-            ..
-        }: Candidate,
-    ) -> Self {
+    fn new(module: &Module, function: &str, found: Candidate) -> Self {
+        let edit = found.edit;
         let source = &module.source;
         let line = source.line_span(source.line(edit.span.start));
         let head = source.slice(Span {
@@ -145,7 +144,7 @@ impl PlantedBug {
             }
         };
         PlantedBug {
-            kind,
+            kind: found.kind,
             language: module.language,
             file: source.path.clone(),
             function: function.to_owned(),
@@ -157,9 +156,10 @@ impl PlantedBug {
                 span: edit.span,
             }),
             edit,
-            description,
+            description: found.description,
             prediction: Prediction::Unknown,
             callers: Vec::new(),
+            is_reserve: false,
         }
     }
 
@@ -293,6 +293,34 @@ impl Plan {
         }
         share(&mut self.functions, first, count);
         share(&mut self.witnesses, first, count);
+    }
+
+    /// Drops the reserves, and their `trials` if the plan was run. In a function that nothing else
+    /// names, the first that no test reaches takes the place of the bug of its kind, or a free one.
+    pub fn settle(&mut self, trials: &mut Vec<Trial>) {
+        let is_missed = |it: &Option<Trial>| {
+            it.as_ref()
+                .is_some_and(|it| matches!(it.outcome, Outcome::Survived | Outcome::Unreached))
+        };
+        let mut left = std::mem::take(trials).into_iter();
+        for bugs in &mut self.functions {
+            let tried = bugs.drain(..).map(|bug| (bug, left.next()));
+            let (reserves, mut kept): (Vec<_>, Vec<_>) = tried.partition(|it| it.0.is_reserve);
+            if !kept.iter().any(|it| is_missed(&it.1))
+                && let Some(reserve) = reserves
+                    .into_iter()
+                    .find(|it| is_missed(&it.1) && it.0.impossible.is_none())
+            {
+                kept.retain(|it| it.0.kind != reserve.0.kind);
+                kept.truncate(MOST_IN_A_FUNCTION - 1);
+                kept.push(reserve);
+            }
+            for (bug, trial) in kept {
+                bugs.push(bug);
+                trials.extend(trial);
+            }
+        }
+        self.functions.retain(|it| !it.is_empty());
     }
 
     pub fn bugs(&self) -> impl Iterator<Item = &PlantedBug> {

@@ -1,14 +1,15 @@
 //! Finds the ways to make one computed value wrong, so that the code still builds.
 
-use super::finder::{Context, Finder, Likelihood};
+use super::finder::Likelihood::{self, Corner, Likely, Possible, Remote, Reserve, Unlikely};
+use super::finder::{Context, Finder};
 use super::hazards::is_place;
-use super::idle::is_limit;
-use super::relevance::{chain_is_incidental, has_word, is_incidental, meaning};
-use crate::base::ids::BugKind;
+use super::idle::{is_empty, is_limit};
+use super::relevance::{chain_is_incidental, has_word, is_aside, is_incidental, meaning};
+use crate::base::ids::BugKind::{self, Swapped, WrongPart};
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::eval::value::Form as Meaning;
-use crate::lang::ir::{Call, Expr, Kind, Operator, Type, results};
+use crate::lang::ir::{Bind, Call, Expr, Kind, Module, Operator, Type, results};
 use crate::lang::switch::Form;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::Term;
@@ -38,12 +39,9 @@ impl<'a> Finder<'_, 'a> {
             Kind::Record(record) => {
                 for (key, value) in &record.entries {
                     // `{ total }` has no place for another value.
-                    if let Some(Expr {
-                        kind: Kind::Text(name),
-                        span,
-                        ..
-                    }) = key
-                        && (span.start < value.span.start)
+                    if let Some(key) = key
+                        && let Kind::Text(name) = &key.kind
+                        && key.span.start < value.span.start
                     {
                         let declared = record
                             .class
@@ -66,15 +64,31 @@ impl<'a> Finder<'_, 'a> {
         if let (Some(answer), Some(wrong), false) =
             (computed, self.module.nonsense(), watched.mirrors.is_empty())
         {
-            let description = "it gives a meaningless object".to_owned();
-            self.add_value(
-                BugKind::WrongPart,
-                Likelihood::Unlikely,
-                answer,
-                wrong.to_owned(),
-                Context::default(),
-                description,
+            let (after, text) = (wrong.to_owned(), "it gives a meaningless object".to_owned());
+            self.add_value(WrongPart, Unlikely, answer, after, Context::default(), text);
+        }
+    }
+
+    /// One of several answers is empty.
+    pub fn lost_answer(&mut self, code: &Expr, context: Context) {
+        if is_value(code)
+            && self.answers.len() > 1
+            && self.answers.contains(&code.span)
+            && !is_empty(code)
+            && !code.any(|it| is_aside(self.module, it))
+            && let Some(empty) = self
+                .module
+                .empty_answer(self.flow.callee().function)
+                .filter(|it| !it.is_empty())
+        {
+            let text = format!(
+                "it gives {} in place of {}",
+                quote(&empty),
+                quote(self.text(code.span))
             );
+            let is_literal = matches!(code.kind, Kind::Text(_) | Kind::Number(_) | Kind::Bool(_));
+            let likelihood = if is_literal { Reserve } else { Remote };
+            self.add_value(WrongPart, likelihood, code, empty, context, text);
         }
     }
 
@@ -136,16 +150,10 @@ impl<'a> Finder<'_, 'a> {
                     && side.any(is_text)
         };
         let is_numeric = |side: &Expr| {
+            use Operator::{Divide, FloorDivide, Multiply, Subtract};
             matches!(
                 side.kind,
-                Kind::Number(_)
-                    | Kind::Op(
-                        Operator::Subtract
-                            | Operator::Multiply
-                            | Operator::Divide
-                            | Operator::FloorDivide,
-                        _
-                    )
+                Kind::Number(_) | Kind::Op(Subtract | Multiply | Divide | FloorDivide, _)
             )
         };
         let is_fixed = !code.any(|it| it.last_name().is_some_and(|it| !naming::is_constant(it)));
@@ -155,23 +163,10 @@ impl<'a> Finder<'_, 'a> {
         let (own, other) = match operator {
             Operator::Add if is_numeric(left) || is_numeric(right) => ("+", "-"),
             Operator::Add => {
-                let after = self.replaced(
-                    code.span,
-                    Span {
-                        start: left.span.end,
-                        end: right.span.end,
-                    },
-                    "",
-                );
+                let (start, end) = (left.span.end, right.span.end);
+                let after = self.replaced(code.span, Span { start, end }, "");
                 let description = format!("{} is not added", quote(self.text(right.span)));
-                return self.add_value(
-                    BugKind::WrongPart,
-                    Likelihood::Possible,
-                    code,
-                    after,
-                    context,
-                    description,
-                );
+                return self.add_value(WrongPart, Possible, code, after, context, description);
             }
             Operator::Subtract => ("-", "+"),
             Operator::Multiply => ("*", "+"),
@@ -196,24 +191,13 @@ impl<'a> Finder<'_, 'a> {
         if is_step && context.is_condition {
             return;
         }
-        let likelihood = if is_step {
-            Likelihood::Unlikely
-        } else {
-            Likelihood::Possible
-        };
+        let likelihood = if is_step { Unlikely } else { Possible };
         let description = format!(
             "`{own}` becomes `{other}` in {}",
             quote(self.text(code.span))
         );
         if self.text(gap).trim() == own {
-            self.add_value(
-                BugKind::WrongPart,
-                likelihood,
-                code,
-                after,
-                context,
-                description,
-            );
+            self.add_value(WrongPart, likelihood, code, after, context, description);
         }
     }
 
@@ -231,7 +215,7 @@ impl<'a> Finder<'_, 'a> {
             kind => matches!(kind, Kind::Index(_)),
         };
         if let [left, right] = sides
-            && !self.module.language.semantics().is_statically_typed
+            && !self.is_typed()
             && sides.iter().all(is_lookup)
         {
             self.swap(code, [left, right], context);
@@ -241,23 +225,14 @@ impl<'a> Finder<'_, 'a> {
     fn swap(&mut self, code: &Expr, [left, right]: [&Expr; 2], context: Context) {
         let (first, second) = (self.text(left.span), self.text(right.span));
         let between = self.between(left.span.end, right.span.start);
+        let (start, end) = (left.span.start, right.span.end);
         let after = self.replaced(
             code.span,
-            Span {
-                start: left.span.start,
-                end: right.span.end,
-            },
+            Span { start, end },
             &[second, between, first].concat(),
         );
         let description = format!("{} wins over {}", quote(second), quote(first));
-        self.add_value(
-            BugKind::Swapped,
-            Likelihood::Likely,
-            code,
-            after,
-            context,
-            description,
-        );
+        self.add_value(Swapped, Likely, code, after, context, description);
     }
 
     /// A call that leaves most values as they are, such as `.strip()` or `max(0, ...)`.
@@ -306,28 +281,14 @@ impl<'a> Finder<'_, 'a> {
                 .map_or(code.span.end, |at| code.span.start + at as u32 + 1),
         };
         if inner == code.span || self.text(code.span).starts_with('&') {
-            let after = self.replaced(
-                code.span,
-                inner,
-                &if is_loose {
-                    format!("({text})")
-                } else {
-                    text.to_owned()
-                },
-            );
+            let kept = if is_loose { &format!("({text})") } else { text };
+            let after = self.replaced(code.span, inner, kept);
             let description = format!(
                 "`{}` is left out of {}",
                 call.callee.last_name().unwrap_or_default(),
                 quote(self.text(code.span))
             );
-            self.add_value(
-                BugKind::WrongPart,
-                Likelihood::Likely,
-                code,
-                after,
-                context,
-                description,
-            );
+            self.add_value(WrongPart, Corner, code, after, context, description);
         }
     }
 
@@ -348,23 +309,14 @@ impl<'a> Finder<'_, 'a> {
                 let declared = owner
                     .and_then(|it| self.parameter_type(it, call, at))
                     .or_else(|| self.own_type(&argument.value));
-                self.lost_value(
-                    None,
-                    &argument.value,
-                    declared,
-                    Context {
-                        is_answer: false,
-                        ..context
-                    },
-                );
-            } else if context.is_answer && at > 0 && at + 1 == call.arguments.len() && is_own(call)
-            {
+                self.lost_value(None, &argument.value, declared, context);
+            } else if at > 0 && at + 1 == call.arguments.len() && is_own(call) {
                 // `Page(rows, cursor)` is mostly checked for what comes first.
                 let known = self.found.len();
                 self.lost_value(None, &argument.value, None, context);
                 self.found[known..]
                     .iter_mut()
-                    .for_each(|it| it.likelihood = Likelihood::Unlikely);
+                    .for_each(|it| it.likelihood = Possible);
             }
         }
     }
@@ -407,44 +359,27 @@ impl<'a> Finder<'_, 'a> {
             .then_some(declared.map(|it| it.0))
     }
 
-    fn field_type(&mut self, class: &str, field: &str) -> Option<Declared<'a>> {
-        let class = self
-            .flow
-            .reader
-            .lookup(self.flow.reader.keep_text(class), self.flow.callee().frame);
-        let Meaning::Class { class, frame } = class.form else {
+    /// The member of a class, with the file that declares it.
+    fn member(&mut self, class: &str, name: &str) -> Option<(&'a Bind, &'a Module)> {
+        let (class, frame) = (self.flow.reader.keep_text(class), self.flow.callee().frame);
+        let Meaning::Class { class, frame } = self.flow.reader.lookup(class, frame).form else {
             return None;
         };
-        let bind = class
-            .body
-            .binds()
-            .find(|it| it.target.last_name() == Some(field))?;
-        Some((bind.declared_type()?, frame.module))
+        let mut members = class.body.binds();
+        let found = members.find(|it| it.target.last_name() == Some(name))?;
+        Some((found, frame.module))
     }
 
-    fn parameter_type(
-        &mut self,
-        owner: Type<'a>,
-        call: &'a Call,
-        at: usize,
-    ) -> Option<Declared<'a>> {
-        let class = self
-            .flow
-            .reader
-            .lookup(owner.head(), self.flow.callee().frame);
-        let Meaning::Class { class, frame } = class.form else {
-            return None;
-        };
-        let method = class
-            .body
-            .binds()
-            .find(|it| it.target.last_name() == call.callee.last_name())?
-            .function()?;
+    fn field_type(&mut self, class: &str, field: &str) -> Option<Declared<'a>> {
+        let (field, module) = self.member(class, field)?;
+        Some((field.declared_type()?, module))
+    }
+
+    fn parameter_type(&mut self, owner: Type<'a>, call: &Call, at: usize) -> Option<Declared<'a>> {
+        let (method, module) = self.member(owner.head(), call.callee.last_name()?)?;
+        let method = method.function()?;
         let skipped = method.parameters.len().checked_sub(call.arguments.len())?;
-        Some((
-            method.parameters[skipped + at].declared_type()?,
-            frame.module,
-        ))
+        Some((method.parameters[skipped + at].declared_type()?, module))
     }
 
     fn own_type(&self, value: &Expr) -> Option<Declared<'a>> {
@@ -455,7 +390,7 @@ impl<'a> Finder<'_, 'a> {
     }
 
     /// A field or an argument is empty.
-    fn lost_value(
+    pub fn lost_value(
         &mut self,
         name: Option<&str>,
         value: &Expr,
@@ -467,15 +402,9 @@ impl<'a> Finder<'_, 'a> {
                 .is_some_and(|it| !it.starts_with(char::is_uppercase))
                 && !it.last_name().is_some_and(naming::is_constant)
         };
-        let is_computed = matches!(
-            value.kind,
-            Kind::Name(_)
-                | Kind::Member(_)
-                | Kind::Index(_)
-                | Kind::Call(_)
-                | Kind::Op(..)
-                | Kind::Branch(_)
-        ) && value.any(is_variable);
+        let is_computed = (is_value(value) || matches!(value.kind, Kind::Branch(_)))
+            && !matches!(value.kind, Kind::List(_) | Kind::Record(_))
+            && value.any(is_variable);
         let names = || name.into_iter().chain(value.last_name());
         let is_uncheckable = names()
             .any(|it| is_incidental(it) || is_place(it) || has_word(it, COSMETIC))
@@ -496,10 +425,10 @@ impl<'a> Finder<'_, 'a> {
         };
         let is_given = matches!(value.kind, Kind::Name(_) | Kind::Member(_));
         let likelihood = match name {
-            Some(name) if self.words.contains(name) => Likelihood::Unlikely,
-            Some(_) if context.is_answer && !is_given => Likelihood::Likely,
-            Some(_) => Likelihood::Possible,
-            None => Likelihood::Likely,
+            Some(name) if self.words.contains(name) => Unlikely,
+            Some(_) if context.is_answer && !is_given => Likely,
+            Some(_) => Possible,
+            None => Likely,
         };
         let description = match name {
             Some(name) => format!("{} is {}", quote(name), quote(&empty)),
@@ -509,15 +438,17 @@ impl<'a> Finder<'_, 'a> {
                 quote(self.text(value.span))
             ),
         };
-        self.add_value(
-            BugKind::WrongPart,
-            likelihood,
-            value,
-            empty,
-            context,
-            description,
-        );
+        self.add_value(WrongPart, likelihood, value, empty, context, description);
     }
+}
+
+/// Whether another value can stand in its place.
+pub fn is_value(code: &Expr) -> bool {
+    use Kind::*;
+    matches!(
+        code.kind,
+        Name(_) | Path(_) | Member(_) | Index(_) | Call(_) | Op(..) | List(_)
+    ) || matches!(code.kind, Record(_) | Text(_) | Number(_) | Bool(_))
 }
 
 /// Whether a call builds an object, or is a method of the function's own.
@@ -527,4 +458,4 @@ fn is_own(call: &Call) -> bool {
 }
 
 /// A declared type, with the file that declares it.
-type Declared<'a> = (Type<'a>, &'a crate::lang::ir::Module);
+type Declared<'a> = (Type<'a>, &'a Module);

@@ -198,6 +198,69 @@ fn a_bug_that_breaks_the_build_or_has_no_switch_costs_only_itself() {
 }
 
 #[test]
+fn names_a_branch_that_no_test_takes_though_every_planned_bug_is_caught() {
+    let project = shop(
+        "\
+pub fn fee(zone: char) -> u32 {
+    match zone {
+        'a' => 3,
+        'b' => 5,
+        _ => 9,
+    }
+}
+
+#[test]
+fn fees() {
+    assert_eq!((fee('b'), fee('z')), (5, 9));
+}
+",
+    );
+    let run = prove(&project, "--format json");
+    assert_eq!(
+        outcomes(&run),
+        [
+            "fee emptied caught",
+            "fee swapped caught",
+            "fee wrong-part unreached"
+        ]
+    );
+    assert_eq!((run.code, &run.json()["bugs"][2]["line"]), (0, &3.into()));
+
+    project.append(
+        "src/lib.rs",
+        "#[test] fn near() { assert_eq!(fee('a'), 3); }\n",
+    );
+    let run = prove(&project, "--format json");
+    assert_eq!(outcomes(&run), ["fee emptied caught", "fee swapped caught"]);
+}
+
+#[test]
+fn a_test_that_fails_only_beside_another_job_catches_nothing() {
+    // It takes the file only with a bug on, so its runs with no bug cannot show the clash.
+    let project = shop(
+        "\
+pub fn fee(n: u32) -> u32 { n }
+pub fn tax(n: u32) -> u32 { n }
+
+#[test]
+fn holds_a_file() {
+    let _ = (fee(1), tax(1));
+    if std::env::var(\"MIRROR_AUDIT_BUG\").is_ok_and(|it| !it.is_empty()) {
+        std::fs::create_dir(\"taken\").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        std::fs::remove_dir(\"taken\").unwrap();
+    }
+}
+",
+    );
+    let run = prove(&project, "--jobs 2 --format json");
+    assert_eq!(
+        outcomes(&run),
+        ["fee emptied survived", "tax emptied survived"]
+    );
+}
+
+#[test]
 fn staged_tests_what_is_staged() {
     let project = shop(LIBRARY);
     project.git("init");

@@ -67,14 +67,21 @@ def f(self, n, items):
         return []
     return n if n < MOST else MOST
 ";
-    assert_eq!(edits(code), ["swapped: n < MOST => not (n < MOST)"]);
+    let expected = [
+        "swapped: n < MOST => not (n < MOST)",
+        "wrong-part: return n if n < MOST else MOST => return n if n < MOST else None",
+    ];
+    assert_eq!(edits(code), expected);
 }
 
 #[test]
 fn empties_a_body_that_opens_with_an_import_and_spares_a_fast_path() {
     let code = "def f(text):\n    'Decodes.'\n    from a import b\n    if '%' not in text:\n        return text\n    return b(text)\n";
     let run = plan(&python(code), "");
-    assert_eq!(run.each("bugs", "bug"), ["emptied", "swapped"]);
+    assert_eq!(
+        run.each("bugs", "bug"),
+        ["emptied", "swapped", "wrong-part"]
+    );
     assert!(run.each("bugs", "before")[0].starts_with("from a import b\n"));
 }
 
@@ -161,7 +168,7 @@ fn subtle_kinds(body: &str) -> Vec<String> {
 #[test]
 fn spares_the_limits_and_guards_that_decide_nothing() {
     let bodies = [
-        "    return len(s) > 2 and s[2] == '0'",
+        "    return len(s) > 2 and s[2] != n",
         "    if n > 0:\n        s.total += n",
         "    if len(s) > 1:\n        s.shuffle()",
         "    if s == '':\n        return []\n    return s.split()",
@@ -171,6 +178,10 @@ fn spares_the_limits_and_guards_that_decide_nothing() {
         "    if n == 3:\n        raise KeyError(n)\n    raise LookupError(s)",
         "    # A fast path.\n    if n == 1:\n        return s.first\n    return s.pick(n)",
         "    if n == 1:\n        return first_of(s)\n    return s.pick(n)",
+        "    if not s:\n        return False\n    return s in CODES",
+        "    if s is None:\n        raise ValueError(n)\n    return s.year",
+        "    if len(s) < n.max_length:\n        return s\n    return s[:n]",
+        "    if n and s != '':\n        n.add(s)",
         "    hours = n // 60\n    return s.wide if hours > 99 else s.narrow",
     ];
     let spoilt = bodies.iter().filter(|it| !subtle_kinds(it).is_empty());
@@ -213,5 +224,70 @@ def f(n):
     assert_eq!(
         plan(&python(code), "").each("bugs", "function"),
         ["read_error_code", "f"]
+    );
+}
+
+#[test]
+fn loses_a_step_a_callback_a_field_or_an_alternative() {
+    let cases = [
+        (
+            "def f(n):\n    n = scaled(n)\n    return n\n",
+            "lost-effect: n = scaled(n) => pass",
+        ),
+        (
+            "def f(n):\n    return lambda: n.save()\n",
+            "lost-effect: n.save() => None",
+        ),
+        (
+            "class Cart:\n    def __init__(self, owner):\n        self.buyer = owner\n",
+            "wrong-part: owner => None",
+        ),
+        (
+            "def f(n):\n    return n == 3 or n == 7\n",
+            "lost-guard: n == 3 or n == 7 => n == 3 or ((n == 7) and False)",
+        ),
+    ];
+    for (code, edit) in cases {
+        assert_eq!(edits(code), [edit]);
+    }
+}
+
+#[test]
+fn a_filter_lets_everything_through() {
+    for code in [
+        "n if n in KNOWN else None",
+        "[it for it in n.all if n in KNOWN]",
+    ] {
+        let edits = edits(&format!("def f(n):\n    return {code}\n"));
+        assert_eq!(edits[0], "lost-guard: n in KNOWN => (n in KNOWN) or True");
+    }
+}
+
+#[test]
+fn a_helper_gets_subtle_bugs_only_in_changed_lines() {
+    let project = python("def f(n):\n    return g(n)\n\ndef g(n):\n    return n >= 20\n");
+    project.git("init");
+    project.commit();
+    project.replace("src/price.py", "20", "30");
+    let has_boundary = |arguments| {
+        plan(&project, arguments)
+            .each("bugs", "bug")
+            .contains(&"boundary".to_owned())
+    };
+    assert_eq!(["", "--since HEAD"].map(has_boundary), [false, true]);
+}
+
+#[test]
+fn empties_a_go_function_whose_results_have_names() {
+    let project = Project::empty();
+    project.write("go.mod", "module shop\n");
+    project.write("shop.go", "package shop\n\nfunc Split(code string) (name string, tags Tags) {\n\treturn code, nil\n}\n");
+    project.write(
+        "shop_test.go",
+        "package shop\n\nimport \"testing\"\n\nfunc TestSplit(t *testing.T) {\n\tSplit(\"a\")\n}\n",
+    );
+    assert_eq!(
+        plan(&project, "").each("bugs", "after"),
+        ["{ return \"\", *new(Tags);"]
     );
 }

@@ -200,6 +200,34 @@ fn go_test() {
 }
 
 #[test]
+#[ignore = "needs Go"]
+fn a_go_module_without_generics_keeps_its_other_switches() {
+    let project = Project::empty();
+    project.write("go.mod", "module shop\n\ngo 1.16\n");
+    project.write(
+        "shop.go",
+        "\
+package shop
+
+func Fee(total, paid int) int {
+\trest := total - paid
+\treturn rest
+}
+
+func Refund(paid int) int {
+\treturn paid
+}
+",
+    );
+    project.write("shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tif Fee(5, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n");
+    // Without its switch, the last would be planted alone, and survive.
+    assert_outcomes(
+        &run(&project, ""),
+        &["Fee wrong-part caught", "Refund emptied unreached"],
+    );
+}
+
+#[test]
 #[ignore = "needs a JDK and Debian's junit5"]
 fn java_by_a_command() {
     let project = Project::from_fixture("observed/java/payroll-slip");
