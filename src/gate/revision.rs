@@ -105,6 +105,8 @@ impl TestFiles {
             project::is_source(path)
                 && !(earlier.contains(*path) || later.contains(*path))
                 && whole.reaches(&before, path)
+                // A test that moves to where its runner does not look has not just left the scope.
+                && !(after.is_file(path) && after.exclusion(path).is_some())
                 && [&changes.before, &changes.after]
                     .iter()
                     .any(|files| files.real(path) == **path && files.is_file(path))

@@ -205,6 +205,22 @@ fn every_format_shows_the_old_line_beside_the_new() {
 }
 
 #[test]
+fn a_test_that_moves_to_where_its_runner_does_not_look_is_disabled() {
+    let project = Project::with_history();
+    project.write("web/package.json", r#"{"ava": {}}"#);
+    project.write("web/add.js", "export const add = (a, b) => a + b;\n");
+    project.write(
+        "web/test/add.js",
+        "import test from 'ava';\nimport { add } from '../add.js';\n\
+         test('adds', (t) => {\n  t.is(add(2, 3), 5);\n});\n",
+    );
+    project.commit();
+    project.rename("web/test/add.js", "web/test/_add.js");
+    let run = project.audit("--since HEAD");
+    assert_eq!(run.each("changes", "id"), ["test-disabled"]);
+}
+
+#[test]
 fn a_change_cannot_switch_off_its_own_judge() {
     let project = Project::with_history();
     project.write("mirror-audit.toml", "deny = ['weakening']\n");

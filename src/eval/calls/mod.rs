@@ -19,7 +19,7 @@ pub mod results;
 pub mod summaries;
 
 use crate::base::naming;
-use crate::eval::value::{Argument, Form, Frame, Origin, Site, V};
+use crate::eval::value::{Argument, Declarer, Form, Frame, Origin, Site, V};
 use crate::eval::{Evaluator, Guard, GuardKind, Invocation, Phase};
 use crate::lang::ir::{self, Kind, PARENT, Type};
 use crate::lang::layout::Side;
@@ -218,6 +218,24 @@ impl<'a> Evaluator<'a> {
             {
                 let frame = self.file_frame(self.file);
                 self.call_method(owner, name, arguments, frame, site)
+            }
+            // `(process.env.CI ? test.skip : test)("adds", ..)` is `test.skipIf(process.env.CI)`.
+            Form::Either {
+                options: &[one, other],
+                conditions: &[condition],
+            } if let (Form::Declarer(one), Form::Declarer(other)) = (one.form, other.form)
+                && one.skipped != other.skipped =>
+            {
+                let declarer = Declarer {
+                    skipped: false,
+                    condition: Some((condition, one.skipped)),
+                    ..*one
+                };
+                self.call(
+                    self.own(Form::Declarer(self.keep(declarer)), site),
+                    arguments,
+                    site,
+                )
             }
             Form::Either {
                 options,

@@ -5,7 +5,7 @@ use super::unawaited::Awaiting;
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Fate, GuardKind, Reader, Trace};
+use crate::eval::{Check, Fate, Guard, GuardKind, Reader, Trace};
 use crate::lang::ir::{Expr, Function, Kind, With};
 use crate::lang::vocabulary::{Position, TimingRole};
 use crate::runners::{Test, Traced};
@@ -55,8 +55,21 @@ fn has_no_rows(test: &Test, check: &Check) -> bool {
         ..test.site
     };
     let is_row = |part: V| matches!(part.form, Form::Item(table) if is_empty(table) && above_test.contains(table.site));
-    loops.any(|it| is_empty(it.condition) && it.site.contains(it.condition.site))
-        || test.start < test.site.span.start && check.claim.any(&mut { is_row })
+    // `rows := []row{}`, and the loop comes next.
+    let is_just_before = |it: &Guard| {
+        let (start, end) = (it.condition.site.span.end, it.site.span.start);
+        test.site.contains(it.condition.site)
+            && start <= end
+            && test
+                .site
+                .module
+                .identifiers(Span { start, end })
+                .next()
+                .is_none()
+    };
+    loops.any(|it| {
+        is_empty(it.condition) && (it.site.contains(it.condition.site) || is_just_before(it))
+    }) || test.start < test.site.span.start && check.claim.any(&mut { is_row })
 }
 
 /// Finds the dead checks that the evaluator passes over or takes for live.

@@ -11,9 +11,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::code::CodeChange;
 use super::ledger::Loss;
 use super::losses::Edit;
-use super::statement::{Statement, Worth};
+use super::statement::{Lines, Statement, Worth};
 use super::strength::{CONDITIONAL, Step};
 use super::summary::Summary;
 use super::{ChangeFinding, Version};
@@ -130,6 +131,9 @@ fn disarming<'s>(
             }
         }
         None if has_way_out() => way_out,
+        None if is_read && no_longer_fails(lines, new, code) => {
+            "a comparison is still written, but it no longer fails the test"
+        }
         None | Some((Step::Loosened(_), _))
             if is_read && new.text.keeps(&old.text, digests(&lines.anchor)) =>
         {
@@ -151,6 +155,17 @@ fn disarming<'s>(
         _ => return None,
     };
     Some((cause, &lines.anchor))
+}
+
+/// `if got != want { t.Errorf(..) }` now only logs.
+fn no_longer_fails(lost: &Lines, new: &Summary, code: &CodeChange) -> bool {
+    let [before, after] = &code.lines;
+    lost.condition.as_ref().is_some_and(|condition| {
+        let mut conditions = new.statements.iter().flat_map(|it| &it.lines.condition);
+        after.keeps(before, digests(condition))
+            && (lost.helper.is_some() || new.text.keeps(&LineCounts::default(), digests(condition)))
+            && !conditions.any(|it| it.text.trim() == condition.text.trim())
+    })
 }
 
 /// Whether a test that is gone still stands in the changed files: in a comment, without its

@@ -45,6 +45,8 @@ pub struct Lines {
     pub anchor: Place,
     /// The check itself, if it stands elsewhere.
     pub helper: Option<Place>,
+    /// The `if got != want` of a check that reports a failure.
+    pub condition: Option<Place>,
     /// Where its expected value is written, if that is on another line.
     pub value: Option<Place>,
     /// Where its data is written, if that is outside the check, as in a table.

@@ -315,6 +315,10 @@ impl<'a> Summariser<'_, '_, 'a> {
             helper: (check.site.place()).filter(|it| it.position() != anchor.position()),
             row: row.or(data.last()).and_then(|it| it.site.place()),
             far_row: others.iter().find(is_far).and_then(|it| it.site.place()),
+            condition: check
+                .fails_if_reached
+                .then(|| check.claim.site.place())
+                .flatten(),
             value: None,
             anchor,
             in_setup,

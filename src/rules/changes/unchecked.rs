@@ -125,7 +125,7 @@ pub fn is_named_after(test: &Verdict, function: &str) -> bool {
     })
 }
 
-/// One that only stores, hands on or acts is served well enough by a smoke test. A table of
+/// To accept or reject is an answer too. One that only stores, hands on or acts is served well enough by a smoke test. A table of
 /// constants can be tested only by copying them.
 fn computes_an_answer(project: &Project, added: &EditedFunction, is_copied: bool) -> bool {
     let (path, language) = (&added.module.source.path, added.module.language);
@@ -145,6 +145,6 @@ fn computes_an_answer(project: &Project, added: &EditedFunction, is_copied: bool
             && paths
                 .iter()
                 .all(|it| it.literals.is_some() || flow.constant(it.value).is_some());
-        !is_table && flow.parts().iter().any(is_answer)
+        !is_table && flow.parts().iter().any(is_answer) || flow.only_judges()
     })
 }

@@ -24,7 +24,7 @@ use crate::base::ids::{Flag, Ground, Reason};
 use crate::base::naming;
 use crate::eval::value::{Form, Site, V};
 use crate::eval::{Fate, Reader, Trace, fold};
-use crate::model::checks::{Assertion, Checks};
+use crate::model::checks::{Assertion, Checks, Dead};
 use crate::model::functions::FlowMemo;
 use crate::model::path::Path;
 
@@ -130,7 +130,9 @@ impl<'a> Classifier<'_, 'a> {
 
     fn apply_rules(&mut self, assertions: &[Assertion<'a>]) -> Judgement<'a> {
         let check = assertions[0].check;
-        if check.fate != Fate::Live {
+        let loops_over_nothing =
+            assertions[0].dead == Some(Dead::NoRows) && !check.guards.is_empty();
+        if check.fate != Fate::Live || loops_over_nothing {
             return Judgement::vacuous(Reason::CannotFail);
         }
         let is_sealed = !self.trace.may_reach_project(check);

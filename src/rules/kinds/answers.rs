@@ -9,6 +9,7 @@ use crate::lang::ir::{Expr, Kind, Operator, Type, results};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{LibraryRole, Relation, Role};
 use crate::model::checks::Assertion;
+use crate::model::functions::Flow;
 
 /// What an existence check asks of which value.
 #[derive(Clone, Copy)]
@@ -106,7 +107,7 @@ impl<'a> Mirror<'_, 'a> {
                 !intent.is_about_presence()
                     && !intent.says_what_does_not_happen()
                     && (intent.promises_an_outcome()
-                        || self.words_its_input(asked, call) && !intent.is_degenerate())
+                        || self.has_a_due_value(asked, call) && !intent.is_degenerate())
             }
         };
         // Another check may insist on what this one leaves open.
@@ -177,26 +178,23 @@ impl<'a> Mirror<'_, 'a> {
         }
     }
 
-    /// Whether the test is about a call that makes a text of what it is given. With no more in the
-    /// title, only that is sure to have a value worth expecting: a list or a handle may only have
-    /// to be there.
-    fn words_its_input(&mut self, asked: Asked<'a>, call: V<'a>) -> bool {
+    /// Whether the test is about a call that only computes with its input, or makes a text of it.
+    /// With no more in the title, only that is sure to have a value worth expecting: what comes
+    /// from a file or a server may only have to be there.
+    fn has_a_due_value(&mut self, asked: Asked<'a>, call: V<'a>) -> bool {
         let name = call.name().unwrap_or_default();
-        let is_text = asked.is_text
-            || self
-                .reader
-                .declared_type(asked.value)
-                .is_some_and(Type::is_text);
-        is_text
-            && (has_input(call) && asked.quality != Quality::Type
-                || matches!(
-                    call.form,
-                    Form::Call {
-                        arguments: [_, ..],
-                        ..
-                    }
-                ))
-            && (self.intent.mentions(name) > 0 || self.callees().all(|it| !it.0 || it.1 == name))
+        let is_about_it =
+            self.intent.mentions(name) > 0 || self.callees().all(|it| !it.0 || it.1 == name);
+        // A help text that takes no argument is only meant to be text.
+        let is_given_input = match call.form {
+            Form::Call { arguments: [], .. } if asked.quality == Quality::Type => false,
+            _ => has_input(call),
+        };
+        is_about_it
+            && is_given_input
+            && (asked.is_text
+                || (self.reader.declared_type(asked.value)).is_some_and(Type::is_text)
+                || Flow::of_call(self.reader, call).is_some_and(|mut it| it.variation().is_none()))
     }
 
     /// Whether a call with arguments has a path that gives null, so that giving anything is a decision.

@@ -20,7 +20,7 @@ const PACKAGES: [(&str, Tool); 19] = [
     ("@wdio/cli", Tool::Other),
     ("@web/test-runner", Tool::Other),
     ("@vscode/test-electron", Tool::Other),
-    ("ava", Tool::Other),
+    ("ava", Tool::Ava),
     ("cypress", Tool::Other),
     ("jasmine", Tool::Other),
     ("karma", Tool::Other),
@@ -79,8 +79,7 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
         let is_unclear = |it: &(String, bool)| globs::compiled(layout, &it.0).is_none();
         let may_name = runner.names(layout, path) != Some(false)
             || runner.include.iter().flatten().any(is_unclear);
-        // Mocha's settings only add to the files on its command line.
-        let is_named = runner.tool == Tool::Mocha || may_name;
+        let is_named = runner.tool.only_rules_out() || may_name;
         runner.is_open || is_named && runner.admits(layout, path)
     };
     let refusing = runners
@@ -100,9 +99,9 @@ pub fn exclusion(layout: &Layout, path: &Path) -> Option<Exclusion> {
             .filter(|runner| runner.tool == *tool);
         let is_near = |runner: &Runner| !runs_itself || runner.file.starts_with(package);
         // Mocha's `ignore` also holds for the files that a script names.
-        let is_refused = match tool {
-            Tool::Mocha => !own.clone().all(|runner| may_take(&runner)),
-            _ => !own.clone().any(|runner| may_take(&runner)),
+        let is_refused = match tool.only_rules_out() {
+            true => !own.clone().all(|runner| may_take(&runner)),
+            false => !own.clone().any(|runner| may_take(&runner)),
         };
         *tool != Tool::Other && is_refused && own.clone().any(is_near)
     };

@@ -23,10 +23,21 @@ pub enum Tool {
     Jest,
     Vitest,
     Mocha,
+    Ava,
     /// Its settings only add files.
     #[default]
     Other,
 }
+
+impl Tool {
+    /// Its command line may name any file but those that its settings rule out.
+    pub fn only_rules_out(self) -> bool {
+        matches!(self, Tool::Mocha | Tool::Ava)
+    }
+}
+
+/// What AVA takes for a helper, whatever its settings.
+const AVA_HELPERS: [&str; 2] = ["**/_*.*", "**/_[!_]*/**"];
 
 /// The names of files of settings, without their endings.
 const FILES: [(&str, Tool); 11] = [
@@ -35,7 +46,7 @@ const FILES: [(&str, Tool); 11] = [
     ("vitest.workspace", Tool::Vitest),
     ("vite.config", Tool::Vitest),
     (".mocharc", Tool::Mocha),
-    ("ava.config", Tool::Other),
+    ("ava.config", Tool::Ava),
     ("playwright.config", Tool::Other),
     ("cypress.config", Tool::Other),
     ("svelte.config", Tool::Other),
@@ -47,7 +58,7 @@ const FILES: [(&str, Tool); 11] = [
 const KEYS: [(&str, Tool); 4] = [
     ("jest", Tool::Jest),
     ("mocha", Tool::Mocha),
-    ("ava", Tool::Other),
+    ("ava", Tool::Ava),
     ("tap", Tool::Other),
 ];
 
@@ -257,7 +268,7 @@ impl<'l> ConfigReader<'l> {
         match tool {
             Tool::Jest => runner.jest(self.layout, own),
             Tool::Vitest => runner.vitest(self.layout, all),
-            Tool::Mocha | Tool::Other => runner.other(self.layout, own),
+            Tool::Mocha | Tool::Ava | Tool::Other => runner.other(self.layout, own),
         }
         let projects = own
             .get("projects")
@@ -536,6 +547,10 @@ impl Runner {
         };
         self.exclude
             .extend(ignored.map(|glob| pattern(&root, glob)));
+        if self.tool == Tool::Ava {
+            self.exclude
+                .extend(AVA_HELPERS.map(|glob| exact(&root, glob)));
+        }
         self.set_up_by(layout, [&settings["require"], &settings["file"]]);
         self.alias(&settings["kit"]["alias"]);
     }
