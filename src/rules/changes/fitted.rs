@@ -23,7 +23,7 @@ use crate::eval::follow::Invoked;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Kind, Name, Operator};
 use crate::lang::vocabulary::Relation;
-use crate::model::checks::{Assertion, Observation, Run, Source, Step};
+use crate::model::checks::{Assertion, Checks, Observation, Run, Source, Step};
 use crate::model::functions::{AnswerPath, Callee, Flow, Literal, Options, Origin, Pin, names_in};
 use crate::model::graph::{Id, locate};
 use crate::project::Project;
@@ -84,14 +84,20 @@ pub fn findings(
         .filter(|it| reads_change(it) || has_word(it));
     let test_files = Vec::from_iter(test_files.cloned());
     let met = audit::for_each_file(project, &test_files, |review, reader| {
-        let mut met = Vec::new();
+        let (mut met, beyond) = (
+            Vec::new(),
+            checked_beyond(reader, &review.checks, &suspects),
+        );
         for (traced, checks) in review.tests.iter().zip(&review.checks) {
             let name = traced.test.names.join("::");
             let is_old = is_old(&reader.file.source.shown, &name);
             for run in &checks.runs {
                 for assertion in run.assertions.iter().filter(|it| it.dead.is_none()) {
                     let each = suspects.iter().enumerate();
-                    let each = each.filter(|(_, it)| is_old || !it.needs_old_test);
+                    let is_short_cut =
+                        |it: &Suspect| !it.inputs.is_empty() && beyond.contains(&it.function);
+                    let each =
+                        each.filter(|(_, it)| is_old || !it.needs_old_test && !is_short_cut(it));
                     let each = each.filter(|(_, it)| it.serves(reader, run, assertion, is_old));
                     met.extend(
                         each.map(|(at, _)| (at, (name.clone(), assertion.check.anchor.place()))),
@@ -129,6 +135,34 @@ pub fn findings(
     let mut findings: Vec<_> = suspects.iter().enumerate().filter_map(finding).collect();
     findings.dedup_by(|one, other| one.place == other.place);
     findings
+}
+
+/// The functions whose answers these tests also check on inputs that no new branch meets. An author
+/// who writes such a check beside a special case has nothing to hide.
+fn checked_beyond<'a>(
+    reader: &mut Reader<'a>,
+    tests: &[Checks<'a>],
+    suspects: &[Suspect],
+) -> BTreeSet<Id> {
+    let assertions = tests
+        .iter()
+        .flat_map(|it| &it.runs)
+        .flat_map(|it| &it.assertions);
+    let equalities = assertions.filter(|it| it.dead.is_none() && it.demands(Relation::Equal));
+    let beyond = |call: V<'a>| {
+        let Form::Call { callee, .. } = call.peeled().form else {
+            return None;
+        };
+        let callee = Callee::of(reader, callee)?;
+        let function = Id::at(callee.frame.site(callee.function.span));
+        let mut given = Vec::new();
+        scalars(reader, call, &mut given);
+        given.retain(|it| !is_natural(it));
+        let own = suspects.iter().filter(|it| it.function == function);
+        let mut pinned = own.flat_map(|it| &it.inputs).flatten().flatten();
+        (!given.is_empty() && !pinned.any(|it| given.contains(it))).then_some(function)
+    };
+    equalities.map(|it| it.subject).filter_map(beyond).collect()
 }
 
 /// `old_literals` holds those of each of `earlier`.

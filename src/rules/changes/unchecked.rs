@@ -78,8 +78,12 @@ pub fn findings(
                     {
                         return None;
                     }
+                    // A real test may come to it through a program that it starts.
                     None => (
-                        *new_tests.iter().find(|it| is_named_after(it, added.name))?,
+                        *new_tests.iter().find(|it| {
+                            is_named_after(it, added.name)
+                                && (is_mirror(it) || function.status != Watch::Indirect)
+                        })?,
                         "no real test calls it, not even",
                     ),
                 };
