@@ -118,18 +118,21 @@ impl Language for Rust {
 
     /// `str!` and `try!` become `st_!` and `tr_!`, which is how the queries know them.
     fn mend(&self, text: &str, errors: &[Span]) -> Option<String> {
-        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
             [
                 r"\bst(r)!|\btr(y)!",
                 r"\b(safe) (?:fn|static) ",
+                // `Serve { #[cfg(unix)] socket, port } =>`
+                r"(#\[cfg\([^\[\]\n]*\)\])\s*(?:ref |mut )?[a-z_]\w*\s*[,}]",
                 // The grammar allows a parameter one attribute: `#[future] #[from(pool)] db: Db`.
                 r"^(#\[[^\[\]\n]*\])\s*(?:#\[[^\[\]\n]*\]\s*)*?(?:#\[[^\[\]\n]*\]\s*(?:mut )?\w+\s*:[^:]|\([^()\n]*\)\s*:)",
             ]
                 .map(|pattern| Regex::new(pattern).expect("is valid"))
         });
-        let [reserved_macro, safe_item, extra_attribute] = &*PATTERNS;
+        let [reserved_macro, safe_item, field_in_pattern, extra_attribute] = &*PATTERNS;
         let renamed = overwrite(text, reserved_macro, "_");
-        let mut mended = overwrite(&renamed, safe_item, " ").into_owned();
+        let plain = overwrite(&renamed, safe_item, " ");
+        let mut mended = overwrite(&plain, field_in_pattern, " ").into_owned();
         for error in errors {
             let (start, end) = (error.start as usize, error.end as usize);
             let is_extra = (text

@@ -192,6 +192,10 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
             Kind::Text(text) => self.text(text),
             Kind::Macro(rules) => self.unread(*rules),
+            // A body that did not parse has only a stand-in for its parts.
+            Kind::Unknown(parts) if matches!(&**parts, [only] if only.span == expr.span) => {
+                self.unread(expr.span)
+            }
             Kind::Function(function) if self.apart.contains(&function.span) => {}
             // The traces hold the calls that build a test's own classes.
             Kind::Class(class) if self.traced.is_some() => {
