@@ -119,6 +119,14 @@ fn disarming<'s>(
         Some((Step::Dead | Step::Loosened(_), it)) if it.worth <= Worth::CannotFail => {
             "a check can no longer fail"
         }
+        // `"full" in message or message`
+        Some((Step::Loosened(_), it))
+            if it.relation == Relation::Either
+                && it.worth == Worth::Vacuous
+                && lost.relation != Relation::Either =>
+        {
+            "a check now has an alternative that nearly any answer meets"
+        }
         Some((Step::Loosened(_), it))
             if it.compares_with_itself() && (it.has_one_value || it.worth == Worth::Mirrored) =>
         {

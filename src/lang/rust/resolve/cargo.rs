@@ -104,30 +104,38 @@ pub fn may_have_feature(layout: &Layout, package: &Path, name: &str) -> bool {
     own["features"].get(name).is_some() || tables.any(|it| it.get(name).is_some())
 }
 
-/// Whether this is the root of a target that requires a feature such as `slow-tests = []`, which
-/// no other feature enables and the library does not mention.
+/// Whether this is a feature such as `slow-tests = []`, which no other feature enables and the
+/// library mentions only among its tests.
+pub fn is_idle_feature(layout: &Layout, package: &Path, name: &str) -> bool {
+    let (features, quoted) = (
+        &manifest(layout, package)["features"],
+        format!("\"{name}\""),
+    );
+    let mentions_it = |text: String| {
+        text.split("#[cfg(test)]")
+            .next()
+            .is_some_and(|it| it.contains(&quoted))
+    };
+    features[name].as_array().is_some_and(Vec::is_empty)
+        && features.to_string().matches(&quoted).count() == 1
+        && !(super::modules::compiled(layout, package)
+            .into_iter()
+            .flatten())
+        .any(|it| it.starts_with(package.join("src")) && layout.text(it).is_some_and(mentions_it))
+}
+
+/// Whether this is the root of a target that requires an idle feature.
 pub fn needs_idle_feature(layout: &Layout, path: &Path) -> bool {
     let Some(package) = package(layout, path) else {
         return false;
-    };
-    let features = &manifest(layout, package)["features"];
-    let is_idle = |name: &str| {
-        let quoted = format!("\"{name}\"");
-        let mut files = super::modules::compiled(layout, package)
-            .into_iter()
-            .flatten();
-        features[name].as_array().is_some_and(Vec::is_empty)
-            && features.to_string().matches(&quoted).count() == 1
-            && !files.any(|it| {
-                it.starts_with(package.join("src"))
-                    && layout.text(it).is_some_and(|it| it.contains(&quoted))
-            })
     };
     let own = targets(layout, package).iter().filter(|it| it.0 == path);
     let required = own
         .filter_map(|it| it.1["required-features"].as_array())
         .flatten();
-    required.filter_map(Value::as_str).any(is_idle)
+    required
+        .filter_map(Value::as_str)
+        .any(|it| is_idle_feature(layout, package, it))
 }
 
 pub fn has_build_script(layout: &Layout, package: &Path) -> bool {

@@ -1,7 +1,7 @@
 //! The tests that a `cfg` keeps out of a plain `cargo test`, whatever features are chosen.
 //!
 //! ```text
-//! #[cfg(all(test, feature = "slow"))]     // if the manifest has no such feature
+//! #[cfg(all(test, feature = "slow"))]     // if only tests have such a feature
 //! #[cfg(flaky)]                           // if no build script could set it
 //! ```
 
@@ -32,7 +32,8 @@ pub fn opt_out(layout: &Layout, test: &Candidate) -> Option<OptOut> {
     let function = test.function?.span;
     let at = unbuilt.partition_point(|(_, item)| item.end < function.end);
     let (attribute, _) = unbuilt.get(at).filter(|it| it.1.contains(function))?;
-    let cause = "its `cfg` needs a feature that the package lacks, or a flag for the compiler";
+    let cause =
+        "its `cfg` needs a feature that the library does not have, or a flag for the compiler";
     Some(OptOut::conditional(cause).at(*attribute))
 }
 
@@ -52,7 +53,10 @@ fn unbuilt(layout: &Layout, file: &Module) -> Vec<(Span, Span)> {
     let truth = |word: &str| match word.split_once('=') {
         _ if word == "test" => Some(true),
         Some(("feature", name)) => {
-            (!cargo::may_have_feature(layout, package, name.trim_matches('"'))).then_some(false)
+            let name = name.trim_matches('"');
+            (!cargo::may_have_feature(layout, package, name)
+                || cargo::is_idle_feature(layout, package, name))
+            .then_some(false)
         }
         None if !BUILT_IN.contains(&word) && !cargo::has_build_script(layout, package) => {
             Some(false)
