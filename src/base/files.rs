@@ -1,6 +1,7 @@
 //! Reading and writing files, and spelling their paths.
 
-use std::fs;
+use std::ffi::OsString;
+use std::fs::{self, FileType};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
@@ -20,10 +21,19 @@ pub trait Files: Sync {
     fn is_dir(&self, path: &Path) -> bool;
     /// The entries of a folder, sorted; none if it cannot be read.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
+    /// The same entries by name and in any order, each with its type where that costs nothing.
+    fn names(&self, folder: &Path) -> Vec<(OsString, Option<FileType>)> {
+        untyped(&self.list(folder))
+    }
     /// Where a path leads once its symbolic links are followed.
     fn real(&self, path: &Path) -> PathBuf {
         path.to_owned()
     }
+}
+
+pub fn untyped(entries: &[PathBuf]) -> Vec<(OsString, Option<FileType>)> {
+    let names = entries.iter().filter_map(|it| it.file_name());
+    names.map(|it| (it.to_owned(), None)).collect()
 }
 
 pub struct Disk;
@@ -54,10 +64,16 @@ impl Files for Disk {
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut names = self.names(folder);
+        names.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+        names.into_iter().map(|it| folder.join(it.0)).collect()
+    }
+
+    fn names(&self, folder: &Path) -> Vec<(OsString, Option<FileType>)> {
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut names = Vec::from_iter(entries.map(|it| it.file_name()));
-        names.sort_unstable();
-        names.into_iter().map(|name| folder.join(name)).collect()
+        entries
+            .map(|it| (it.file_name(), it.file_type().ok()))
+            .collect()
     }
 }
 

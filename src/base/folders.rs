@@ -1,19 +1,19 @@
-//! Tells what stands at a path. Most paths that are tried lead nowhere, and one listing of a folder
-//! answers for all of those.
+//! Tells what stands at a path. One listing of a folder answers for nearly all that is tried there.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use elsa::sync::FrozenMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128_with_seed};
 
 use super::files::Files;
 use super::memo::Seen;
 
 /// A listing costs about as much as this many looks.
-const MISSES_BEFORE_LISTING: usize = 2;
+const LOOKS_BEFORE_LISTING: usize = 2;
 
 /// It serves one state of one set of files.
 #[derive(Default)]
@@ -21,10 +21,14 @@ pub struct Folders(ByPath<Folder>);
 
 #[derive(Default)]
 struct Folder {
-    misses: AtomicUsize,
-    /// In lower case, which a file system may ignore. None if the folder cannot be listed.
-    names: OnceLock<Option<FxHashSet<Vec<u8>>>>,
+    looks: AtomicUsize,
+    /// None if the folder cannot be listed.
+    names: OnceLock<Option<Names>>,
 }
+
+/// What each name is, unless it takes a look: a link, or a name in lower case, since a file system
+/// may ignore case.
+type Names = FxHashMap<OsString, Option<Seen>>;
 
 impl Folders {
     pub fn entry(&self, files: &dyn Files, path: &Path) -> Seen {
@@ -39,23 +43,35 @@ impl Folders {
             return look();
         };
         let folder = self.0.slot(parent, "");
-        if folder.misses.load(Ordering::Relaxed) >= MISSES_BEFORE_LISTING
-            && let Some(names) = folder.names.get_or_init(|| names_in(files, parent))
-            && !names.contains(&name.as_encoded_bytes().to_ascii_lowercase())
-        {
-            return Seen::Missing;
+        let is_worth_listing = folder.looks.fetch_add(1, Ordering::Relaxed) >= LOOKS_BEFORE_LISTING;
+        let list = || {
+            folder
+                .names
+                .get_or_init(|| names_in(files, parent))
+                .as_ref()
+        };
+        match is_worth_listing.then(list).flatten() {
+            Some(names) if let Some(&Some(seen)) = names.get(name) => seen,
+            Some(names) if !names.contains_key(&name.to_ascii_lowercase()) => Seen::Missing,
+            _ => look(),
         }
-        let seen = look();
-        (folder.misses).fetch_add(usize::from(seen == Seen::Missing), Ordering::Relaxed);
-        seen
     }
 }
 
-fn names_in(files: &dyn Files, folder: &Path) -> Option<FxHashSet<Vec<u8>>> {
-    let entries = files.list(folder);
-    let names = entries.iter().filter_map(|it| it.file_name());
-    let names = names.map(|it| it.as_encoded_bytes().to_ascii_lowercase());
-    (!entries.is_empty() || !files.is_dir(folder)).then(|| names.collect())
+fn names_in(files: &dyn Files, folder: &Path) -> Option<Names> {
+    let mut names = Names::default();
+    for (name, kind) in files.names(folder) {
+        let seen = match kind {
+            Some(kind) if kind.is_file() => Some(Seen::File),
+            Some(kind) if kind.is_dir() => Some(Seen::Folder),
+            _ => None,
+        };
+        if name.as_encoded_bytes().iter().any(u8::is_ascii_uppercase) {
+            names.entry(name.to_ascii_lowercase()).or_default();
+        }
+        names.insert(name, seen);
+    }
+    (!names.is_empty() || !files.is_dir(folder)).then_some(names)
 }
 
 /// A value for each path and name, which any thread may ask for.

@@ -35,6 +35,7 @@ use crate::gate::outcome::{Outcome, Rule};
 use crate::gate::settings::{Gate, Settings};
 use crate::lang::layout::Layout;
 use crate::project::Project;
+use crate::project::discovery::search_options;
 use crate::project::unread::Unread;
 use crate::rules::audit::{self, Ahead};
 use crate::rules::functions::Detail;
@@ -124,14 +125,14 @@ fn ratio_of(settings: &Settings, audit: Audit) -> Outcome {
 
 /// Audits every test file under the named paths.
 pub fn audit_scope(settings: &Settings) -> Audit {
-    let mut found = settings.scope.discover(&settings.options.current_dir);
+    let options = search_options(&settings.options.current_dir);
+    let layout = Layout::new(&Disk, &settings.options);
+    let mut found = settings.scope.discover_in(&layout.with_options(&options));
     let ahead = Ahead::new(
         Default::default(),
         settings.lists_functions.then_some(Detail::Parts),
     );
-    let project = Project::new(Layout::new(&Disk, &settings.options));
-    let (mut audit, _) = audit_files(&project, &found.files, &ahead);
-    drop(project);
+    let (mut audit, _) = audit_files(&Project::new(layout), &found.files, &ahead);
     audit.warnings.append(&mut found.warnings);
     audit.warnings.sort();
     audit.unread = Unread {

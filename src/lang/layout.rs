@@ -6,6 +6,7 @@ mod unsupported;
 
 use std::any::Any;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -56,7 +57,7 @@ pub struct Exclusion {
 pub struct Layout<'p> {
     pub files: Recorded<'p>,
     pub options: &'p Options,
-    folders: Folders,
+    pub folders: Arc<Folders>,
     entries: Memo<Seen>,
     projects: Memo<bool>,
     roots: Memo<Option<usize>>,
@@ -72,7 +73,7 @@ impl<'p> Layout<'p> {
         Layout {
             files: Recorded(files),
             options,
-            folders: Folders::default(),
+            folders: Arc::default(),
             entries: Memo::default(),
             projects: Memo::default(),
             roots: Memo::default(),
@@ -81,6 +82,14 @@ impl<'p> Layout<'p> {
             manifests: Memo::default(),
             matching: Memo::default(),
             others: Memo::default(),
+        }
+    }
+
+    /// One of the same files that lists no folder again.
+    pub fn with_options(&self, options: &'p Options) -> Self {
+        Layout {
+            folders: self.folders.clone(),
+            ..Layout::new(self.files.0, options)
         }
     }
 

@@ -323,13 +323,15 @@ fn tracked_but_ignored(repository: &Path, folder: &Path) -> Vec<PathBuf> {
 fn own_languages<'l>(layout: &'l Layout, folder: &Path) -> &'l [LanguageId] {
     layout.remembered::<Vec<_>>(folder, "own languages", || {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
-        let mut around = layout.within_project(folder).ancestors();
-        let is_among_tests = around.any(|it| layout.is_test_folder(it));
-        let caches = CACHE_MARKERS.iter().filter(|_| !is_among_tests);
-        let mut markers = (ENVIRONMENT_MARKERS.iter().chain(caches)).map(|it| folder.join(it));
+        let has = |marker: &&str| {
+            let path = folder.join(marker);
+            layout.is_file(&path) || layout.is_dir(&path)
+        };
+        let around = || layout.within_project(folder).ancestors();
         let is_foreign = FOREIGN_NAMES.contains(&&*name)
             || name.ends_with(".egg")
-            || markers.any(|it| layout.is_file(&it) || layout.is_dir(&it));
+            || ENVIRONMENT_MARKERS.iter().any(has)
+            || CACHE_MARKERS.iter().any(has) && !around().any(|it| layout.is_test_folder(it));
         let is_built =
             layout.is_built(folder) && !folder.parent().is_some_and(|it| layout.is_test_folder(it));
         let is_own = |language: &&&dyn Language| {

@@ -19,6 +19,7 @@ use xxhash_rust::xxh3::Xxh3;
 use self::folder::Folder;
 use self::pack::Pack;
 use super::files::Files;
+use super::folders::Folders;
 use super::memo::Record;
 
 /// The default keeps nothing. What a cache has learnt is written when its last clone is dropped.
@@ -62,7 +63,7 @@ impl Cache {
     pub fn each<R: Serialize + DeserializeOwned>(
         &self,
         question: impl Hash,
-        files: &dyn Files,
+        (files, folders): (&dyn Files, &Folders),
         paths: &[PathBuf],
         work: impl FnOnce(&[PathBuf]) -> (Vec<R>, Vec<Record>),
     ) -> (Vec<R>, Vec<Record>) {
@@ -72,7 +73,7 @@ impl Cache {
         let taken = store.packs().remove(&key);
         let mut pack = taken.unwrap_or_else(|| store.read(key));
 
-        let known = pack.find::<R>(files, paths);
+        let known = pack.find::<R>(files, folders, paths);
         let unknown = paths.iter().zip(&known).filter(|(_, it)| it.is_none());
         let unknown: Vec<_> = unknown.map(|(path, _)| path.clone()).collect();
         let (results, records) = match unknown.is_empty() {

@@ -43,11 +43,12 @@ impl Pack {
     pub fn find<R: DeserializeOwned>(
         &mut self,
         files: &dyn Files,
+        folders: &Folders,
         paths: &[PathBuf],
     ) -> Vec<Option<(R, Record)>> {
-        let (folders, mut known) = (Folders::default(), FxHashMap::default());
+        let mut known = FxHashMap::default();
         // Each read of a file made a fact of its own.
-        let holds = |fact: &Fact| fact.holds_in(files, &folders);
+        let holds = |fact: &Fact| fact.holds_in(files, folders);
         let mut is_outdated = Record::any(|fact| match fact.seen {
             Seen::Content(_) => !*known
                 .entry((fact.path.as_os_str(), fact.seen))

@@ -19,7 +19,7 @@ fn read_anew(root: &Path, settings: u8, also: fn()) -> Vec<String> {
         Recorded(&Disk).read(path).unwrap()
     };
     let cache = Cache::in_folder(root.join("cache"));
-    let (texts, _) = cache.each(settings, &Disk, &paths, |paths| {
+    let (texts, _) = cache.each(settings, (&Disk, &Default::default()), &paths, |paths| {
         let mut text = text;
         paths.iter().map(|it| Record::of(|| text(it))).unzip()
     });

@@ -10,7 +10,7 @@ use bstr::ByteSlice;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blobs::Blobs;
-use crate::base::files::{Disk, Files, MOST_LINKS, normalise};
+use crate::base::files::{Disk, Files, MOST_LINKS, normalise, untyped};
 
 /// What a revision has at a path, by blob.
 #[derive(Clone)]
@@ -108,11 +108,17 @@ impl Snapshot {
         entries
     }
 
+    /// Whether the disk answers for this path and all below it.
+    fn is_on_disk(&self, real: &Path) -> bool {
+        !self.folders.contains_key(real.as_os_str()) && self.stored(real).is_none()
+    }
+
     /// Of one of [`Self::entries`].
     fn exists(&self, entry: &Path) -> bool {
-        let is_on_disk =
-            !self.folders.contains_key(entry.as_os_str()) && self.stored(entry).is_none();
-        is_on_disk || self.link(entry).is_some() || self.has_file(entry) || self.has_folder(entry)
+        self.is_on_disk(entry)
+            || self.link(entry).is_some()
+            || self.has_file(entry)
+            || self.has_folder(entry)
     }
 
     fn has_file(&self, real: &Path) -> bool {
@@ -159,6 +165,19 @@ impl Files for Snapshot {
             return Disk.is_dir(path);
         }
         self.has_folder(&self.real(path))
+    }
+
+    fn names(&self, folder: &Path) -> Vec<(OsString, Option<fs::FileType>)> {
+        match self.overlay.is_empty() {
+            true => Disk.names(folder),
+            false
+                if let real = self.real(folder)
+                    && self.is_on_disk(&real) =>
+            {
+                Disk.names(&real)
+            }
+            false => untyped(&self.list(folder)),
+        }
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
