@@ -39,7 +39,9 @@ impl<'a> Evaluator<'a> {
             .iter()
             .flat_map(|&(part, frame)| part.bases.iter().map(move |base| (base, frame)))
             .find_map(|(base, frame)| {
-                let base = self.base(base, frame);
+                // After `impl Error for Error`, a class seems to be its own base.
+                let base =
+                    Some(self.base(base, frame)).filter(|it| it.identity() != address(class))?;
                 self.class_member(base, name, depth + 1)
             })
     }
