@@ -110,6 +110,7 @@ pub fn audit(
     });
     project.notice_only(&records);
     let mut audit = Audit::default();
+    (audit.tests).reserve(parts.iter().flatten().map(|it| it.tests.len()).sum());
     for mut part in parts.into_iter().flatten() {
         audit.tests.append(&mut part.tests);
         audit.warnings.append(&mut part.warnings);
@@ -179,6 +180,7 @@ pub fn audit_with<R: Send + Serialize + DeserializeOwned>(
         })
     });
     let (mut audit, mut answers) = (Audit::default(), Vec::new());
+    (audit.tests).reserve(parts.iter().flatten().map(|it| it.0.tests.len()).sum());
     for (mut part, answer) in parts.into_iter().flatten() {
         answers.push((answer, audit.tests.len()));
         audit.tests.append(&mut part.tests);

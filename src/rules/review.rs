@@ -239,12 +239,12 @@ fn unjudged(module: &Module, name: String, span: Span, body: Span, status: Statu
 
 fn waive(verdict: &mut Verdict, reason: &str, comment: Site) {
     let stale = !verdict.mirror && verdict.advisories.is_empty();
-    verdict.waiver = Some(Waiver {
+    verdict.waiver = Some(Box::new(Waiver {
         reason: reason.to_owned(),
         place: comment.module.source.place(comment.span),
         stale,
         kind: verdict.kind,
-    });
+    }));
     verdict.advisories.clear();
     verdict.unobserved = None;
     if std::mem::take(&mut verdict.mirror) {

@@ -19,6 +19,7 @@ pub struct Audit {
     pub unread: Unread,
 }
 
+/// A run holds one for every test, so what few of them have is boxed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Verdict {
     /// Classes, suites and modules come first, joined by `::`.
@@ -39,7 +40,7 @@ pub struct Verdict {
     /// For a hollow mirror, what to do about it.
     pub repair: Option<String>,
     /// For a hollow mirror, the function of its own file that it tests.
-    pub copy: Option<Copied>,
+    pub copy: Option<Box<Copied>>,
     /// The part that its witness or its `unchecked-claim` note names.
     pub unobserved: Option<Unobserved>,
     /// What its witness says of a function as a whole.
@@ -47,7 +48,7 @@ pub struct Verdict {
     /// At most one finding a flag, in the order of `Flag`. A waived test keeps its findings.
     pub flags: Vec<RaisedFlag>,
     pub advisories: Vec<Note>,
-    pub waiver: Option<Waiver>,
+    pub waiver: Option<Box<Waiver>>,
     /// Something that could not be followed was counted as an independent check.
     pub unfollowed: bool,
     /// What each check was found to be, in the order of the trace, without repeats.
@@ -67,7 +68,7 @@ pub struct Ruling {
     pub cause: Result<Ground, Reason>,
     pub is_negative: bool,
     /// What could not be followed, and where, for a check that looked weak.
-    pub lost: Option<(Step, Option<Place>)>,
+    pub lost: Option<(Step, Option<Box<Place>>)>,
 }
 
 /// A witness as a bug to plant. With no name, it is about the function that the test's title means.
@@ -104,9 +105,9 @@ pub struct RaisedFlag {
     /// One plain clause, which may name a function but quotes no source.
     pub message: String,
     /// The check itself, when it stands in a helper.
-    pub helper: Option<Place>,
+    pub helper: Option<Box<Place>>,
     /// The implementation line that the test mirrors.
-    pub implementation: Option<Place>,
+    pub implementation: Option<Box<Place>>,
 }
 
 /// One advisory on one test.

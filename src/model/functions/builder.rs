@@ -159,12 +159,18 @@ impl<'f> Builder<'f> {
             _ => None,
         });
         let mut parts = &self.parts[..];
-        let written = operands.iter().map(|&id| {
-            let place = parts.iter().take(4).position(|it| it.0 == id);
-            let span = place.map_or(self.summary[id].code.span, |at| parts[at].1);
-            parts = &parts[place.map_or(0, |at| at + 1)..];
-            span
-        });
+        let is_built = matches!(
+            term,
+            Term::Record(_) | Term::List | Term::Call(_) | Term::With(_)
+        );
+        let written = operands[..if is_built { operands.len() } else { 0 }]
+            .iter()
+            .map(|&id| {
+                let place = parts.iter().take(4).position(|it| it.0 == id);
+                let span = place.map_or(self.summary[id].code.span, |at| parts[at].1);
+                parts = &parts[place.map_or(0, |at| at + 1)..];
+                span
+            });
         let written = written.collect();
         self.summary.nodes.push(Node {
             written,

@@ -39,7 +39,8 @@ pub struct Node {
     pub term: Term,
     pub operands: Box<[Id]>,
     pub code: Code,
-    /// Where each operand is written, which for a variable is not where it was worked out.
+    /// Where each operand of a record, list, call or write stands, which for a variable is not
+    /// where it was worked out.
     pub written: Box<[Span]>,
     /// Where the caller can see it. Boxed, since nodes take most of a large audit's memory.
     pub home: Option<Box<Home>>,

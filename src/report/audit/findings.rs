@@ -85,8 +85,8 @@ fn mirror(test: &Verdict, lead: &RaisedFlag, new: bool, fails: bool) -> Finding 
         let own = Some(&flag.place).filter(|_| flag.reason != lead.reason);
         for (place, text) in [
             (own, flag.message.as_str()),
-            (flag.helper.as_ref(), "the check, in a helper"),
-            (flag.implementation.as_ref(), IMPLEMENTATION),
+            (flag.helper.as_deref(), "the check, in a helper"),
+            (flag.implementation.as_deref(), IMPLEMENTATION),
         ] {
             found.related.extend(place.map(|it| Label::new(it, text)));
         }

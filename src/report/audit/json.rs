@@ -243,8 +243,8 @@ fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
         reason: finding.reason,
         at: location(&finding.place),
         message: &finding.message,
-        helper: finding.helper.as_ref().map(location),
-        implementation: finding.implementation.as_ref().map(location),
+        helper: finding.helper.as_deref().map(location),
+        implementation: finding.implementation.as_deref().map(location),
     });
     let advisories = test.advisories.iter().map(|note| Note {
         id: note.id,

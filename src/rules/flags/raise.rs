@@ -39,7 +39,9 @@ impl Judged<'_, '_> {
                 line: line(check.anchor),
                 cause: judgement.ground.map(Ok).or(judgement.reason().map(Err))?,
                 is_negative: judgement.negative,
-                lost: judgement.lost().map(|it| (it.step, it.site.place())),
+                lost: judgement
+                    .lost()
+                    .map(|it| (it.step, it.site.place().map(Box::new))),
             })
         });
         let silent = self.silent_check.map(|ground| Ruling {
@@ -81,8 +83,9 @@ impl Judged<'_, '_> {
             helper: check
                 .site
                 .place()
-                .filter(|_| !self.site.contains(check.site)),
-            implementation: weakness.implementation.and_then(Site::place),
+                .filter(|_| !self.site.contains(check.site))
+                .map(Box::new),
+            implementation: weakness.implementation.and_then(Site::place).map(Box::new),
         })
     }
 }
@@ -112,7 +115,7 @@ pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<RaisedFl
             .checks
             .iter()
             .all(|(_, judgement)| judgement.is_vacuous());
-    [
+    let flags = [
         (!test.has_negative_case()).then(|| plain(Reason::HappyPath, place.clone())),
         weak_check(Flag::AssertMirrorsImpl),
         is_vacuous.then(|| {
@@ -121,10 +124,11 @@ pub fn flags(test: &Judged, place: &Place, stamp: Option<Place>) -> Vec<RaisedFl
         stamp
             .map(|stamp| plain(Reason::Stamp, stamp))
             .or_else(|| weak_check(Flag::SelfGrading)),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    ];
+    // Most tests have one flag, and `collect` would make room for four.
+    let mut raised = Vec::with_capacity(flags.iter().flatten().count());
+    raised.extend(flags.into_iter().flatten());
+    raised
 }
 
 fn message(weakness: Weakness, fate: Fate) -> String {

@@ -64,11 +64,11 @@ pub fn assign<'a>(
         None => MirrorKind::Pin,
     });
     if let Some(Gap::Copy(name, function)) = gap {
-        verdict.copy = Some(Copied {
+        verdict.copy = Some(Box::new(Copied {
             name: name.to_owned(),
             place: test.test.site.module.source.place(function),
             original: None,
-        });
+        }));
     }
     if let Some(Gap::Part(part)) = &gap {
         verdict.unobserved = Some(part.clone());
