@@ -16,6 +16,7 @@ use crate::report::cases::Listing;
 use crate::report::{self, Format};
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::{self, IsChanged};
+use crate::rules::functions::Detail;
 
 /// Runs `mirror-audit cases`, and says whether every case is decided.
 pub fn run(args: &CasesArgs) -> Result<bool> {
@@ -31,7 +32,7 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
         .as_ref()
         .map(|it| gate::code_since(&settings, it)))
     .transpose()?;
-    let mut gathered = cases::gather_all(&project, &settings.scope);
+    let mut gathered = cases::gather_all(&project, &settings.scope, Detail::Status);
     let is_changed = |file: &Path, span| changed.as_ref().is_some_and(|it| it.is_fresh(file, span));
     let is_changed = changed.is_some().then_some(&is_changed as IsChanged);
     let strength = if args.strength == 3 {

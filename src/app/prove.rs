@@ -25,6 +25,7 @@ use crate::rules::bugs::{Focus, Plan};
 use crate::rules::cases::covering::Strength;
 use crate::rules::cases::{self, IsChanged};
 use crate::rules::changes::CodeChange;
+use crate::rules::functions::Detail;
 
 pub use crate::execute::{WATCHDOG, watch};
 
@@ -92,7 +93,7 @@ pub fn run(args: &ProveArgs) -> Result<bool> {
     let files: &dyn Files = staged.map_or(&Disk, |it| &*it.after);
     let project = Project::new(Layout::new(files, &settings.options));
 
-    let mut gathered = cases::gather_all(&project, &settings.scope);
+    let mut gathered = cases::gather_all(&project, &settings.scope, Detail::Parts);
     let is_changed = |file: &Path, span| {
         change
             .as_ref()

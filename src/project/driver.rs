@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Project;
-use super::modules::{HELD_BYTES, Purpose};
+use super::modules::Purpose;
 use crate::base::memo::Record;
 use crate::lang;
 use crate::lang::ir::Module;
@@ -54,7 +54,10 @@ impl Project<'_> {
         paths: &[PathBuf],
         work: impl FnOnce(&[PathBuf]) -> (Vec<R>, Vec<Record>),
     ) -> (Vec<R>, Vec<Record>) {
-        let (options, files) = (self.layout.options, self.layout.files.0);
+        let (options, files) = (
+            self.layout.options,
+            (self.layout.files.0, &*self.layout.folders),
+        );
         let (results, records) = options.cache.each((question, options), files, paths, work);
         self.notices().extend(Record::notices(&records));
         (results, records)
@@ -71,8 +74,15 @@ impl Project<'_> {
         );
     }
 
-    /// A project keeps every module that was read, so long work starts afresh when those grow
-    /// large, and takes along only what the next batch reads again.
+    /// A project keeps every module that it has read, so long work takes a new one for each batch.
+    pub fn one_batch<R>(&self, work: impl FnOnce(&Project) -> R) -> R {
+        let project = Project::sharing(self.layout.clone(), &self.lowered);
+        let result = work(&project);
+        self.notices().append(&mut project.notices());
+        self.lowered.end_batch();
+        result
+    }
+
     fn each_file<R: Send>(
         &self,
         paths: &[PathBuf],
@@ -83,21 +93,12 @@ impl Project<'_> {
             return self.each_in_batch(paths, file_done, |path| work(self, path));
         }
         let (mut results, mut records) = (Vec::new(), Vec::new());
-        let afresh = || Project::sharing(self.layout.clone(), &self.lowered);
-        let (mut project, mut after_first) = (afresh(), None);
         for batch in paths.chunks(BATCH * rayon::current_num_threads().div_ceil(2)) {
-            let mut earlier = Vec::new();
-            // What every batch needs is no growth.
-            let most = after_first.map(|it: usize| HELD_BYTES.max(it * 3 / 2));
-            if most.is_some_and(|it| self.lowered.held_bytes() > it) {
-                (earlier, project, after_first) = (self.lowered.release(), afresh(), None);
-            }
-            let (found, rested_on) =
-                project.each_in_batch(batch, file_done, |path| work(&project, path));
-            drop(earlier);
+            let (found, rested_on) = self.one_batch(|project| {
+                project.each_in_batch(batch, file_done, |path| work(project, path))
+            });
             results.extend(found);
             records.extend(rested_on);
-            after_first.get_or_insert(self.lowered.held_bytes());
         }
         self.notices().extend(Record::notices(&records));
         (results, records)

@@ -2,7 +2,9 @@
 //!
 //! A comparison reads two revisions in several steps, and nearly every file is the same in all.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::cmp::Reverse;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
@@ -10,8 +12,10 @@ use xxhash_rust::xxh3::{xxh3_64_with_seed, xxh3_128_with_seed};
 use crate::base::source::Source;
 use crate::lang::ir::Module;
 
-/// Of source text. Its bodies and summaries take some twenty times as much.
-pub(super) const HELD_BYTES: usize = 6 << 20;
+/// The [weight](Module::weight) that is kept from one batch of files to the next.
+const KEPT_WEIGHT: usize = 3 << 20;
+/// Of test files that are kept for a second audit.
+const KEPT_TEST_BYTES: usize = 3 << 20;
 
 /// What a module is lowered for. One text has a module for each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +36,15 @@ pub struct Modules {
 #[derive(Default)]
 struct State {
     /// By a digest of the path, the text and the purpose.
-    alive: FxHashMap<u128, Weak<Module>>,
-    held: FxHashMap<u128, Arc<Module>>,
-    held_bytes: usize,
+    held: FxHashMap<u128, Held>,
+    test_bytes: usize,
+    batch: u32,
+}
+
+struct Held {
+    module: Arc<Module>,
+    /// The last batch that asked for it, and how many did.
+    uses: (u32, u32),
 }
 
 impl Modules {
@@ -57,26 +67,34 @@ impl Modules {
         }
         let seed = xxh3_64_with_seed(source.path.as_os_str().as_encoded_bytes(), purpose as u64);
         let key = xxh3_128_with_seed(source.text.as_bytes(), seed);
-        let known = self.state().alive.get(&key).and_then(Weak::upgrade);
+        let known = self.state().held.get(&key).map(|it| it.module.clone());
         let module = known.or_else(|| lower(source).map(Arc::new))?;
         let mut state = self.state();
-        state.alive.insert(key, Arc::downgrade(&module));
-        let has_room = purpose != Purpose::Audit || state.held_bytes < HELD_BYTES / 2;
-        if has_room && state.held.insert(key, module.clone()).is_none() {
-            state.held_bytes += module.source.text.len();
+        if purpose == Purpose::Audit {
+            state.test_bytes += module.source.text.len();
+        }
+        if purpose != Purpose::Audit || state.test_bytes < KEPT_TEST_BYTES {
+            let (batch, module) = (state.batch, module.clone());
+            let held = state.held.entry(key).or_insert(Held {
+                module,
+                uses: (0, 0),
+            });
+            held.uses = (batch, held.uses.1 + 1);
         }
         Some(module)
     }
 
-    pub(super) fn held_bytes(&self) -> usize {
-        self.state().held_bytes
-    }
-
-    /// Hands over all that it holds. Until that is dropped, a module that is asked for comes back.
-    pub(super) fn release(&self) -> Vec<Arc<Module>> {
+    /// Lets go of those that were used least, until the rest is light enough.
+    pub(super) fn end_batch(&self) {
         let mut state = self.state();
-        state.held_bytes = 0;
-        state.held.drain().map(|it| it.1).collect()
+        state.batch += 1;
+        let mut all = Vec::from_iter(state.held.drain());
+        all.sort_unstable_by_key(|(key, it)| (Reverse(it.uses), *key));
+        let mut weight = 0;
+        state.held.extend(all.into_iter().take_while(|(_, it)| {
+            weight += it.module.weight.load(Ordering::Relaxed);
+            weight <= KEPT_WEIGHT
+        }));
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

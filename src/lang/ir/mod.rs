@@ -16,7 +16,8 @@ mod types;
 mod walk;
 
 use std::any::Any;
-use std::sync::OnceLock;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, OnceLock};
 
 use compact_str::CompactString;
 use elsa::sync::FrozenMap;
@@ -43,6 +44,8 @@ pub struct Module {
     /// What the bodies that are not lowered yet may assign to.
     pub assigned_in_bodies: Vec<Name>,
     pub reassigned: OnceLock<FxHashSet<Name>>,
+    /// The bytes of text that are lowered by now. It takes some forty times as much memory.
+    pub weight: Arc<AtomicUsize>,
     /// The summary of each function, by its address. Its type belongs to a later layer.
     pub summaries: FrozenMap<usize, Box<dyn Any + Send + Sync>>,
 }
@@ -453,6 +456,7 @@ impl Bind {
 impl Module {
     pub fn empty(source: Source, language: LanguageId) -> Self {
         Module {
+            weight: Arc::new(source.text.len().into()),
             source,
             language,
             root: Default::default(),

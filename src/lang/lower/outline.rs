@@ -3,7 +3,8 @@
 //! Tests reach most of a project's files but read few of its functions. So each body is replaced
 //! by a placeholder before parsing, and is parsed alone if it is ever read.
 
-use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use super::{Grammar, Lowerer, build, parse_valid};
 use crate::base::source::{Source, Span};
@@ -46,22 +47,30 @@ pub struct Cuts<'t> {
     placeholder_length: usize,
     /// Where each placeholder stands, and the body that it replaces.
     placeholders: Vec<(usize, Span)>,
+    /// That of the module.
+    weight: Option<&'t Arc<AtomicUsize>>,
 }
 
 /// Gives the source back when it has to be lowered whole.
 pub fn lower_outline(language: &dyn Language, source: Source) -> Result<Module, Source> {
-    match outline_of(language, &source) {
+    let weight = Arc::default();
+    match outline_of(language, &source, &weight) {
         Some((root, scan)) => Ok(Module {
             root,
             comments: scan.comments,
             assigned_in_bodies: scan.assigned,
+            weight,
             ..Module::empty(source, language.id())
         }),
         None => Err(source),
     }
 }
 
-fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Scan)> {
+fn outline_of(
+    language: &dyn Language,
+    source: &Source,
+    weight: &Arc<AtomicUsize>,
+) -> Option<(Namespace, Scan)> {
     let scan = language.scan(&source.text)?;
     language.precheck(&source.text).ok()?;
     let mut text = language.repair(&source.text).into_owned().into_bytes();
@@ -78,6 +87,12 @@ fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Sc
         copied = body.end as usize;
     }
     short.push_str(text.get(copied..)?);
+    // Comments are blank, and the text is kept twice.
+    let blank: u32 = scan.comments.iter().map(|it| it.end - it.start).sum();
+    weight.store(
+        short.len().saturating_sub(blank as usize) + text.len() / 16,
+        Ordering::Relaxed,
+    );
     let grammar = language.grammar(&source.path);
     let tree = parse_valid(grammar.language(), &short)?;
     let mut lowerer = Lowerer::new(grammar, &short, &tree);
@@ -86,6 +101,7 @@ fn outline_of(language: &dyn Language, source: &Source) -> Option<(Namespace, Sc
         opening: scan.opening,
         placeholder_length: scan.placeholder.len(),
         placeholders,
+        weight: Some(weight),
     };
     let statements = (grammar.top_level)(&mut lowerer, tree.root_node());
     lowerer
@@ -126,7 +142,9 @@ impl Cuts<'_> {
             .len();
         let code = [self.opening, self.text.get(indented..span.end as usize)?].concat();
         let anchor = (self.opening.len(), indented as u32);
+        let weight = self.weight?.clone();
         Some(Body::Deferred(LazyLock::new(Box::new(move || {
+            weight.fetch_add(code.len(), Ordering::Relaxed);
             let body = Lowerer::piece(grammar, &code, anchor, |lowerer, root| {
                 Some(lowerer.field(root.named_child(0)?, "body"))
             });

@@ -11,6 +11,7 @@ use crate::eval::Reader;
 use crate::eval::follow::{self, Ends, Invoked, Watch};
 use crate::lang::ir::{Answer, Kind, has_effects};
 use crate::model::functions::{Callee, Summary};
+use crate::rules::verdict::Verdict;
 
 /// Its cases are the exits, then the boundaries, then the pairs.
 pub struct Study<'a> {
@@ -161,12 +162,12 @@ impl<'a> Study<'a> {
         &self,
         reader: &mut Reader<'a>,
         call: Invoked<'a>,
-        backing: &Backing,
+        (backing, witness): (&Backing, Option<(&Verdict, bool)>),
         subject: &mut Subject,
     ) {
         let mut entered = reader.enter(call);
         let (row, pairs) = self.pairs.meet(&mut entered);
-        let is_checked = backing.witness.as_ref().is_some_and(|it| it.1);
+        let is_checked = witness.is_some_and(|it| it.1);
         let boundary = |it: &Boundary<'a>| {
             let met = if is_checked {
                 Meeting::Meets(None)
@@ -202,13 +203,13 @@ impl<'a> Study<'a> {
             .iter_mut()
             .zip(exits.chain(boundaries).chain(pairs))
         {
-            match (meeting, &backing.witness) {
+            match (meeting, witness) {
                 (Meeting::Misses, _) => {}
-                (meeting @ Meeting::Meets(_), Some((test, _))) => case.note(meeting, test),
+                (meeting @ Meeting::Meets(_), Some((test, _))) => case.note(meeting, &test.into()),
                 _ => case.suspect(Doubt::Indirect),
             }
         }
-        if backing.witness.is_some() {
+        if witness.is_some() {
             subject.add_row(row);
         }
     }

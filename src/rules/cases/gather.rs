@@ -20,7 +20,7 @@ use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::model::graph::entries::{Entries, function_called, links_called};
 use crate::model::graph::{Id, Link};
-use crate::rules::functions::{Detail, is_mirror};
+use crate::rules::functions::Detail;
 use crate::rules::review::Review;
 use crate::rules::verdict::Audit;
 
@@ -46,14 +46,21 @@ struct Gatherer<'m, 'a> {
 /// One call, with what the test that makes it expects.
 struct Use<'u, 'a> {
     test: &'u Witness,
+    /// Of the test in its file.
+    number: usize,
     trace: &'u Trace<'a>,
     checks: &'u Expectations<'u, 'a>,
     place: usize,
 }
 
-pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -> Part {
-    let entries = Detail::Parts.entries(review, audit, reader);
-    (reader.project).keep(Detail::Parts.question(), reader.file, (audit, &entries));
+pub fn gather<'a>(
+    review: &Review<'a>,
+    audit: &Audit,
+    reader: &mut Reader<'a>,
+    detail: Detail,
+) -> Part {
+    let entries = detail.entries(review, audit, reader);
+    (reader.project).keep(detail.question(), reader.file, (audit, &entries));
     let file = reader.file;
     let replaces = |word: &str| term(file.language, Position::Double, word) == Some(Term::Replace);
     let mut gatherer = Gatherer {
@@ -64,13 +71,8 @@ pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -
         subjects: FxHashMap::default(),
         calls: TestCalls::default(),
     };
-    for (checks, verdict) in review.checks.iter().zip(&audit.tests) {
-        let is_mirror = is_mirror(verdict);
-        let test = &Witness {
-            name: verdict.name.clone(),
-            place: verdict.place.clone(),
-            is_mirror,
-        };
+    for (number, (checks, verdict)) in review.checks.iter().zip(&audit.tests).enumerate() {
+        let test = &Witness::from(verdict);
         for run in checks
             .runs
             .iter()
@@ -80,6 +82,7 @@ pub fn gather<'a>(review: &Review<'a>, audit: &Audit, reader: &mut Reader<'a>) -
             for place in 0..trace.calls.len() {
                 gatherer.call(&Use {
                     test,
+                    number,
                     trace,
                     checks,
                     place,
@@ -182,7 +185,7 @@ impl<'a> Gatherer<'_, 'a> {
         let backing = Backing {
             witness: self
                 .trusts_helpers
-                .then(|| (usage.test.clone(), expectation.is_checked)),
+                .then_some((usage.number, expectation.is_checked)),
             raised: tolerance(false),
             returned: tolerance(true),
         };

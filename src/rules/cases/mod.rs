@@ -37,11 +37,14 @@ use crate::model::graph::reach::Reachability;
 use crate::project::Project;
 use crate::project::discovery::Scope;
 use crate::rules::audit;
-use crate::rules::functions::{Sources, is_mirror};
+use crate::rules::functions::{Detail, Sources, is_mirror};
 use crate::rules::verdict::Audit;
-use callers::{Callers, TestCalls};
+use callers::{Callers, Known, TestCalls};
 use covering::Strength;
 use model::{Doubt, Subject};
+
+/// Subjects whose callers are followed before the modules that were read for them may go.
+const BATCH: usize = 200;
 
 /// Tells whether a definition in a file is new or edited.
 pub type IsChanged<'c> = &'c (dyn Fn(&Path, Span) -> bool + Sync);
@@ -55,9 +58,13 @@ pub struct Gathered {
     calls: TestCalls,
 }
 
-pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
+/// On the way it learns what a survey in this `detail` will ask.
+pub fn gather_all(project: &Project, scope: &Scope, detail: Detail) -> Gathered {
     let found = scope.discover(&project.layout.options.current_dir);
-    let (mut audit, parts) = audit::audit_with(project, "cases", &found.files, gather::gather);
+    let (mut audit, parts) =
+        audit::audit_with(project, "cases", &found.files, |review, audit, reader| {
+            gather::gather(review, audit, reader, detail)
+        });
     audit.warnings.extend(found.warnings);
     let (mut subjects, mut entries, mut calls) = (
         FxHashMap::default(),
@@ -66,7 +73,9 @@ pub fn gather_all(project: &Project, scope: &Scope) -> Gathered {
     );
     for (part, tests_before) in parts {
         entries.absorb(part.entries, tests_before);
-        for (link, later) in part.calls {
+        for (link, mut later) in part.calls {
+            let witnesses = later.each.iter_mut().flat_map(|it| &mut it.1.witness);
+            witnesses.for_each(|it| it.0 += tests_before);
             calls.entry(link).or_default().absorb(later);
         }
         for mut later in part.subjects.into_iter().filter(|it| !it.cases.is_empty()) {
@@ -149,22 +158,30 @@ impl Gathered {
             .filter_map(|file| Some((language_of(file)?, file.to_owned())))
             .collect();
         for (language, near) in languages {
-            with_reader(project, &near, language, |reader| {
-                let mut callers = Callers::new(reader, &reach, &self.calls);
-                let own = uncalled
-                    .iter()
-                    .filter(|it| language_of(it.1) == Some(language));
-                subjects.extend(
-                    own.filter_map(|it| callers.subject(it.0))
-                        .filter(|it| !it.cases.is_empty()),
-                );
-                for subject in subjects
-                    .iter_mut()
-                    .filter(|it| it.language == language && is_open(it))
-                {
-                    callers.settle(subject);
-                }
-            });
+            let mut known = Known::default();
+            let mut with_callers = |work: &mut dyn FnMut(&mut Callers)| {
+                project.one_batch(|project| {
+                    with_reader(project, &near, language, |reader| {
+                        let tests = (&self.calls, &self.audit.tests[..]);
+                        work(&mut Callers::new(reader, &reach, tests, &mut known))
+                    })
+                })
+            };
+            let own = uncalled
+                .iter()
+                .filter(|it| language_of(it.1) == Some(language));
+            for batch in Vec::from_iter(own).chunks(BATCH) {
+                with_callers(&mut |callers| {
+                    let found = batch.iter().filter_map(|it| callers.subject(it.0));
+                    subjects.extend(found.filter(|it| !it.cases.is_empty()));
+                });
+            }
+            let open = subjects
+                .iter_mut()
+                .filter(|it| it.language == language && is_open(it));
+            for batch in Vec::from_iter(open).chunks_mut(BATCH) {
+                with_callers(&mut |callers| batch.iter_mut().for_each(|it| callers.settle(it)));
+            }
         }
     }
 }

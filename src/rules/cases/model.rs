@@ -10,6 +10,8 @@ use crate::base::source::Span;
 use crate::eval::value::Site;
 use crate::lang::comments;
 use crate::model::graph::Id;
+use crate::rules::functions::is_mirror;
+use crate::rules::verdict::Verdict;
 
 use super::covering::KnownRow;
 
@@ -94,6 +96,16 @@ pub enum Meeting {
     Doubt(Doubt),
     /// With the bug that it is sure to catch.
     Meets(Option<Bug>),
+}
+
+impl From<&Verdict> for Witness {
+    fn from(test: &Verdict) -> Self {
+        Witness {
+            name: test.name.clone(),
+            place: test.place.clone(),
+            is_mirror: is_mirror(test),
+        }
+    }
 }
 
 impl Subject {

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
 use crate::rules::cases::exits::Wanted;
-use crate::rules::cases::model::Witness;
 
 /// Different inputs that are kept apart for one function.
 const MOST_INPUTS: usize = 48;
@@ -17,8 +16,9 @@ pub struct Tolerance(pub Vec<Wanted>);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Backing {
-    /// An honest test that is sure to make the call, and whether it checks what comes of it.
-    pub witness: Option<(Witness, bool)>,
+    /// An honest test that is sure to make the call, by its place in the audit, and whether it
+    /// checks what comes of it.
+    pub witness: Option<(usize, bool)>,
     pub raised: Tolerance,
     pub returned: Tolerance,
 }
@@ -59,7 +59,7 @@ impl Backing {
     }
 
     fn absorb(&mut self, other: Backing) {
-        let rank = |it: &Backing| it.witness.as_ref().map(|(_, is_checked)| *is_checked);
+        let rank = |it: &Backing| it.witness.map(|(_, is_checked)| is_checked);
         self.raised.widen(&other.raised);
         self.returned.widen(&other.returned);
         if rank(&other) > rank(self) {

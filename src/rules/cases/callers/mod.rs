@@ -23,6 +23,7 @@ use crate::lang::vocabulary::terms::{Term, term};
 use crate::model::graph::locate::{Located, locate};
 use crate::model::graph::reach::Reachability;
 use crate::model::graph::{Link, Trigger};
+use crate::rules::verdict::Verdict;
 use calls::{Backing, Calls};
 use inputs::Inputs;
 use site::CallSite;
@@ -35,12 +36,15 @@ const MOST_SITES: usize = 64;
 /// The calls that the tests make themselves, by what they name.
 pub type TestCalls = FxHashMap<Link, Calls>;
 
+/// By node. One that is being worked out has unknown calls, which ends a recursion.
+pub type Known = FxHashMap<usize, Rc<Calls>>;
+
 pub struct Callers<'r, 'g, 'a> {
     reader: &'r mut Reader<'a>,
     reach: &'g Reachability<'g>,
     tests: &'g TestCalls,
-    /// By node. One that is being worked out has unknown calls, which ends a recursion.
-    known: FxHashMap<usize, Rc<Calls>>,
+    verdicts: &'g [Verdict],
+    known: &'r mut Known,
 }
 
 /// A function of the call graph.
@@ -55,13 +59,15 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
     pub fn new(
         reader: &'r mut Reader<'a>,
         reach: &'g Reachability<'g>,
-        tests: &'g TestCalls,
+        (tests, verdicts): (&'g TestCalls, &'g [Verdict]),
+        known: &'r mut Known,
     ) -> Self {
         Callers {
             reader,
             reach,
             tests,
-            known: FxHashMap::default(),
+            verdicts,
+            known,
         }
     }
 
@@ -143,16 +149,11 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
                     let Some((receiver, arguments)) = target.bind(self.reader, inputs) else {
                         continue;
                     };
-                    let backing = &Backing {
-                        witness: backing.witness.clone().filter(|_| site.is_some()),
-                        ..backing.clone()
-                    };
-                    study.note_indirect(
-                        self.reader,
-                        target.invoked(receiver, arguments),
-                        backing,
-                        subject,
-                    );
+                    let witness = backing.witness.filter(|_| site.is_some());
+                    let witness =
+                        witness.map(|(test, is_checked)| (&self.verdicts[test], is_checked));
+                    let call = target.invoked(receiver, arguments);
+                    study.note_indirect(self.reader, call, (backing, witness), subject);
                 }
             }
         }
@@ -187,10 +188,7 @@ impl<'r, 'g, 'a> Callers<'r, 'g, 'a> {
         let mut calls = Calls::default();
         for link in links {
             for (inputs, backing) in self.tests.get(*link).into_iter().flat_map(|it| &it.each) {
-                let witness = backing
-                    .witness
-                    .clone()
-                    .filter(|_| matches!(link, Link::Uses(_)));
+                let witness = backing.witness.filter(|_| matches!(link, Link::Uses(_)));
                 calls.add(
                     inputs.clone(),
                     Backing {

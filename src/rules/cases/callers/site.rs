@@ -84,7 +84,6 @@ impl<'a> CallSite<'a> {
         // A test that expects a failure may have left the function before the call.
         let witness = outer
             .witness
-            .clone()
             .filter(|_| is_sure && outer.raised.0.is_empty());
         let returned = match self.returned {
             Fate::PassedOn => outer.returned.clone(),
