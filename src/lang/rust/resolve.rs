@@ -46,7 +46,9 @@ impl Packaging for Rust {
         let package = cargo::package(layout, path)?;
         let compiled = modules::compiled(layout, package)?;
         let is_unused = |part: &&Path| !compiled.iter().any(|file| file.starts_with(part));
-        let parts = path.ancestors().take_while(|_| !compiled.contains(path));
+        let parts = path
+            .ancestors()
+            .take_while(|it| *it != package && !compiled.contains(path));
         let part = parts.take_while(is_unused).last()?.to_owned();
         let settings = package.join(MANIFEST);
         Some(Exclusion { settings, part })

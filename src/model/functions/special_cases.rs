@@ -253,6 +253,19 @@ impl<'a> Flow<'_, 'a> {
             match *self.term(value) {
                 _ if !seen.insert(value) => {}
                 Term::Op(_) => open.extend(operands),
+                // `Lexer { line: if cfg!(test) { 1 } else { 0 } }`, but not a field such as `timeout`.
+                Term::Record(ref keys) => {
+                    let is_data = |key: &Option<Name>| {
+                        key.as_deref()
+                            .is_some_and(|it| !naming::is_about_surroundings(it))
+                    };
+                    open.extend(
+                        keys.iter()
+                            .zip(operands)
+                            .filter(|it| is_data(it.0))
+                            .map(|it| it.1),
+                    )
+                }
                 // `if not TESTING: print(price)` leaves `price` as it was.
                 Term::Choice(_) if operands.iter().any(|&it| *self.term(it) == Term::Passed) => {}
                 Term::Choice(count)

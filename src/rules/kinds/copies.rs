@@ -68,6 +68,14 @@ impl<'a> Mirror<'_, 'a> {
     /// project, or a helper or table that another test file keeps.
     pub(super) fn checks_test_support(&mut self, helper: Option<&'a Function>) -> bool {
         let is_applied = |helper: &Function| {
+            // `TestAckRanges` is about the `ackRanges` that builds the input of other tests.
+            let title = self
+                .test
+                .test
+                .names
+                .last()
+                .map_or(String::new(), |it| squashed(it));
+            let is_named = title.trim_start_matches("test") == squashed(&helper.name);
             let uses_it = |trace: &Trace<'a>| {
                 let judges = |claim: V<'a>| {
                     claim.any(&mut |it| it.is_foreign())
@@ -75,6 +83,7 @@ impl<'a> Mirror<'_, 'a> {
                 };
                 (trace.calls.iter()).any(|it| !it.in_setup && it.call.is_shipped_file())
                     || trace.checks.iter().any(|it| judges(it.claim))
+                    || is_named && trace.calls.iter().any(|it| judges(it.call))
             };
             let traces = self.review.checks.iter().flat_map(|it| it.traces());
             let mut users =

@@ -202,18 +202,20 @@ impl<'m, 'a> Mirror<'m, 'a> {
         }
         let asked = self.asked();
         let looks_at_project = self.checks(Reason::ExistenceOnly).next().is_some()
-            && (self.acts() || self.intent.is_modest());
+            && (self.acts() || self.intent.is_modest() || self.asks_for_a_member());
         if let Some(gap) = self.dead_check() {
             Some(gap)
         } else if !looks_at_project && self.checks(Reason::NoImplementation).next().is_some() {
             self.own_data()
         } else if asked.is_empty() {
-            let names_a_key = (self.assertions(Reason::ExistenceOnly))
-                .any(|it| it.relation == Relation::HasMember);
-            self.unchecked().filter(|_| !names_a_key)
+            self.unchecked().filter(|_| !self.asks_for_a_member())
         } else {
             self.any_answer(&asked)
         }
+    }
+
+    fn asks_for_a_member(&self) -> bool {
+        (self.assertions(Reason::ExistenceOnly)).any(|it| it.relation == Relation::HasMember)
     }
 
     fn mirrored(&self) -> Option<Gap<'a>> {
@@ -327,7 +329,9 @@ impl<'m, 'a> Mirror<'m, 'a> {
             return None;
         }
         if let Some(class) = class.and_then(|class| class.name()) {
-            return Some(Gap::ReadBack(class));
+            let helper = self.copy().filter(|it| self.intent.names(it.0));
+            let is_support = helper.is_some_and(|it| self.checks_test_support(Some(it.1)));
+            return (!is_support).then_some(Gap::ReadBack(class));
         }
         let is_open = |trace: &Trace<'a>| trace.checks.iter().any(|it| trace.may_reach_project(it));
         if self.test.traces().any(is_open) && self.acts() {
