@@ -44,7 +44,10 @@
   (#any-of? @function "list" "dict" "set" "tuple" "frozenset" "collections.OrderedDict"
     "collections.defaultdict" "collections.deque" "types.SimpleNamespace")
   (#set! role "collection"))
-((_) @function (#any-of? @function "typing.cast" "asyncio.run") (#set! role "transparent"))
+((_) @function (#any-of? @function "asyncio.run") (#set! role "transparent"))
+((_) @function
+  (#any-of? @function "typing.cast" "typing_extensions.cast")
+  (#set! role "transparent") (#set! subject-second))
 ((_) @function
   (#any-of? @function "int" "float" "bytes" "repr" "round" "sum" "min" "max" "pow" "divmod"
     "sorted" "reversed" "range" "enumerate" "zip" "map" "iter" "ord" "chr" "hex" "format"

@@ -29,7 +29,7 @@ struct Patterns {
     runner: Regex,
     /// An option that leaves tests out, or an operand that names some, with its value.
     filter: Regex,
-    /// `pip install pytest` and `echo skipping pytest` run no test.
+    /// `pip install pytest` and `echo skipping pytest` run no test, and `go test -bench` is no gate.
     idle: Regex,
     /// `pytest || true`, and `-pytest` for make and tox.
     excuse: Regex,
@@ -56,7 +56,7 @@ static PATTERNS: LazyLock<Patterns> = LazyLock::new(|| {
         runner: compile(
             r"(?i)\b(mirror-audit|pytest|unittest|tox|nox|jest|vitest|mocha|ava|gotestsum|nextest)(?:[\s@]|$)|\b(go|cargo|npm|pnpm|yarn|bun|deno|node|make|just|mvn|gradle|[a-z]+-scripts)w?\)?\s(?:[^;&|]*[\s:-])?(?:test|verify)|\b(mvn)w?(?:\s+-\S+)+$",
         ),
-        idle: compile(r"^(#|echo\b|true$|:$|exit 0$)|\s(install|add)\s"),
+        idle: compile(r"^(#|echo\b|true$|:$|exit 0$)|\s(install|add)\s|\s--?bench\b"),
         excuse: compile(
             r"^@?- ?[a-z$]|(\|\|\s*(true|:|exit 0|echo [^;&]*)|;\s*(true|exit 0))[\s)]*$",
         ),

@@ -239,11 +239,24 @@ impl<'p> Layout<'p> {
         let named = &self.options.implementation;
         let has_tests_name =
             lang::of_path(path).is_some_and(|language| language.is_test_file(&name));
-        let test_folder = inside
-            .ancestors()
-            .skip(1)
-            .find(|folder| self.is_test_folder(folder));
-        if let Some(folder) = test_folder.filter(|_| !has_tests_name) {
+        let test_folders = || {
+            inside
+                .ancestors()
+                .skip(1)
+                .filter(|it| self.is_test_folder(it))
+        };
+        if let Some(folder) = test_folders().next().filter(|_| !has_tests_name) {
+            // `spec` holds tests in JavaScript, but may be any package in Go.
+            let own = lang::of_path(path).map_or(&[][..], |it| it.test_folders());
+            let is_own = |it: &Path| {
+                TEST_FOLDERS
+                    .iter()
+                    .chain(own)
+                    .any(|name| it.ends_with(name))
+            };
+            if !test_folders().any(is_own) {
+                return Side::Kit;
+            }
             // A folder called `spec` or `test` may be part of what a project ships.
             let is_shipped = named.iter().any(|root| path.starts_with(root));
             let is_certain = folder.ends_with("tests")

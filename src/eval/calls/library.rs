@@ -116,7 +116,11 @@ impl<'a> Evaluator<'a> {
             Role::Library(Collect) if first.origin == Origin::Named => {
                 self.combined(&operands, site)
             }
-            Role::Library(Transparent | Collect) if !operands.is_empty() => first,
+            Role::Library(Transparent | Collect)
+                if let Some(subject) = operands.get(usize::from(word.subject_second)) =>
+            {
+                subject
+            }
             Role::Library(Lends) => {
                 self.escape(first);
                 self.changed(first)

@@ -51,6 +51,7 @@ impl Packaging for Python {
 
     fn is_included(&self, layout: &Layout, path: &Path) -> bool {
         pytest::runs(layout, path).any(|settings| settings.includes(path))
+            || is_gathered(layout, path)
     }
 
     fn searches(&self, layout: &Layout, folder: &Path) -> bool {
@@ -151,4 +152,21 @@ impl Packaging for Python {
 
 fn is_package(layout: &Layout, folder: &Path) -> bool {
     layout.is_file(&folder.join(PACKAGE_FILE))
+}
+
+/// `from .models import *` in `tests/__init__.py`: unittest loads the package, and so these tests.
+fn is_gathered(layout: &Layout, path: &Path) -> bool {
+    let package = path.with_file_name(PACKAGE_FILE);
+    let imports = || {
+        let text = layout.text(&package).unwrap_or_default();
+        let sibling = |line: &str| {
+            let (module, rest) = line.trim().strip_prefix("from .")?.split_once(' ')?;
+            rest.starts_with("import *").then(|| module.to_owned())
+        };
+        text.lines().filter_map(sibling).collect()
+    };
+    path.parent().is_some_and(|it| layout.is_test_folder(it))
+        && (layout.remembered::<Vec<_>>(&package, "gathered modules", imports))
+            .iter()
+            .any(|it| Some(it.as_str()) == stem(path))
 }

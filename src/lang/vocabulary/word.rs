@@ -112,7 +112,7 @@ pub struct Word {
     pub alias: Option<Box<str>>,
     /// `(#set! negated)`: the relation must not hold.
     pub negated: bool,
-    /// `(#set! subject-second)`: the expected failure comes before the code that should fail.
+    /// `(#set! subject-second)`: the subject follows something else, such as an expected failure or a type.
     pub subject_second: bool,
     /// `(#set! takes-pattern)`: a macro's input is a subject and a pattern; elsewhere, a text is a
     /// regular expression.

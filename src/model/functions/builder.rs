@@ -10,7 +10,7 @@ use crate::lang::ir::{
     Record, Space, THIS, results,
 };
 use crate::lang::vocabulary::terms::{self, term};
-use crate::lang::vocabulary::{LibraryRole, Position, Role, Vocabulary};
+use crate::lang::vocabulary::{LibraryRole, Position, Role, TimingRole, Vocabulary};
 
 /// Each name in scope with its value, innermost last.
 pub(super) type Variables<'f> = Vec<(&'f str, Id)>;
@@ -268,7 +268,16 @@ impl<'f> Builder<'f> {
                 if let Some(target) = &with.target {
                     self.bind(target, entered, BindMode::Declare, expr);
                 }
-                self.value(&with.body);
+                let manager = with
+                    .context
+                    .as_decorator()
+                    .0
+                    .last_name()
+                    .unwrap_or_default();
+                match self.vocabulary.role(Position::Timing, manager) == TimingRole::Swallows {
+                    true => self.suppressed(&with.body, expr),
+                    false => _ = self.value(&with.body),
+                }
             }
             Kind::Assert(condition) => {
                 self.summary.may_raise = true;

@@ -268,14 +268,31 @@ impl<'f> Builder<'f> {
         result
     }
 
-    pub fn attempt(&mut self, attempt: &'f Try, code: &'f Expr) -> Id {
-        let (before, guard, context) = (self.variables.clone(), self.guard, self.context);
-        let (was_live, first_call) = (self.is_live, self.summary.calls.len());
-        self.context.is_handled |= !attempt.handlers.is_empty();
-        self.value(&attempt.body);
+    /// Walks code whose failure may be handled, and gives what decides whether it fails.
+    fn tried(&mut self, body: &'f Expr, is_handled: bool, code: &'f Expr) -> Id {
+        let (context, first_call) = (self.context, self.summary.calls.len());
+        self.context.is_handled |= is_handled;
+        self.value(body);
         self.context = context;
         let calls = self.summary.calls[first_call..].iter().map(|it| it.node);
-        let failure = self.add(Term::Op(Operator::Combine), &Vec::from_iter(calls), code);
+        self.add(Term::Op(Operator::Combine), &Vec::from_iter(calls), code)
+    }
+
+    /// `with suppress(KeyError): return cache[key]` may go on to the next line.
+    pub fn suppressed(&mut self, body: &'f Expr, code: &'f Expr) {
+        let (before, guard, was_live) = (self.variables.clone(), self.guard, self.is_live);
+        let failure = self.tried(body, true, code);
+        let tried = std::mem::replace(&mut self.variables, before.clone());
+        self.merge(vec![before, tried], &[failure], code);
+        self.guard = guard;
+        if !std::mem::replace(&mut self.is_live, was_live) {
+            self.assume(failure, code);
+        }
+    }
+
+    pub fn attempt(&mut self, attempt: &'f Try, code: &'f Expr) -> Id {
+        let (before, guard, was_live) = (self.variables.clone(), self.guard, self.is_live);
+        let failure = self.tried(&attempt.body, !attempt.handlers.is_empty(), code);
         let tried = self.variables.clone();
         attempt.otherwise.iter().for_each(|it| _ = self.value(it));
         let mut paths = Vec::from_iter(self.is_live.then(|| self.variables.clone()));

@@ -3,6 +3,8 @@
 use super::*;
 use crate::base::files::Disk;
 use crate::base::options::Options;
+use crate::lang::layout::Layout;
+use crate::project::Project;
 use crate::rules::audit::audit;
 
 #[test]
@@ -40,10 +42,9 @@ fn reported(implementation: &str, tests: &str) -> Vec<&'static str> {
         ..Options::default()
     };
     let mut topics = Vec::new();
-    for test in audit(&Disk, &[test_file], &options, &Default::default(), &|| ())
-        .0
-        .tests
-    {
+    let project = Project::new(Layout::new(&Disk, &options));
+    let (audit, _) = audit(&project, &[test_file], &Default::default(), &|| ());
+    for test in audit.tests {
         for reason in test.flags.iter().map(|finding| finding.reason) {
             topics.extend([Topic::Flag(reason.flag()), Topic::Reason(reason)]);
         }

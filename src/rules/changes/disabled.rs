@@ -176,6 +176,11 @@ fn no_longer_fails(lost: &Lines, new: &Summary, code: &CodeChange) -> bool {
     })
 }
 
+/// Whether `new` has every line of the body of `old`.
+pub fn holds_body(new: &Summary, old: &Summary) -> bool {
+    (new.text).keeps(&LineCounts::default(), old.body.iter().copied())
+}
+
 /// Whether a test that is gone still stands in the changed files: in a comment, without its
 /// `@Test`, under a name that no runner takes, or in `test_cart.py.bak`.
 pub fn is_still_written(old: &Summary, [before, after]: &[LineCounts; 2]) -> bool {

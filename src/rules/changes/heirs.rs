@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::disabled::holds_body;
 use super::ledger::{Ledger, is_telling, pattern};
 use super::statement::Statement;
 use super::{Version, own_name};
@@ -18,7 +19,7 @@ const ALIKE: f64 = 0.6;
 
 pub struct Heir {
     pub test: usize,
-    /// It is a new test whose name is much like the old one.
+    /// It is a new test with all the old lines, or whose name is much like the old one.
     pub is_sure: bool,
 }
 
@@ -116,6 +117,11 @@ impl<'v> Heirs<'v> {
             .flatten()
             .take(MOST_NAMES);
         for (test, other) in neighbours {
+            let pair = self.later[*test].running().zip(gone.summary.as_ref());
+            if pair.is_some_and(|(new, old)| holds_body(new, old)) {
+                let (test, is_sure) = (*test, true);
+                return Some(Heir { test, is_sure });
+            }
             if let Some(likeness) = likeness(other) {
                 *scores.entry(*test).or_default() += 4.0 * likeness;
             }

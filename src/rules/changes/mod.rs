@@ -281,7 +281,11 @@ fn departed(
         own.retain(|it| it.statement.is_deliberate);
     }
     let outright: Vec<_> = own.iter().filter(|it| it.is_outright(code)).collect();
+    let holds_body =
+        |new: &Version| (new.running()).is_some_and(|it| disabled::holds_body(it, summary));
     let is_gone = match heir {
+        Some((new, _)) if holds_body(new) => false,
+
         _ if own.is_empty() => heir.is_none(),
         Some((_, true)) => outright.len() == own.len(),
         _ => outright.len() * 2 > own.len(),

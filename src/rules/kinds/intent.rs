@@ -75,7 +75,7 @@ static DEGENERATE: Phrases = LazyLock::new(|| {
     phrases(
         r"empty|blank|null|none|nil|undefined|missing|absent|non_?existent|unknown|invalid|malformed
         |corrupt\w*|broken|errors?|bad|zero|no|not|t|never|without|unicode|special|short|long|large|huge|edge|disabled
-        |overflow|underflow",
+        |overflow|underflow|already",
     )
 });
 

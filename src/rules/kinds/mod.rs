@@ -125,7 +125,10 @@ impl<'m, 'a> Mirror<'m, 'a> {
         self.calls().filter_map(|call| match call.form {
             Form::Call {
                 callee, role: None, ..
-            } if callee.external_name().is_none() && !callee.is_shipped_file() => {
+            } if callee.external_name().is_none()
+                && !is_set_up_outside(callee)
+                && !callee.is_shipped_file() =>
+            {
                 let is_library = |name: &&str| {
                     !callee.is_closure()
                         && self.reader.vocabulary.role(Position::Method, name)
@@ -363,6 +366,20 @@ impl<'m, 'a> Mirror<'m, 'a> {
             None => Gap::NoCode(line),
         })
     }
+}
+
+/// `fmt().with_test_writer`: a method of a library's object that was given nothing of the project.
+fn is_set_up_outside(callee: V) -> bool {
+    callee.outside_root().is_some()
+        && !callee.any(&mut |it| {
+            matches!(
+                it.form,
+                Form::Call {
+                    arguments: [_, ..],
+                    ..
+                }
+            )
+        })
 }
 
 /// A constructor, or a function of a class that stands for one.
