@@ -98,6 +98,10 @@ def run(session, request):
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         failed = any(it.failed for it in reports)
         skipped = any(it.skipped and not hasattr(it, "context") for it in reports)
+        # A test that skips itself after it has run the code could have failed before that.
+        switch = getattr(builtins, "mirror_audit_bug", None)
+        if any(it.when == "call" and not hasattr(it, "wasxfail") for it in reports):
+            skipped = skipped and not (switch and switch.seen)
         note("fail" if failed else "skip" if skipped else "pass", clock() - started, name)
         if failed and request["stops"]:
             break

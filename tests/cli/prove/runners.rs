@@ -82,6 +82,28 @@ def test_needs_the_first():
 
 #[test]
 #[ignore = "needs pytest"]
+fn a_test_can_catch_a_bug_before_it_skips_itself() {
+    let project = Project::new();
+    project.write("price.py", "def rate(n):\n    return n * 3\n");
+    project.write(
+        "tests/test_price.py",
+        "\
+import pytest
+from price import rate
+
+def test_is_a_number():
+    assert rate(5) > 0
+
+def test_in_euros():
+    assert rate(5) == 15
+    pytest.skip('no rates of exchange')
+",
+    );
+    assert_outcomes(&run(&project, ""), &["rate wrong-part caught"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
 fn pytest_on_an_installed_copy_is_bad_input() {
     let project = Project::with_history();
     project.write("../site/price.py", project.read("src/price.py"));
