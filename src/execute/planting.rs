@@ -79,12 +79,18 @@ impl<'p> Planting<'p> {
         self.bugs.len() + self.file_of(bug)
     }
 
+    /// The number that a bug's trigger reports.
+    pub fn trigger(&self, bug: usize) -> usize {
+        self.bugs.len() + self.files.len() + bug
+    }
+
     /// `numbers` are of bugs in one file.
     fn weave(&self, file: usize, numbers: &[usize]) -> Woven {
         let (module, stray) = (self.files[file].0, self.stray());
         let wiring = Wiring {
             file: self.bugs.len() + file,
-            count: self.bugs.len() + self.files.len(),
+            first_trigger: self.trigger(0),
+            count: self.trigger(self.bugs.len()),
             stray: &stray.to_string_lossy(),
         };
         let edits: Vec<_> = numbers

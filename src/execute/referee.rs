@@ -174,20 +174,20 @@ impl<'r> Referee<'r> {
         if is_doubtful || all.is_empty() {
             return Ok((Obstacle::SetAside.into(), None));
         }
-        let (mut tests, mut seen): (Vec<_>, FxHashSet<_>) = Default::default();
-        tests.extend(
-            all.iter()
-                .map(|&it| self.names.shown(&green[it].id))
-                .filter(|it| seen.insert(it.clone())),
-        );
-        Ok((
-            Trial {
-                outcome: Outcome::Survived,
-                tests,
-                ..Trial::default()
-            },
-            None,
-        ))
+        Ok((self.survivor(&all), None))
+    }
+
+    /// The trial of a bug with which all these tests stay green.
+    pub fn survivor(&self, tests: &[usize]) -> Trial {
+        let mut seen = FxHashSet::default();
+        let shown = tests
+            .iter()
+            .map(|&it| self.names.shown(&self.baseline.green[it].id));
+        Trial {
+            outcome: Outcome::Survived,
+            tests: shown.filter(|it| seen.insert(it.clone())).collect(),
+            ..Trial::default()
+        }
     }
 
     /// The green test that a run's failure is put down to. With `any`, it need not be one of `batch`.

@@ -205,6 +205,13 @@ impl<'t> Trials<'t> {
         let is_unreached = !is_loaded
             || emptied == Some(Outcome::Unreached)
             || is_switched && !reach.contains_key(&task.number);
+        // The green run is then the very run that the bug would have had.
+        let untriggered = reach.get(&task.number).filter(|it| {
+            is_switched
+                && bug.edit.trigger().is_some()
+                && !it.tests.is_empty()
+                && !reach.contains_key(&planting.trigger(task.number))
+        });
         Some(match emptied {
             _ if self.baseline.is_cut_short => Obstacle::Budget.into(),
             Some(Outcome::Survived) => Obstacle::Superseded.into(),
@@ -220,6 +227,9 @@ impl<'t> Trials<'t> {
                 outcome: Outcome::Unreached,
                 ..Trial::default()
             },
+            _ if let (Some(reach), None) = (untriggered, task.claim) => self
+                .referee
+                .survivor(&self.in_order(bug, &reach.tests, &[])),
             _ if bug.is_reserve => Trial::default(),
             _ if self.lab.is_over_budget() => Obstacle::Budget.into(),
             _ => return None,

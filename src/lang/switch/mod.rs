@@ -8,6 +8,9 @@
 //! The switch holds where `MIRROR_AUDIT_BUG` is its number. Where that is empty, it writes
 //! `reach` and its number to the file that `MIRROR_AUDIT_JOURNAL` names. Each file gets a switch of
 //! its own, so no import or build setting has to change.
+//!
+//! A changed condition may also have a [`Trigger`]: a second switch, which never holds, and which is
+//! met only when the bug would have decided otherwise.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -29,7 +32,7 @@ pub struct Edit {
 /// What an edit replaces.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Form {
-    Condition,
+    Condition(Option<Trigger>),
     Value {
         /// The statement around it, if that declares nothing and so may be written twice.
         statement: Option<Span>,
@@ -46,10 +49,21 @@ pub enum Form {
     Fixed,
 }
 
+/// What has to happen for a changed condition to decide otherwise.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trigger {
+    /// This part of it has this truth.
+    Operand(Span, bool),
+    /// The old and the new comparison disagree. Both may be worked out twice.
+    Limit,
+}
+
 /// What the switches of one file need to know.
 pub struct Wiring<'w> {
     /// A number that is no bug's and no other file's. A file that runs as it loads reports it.
     pub file: usize,
+    /// A bug's trigger has the bug's number plus this.
+    pub first_trigger: usize,
     /// All numbers are below this.
     pub count: usize,
     /// The journal of a process whose environment was cleared.
@@ -113,6 +127,13 @@ impl Edit {
         format!("{head}{}{tail}", self.after)
     }
 
+    pub fn trigger(&self) -> Option<Trigger> {
+        match self.form {
+            Form::Condition(trigger) => trigger,
+            _ => None,
+        }
+    }
+
     pub fn can_be_switched(&self, language: LanguageId) -> bool {
         match self.form {
             Form::Fixed => false,
@@ -155,9 +176,17 @@ pub fn weave(
     let edits = &Vec::from_iter(parts);
     let mut wraps = definitions(language, source, edits, wiring, &name);
     let first = wraps.len();
+    let on = |number| match language {
+        Java => format!("{name}.on({number})"),
+        _ => format!("{name}({number})"),
+    };
     for &(number, edit) in edits {
         wraps.push(Wrap::new(edit.body, "", ""));
-        wraps.push(switch(language, source, edit, &name, number));
+        wraps.push(switch(language, source, edit, &name, &on(number)));
+    }
+    for &(number, edit) in edits {
+        let on = on(wiring.first_trigger + number);
+        wraps.extend(trigger(language, source, edit, &on));
     }
     // At one offset: what closes, innermost first; then what stands alone; then what opens, outermost first.
     let mut marks = Vec::new();
@@ -227,12 +256,8 @@ fn whole(source: &Source) -> Span {
     }
 }
 
-fn switch(language: LanguageId, source: &Source, edit: &Edit, name: &str, number: usize) -> Wrap {
+fn switch(language: LanguageId, source: &Source, edit: &Edit, name: &str, on: &str) -> Wrap {
     let Edit { span, after, .. } = edit;
-    let on = format!(
-        "{name}{}({number})",
-        if language == Java { ".on" } else { "" }
-    );
     let wrap = |opening: String, closing| Wrap::new(*span, opening, closing);
     match (&edit.form, language) {
         (Form::Opening(first), Python) => {
@@ -248,7 +273,7 @@ fn switch(language: LanguageId, source: &Source, edit: &Edit, name: &str, number
         (Form::Statement, Python) => wrap(format!("if not {on}: "), ""),
         (Form::Statement, Rust | Go) => wrap(format!("if !{on} {{ "), " }"),
         (Form::Statement, _) => wrap(format!("{{ if (!{on}) {{ "), " } }"),
-        (Form::Condition, Go) => wrap(format!("({on} && ({after}) || !{on} && ("), "))"),
+        (Form::Condition(_), Go) => wrap(format!("({on} && ({after}) || !{on} && ("), "))"),
         (
             &Form::Value {
                 statement: Some(statement),
@@ -264,6 +289,22 @@ fn switch(language: LanguageId, source: &Source, edit: &Edit, name: &str, number
         (_, Rust) => wrap(format!("(if {on} {{ {after} }} else {{ "), " })"),
         (_, Typescript | Java) => wrap(format!("({on} ? ({after}) : ("), "))"),
     }
+}
+
+fn trigger(language: LanguageId, source: &Source, edit: &Edit, on: &str) -> Option<Wrap> {
+    let [and, or, not] = match language {
+        Python => ["and", "or", "not "],
+        _ => ["&&", "||", "!"],
+    };
+    Some(match edit.trigger()? {
+        Trigger::Operand(span, true) => Wrap::new(span, "((", &format!(") {and} {not}{on})")),
+        Trigger::Operand(span, false) => Wrap::new(span, "((", &format!(") {or} {on})")),
+        Trigger::Limit => {
+            let (before, after) = (source.slice(edit.span), &edit.after);
+            let opening = format!("(({after}) != ({before}) {and} {on} {or} (");
+            Wrap::new(edit.span, opening, "))")
+        }
+    })
 }
 
 /// The code of the switch itself.

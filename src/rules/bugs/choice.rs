@@ -1,5 +1,5 @@
-//! Keeps the likeliest survivor of each kind in each function of a file, with a reserve for each
-//! other branch, and predicts their fates.
+//! Keeps the likeliest survivor of each kind in each function of a file, with reserves for its
+//! other branches and conditions, and predicts their fates.
 
 use std::cmp::Reverse;
 
@@ -117,7 +117,11 @@ impl Planner<'_> {
                 .map(|it| it.prediction.clone()))
             .or((found.likelihood == Foreseen).then_some(Prediction::Survives));
             // Its callers decide what a helper meets, so a subtle survivor there mostly changes nothing.
-            let is_spared = function.status == Watch::Indirect && found.is_subtle() && !is_changed;
+            let is_spared =
+                function.status == Watch::Indirect && found.is_subtle() && self.focus.is_none();
+            if is_spared && found.kind == BugKind::Boundary {
+                continue;
+            }
             found.likelihood = match prediction {
                 _ if is_spared || found.likelihood == Reserve => Reserve,
                 Some(Prediction::Survives) => Foreseen,
@@ -156,11 +160,20 @@ impl Planner<'_> {
                 && kinds.len() < MOST_IN_A_FUNCTION
                 && kinds.insert(it.kind)
         });
-        // One for each arm that has no bug yet. A wrong value is the likeliest not to build.
+        // One for each trigger, and for each arm that has no bug yet. A wrong value is the likeliest not to build.
         let mut arms: FxHashSet<_> = chosen.iter().map(|it| it.1.arm).chain([None]).collect();
-        others.sort_by_key(|it| (it.0.1, matches!(it.1.edit.form, Form::Value { .. })));
-        others
-            .retain(|it| it.1.edit.can_be_switched(self.module.language) && arms.insert(it.1.arm));
+        others.sort_by_key(|(rank, it, _)| {
+            let is_slight = it.likelihood == Reserve && it.edit.trigger().is_some();
+            (
+                rank.1,
+                is_slight,
+                matches!(it.edit.form, Form::Value { .. }),
+            )
+        });
+        others.retain(|(_, it, _)| {
+            it.edit.can_be_switched(self.module.language)
+                && (arms.insert(it.arm) || it.edit.trigger().is_some())
+        });
 
         let (module, span, count) = (self.module, function.span, chosen.len());
         let signature = impossibility(Site { module, span });

@@ -5,15 +5,15 @@ use super::finder::{Context, Finder};
 use super::idle::{
     agrees_at_limit, asks_for_size, asks_for_something, does_no_work, ending, excludes_an_oddity,
     fails_anyway, fills_a_cache, is_empty, is_inner_limit, is_limit, is_one_statement,
-    is_said_to_be_idle, is_shortcut,
+    is_said_to_be_idle, is_shortcut, shields,
 };
 use super::parts::is_value;
 use super::relevance::{chain_is_incidental, has_word, is_aside, meaning};
-use crate::base::ids::BugKind::{self, Boundary, LostGuard, Swapped};
+use crate::base::ids::BugKind::{Boundary, LostGuard, Swapped};
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::lang::ir::{Branch, Expr, Kind, Operator, results};
-use crate::lang::switch::Form;
+use crate::lang::switch::{Form, Trigger};
 use crate::lang::vocabulary::terms::Term;
 use crate::model::functions::nudged;
 use crate::rules::cases::guards::binds;
@@ -68,20 +68,35 @@ impl<'a> Finder<'_, 'a> {
         }
     }
 
-    fn add_condition(
-        &mut self,
-        kind: BugKind,
-        likelihood: Likelihood,
-        code: &Expr,
-        after: String,
-        text: String,
-    ) {
-        self.add(kind, likelihood, (code.span, after), Form::Condition, text);
+    fn form(&self, code: &Expr, trigger: Trigger) -> Form {
+        let is_truth = self.is_typed() || self.truths.contains(&code.span);
+        let is_harmless = trigger != Trigger::Limit || is_repeatable(code);
+        Form::Condition((is_truth && is_harmless).then_some(trigger))
+    }
+
+    fn note_truths(&mut self, condition: &Expr) {
+        self.truths.push(condition.span);
+        if let Kind::Op(Operator::And | Operator::Or | Operator::Not, parts) = &condition.kind {
+            parts.iter().for_each(|it| self.note_truths(it));
+        }
+    }
+
+    /// A condition is still worked out, and then always gives `outcome`.
+    fn force(&mut self, condition: &Expr, outcome: bool, likelihood: Likelihood) {
+        let (module, span) = (self.module, condition.span);
+        let quoted = quote(module.bare_condition(span));
+        let text = match outcome {
+            true => format!("{quoted} always holds"),
+            false => format!("the guard {quoted} never holds"),
+        };
+        let form = self.form(condition, Trigger::Operand(span, !outcome));
+        let edit = (span, module.overridden(span, outcome));
+        self.add(LostGuard, likelihood, edit, form, text);
     }
 
     fn condition(&mut self, condition: &'a Expr, body: &'a Expr, branch: &'a Branch) {
         let (module, span) = (self.module, condition.span);
-        let quoted = quote(module.bare_condition(span));
+        self.note_truths(condition);
         let mut exits = self.flow.summary().exits.iter();
         let refuses =
             exits.any(|it| it.condition.is_some_and(|it| it.span == span) && !it.is_handled);
@@ -96,12 +111,7 @@ impl<'a> Finder<'_, 'a> {
                 .words(body.span)
                 .filter(|it| it.len() > 6 && !naming::is_error(it));
             let is_likely = refuses && !words.any(|it| self.words.contains(it));
-            let likelihood = if is_likely { Likely } else { Possible };
-            let (after, text) = (
-                module.overridden(span, false),
-                format!("the guard {quoted} never holds"),
-            );
-            self.add_condition(LostGuard, likelihood, condition, after, text);
+            self.force(condition, false, if is_likely { Likely } else { Possible });
         }
         let gives_up = |it: &Expr| is_empty(it) || matches!(ending(it).kind, Kind::Raise(_));
         let is_filter = match (&branch.otherwise, &ending(body).kind) {
@@ -117,25 +127,22 @@ impl<'a> Finder<'_, 'a> {
             // That of a comprehension.
             _ => is_value(body),
         };
-        if is_filter && branch.arms.len() == 1 && !asks_for_something(module, condition) {
-            let (after, text) = (
-                module.overridden(span, true),
-                format!("{quoted} always holds"),
-            );
-            self.add_condition(LostGuard, Likely, condition, after, text);
+        if branch.arms.len() == 1 && !asks_for_something(module, condition) {
+            self.force(condition, true, if is_filter { Likely } else { Reserve });
         }
-        if let Kind::Op(joint @ (Operator::And | Operator::Or), parts) = &condition.kind
-            && (*joint == Operator::And || leaves(body))
-            && parts.last().is_some_and(decides)
-        {
-            self.lost_alternative(condition);
+        if let Kind::Op(joint @ (Operator::And | Operator::Or), parts) = &condition.kind {
+            let is_likely =
+                (*joint == Operator::And || leaves(body)) && parts.last().is_some_and(decides);
+            self.lost_operands(
+                condition,
+                condition,
+                if is_likely { Possible } else { Reserve },
+            );
         }
         let likelihood = if leaves(body) { Unlikely } else { Possible };
-        let (after, text) = (
-            module.negated(condition),
-            format!("{quoted} is turned round"),
-        );
-        self.add_condition(Swapped, likelihood, condition, after, text);
+        let text = format!("{} is turned round", quote(module.bare_condition(span)));
+        let edit = (span, module.negated(condition));
+        self.add(Swapped, likelihood, edit, Form::Condition(None), text);
         condition.walk(&mut |part| {
             let is_idle = !refuses && agrees_at_limit(module, part, body, branch);
             self.idle.extend(is_idle.then_some(part.span));
@@ -169,17 +176,30 @@ impl<'a> Finder<'_, 'a> {
         }
     }
 
-    /// The last of several conditions is the one that a test most easily leaves out.
-    pub fn lost_alternative(&mut self, chain: &Expr) {
-        if let Kind::Op(joint, parts) = &chain.kind
-            && let Some(last) = parts.last().filter(|it| it.span != chain.span)
-            && !(*joint == Operator::And && excludes_an_oddity(last, self.flow.callee().function))
-        {
-            let part = self.module.overridden(last.span, *joint == Operator::And);
-            let after = self.replaced(chain.span, last.span, &format!("({part})"));
-            let whole = quote(self.module.bare_condition(chain.span));
-            let text = format!("{} is left out of {whole}", quote(self.text(last.span)));
-            self.add_condition(LostGuard, Possible, chain, after, text);
+    /// The last of several conditions is the one that a test most easily leaves out, and gets `last`.
+    pub fn lost_operands(&mut self, whole: &Expr, chain: &Expr, last: Likelihood) {
+        let Kind::Op(joint @ (Operator::And | Operator::Or), parts) = &chain.kind else {
+            return;
+        };
+        let (is_and, function) = (*joint == Operator::And, self.flow.callee().function);
+        for (at, part) in parts.iter().enumerate() {
+            let is_last = at + 1 == parts.len();
+            // `1 < n < 9` has no operands of its own.
+            if part.span == chain.span {
+                continue;
+            }
+            self.lost_operands(whole, part, Reserve);
+            let is_idle = is_and && excludes_an_oddity(part, function)
+                || !is_last && shields(self.module, part);
+            if !is_idle {
+                let likelihood = if is_last { last } else { Reserve };
+                let lost = format!("({})", self.module.overridden(part.span, is_and));
+                let after = self.replaced(whole.span, part.span, &lost);
+                let quoted = quote(self.module.bare_condition(whole.span));
+                let text = format!("{} is left out of {quoted}", quote(self.text(part.span)));
+                let form = self.form(whole, Trigger::Operand(part.span, !is_and));
+                self.add(LostGuard, likelihood, (whole.span, after), form, text);
+            }
         }
     }
 
@@ -211,6 +231,7 @@ impl<'a> Finder<'_, 'a> {
         };
         let quoted = quote(self.between(left.span.start, right.span.end));
         let (text, limit) = (self.text(code.span), sides.iter().find(|it| is_limit(it)));
+        let form = self.form(code, Trigger::Limit);
         let likelihood = match limit.map(|it| (it.span, &it.kind)) {
             Some((span, &Kind::Number(limit @ 1000.0..1e9)))
                 if limit % 1000.0 == 0.0 && !self.text(span).contains('.') =>
@@ -218,15 +239,20 @@ impl<'a> Finder<'_, 'a> {
                 let lower = (limit / 3.0 * 2.0).floor().to_string();
                 let after = self.replaced(code.span, span, &lower);
                 let text = format!("the limit in {quoted} becomes {lower}");
-                return self.add_condition(Boundary, Likely, code, after, text);
+                return self.add(Boundary, Likely, (code.span, after), form, text);
             }
             _ if has_word(text, INEXACT)
                 || is_inner_limit(sides, &self.flow.callee().function.body) =>
             {
                 return;
             }
-            // `len(items) > 0` asks only whether there are any.
-            Some((_, Kind::Number(0.0))) if asks_for_size(self.module, code) => return,
+            // `len(items) > 0` and `flags & BOLD > 0` ask only whether there are any.
+            Some((_, Kind::Number(0.0)))
+                if asks_for_size(self.module, code)
+                    || matches!(left.kind, Kind::Op(Operator::BitAnd, _)) =>
+            {
+                return;
+            }
             Some((_, Kind::Number(0.0))) => Possible,
             // No test can stand on `1e-9`.
             Some((_, Kind::Number(-0.01..0.01))) => return,
@@ -242,7 +268,7 @@ impl<'a> Finder<'_, 'a> {
             let (own, new) = (operator.sign(), other.sign());
             let description = format!("`{own}` becomes `{new}` in {quoted}");
             let after = self.replaced(code.span, sign, other.sign());
-            self.add_condition(Boundary, likelihood, code, after, description);
+            self.add(Boundary, likelihood, (code.span, after), form, description);
         }
     }
 }
@@ -254,6 +280,19 @@ fn leaves(body: &Expr) -> bool {
             .is_some_and(|it| matches!(it.trim_end_matches('!'), "bail" | "panic")),
         kind => matches!(kind, Kind::Return(_) | Kind::Raise(_) | Kind::Jump),
     }
+}
+
+/// Whether working it out twice does no more than once.
+fn is_repeatable(code: &Expr) -> bool {
+    use Kind::*;
+    !code.any(|part| match &part.kind {
+        Call(call) => !matches!(call.callee.last_name(), Some("len" | "length" | "size")),
+        Op(operator, _) => *operator == Operator::Unwrap,
+        kind => !matches!(
+            kind,
+            Name(_) | Path(_) | Member(_) | Index(_) | Number(_) | Text(_)
+        ),
+    })
 }
 
 /// Go's `if err != nil`, which follows every call.

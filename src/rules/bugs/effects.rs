@@ -144,14 +144,7 @@ impl<'a> Finder<'_, 'a> {
             .filter(|_| self.is_effect(body))
         {
             let text = format!("the callback {} does nothing", quote(self.text(body.span)));
-            self.add_value(
-                LostEffect,
-                Possible,
-                body,
-                nothing,
-                Context::default(),
-                text,
-            );
+            self.add_value(LostEffect, Likely, body, nothing, Context::default(), text);
         }
     }
 
@@ -164,11 +157,12 @@ impl<'a> Finder<'_, 'a> {
             .reader
             .vocabulary
             .role(Position::Definition, &function.name);
-        // Java's has a name that no source can spell.
-        function.name == "<init>"
-            || class.is_some()
-                && role == ClassRole::Constructor
-                && !self.module.language.semantics().builds_by_functions
+        let semantics = self.module.language.semantics();
+        class.is_some_and(|class| {
+            // Java's has the name of its class.
+            semantics.has_class_scope && class.name() == Some(&function.name)
+                || role == ClassRole::Constructor && !semantics.builds_by_functions
+        })
     }
 }
 

@@ -21,9 +21,9 @@ use crate::rules::functions::Watched;
 pub enum Likelihood {
     /// No test meets its case, or observes the part that it spoils.
     Foreseen,
-    /// Only an unusual input shows it.
-    Corner,
     Likely,
+    /// Only an unusual input shows it, which may never come.
+    Corner,
     Possible,
     Unlikely,
     /// Any test that looks at the answer notices.
@@ -64,6 +64,8 @@ pub struct Finder<'f, 'a> {
     pub found: Vec<Candidate>,
     /// Comparisons whose exact limit decides nothing.
     pub idle: Vec<Span>,
+    /// Operands that count only as true or false. Any other `a > b` may be an array, in Python.
+    pub truths: Vec<Span>,
     /// Around the code that is being visited.
     pub is_in_while: bool,
     hazards: &'f Hazards,
@@ -120,6 +122,7 @@ impl<'f, 'a> Finder<'f, 'a> {
             words,
             found: Vec::new(),
             idle: Vec::new(),
+            truths: Vec::new(),
             is_in_while: false,
             hazards,
             own_hazards,
@@ -169,7 +172,7 @@ impl<'f, 'a> Finder<'f, 'a> {
         description: String,
     ) {
         let function = self.flow.callee().function;
-        let may_guard = self.destroys && matches!(form, Form::Condition | Form::Statement);
+        let may_guard = self.destroys && matches!(form, Form::Condition(_) | Form::Statement);
         let form = if self.module.is_constant_function(function) {
             Form::Fixed
         } else {
@@ -284,7 +287,7 @@ impl<'f, 'a> Finder<'f, 'a> {
                 let is_test =
                     |it: &'a Expr| self.is_typed() || self.shape(it, 0) == Some(Shape::Truth);
                 if self.answers.contains(&code.span) && parts.last().is_some_and(is_test) {
-                    self.lost_alternative(code);
+                    self.lost_operands(code, code, Likelihood::Possible);
                 }
                 let each = parts
                     .iter()
@@ -294,7 +297,7 @@ impl<'f, 'a> Finder<'f, 'a> {
             _ => {}
         }
         self.lost_answer(code, context);
-        if context.matters || self.relevance.touches(code.span) {
+        if context.matters || context.is_answer || self.relevance.touches(code.span) {
             self.boundary(code);
             self.wrong_parts(code, context);
         }

@@ -1,5 +1,6 @@
 //! Tells the conditions that can change without changing any answer. A survivor there is noise.
 
+use super::effects::update;
 use super::relevance::has_word;
 use crate::base::naming;
 use crate::base::source::Span;
@@ -98,9 +99,9 @@ pub fn agrees_at_limit(module: &Module, comparison: &Expr, body: &Expr, branch: 
     let text = |code: &Expr| module.source.slice(code.span).replace(' ', "");
     let is_side = |code: &Expr| sides.iter().any(|it| text(it) == text(code));
     let bodies = || [body].into_iter().chain(&branch.otherwise);
-    // `if n > peak: peak = n`, or `n if n < MOST else MOST`
+    // `if n > peak: peak = n`, or `n if n < MOST else MOST`. But `if n > 60: n -= 60` carries.
     let clamps = |body: &Expr| {
-        body.any(|part| matches!(&part.kind, Kind::Bind(bind) if is_side(&bind.target) && bind.value.as_ref().is_some_and(|it| it.any(is_side))))
+        body.any(|part| matches!(&part.kind, Kind::Bind(bind) if is_side(&bind.target) && update(bind).is_none() && bind.value.as_ref().is_some_and(|it| it.any(is_side))))
             || match &ending(body).kind {
                 // `if len(text) < most: return text`
                 Kind::Return(answer) => is_side(answer) || asks_for_size(module, comparison) && matches!(&answer.kind, Kind::Name(name) if comparison.named(name).is_some()),
@@ -146,7 +147,7 @@ pub fn does_no_work(body: &Expr) -> bool {
 /// Whether a comment, just above a condition or at the head of its body, calls it a fast path or a last defence.
 pub fn is_said_to_be_idle(module: &Module, condition: &Expr, body: &Expr) -> bool {
     const SIGNS: &str = "fast faster optimization optimisation optimize perf performance shortcut allocate \
-        allocation allocations preallocate unreachable impossible happen defensive sanity";
+        allocation allocations preallocate unreachable impossible happen defensive defensively sanity";
     let source = &module.source;
     let line = source.line(condition.span.start);
     let start = source.line_span(line.saturating_sub(2).max(1)).start;
@@ -226,6 +227,15 @@ pub fn excludes_an_oddity(part: &Expr, function: &Function) -> bool {
         Kind::Op(Operator::Not, parts) => parts.iter().all(|it| matches!(it.kind, Kind::Call(_))),
         _ => false,
     }
+}
+
+/// In `user and user.is_admin` or `isinstance(n, int) and n > 3` the first part only keeps the second from failing.
+pub fn shields(module: &Module, part: &Expr) -> bool {
+    let asks_for_type = has_word(
+        module.source.slice(part.span),
+        "isinstance instanceof typeof",
+    );
+    asks_for_type || asks_for_size(module, part) || asks_for_something(module, part)
 }
 
 /// Whether an early way out, such as `if not items: return []`, only spares work that would come to the same.

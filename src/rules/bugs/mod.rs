@@ -19,8 +19,9 @@
 //! `finder.rs` walks that code; `effects.rs`, `conditions.rs` and `parts.rs` find its bugs, but for those
 //! that `idle.rs` shows to change nothing. `choice.rs` keeps the likeliest survivor of each kind.
 //!
-//! Five bugs cannot visit every branch, so each other branch gets a *reserve*. It is never run, and
-//! [`Plan::settle`] reports it only if no test reaches it and nothing else names its function.
+//! Five bugs cannot visit every branch and condition, so the others get *reserves*. These are never
+//! run. [`Plan::settle`] reports one only if nothing else names its function, and the run with no
+//! bug has shown its fate: no test reaches it, or none makes its condition decide otherwise.
 
 mod choice;
 mod conditions;
@@ -296,7 +297,7 @@ impl Plan {
     }
 
     /// Drops the reserves, and their `trials` if the plan was run. In a function that nothing else
-    /// names, the first that no test reaches takes the place of the bug of its kind, or a free one.
+    /// names, the first that no test can notice takes the place of the bug of its kind, or a free one.
     pub fn settle(&mut self, trials: &mut Vec<Trial>) {
         let is_missed = |it: &Option<Trial>| {
             it.as_ref()

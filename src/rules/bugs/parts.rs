@@ -107,7 +107,8 @@ impl<'a> Finder<'_, 'a> {
             statement: context.statement,
             is_pure,
         };
-        if self.module.words(code.span).any(is_place) {
+        // Go's bare `return` gives values that stand nowhere.
+        if self.module.words(code.span).any(is_place) || self.text(code.span) == "return" {
             return;
         }
         // A witness may name any expression, but `yield` and a spread cannot stand in brackets.

@@ -235,6 +235,36 @@ fn fees() {
 }
 
 #[test]
+fn names_a_condition_that_never_decides_though_every_planned_bug_is_caught() {
+    let project = shop(
+        "\
+pub fn is_free(zone: char, day: char) -> bool {
+    zone == 'a' || day == 's'
+}
+
+#[test]
+fn sundays_are_free() {
+    assert_eq!((is_free('b', 's'), is_free('b', 'm')), (true, false));
+}
+",
+    );
+    let run = prove(&project, "--format json");
+    let expected = ["is_free emptied caught", "is_free lost-guard survived"];
+    assert_eq!(outcomes(&run), expected);
+    let bug = &run.json()["bugs"][1];
+    assert_eq!(bug["after"], "((zone == 'a') && false) || day == 's'");
+    assert_eq!(bug["tests"][0]["name"], "sundays_are_free");
+
+    project.append(
+        "src/lib.rs",
+        "#[test] fn near() { assert!(is_free('a', 'm')); }\n",
+    );
+    let run = prove(&project, "--format json");
+    let expected = ["is_free emptied caught", "is_free lost-guard caught"];
+    assert_eq!(outcomes(&run), expected);
+}
+
+#[test]
 fn a_test_that_fails_only_beside_another_job_catches_nothing() {
     // It takes the file only with a bug on, so its runs with no bug cannot show the clash.
     let project = shop(

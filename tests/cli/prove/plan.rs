@@ -47,7 +47,7 @@ def g(given, usual):
         "lost-effect: store.mark() => pass",
         "lost-guard: order.kilos > 30000 => (order.kilos > 30000) and False",
         "swapped: given or usual => usual or given",
-        "wrong-part: order.code.strip() => order.code",
+        "wrong-part: order => None",
     ];
     assert_eq!(edits(code), expected);
 }
@@ -171,6 +171,7 @@ fn spares_the_limits_and_guards_that_decide_nothing() {
         "    return len(s) > 2 and s[2] != n",
         "    if n > 0:\n        s.total += n",
         "    if len(s) > 1:\n        s.shuffle()",
+        "    return n & BOLD > 0",
         "    if s == '':\n        return []\n    return s.split()",
         "    if sys.platform == 'win32':\n        return 3\n    return n",
         "    if s is None:\n        return n\n    return n * s",
@@ -195,9 +196,10 @@ fn keeps_the_limits_that_refuse_divide_or_close_a_range() {
         "    return s / n if n > 0 else 7",
         "    return n >= 2 and n < 9",
         "    total = n * s\n    return 0 if total >= 300 else 5",
+        "    if n >= 60:\n        n -= 60\n    return n",
     ];
     let has_boundary = bodies.map(|it| subtle_kinds(it).contains(&"boundary".to_owned()));
-    assert_eq!(has_boundary, [true; 4]);
+    assert_eq!(has_boundary, [true; 5]);
 }
 
 #[test]
@@ -264,7 +266,7 @@ fn a_filter_lets_everything_through() {
 }
 
 #[test]
-fn a_helper_gets_subtle_bugs_only_in_changed_lines() {
+fn a_helper_gets_subtle_bugs_only_when_it_has_changed() {
     let project = python("def f(n):\n    return g(n)\n\ndef g(n):\n    return n >= 20\n");
     project.git("init");
     project.commit();
@@ -281,13 +283,22 @@ fn a_helper_gets_subtle_bugs_only_in_changed_lines() {
 fn empties_a_go_function_whose_results_have_names() {
     let project = Project::empty();
     project.write("go.mod", "module shop\n");
-    project.write("shop.go", "package shop\n\nfunc Split(code string) (name string, tags Tags) {\n\treturn code, nil\n}\n");
+    project.write("shop.go", "package shop\n\nfunc Split(code string) (name string, tags Tags) {\n\tif code == \"\" {\n\t\treturn\n\t}\n\tname = code\n\treturn\n}\n");
     project.write(
         "shop_test.go",
         "package shop\n\nimport \"testing\"\n\nfunc TestSplit(t *testing.T) {\n\tSplit(\"a\")\n}\n",
     );
     assert_eq!(
         plan(&project, "").each("bugs", "after"),
-        ["{ return \"\", *new(Tags);"]
+        ["{ return \"\", *new(Tags);", "!(code == \"\")"]
     );
+}
+
+#[test]
+fn a_java_constructor_still_sets_its_final_fields() {
+    let project = Project::from_fixture("observed/java/payroll-slip");
+    let run = plan(&project, "--impl src/main/java/payroll/Employee.java");
+    let bugs = std::iter::zip(run.each("bugs", "function"), run.each("bugs", "bug"));
+    let own = bugs.filter(|it| it.0 == "Employee.<init>").map(|it| it.1);
+    assert_eq!(Vec::from_iter(own), ["wrong-part"]);
 }
