@@ -70,7 +70,7 @@
 ((_) @function (#match? @function "^testify\\.Panicsf?$") (#set! relation "fails"))
 ((_) @function (#match? @function "^testify\\.PanicsWith(Value|Error)f?$") (#set! relation "fails") (#set! subject-second))
 ((_) @function (#match? @function "^testify\\.NotPanicsf?$") (#set! relation "fails") (#set! negated))
-((_) @function (#match? @function "^testify\\.Greaterf?$") (#set! relation "greater"))
+((_) @function (#match? @function "^testify\\.(Greaterf?|Positive)$") (#set! relation "greater"))
 ((_) @function (#match? @function "^testify\\.GreaterOrEqualf?$") (#set! relation "greater-equal"))
 ((_) @function (#match? @function "^testify\\.Lessf?$") (#set! relation "less"))
 ((_) @function (#match? @function "^testify\\.LessOrEqualf?$") (#set! relation "less-equal"))

@@ -24,8 +24,9 @@
   (#any-of? @method "FindString" "FindStringSubmatch" "FindAllString" "FindAllStringSubmatch" "Lookup")
   (#set! role "search"))
 ((_) @function
-  (#match? @function "^(encoding/(json|xml)|\\S*(yaml|toml)\\S*)\\.Unmarshal$|^(time\\.Parse|net/url\\.Parse(RequestURI)?|strconv\\.(Atoi|Parse\\w+)|encoding/hex\\.DecodeString|\\S*uuid\\.Parse)$")
+  (#match? @function "^(encoding/(json|xml)|\\S*(yaml|toml)\\S*)\\.Unmarshal$|^(regexp\\.Compile|time\\.Parse|net/url\\.Parse(RequestURI)?|strconv\\.(Atoi|Parse\\w+)|encoding/hex\\.DecodeString|\\S*uuid\\.Parse)$")
   (#set! role "parser") (#set! relation "other"))
+((_) @method (#any-of? @method "Decode") (#set! role "parser") (#set! relation "other"))
 ((_) @function (#any-of? @function "time.Now") (#set! role "clock"))
 ((_) @function (#any-of? @function "os.Getenv") (#set! role "environment"))
 ((_) @function (#any-of? @function "os.WriteFile" "io/ioutil.WriteFile") (#set! role "write"))
@@ -84,6 +85,9 @@
   (#set! role "file"))
 ((_) @library
   (#match? @library "^(bufio|bytes|cmp|container|context|crypto|encoding|errors|fmt|hash|io|maps|math|net/url|path|reflect|regexp|slices|sort|strconv|strings|sync|testing|time|unicode)(/[a-z0-9/]+)?(\\.|$)")
+  (#set! role "pure"))
+((_) @library
+  (#match? @library "^net/http\\.(NewRequest|HandlerFunc|Error|NewServeMux|(Status|Method)[A-Z])|^net/http/httptest\\.New(Recorder|Request)")
   (#set! role "pure"))
 ((_) @library
   (#match? @library "^(archive|compress|database|embed|flag|go|html|image|mime|net|os|runtime|syscall|text)(/[a-z0-9/]+)?\\.[A-Z]")

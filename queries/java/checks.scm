@@ -34,7 +34,8 @@
 ((_) @function (#any-of? @function "junit.assertNull" "TestCase.assertNull") (#set! relation "exists") (#set! negated) (#set! message-first))
 ((_) @function (#any-of? @function "junit.assertThrows") (#set! relation "fails") (#set! subject-second) (#set! message-first))
 ((_) @function (#any-of? @function "junit.assertThat" "hamcrest.assertThat") (#set! relation "matches") (#set! message-first))
-((_) @function (#match? @function "^(jupiter|junit|testng)\\.assert") (#set! relation "other"))
+; Not `assertThat`, which another wildcard import brings.
+((_) @function (#match? @function "^(jupiter|junit|testng)\\.assert([^T]|T[^h]|Thr)") (#set! relation "other"))
 
 ; JUnit 4's rules.
 ((_) @module (#any-of? @module "org.junit.rules.ExpectedException") (#set! role "alias") (#set! alias "thrown"))
@@ -116,6 +117,7 @@
 ((_) @change (#any-of? @change "replace" "replaceAll") (#set! role "blurs") (#set! relation "empty"))
 ((_) @change (#any-of? @change "assertEquals" "assertArrayEquals") (#set! role "margin") (#set! alias "2"))
 ((_) @change (#any-of? @change "startsWith" "endsWith" "contains" "matches") (#set! role "search"))
+((_) @change (#any-of? @change "get") (#set! role "getter"))
 ((_) @change (#any-of? @change "assertThrowsExactly") (#set! role "any-failure") (#set! negated))
 ((_) @change (#any-of? @change "Exception" "Throwable" "RuntimeException") (#set! role "any-failure"))
 ((_) @change (#match? @change "^(os|java)\\.|^(Dis|En)abled(OnOs|OnJre|ForJreRange)$") (#set! role "platform"))

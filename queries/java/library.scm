@@ -43,7 +43,7 @@
 ((_) @method (#any-of? @method "forEach") (#set! role "each"))
 ((_) @function (#any-of? @function "UUID.fromString" "Integer.parseInt" "Long.parseLong" "Double.parseDouble" "Instant.parse" "LocalDate.parse" "LocalDateTime.parse" "OffsetDateTime.parse" "URI.create") (#set! role "parser"))
 ((_) @function (#match? @function "^System\\.(currentTimeMillis|nanoTime)$|^(Instant|Local(Date|Time|DateTime)|(Zoned|Offset)DateTime)\\.now$") (#set! role "clock"))
-((_) @function (#any-of? @function "System.getenv" "System.getProperty") (#set! role "environment"))
+((_) @function (#any-of? @function "System.getenv" "System.getProperty" "Locale.getDefault" "TimeZone.getDefault") (#set! role "environment"))
 ((_) @function (#any-of? @function "Files.write" "Files.writeString") (#set! role "write"))
 ((_) @function (#match? @function "^(Files\\.\\w+|getClass|\\w+(Reader|Writer|Stream)|\\S*\\.ReflectionTestUtils\\.\\w+)$") (#set! role "run"))
 ((_) @function (#match? @function "^(String(Builder|Buffer)?|Object|Big(Decimal|Integer)|Date|Atomic(Integer|Long|Boolean|Reference))$") (#set! role "object"))

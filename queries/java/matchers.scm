@@ -18,7 +18,7 @@
 ((_) @function (#match? @function "^subject\\.(is|has|contains|doesNot|satisfies|matches)") (#set! relation "other"))
 
 ((_) @matcher (#match? @matcher "^(as|describedAs|withFailMessage|overridingErrorMessage|named|and|using[A-Z]\\w*|ignoring[A-Z]\\w*|comparing[A-Z]\\w*|withRepresentation|inOrder|isWithin)$") (#set! role "transparent"))
-((_) @matcher (#any-of? @matcher "extracting" "flatExtracting" "map" "flatMap" "filteredOn" "asString" "asList" "size" "get" "cause" "rootCause" "message" "hasMessageThat" "hasCauseThat") (#set! role "convert"))
+((_) @matcher (#any-of? @matcher "extracting" "flatExtracting" "map" "flatMap" "asString" "asList" "size" "get" "cause" "rootCause" "message" "hasMessageThat" "hasCauseThat") (#set! role "convert"))
 ((_) @matcher (#any-of? @matcher "isEqualTo" "isCloseTo" "isEqualByComparingTo" "of") (#set! relation "equal"))
 ((_) @matcher (#any-of? @matcher "isNotEqualTo") (#set! relation "equal") (#set! negated))
 ((_) @matcher (#any-of? @matcher "isSameAs" "isSameInstanceAs") (#set! relation "identical"))
@@ -37,7 +37,7 @@
 ((_) @matcher (#any-of? @matcher "doesNotContain" "doesNotContainKey" "doesNotStartWith" "doesNotEndWith" "doesNotContainMatch") (#set! relation "contains") (#set! negated))
 ((_) @matcher (#any-of? @matcher "isLessThan" "isBefore") (#set! relation "less"))
 ((_) @matcher (#any-of? @matcher "isLessThanOrEqualTo" "isAtMost" "isBeforeOrEqualTo") (#set! relation "less-equal"))
-((_) @matcher (#any-of? @matcher "isGreaterThan" "isAfter") (#set! relation "greater"))
+((_) @matcher (#any-of? @matcher "isGreaterThan" "isAfter" "isPositive") (#set! relation "greater"))
 ((_) @matcher (#any-of? @matcher "isGreaterThanOrEqualTo" "isAtLeast" "isAfterOrEqualTo") (#set! relation "greater-equal"))
 ((_) @matcher (#any-of? @matcher "isThrownBy") (#set! relation "fails") (#set! subject-second))
 ((_) @matcher (#any-of? @matcher "doesNotThrowAnyException") (#set! relation "fails") (#set! negated))
@@ -50,9 +50,9 @@
 ((_) @matcher (#match? @matcher "^verify") (#set! relation "other") (#set! reports))
 ((_) @method (#any-of? @method "expectStatus" "expectBody" "expectHeader" "expectBodyList" "expectCookie") (#set! role "subject"))
 ((_) @method (#any-of? @method "expectAll") (#set! relation "other"))
-((_) @matcher (#any-of? @matcher "jsonPath" "xpath") (#set! role "search"))
+((_) @matcher (#any-of? @matcher "jsonPath" "xpath" "filteredOn") (#set! role "search"))
 
-((_) @matcher (#match? @matcher "^(expectError|none(Match|Satisfy)|containsNone|doesNot(Contain|Exist|Match|Have)|isNot(In|Found|InstanceOf|EqualTo)|isNone|is(4xx|5xx|BadRequest|Unauthorized|Forbidden|Between|Positive|Negative)|hasSize(Greater|Less|Between)|hasFailed|isCompletedExceptionally|failsWithin)") (#set! relation "refusal"))
+((_) @matcher (#match? @matcher "^(expectError|none(Match|Satisfy)|containsNone|doesNot(Contain|Exist|Match|Have)|isNot(In|Found|InstanceOf|EqualTo)|isNone|is(4xx|5xx|BadRequest|Unauthorized|Forbidden|Between|Negative)|hasSize(Greater|Less|Between)|hasFailed|isCompletedExceptionally|failsWithin)") (#set! relation "refusal"))
 
 ; Hamcrest. The class of a check comes from the innermost matcher; one that is not listed is independent.
 ((_) @module (#match? @module "^org\\.hamcrest\\.([a-z]+\\.)?(\\w*Matchers|MatcherAssert|(Is|Has|Matches)\\w*|A(ll|ny)Of|Every|String(Contains\\w*|(Starts|Ends)With)|OrderingComparison|CombinableMatcher|ArrayMatching)$") (#set! role "alias") (#set! alias "hamcrest"))

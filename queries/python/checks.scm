@@ -69,6 +69,11 @@
     "fixture.file_regression.check" "fixture.num_regression.check"
     "fixture.dataframe_regression.check" "approvaltests.verify")
   (#set! relation "snapshot"))
+; Strict doubles fail unless they are called as they expect.
+((_) @function
+  (#any-of? @function "responses.RequestsMock" "fixture.httpx_mock.add_response" "botocore.stub.Stubber")
+  (#set! relation "other"))
+((_) @method (#any-of? @method "should_receive" "should_call") (#set! relation "other"))
 ((_) @function (#any-of? @function "inline_snapshot.snapshot") (#set! role "transparent"))
 
 ; pytest-check.

@@ -58,11 +58,11 @@
     "take" "skip" "zip" "enumerate" "sum" "min" "max" "pow" "powi" "powf" "sqrt" "round" "floor"
     "ceil" "saturating_sub" "saturating_add" "unwrap_or" "unwrap_or_default" "first" "last"
     "next" "keys" "values" "as_secs" "as_millis" "as_object" "as_array" "as_u64" "as_i64"
-    "as_f64" "as_bool" "split_whitespace")
+    "as_f64" "as_bool" "split_whitespace" "ok_or" "ok_or_else" "context" "with_context")
   (#set! role "pure"))
 ((_) @method
   (#any-of? @method "get" "get_mut" "find" "rfind" "position" "filter" "filter_map" "find_map"
-    "captures" "strip_prefix" "strip_suffix" "matches" "downcast_ref")
+    "captures" "strip_prefix" "strip_suffix" "matches" "downcast_ref" "binary_search")
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "push" "push_str" "insert" "extend" "extend_from_slice" "pop" "remove" "clear"

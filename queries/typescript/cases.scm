@@ -117,6 +117,7 @@
 ; What a call does with the data that passes through it.
 ((_) @flow (#match? @flow "(?i)^_*(get_?)?(log|logging|slog|console|tracing|metrics)$|logger$") (#set! role "alias") (#set! alias "log"))
 ((_) @flow (#any-of? @flow "push") (#set! role "alias") (#set! alias "append"))
+((_) @flow (#any-of? @flow "fromEntries" "groupBy") (#set! role "alias") (#set! alias "table"))
 ((_) @flow (#any-of? @flow "keys") (#set! role "alias") (#set! alias "keys"))
 ((_) @flow (#any-of? @flow "clear") (#set! role "alias") (#set! alias "clear"))
 ((_) @flow (#any-of? @flow "join" "trim" "trimEnd" "trimStart" "concat") (#set! role "alias") (#set! alias "join"))

@@ -514,7 +514,11 @@ impl<'a> Value<'a> {
                 callee,
                 arguments,
                 ..
-            } => !arguments.is_empty() || callee.name().is_none(),
+            } => {
+                !arguments.is_empty()
+                    || callee.name().is_none()
+                    || self.peeled().nuance() == Nuance::Generic
+            }
             Form::Call {
                 role: Some(Role::Library(Pure | Object | Collection | Convert)),
                 callee,

@@ -57,6 +57,13 @@ impl<'a> Evaluator<'a> {
                 }
                 return;
             }
+            // `deferred.addCallback(self.assertEqual, 5)`
+            Form::Member { owner, name }
+                if self.is_test_case(owner)
+                    && self.vocabulary.role(Position::Method, name) == CheckRole::Check =>
+            {
+                return self.check_unfollowed(value.site);
+            }
             Form::Changed(inner) => return self.escape(inner),
             Form::Constant { class: Some(_), .. } | Form::Namespace(_) | Form::Unknown => return,
             _ => value.identity(),

@@ -121,6 +121,12 @@ impl<'a> Evaluator<'a> {
                     None => self.plain(relation, &[left, right], site),
                 }
             }
+            // `isPositive()`
+            (Relation::Greater, [subject]) => self.plain(
+                relation,
+                &[subject, self.own(Form::Number(0.0), site)],
+                site,
+            ),
             (Relation::Exists | Relation::Ok | Relation::Err, [subject, ..]) => {
                 let form = Form::Claim(relation, self.slice(&[subject]));
                 let is_written_out = |value: V| {

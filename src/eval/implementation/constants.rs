@@ -127,6 +127,9 @@ impl<'a> Evaluator<'a> {
                 else {
                     return None;
                 };
+                // `names[status]` is a choice.
+                let chooses = |it: &Expr| matches!(&it.kind, Kind::Index(parts) if !matches!(parts[1].kind, Kind::Text(_) | Kind::Number(_)));
+                (!function.body.any(chooses)).then_some(())?;
                 // Only a function that builds its object or reads one value back is seen through.
                 let (result, _) = self.unfold(
                     Some(value)

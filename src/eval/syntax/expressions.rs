@@ -125,12 +125,16 @@ impl<'a> Evaluator<'a> {
                 parts.iter().for_each(|part| self.escape(part));
                 self.mixed_by_project(&parts, site)
             }
+            // In `rows = yield db.fetch()`, whatever drives the generator sends the answer back.
+            Kind::Yield(_) => {
+                self.eval_statement(expr, frame, site);
+                self.unknown(site)
+            }
             Kind::Glob(_)
             | Kind::Discard(_)
             | Kind::Assert(_)
             | Kind::Return(_)
             | Kind::Raise(_)
-            | Kind::Yield(_)
             | Kind::Jump => {
                 self.eval_statement(expr, frame, site);
                 self.own(Form::Null, site)

@@ -191,6 +191,17 @@ impl<'a> Evaluator<'a> {
             ev.eval_unused(&repeat.body, scope)
         };
         let values = self.for_each_item(over, repeat.item.is_some(), site, round);
+        // In `while delay < 8 { delay = next(delay); .. }` the project decides on later rounds.
+        if repeat.item.is_none()
+            && over.is_own()
+            && !repeat
+                .over
+                .any(|it| matches!(it.kind, Kind::Call(_) | Kind::Bind(_)))
+            && let later = self.eval(&repeat.over, frame)
+            && !later.is_own()
+        {
+            _ = self.for_each_item(later, false, site, round);
+        }
         let is_flat = !matches!(repeat.body.kind, Kind::Branch(_) | Kind::Loop(_));
         match (repeat.collects, values) {
             (false, _) => self.own(Form::Null, site),

@@ -245,6 +245,15 @@ impl<'m> Type<'m> {
     pub fn answer(self, is_wrapper: impl Fn(&str) -> bool) -> Answer {
         let answer_of = |option: Type| match (option.kind(), option.head()) {
             (TypeKind::Tuple([]), _) | (_, "void") => Answer::Nothing,
+            // `AppResult<()>`
+            (TypeKind::Named(_), _)
+                if option
+                    .arguments()
+                    .next()
+                    .is_some_and(|it| matches!(it.kind(), TypeKind::Tuple([]))) =>
+            {
+                Answer::Nothing
+            }
             // Go's `error`, or `fmt::Result`.
             (_, name) if is_wrapper(name) => Answer::Nothing,
             (_, "bool" | "boolean" | "Boolean" | "TypeGuard" | "TypeIs") => Answer::Boolean,

@@ -66,6 +66,8 @@ pub enum Term {
     Put,
     /// Gives the keys of a record.
     Keys,
+    /// Makes a record with computed keys.
+    Table,
     /// Empties a collection.
     Clear,
     /// Gives a text that holds all the words of its operands.

@@ -5,7 +5,7 @@ use super::{Assertion, Dead, Making};
 use crate::eval::value::{Form, V, positional};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{AdvisoryRole, LibraryRole, Position, Relation};
+use crate::lang::vocabulary::{AdvisoryRole, LibraryRole, Position, Relation, Role};
 
 pub(super) struct Claims<'c, 'a> {
     pub reader: &'c Reader<'a>,
@@ -69,6 +69,18 @@ impl<'a> Claims<'_, 'a> {
                     }
                 }
                 found.push(either);
+            }
+            // `all(key in bill for key in ["net", "tax"])`
+            Form::Call {
+                role: Some(Role::Library(LibraryRole::Every)),
+                arguments: [each],
+                ..
+            } if !context.negated
+                && let (Form::Op(Operator::Lazy, &[list]), _) | (_, list) =
+                    (each.value.form, each.value)
+                && let Form::List(parts @ [_, ..]) = list.form =>
+            {
+                parts.iter().for_each(|it| self.claim(it, context, found))
             }
             Form::Claim(relation, operands) => self.relation(relation, operands, context, found),
             _ => found.push(self.truth(claim, Relation::Truthy, context)),

@@ -6,6 +6,7 @@ use super::{Callee, Term};
 use crate::eval::Reader;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, OWN_CLASS, Operator};
+use crate::lang::vocabulary::terms::Term as Action;
 use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Role};
 
 impl<'a> Reader<'a> {
@@ -108,20 +109,40 @@ impl<'a> Flow<'_, 'a> {
             })
     }
 
-    /// Whether it gives, say, text on one path and a list on another.
+    /// Whether it gives, say, text on one path and a list or a `Date` on another.
     pub fn gives_several_kinds(&mut self) -> bool {
-        let results = self.result().values.into_iter().map(|it| self.term(it));
-        let mut kinds = results
-            .filter(|it| {
-                matches!(
-                    it,
-                    Term::Text(_) | Term::Number(_) | Term::List | Term::Record(_)
-                )
-            })
-            .map(std::mem::discriminant);
+        let (language, results) = (self.reader.file.language, self.result().values);
+        let mut kinds = results.into_iter().filter_map(|it| match self.term(it) {
+            Term::Text(_) => Some("String"),
+            Term::Number(_) => Some("Number"),
+            Term::List => Some("Array"),
+            Term::Record(_) => Some("Object"),
+            _ => self
+                .role(it)
+                .and(self.called(it))
+                .filter(|it| language.spells_a_type(it)),
+        });
         kinds
             .next()
             .is_some_and(|first| kinds.any(|other| other != first))
+    }
+
+    /// Whether the function decides if its result has this key: it sets it under a condition, or computes its keys.
+    pub fn decides_key(&mut self, key: &str) -> bool {
+        let result = self.result();
+        let sets_it = |it: &Value| matches!(self.term(*it), Term::With(own) if own == key);
+        let computes_keys = |it: &Value| match self.term(*it) {
+            Term::Changed(method) => method.is_empty(),
+            _ => self.action(*it) == Some(Action::Table),
+        };
+        match result.values.iter().any(sets_it) {
+            true => self.field(&result, key).is_some_and(|it| it.may_be_absent),
+            false => {
+                result.values.iter().any(computes_keys)
+                    && self.field(&result, key).is_none()
+                    && !self.keys(&result).contains(&key)
+            }
+        }
     }
 
     /// Whether a success adds nothing to what it was given, as in `Ok(Self(value))`.
@@ -163,7 +184,9 @@ impl<'a> Flow<'_, 'a> {
             Term::Text(_) | Term::Number(_) => Answer::Plain,
             Term::Op(Format | Add | Subtract | Multiply | Divide) => Answer::Plain,
             Term::List | Term::Record(_) | Term::Lambda | Term::Each { .. } => Answer::Object,
-            Term::Call(_) if self.class_made(value).is_some() => Answer::Object,
+            Term::Call(_) if let Some(class) = self.class_made(value) => {
+                self.reader.answer_of(class)
+            }
             Term::Call(_) => match self.target(value) {
                 Target::Library(word)
                     if matches!(

@@ -370,7 +370,9 @@ impl<'f> Builder<'f> {
             Kind::Name(name) if let Some(object) = self.own_member(name, BindMode::Hoist) => {
                 self.field(object, name, &call.callee)
             }
-            Kind::Name(name) if call.macro_input.is_some() => {
+            _ if call.macro_input.is_some()
+                && let Some(name) = call.callee.last_name() =>
+            {
                 let name = [name, "!"].concat().into();
                 self.add(Term::Global([name].into()), &[], &call.callee)
             }
@@ -407,9 +409,9 @@ impl<'f> Builder<'f> {
                 )
             {
                 if let (Some(terms::Term::Put), &[_, key, value]) = (action, &operands[..])
-                    && let Term::Text(key) = &self.summary[key].term
+                    && let Some(key) = self.text(key)
                 {
-                    self.set_field(owner, &key.clone(), value, code);
+                    self.set_field(owner, &key, value, code);
                     return node;
                 }
                 let changed = self.add(Term::Changed(name), &operands, code);
@@ -420,6 +422,23 @@ impl<'f> Builder<'f> {
         }
         operands.iter().for_each(|&it| self.pass(it, node, code));
         node
+    }
+
+    /// `"sum"` or `"sum".to_string()`
+    fn text(&self, id: Id) -> Option<Name> {
+        let Node { term, operands, .. } = &self.summary[id];
+        let converts = |name| {
+            matches!(
+                self.vocabulary.role(Position::Method, name),
+                Some(Role::Library(LibraryRole::Convert | LibraryRole::Into))
+            )
+        };
+        match (term, &operands[..]) {
+            (Term::Text(text), _) => Some(text.clone()),
+            (Term::Call(_), &[inner]) => self.text(inner),
+            (Term::Field(name), &[inner]) if converts(name) => self.text(inner),
+            _ => None,
+        }
     }
 
     /// A call may change an object that a variable holds.
@@ -434,7 +453,15 @@ impl<'f> Builder<'f> {
             Term::Op(Operator::Zero) => {}
             Term::Null | Term::Bool(_) | Term::Number(_) | Term::Text(_) | Term::Op(_) => return,
             Term::Global(_) | Term::Lambda => return,
-            Term::List | Term::Record(_) => node.is_changed_later |= node.variable.is_some(),
+            Term::List | Term::Record(_) if node.variable.is_some() => node.is_changed_later = true,
+            // `Thread(args=(hosts, down))`
+            Term::List | Term::Record(_) => {
+                for item in node.operands.clone() {
+                    if matches!(self.summary[item].term, Term::List | Term::Record(_)) {
+                        self.pass(item, call, code);
+                    }
+                }
+            }
             _ => {}
         }
         if self.variables.iter().any(|it| it.1 == object) {
@@ -587,6 +614,26 @@ impl<'f> Builder<'f> {
             }
             Term::Index | Term::Item | Term::Op(Operator::Entries) => {
                 (Term::Changed("".into()), operands[0])
+            }
+            // `(kept if is_valid else refused).append(row)` may change either.
+            Term::Choice(_) | Term::Op(Operator::Coalesce | Operator::Or) => {
+                let count = if let Term::Choice(count) = term {
+                    *count
+                } else {
+                    operands.len()
+                };
+                for option in operands.clone().into_iter().take(count) {
+                    let Node {
+                        is_changed_later,
+                        home,
+                        ..
+                    } = &self.summary[option];
+                    if !is_changed_later && home.is_none() && !self.is_scalar(option) {
+                        let changed = self.add(Term::Changed("".into()), &[option, new], code);
+                        self.replace(option, changed, code);
+                    }
+                }
+                return;
             }
             _ => return,
         };

@@ -86,18 +86,18 @@ impl<'r, 'a> Flow<'r, 'a> {
         let Some(Form::Class { class, .. }) = self.callee().class.map(|it| it.form) else {
             return false;
         };
+        // A method that ignores its arguments is there to be overridden.
+        let is_hook = self.ignores_its_arguments();
         let is_exact = match object.peeled().form {
+            Form::Constant { .. } => !is_hook || !self.reader.semantics.has_class_scope,
             Form::Call { callee, .. } => matches!(callee.form, Form::Class { .. }),
-            form => matches!(
-                form,
-                Form::Instance(_) | Form::Record { .. } | Form::Constant { .. }
-            ),
+            form => matches!(form, Form::Instance(_) | Form::Record { .. }),
         };
         let mut methods = class.body.binds().filter_map(Bind::function);
         let is_base = methods.any(|it| it.is_abstract() || it.is_stub() && !it.is_derived());
         !is_exact
             && class.kind != ClassKind::Struct
-            && (is_base || !self.reader.semantics.is_statically_typed)
+            && (is_base || is_hook || !self.reader.semantics.is_statically_typed)
     }
 
     /// The parameter that each argument of a test's call goes to.
@@ -316,6 +316,13 @@ impl<'r, 'a> Flow<'r, 'a> {
     /// Whether a call is known not to change an object that it is handed.
     pub(super) fn leaves_alone(&mut self, call: Value, object: Value) -> bool {
         let scope = match self.target(call) {
+            // `Visitor(issues)` keeps the list, to fill it later.
+            Target::Project(scope)
+                if self.scopes[scope].is_constructor && self.is_empty(object) =>
+            {
+                return false;
+            }
+            Target::Record(_) if self.is_empty(object) => return false,
             Target::Project(scope) => scope,
             _ if self.action(call) == Some(terms::Term::Append) => return false,
             Target::Library(word) => return !acts(word.role),

@@ -232,7 +232,7 @@ impl<'f> Builder<'f> {
         (over, value)
     }
 
-    fn is_scalar(&self, id: Id) -> bool {
+    pub fn is_scalar(&self, id: Id) -> bool {
         let term = &self.summary[id].term;
         matches!(
             term,

@@ -6,9 +6,11 @@ use super::flow::{Flow, Options, Value};
 use super::parts::Origin;
 use super::summary::{Home, Term};
 use crate::base::naming;
+use crate::eval::Reader;
 use crate::eval::fold::Datum;
-use crate::eval::value::Site;
-use crate::lang::vocabulary::{LibraryRole, Role, terms};
+use crate::eval::value::{Form, Site, V};
+use crate::lang::ir::{Bind, Function};
+use crate::lang::vocabulary::{LibraryRole, Position, Role, terms};
 
 #[derive(Clone)]
 pub struct Effect<'a> {
@@ -237,9 +239,29 @@ impl<'a> Flow<'_, 'a> {
     /// Whether it can reject on some condition, and does nothing else.
     pub fn only_judges(&mut self) -> bool {
         let mut rejects = !self.refusals().is_empty();
-        let answers = self.result().values;
-        for effect in self.effects() {
-            let is_assertion = self.called(effect.value).is_some_and(naming::is_assertion);
+        let (answers, effects) = (self.result().values, self.effects());
+        // `port.parse::<u16>()?;` or `requireNonNull(owner);` is there only to fail.
+        if effects.is_empty() {
+            let statements = self.summary().calls.iter().filter(|it| it.is_statement);
+            let mut roles = statements.map(|it| {
+                self.role(Value {
+                    scope: 0,
+                    id: it.node,
+                })
+            });
+            rejects |= roles.any(|it| {
+                matches!(
+                    it,
+                    Some(Role::Library(LibraryRole::Convert | LibraryRole::Unwrap))
+                )
+            }) || self.summary().may_raise && self.reader.semantics.is_statically_typed;
+        }
+        for effect in effects {
+            // `Preconditions.checkArgument(..)` or `Assert.hasText(..)`
+            let outside = (self.operands(effect.value).first())
+                .and_then(|&it| self.meaning(it)?.external_name());
+            let is_assertion = self.called(effect.value).is_some_and(naming::is_assertion)
+                || outside.is_some_and(naming::is_rejection);
             match effect.kind {
                 EffectKind::Query if !answers.contains(&effect.value) => {}
                 EffectKind::Command | EffectKind::Query if is_assertion => rejects = true,
@@ -247,5 +269,42 @@ impl<'a> Flow<'_, 'a> {
             }
         }
         rejects && !self.summary().suspends
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Whether `cache[key]`, `with timer:` or a property may change an object, with no call in sight.
+    pub fn changes_unasked(&mut self, object: V<'a>) -> bool {
+        let ancestors = self.class_of(object).map(|it| self.ancestors(it));
+        let runs_unasked = |method: &Function| {
+            let is_implicit = terms::term(self.file.language, Position::Definition, &method.name)
+                == Some(terms::Term::Implicit);
+            self.semantics.has_accessors
+                && !matches!(
+                    self.vocabulary.role(Position::Definition, &method.name),
+                    Some(Role::Class(_))
+                )
+                && (is_implicit || !method.decorators.is_empty())
+        };
+        ancestors.into_iter().flatten().any(|it| match it.form {
+            Form::Class { class, frame } => {
+                class
+                    .body
+                    .binds()
+                    .filter_map(Bind::function)
+                    .any(|function| {
+                        runs_unasked(function)
+                            && !Callee {
+                                function,
+                                frame,
+                                class: Some(it),
+                            }
+                            .summary()
+                            .writes
+                            .is_empty()
+                    })
+            }
+            _ => false,
+        })
     }
 }

@@ -76,10 +76,11 @@ impl<'f> Builder<'f> {
 
     pub fn exit_by_call(&mut self, call: &'f Call, arguments: &[Id], code: &'f Expr) {
         let name = call.callee.last_name().unwrap_or_default();
+
         let given: Vec<_> = call.arguments.iter().map(|it| &it.value).collect();
         let position = match call.macro_input {
-            _ if matches!(call.callee.kind, Kind::Member(_)) => return,
             Some(_) => Position::Macro,
+            None if matches!(call.callee.kind, Kind::Member(_)) => return,
             None => Position::Function,
         };
         let word = self.vocabulary.word(position, name);

@@ -25,6 +25,7 @@ mod control;
 mod effects;
 mod exits;
 mod flow;
+mod lengths;
 mod memo;
 mod parts;
 mod searches;
@@ -35,6 +36,7 @@ mod variation;
 
 pub use exits::nudged;
 pub use flow::{Flow, Inputs, Options};
+pub use lengths::Length;
 pub use memo::FlowMemo;
 pub use parts::{Origin, Part, PartKind};
 pub use searches::Sought;

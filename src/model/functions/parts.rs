@@ -112,6 +112,47 @@ impl<'a> Flow<'_, 'a> {
         }
     }
 
+    /// The parameter, and the fields of it, that lie untouched along a path from `owner`.
+    pub fn given_along(
+        &mut self,
+        mut owner: Options,
+        mut path: &[&'a str],
+    ) -> Option<(usize, Vec<&'a str>)> {
+        for _ in 0..16 {
+            owner = self.settled(owner);
+            if let Origin::Given {
+                parameter,
+                path: outer,
+                is_passed: false,
+            } = self.origin(&owner)
+            {
+                return Some((parameter, [&outer, path].concat()));
+            }
+            let (&[only], [name, rest @ ..]) = (&owner.values[..], path) else {
+                return None;
+            };
+            owner = match self.term(only) {
+                _ if let Some(field) = self.field(&owner, name) => {
+                    path = rest;
+                    field
+                }
+                Term::With(other) if other != name => Options::of([self.operand(only, 0)]),
+                _ => match &self.entries(only)?[..] {
+                    [base, others @ ..]
+                        if base.key.is_none()
+                            && others
+                                .iter()
+                                .all(|it| it.key.is_some_and(|key| key != *name)) =>
+                    {
+                        Options::of([base.value])
+                    }
+                    _ => return None,
+                },
+            };
+        }
+        None
+    }
+
     /// The call of a collaborator whose answer a value is on every path, or along which fields of it.
     pub fn collaborator_behind(&mut self, part: &Options) -> Option<(Value, Vec<&'a str>)> {
         let (mut part, mut path) = (self.settled(part.clone()), Vec::new());
@@ -129,7 +170,11 @@ impl<'a> Flow<'_, 'a> {
                     };
                     return is_outside.then_some((only, path));
                 }
-                Term::Field(name) if path.len() < 4 => path.insert(0, name.as_str()),
+                _ if path.len() >= 4 => return None,
+                Term::Field(name) => path.insert(0, name.as_str()),
+                Term::Index if let Term::Text(key) = self.term(self.operand(only, 1)) => {
+                    path.insert(0, key)
+                }
                 _ => return None,
             }
             part = self.options(self.operand(only, 0));
@@ -278,7 +323,7 @@ impl<'a> Flow<'_, 'a> {
     }
 
     /// The fields that are put into a record on any path.
-    fn keys(&mut self, record: &Options) -> Vec<&'a str> {
+    pub(super) fn keys(&mut self, record: &Options) -> Vec<&'a str> {
         let (mut keys, mut open) = (Vec::new(), record.values.clone());
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(value) = open.pop() {

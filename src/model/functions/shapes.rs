@@ -1,4 +1,4 @@
-//! What holds of a value whatever the function computes: its fixed words, its length, its sign.
+//! What holds of a value whatever the function computes: its fixed words and its sign.
 
 use std::sync::LazyLock;
 
@@ -19,7 +19,7 @@ static HOLE: LazyLock<Regex> =
 
 impl<'a> Flow<'_, 'a> {
     /// The values that are joined, in order, to make a text or a list.
-    fn pieces(&mut self, value: Value) -> Option<Vec<Value>> {
+    pub(super) fn pieces(&mut self, value: Value) -> Option<Vec<Value>> {
         let operands = self.operands(value);
         match self.term(value) {
             Term::Op(Operator::Format | Operator::Add) | Term::List | Term::Spread => {
@@ -58,6 +58,27 @@ impl<'a> Flow<'_, 'a> {
             .iter()
             .any(|&it| is_list(it) && self.starts_as_list(it));
         is_text && !text.may_be_absent && self.all_say(&text.values, test, &mut known)
+    }
+
+    /// Whether, on every path, a text ends in these fixed words.
+    pub fn surely_ends_with(&mut self, text: &Options, words: &str, depth: usize) -> bool {
+        text.values.iter().all(|&value| {
+            if let Term::Text(own) = self.term(value) {
+                return HOLE.split(own).last().is_some_and(|it| it.ends_with(words));
+            }
+            let mut pieces = self.pieces(value).filter(|_| depth < 8).unwrap_or_default();
+            // A template's arguments stand after it, and so may the separator of a join.
+            if !matches!(
+                self.term(value),
+                Term::Call(_) | Term::Op(Operator::Remainder)
+            ) {
+                pieces.drain(..pieces.len().saturating_sub(1));
+            }
+            pieces.into_iter().any(|it| {
+                let piece = self.options(it);
+                self.surely_ends_with(&piece, words, depth + 1)
+            })
+        })
     }
 
     fn starts_as_list(&self, mut value: Value) -> bool {
@@ -178,94 +199,6 @@ impl<'a> Flow<'_, 'a> {
         (self.name(value).filter(|_| !is_library)).or_else(|| self.first_name(*inner.first()?))
     }
 
-    /// Whether it is one record, with the same keys on every path.
-    pub fn has_fixed_keys(&mut self, record: &Options) -> bool {
-        let (&[mut value], false) = (&record.values[..], record.may_be_absent) else {
-            return false;
-        };
-        while let Term::With(_) = self.term(value)
-            && let [before] = self.options(self.operand(value, 0)).values[..]
-        {
-            value = before;
-        }
-        // A class may give any length and any keys.
-        let is_plain = match self.term(value) {
-            Term::Record(keys) => keys.len() == self.operands(value).len(),
-            term => *term == Term::List,
-        };
-        self.is_empty(value)
-            || is_plain
-                && (self.entries(value)).is_some_and(|all| all.iter().all(|it| it.key.is_some()))
-    }
-
-    /// Whether a collection has as many items as the source writes, or as an argument has.
-    pub fn has_known_length(&mut self, collection: &Options) -> bool {
-        let [only] = collection.values[..] else {
-            return self.grows_once_a_round(collection);
-        };
-        match self.term(only) {
-            _ if collection.may_be_absent => false,
-            Term::List | Term::Record(_) | Term::With(_) => self.has_fixed_keys(collection),
-            _ => self.is_given_length(only, 0),
-        }
-    }
-
-    fn is_given_length(&mut self, value: Value, depth: usize) -> bool {
-        let source = match self.term(value) {
-            Term::Each { is_filtered: false } | Term::Op(Operator::Entries | Operator::Lazy) => {
-                self.operand(value, 0)
-            }
-            Term::List
-                if let [only] = self.operands(value)[..]
-                    && *self.term(only) == Term::Spread =>
-            {
-                self.operand(only, 0)
-            }
-            Term::Changed(_) | Term::Call(_) if self.action(value) == Some(Action::Map) => {
-                let given = if *self.term(value)
-                    == Term::Changed(self.called(value).unwrap_or_default().into())
-                {
-                    self.operands(value)
-                } else {
-                    self.given_to(value)
-                };
-                let Some(&first) = given.first() else {
-                    return false;
-                };
-                first
-            }
-            _ => {
-                let origin = self.origin(&Options::of([value]));
-                return depth > 0
-                    && matches!(origin, Origin::Given { parameter, is_passed: false, .. } if Some(parameter) != self.receiver());
-            }
-        };
-        matches!(self.options(source).values[..], [only] if depth < 8 && self.is_given_length(only, depth + 1))
-    }
-
-    /// `for item in given: found.append(...)`
-    fn grows_once_a_round(&mut self, collection: &Options) -> bool {
-        let (&[start, grown], &[over]) = (&collection.values[..], &collection.conditions[..])
-        else {
-            return false;
-        };
-        let is_one_more = match (self.term(grown), self.pieces(grown).as_deref()) {
-            (Term::Changed(name), Some(&[before, _])) => {
-                name != "extend" && *self.term(before) == Term::Carried
-            }
-            (Term::List, Some(&[before, item])) => {
-                *self.term(before) == Term::Spread && *self.term(item) != Term::Spread
-            }
-            _ => false,
-        };
-        is_one_more
-            && matches!(
-                self.constant(start),
-                Some(crate::eval::fold::Datum::List(_) | crate::eval::fold::Datum::Null)
-            )
-            && matches!(self.options(over).values[..], [only] if self.is_given_length(only, 1))
-    }
-
     /// Whether a number is worked out by arithmetic from arguments, and no clamp or guard gives it.
     pub fn is_amount(&mut self, path: &[&str]) -> bool {
         let result = Options::of([self.result_of(0)]);
@@ -321,6 +254,11 @@ impl<'a> Flow<'_, 'a> {
             _ if let Some(next) = self.step(value) => next.values.clone(),
             Term::Call(_) => match self.action(value) {
                 Some(Action::Round) => self.given_to(value).into_iter().take(1).collect(),
+                // `sum(1 for ..)` only counts.
+                Some(Action::Sum) => {
+                    let mut inputs = self.inputs(&Options::of([value])).values.into_iter();
+                    return inputs.any(|it| matches!(self.term(it), Term::Op(Multiply | Divide)));
+                }
                 action => return action == Some(Action::Quotient),
             },
             _ => return false,

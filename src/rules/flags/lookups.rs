@@ -59,6 +59,12 @@ impl<'a> Classifier<'_, 'a> {
         others.any(|call| Flow::of_call(self.reader, call).is_some_and(marks))
     }
 
+    pub(super) fn decides_key(&mut self, result: V<'a>, key: Option<&str>) -> bool {
+        key.is_some_and(|key| {
+            Flow::of_call(self.reader, result).is_some_and(|mut it| it.decides_key(key))
+        })
+    }
+
     /// Why a call may be a lookup that could have come back empty-handed.
     pub(super) fn may_find_nothing(&mut self, subject: V<'a>, sought: Sought) -> Option<Ground> {
         let Form::Call {

@@ -205,7 +205,11 @@ impl<'a> Classifier<'_, 'a> {
             }
             (Err | Fails, _) if !holds => self.acceptance(subject),
             (Type, types) if holds => self.type_check(subject, types),
-            (HasMember, [name, ..]) if holds && self.is_set_by_callback(name.text()) => {
+            (HasMember, [name, ..])
+                if holds
+                    && (self.is_set_by_callback(name.text())
+                        || self.decides_key(subject, name.text())) =>
+            {
                 Judgement::spared(Ground::Presence)
             }
             (HasMember, _) if holds => self.membership(subject),

@@ -115,6 +115,7 @@ impl<'a> Classifier<'_, 'a> {
             Form::Call { callee, .. } => {
                 self.validators.declines(callee) && !self.reader.builds_its_answer(callee)
             }
+            Form::Member { owner, name } => self.decides_key(owner, Some(name)),
             // One of several results, such as an error beside a value.
             Form::Index { owner, key } if let Some(place) = key.number() => {
                 let is_null_there = |result: &V| {

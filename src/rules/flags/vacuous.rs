@@ -149,7 +149,13 @@ impl<'a> Classifier<'_, 'a> {
             double.calls_before as usize
         };
         let mut since = self.trace.calls.iter().skip(first);
-        since.any(|call| !call.in_setup || !is_called_by_test)
+        // `repository.save(new Order())`, where the test is the caller.
+        let only_builds = |call: V<'a>| {
+            !is_installed
+                && matches!(call.form, Form::Call { callee, arguments, .. }
+                if callee.is_class() && arguments.iter().all(|it| it.value.is_scalar()))
+        };
+        since.any(|it| !is_called_by_test || !it.in_setup && !only_builds(it.call))
     }
 
     /// One part is enough, so the whole is as weak as its weakest part.
@@ -170,6 +176,24 @@ impl<'a> Classifier<'_, 'a> {
             && self.same(absent.subject, typed.subject)
         {
             return Judgement::weak(Reason::ExistenceOnly, absent.subject.name(), None);
+        }
+        // `matches!(status, Open | Paid)`
+        let is_answer = |it: &&&Assertion<'a>| {
+            (it.demands(Relation::Equal) || it.demands(Relation::Variant))
+                && std::ptr::eq(it.subject, lone[0].subject)
+        };
+        let answers: Vec<_> = lone
+            .iter()
+            .filter(is_answer)
+            .filter_map(|it| it.value())
+            .collect();
+        if let Some(first) = lone.first()
+            && let listed = self
+                .reader
+                .value(Form::List(self.reader.keep_all(&answers)), first.claim.site)
+            && self.lists_every_answer(listed, first.subject)
+        {
+            return Judgement::weak(Reason::ExistenceOnly, first.subject.name(), None);
         }
         let open = (options.iter()).filter(|option| option.iter().any(|it| !it.claim.is_own()));
         let judged: Vec<_> = open.map(|option| self.all_of(option)).collect();

@@ -4,13 +4,13 @@ use super::sight::{self, Sight};
 use super::{Bug, Unobserved, called, sources, state};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::fold::{self, Datum};
-use crate::eval::value::{Form, Site, V};
+use crate::eval::value::{Argument, Form, Site, V};
 use crate::eval::{Check, Reader};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::terms::{Term, term};
-use crate::lang::vocabulary::{Position, Relation};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks, Run, Source, Step};
-use crate::model::functions::{Flow, Options, Origin, Part, PartKind};
+use crate::model::functions::{Flow, Length, Options, Origin, Part, PartKind};
 use crate::model::path::Path;
 use crate::rules::flags::raise::Judged;
 use crate::rules::flags::{Decision, Judgement};
@@ -124,18 +124,32 @@ fn weaken_run<'a>(
 
 /// `toMatchObject({ guest, status })` asks one thing of each field.
 fn by_field<'a>(reader: &mut Reader<'a>, assertion: &Assertion<'a>) -> Vec<Assertion<'a>> {
+    // `expect.any(Number)` asks for little more than the key.
+    let is_pattern = |it: V| {
+        matches!(
+            it.form,
+            Form::Pattern(Relation::Type | Relation::Exists, false)
+        )
+    };
     match assertion.value().map(|it| it.peeled().form) {
         Some(Form::Record { entries, .. })
-            if assertion.is_partial
+            if (assertion.is_partial || entries.iter().any(|it| is_pattern(it.1)))
                 && assertion.demands(Relation::Equal)
                 && let Some(keys) =
                     Option::<Vec<_>>::from_iter(entries.iter().map(|it| it.0?.text())) =>
         {
-            let field = |(key, entry): (_, &'a (_, V<'a>))| Assertion {
-                subject: reader.member_of(assertion.subject, key),
-                expected: std::slice::from_ref(&entry.1),
-                is_partial: !entry.1.is_scalar(),
-                ..assertion.clone()
+            let field = |(key, entry): (_, &'a (Option<V<'a>>, V<'a>))| match is_pattern(entry.1) {
+                true => Assertion {
+                    relation: Relation::HasMember,
+                    expected: entry.0.as_slice(),
+                    ..assertion.clone()
+                },
+                false => Assertion {
+                    subject: reader.member_of(assertion.subject, key),
+                    expected: std::slice::from_ref(&entry.1),
+                    is_partial: !entry.1.is_scalar(),
+                    ..assertion.clone()
+                },
             };
             keys.into_iter().zip(entries).map(field).collect()
         }
@@ -206,11 +220,21 @@ fn of_result<'a>(
         .iter()
         .any(|it| std::ptr::eq(it.call, call) && !it.in_setup);
     let sees_keys = sees_only_keys(reader, assertion);
-    ((subject.is_direct || sees_keys) && is_in_body && !matches!(callee.form, Form::Class { .. }))
-        .then_some(())?;
+    ((subject.is_direct || sees_keys.is_some())
+        && is_in_body
+        && !matches!(callee.form, Form::Class { .. }))
+    .then_some(())?;
     let path = sight::fields(reader, &subject.path);
     let mut flow = Flow::of_call(reader, call)?;
     let Some(part) = flow.part_at(&path) else {
+        if subject.is_direct
+            && assertion.is_equality()
+            && !assertion.negated
+            && path.len() == subject.path.len()
+            && let Some(miss) = handed_on(&mut flow, run, call, &path, assertion.value()?)
+        {
+            return Some(miss);
+        }
         let ([field], 1) = (&path[..], subject.path.len()) else {
             return None;
         };
@@ -227,8 +251,14 @@ fn of_result<'a>(
     let expected = assertion.value();
     let mut request = None;
     let reason = match (&subject.path[path.len()..], flow.origin(&part)) {
-        (rest, _) if sees_keys => {
-            (rest.is_empty() && !assertion.negated && flow.has_fixed_keys(&part))
+        (rest, _)
+            if sees_keys.is_some() && (sees_keys == Some(Keys::Asked) || !subject.is_direct) =>
+        {
+            let keys = flow
+                .fixed_keys(&part)
+                .filter(|_| rest.is_empty() && !assertion.negated)?;
+            // The items of a list are its content.
+            (sees_keys == Some(Keys::Asked) || keys.iter().all(|it| it.parse::<usize>().is_err()))
                 .then_some(Reason::ShapeOnly)?
         }
         (rest, Origin::Fixed(datum)) if is_met_by(flow.reader, assertion, rest, &datum) => {
@@ -243,16 +273,7 @@ fn of_result<'a>(
                 is_passed,
             },
         ) if assertion.is_equality() => {
-            let place = flow
-                .places(arguments)
-                .iter()
-                .position(|it| *it == Some(parameter))?;
-            let given = path
-                .iter()
-                .fold(arguments[place].value.peeled(), |owner, name| {
-                    flow.reader.member_of(owner, name)
-                });
-            let given = flow.reader.held(given);
+            let given = given(&mut flow, arguments, parameter, &path)?;
             (is_same(given, expected?)
                 && (assertion.relation == Relation::Equal || given.is_scalar())
                 && (!is_passed || path.is_empty() && given.is_scalar())
@@ -264,31 +285,30 @@ fn of_result<'a>(
             checked = text.or(checked);
             match text.and_then(|key| flow.field(&part, key)) {
                 Some(field) if !field.may_be_absent => Reason::ShapeOnly,
-                _ => says(&mut flow, &part, item).then_some(Reason::FixedAnswer)?,
+                _ => (says(&mut flow, &part, item)
+                    && (!is_about_the_end(flow.reader, assertion)
+                        || flow.surely_ends_with(&part, text?, 0)))
+                .then_some(Reason::FixedAnswer)?,
             }
         }
         ([Step::Length], _)
             if assertion.is_equality() && flow.reader.datum(expected?).number()? > 0.0 =>
         {
-            flow.has_known_length(&part).then_some(Reason::ShapeOnly)?
+            let length = match flow.length(&part)? {
+                Length::Written(length) => length,
+                Length::Given(parameter, path) => {
+                    match given(&mut flow, arguments, parameter, &path)?.peeled() {
+                        list if let Form::List(items) = list.form => items.len(),
+                        other => flow.reader.datum(other).length(flow.reader.file.language)?,
+                    }
+                }
+            };
+            (flow.reader.datum(expected?).number()? == length as f64)
+                .then_some(Reason::ShapeOnly)?
         }
         ([], Origin::Computed) if assertion.is_equality() => {
-            let (asked, path) = flow.collaborator_behind(&part)?;
-            let (name, is_on_an_input) = (flow.called(asked), flow.is_on_an_input(asked));
-            // `{ get: vi.fn() }` has no name, and is known by the very object that it gives.
-            let is_asked = |&&(double, answer): &&(V<'a>, V<'a>)| match double.name() {
-                Some("") => {
-                    is_on_an_input
-                        && !answer.is_scalar()
-                        && expected.is_some_and(|it| std::ptr::eq(it.peeled(), answer.peeled()))
-                }
-                own => own == name,
-            };
-            let answer = run.trace.stubs.iter().rfind(is_asked)?.1;
-            let answer =
-                (path.iter()).fold(answer, |owner, name| flow.reader.member_of(owner, name));
-            request = Some(flow.computed_arguments(asked));
-            is_same(answer, expected?).then_some(Reason::PassedThrough)?
+            request = Some(stubbed_request(&mut flow, run, &part, &[], expected?)?);
+            Reason::PassedThrough
         }
         ([], Origin::Computed) => {
             is_sign = matches!(
@@ -308,6 +328,86 @@ fn of_result<'a>(
         implementation: part.values.last().map(|&it| flow.site(it)),
         ..Miss::new(reason)
     })
+}
+
+/// A field of something that the function does not take apart: of its argument in `{ ...input, slug }`,
+/// or of a stub's answer in `return repository.save(order)`.
+fn handed_on<'a>(
+    flow: &mut Flow<'_, 'a>,
+    run: &Run<'a>,
+    call: V<'a>,
+    path: &[&'a str],
+    expected: V<'a>,
+) -> Option<Miss<'a>> {
+    let (Form::Call { arguments, .. }, result) = (call.form, flow.result()) else {
+        return None;
+    };
+    let request = match flow.given_along(result.clone(), path) {
+        Some((parameter, path)) => {
+            let given = given(flow, arguments, parameter, &path)?;
+            (given.is_scalar() && is_same(given, expected) && !flow.only_builds())
+                .then_some(None)?
+        }
+        None => Some(stubbed_request(flow, run, &result, path, expected)?),
+    };
+    Some(Miss {
+        checked: path.last().copied(),
+        call: Some(call),
+        request,
+        implementation: result.values.last().map(|&it| flow.site(it)),
+        ..Miss::new(Reason::PassedThrough)
+    })
+}
+
+/// What the test gave for a parameter, or what lies along some fields of that.
+fn given<'a>(
+    flow: &mut Flow<'_, 'a>,
+    arguments: &[Argument<'a>],
+    parameter: usize,
+    path: &[&'a str],
+) -> Option<V<'a>> {
+    let place = flow
+        .places(arguments)
+        .iter()
+        .position(|it| *it == Some(parameter))?;
+    Some(along(flow.reader, arguments[place].value.peeled(), path))
+}
+
+fn along<'a>(reader: &mut Reader<'a>, owner: V<'a>, path: &[&'a str]) -> V<'a> {
+    let part = path.iter().fold(owner, |owner, name| {
+        match (name.parse::<usize>(), owner.peeled().form) {
+            (Ok(place), Form::List(items)) if let Some(item) = items.get(place) => item,
+            _ => reader.member_of(owner.peeled(), name),
+        }
+    });
+    reader.held(part)
+}
+
+/// If `expected` is a stub's answer that is only handed on, the arguments that are computed for that stub.
+fn stubbed_request<'a>(
+    flow: &mut Flow<'_, 'a>,
+    run: &Run<'a>,
+    part: &Options,
+    rest: &[&'a str],
+    expected: V<'a>,
+) -> Option<Vec<Part<'a>>> {
+    let (asked, mut path) = flow.collaborator_behind(part)?;
+    path.extend(rest);
+    let (name, is_on_an_input) = (flow.called(asked), flow.is_on_an_input(asked));
+    // `{ get: vi.fn() }` has no name, and is known by the object that it gives.
+    let is_asked = |&&(double, answer): &&(V<'a>, V<'a>)| match double.name() {
+        Some("") => {
+            is_on_an_input
+                && !answer.is_scalar()
+                && (std::ptr::eq(expected.peeled(), answer.peeled())
+                    || !path.is_empty() && run.trace.stubs.len() == 1)
+        }
+        own => own == name,
+    };
+    let answer = run.trace.stubs.iter().rfind(is_asked)?.1;
+    let is_handed_on = path.is_empty() && is_same(answer, expected)
+        || is_same(along(flow.reader, answer, &path), expected);
+    is_handed_on.then(|| flow.computed_arguments(asked))
 }
 
 /// One object, or two that are written out alike.
@@ -337,34 +437,56 @@ fn is_same<'a>(one: V<'a>, other: V<'a>) -> bool {
     }
 }
 
-/// `sorted(bill.keys())` or `Object.keys(bill).length`, held against something that is written out.
-fn sees_only_keys(reader: &Reader, assertion: &Assertion) -> bool {
-    let mut value = assertion.subject.peeled();
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    /// `Object.keys(bill).length`
+    Asked,
+    /// `sorted(bill)`, if that is a record.
+    Iterated,
+}
+
+/// How it may see no more than a record's keys, held against something that is written out.
+fn sees_only_keys(reader: &Reader, assertion: &Assertion) -> Option<Keys> {
+    assertion
+        .expected
+        .iter()
+        .all(|it| it.is_own())
+        .then_some(())?;
+    let (mut value, mut keys) = (assertion.subject.peeled(), None);
     loop {
         value = match value.form {
             Form::Op(Operator::Length, [whole]) => whole,
             Form::Call {
                 callee,
                 arguments,
-                role: Some(_),
+                role: Some(role),
                 ..
             } => {
-                let action = value
-                    .name()
-                    .and_then(|it| term(reader.file.language, Position::Flow, it));
+                let action = term(reader.file.language, Position::Flow, value.name()?);
+                let iterates = role == LibraryRole::Collection || action == Some(Term::Map);
+                keys = iterates.then_some(Keys::Iterated);
                 match (callee.receiver(), arguments) {
-                    _ if action == Some(Term::Keys) => {
-                        return assertion.expected.iter().all(|it| it.is_own());
-                    }
+                    _ if action == Some(Term::Keys) => return Some(Keys::Asked),
                     (Some(only), []) => only,
                     (None, [only]) => only.value,
-                    _ => return false,
+                    _ => return None,
                 }
             }
-            _ => return false,
+            _ => return keys,
         }
         .peeled();
     }
+}
+
+/// `label.endswith("file")` also says that nothing comes after.
+fn is_about_the_end(reader: &Reader, assertion: &Assertion) -> bool {
+    let names = [
+        assertion.claim.name().unwrap_or_default(),
+        assertion.check.spelling.name,
+    ];
+    names
+        .into_iter()
+        .any(|it| term(reader.file.language, Position::Method, it) == Some(Term::EndsWith))
 }
 
 /// Whether the fixed words of a text are enough for a search to succeed.
@@ -393,6 +515,7 @@ pub(super) fn is_met_by<'a>(
         it.length(reader.file.language) == Some(0)
             || matches!(it, Datum::Record(all) if all.is_empty())
             || matches!(it, Datum::Null) && !steps.is_empty()
+            || it.number() == Some(0.0)
     };
     if let (Some((_, true)), [] | [Step::Length]) = (assertion.emptiness(), steps) {
         return is_empty(datum);

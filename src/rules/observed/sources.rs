@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::eval::value::{Form, Origin, V};
 use crate::eval::{Reader, Trace};
 use crate::lang;
+use crate::lang::ir::Operator;
 use crate::lang::vocabulary::terms::{Term, term};
 use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Relation, Role};
 use crate::model::checks::Assertion;
@@ -30,9 +31,19 @@ pub(super) fn searches_source<'a>(
     let is_source = |part: V<'a>| match reads(part) {
         Some(Role::Check(CheckRole::Recording)) => true,
         Some(Role::Library(LibraryRole::File)) => {
-            has(part, &names_source) && part.is_shipped_file() || is_embedded(part, &names_source)
+            has(part, &names_source) && part.is_shipped_file()
+                || is_embedded(part, &names_source)
+                || is_module_file(part)
         }
-        _ => false,
+        // `import source from "./cart.ts?raw"`, or `total.toString()`
+        _ => {
+            part.external_name()
+                .and_then(|it| lang::of_path(Path::new(it.strip_suffix("?raw")?)))
+                .is_some()
+                || part
+                    .converted()
+                    .is_some_and(|it| it.is_closure() && it.origin == Origin::Named)
+        }
     };
     // The project may have written the file, as a generator of code does.
     let runs_project = |call: V<'a>| match call.form {
@@ -50,9 +61,25 @@ pub(super) fn searches_source<'a>(
     // `new RegExp(source).test("a-b")` runs the source, and does not search it.
     let made_by = assertion.subject.name();
     let action = made_by.and_then(|it| term(reader.file.language, Position::Function, it));
-    assertion.demands(Relation::Contains)
+    let is_search = |it: V<'a>| match it.form {
+        Form::Claim(Relation::Contains, [_, sought]) => sought.is_own(),
+        Form::Call {
+            arguments: [sought],
+            ..
+        } => sought.value.is_own() && role(Position::Change, it.name()) == LibraryRole::Search,
+        _ => false,
+    };
+    // `lines.some(line => line.includes("total"))`
+    let searches_lines = || {
+        assertion.truth() == Some(true)
+            && has(assertion.subject, &is_search)
+            && !has(assertion.subject, &|it| {
+                matches!(it.form, Form::Op(Operator::Not, _))
+            })
+    };
+    (assertion.demands(Relation::Contains) && assertion.value().is_some_and(|it| it.is_own())
+        || searches_lines())
         && action != Some(Term::Regex)
-        && assertion.value().is_some_and(|it| it.is_own())
         && has(assertion.subject, &is_source)
         && !has(assertion.subject, &|it| {
             role(Position::Library, it.external_name()) == LibraryRole::Scratch
@@ -65,5 +92,14 @@ pub(super) fn searches_source<'a>(
 
 /// `include_str!("lib.rs")`, which names no library of files.
 fn is_embedded<'a>(read: V<'a>, names_source: &dyn Fn(V<'a>) -> bool) -> bool {
-    matches!(read.form, Form::Call { arguments: [only], .. } if names_source(only.value))
+    matches!(read.form, Form::Call { arguments: [only], .. } if only.value.any(&mut |it| names_source(it)))
+}
+
+/// `Path(cart.__file__).read_text()`, and not a file beside it.
+fn is_module_file(read: V) -> bool {
+    let Form::Call { callee, .. } = read.form else {
+        return false;
+    };
+    matches!(callee.receiver().map(|it| it.peeled().form), Some(Form::Call { arguments: [path, ..], .. })
+        if matches!(path.value.form, Form::Member { owner, name: "__file__" } if !owner.is_own()))
 }

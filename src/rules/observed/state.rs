@@ -65,6 +65,8 @@ pub(super) fn already_true<'a>(
     let fills_it = |part: &Expr| matches!(&part.kind, Kind::Bind(bind) if matches!(&bind.target.kind, Kind::Index(it) if it[0].last_name() == Some(name)));
     (!trace.entered.iter().any(|it| it.body.any(fills_it))).then_some(())?;
 
+    (!reader.changes_unasked(object)).then_some(())?;
+
     let mut miss = None;
     for later in changes {
         let Form::Call { callee, .. } = later.call.form else {
