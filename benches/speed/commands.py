@@ -69,13 +69,13 @@ def commands(options: argparse.Namespace) -> None:
 
 
 def memory(options: argparse.Namespace) -> None:
-    """The two commands that read most. A checkout is only read."""
+    """The commands that read most. A checkout is only read."""
     heading(["repository", "command, cold"], [])
     sizes = {
         repo["repo"]: (source_bytes(folder), repo, folder) for repo, folder in checkouts(options)
     }
     for _, repo, folder in sorted(sizes.values(), key=lambda it: -it[0])[: options.largest]:
-        for name in ("functions", "cases"):
+        for name in ("functions", "cases", "--format=html"):
             command = audit(options, [name, *repo["tests"], "--no-cache"], repo["impl"])
             [cost] = compare([Job(name, folder, command)], 1)
             print(f"| {repo['repo']} | `{name}` | {cost.cells()} |", flush=True)

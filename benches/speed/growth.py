@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from timing import commit_all
+
 Files = dict[str, str]
 ADD = {"src/calc.py": "def add(a, b):\n    return a + b\n"}
 
@@ -14,6 +16,8 @@ class Shape(NamedTuple):
     files: Callable[[int], Files]
     size: int
     command: tuple[str, ...] = ()
+    # Written after the files are committed, for `--since`.
+    change: Callable[[int], Files] | None = None
 
     def write(self, folder: Path, size: int) -> None:
         manifests = {
@@ -21,9 +25,16 @@ class Shape(NamedTuple):
             "package.json": "{}",
             "Cargo.toml": '[package]\nname = "shop"\n',
         }
-        for path, text in (manifests | self.files(size)).items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_text(text)
+        write_all(folder, manifests | self.files(size))
+        if self.change:
+            commit_all(folder)
+            write_all(folder, self.change(size))
+
+
+def write_all(folder: Path, files: Files) -> None:
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(text)
 
 
 def repeated(template: str, size: int) -> str:
@@ -107,6 +118,15 @@ def java_class(size: int) -> Files:
     }
 
 
+def deep_folder(size: int) -> Files:
+    return one_each({"new/src/main/java/a/b/c/d/e/f/C@N.java": "class C@N {}"}, size)
+
+
+def edited_guards(size: int) -> Files:
+    return {"src/m.py": guards(size)["src/m.py"].replace("< 30", "< 31")}
+
+
+SINCE = ("--since=HEAD",)
 SHAPES = {
     "Rust modules in a ring of globs": Shape(rust_globs, 100),
     "Python modules behind `import *`": Shape(python_globs, 200),
@@ -117,4 +137,6 @@ SHAPES = {
     "names in one import": Shape(long_import, 600),
     "Maven modules": Shape(maven_modules, 40),
     "tests in one Java class": Shape(java_class, 800),
+    "Maven modules and new classes, for `--since`": Shape(maven_modules, 20, SINCE, deep_folder),
+    "edited functions in one file, for `--since`": Shape(guards, 100, SINCE, edited_guards),
 }

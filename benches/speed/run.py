@@ -8,7 +8,7 @@
     server    the language server's answer to an edit, and its memory
     startup   a project of one test, beside an earlier binary
     commands  each command and report format, on a small and a large repository
-    memory    `functions` and `cases` on the largest repositories
+    memory    `functions`, `cases` and the HTML report on the largest repositories
     scaling   generated projects at two sizes, one ten times the other
 
 Build first: cargo build --release --bins --example floor
