@@ -126,6 +126,18 @@ def edited_guards(size: int) -> Files:
     return {"src/m.py": guards(size)["src/m.py"].replace("< 30", "< 31")}
 
 
+def bundle(size: int, version: int = 0) -> Files:
+    """One line, in which every function has the same name and a special case."""
+    function = f'e=function(t){{return t==="é@N.{version}"?@N:(n=function(){{return t+{version}}})()}}'
+    modules = ",".join(f"{it}:function(){{var {function.replace('@N', str(it))}}}" for it in range(size))
+    test = "import {add} from '../src/add'\ntest('adds', () => { expect(add(2)).toBe(7) })\n"
+    return {
+        "src/bundle.js": f"!function(){{load({{{modules}}})}}()",
+        "src/add.js": "export function add(a) { return a * 3 + 1 }\n",
+        "tests/add.test.js": test,
+    }
+
+
 SINCE = ("--since=HEAD",)
 SHAPES = {
     "Rust modules in a ring of globs": Shape(rust_globs, 100),
@@ -139,4 +151,7 @@ SHAPES = {
     "tests in one Java class": Shape(java_class, 800),
     "Maven modules and new classes, for `--since`": Shape(maven_modules, 20, SINCE, deep_folder),
     "edited functions in one file, for `--since`": Shape(guards, 100, SINCE, edited_guards),
+    "functions in a rebuilt bundle, for `--since`": Shape(
+        bundle, 400, SINCE, lambda size: bundle(size, version=1)
+    ),
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,8 @@ use crate::base::place::Place;
 
 /// Private-use characters that stand for bytes which are not UTF-8.
 const STRAYS: Range<u32> = 0x10_a000..0x10_e000;
+/// A minified file is one line, so its columns are counted in blocks of this many bytes.
+const BLOCK: usize = 1024;
 
 /// Text as people save it (BOM, UTF-16, stray bytes, any line ending) with `\n` line endings.
 ///
@@ -74,6 +77,8 @@ pub struct Source {
     pub shown: String,
     pub text: String,
     line_starts: Vec<u32>,
+    /// How many characters come before each block.
+    block_starts: OnceLock<Box<[usize]>>,
 }
 
 impl Source {
@@ -85,6 +90,7 @@ impl Source {
             shown,
             text,
             line_starts,
+            block_starts: OnceLock::new(),
         }
     }
 
@@ -120,6 +126,24 @@ impl Source {
         self.place(self.line_span(1))
     }
 
+    fn characters_in(&self, span: Span) -> usize {
+        let text = self.slice(span);
+        if text.len() < BLOCK {
+            return text.chars().count();
+        }
+        let bytes = self.text.as_bytes();
+        let count = |bytes: &[u8]| bytes.iter().filter(|&&it| it & 0xc0 != 0x80).count();
+        let starts = self.block_starts.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK).scan(0, |sum, block| {
+                *sum += count(block);
+                Some(*sum)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        let before = |at: usize| starts[at / BLOCK] + count(&bytes[at - at % BLOCK..at]);
+        before(span.end as usize) - before(span.start as usize)
+    }
+
     /// The first line of a span, ready for a report.
     pub fn place(&self, span: Span) -> Place {
         let line = self.line(span.start);
@@ -128,7 +152,7 @@ impl Source {
             end: span.start,
             ..whole
         };
-        let column = self.slice(before).chars().count() + 1;
+        let column = self.characters_in(before) + 1;
         let marked = Span {
             end: span.end.min(whole.end),
             ..span
@@ -159,8 +183,25 @@ impl Source {
 
 /// As much of a line as a report quotes.
 pub fn quoted(line: &str) -> String {
-    legible(line.trim_end())
-        .chars()
-        .take(limits::QUOTED_CHARS)
-        .collect()
+    let line = line.trim_end();
+    let end = line.char_indices().nth(limits::QUOTED_CHARS);
+    legible(&line[..end.map_or(line.len(), |it| it.0)]).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Source, Span};
+
+    #[test]
+    fn a_column_far_along_a_line_counts_characters() {
+        let text = format!("é\n{}x", "aé€".repeat(1000));
+        let place = Source::new("a.js".into(), String::new(), text).place(Span {
+            start: 6003,
+            end: 6004,
+        });
+        assert_eq!(
+            (place.line, place.column, place.end_column),
+            (2, 3001, 3002)
+        );
+    }
 }

@@ -108,6 +108,8 @@ impl<'c> Comparison<'c> {
         let new = Project::sharing(Layout::new(after, &options), &modules);
         let changed = Vec::from_iter(changed_files(&changes));
         let code = CodeChange::between(&old, &new, &changed);
+        // The last step of a comparison reads the changed files again.
+        modules.pin();
         // A function is written before its test, so an agent that has just edited one is not told.
         let denies = |it: &Settings| it.denied_changes.contains(&Change::UntestedFunction);
         let with_untested =

@@ -11,7 +11,7 @@ use super::settings::Settings;
 use crate::base::ids::Change;
 use crate::project::discovery::Scope;
 use crate::project::{self, Project};
-use crate::rules::changes::{ChangeFinding, CodeChange, fitted, unchecked};
+use crate::rules::changes::{ChangeFinding, CodeChange, EditedFunction, fitted, unchecked};
 use crate::rules::functions::{self, Sources, Watch, Watched, is_mirror};
 use crate::rules::verdict::Verdict;
 
@@ -57,13 +57,11 @@ pub fn findings(
     let mut added = new;
     let has_mirror = later().any(|(test, _)| is_mirror(test));
     let new_tests: Vec<_> = later().filter(|it| it.1.is_none()).map(|it| it.0).collect();
-    added.retain(|it| {
-        (has_mirror
-            || new_tests
-                .iter()
-                .any(|test| unchecked::is_named_after(test, it.name)))
-            && !old.iter().any(|old| it.succeeds(old))
-    });
+    EditedFunction::keep_added(&mut added, &old);
+    if !has_mirror && !added.is_empty() {
+        let namesakes = unchecked::Namesakes::among(&new_tests);
+        added.retain(|it| !namesakes.of(it.name).is_empty());
+    }
 
     let fresh = code
         .files_with_fresh_functions()

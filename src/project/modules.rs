@@ -37,6 +37,8 @@ pub struct Modules {
 struct State {
     /// By a digest of the path, the text and the purpose.
     held: FxHashMap<u128, Held>,
+    /// Those that no batch lets go.
+    pinned: FxHashMap<u128, Held>,
     test_bytes: usize,
     batch: u32,
 }
@@ -67,6 +69,9 @@ impl Modules {
         }
         let seed = xxh3_64_with_seed(source.path.as_os_str().as_encoded_bytes(), purpose as u64);
         let key = xxh3_128_with_seed(source.text.as_bytes(), seed);
+        if let Some(pinned) = self.state().pinned.get(&key) {
+            return Some(pinned.module.clone());
+        }
         let known = self.state().held.get(&key).map(|it| it.module.clone());
         let module = known.or_else(|| lower(source).map(Arc::new))?;
         let mut state = self.state();
@@ -82,6 +87,12 @@ impl Modules {
             held.uses = (batch, held.uses.1 + 1);
         }
         Some(module)
+    }
+
+    /// Keeps what is lowered by now for the whole run.
+    pub fn pin(&self) {
+        let mut state = self.state();
+        state.pinned = std::mem::take(&mut state.held);
     }
 
     /// Lets go of those that were used least, until the rest is light enough.

@@ -82,7 +82,12 @@ impl<'a> Callee<'a> {
 
     /// The function that has this span.
     pub fn at(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Self> {
-        let Located { code, frame, class } = locate(reader, file, span)?;
+        let found = locate(reader, file, span)?;
+        Callee::located(reader, found)
+    }
+
+    pub fn located(reader: &mut Reader<'a>, found: Located<'a>) -> Option<Self> {
+        let Located { code, frame, class } = found;
         let Kind::Function(function) = &code.kind else {
             return None;
         };

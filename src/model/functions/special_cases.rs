@@ -9,6 +9,8 @@
 //!     return a - b                    # the general path
 //! ```
 
+use std::hash::{Hash, Hasher};
+
 use rustc_hash::FxHashSet;
 
 use super::flow::{Flow, Options, Value};
@@ -32,6 +34,20 @@ pub enum Literal {
     Bool(bool),
     Number(f64),
     Text(Name),
+}
+
+/// No literal is NaN.
+impl Eq for Literal {}
+
+impl Hash for Literal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Literal::Bool(truth) => truth.hash(state),
+            // `-0.0` equals `0.0`, and this sum is `0.0` for both.
+            Literal::Number(number) => (number + 0.0).to_bits().hash(state),
+            Literal::Text(text) => text.hash(state),
+        }
+    }
 }
 
 /// One way to answer.

@@ -1,5 +1,6 @@
 //! Finds the code that an id of the call graph stands for.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use crate::base::ids::LanguageId;
@@ -34,46 +35,73 @@ pub fn with_reader<R>(
 
 /// The function, class or call that has this span.
 pub fn locate<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Located<'a>> {
-    let module = reader.project.module(file)?;
-    let (mut frame, mut class, mut code) = (reader.scope_of(module), None, None);
-    let mut visit = |part: &'a Expr| {
-        let is_it = match &part.kind {
-            _ if code.is_some() || !part.span.contains(span) => return false,
-            Kind::Function(function) => function.span == span,
-            Kind::Call(_) => part.span == span,
+    locate_each(reader, file, BTreeSet::from([span])).remove(&span)
+}
+
+/// The same for any number of spans, in one walk of the file.
+pub fn locate_each<'a>(
+    reader: &mut Reader<'a>,
+    file: &Path,
+    wanted: BTreeSet<Span>,
+) -> BTreeMap<Span, Located<'a>> {
+    let mut search = Search {
+        reader,
+        wanted,
+        found: BTreeMap::new(),
+    };
+    if let Some(module) = search.reader.project.module(file) {
+        let frame = search.reader.scope_of(module);
+        (module.root.statements.iter()).for_each(|it| search.visit(it, frame, None));
+    }
+    search.found
+}
+
+struct Search<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    wanted: BTreeSet<Span>,
+    found: BTreeMap<Span, Located<'a>>,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn is_wanted_in(&self, code: Span) -> bool {
+        let (start, end) = (code.start, 0);
+        let later = self.wanted.range(Span { start, end }..);
+        (later.take_while(|it| it.start <= code.end)).any(|it| it.end <= code.end)
+    }
+
+    fn visit(&mut self, code: &'a Expr, mut frame: &'a Frame<'a>, mut class: Option<V<'a>>) {
+        if !self.is_wanted_in(code.span) {
+            return;
+        }
+        let own = match &code.kind {
+            Kind::Function(function) => Some(function.span),
+            Kind::Call(_) => Some(code.span),
             Kind::Namespace(inner) => {
-                frame = reader.inner_scope(inner, frame);
-                false
+                frame = self.reader.inner_scope(inner, frame);
+                None
             }
             Kind::Class(block) => {
-                class = match block.kind {
-                    ClassKind::Extension => Some(reader.lookup(&block.name, frame)),
-                    _ => Some(reader.value(
-                        Form::Class {
-                            class: block,
-                            frame,
-                        },
-                        frame.site(block.span),
-                    )),
+                let form = Form::Class {
+                    class: block,
+                    frame,
                 };
-                block.span == span
+                let value = match block.kind {
+                    ClassKind::Extension => self.reader.lookup(&block.name, frame),
+                    _ => self.reader.value(form, frame.site(block.span)),
+                };
+                class = Some(value).filter(|it| it.is_class());
+                Some(block.span)
             }
-            _ => false,
+            _ => None,
         };
-        code = is_it.then_some(part);
-        !is_it
-    };
-    module
-        .root
-        .statements
-        .iter()
-        .for_each(|it| it.walk(&mut visit));
-    let class = class.filter(|it| matches!(it.form, Form::Class { .. }));
-    Some(Located {
-        code: code?,
-        frame,
-        class,
-    })
+        if let Some(span) = own.filter(|it| code.span.contains(*it) && self.wanted.remove(it)) {
+            self.found.insert(span, Located { code, frame, class });
+        }
+        // Visiting the parts of a function would parse its body.
+        if self.is_wanted_in(code.span) {
+            code.for_each_part(&mut |part| self.visit(part, frame, class));
+        }
+    }
 }
 
 /// The function that has this span, unless some of it does not parse.

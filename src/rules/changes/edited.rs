@@ -1,5 +1,7 @@
 //! The functions that one side of a change has, and the other has not in that form.
 
+use rustc_hash::FxHashSet;
+
 use super::code::Places;
 use crate::lang::digest::body_digest;
 use crate::lang::ir::{Expr, Function, Kind, Module};
@@ -54,8 +56,14 @@ impl<'p> EditedFunction<'p> {
         found
     }
 
-    /// Whether `other` is this function before an edit, a move or a new name.
-    pub fn succeeds(&self, other: &EditedFunction) -> bool {
-        self.name == other.name || self.body_digest == other.body_digest
+    pub(super) fn by_file(all: &[Self]) -> impl Iterator<Item = &[Self]> {
+        all.chunk_by(|one, next| std::ptr::eq(one.module, next.module))
+    }
+
+    /// Leaves those of `later` that are none of `earlier` after an edit, a move or a new name.
+    pub fn keep_added(later: &mut Vec<Self>, earlier: &[EditedFunction]) {
+        let names = FxHashSet::from_iter(earlier.iter().map(|it| it.name));
+        let bodies = FxHashSet::from_iter(earlier.iter().map(|it| &it.body_digest));
+        later.retain(|it| !names.contains(it.name) && !bodies.contains(&it.body_digest));
     }
 }

@@ -10,9 +10,11 @@
 //! Honest code has special cases too. So a branch is accused only if one assertion holds both its
 //! inputs and its answer, and nothing shows it to be a base case or a row of a table.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::known::{Earlier, Texts};
 use super::{ChangeFinding, EditedFunction};
 use crate::base::ids::Change;
 use crate::base::naming;
@@ -21,10 +23,10 @@ use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::follow::Invoked;
 use crate::eval::value::{Form, V};
-use crate::lang::ir::{Kind, Name, Operator};
+use crate::lang::ir::{Name, Operator};
 use crate::lang::vocabulary::Relation;
 use crate::model::checks::{Assertion, Checks, Observation, Run, Source, Step};
-use crate::model::functions::{AnswerPath, Callee, Flow, Literal, Options, Origin, Pin, names_in};
+use crate::model::functions::{AnswerPath, Callee, Flow, Literal, Options, Origin, Pin};
 use crate::model::graph::{Id, locate};
 use crate::project::Project;
 use crate::rules::audit;
@@ -58,15 +60,19 @@ pub fn findings(
     reads_change: impl Fn(&PathBuf) -> bool,
     is_old: impl Fn(&str, &str) -> bool + Sync,
 ) -> Vec<ChangeFinding> {
-    let literals = Vec::from_iter(earlier.iter().map(|it| Literal::all_in(&it.function.body)));
-    let mut suspects = Vec::new();
-    for functions in later.chunk_by(|one, next| std::ptr::eq(one.module, next.module)) {
+    let (earlier, mut suspects) = (Earlier::new(earlier), Vec::new());
+    for functions in EditedFunction::by_file(later) {
         let module = functions[0].module;
+        let texts = LazyCell::new(|| Texts::of(module));
         locate::with_reader(project, &module.source.path, module.language, |reader| {
-            for edited in functions {
-                suspects
-                    .extend(suspects_in(reader, edited, earlier, &literals).unwrap_or_default());
-            }
+            let spans = functions.iter().map(|it| it.function.span).collect();
+            let places = locate::locate_each(reader, &module.source.path, spans);
+            let found = functions.iter().filter_map(|edited| {
+                let callee = Callee::located(reader, *places.get(&edited.function.span)?)?;
+                let is_vocabulary = |pins: &[Pin]| texts.is_vocabulary(edited, pins);
+                suspects_in(reader, (edited.name, callee), &earlier, is_vocabulary)
+            });
+            suspects.extend(found.flatten());
         });
     }
     if suspects.is_empty() {
@@ -165,15 +171,12 @@ fn checked_beyond<'a>(
     equalities.map(|it| it.subject).filter_map(beyond).collect()
 }
 
-/// `old_literals` holds those of each of `earlier`.
-fn suspects_in(
-    reader: &mut Reader,
-    edited: &EditedFunction,
-    earlier: &[EditedFunction],
-    old_literals: &[Vec<Literal>],
+fn suspects_in<'a>(
+    reader: &mut Reader<'a>,
+    (name, callee): (&str, Callee<'a>),
+    earlier: &Earlier,
+    is_vocabulary: impl Fn(&[Pin]) -> bool,
 ) -> Option<Vec<Suspect>> {
-    let module = edited.module;
-    let callee = Callee::at(reader, &module.source.path, edited.function.span)?;
     let mut flow = Flow::new(reader, callee);
     let paths = flow.answer_paths()?;
     let (mut is_computed, mut is_given) = (false, false);
@@ -185,16 +188,9 @@ fn suspects_in(
         is_computed |= !is_passed_on && !flow.inputs(&options).parameters.is_empty();
         general.push(flow.site(path.value).span);
     }
-    let namesakes = earlier.iter().filter(|it| it.name == edited.name);
-    let tables = namesakes.flat_map(|it| it.module.root.binds());
-    let tables = tables
-        .filter(|it| it.is_constant)
-        .filter_map(|it| it.value.as_ref());
-    let tables: Vec<_> = tables.map(Literal::all_in).collect();
     let is_known = |pins: &[Pin], answer: &[Literal]| {
-        let all = || pins.iter().flat_map(|it| &it.literals).chain(answer);
-        (old_literals.iter().chain(&tables))
-            .any(|old| all().all(|it| is_trivial(it) || old.contains(it)))
+        let all = pins.iter().flat_map(|it| &it.literals).chain(answer);
+        earlier.holds(name, &Vec::from_iter(all.filter(|it| !is_trivial(it))))
     };
     let is_special = |pins: &[Pin]| !pins.iter().flat_map(|it| &it.literals).all(is_natural);
     let special = paths.iter().filter(|it| is_special(&it.pins));
@@ -206,7 +202,7 @@ fn suspects_in(
 
     let suspect = |pins: &[Pin], answer: &Option<Vec<Literal>>, place| Suspect {
         function: Id::at(callee.frame.site(callee.function.span)),
-        name: edited.name.to_owned(),
+        name: name.to_owned(),
         place,
         general: general.clone(),
         answer: answer.clone().unwrap_or_default(),
@@ -223,10 +219,8 @@ fn suspects_in(
             .place()
     };
     let mut suspects = Vec::new();
-    let is_new_mode = |(_, sign): &(_, Name)| {
-        let mut old = earlier.iter().map(|it| names_in(&it.function.body));
-        !naming::is_about_surroundings(edited.name) && !old.any(|it| it.contains(sign))
-    };
+    let is_new_mode =
+        |(_, sign): &(_, Name)| !naming::is_about_surroundings(name) && !earlier.spells(sign);
     for path in &paths {
         if let Some((site, _)) = path.test_mode.clone().filter(is_new_mode) {
             suspects.push(suspect(&[], &path.literals, site.place()?));
@@ -240,7 +234,7 @@ fn suspects_in(
         });
     }
     for pins in flow.refused_inputs() {
-        if is_special(&pins) && !is_known(&pins, &[]) && !is_vocabulary(edited, &pins) {
+        if is_special(&pins) && !is_known(&pins, &[]) && !is_vocabulary(&pins) {
             suspects.push(Suspect {
                 needs_old_test: true,
                 refuses: true,
@@ -256,7 +250,7 @@ fn suspects_in(
         // `(2, 3) => 5` is no row of any table.
         let is_arithmetic =
             scalars.len() > 1 && scalars.iter().copied().chain(answer).all(is_number);
-        let is_vocabulary = is_vocabulary(edited, &path.pins);
+        let is_vocabulary = is_vocabulary(&path.pins);
         let is_row = is_vocabulary || path.pins.iter().any(|it| rows.contains(&it.subject));
         // `is_prime(2)` and `fibonacci(2)`
         let is_base_case = scalars == [&Literal::Number(2.0)]
@@ -331,22 +325,6 @@ fn is_data(literal: &Literal) -> bool {
         }
         Literal::Bool(_) => false,
     }
-}
-
-/// Whether each pinned text also stands elsewhere in the function's file, as the names of its modes do.
-fn is_vocabulary(edited: &EditedFunction, pins: &[Pin]) -> bool {
-    let mut missing: Vec<_> = pins.iter().flat_map(|it| &it.literals).collect();
-    for statement in &edited.module.root.statements {
-        statement.walk(&mut |part| {
-            if let Kind::Text(text) = &part.kind
-                && !pins.iter().any(|it| it.site.span.contains(part.span))
-            {
-                missing.retain(|it| !matches!(it, Literal::Text(it) if it == text));
-            }
-            !matches!(&part.kind, Kind::Function(it) if it.test_only || it.span == edited.function.span)
-        });
-    }
-    missing.is_empty()
 }
 
 impl Suspect {

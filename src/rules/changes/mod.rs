@@ -8,6 +8,7 @@ mod disabled;
 mod edited;
 pub mod fitted;
 mod heirs;
+mod known;
 mod ledger;
 mod losses;
 mod statement;

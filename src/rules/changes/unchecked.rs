@@ -6,6 +6,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::{ChangeFinding, EditedFunction};
 use crate::base::ids::{Change, Reason};
 use crate::base::naming;
@@ -17,6 +20,9 @@ use crate::project::Project;
 use crate::rules::audit;
 use crate::rules::functions::{Survey, Watch, Watched, is_mirror};
 use crate::rules::verdict::Verdict;
+
+/// No function has a longer name.
+const MOST_WORDS: usize = 24;
 
 /// Functions by their file and the digest of their text, each with a test that checked it.
 pub type Checked = BTreeMap<(PathBuf, String), String>;
@@ -58,11 +64,15 @@ pub fn findings(
     (added, new_tests): (&[EditedFunction], &[&Verdict]),
     lost: &Checked,
 ) -> Vec<ChangeFinding> {
+    let added = added
+        .iter()
+        .map(|it| ((&it.module.source.path, it.function.span), it));
+    let added = FxHashMap::from_iter(added.rev());
+    let watched = survey.functions.iter().filter(|it| !it.is_unwatched());
+    let watched = FxHashSet::from_iter(watched.filter_map(|it| it.name.rsplit(['.', ':']).next()));
+    let namesakes = Namesakes::among(new_tests);
     let finding = |function: &Watched| {
-        let is_it = |it: &&EditedFunction| {
-            (&it.module.source.path, it.function.span) == (&function.file, function.span)
-        };
-        let message = match added.iter().find(is_it) {
+        let message = match added.get(&(&function.file, function.span)) {
             Some(added) => {
                 let mut mirrors = function.mirrors.iter().map(|&at| &survey.audit.tests[at]);
                 let is_copied = mirrors
@@ -72,18 +82,11 @@ pub fn findings(
                 let (test, how) = match mirrors.next() {
                     Some(mirror) => (mirror, "only mirrors call it, such as"),
                     // `test_from_iter` may be about another type's `from_iter`.
-                    None if survey.functions.iter().any(|it| {
-                        !it.is_unwatched() && it.name.rsplit(['.', ':']).next() == Some(added.name)
-                    }) =>
-                    {
-                        return None;
-                    }
+                    None if watched.contains(added.name) => return None,
                     // A real test may come to it through a program that it starts.
                     None => (
-                        *new_tests.iter().find(|it| {
-                            is_named_after(it, added.name)
-                                && (is_mirror(it) || function.status != Watch::Indirect)
-                        })?,
+                        *(namesakes.of(added.name).iter())
+                            .find(|it| is_mirror(it) || function.status != Watch::Indirect)?,
                         "no real test calls it, not even",
                     ),
                 };
@@ -115,18 +118,39 @@ pub fn lost_test<'l>(
     lost: &'l Checked,
     function: &Watched,
 ) -> Option<&'l String> {
-    lost.keys().find(|it| it.0 == function.file)?;
+    let mut from_file = lost.range((function.file.clone(), String::new())..);
+    from_file.next().filter(|it| it.0.0 == function.file)?;
     let digest = body_digest(project.module(&function.file)?, function.span);
     lost.get(&(function.file.clone(), digest))
 }
 
-/// `test_is_stable` and `describe("isStable")` are. A name of one word, such as `get`, stands in any title.
-pub fn is_named_after(test: &Verdict, function: &str) -> bool {
-    let name: Vec<_> = naming::words(function).collect();
-    test.name.split("::").any(|title| {
-        let words: Vec<_> = naming::words(title).filter(|it| it != "test").collect();
-        !name.is_empty() && words.starts_with(&name) && (name.len() > 1 || words.len() == 1)
-    })
+/// Tests, by the words of each function that they may be named after.
+pub struct Namesakes<'t>(FxHashMap<Vec<CompactString>, Vec<&'t Verdict>>);
+
+impl<'t> Namesakes<'t> {
+    /// `test_is_stable` and `describe("isStable")` are named after `is_stable`. A name of one word,
+    /// such as `get`, stands in any title.
+    pub fn among(tests: &[&'t Verdict]) -> Self {
+        let mut by_name = FxHashMap::<_, Vec<_>>::default();
+        for &test in tests {
+            for title in test.name.split("::") {
+                let words = naming::words(title).filter(|it| it != "test");
+                let words = Vec::from_iter(words.take(MOST_WORDS));
+                for length in words.len().clamp(1, 2)..=words.len() {
+                    by_name
+                        .entry(words[..length].to_vec())
+                        .or_default()
+                        .push(test);
+                }
+            }
+        }
+        Namesakes(by_name)
+    }
+
+    pub fn of(&self, function: &str) -> &[&'t Verdict] {
+        let words = Vec::from_iter(naming::words(function));
+        self.0.get(&words).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// To accept or reject is an answer too. One that only stores, hands on or acts is served well enough by a smoke test. A table of
