@@ -99,9 +99,9 @@ impl<'t> Lowerer<'t> {
 
     /// The body of a function, which an outline leaves for later.
     pub fn body(&mut self, function: Node<'t>) -> Body {
-        let cut = function
-            .child_by_field_name("body")
-            .filter(|_| function.child_by_field_name("name").is_some())
+        let cut = self
+            .child(function, "body")
+            .filter(|_| self.child(function, "name").is_some())
             .and_then(|body| self.cuts.body_in(body.byte_range(), self.grammar));
         cut.unwrap_or_else(|| Body::Lowered(self.field(function, "body")))
     }
@@ -117,6 +117,10 @@ impl<'t> Lowerer<'t> {
 
     pub fn text(&self, node: Node) -> &'t str {
         self.source.get(node.byte_range()).unwrap_or("")
+    }
+
+    pub fn child(&self, node: Node<'t>, field: &str) -> Option<Node<'t>> {
+        self.grammar.child(node, field)
     }
 
     pub fn field_text(&self, node: Node, field: &str) -> &'t str {
@@ -156,21 +160,24 @@ impl<'t> Lowerer<'t> {
 
     fn children_where(&mut self, node: Node<'t>, keep: fn(&Node<'t>) -> bool) -> Vec<Node<'t>> {
         let mut children = Vec::with_capacity(node.child_count() as usize);
+        self.for_each_child(node, |child| children.extend(Some(child).filter(keep)));
+        children
+    }
+
+    fn for_each_child(&mut self, node: Node<'t>, mut visit: impl FnMut(Node<'t>)) {
         if self.exceeded.is_some() {
-            return children;
+            return;
         }
         self.cursor.reset(node);
         let mut more = self.cursor.goto_first_child();
         while more {
             let child = self.cursor.node();
-            if child.is_extra() && !child.is_error() {
-                self.comments.push(self.span(child));
-            } else if keep(&child) {
-                children.push(child);
+            match child.is_extra() && !child.is_error() {
+                true => self.comments.push(self.span(child)),
+                false => visit(child),
             }
             more = self.cursor.goto_next_sibling();
         }
-        children
     }
 
     /// Runs `lower` one level deeper, unless that passes the nesting limit.
@@ -232,8 +239,10 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn first(&mut self, node: Node<'t>) -> Expr {
-        match self.parts(node).first() {
-            Some(&part) => self.expr(part),
+        let mut first = None;
+        self.for_each_child(node, |it| first = first.or(it.is_named().then_some(it)));
+        match first {
+            Some(part) => self.expr(part),
             None => Kind::Nothing.at(self.span(node)),
         }
     }
@@ -375,12 +384,12 @@ impl<'t> Lowerer<'t> {
     pub fn if_chain(&mut self, node: Node<'t>) -> Kind {
         let (mut arms, mut current) = (Vec::new(), node);
         loop {
-            self.parts(current);
+            self.for_each_child(current, drop);
             arms.push((
                 self.field(current, "condition"),
                 self.field(current, "consequence"),
             ));
-            let clause = current.child_by_field_name("alternative");
+            let clause = self.child(current, "alternative");
             let inner = |clause: Node<'t>| match clause.kind() {
                 "else_clause" => self.parts(clause).first().copied(),
                 _ => Some(clause),

@@ -138,7 +138,7 @@ fn string<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
             }
             "interpolation" => {
                 pieces.push(lowerer.field(part, "expression"));
-                if let Some(format) = part.child_by_field_name("format_specifier") {
+                if let Some(format) = lowerer.child(part, "format_specifier") {
                     pieces.push(lowerer.spelling(format).at(lowerer.span(format)));
                 }
             }
@@ -150,7 +150,7 @@ fn string<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let callee = lowerer.field(node, "function");
-    let parts = match node.child_by_field_name("arguments") {
+    let parts = match lowerer.child(node, "arguments") {
         Some(list) if list.kind() == "argument_list" => lowerer.parts(list),
         generator => generator.into_iter().collect(),
     };
@@ -279,7 +279,7 @@ fn outer_names<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 }
 
 fn definition<'t>(lowerer: &mut Lowerer<'t>, outer: Node<'t>) -> Kind {
-    let node = outer.child_by_field_name("definition").unwrap_or(outer);
+    let node = lowerer.child(outer, "definition").unwrap_or(outer);
     let mut parts = lowerer.parts(outer);
     parts.retain(|part| part.kind() == "decorator");
     let decorators = parts.into_iter().map(|part| lowerer.expr(part)).collect();
@@ -307,7 +307,7 @@ fn definition<'t>(lowerer: &mut Lowerer<'t>, outer: Node<'t>) -> Kind {
 
 /// The body of a function that only wraps tests, as pytest-describe's `describe_cart` does.
 fn group_of_tests<'t>(lowerer: &Lowerer<'t>, function: Node<'t>) -> Option<Node<'t>> {
-    let body = (function.child_by_field_name("body"))
+    let body = (lowerer.child(function, "body"))
         .filter(|_| lowerer.field_text(function, "parameters") == "()")?;
     let holds = |ending| {
         let mut cursor = body.walk();
@@ -320,8 +320,8 @@ fn group_of_tests<'t>(lowerer: &Lowerer<'t>, function: Node<'t>) -> Option<Node<
 }
 
 fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Kind {
-    let list = node
-        .child_by_field_name("parameters")
+    let list = lowerer
+        .child(node, "parameters")
         .map(|list| lowerer.parts(list));
     let parameters = list
         .into_iter()
@@ -352,7 +352,7 @@ fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Option<Parameter>
     let named = match node.kind() {
         "keyword_separator" | "positional_separator" => return None,
         "typed_parameter" => node.named_child(0)?,
-        _ => node.child_by_field_name("name").unwrap_or(node),
+        _ => lowerer.child(node, "name").unwrap_or(node),
     };
     let (pattern, gathers) = match named.kind() {
         "list_splat_pattern" => (lowerer.first(named), Gathers::Positional),
@@ -372,15 +372,15 @@ fn parameter<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Option<Parameter>
 }
 
 fn class<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Kind {
-    let list = node
-        .child_by_field_name("superclasses")
+    let list = lowerer
+        .child(node, "superclasses")
         .map(|list| lowerer.parts(list));
     let bases: Box<[Expr]> = (list.into_iter().flatten())
-        .map(|base| lowerer.expr(base.child_by_field_name("value").unwrap_or(base)))
+        .map(|base| lowerer.expr(lowerer.child(base, "value").unwrap_or(base)))
         .collect();
     let is_enum = |base: &Expr| base.last_name().is_some_and(|name| name.ends_with("Enum"));
-    let body = node
-        .child_by_field_name("body")
+    let body = lowerer
+        .child(node, "body")
         .map(|body| definitions(lowerer, body));
     Kind::Class(Box::new(Class {
         name: lowerer.field_text(node, "name").into(),
@@ -415,9 +415,7 @@ fn if_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 /// The patterns are not read, so any arm may be taken.
 fn match_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let clauses = node
-        .child_by_field_name("body")
-        .map(|body| lowerer.parts(body));
+    let clauses = lowerer.child(node, "body").map(|body| lowerer.parts(body));
     let arms = clauses.into_iter().flatten().map(|clause| {
         let span = lowerer.span(clause);
         let fits = Kind::Unknown(Box::new([build::subject(span)])).at(span);
@@ -477,8 +475,8 @@ fn try_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
                 let Some(block) = lowerer.parts(part).pop() else {
                     continue;
                 };
-                let header = part
-                    .child_by_field_name("value")
+                let header = lowerer
+                    .child(part, "value")
                     .map(|value| with_alias(lowerer, value));
                 let (catches, error) = header.unzip();
                 let error = error.flatten().or_else(|| lowerer.optional(part, "alias"));
@@ -512,7 +510,7 @@ fn with_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         return Kind::Nothing;
     };
     for item in items.into_iter().rev() {
-        let Some(value) = item.child_by_field_name("value") else {
+        let Some(value) = lowerer.child(item, "value") else {
             continue;
         };
         let (context, target) = with_alias(lowerer, value);

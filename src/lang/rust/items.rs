@@ -210,7 +210,7 @@ fn module<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, path: Option<String>) -
             .trim_start_matches("r#")
             .into(),
     );
-    let kind = match node.child_by_field_name("body") {
+    let kind = match lowerer.child(node, "body") {
         Some(body) => {
             let statements = statements(lowerer, body);
             Kind::Namespace(Box::new(Namespace::new(statements, lowerer.test_only)))
@@ -227,8 +227,8 @@ fn class<'t>(
     kind: ClassKind,
     decorators: Vec<Expr>,
 ) -> Kind {
-    let body = node
-        .child_by_field_name("body")
+    let body = lowerer
+        .child(node, "body")
         .filter(|body| body.kind() != "ordered_field_declaration_list");
     let members = body
         .map(|body| statements(lowerer, body))
@@ -252,7 +252,7 @@ fn class<'t>(
 }
 
 pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<Expr>) -> Kind {
-    let list = node.child_by_field_name("parameters");
+    let list = lowerer.child(node, "parameters");
     let parameters: Box<[Parameter]> = match list {
         Some(list) if list.kind() == "closure_parameters" => {
             let parts = lowerer
@@ -270,7 +270,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
     };
     let mut body = lowerer.body(node);
     let signature = lowerer.field_text(node, "parameters");
-    let has_bounds = node.child_by_field_name("type_parameters").is_some()
+    let has_bounds = lowerer.child(node, "type_parameters").is_some()
         || signature.contains("impl ")
         || signature.contains("dyn ");
     let is_method = parameters
@@ -279,7 +279,7 @@ pub fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>, decorators: Vec<E
     // `fn is_send<T: Send>() {}` exists only to be compiled, and so does a `check` that asserts nothing.
     let is_named_check = || {
         naming::is_type_assertion(lowerer.field_text(node, "name"))
-            && node.child_by_field_name("return_type").is_none()
+            && lowerer.child(node, "return_type").is_none()
             && !lowerer.field_text(node, "body").contains("assert")
     };
     if has_bounds

@@ -68,14 +68,14 @@ pub fn invocation<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 pub fn attribute<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Expr {
     let name = lowerer.first(node);
     // `#[should_panic = "empty"]`
-    if let Some(value) = node.child_by_field_name("value") {
+    if let Some(value) = lowerer.child(node, "value") {
         let reason = Argument {
             name: Some("reason".into()),
             value: lowerer.expr(value),
         };
         return build::call(name, vec![reason]).at(lowerer.span(node));
     }
-    let Some(tree) = node.child_by_field_name("arguments") else {
+    let Some(tree) = lowerer.child(node, "arguments") else {
         return name;
     };
     let tokens = inside(lowerer, tree);

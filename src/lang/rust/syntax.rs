@@ -133,10 +133,10 @@ fn path<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
                         .trim_start_matches("r#")
                         .into(),
                 );
-                part.child_by_field_name("path")
+                lowerer.child(part, "path")
             }
             "generic_type" | "generic_type_with_turbofish" | "qualified_type" => {
-                part.child_by_field_name("type")
+                lowerer.child(part, "type")
             }
             "bracketed_type" => part.named_child(0),
             _ => {
@@ -152,7 +152,7 @@ fn path<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 fn array<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let mut items = lowerer.all(node);
     items.retain(|item| !matches!(item.kind, Kind::Nothing));
-    match node.child_by_field_name("length") {
+    match lowerer.child(node, "length") {
         Some(_) => lowerer.with_nuance(
             Kind::Op(Operator::Combine, items.into()),
             Nuance::Repetition,
@@ -212,7 +212,7 @@ fn record<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let class = lowerer
         .optional(node, "name")
         .or_else(|| lowerer.optional(node, "type"));
-    let parts = lowerer.parts(node.child_by_field_name("body").unwrap_or(node));
+    let parts = lowerer.parts(lowerer.child(node, "body").unwrap_or(node));
     let entries = parts.into_iter().filter_map(|part| {
         let span = lowerer.span(part);
         let key = |name: &str| Some(Kind::Text(name.trim_start_matches("r#").into()).at(span));
@@ -308,7 +308,7 @@ fn let_declaration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 /// Whether the subject fits an arm's pattern and passes its guard.
 pub fn arm_condition<'t>(lowerer: &mut Lowerer<'t>, arm: Node<'t>, subject: Expr) -> Expr {
-    let Some(node) = arm.child_by_field_name("pattern") else {
+    let Some(node) = lowerer.child(arm, "pattern") else {
         return subject;
     };
     let span = lowerer.span(node);
@@ -324,9 +324,7 @@ pub fn arm_condition<'t>(lowerer: &mut Lowerer<'t>, arm: Node<'t>, subject: Expr
 
 fn match_expression<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
-    let list = node
-        .child_by_field_name("body")
-        .map(|body| lowerer.parts(body));
+    let list = lowerer.child(node, "body").map(|body| lowerer.parts(body));
     let mut arms: Vec<_> = (list.into_iter().flatten())
         .map(|arm| {
             (

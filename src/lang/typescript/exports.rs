@@ -9,7 +9,7 @@ use crate::lang::lower::{Lowerer, build};
 
 pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
-    if node.child_by_field_name("source").is_some() {
+    if lowerer.child(node, "source").is_some() {
         return lowerer.imports(node, imports::read);
     }
     if let Some(value) = lowerer.optional(node, "value") {
@@ -18,7 +18,7 @@ pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let alias = |public: &str, local: &str| {
         build::bind_name(public, Kind::Name(local.into()).at(span), BindMode::Declare).at(span)
     };
-    if let Some(declaration) = node.child_by_field_name("declaration") {
+    if let Some(declaration) = lowerer.child(node, "declaration") {
         let lowered = lowerer.expr(declaration);
         if node.child(1).is_none_or(|token| token.kind() != "default") {
             return lowered.kind;
@@ -31,7 +31,7 @@ pub fn export_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         .pop()
         .map(|clause| lowerer.parts(clause));
     let renamed = specifiers.into_iter().flatten().filter_map(|specifier| {
-        let public = lowerer.text(specifier.child_by_field_name("alias")?);
+        let public = lowerer.text(lowerer.child(specifier, "alias")?);
         Some(alias(public, lowerer.field_text(specifier, "name")))
     });
     build::sequence(renamed.collect())

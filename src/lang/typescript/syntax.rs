@@ -212,7 +212,7 @@ fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let callee = lowerer
         .optional(node, "function")
         .unwrap_or_else(|| lowerer.field(node, "constructor"));
-    let values = match node.child_by_field_name("arguments") {
+    let values = match lowerer.child(node, "arguments") {
         Some(list) if list.kind() == "arguments" => lowerer.all(list),
         template => template
             .map(|template| lowerer.expr(template))
@@ -229,7 +229,7 @@ fn call<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
                 },
             ],
         ) if name == "require" || name == "import" => Kind::Import(specifier.clone()),
-        _ if node.child_by_field_name("function").is_some_and(|callee| {
+        _ if lowerer.child(node, "function").is_some_and(|callee| {
             matches!(callee.kind(), "await_expression" | "unary_expression")
         }) =>
         {
@@ -290,8 +290,8 @@ fn object<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let span = lowerer.span(node);
-    let list = node
-        .child_by_field_name("parameters")
+    let list = lowerer
+        .child(node, "parameters")
         .map(|list| lowerer.parts(list))
         .unwrap_or_default();
     let mut parameters: Vec<_> = list.iter().map(|&each| parameter(lowerer, each)).collect();
@@ -327,7 +327,7 @@ fn function<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         is_async: lowerer.has_keyword(node, "async"),
         ..build::function(Body::Lowered(body), span)
     };
-    if node.child_by_field_name("type_parameters").is_some() {
+    if lowerer.child(node, "type_parameters").is_some() {
         check_by_signature(&mut function);
     }
     Kind::Function(Box::new(function))
@@ -366,8 +366,8 @@ fn class<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let base = heritage
         .and_then(|list| list.named_child(0))
         .and_then(|clause| lowerer.optional(clause, "value"));
-    let members = node
-        .child_by_field_name("body")
+    let members = lowerer
+        .child(node, "body")
         .map(|body| lowerer.statements(body));
     let (name, span) = (lowerer.field_text(node, "name"), lowerer.span(node));
     Kind::Class(Box::new(Class {
@@ -377,12 +377,10 @@ fn class<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 }
 
 fn enumeration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let parts = node
-        .child_by_field_name("body")
-        .map(|body| lowerer.parts(body));
+    let parts = lowerer.child(node, "body").map(|body| lowerer.parts(body));
     let members = parts.into_iter().flatten().map(|part| {
         let span = lowerer.span(part);
-        let name = lowerer.text(part.child_by_field_name("name").unwrap_or(part));
+        let name = lowerer.text(lowerer.child(part, "name").unwrap_or(part));
         let value = lowerer.optional(part, "value");
         let binding = build::binding(Kind::Name(name.into()).at(span), value, BindMode::Declare);
         Kind::Bind(Box::new(binding)).at(span)
@@ -393,9 +391,7 @@ fn enumeration<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 }
 
 fn switch<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let cases = node
-        .child_by_field_name("body")
-        .map(|body| lowerer.parts(body));
+    let cases = lowerer.child(node, "body").map(|body| lowerer.parts(body));
     let (mut arms, mut otherwise, mut labels) = (Vec::new(), None, Vec::new());
     for case in cases.into_iter().flatten() {
         let span = lowerer.span(case);
@@ -455,7 +451,7 @@ fn loop_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 fn try_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
     let body = lowerer.field(node, "body");
-    let handler = node.child_by_field_name("handler").map(|clause| Handler {
+    let handler = lowerer.child(node, "handler").map(|clause| Handler {
         catches: None,
         error: lowerer.optional(clause, "parameter"),
         body: lowerer.field(clause, "body"),
@@ -471,7 +467,7 @@ fn try_statement<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
 
 /// An element holds its component, properties and children; whoever renders it calls them.
 fn element<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
-    let tag = node.child_by_field_name("open_tag").unwrap_or(node);
+    let tag = lowerer.child(node, "open_tag").unwrap_or(node);
     let mut parts = lowerer.parts(tag);
     if tag != node {
         parts.extend(lowerer.parts(node).into_iter().skip(1));
