@@ -51,6 +51,7 @@ pub fn run(args: &CasesArgs) -> Result<bool> {
         patches::write(folder, &project, &mut subjects, &mut audit.warnings)
     });
     audit.warnings.extend(cases::warnings(&subjects));
+    drop(project);
 
     let listing = Listing {
         subjects: &subjects,

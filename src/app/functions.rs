@@ -36,6 +36,7 @@ pub fn run(args: &FunctionsArgs) -> Result<()> {
         bail!("found no function of the implementation; name its folder with --impl");
     }
     let only_read = partial::narrow(&mut survey, &project, &settings, &args.scope);
+    drop(project);
     if let Some(changed) = changed {
         (survey.functions).retain(|it| changed.is_fresh(&it.file, it.span));
     }

@@ -24,7 +24,7 @@ pub fn html(settings: &Settings, typed: &ScopeArgs, outcome: &Outcome) -> Result
         survey: &survey,
         since: None,
     };
-    page(settings).of_audit(outcome, Some((listing, &project)))
+    page(settings).of_audit(outcome, Some((listing, project)))
 }
 
 pub fn page(settings: &Settings) -> Overview<'_> {

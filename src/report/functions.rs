@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::base::escape;
@@ -31,6 +32,32 @@ pub struct Listing<'l> {
     pub since: Option<&'l str>,
     /// The paths whose tests were read, if the project has other tests.
     pub only_read: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+struct ListingJson<'j> {
+    schema_version: u32,
+    summary: Value,
+    functions: Vec<FunctionJson<'j>>,
+    warnings: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct FunctionJson<'j> {
+    path: &'j str,
+    line: usize,
+    end_line: usize,
+    name: &'j str,
+    status: Watch,
+    unobserved: &'j [String],
+    tests: Vec<TestJson<'j>>,
+}
+
+#[derive(Serialize)]
+struct TestJson<'j> {
+    path: &'j str,
+    line: usize,
+    name: &'j str,
 }
 
 fn lines(function: &Watched) -> usize {
@@ -164,26 +191,29 @@ impl Listing<'_> {
 
 impl Report for Listing<'_> {
     fn json(&self, _verbose: bool) -> Result<String> {
-        let test =
-            |it: &Verdict| json!({"path": it.place.path, "line": it.place.line, "name": it.name});
-        let function = |it: &Watched| {
-            json!({
-                "path": it.place.path,
-                "line": it.place.line,
-                "end_line": it.end_line,
-                "name": it.name,
-                "status": it.status,
-                "unobserved": Vec::from_iter(unobserved(it)),
-                "tests": self.tests(it).map(test).collect::<Vec<_>>(),
-            })
+        let function = |it| {
+            let tests = self.tests(it).map(|test| TestJson {
+                path: &test.place.path,
+                line: test.place.line,
+                name: &test.name,
+            });
+            FunctionJson {
+                path: &it.place.path,
+                line: it.place.line,
+                end_line: it.end_line,
+                name: &it.name,
+                status: it.status,
+                unobserved: &it.unobserved,
+                tests: tests.collect(),
+            }
         };
         let functions = STATUSES.iter().flat_map(|it| self.with(it.0)).map(function);
-        escape::json(&json!({
-            "schema_version": 1,
-            "summary": self.summary(),
-            "functions": functions.collect::<Vec<_>>(),
-            "warnings": warnings_json(&self.survey.audit.warnings),
-        }))
+        escape::json(&ListingJson {
+            schema_version: 1,
+            summary: self.summary(),
+            functions: functions.collect(),
+            warnings: warnings_json(&self.survey.audit.warnings),
+        })
     }
 
     fn document(&self) -> Document {

@@ -17,6 +17,8 @@ use crate::rules::observed::{Unobserved, suite};
 
 /// Functions that are shown beside a mirror which calls them.
 const MOST_CALLED: usize = 2;
+/// Functions that are read before the modules that were read for them may go.
+const BATCH: usize = 200;
 
 /// A file, given its path as reports show it.
 type Read<'r> = dyn Fn(&str) -> Option<Source> + 'r;
@@ -34,7 +36,7 @@ impl Overview<'_> {
     pub fn of_audit(
         mut self,
         outcome: &Outcome,
-        functions: Option<(Listing, &Project)>,
+        functions: Option<(Listing, Project)>,
     ) -> Result<String> {
         let mut document = outcome.document();
         // A part is known by its bytes, and the disk may not hold what is staged.
@@ -52,19 +54,25 @@ impl Overview<'_> {
                 found.related.extend(part.and_then(|it| self.mark(it)));
             }
         }
-        if let Some((listing, project)) = &functions {
+        let survey = functions.as_ref().map(|it| it.0.survey);
+        if let Some((listing, project)) = functions {
             add_called_code(&mut document.findings, outcome, listing.survey);
-            for (function, mut found) in listing.findings() {
-                let parts = suite::sites(project, function).unwrap_or_default();
-                found
-                    .related
-                    .extend(parts.iter().filter_map(|it| self.mark(it)));
-                found.group = FUNCTIONS;
-                document.findings.push(found);
+            let mut findings = Vec::from_iter(listing.findings());
+            for batch in findings.chunks_mut(BATCH) {
+                project.one_batch(|project| {
+                    for (function, found) in batch {
+                        let parts = suite::sites(project, function).unwrap_or_default();
+                        (found.related).extend(parts.iter().filter_map(|it| self.mark(it)));
+                        found.group = FUNCTIONS;
+                    }
+                });
             }
+            document
+                .findings
+                .extend(findings.into_iter().map(|it| it.1));
             document.rows.push(("Scope", listing.reservation()));
         }
-        self.of(&document, functions.map(|it| it.0.survey))
+        self.of(&document, survey)
     }
 
     pub fn of_report(self, report: &impl Report, survey: &Survey) -> Result<String> {

@@ -94,7 +94,7 @@ pub fn gather<'a>(
         subjects, calls, ..
     } = gatherer;
     Part {
-        subjects: subjects.into_values().collect(),
+        subjects: Vec::from_iter(subjects.into_values().filter(|it| !it.cases.is_empty())),
         entries: entries.0,
         calls,
     }

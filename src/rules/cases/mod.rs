@@ -78,7 +78,7 @@ pub fn gather_all(project: &Project, scope: &Scope, detail: Detail) -> Gathered 
             witnesses.for_each(|it| it.0 += tests_before);
             calls.entry(link).or_default().absorb(later);
         }
-        for mut later in part.subjects.into_iter().filter(|it| !it.cases.is_empty()) {
+        for mut later in part.subjects {
             match subjects.entry(later.id) {
                 Entry::Vacant(slot) => {
                     slot.insert(later);

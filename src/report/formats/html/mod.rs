@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 use minijinja::value::Serde;
-use minijinja::{Environment, UndefinedBehavior};
+use minijinja::{Environment, UndefinedBehavior, Value as Data, context};
 use percent_encoding::utf8_percent_encode;
 use serde_json::{Value, json};
 use strum::IntoEnumIterator;
@@ -101,14 +101,14 @@ pub fn render(document: &Document, around: &Surroundings) -> Result<String> {
         "mirror_chart": chart::of(MIRRORS, &mirrors, &scored),
         "function_chart": chart::of(FUNCTIONS, &in_tab(FUNCTIONS), &Vec::from_iter(functions)),
         "first_view": first.map_or(String::new(), |it| id(tab(it))),
-        "views": views,
         "rules": BTreeMap::from_iter(rules),
     });
+    let page = context! { views, ..Serde(&page) };
     let mut templates = Environment::new();
     templates.set_undefined_behavior(UndefinedBehavior::Strict);
     // The `.html` in the name turns escaping on.
     let template = include_str!("report.html");
-    Ok(templates.render_named_str("report.html", template, Serde(&page))? + "\n")
+    Ok(templates.render_named_str("report.html", template, page)? + "\n")
 }
 
 fn tab(found: &Finding) -> &'static str {
@@ -162,70 +162,76 @@ fn start(title: &str, filters: &[(&str, &str)], mut findings: Vec<&Finding>) -> 
     }))
 }
 
-fn view(title: &str, findings: &[&Finding], document: &Document, around: &Surroundings) -> Value {
+/// A page may have thousands of findings, so these are not copied through JSON.
+fn view(title: &str, findings: &[&Finding], document: &Document, around: &Surroundings) -> Data {
     let cluster = |alike: Vec<&Finding>| {
         let cards = alike.iter().map(|found| card(found, document, around));
         let cause = alike[0].cause.as_ref();
-        json!({
-            "cause": cause.map(|it| (inline(&it.subject), it.verb, it.noun)),
-            "cards": Vec::from_iter(cards),
-        })
+        context! {
+            cause => Serde(cause.map(|it| (inline(&it.subject), it.verb, it.noun))),
+            cards => Vec::from_iter(cards),
+        }
     };
-    json!({
-        "id": id(title),
-        "title": title,
-        "count": findings.len(),
-        "is_main": title != MIRRORS && findings.iter().any(|it| it.detail == Detail::Main),
-        "tally": tally(ranked(findings.iter().map(|it| it.rule))),
-        "clusters": Vec::from_iter(by_cause(findings.iter().copied()).into_iter().map(cluster)),
-        "items": [],
-    })
+    context! {
+        id => id(title),
+        title,
+        count => findings.len(),
+        is_main => title != MIRRORS && findings.iter().any(|it| it.detail == Detail::Main),
+        tally => tally(ranked(findings.iter().map(|it| it.rule))),
+        clusters => Vec::from_iter(by_cause(findings.iter().copied()).into_iter().map(cluster)),
+        items => Vec::<Data>::new(),
+    }
 }
 
 /// A tab of lines that open to nothing.
-fn list(section: &Section) -> Value {
+fn list(section: &Section) -> Data {
     let item = |it: &Item| {
-        json!({
-            "file": inline(&it.path),
-            "line": it.line,
-            "link": link(section.title, &[("where", &it.path)]),
-            "subject": inline(&it.name),
-            "statement": inline(&it.remark),
-        })
+        context! {
+            file => inline(&it.path),
+            line => it.line,
+            link => link(section.title, &[("where", &it.path)]),
+            subject => inline(&it.name),
+            statement => inline(&it.remark),
+        }
     };
     let remarks = ranked(section.entries.iter().map(|it| inline(&it.remark)));
-    json!({
-        "id": id(section.title),
-        "title": section.title,
-        "count": section.entries.len(),
-        "is_main": section.detail == Detail::Main,
-        "tally": if remarks.len() <= 3 { tally(remarks) } else { String::new() },
-        "clusters": [],
-        "items": Vec::from_iter(section.entries.iter().map(item)),
-    })
+    context! {
+        id => id(section.title),
+        title => section.title,
+        count => section.entries.len(),
+        is_main => section.detail == Detail::Main,
+        tally => if remarks.len() <= 3 { tally(remarks) } else { String::new() },
+        clusters => Vec::<Data>::new(),
+        items => Vec::from_iter(section.entries.iter().map(item)),
+    }
 }
 
-fn card(found: &Finding, document: &Document, around: &Surroundings) -> Value {
+fn card(found: &Finding, document: &Document, around: &Surroundings) -> Data {
     let place = &found.primary.place;
     let test = found.test.and_then(|at| document.tests.get(at));
-    let named = found.named.as_ref();
-    json!({
-        "id": found.fingerprint,
-        "kind": found.kind,
-        "class": class(found),
-        "statuses": statuses(found),
-        "rule": found.rule,
-        "file": inline(&place.path),
-        "line": place.line,
-        "link": link(tab(found), &[("where", &place.path)]),
-        "subject": inline(&found.subject),
-        "statement": inline(&found.statement),
-        "sides": Vec::from_iter(found.diff.0.iter().map(side)),
-        "excerpts": excerpt::all(found, test, around),
-        "facts": Vec::from_iter(found.facts.iter().map(|(heading, it)| (heading, inline(it)))),
-        "named": named.map(|(heading, all)| (heading, Vec::from_iter(all.iter().map(|it| inline(it))))),
-        "help": inline(&found.help),
-    })
+    let facts = found
+        .facts
+        .iter()
+        .map(|(heading, it)| (heading, inline(it)));
+    let named = (found.named.as_ref())
+        .map(|(heading, all)| (heading, Vec::from_iter(all.iter().map(|it| inline(it)))));
+    context! {
+        id => Serde(&found.fingerprint),
+        kind => Serde(found.kind),
+        class => class(found),
+        statuses => Serde(statuses(found)),
+        rule => found.rule,
+        file => inline(&place.path),
+        line => place.line,
+        link => link(tab(found), &[("where", &place.path)]),
+        subject => inline(&found.subject),
+        statement => inline(&found.statement),
+        sides => Serde(Vec::from_iter(found.diff.0.iter().map(side))),
+        excerpts => Serde(excerpt::all(found, test, around)),
+        facts => Serde(Vec::from_iter(facts)),
+        named => Serde(named),
+        help => inline(&found.help),
+    }
 }
 
 fn side(side: &Side) -> Value {

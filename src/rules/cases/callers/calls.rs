@@ -1,6 +1,5 @@
 //! The calls that reach one function, each with what the tests behind it would put up with.
 
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Inputs;
@@ -27,7 +26,6 @@ pub struct Backing {
 pub struct Calls {
     /// In the order in which they were found.
     pub each: Vec<(Inputs, Backing)>,
-    places: FxHashMap<Inputs, usize>,
     /// How far the inputs have been blurred, to keep them few.
     blur: usize,
 }
@@ -82,19 +80,17 @@ impl Calls {
 
     /// Whether anything may be passed, and any failure go unnoticed.
     pub fn allows_all(&self) -> bool {
-        let backing = self
-            .places
-            .get(&Inputs::UNKNOWN)
-            .map(|&at| &self.each[at].1);
-        backing.is_some_and(|it| it.raised.0.contains(&Wanted::default()))
+        let any = self.each.iter().find(|it| it.0 == Inputs::UNKNOWN);
+        any.is_some_and(|it| it.1.raised.0.contains(&Wanted::default()))
     }
 
     pub fn add(&mut self, inputs: Inputs, backing: Backing) {
         let inputs = inputs.blurred(self.blur);
-        match self.places.get(&inputs) {
-            Some(&at) => self.each[at].1.absorb(backing),
+        match self.each.iter_mut().find(|it| it.0 == inputs) {
+            Some(known) => known.1.absorb(backing),
             None => {
-                self.places.insert(inputs.clone(), self.each.len());
+                // Most functions are called in one way.
+                self.each.reserve_exact(usize::from(self.each.is_empty()));
                 self.each.push((inputs, backing));
             }
         }

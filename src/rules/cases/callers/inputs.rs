@@ -15,7 +15,7 @@ use crate::model::graph::locate::locate;
 const MOST_PARTS: usize = 64;
 const LONGEST_TEXT: usize = 4_096;
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 enum Plain {
     Unknown,
     /// Null, or left out where the language has no other way to say so.
@@ -32,7 +32,7 @@ enum Plain {
     Object,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs {
     arguments: Vec<(Option<Name>, Plain)>,
     /// There may be any further arguments.
