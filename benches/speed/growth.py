@@ -128,8 +128,12 @@ def edited_guards(size: int) -> Files:
 
 def bundle(size: int, version: int = 0) -> Files:
     """One line, in which every function has the same name and a special case."""
-    function = f'e=function(t){{return t==="é@N.{version}"?@N:(n=function(){{return t+{version}}})()}}'
-    modules = ",".join(f"{it}:function(){{var {function.replace('@N', str(it))}}}" for it in range(size))
+    function = (
+        f'e=function(t){{return t==="é@N.{version}"?@N:(n=function(){{return t+{version}}})()}}'
+    )
+    modules = ",".join(
+        f"{it}:function(){{var {function.replace('@N', str(it))}}}" for it in range(size)
+    )
     test = "import {add} from '../src/add'\ntest('adds', () => { expect(add(2)).toBe(7) })\n"
     return {
         "src/bundle.js": f"!function(){{load({{{modules}}})}}()",
