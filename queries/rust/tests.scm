@@ -6,7 +6,8 @@
 ((_) @definition (#any-of? @definition "main") (#set! role "launch"))
 ((_) @function (#match? @function "(^|::)Trial::test$") (#set! role "subtest"))
 ((_) @decorator (#any-of? @decorator "bench") (#set! role "benchmark"))
-((_) @decorator (#any-of? @decorator "ignore") (#set! role "skip"))
+; The `alias` holds the options that run it all the same.
+((_) @decorator (#any-of? @decorator "ignore") (#set! role "skip") (#set! alias "--ignored --include-ignored"))
 ((_) @decorator (#any-of? @decorator "fixture") (#set! role "fixture"))
 ((_) @decorator (#any-of? @decorator "case" "test_case") (#set! role "row"))
 ((_) @decorator (#any-of? @decorator "values") (#set! role "table"))

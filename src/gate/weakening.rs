@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::comparison::Comparison;
-use super::functions;
+use super::{functions, pipelines};
 use crate::base::ids::Change;
 use crate::base::place::WarningKind;
 use crate::lang::layout::Layout;
@@ -65,7 +65,9 @@ fn on_tests(
             _ => None,
         };
     }
+    let mut requests = pipelines::Requests::new(comparison);
     for version in &mut later {
+        version.is_requested = version.request().is_some_and(|it| requests.has(it));
         let file = settings.absolute(version.path());
         version.left_out = comparison.newly_ignored.contains(&file).then_some(IGNORED);
     }

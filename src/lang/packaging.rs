@@ -23,6 +23,8 @@ pub struct OptOut {
     pub is_up_to_machine: bool,
     /// The mark in the test's file that says so.
     pub span: Option<Span>,
+    /// A regular expression for a command that runs it all the same, such as `go test -tags slow`.
+    pub request: Option<String>,
 }
 
 impl OptOut {
@@ -32,6 +34,7 @@ impl OptOut {
             is_certain: true,
             is_up_to_machine: false,
             span: None,
+            request: None,
         }
     }
 
@@ -51,6 +54,22 @@ impl OptOut {
 
     pub fn at(mut self, span: Span) -> Self {
         self.span = Some(span);
+        self
+    }
+
+    /// It runs under a command in which one of `names` follows the pattern `option`.
+    pub fn unless_given<'n>(
+        mut self,
+        option: &str,
+        names: impl IntoIterator<Item = &'n str>,
+    ) -> Self {
+        let names: Vec<_> = names
+            .into_iter()
+            .filter(|it| !it.is_empty())
+            .map(regex::escape)
+            .collect();
+        self.request =
+            (!names.is_empty()).then(|| format!(r"{option}({})([^\w:-]|$)", names.join("|")));
         self
     }
 

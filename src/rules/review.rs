@@ -15,7 +15,7 @@ use crate::model::functions::FlowMemo;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Validators};
-use crate::rules::verdict::{Audit, Verdict, Waiver};
+use crate::rules::verdict::{Absence, Audit, Verdict, Waiver};
 use crate::rules::{kinds, observed};
 use crate::runners::Traced;
 
@@ -151,7 +151,11 @@ impl<'a> Review<'a> {
                 .filter(|it| !it.is_up_to_machine)
                 .map(|it| {
                     let place = module.source.place(it.span.unwrap_or(test.site.span));
-                    (it.cause.to_string(), place)
+                    Box::new(Absence {
+                        cause: it.cause.to_string(),
+                        place,
+                        request: it.request.clone(),
+                    })
                 });
             verdict.generated = traced.traces.iter().any(|trace| trace.generated);
             if *status == Status::Scored {

@@ -30,7 +30,7 @@ pub struct Verdict {
     pub end_line: usize,
     pub status: Status,
     /// Why it does not run, and where. A scored test has this if it runs only on request.
-    pub opt_out: Option<(String, Place)>,
+    pub opt_out: Option<Box<Absence>>,
     /// Only a scored test is a mirror.
     pub mirror: bool,
     /// Every mirror has one, and no other test.
@@ -129,4 +129,13 @@ pub struct Waiver {
     pub stale: bool,
     /// The kind of the mirror that it waives.
     pub kind: Option<MirrorKind>,
+}
+
+/// Why a test does not run, or only on request.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Absence {
+    pub cause: String,
+    pub place: Place,
+    /// A regular expression for a command that runs it all the same.
+    pub request: Option<String>,
 }

@@ -12,6 +12,7 @@
 use rustc_hash::FxHashMap;
 
 use super::collect::{Definition, Test};
+use crate::base::naming;
 use crate::eval::value::{Form, Site, V, address};
 use crate::eval::{Evaluator, Skip, Trace, fold};
 use crate::lang::ir::{Bind, Class, Expr, Kind, Module, Namespace, Operator, Space};
@@ -149,7 +150,10 @@ pub fn asks_environment(vocabulary: &Vocabulary, conditions: &[V]) -> bool {
             false
         });
     }
+    // `if UPDATE_GOLDEN { write(..); return }` runs the test unless it is told not to.
+    let records = |it: &V| it.any(&mut |part| part.text().is_some_and(naming::asks_to_record));
     roles.contains(&Role::Library(LibraryRole::Environment))
+        && !conditions.iter().any(records)
         && !roles.contains(&Role::Change(ChangeRole::Platform))
 }
 
@@ -190,7 +194,16 @@ pub(super) fn of_marks<'e>(
     marks: impl IntoIterator<Item = &'e Expr>,
 ) -> Option<OptOut> {
     let skip = marks.into_iter().find(|mark| is_skip(ev, mark))?;
-    Some(OptOut::certain(SKIPPED).at(skip.span))
+    let name = skip.as_decorator().0.last_name().unwrap_or_default();
+    let options = ev
+        .vocabulary
+        .word(Position::Decorator, name)
+        .and_then(|it| it.alias.as_deref());
+    Some(
+        OptOut::certain(SKIPPED)
+            .at(skip.span)
+            .unless_given(" ", options.unwrap_or_default().split(' ')),
+    )
 }
 
 /// `xfail(condition)` expects a failure only sometimes. `skipif(True)` skips always, and so does

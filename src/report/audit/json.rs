@@ -259,7 +259,7 @@ fn test(test: &Verdict, new: Option<bool>, verbose: bool) -> Test<'_> {
         line: test.place.line,
         end_line: test.end_line,
         status: test.status,
-        opt_out: test.opt_out.as_ref().map(|it| it.0.as_str()),
+        opt_out: test.opt_out.as_ref().map(|it| it.cause.as_str()),
         mirror: test.mirror,
         kind: test.kind,
         witness: test.witness.as_deref(),

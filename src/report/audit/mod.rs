@@ -94,7 +94,7 @@ fn sections(outcome: &Outcome) -> Vec<Section> {
     let short = tests().filter(|test| is_short(test)).map(flagged);
     let waived = tests().filter_map(|test| Some(item(test, &test.waiver.as_ref()?.reason)));
     let skipped = tests().filter(|test| test.status == Status::Skipped);
-    let skipped = skipped.filter_map(|test| Some(item(test, &test.opt_out.as_ref()?.0)));
+    let skipped = skipped.filter_map(|test| Some(item(test, &test.opt_out.as_ref()?.cause)));
     let departures = outcome.departures.iter();
     let departures = departures.map(|left| item(&left.test, departure_phrase(left.kind)));
     vec![

@@ -54,7 +54,7 @@ pub fn by_runner(old: &Version, new: &Version) -> Option<ChangeFinding> {
     let is_new = old.verdict.opt_out.is_none() || new.verdict.status == Status::Skipped;
     let (cause, after) = match (new.verdict.status, &new.verdict.opt_out, new.left_out) {
         _ if !old.runs() => return None,
-        (_, Some((cause, place)), _) if is_new => (cause.as_str(), Some(place)),
+        (_, Some(it), _) if is_new && !new.is_requested => (it.cause.as_str(), Some(&it.place)),
         (Status::Unparsed, ..) => ("it no longer parses", None),
         (_, _, Some(cause)) => (cause, None),
         _ if is_excused => ("it is now expected to fail", None),

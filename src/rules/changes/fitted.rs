@@ -154,8 +154,14 @@ fn checked_beyond<'a>(
         .iter()
         .flat_map(|it| &it.runs)
         .flat_map(|it| &it.assertions);
-    let equalities = assertions.filter(|it| it.dead.is_none() && it.demands(Relation::Equal));
-    let beyond = |call: V<'a>| {
+    let equalities = assertions.filter(|it| it.dead.is_none() && it.is_equality() && !it.negated);
+    let beyond = |subject: V<'a>| {
+        // `port, err := parse("80")`
+        let call = match subject.peeled().form {
+            Form::Index { owner, .. } | Form::Member { owner, .. } => owner,
+            _ => subject,
+        };
+
         let Form::Call { callee, .. } = call.peeled().form else {
             return None;
         };

@@ -88,6 +88,8 @@ pub struct Version<'v> {
     summary: Option<Summary>,
     /// Why its runner no longer collects it, although it is still written.
     pub left_out: Option<&'static str>,
+    /// It runs only on request, and CI makes that request.
+    pub is_requested: bool,
 }
 
 impl<'v> Version<'v> {
@@ -100,6 +102,7 @@ impl<'v> Version<'v> {
         let version = |verdict: &'v Verdict| Version {
             summary: summaries.remove(&key(&verdict.place, &verdict.name)),
             left_out: None,
+            is_requested: false,
             verdict,
         };
         tests.iter().map(version).collect()
@@ -107,6 +110,10 @@ impl<'v> Version<'v> {
 
     pub fn path(&self) -> &str {
         &self.verdict.place.path
+    }
+
+    pub fn request(&self) -> Option<&'v str> {
+        self.verdict.opt_out.as_ref()?.request.as_deref()
     }
 
     fn calls(&self) -> &[Term] {

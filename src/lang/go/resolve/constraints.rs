@@ -40,7 +40,8 @@ pub fn opt_out(text: &str) -> Option<OptOut> {
     Some(if is_never_built(None) {
         OptOut::certain("no platform meets its file's build constraint")
     } else if is_never_built(Some(false)) {
-        OptOut::conditional("its file is built only with a tag")
+        let tags = expression.split(|it: char| !it.is_alphanumeric() && it != '_');
+        OptOut::conditional("its file is built only with a tag").unless_given(r"-tags\b.*\b", tags)
     } else {
         let mut tags = expression.split(|it: char| !it.is_alphanumeric());
         tags.any(|tag| is_among(SYSTEMS, tag) || is_among(MACHINES, tag))

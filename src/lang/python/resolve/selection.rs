@@ -72,7 +72,12 @@ fn by_options(layout: &Layout, test: &Candidate, hooks: &Hooks) -> Option<OptOut
     let by_nearest = causes.next()?.map(OptOut::certain);
     let by_nearest = by_nearest.map(|it| OptOut {
         is_certain: causes.all(|it| it.is_some()),
-        ..it
+        ..it.unless_given(
+            r#"pytest.* -m\s*['"(]*"#,
+            test.marks
+                .iter()
+                .filter_map(|it| it.as_decorator().0.last_name()),
+        )
     });
     let is_dropped = |it: &&Settings| {
         deselection(it, test, hooks.add_marks).is_some() || it.part_left_out(layout, path).is_some()

@@ -33,8 +33,18 @@ pub fn opt_out(layout: &Layout, test: &Candidate) -> Option<OptOut> {
     let at = unbuilt.partition_point(|(_, item)| item.end < function.end);
     let (attribute, _) = unbuilt.get(at).filter(|it| it.1.contains(function))?;
     let cause =
-        "its `cfg` needs a feature that the library does not have, or a flag for the compiler";
-    Some(OptOut::conditional(cause).at(*attribute))
+        "its `cfg` needs a feature that the library does not use, or a flag for the compiler";
+    let package = cargo::package(layout, path)?;
+    let features = file.source.slice(*attribute).split('"').skip(1).step_by(2);
+    let mut features: Vec<_> = features
+        .filter(|it| cargo::may_have_feature(layout, package, it))
+        .collect();
+    features.extend((!features.is_empty()).then_some("all-features"));
+    Some(
+        OptOut::conditional(cause)
+            .at(*attribute)
+            .unless_given(r"(--|--features\b.*\b)", features),
+    )
 }
 
 /// Each such attribute with the item that it stands on, in their order and none inside another.

@@ -85,8 +85,9 @@ impl Command {
     pub fn paths(&self, layout: &Layout, folder: &Path) -> Vec<&str> {
         let words = self.words.iter().map(String::as_str);
         let pairs = [""].into_iter().chain(words.clone()).zip(words);
-        let free =
-            pairs.filter(|(option, _)| !IGNORING.contains(option) && !VALUED.contains(option));
+        let free = pairs.filter(|(option, _)| {
+            !IGNORING.contains(option) && !VALUED.contains(option) && !is_setting(option)
+        });
         let is_path = |word: &&str| {
             let path = folder.join(word);
             word.contains('*') || layout.is_file(&path) || layout.is_dir(&path) && *word != "."
@@ -133,6 +134,11 @@ impl Command {
         ) || !named.is_empty() && !named.iter().any(is_named)
             || filters.iter().any(|it| it.drops(layout, test))
     }
+}
+
+/// `--coverage.include` or `--collectCoverageFrom`, whose value names no tests.
+fn is_setting(option: &str) -> bool {
+    option.starts_with("--") && option.contains('.') || option.starts_with("--collect")
 }
 
 /// What `node --test` looks for when it is given no path. Unlike Jest, it knows no `__tests__`.
@@ -195,7 +201,18 @@ pub fn opt_out(layout: &Layout, test: &Candidate) -> Option<OptOut> {
     let tool = commands.peek()?.tool;
     (commands.all(|it| it.drops(layout, package, test))
         && collection::tools(layout, path)?.contains(&tool))
-    .then(|| OptOut::conditional("the `test` script leaves it out"))
+    .then(|| {
+        let scripts = layout
+            .manifest(&package.join(MANIFEST))
+            .and_then(|it| it["scripts"].as_object());
+        let takes_it = |script: &Value| {
+            Command::each_in(script.as_str().unwrap_or_default())
+                .any(|it| !it.drops(layout, package, test))
+        };
+        let others = scripts.into_iter().flatten().filter(|it| takes_it(it.1));
+        OptOut::conditional("the `test` script leaves it out")
+            .unless_given(r"(run|yarn|pnpm)\s+", others.map(|it| it.0.as_str()))
+    })
 }
 
 /// The commands of the `test` script, and of the scripts that it names.
