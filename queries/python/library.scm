@@ -85,7 +85,7 @@
   (#set! role "pure"))
 ((_) @method
   (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter"
-    "utcoffset")
+    "utcoffset" "glob" "rglob")
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear"
@@ -149,7 +149,9 @@
   (#set! role "run"))
 
 ; What a call gives whatever it finds: a true object, a value that is not None, or nothing.
-((_) @absence (#any-of? @absence "filter" "finditer") (#set! role "object"))
+((_) @absence (#any-of? @absence "finditer" "glob" "rglob") (#set! role "object"))
+; The builtin, and not a query set's.
+((_) @absence (#any-of? @absence "filter") (#set! role "object") (#set! alias "filter"))
 ((_) @absence (#any-of? @absence "findall" "count" "index") (#set! role "pure"))
 ((_) @absence
   (#any-of? @absence "sort" "reverse" "append" "extend" "shuffle")

@@ -38,6 +38,7 @@
   (#match? @function "^(serde_json|serde_yaml|toml)::from_(str|slice|value)$|(Uuid::parse_str|Url::parse|DateTime::parse_from_\\w+)$")
   (#set! role "parser") (#set! relation "other"))
 ((_) @function (#any-of? @function "std::fs::write" "fs::write") (#set! role "write"))
+((_) @function (#any-of? @function "std::fs::metadata" "fs::metadata") (#set! role "search") (#set! relation "other"))
 ((_) @method (#any-of? @method "parse") (#set! role "parser") (#set! relation "other"))
 ((_) @method (#any-of? @method "len") (#set! role "length"))
 ((_) @method (#any-of? @method "abs") (#set! role "absolute"))

@@ -1,5 +1,5 @@
 ((_) @decorator
-  (#any-of? @decorator "test" "rstest" "googletest" "gtest" "test_matrix" "test_resources")
+  (#any-of? @decorator "test" "rstest" "googletest" "gtest" "test_matrix" "test_resources" "parameterized")
   (#set! role "test"))
 ; The attributes of other harnesses: `wasm_bindgen_test`, `cargo_test`, `pg_test`.
 ((_) @decorator (#match? @decorator "_test$") (#set! role "test"))
@@ -8,6 +8,7 @@
 ((_) @decorator (#any-of? @decorator "bench") (#set! role "benchmark"))
 ; The `alias` holds the options that run it all the same.
 ((_) @decorator (#any-of? @decorator "ignore") (#set! role "skip") (#set! alias "--ignored --include-ignored"))
+((_) @decorator (#any-of? @decorator "template") (#set! role "skip"))
 ((_) @decorator (#any-of? @decorator "fixture") (#set! role "fixture"))
 ((_) @decorator (#any-of? @decorator "case" "test_case") (#set! role "row"))
 ((_) @decorator (#any-of? @decorator "values") (#set! role "table"))

@@ -2,6 +2,8 @@
 ((_) @function (#any-of? @function "expect" "expect.soft" "should") (#set! role "subject"))
 ((_) @function (#any-of? @function "expect.poll") (#set! role "poll"))
 ((_) @property (#any-of? @property "should") (#set! role "subject"))
+; nock's `scope.done()`, and Substitute's `bus.received()`.
+((_) @method (#any-of? @method "done" "received") (#set! relation "other"))
 ((_) @matcher (#any-of? @matcher "not") (#set! role "negation"))
 ((_) @matcher (#any-of? @matcher "rejects") (#set! role "rejection"))
 ((_) @matcher

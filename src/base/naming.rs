@@ -79,6 +79,14 @@ pub fn is_rejection(class: &str) -> bool {
     has_stem(class, &["valid", "verif", "check", "assert"])
 }
 
+/// `customerId` for `getCustomerId`.
+pub fn field_of_getter(getter: &str) -> Option<String> {
+    let (first, rest) = getter.strip_prefix("get")?.split_at_checked(1)?;
+    first
+        .starts_with(char::is_uppercase)
+        .then(|| first.to_lowercase() + rest)
+}
+
 pub fn is_decoder(name: &str) -> bool {
     name.ends_with("decode") || matches!(name, "from_utf8" | "fromstring")
 }

@@ -37,8 +37,11 @@ pub(super) fn start<'a>(ev: &mut Evaluator<'a>, callee: V<'a>, call: WordCall<'_
         {
             return callee;
         }
-        // `assertThatIOException()` takes its subject from the matcher.
-        _ if call.operands.is_empty() => ev.opaque(site),
+        // `assertThatIOException()` takes its subject from the matcher, and `get("/").then()` from a server.
+        _ if call.operands.is_empty() => {
+            ev.reach_project();
+            ev.unknown(site)
+        }
         // `Expect(parse(text))` is about the result, and not the error beside it.
         (_, Form::List([result, .., error])) if matches!(error.form, Form::Failure(_)) => result,
         _ => first,

@@ -8,7 +8,7 @@ use super::{assertions, doubles, expectations, interactions, patches, stubs, sub
 use crate::eval::value::{Argument, Declarer, Form, Frame, Site, V};
 use crate::eval::{Evaluator, Framework};
 use crate::lang::ir::{Call, Expr};
-use crate::lang::vocabulary::{CheckRole, DoubleRole, Relation, Role, RunnerRole, Word};
+use crate::lang::vocabulary::{CheckRole, DoubleRole, Position, Relation, Role, RunnerRole, Word};
 
 /// The frameworks of one file, with the tests that have been declared to them.
 #[derive(Default)]
@@ -68,6 +68,9 @@ impl<'a> Framework<'a> for Frameworks<'a> {
     fn member(&self, ev: &mut Evaluator<'a>, owner: V<'a>, name: &'a str, site: Site<'a>) -> V<'a> {
         match owner.form {
             Form::Declarer(declarer) => register::modifier(ev, declarer, name, site),
+            Form::Mock(_) if ev.vocabulary.role(Position::Property, name) == CheckRole::Subject => {
+                ev.expectation(owner, site)
+            }
             Form::Mock(_) => doubles::member(ev, owner, name, site),
             _ => expectations::link(ev, owner, name, None, site),
         }

@@ -79,6 +79,16 @@ impl<'a> Evaluator<'a> {
             }
             Form::Class { .. } if self.is_test_class(value) => {}
             Form::Class { .. } => self.escape_methods(value, self.opaque(value.site)),
+            // A service may change the order that its stubbed repository gives it.
+            Form::Mock(_) => {
+                let is_its = |double: V| double.with_parents().any(|it| std::ptr::eq(it, value));
+                let stubs = self
+                    .trace
+                    .stubs
+                    .iter()
+                    .filter(|it| is_its(it.0) && !it.1.is_own());
+                self.leftovers.answers.extend(stubs.map(|it| it.1));
+            }
             Form::Instance(_) if self.is_test_case(value) => {}
             Form::Instance(class) => {
                 self.escape_methods(class, value);

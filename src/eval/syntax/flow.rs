@@ -410,6 +410,9 @@ impl<'a> Evaluator<'a> {
                 self.control.flow = Flow::Next;
             }
         }
+        if matches!(context.form, Form::Call { callee, .. } if callee.is_class()) {
+            self.escape(context);
+        }
         if !self.control.is_deferred() {
             self.framework().leave(self, context);
         }

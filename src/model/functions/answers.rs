@@ -1,12 +1,13 @@
 //! What kind of answer a function gives, going by its signature and its results.
 
 use super::calls::Target;
-use super::flow::{Flow, Value};
+use super::flow::{Flow, Options, Value};
+use super::parts::Origin;
 use super::{Callee, Term};
 use crate::eval::Reader;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::{Answer, OWN_CLASS, Operator};
-use crate::lang::vocabulary::terms::Term as Action;
+
 use crate::lang::vocabulary::{CheckRole, LibraryRole, Position, Role};
 
 impl<'a> Reader<'a> {
@@ -110,8 +111,18 @@ impl<'a> Flow<'_, 'a> {
     }
 
     /// Whether it gives, say, text on one path and a list or a `Date` on another.
-    pub fn gives_several_kinds(&mut self) -> bool {
+    pub fn gives_several_kinds(&mut self, asked: Option<&str>) -> bool {
         let (language, results) = (self.reader.file.language, self.result().values);
+        // `int(text)`, or else `text`.
+        if results
+            .iter()
+            .any(|&it| asked.is_some() && self.called(it) == asked)
+            && results
+                .iter()
+                .any(|&it| matches!(self.origin(&Options::of([it])), Origin::Given { .. }))
+        {
+            return true;
+        }
         let mut kinds = results.into_iter().filter_map(|it| match self.term(it) {
             Term::Text(_) => Some("String"),
             Term::Number(_) => Some("Number"),
@@ -125,24 +136,6 @@ impl<'a> Flow<'_, 'a> {
         kinds
             .next()
             .is_some_and(|first| kinds.any(|other| other != first))
-    }
-
-    /// Whether the function decides if its result has this key: it sets it under a condition, or computes its keys.
-    pub fn decides_key(&mut self, key: &str) -> bool {
-        let result = self.result();
-        let sets_it = |it: &Value| matches!(self.term(*it), Term::With(own) if own == key);
-        let computes_keys = |it: &Value| match self.term(*it) {
-            Term::Changed(method) => method.is_empty(),
-            _ => self.action(*it) == Some(Action::Table),
-        };
-        match result.values.iter().any(sets_it) {
-            true => self.field(&result, key).is_some_and(|it| it.may_be_absent),
-            false => {
-                result.values.iter().any(computes_keys)
-                    && self.field(&result, key).is_none()
-                    && !self.keys(&result).contains(&key)
-            }
-        }
     }
 
     /// Whether a success adds nothing to what it was given, as in `Ok(Self(value))`.

@@ -77,6 +77,8 @@ impl<'r, 'a> Flow<'r, 'a> {
         found.class = object.and_then(|it| reader.class_of(it)).or(found.class);
         let mut flow = Flow::new(reader, found);
         flow.scopes[0] = Scope::new(found, has_object, is_constructor);
+        let mut given = object.into_iter().chain([call]);
+        flow.has_doubles = given.any(|it| it.any(&mut |part| matches!(part.form, Form::Mock(_))));
         (flow.is_followed(found) && !object.is_some_and(|it| flow.may_be_overridden(it)))
             .then_some(flow)
     }
@@ -327,7 +329,7 @@ impl<'r, 'a> Flow<'r, 'a> {
             _ if self.action(call) == Some(terms::Term::Append) => return false,
             Target::Library(word) => return !acts(word.role),
             Target::Record(_) => return true,
-            Target::Unknown => return self.is_logging(call),
+            Target::Unknown => return self.is_logging(call) || self.is_only_shown(call, object),
         };
         let Scope {
             summary,
@@ -346,6 +348,11 @@ impl<'r, 'a> Flow<'r, 'a> {
                 }
                 _ => true,
             })
+    }
+
+    /// `repository.save(invoice)`, where the function has made the invoice and a double takes it.
+    fn is_only_shown(&mut self, call: Value, object: Value) -> bool {
+        self.has_doubles && self.node(object).home.is_none() && self.is_on_an_input(call)
     }
 
     /// An object as one of its own methods leaves it.

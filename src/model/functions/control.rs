@@ -292,6 +292,7 @@ impl<'f> Builder<'f> {
 
     pub fn attempt(&mut self, attempt: &'f Try, code: &'f Expr) -> Id {
         let (before, guard, was_live) = (self.variables.clone(), self.guard, self.is_live);
+        let answers = self.summary.answers.len();
         let failure = self.tried(&attempt.body, !attempt.handlers.is_empty(), code);
         let tried = self.variables.clone();
         attempt.otherwise.iter().for_each(|it| _ = self.value(it));
@@ -311,7 +312,18 @@ impl<'f> Builder<'f> {
         self.merge(paths, &[failure], code);
         let goes_on = std::mem::replace(&mut self.is_live, was_live);
         self.guard = guard;
+        let nodes = self.summary.nodes.len();
         attempt.finally.iter().for_each(|it| _ = self.value(it));
+        // `defer func() { report.Passed = failed == 0 }()` changes what was answered.
+        if self.summary.nodes[nodes..]
+            .iter()
+            .any(|it| matches!(it.term, Term::With(_)) && it.home.is_none())
+        {
+            for at in answers..self.summary.answers.len() {
+                self.summary.answers[at].value =
+                    self.add(Term::Unknown, &[self.summary.answers[at].value], code);
+            }
+        }
         self.is_live &= goes_on;
         self.add(Term::Null, &[], code)
     }

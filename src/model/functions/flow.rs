@@ -27,6 +27,8 @@ pub struct Flow<'r, 'a> {
     steps: FxHashMap<Value, Option<Rc<Options>>>,
     /// A limit kept a call from being entered.
     pub(super) is_cut_short: bool,
+    /// The test gives it doubles, which change nothing that they are handed.
+    pub(super) has_doubles: bool,
 }
 
 pub(super) struct Scope<'a> {
@@ -95,6 +97,7 @@ impl<'r, 'a> Flow<'r, 'a> {
             targets: FxHashMap::default(),
             steps: FxHashMap::with_capacity_and_hasher(28, FxBuildHasher),
             is_cut_short: false,
+            has_doubles: false,
         }
     }
 

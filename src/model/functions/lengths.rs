@@ -12,6 +12,8 @@ pub enum Length<'a> {
     Written(usize),
     /// That of a parameter, or of what lies along these fields of it.
     Given(usize, Vec<&'a str>),
+    /// That of what a collaborator answers.
+    Answered(Options),
 }
 
 impl<'a> Flow<'_, 'a> {
@@ -69,6 +71,7 @@ impl<'a> Flow<'_, 'a> {
                     } if depth > 0 && Some(parameter) != self.receiver() => {
                         Some(Length::Given(parameter, path))
                     }
+                    Origin::Computed if depth > 0 => Some(Length::Answered(Options::of([value]))),
                     _ => None,
                 };
             }

@@ -4,6 +4,7 @@ use super::calls::Target;
 use super::effects::EffectKind;
 use super::flow::{Entry, Flow, Options, Value};
 use super::summary::{Home, Term};
+use crate::base::naming;
 use crate::eval::fold::Datum;
 use crate::eval::value::{Form, Site, V};
 use crate::lang::ir::Bind;
@@ -73,10 +74,19 @@ impl<'a> Flow<'_, 'a> {
             }),
             _ => None,
         };
-        (first.and_then(|first| origins.try_fold(first, agree))).unwrap_or(Origin::Computed)
+        match first.and_then(|first| origins.try_fold(first, agree)) {
+            Some(Origin::Fixed(_)) if self.is_update(options) => Origin::Computed,
+            origin => origin.unwrap_or(Origin::Computed),
+        }
     }
 
-    fn origin_of(&mut self, value: Value, depth: usize) -> Origin<'a> {
+    /// `{ ...draft, status: "published" }` changes the state of what it is given.
+    fn is_update(&mut self, field: &Options) -> bool {
+        let entries = field.written.and_then(|it| self.entries(it.0));
+        (entries.into_iter().flatten()).any(|it| it.key.is_none() && self.home(it.value).is_some())
+    }
+
+    fn origin_of(&mut self, mut value: Value, depth: usize) -> Origin<'a> {
         let field = match self.term(value) {
             // An argument that overrides a default has an effect.
             Term::Parameter(parameter) if value.scope == 0 && self.operands(value).is_empty() => {
@@ -90,6 +100,19 @@ impl<'a> Flow<'_, 'a> {
             Term::Field(name) => Some(name.as_str()),
             Term::Index if let Term::Text(key) = self.term(self.operand(value, 1)) => Some(&**key),
             Term::Passed => None,
+            // `order.getCustomer()`
+            Term::Call(arguments)
+                if arguments.is_empty()
+                    && self.reader.semantics.has_class_scope
+                    && let Some(name) = self.called(value).and_then(naming::field_of_getter)
+                    && let Some(object) = self.object_of(value)
+                    && self
+                        .home(object)
+                        .is_some_and(|it| Some(it.parameter) != self.receiver()) =>
+            {
+                value = self.operand(value, 0);
+                Some(self.reader.keep_text(&name))
+            }
             _ => return Origin::Computed,
         };
         let owners = self.options(self.operand(value, 0)).values;

@@ -7,6 +7,7 @@ use super::calls::Target;
 use super::flow::{Flow, Value};
 use crate::lang::ir::Operator;
 use crate::lang::vocabulary::LibraryRole;
+use crate::lang::vocabulary::terms::Term as Action;
 
 /// Whether a check asks that there is a value, or that a collection is not empty.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,45 @@ impl Flow<'_, '_> {
             }
         }
         false
+    }
+
+    /// Whether the function decides if its result has this key.
+    pub fn decides_key(&mut self, key: &str) -> bool {
+        let result = self.result();
+        let field = self.field(&result, key);
+        let sets_it = |it: &Value| matches!(self.term(*it), Term::With(own) if own == key);
+        match field {
+            // `if token: headers["Authorization"] = ..`
+            Some(field) if result.values.iter().any(sets_it) => field.may_be_absent,
+            // `name: form.name ? undefined : "is required"`
+            Some(field) => matches!(field.values[..], [only] if *self.term(only) == Term::Choice(2)
+                && self.node(only).variable.is_none()
+                && self.each_operand(only).take(2).any(|it| *self.term(it) == Term::Null)),
+            None => {
+                !self.keys(&result).contains(&key)
+                    && result.values.iter().any(|&it| self.computes_keys(it))
+            }
+        }
+    }
+
+    fn computes_keys(&self, record: Value) -> bool {
+        match self.term(record) {
+            Term::Changed(method) => method.is_empty(),
+            // `{ ...(tls && { ssl }) }`
+            Term::Record(keys) => keys
+                .iter()
+                .zip(self.each_operand(record))
+                .any(|(key, entry)| {
+                    let entry = if *self.term(entry) == Term::Spread {
+                        self.operand(entry, 0)
+                    } else {
+                        entry
+                    };
+                    key.is_none()
+                        && matches!(self.term(entry), Term::Op(Operator::And) | Term::Choice(_))
+                }),
+            _ => self.action(record) == Some(Action::Table),
+        }
     }
 
     /// Adds to `open` the values of which this one is found if they are.

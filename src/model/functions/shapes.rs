@@ -237,13 +237,23 @@ impl<'a> Flow<'_, 'a> {
                 .all(|&it| self.is_arithmetic(it, !path.is_empty(), 0))
     }
 
+    pub fn is_always_a_number(&mut self, part: &Options) -> bool {
+        matches!(part.values[..], [only] if !part.may_be_absent && self.is_arithmetic(only, true, 0))
+    }
+
     /// A bare difference may be a comparator's answer, unless `may_subtract`.
     fn is_arithmetic(&mut self, value: Value, may_subtract: bool, depth: usize) -> bool {
         use Operator::{Add, Divide, FloorDivide, Multiply, Power, Subtract};
         let inner = match self.term(value) {
             _ if depth > 16 => return false,
             Term::Op(Add | Multiply | Divide | FloorDivide | Power) => {
-                return !self.is_wording(value);
+                // The sign of `(after - before) / before` is an answer.
+                let is_difference = |it: Value| {
+                    *self.term(it) == Term::Op(Subtract)
+                        && (self.each_operand(it))
+                            .all(|side| matches!(self.term(side), Term::Parameter(_)))
+                };
+                return !self.each_operand(value).any(is_difference) && !self.is_wording(value);
             }
             Term::Op(Subtract) => return may_subtract,
             // A sum to which every round adds.

@@ -4,7 +4,7 @@ use super::{Classifier, Judgement};
 use crate::base::ids::{Ground, Reason};
 use crate::eval::value::{Form, Origin, V};
 use crate::lang::ir::Operator;
-use crate::lang::vocabulary::{LibraryRole, Relation};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation};
 
 /// What a claim says does not fail.
 fn subject(claim: V, holds: bool) -> Option<V> {
@@ -44,6 +44,17 @@ impl<'a> Classifier<'_, 'a> {
                 return Judgement::spared(Ground::OutsideCall);
             }
             _ if self.is_exit_status(source) => true,
+            // Only the code under test can have put that file there.
+            _ if source.name().is_some_and(|it| {
+                self.reader.vocabulary.role(Position::Advisory, it) == LibraryRole::File
+            }) && source.any(&mut |it| {
+                it.external_name()
+                    .and_then(|it| self.reader.vocabulary.role(Position::Library, it))
+                    == LibraryRole::Scratch
+            }) =>
+            {
+                true
+            }
             _ => self.acceptance(source).weakness.is_none(),
         };
         match is_answer {

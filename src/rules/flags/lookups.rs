@@ -4,7 +4,7 @@ use super::Classifier;
 use crate::base::ids::Ground;
 use crate::eval::value::{Form, V};
 use crate::lang::ir::Answer;
-use crate::lang::vocabulary::{LibraryRole, Position, Role};
+use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role};
 use crate::model::functions::{Callee, Flow, Sought};
 
 impl<'a> Classifier<'_, 'a> {
@@ -76,6 +76,9 @@ impl<'a> Classifier<'_, 'a> {
         else {
             return None;
         };
+        if subject.is_search() {
+            return Some(Ground::Presence);
+        }
         // `find(key).first()` has something only if `find` had.
         let is_behind_call = callee.receiver().is_some_and(|it| {
             matches!(
@@ -90,10 +93,22 @@ impl<'a> Classifier<'_, 'a> {
             return self.may_find_nothing(callee.receiver()?, sought);
         }
         let Some(found @ Callee { function, .. }) = Callee::of(self.reader, callee) else {
-            let names_its_target = arguments
-                .iter()
+            let names_its_target = (arguments.iter())
                 .any(|each| each.value.is_scalar() || self.reader.has_implicit_null());
-            let may_look_up = role.is_none() && callee.receiver().is_some() && names_its_target;
+            // `users.find_one({"email": "a@b.c"})`
+            let is_condition = |it: V<'a>| {
+                matches!(
+                    it.peeled().form,
+                    Form::Record {
+                        entries: [_, ..],
+                        class: None
+                    }
+                ) || it.any(&mut |part| matches!(part.form, Form::Claim(Relation::Equal, _)))
+            };
+            let is_query = callee.outside_root().is_some_and(|it| it.contains('.'))
+                && matches!(arguments, [only] if is_condition(only.value));
+            let may_look_up =
+                role.is_none() && (is_query || callee.receiver().is_some() && names_its_target);
             return may_look_up.then_some(Ground::UnknownFunction);
         };
         let can_miss = match (sought, function.return_type()) {

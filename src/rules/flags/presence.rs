@@ -115,7 +115,20 @@ impl<'a> Classifier<'_, 'a> {
             Form::Call { callee, .. } => {
                 self.validators.declines(callee) && !self.reader.builds_its_answer(callee)
             }
-            Form::Member { owner, name } => self.decides_key(owner, Some(name)),
+            Form::Member { owner, name } => {
+                // `registry.plugins.auth`, after `registry.add({ name: "auth" })`
+                let is_key = |it: V| {
+                    matches!(it.form, Form::Record { entries, .. } if entries.iter().any(|it| it.1.text() == Some(name)))
+                        || matches!(it.form, Form::Call { arguments, .. } if arguments.iter().any(|it| it.value.text() == Some(name)))
+                };
+                matches!(owner.peeled().form, Form::Member { .. })
+                    && self
+                        .trace
+                        .calls
+                        .iter()
+                        .any(|it| !it.in_setup && it.call.any(&mut { is_key }))
+                    || self.decides_key(owner, Some(name))
+            }
             // One of several results, such as an error beside a value.
             Form::Index { owner, key } if let Some(place) = key.number() => {
                 let is_null_there = |result: &V| {

@@ -131,6 +131,6 @@ impl<'a> Classifier<'_, 'a> {
                 && !types.is_empty();
             return is_contradicted || declared.is_one_of_several();
         }
-        Flow::new(self.reader, found).gives_several_kinds()
+        Flow::new(self.reader, found).gives_several_kinds(types.first().and_then(|it| it.name()))
     }
 }

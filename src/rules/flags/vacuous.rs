@@ -193,7 +193,7 @@ impl<'a> Classifier<'_, 'a> {
                 .value(Form::List(self.reader.keep_all(&answers)), first.claim.site)
             && self.lists_every_answer(listed, first.subject)
         {
-            return Judgement::weak(Reason::ExistenceOnly, first.subject.name(), None);
+            return Judgement::weak(Reason::CannotFail, first.subject.name(), None);
         }
         let open = (options.iter()).filter(|option| option.iter().any(|it| !it.claim.is_own()));
         let judged: Vec<_> = open.map(|option| self.all_of(option)).collect();

@@ -77,9 +77,9 @@ fn weaken_run<'a>(
     for (assertions, (_, judgement)) in independent {
         let is_understood =
             (judgement.ground).is_some_and(|it| !it.is_doubt() || it == Ground::UnknownType);
-        let telling = assertions
-            .iter()
-            .filter(|it| assertions.len() == 1 || !it.demands(Relation::Exists));
+        let telling = assertions.iter().filter(|it| {
+            assertions.len() == 1 || !it.demands(Relation::Exists) && !it.demands(Relation::Type)
+        });
         let telling: Vec<_> = telling.flat_map(|it| by_field(reader, it)).collect();
         let misses: Option<Vec<_>> = is_understood
             .then(|| {
@@ -193,7 +193,8 @@ fn miss<'a>(reader: &mut Reader<'a>, run: &Run<'a>, assertion: &Assertion<'a>) -
     }
     (sources::searches_source(reader, run.trace, assertion).then(|| Miss::new(Reason::SourceText)))
         .or_else(|| state::already_true(reader, run.trace, assertion))
-        .or_else(|| of_result(reader, run, assertion))
+        // To answer at all after a collaborator has failed takes a retry or a handler.
+        .or_else(|| (!run.trace.arranged_failure).then(|| of_result(reader, run, assertion))?)
 }
 
 fn of_result<'a>(
@@ -265,6 +266,13 @@ fn of_result<'a>(
             Reason::FixedAnswer
         }
         _ if assertion.negated => return None,
+        // `bill["tax"] is not None`
+        ([], Origin::Computed)
+            if matches!(assertion.relation, Relation::Exists | Relation::Type) =>
+        {
+            (!path.is_empty() && flow.is_always_a_number(&part)).then_some(Reason::ShapeOnly)?
+        }
+
         (
             [],
             Origin::Given {
@@ -297,10 +305,12 @@ fn of_result<'a>(
             let length = match flow.length(&part)? {
                 Length::Written(length) => length,
                 Length::Given(parameter, path) => {
-                    match given(&mut flow, arguments, parameter, &path)?.peeled() {
-                        list if let Form::List(items) = list.form => items.len(),
-                        other => flow.reader.datum(other).length(flow.reader.file.language)?,
-                    }
+                    let list = given(&mut flow, arguments, parameter, &path)?;
+                    count(flow.reader, list)?
+                }
+                Length::Answered(list) => {
+                    let (_, list) = stub_answer(&mut flow, run, &list, &[], None)?;
+                    count(flow.reader, list)?
                 }
             };
             (flow.reader.datum(expected?).number()? == length as f64)
@@ -383,14 +393,22 @@ fn along<'a>(reader: &mut Reader<'a>, owner: V<'a>, path: &[&'a str]) -> V<'a> {
     reader.held(part)
 }
 
-/// If `expected` is a stub's answer that is only handed on, the arguments that are computed for that stub.
-fn stubbed_request<'a>(
+fn count<'a>(reader: &mut Reader<'a>, list: V<'a>) -> Option<usize> {
+    match list.peeled().form {
+        Form::List(items) => Some(items.len()),
+        _ => reader.datum(list).length(reader.file.language),
+    }
+}
+
+/// If a part is a stub's answer, the arguments that are computed for that stub, and what lies
+/// along `rest` from that answer.
+fn stub_answer<'a>(
     flow: &mut Flow<'_, 'a>,
     run: &Run<'a>,
     part: &Options,
     rest: &[&'a str],
-    expected: V<'a>,
-) -> Option<Vec<Part<'a>>> {
+    expected: Option<V<'a>>,
+) -> Option<(Vec<Part<'a>>, V<'a>)> {
     let (asked, mut path) = flow.collaborator_behind(part)?;
     path.extend(rest);
     let (name, is_on_an_input) = (flow.called(asked), flow.is_on_an_input(asked));
@@ -399,15 +417,32 @@ fn stubbed_request<'a>(
         Some("") => {
             is_on_an_input
                 && !answer.is_scalar()
-                && (std::ptr::eq(expected.peeled(), answer.peeled())
-                    || !path.is_empty() && run.trace.stubs.len() == 1)
+                && match expected.filter(|_| path.is_empty()) {
+                    Some(expected) => std::ptr::eq(expected.peeled(), answer.peeled()),
+                    None => run.trace.stubs.len() == 1,
+                }
         }
         own => own == name,
     };
     let answer = run.trace.stubs.iter().rfind(is_asked)?.1;
-    let is_handed_on = path.is_empty() && is_same(answer, expected)
-        || is_same(along(flow.reader, answer, &path), expected);
-    is_handed_on.then(|| flow.computed_arguments(asked))
+    let answer = if path.is_empty() {
+        answer
+    } else {
+        along(flow.reader, answer, &path)
+    };
+    Some((flow.computed_arguments(asked), answer))
+}
+
+/// The computed arguments of the stub whose answer `expected` is.
+fn stubbed_request<'a>(
+    flow: &mut Flow<'_, 'a>,
+    run: &Run<'a>,
+    part: &Options,
+    rest: &[&'a str],
+    expected: V<'a>,
+) -> Option<Vec<Part<'a>>> {
+    let (request, answer) = stub_answer(flow, run, part, rest, Some(expected))?;
+    is_same(answer, expected).then_some(request)
 }
 
 /// One object, or two that are written out alike.
