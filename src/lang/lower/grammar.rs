@@ -24,6 +24,8 @@ pub enum Shape {
     Bool,
     /// Stands for its first part.
     Inner,
+    /// The same, but its brackets are no part of the expression: `${total}` in a template.
+    Placeholder,
     /// Stands for the part in this field.
     Field(&'static str),
     Member {

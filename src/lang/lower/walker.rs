@@ -206,7 +206,10 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn expr(&mut self, node: Node<'t>) -> Expr {
-        self.lowered(node, |lowerer| lowerer.kind(node))
+        match self.grammar.shapes().get(usize::from(node.kind_id())) {
+            Some(Shape::Placeholder) => self.first(node),
+            _ => self.lowered(node, |lowerer| lowerer.kind(node)),
+        }
     }
 
     /// The expression for a node whose kind `lower` gives.
@@ -280,7 +283,7 @@ impl<'t> Lowerer<'t> {
             }
             Shape::Null => Kind::Null,
             Shape::Bool => Kind::Bool(self.text(node).eq_ignore_ascii_case("true")),
-            Shape::Inner => {
+            Shape::Inner | Shape::Placeholder => {
                 let inner = self.first(node);
                 self.same_as(inner)
             }

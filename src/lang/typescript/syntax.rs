@@ -42,9 +42,8 @@ pub fn shape_of(kind: &str) -> Shape {
         | "non_null_expression"
         | "instantiation_expression"
         | "computed_property_name"
-        | "template_substitution"
-        | "jsx_expression"
         | "decorator" => Shape::Inner,
+        "template_substitution" | "jsx_expression" => Shape::Placeholder,
         "finally_clause" => Shape::Field("body"),
         "labeled_statement" => Shape::Custom(labelled),
         "meta_property" => Shape::Name,

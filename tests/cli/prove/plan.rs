@@ -302,3 +302,16 @@ fn a_java_constructor_still_sets_its_final_fields() {
     let own = bugs.filter(|it| it.0 == "Employee.<init>").map(|it| it.1);
     assert_eq!(Vec::from_iter(own), ["wrong-part"]);
 }
+
+#[test]
+fn a_bug_stays_inside_the_braces_of_a_template_or_of_jsx() {
+    let project = Project::empty();
+    project.write("due.jsx", "export const due = (a, b) => `owes ${a - b}`;\nexport const Due = (a, b) => <b>{a / b}</b>;\n");
+    project.write(
+        "due.test.js",
+        "import { due } from './due';\ntest('due', () => { expect(due(3, 1)).toBe('owes 2'); });\n",
+    );
+    let mut edits = plan(&project, "").each("bugs", "after");
+    edits.retain(|it| it != "undefined");
+    assert_eq!(edits, ["a + b", "a * b"]);
+}
