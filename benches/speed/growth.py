@@ -79,6 +79,16 @@ def self_comparisons(size: int) -> Files:
     return ADD | {"tests/test_a.py": "from calc import add\ndef test_a():\n" + checks}
 
 
+def own_data(size: int) -> Files:
+    checks = repeated("    d@N = {'a': 1}; add([@N], 2); assert d@N['a'] == 1\n", size)
+    return ADD | {"tests/test_a.py": "from calc import add\ndef test_a():\n" + checks}
+
+
+def copies(size: int) -> Files:
+    test = "def f@N(a):\n    return a * 2\ndef test_@N():\n    assert f@N(1) == 2\n"
+    return ADD | {"tests/test_a.py": repeated(test, size)}
+
+
 def guards(size: int) -> Files:
     function = "def f@N(a):\n    if a < 30:\n        raise ValueError('@N')\n    return a\n"
     tests = repeated("def test_@N():\n    assert m.f@N(99) == 99\n", size)
@@ -148,6 +158,8 @@ SHAPES = {
     "Python modules behind `import *`": Shape(python_globs, 200),
     "TypeScript modules behind `export *`": Shape(typescript_globs, 200),
     "self-comparisons in one test": Shape(self_comparisons, 1000),
+    "checks of its own data in one test": Shape(own_data, 500),
+    "tests of their own functions in one file": Shape(copies, 400),
     "guards in one file, for `cases --patches`": Shape(guards, 200, ("cases", "--patches=bugs")),
     "tests of one table with as many entries": Shape(shared_table, 500),
     "names in one import": Shape(long_import, 600),

@@ -1,5 +1,9 @@
 //! Takes one file from its tests to their verdicts.
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
@@ -26,6 +30,8 @@ pub struct Review<'a> {
     pub checks: Vec<Checks<'a>>,
     pub validators: Validators<'a>,
     fields_set: FlowMemo<&'a [&'a str]>,
+    /// Of the functions in the file, by address.
+    pub(super) function_names: OnceCell<FxHashMap<usize, &'a str>>,
 }
 
 impl<'a> Review<'a> {
@@ -39,6 +45,7 @@ impl<'a> Review<'a> {
             checks: Checks::of_each(reader, tests),
             validators,
             fields_set: FlowMemo::default(),
+            function_names: OnceCell::new(),
         }
     }
 

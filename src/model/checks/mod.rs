@@ -34,6 +34,8 @@ pub use print::print;
 pub use term::{Head, Making, Term, digest};
 pub use terms::Terms;
 
+use std::cell::OnceCell;
+
 use self::allowances::Allowances;
 use self::claims::Claims;
 use self::dead::DeadCode;
@@ -43,6 +45,7 @@ use crate::eval::{Check, Reader, Trace};
 use crate::lang::comments::{self, Comments};
 use crate::lang::ir::{Function, Operator};
 use crate::lang::vocabulary::Relation;
+use crate::model::path::PathMemo;
 use crate::runners::{Definition, Test, Traced};
 
 /// What one test checks.
@@ -56,6 +59,7 @@ pub struct Checks<'a> {
     pub runs: Vec<Run<'a>>,
     /// The statements that only their syntax shows to be dead checks. Not all of them are traced.
     pub dead_code: Vec<(Span, Dead)>,
+    pub(super) paths: OnceCell<Box<PathMemo<'a>>>,
 }
 
 pub struct Run<'a> {
@@ -123,6 +127,7 @@ impl<'a> Checks<'a> {
                 runner,
                 runs: traces.iter().map(run).collect(),
                 dead_code,
+                paths: OnceCell::new(),
             }
         };
         tests.iter().map(checks).collect()

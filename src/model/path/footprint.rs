@@ -9,7 +9,7 @@ use crate::eval::{Reader, Trace};
 use crate::lang::ir::{Call, ClassKind, Expr, Function, Kind, Operator};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::Position;
-use crate::model::checks::{Checks, Run};
+use crate::model::checks::Checks;
 use crate::runners::Definition;
 
 /// Test-side definitions that are read for one test. A larger harness is itself a lost step.
@@ -32,11 +32,32 @@ struct Footprint<'a> {
 
 impl<'a> Path<'_, 'a> {
     pub(super) fn account_for_names(self, reader: &mut Reader<'a>) -> Outcome<'a, ()> {
+        let is_sealed = !self.trace.may_reach_project(self.check);
+        let asks_the_type = &mut |part: V| match part.form {
+            Form::Call { callee, .. } => callee.external_name().is_some(),
+            _ => matches!(part.form, Form::Op(Operator::Format, _)),
+        };
+        let asks_the_type = is_sealed
+            && reader.semantics.is_statically_typed
+            && self.check.claim.any(asks_the_type);
+        let key = (address(self.trace), is_sealed, asks_the_type);
+        (self.memo().names).get(key, || self.read_names(reader, is_sealed, asks_the_type))
+    }
+
+    fn read_names(
+        self,
+        reader: &mut Reader<'a>,
+        is_sealed: bool,
+        asks_the_type: bool,
+    ) -> Outcome<'a, ()> {
         let Some((function, frame)) = self.test.runner else {
             return Ok(());
         };
         let footprint = Footprint::of(reader, self, function, frame)?;
-        let is_sealed = !self.trace.may_reach_project(self.check);
+        let traced = self
+            .memo()
+            .traced
+            .get_or_init(|| TracedCalls::of(self.test));
         for &class in &footprint.own_classes {
             Step::Wrapper.at(wrapper_of(reader, class))?;
         }
@@ -94,7 +115,7 @@ impl<'a> Path<'_, 'a> {
                     {
                         Step::DeclaredType.at(Some(site))?
                     }
-                    Kind::Call(call) if !self.has_traced(call, site) => {
+                    Kind::Call(call) if !traced.has(call, site) => {
                         Step::Method.at(footprint.has_method(reader, call).then_some(site))?;
                         let is_global = part.root_name().is_none_or(|it| !locals.contains(it));
                         let is_lost = is_sealed && runs_whole && is_global;
@@ -105,44 +126,40 @@ impl<'a> Path<'_, 'a> {
                 }
             }
         }
-        match is_sealed && reader.semantics.is_statically_typed {
-            true => Step::DeclaredType.at(self.type_handed_to_library(reader, &footprint)),
+        match asks_the_type {
+            true => Step::DeclaredType.at(footprint.type_handed_to_library(reader)),
             false => Ok(()),
         }
     }
+}
 
-    /// Whether some row ran this call as a double's, a helper's or the project's.
-    fn has_traced(self, call: &Call, site: Site<'a>) -> bool {
-        let name = call.callee.last_name();
-        self.test.runs.iter().any(|&Run { trace, .. }| {
-            let is_here = |it: V<'a>| it.site.contains(site) && site.contains(it.site);
-            let is_project =
-                |it: V| matches!(it.form, Form::Call { callee, .. } if callee.is_foreign());
-            (trace.called_doubles.iter().chain(&trace.accessors)).any(|it| it.name() == name)
-                || trace.entered.iter().any(|it| Some(&*it.name) == name)
-                || (trace.calls.iter())
-                    .any(|it| is_here(it.call) && (it.only_stores || is_project(it.call)))
-        })
+/// The calls that some row ran as a double's, a helper's or the project's.
+#[derive(Default)]
+pub(super) struct TracedCalls<'a> {
+    names: FxHashSet<Option<&'a str>>,
+    /// By the address of a module.
+    sites: FxHashSet<(usize, Span)>,
+}
+
+impl<'a> TracedCalls<'a> {
+    fn of(test: &Checks<'a>) -> Self {
+        let mut traced = TracedCalls::default();
+        let is_project =
+            |it: V| matches!(it.form, Form::Call { callee, .. } if callee.is_foreign());
+        for trace in test.traces() {
+            let called = trace.called_doubles.iter().chain(&trace.accessors);
+            (traced.names).extend(called.map(|it| it.name()));
+            (traced.names).extend(trace.entered.iter().map(|it| Some(&*it.name)));
+            let calls = (trace.calls.iter()).filter(|it| it.only_stores || is_project(it.call));
+            (traced.sites)
+                .extend(calls.map(|it| (address(it.call.site.module), it.call.site.span)));
+        }
+        traced
     }
 
-    /// `fmt.Sprint(row.level)`, where only the table's declaration says that `level` is a `Level`.
-    fn type_handed_to_library(
-        self,
-        reader: &mut Reader<'a>,
-        footprint: &Footprint<'a>,
-    ) -> Option<Site<'a>> {
-        let asks_the_type = &mut |part: V| match part.form {
-            Form::Call { callee, .. } => callee.external_name().is_some(),
-            _ => matches!(part.form, Form::Op(Operator::Format, _)),
-        };
-        self.check.claim.any(asks_the_type).then_some(())?;
-        let is_built = |class: V| {
-            let builds = |it: &Expr| matches!(&it.kind, Kind::Record(record) if record.class.as_ref().and_then(Expr::last_name) == class.name());
-            footprint.functions.iter().any(|it| it.0.body.any(builds))
-        };
-        let mut classes = footprint.project_classes.iter();
-        let found = classes.find(|(class, _)| !is_built(class) && reader.has_methods(class));
-        found.map(|(_, site)| *site)
+    fn has(&self, call: &'a Call, site: Site) -> bool {
+        self.names.contains(&call.callee.last_name())
+            || self.sites.contains(&(address(site.module), site.span))
     }
 }
 
@@ -253,6 +270,17 @@ impl<'a> Footprint<'a> {
         let start = parts().map(|it| it.span.start).min()?;
         let end = parts().map(|it| it.span.end).max()?;
         Some((Span { start, end }, home))
+    }
+
+    /// `fmt.Sprint(row.level)`, where only the table's declaration says that `level` is a `Level`.
+    fn type_handed_to_library(&self, reader: &mut Reader<'a>) -> Option<Site<'a>> {
+        let is_built = |class: V| {
+            let builds = |it: &Expr| matches!(&it.kind, Kind::Record(record) if record.class.as_ref().and_then(Expr::last_name) == class.name());
+            self.functions.iter().any(|it| it.0.body.any(builds))
+        };
+        let mut classes = self.project_classes.iter();
+        let found = classes.find(|(class, _)| !is_built(class) && reader.has_methods(class));
+        found.map(|(_, site)| *site)
     }
 
     fn names_project_type(&self, written: &Expr, frame: &Frame) -> bool {

@@ -13,15 +13,18 @@
 //! [`Followed`] or the first [`LostStep`]. It runs only for a check that is about to be accused.
 
 mod footprint;
+mod memo;
 mod repetition;
 mod sharing;
 mod unread;
 
+pub(super) use memo::PathMemo;
+
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use crate::eval::value::{Form, Site, V};
-use crate::eval::{Check, Guard, GuardKind, Reader, Trace};
+use crate::eval::value::{Form, Site, V, address};
+use crate::eval::{Check, Guard, GuardKind, Invocation, Reader, Trace};
 
 use crate::lang::ir::Operator;
 use crate::model::checks::Checks;
@@ -79,7 +82,11 @@ impl Step {
     }
 }
 
-impl<'a> Path<'_, 'a> {
+impl<'p, 'a> Path<'p, 'a> {
+    fn memo(self) -> &'p PathMemo<'a> {
+        self.test.paths.get_or_init(Box::default)
+    }
+
     /// The check sees what was traced, and nothing that happens later.
     pub fn in_order(self) -> Outcome<'a> {
         let is_late = self.check.deferred || self.check.is_in_callback();
@@ -105,7 +112,8 @@ impl<'a> Path<'_, 'a> {
         } else {
             Step::Callee.at(self.call_of_unknown_value())?;
         }
-        Step::SharedData.at(self.read_of_shared_folder(reader))?;
+        let read = || self.read_of_shared_folder(reader);
+        Step::SharedData.at(self.memo().shared_folder.get(address(self.trace), read))?;
         self.account_for_names(reader)?;
         Ok(Followed(()))
     }
@@ -123,9 +131,12 @@ impl<'a> Path<'_, 'a> {
             let is_collection = matches!(owner.peeled().form, Form::Op(Operator::Combine, [first, ..]) if matches!(first.peeled().form, Form::List(_)));
             !owner.is_own() && !is_collection && owner.any(&mut { is_open })
         };
-        let before = self.trace.calls.iter().take(self.check.calls_before);
-        let mut calls = before.filter(|it| !it.in_setup).map(|it| it.call);
-        let is_lost = |call: &V<'a>| matches!(call.form, Form::Call { callee, role: None, .. } if is_unknown(callee));
-        calls.find(is_lost).map(|call| call.site)
+        let is_lost = |it: &Invocation<'a>| {
+            !it.in_setup
+                && matches!(it.call.form, Form::Call { callee, role: None, .. } if is_unknown(callee))
+        };
+        let find = || self.trace.calls.iter().position(is_lost);
+        let first = self.memo().unknown_callee.get(address(self.trace), find)?;
+        (first < self.check.calls_before).then(|| self.trace.calls[first].call.site)
     }
 }

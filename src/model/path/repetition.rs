@@ -20,7 +20,7 @@ impl<'a> Path<'_, 'a> {
         };
         let later = last.and_then(|last| before[last + 1..].iter().find(is_another));
         Step::Between.at(later.map(|it| it.call.site))?;
-        Step::Between.at(self.wait_for_variable())?;
+        Step::Between.at(*self.memo().wait.get_or_init(|| self.wait_for_variable()))?;
         for call in self.repeated_calls() {
             Step::Variation.at(variation_of(reader, call))?;
         }

@@ -1,11 +1,35 @@
 //! Whether project code may have changed the test's own data before it was checked.
 
-use super::Path;
+use std::rc::Rc;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Path;
+use crate::base::source::Span;
 use crate::eval::Reader;
-use crate::eval::value::{Form, Site, V};
+use crate::eval::value::{Form, Site, V, address};
 use crate::lang::ir::{BindMode, Expr, Function, Kind};
 use crate::lang::vocabulary::{LibraryRole, Position};
+
+/// The literals of a test that nothing but its checks mentions again.
+#[derive(Clone)]
+pub(super) struct PrivateData(Rc<Stretches>);
+
+/// In order, and none within another.
+struct Stretches(Vec<Span>);
+
+impl Stretches {
+    fn new(mut spans: Vec<Span>) -> Self {
+        spans.sort_unstable();
+        spans.dedup_by(|later, earlier| earlier.contains(*later));
+        Stretches(spans)
+    }
+
+    fn any_contains(&self, inner: Span) -> bool {
+        let begun = self.0.partition_point(|it| it.start <= inner.start);
+        self.0[..begun].last().is_some_and(|it| it.contains(inner))
+    }
+}
 
 impl<'a> Path<'_, 'a> {
     /// Data can be shared in more ways than are traced, so any later call on an object counts.
@@ -57,38 +81,40 @@ impl<'a> Path<'_, 'a> {
     /// Whether the check names only variables that hold a literal, and that nothing but checks
     /// mentions again: `data = {"a": 1}; start(); assert data["a"] == 1`.
     fn checks_private_data(self, function: &'a Function) -> bool {
-        let is_checked = |part: &Expr| {
-            let mut checks = self.trace.checks.iter();
-            checks.any(|it| it.site.span == it.anchor.span && it.anchor.span.contains(part.span))
+        let find = || self.private_data(function);
+        let PrivateData(literals) = self.memo().private_data.get(address(self.trace), find);
+        let anchor = self.check.anchor;
+        let is_within = |part: Site| {
+            anchor.contains(part)
+                || std::ptr::eq(part.module, anchor.module) && literals.any_contains(part.span)
         };
+        !self.check.claim.any(&mut |part| !is_within(part.site))
+    }
+
+    fn private_data(self, function: &'a Function) -> PrivateData {
+        let written = (self.trace.checks.iter()).filter(|it| it.site.span == it.anchor.span);
+        let checks = Stretches::new(written.map(|it| it.anchor.span).collect());
         let is_literal = |value: &Expr| {
             !value.any(|it| matches!(it.kind, Kind::Name(_) | Kind::Path(_) | Kind::Function(_)))
         };
-        let (mut literals, mut mentions) = (Vec::new(), Vec::new());
+        let (mut literals, mut mentions) = (FxHashMap::default(), FxHashSet::default());
         function.body.walk(&mut |part| {
             match &part.kind {
                 Kind::Bind(bind)
                     if let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
                         && bind.mode != BindMode::Assign
                         && is_literal(value)
-                        && literals.iter().all(|(known, _)| *known != name) =>
+                        && !literals.contains_key(name) =>
                 {
-                    literals.push((name, value.span));
+                    literals.insert(name, value.span);
                     return false;
                 }
-                Kind::Name(name) if !is_checked(part) => mentions.push(name),
+                Kind::Name(name) if !checks.any_contains(part.span) => _ = mentions.insert(name),
                 _ => {}
             }
             true
         });
-        literals.retain(|(name, _)| !mentions.contains(name));
-        let is_within = |part: V<'a>| {
-            let spans = literals.iter().map(|it| it.1);
-            std::ptr::eq(part.site.module, self.check.anchor.module)
-                && spans
-                    .chain([self.check.anchor.span])
-                    .any(|span| span.contains(part.site.span))
-        };
-        !self.check.claim.any(&mut |part| !is_within(part))
+        literals.retain(|name, _| !mentions.contains(name));
+        PrivateData(Rc::new(Stretches::new(literals.into_values().collect())))
     }
 }

@@ -405,8 +405,7 @@ impl Suspect {
                 return false;
             };
             let is_it = |it: &Callee| Id::at(it.frame.site(it.function.span)) == self.function;
-            let mut reached = || Flow::new(reader, callee).reached().unwrap_or_default();
-            if !(is_it(&callee) || is_met && reached().iter().any(is_it)) {
+            if !is_met && !is_it(&callee) {
                 return false;
             }
             let is_method = called.receiver().is_some();
@@ -419,9 +418,12 @@ impl Suspect {
                 .for_each(|it| scalars(reader, it.call, &mut given));
             let is_given = |value: &Vec<Literal>| value.iter().all(|it| is_among(it, &given));
             self.inputs.iter().all(|values| values.iter().any(is_given))
-                && !(is_it(&callee)
-                    && !self.inputs.is_empty()
-                    && self.is_shortcut(reader, callee, call))
+                && match is_it(&callee) {
+                    true => self.inputs.is_empty() || !self.is_shortcut(reader, callee, call),
+                    false => {
+                        (Flow::new(reader, callee).reached()).is_some_and(|it| it.iter().any(is_it))
+                    }
+                }
         })
     }
 

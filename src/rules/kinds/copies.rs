@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Mirror;
 use crate::base::naming;
-use crate::eval::value::{Form, V};
+use crate::eval::value::{Form, V, address};
 use crate::eval::{Check, Trace};
 use crate::lang::ir::{Function, Kind, Module, results};
 use crate::lang::layout::Side;
@@ -46,10 +46,13 @@ impl<'a> Mirror<'_, 'a> {
         let in_body = entered
             .iter()
             .skip_while(|it| Some(std::ptr::from_ref(**it)) != own);
-        let defined = functions(self.test.test.site.module, true);
+        let names = self.review.function_names.get_or_init(|| {
+            let defined = functions(self.reader.file, true).into_iter();
+            defined.map(|(name, it)| (address(it), name)).collect()
+        });
         let titles = squashed(&self.test.test.names.concat());
         let candidates = in_body.skip(1).filter_map(|&function| {
-            let &(name, _) = defined.iter().find(|it| std::ptr::eq(it.1, function))?;
+            let name = *names.get(&address(function))?;
             let mut checks = self.judged.checks.iter();
             let is_helper = checks.any(|(check, _)| function.span.contains(check.site.span))
                 || self.reader.vocabulary.role(Position::Definition, name) == RunnerRole::Teardown;

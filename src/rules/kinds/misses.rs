@@ -63,7 +63,7 @@ impl<'a> Mirror<'_, 'a> {
             title.says_what_is_done() && !self.intent.is_modest() && !miss.is_wording;
         let is_claim = is_label && checked.split_whitespace().any(|it| title.claims(it))
             || (states_an_outcome || says_what_is_done)
-                && self.callees().last().is_none_or(|it| {
+                && self.callees().next_back().is_none_or(|it| {
                     !it.0 || Some(it.1) == miss.function || self.subject() == miss.function
                 })
                 && !title.denies()

@@ -104,7 +104,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
     }
 
     /// The calls of the test's body that may run project code.
-    fn calls(&self) -> impl Iterator<Item = V<'a>> + use<'m, 'a> {
+    fn calls(&self) -> impl DoubleEndedIterator<Item = V<'a>> + use<'m, 'a> {
         let calls = self.test.runs.iter().flat_map(|run| &run.trace.calls);
         let is_setter = |it: &Invocation| {
             it.only_stores
@@ -121,7 +121,7 @@ impl<'m, 'a> Mirror<'m, 'a> {
     }
 
     /// The name of each project function that the body calls, and whether it does more than build.
-    fn callees(&self) -> impl Iterator<Item = (bool, &'a str)> {
+    fn callees(&self) -> impl DoubleEndedIterator<Item = (bool, &'a str)> {
         self.calls().filter_map(|call| match call.form {
             Form::Call {
                 callee, role: None, ..

@@ -1,6 +1,8 @@
 //! Which of the parts that a call computes the checks of one run can see.
 
-use rustc_hash::FxHashSet;
+use std::cell::OnceCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::eval::value::{Form, V, address};
 use crate::eval::{Reader, Trace};
@@ -12,8 +14,10 @@ use crate::model::functions::{Flow, Inputs, Options, Origin, Part, PartKind};
 pub struct Sight<'a> {
     trace: &'a Trace<'a>,
     observations: Vec<Observation<'a>>,
-    /// The calls that may do anything with what they are handed.
-    handlers: Vec<V<'a>>,
+    /// The calls that may do anything with what they are handed, by address.
+    handlers: FxHashMap<usize, V<'a>>,
+    /// The addresses of all that they are handed.
+    handed: OnceCell<FxHashSet<usize>>,
 }
 
 /// What the checks see of one call.
@@ -76,21 +80,31 @@ impl<'a> Sight<'a> {
         Sight {
             trace,
             observations: all,
-            handlers: calls.filter(|it| !only_reads(it)).collect(),
+            handlers: (calls
+                .filter(|it| !only_reads(it))
+                .map(|it| (address(it), it)))
+            .collect(),
+            handed: OnceCell::new(),
         }
     }
 
     /// Whether a call may do more than read.
     pub fn handles(&self, call: V<'a>) -> bool {
-        self.handlers.iter().any(|it| std::ptr::eq(*it, call))
+        self.handlers.contains_key(&address(call))
     }
 
     /// Whether a later call is handed what this one gave, or a part of it.
     pub fn is_handed_on(&self, call: V<'a>) -> bool {
-        let takes_it = |later: &V<'a>| {
-            !std::ptr::eq(*later, call) && later.any(&mut |part| std::ptr::eq(part, call))
-        };
-        self.handlers.iter().any(takes_it)
+        let handed = self.handed.get_or_init(|| {
+            let (mut handed, mut open) = (FxHashSet::default(), Vec::new());
+            open.extend(self.handlers.values().copied());
+            while let Some(value) = open.pop() {
+                (value.form)
+                    .for_each_part(|it| open.extend(handed.insert(address(it)).then_some(it)));
+            }
+            handed
+        });
+        handed.contains(&address(call))
     }
 
     /// The fields of a call's result that are looked at. An empty path is the whole.

@@ -41,8 +41,8 @@ pub(super) fn already_true<'a>(
         !std::ptr::eq(it.call, subject.peeled())
             && is_handed(it.call, |it| std::ptr::eq(it, object))
     };
-    let changes: Vec<_> = calls.get(first..)?.iter().filter(may_change).collect();
-    changes.iter().find(|it| !it.in_setup)?;
+    let changes = calls.get(first..)?.iter().filter(may_change);
+    changes.clone().find(|it| !it.in_setup)?;
     let before = assigned.map_or_else(|| reader.member_of(object, name), |it| it.value);
     let held = match reader.held(before).form {
         // The default of a type that derives one.
