@@ -110,3 +110,6 @@
   (#set! role "focus"))
 ((_) @change (#any-of? @change "Any") (#set! role "partial"))
 ((_) @change (#any-of? @change "GOOS" "GOARCH") (#set! role "platform"))
+
+; playwright-go's assertions give an error, and so does Pact's verdict.
+((_) @method (#match? @method "^(Not)?To(Have|Be|Contain)[A-Z]|^ExecuteTest$") (#set! relation "other"))

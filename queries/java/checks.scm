@@ -79,7 +79,9 @@
 
 ; REST Assured.
 ((_) @module (#any-of? @module "io.restassured.RestAssured" "io.restassured.module.mockmvc.RestAssuredMockMvc") (#set! role "alias") (#set! alias "rest"))
-((_) @function (#any-of? @function "rest.then") (#set! role "subject"))
+((_) @function (#any-of? @function "rest.then" "reply.then") (#set! role "subject"))
+((_) @function (#match? @function "^rest\\.(get|post|put|patch|delete|head|options|request)$") (#set! role "alias") (#set! alias "reply"))
+((_) @function (#any-of? @function "rest.expect") (#set! relation "other"))
 ((_) @function (#match? @function "^rest\\.[a-z]\\w*$") (#set! role "alias") (#set! alias "rest"))
 
 ; Awaitility fails when the state never comes.
@@ -93,11 +95,11 @@
 ((_) @function (#match? @function "^waiting\\.\\w+$") (#set! role "alias") (#set! alias "waiting"))
 ((_) @method (#any-of? @method "until" "untilAsserted" "untilTrue" "untilFalse" "untilAtomic") (#set! relation "other"))
 
-((_) @function (#any-of? @function "thrown" "result" "rest" "waiting") (#set! role "handle"))
+((_) @function (#any-of? @function "thrown" "result" "rest" "reply" "waiting") (#set! role "handle"))
 
 ; RxJava's observers, and testers that check by themselves.
 ((_) @method (#any-of? @method "assertError" "assertFailure" "assertErrorMessage" "assertFailureAndMessage" "assertNotComplete") (#set! relation "refusal"))
-((_) @method (#any-of? @method "assertValue" "assertValues" "assertResult" "assertComplete" "assertNoErrors" "assertValueCount" "assertNoValues" "testEquals") (#set! relation "other"))
+((_) @method (#any-of? @method "assertValue" "assertValues" "assertResult" "assertComplete" "assertNoErrors" "assertValueCount" "assertNoValues" "testEquals" "doTest" "checking" "attemptsTo") (#set! relation "other"))
 ((_) @method (#any-of? @method "awaitDone" "awaitTerminalEvent" "await" "awaitTermination") (#set! role "run"))
 ((_) @method (#match? @method "^test(AllPublic\\w+|(Static|Instance)Methods|Constructors?|Method|Nulls)$") (#set! relation "refusal"))
 ((_) @function (#match? @function "^org\\.approvaltests\\.\\w*Approvals\\.verify") (#set! relation "snapshot"))

@@ -40,3 +40,7 @@
 ((_) @change
   (#match? @change "^(getenv|getProperty|getBoolean|(Dis|En)abledIf(EnvironmentVariable|SystemPropert)\\w*)$")
   (#set! role "environment"))
+
+; `@ExpectedDataSet` and its like say what must hold afterwards.
+((_) @decorator (#match? @decorator "^Expect(ed)?[A-Z]") (#set! relation "other"))
+((_) @decorator (#any-of? @decorator "ArchTest" "TestParameterInjectorTest") (#set! role "test"))

@@ -73,7 +73,12 @@
 ((_) @function
   (#any-of? @function "responses.RequestsMock" "fixture.httpx_mock.add_response" "botocore.stub.Stubber")
   (#set! relation "other"))
-((_) @method (#any-of? @method "should_receive" "should_call") (#set! relation "other"))
+((_) @method (#any-of? @method "should_receive" "should_call" "expects_call") (#set! relation "other"))
+((_) @function (#match? @function "^responses\\.matchers\\.") (#set! relation "other"))
+; Checkers whose names do not say so.
+((_) @method
+  (#any-of? @method "mustcontain" "call_and_validate" "validate_response" "gradcheck")
+  (#set! relation "other"))
 ((_) @function (#any-of? @function "inline_snapshot.snapshot") (#set! role "transparent"))
 
 ; pytest-check.

@@ -85,7 +85,7 @@
   (#set! role "pure"))
 ((_) @method
   (#any-of? @method "get" "find" "index" "count" "search" "match" "fullmatch" "findall" "filter"
-    "utcoffset" "glob" "rglob")
+    "utcoffset" "glob" "rglob" "query_selector")
   (#set! role "search"))
 ((_) @method
   (#any-of? @method "append" "extend" "insert" "add" "pop" "remove" "clear"

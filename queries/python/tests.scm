@@ -53,3 +53,6 @@
 ((_) @function (#match? @function "^fixture\\.\\w+$") (#set! role "unfollowed"))
 
 ((_) @decorator (#any-of? @decorator "benchmark") (#set! role "benchmark"))
+
+; Other frameworks' bases: `BaseCase`, `WebTest`, `TestWithScenarios`.
+((_) @decorator (#match? @decorator "^[A-Z]\\w*(Case|Tests?)$|^TestWith") (#set! role "suite"))

@@ -12,8 +12,7 @@
   (#any-of? @function "globalThis" "global" "chai" "import.meta.vitest")
   (#set! role "alias") (#set! alias ""))
 ((_) @function
-  (#any-of? @function "it" "test" "specify" "fit" "Deno.test" "@fast-check/vitest.test"
-    "@fast-check/vitest.it" "@fast-check/jest.test")
+  (#any-of? @function "it" "test" "specify" "fit" "Deno.test")
   (#set! role "test"))
 ((_) @function
   (#any-of? @function "xit" "xtest" "xspecify" "bench" "Deno.bench")
@@ -32,15 +31,16 @@
   (#set! role "skip"))
 ((_) @modifier
   (#any-of? @modifier "only" "concurrent" "sequential" "serial" "parallel" "shuffle" "always"
-    "cb" "default")
+    "cb" "default" "effect" "live" "scoped")
   (#set! role "transparent"))
 ((_) @modifier (#any-of? @modifier "each" "for") (#set! role "table"))
 ((_) @modifier (#any-of? @modifier "prop") (#set! role "generated"))
 ((_) @modifier (#any-of? @modifier "extend") (#set! role "extend"))
+((_) @function (#any-of? @function "mergeTests") (#set! role "extend"))
 ((_) @modifier (#any-of? @modifier "skipIf" "todoIf") (#set! role "skip-if"))
 ((_) @modifier (#any-of? @modifier "runIf" "if") (#set! role "skip-if") (#set! negated))
 ((_) @modifier (#any-of? @modifier "it" "test") (#set! role "test"))
-((_) @modifier (#any-of? @modifier "describe" "suite") (#set! role "suite"))
+((_) @modifier (#any-of? @modifier "describe" "suite" "group") (#set! role "suite"))
 ((_) @modifier (#any-of? @modifier "before" "beforeEach" "beforeAll") (#set! role "setup"))
 ((_) @modifier (#any-of? @modifier "after" "afterEach" "afterAll") (#set! role "teardown"))
 ((_) @modifier (#any-of? @modifier "step") (#set! role "invoke"))
@@ -153,3 +153,8 @@
 
 ; These runners heed `only` under an option alone.
 ((_) @change (#any-of? @change "node:test" "tap") (#set! role "focus"))
+
+; A kit such as `@effect/vitest` or `@acme/test-utils` hands on a runner's own functions.
+((_) @function
+  (#match? @function "^(@|jsr:|https:|[\\w-]+-)[^?]*\\.(it|test|describe|expect|(before|after)(Each|All))$")
+  (#set! role "alias") (#set! alias "<last>"))

@@ -70,6 +70,16 @@ pub fn may_assert(name: &str) -> bool {
         )
 }
 
+/// Asks a question. To drop the answer makes sense only if the call is a matcher.
+pub fn may_be_matcher(name: &str) -> bool {
+    starts_with_any(
+        name,
+        &[
+            "is", "has", "to", "contains", "matches", "equal", "equals", "cmp", "until",
+        ],
+    )
+}
+
 pub fn is_test_kit(package: &str) -> bool {
     has_stem(package, &["test", "assert", "expect", "pytest"])
 }

@@ -179,10 +179,16 @@ impl<'c> Comparison<'c> {
         let Audit {
             tests: mut later,
             warnings,
-            unread: Unread { mut imports, .. },
+            unread:
+                Unread {
+                    mut imports,
+                    mut unrecognised,
+                    ..
+                },
         } = audit;
         let shown: BTreeSet<_> = touched.keys().map(|path| settings.shown(path)).collect();
         later.retain(|test| shown.contains(&test.place.path));
+        unrecognised.retain(|file| shown.contains(file));
         imports.retain(|_, files| {
             files.retain(|file| shown.contains(file));
             !files.is_empty()
@@ -216,6 +222,7 @@ impl<'c> Comparison<'c> {
             unread,
             passed_over: Unread {
                 imports,
+                unrecognised,
                 ..files.passed_over
             },
         })

@@ -137,6 +137,8 @@ pub fn audit_scope(settings: &Settings) -> Audit {
     audit.warnings.sort();
     audit.unread = Unread {
         imports: audit.unread.imports,
+        unrecognised: audit.unread.unrecognised,
+
         ..audit::passed_over(found, &settings.options)
     };
     audit

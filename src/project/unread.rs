@@ -2,22 +2,30 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::Project;
 use crate::base::naming;
 use crate::lang;
-use crate::lang::ir::Module;
+use crate::lang::ir::{Expr, Kind, Module};
 
 const SOURCE_FOLDERS: [&str; 4] = ["src", "lib", "dist", "build"];
 const HELPER_WORDS: [&str; 4] = ["helper", "helpers", "support", "conftest"];
 
 /// Every path is relative to the current folder, with `/`.
-#[derive(Clone, Debug, Default)]
+/// What is of the whole run is not cached with a file.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Unread {
     /// By specifier, the files with an import that looks like the project's own and leads nowhere.
+    #[serde(skip)]
     pub imports: BTreeMap<String, BTreeSet<String>>,
     /// Files of tests that the project's own settings keep from running, in path order.
+    #[serde(skip)]
     pub left_out: Vec<LeftOut>,
+    /// Files that seem to declare tests in a way that is not known.
+    pub unrecognised: Vec<String>,
     /// By language, the number of test files in a language that cannot be audited.
+    #[serde(skip)]
     pub languages: BTreeMap<&'static str, usize>,
 }
 
@@ -28,6 +36,16 @@ pub struct LeftOut {
     pub tests: usize,
     /// The file of settings that leaves it out.
     pub settings: String,
+}
+
+/// `new RuleTester().run("no-var", ..)` or `scenarios("cart.feature")`, at the top of a file.
+pub fn may_declare_tests(file: &Module) -> bool {
+    let name = file.source.path.file_name().unwrap_or_default();
+    let is_titled = |it: &Expr| {
+        matches!(it.kind, Kind::Discard(_)) && it.any(|part| matches!(&part.kind, Kind::Call(call) if call.arguments.iter().any(|it| matches!(it.value.kind, Kind::Text(_)))))
+    };
+    lang::of(file.language).is_test_file(&name.to_string_lossy())
+        && file.root.statements.iter().any(is_titled)
 }
 
 impl Project<'_> {

@@ -114,6 +114,7 @@ pub fn audit(
     for mut part in parts.into_iter().flatten() {
         audit.tests.append(&mut part.tests);
         audit.warnings.append(&mut part.warnings);
+        (audit.unread.unrecognised).append(&mut part.unread.unrecognised);
     }
     audit.tests.sort_by(|one, other| {
         (&one.place.path, one.place.line).cmp(&(&other.place.path, other.place.line))

@@ -16,6 +16,7 @@ use crate::lang::ir::Module;
 use crate::lang::vocabulary::Position;
 use crate::model::checks::Checks;
 use crate::model::functions::FlowMemo;
+use crate::project::unread;
 use crate::rules::advisories::Adviser;
 use crate::rules::flags::raise::{self, Judged};
 use crate::rules::flags::{Classifier, Validators};
@@ -134,6 +135,9 @@ impl<'a> Review<'a> {
         let module = reader.file;
         let options = reader.project.layout.options;
         let mut audit = Audit::default();
+        if self.tests.is_empty() && unread::may_declare_tests(module) {
+            audit.unread.unrecognised.push(module.source.shown.clone());
+        }
         let mut used_comments = Vec::new();
         let mut adviser = Adviser::new(self.tests, &self.checks);
         let part_names = observed::PartNames::default();

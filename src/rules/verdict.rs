@@ -14,8 +14,7 @@ pub struct Audit {
     pub tests: Vec<Verdict>,
     /// Whatever was not audited, and comments that could not be used, in path and line order.
     pub warnings: Vec<Warning>,
-    /// Of the whole run, so it is not cached with a file.
-    #[serde(skip)]
+
     pub unread: Unread,
 }
 

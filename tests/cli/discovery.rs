@@ -146,6 +146,25 @@ fn tests_in_other_languages_are_counted_and_no_warning() {
 }
 
 #[test]
+fn a_file_whose_tests_are_not_recognised_is_named() {
+    let project = Project::new();
+    project.write(
+        "tests/sum.test.js",
+        "test('sum', () => { expect(sum(1, 1)).toBe(2) })",
+    );
+    project.write(
+        "tests/rule.test.js",
+        "new RuleTester().run('no-var', rule, { valid: ['let a'] })",
+    );
+    project.write("tests/data.test.js", "export const rows = [1, 2]");
+    project
+        .run("--strict")
+        .assert_reports(&["no test recognised in tests/rule.test.js"]);
+    let summary = &project.audit("").json()["summary"];
+    assert_eq!(summary["unrecognised"], json!(["tests/rule.test.js"]));
+}
+
+#[test]
 fn an_import_of_the_projects_own_that_leads_nowhere_is_named() {
     let project = Project::new();
     let test = "import { a } from '@/gone'; import { b } from 'left-pad';\n\

@@ -304,7 +304,14 @@ impl<'a> Evaluator<'a> {
             }
         };
         let is_given_the_test = arguments.iter().any(|each| self.is_handle(each.value));
-        if may_check || is_unused && is_given_the_test {
+        // `tester.path("slug").isEqualTo("a-b")`, of a library that is not known.
+        let is_matcher = || {
+            let is_known = |root| self.vocabulary.word(Position::Library, root).is_some();
+            naming::may_be_matcher(name)
+                && !arguments.is_empty()
+                && callee.outside_root().is_some_and(|it| !is_known(it))
+        };
+        if may_check || is_unused && (is_given_the_test || is_matcher()) {
             self.check_unfollowed(site);
         } else if is_unused
             && self.phase == Phase::Body

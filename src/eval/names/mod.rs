@@ -118,7 +118,12 @@ impl<'a> Evaluator<'a> {
         let is_item = bind.value.as_ref().is_some_and(is_item_or_alias)
             && !frame.is_rebound(name)
             && bind.mode != BindMode::Constant;
-        if !is_item && frame.side != Side::Test && !bind.test_only {
+        // `export const test = base.extend({ .. })` in a kit
+        let declares = || {
+            frame.side == Side::Kit
+                && self.vocabulary.role(Position::Function, name) == RunnerRole::Test
+        };
+        if !is_item && frame.side != Side::Test && !bind.test_only && !declares() {
             let constant = self.make(
                 Form::Constant {
                     name,
@@ -329,6 +334,7 @@ impl<'a> Evaluator<'a> {
             (Some(owner), Some((_, rest))) if owner.ends_with(separator) => {
                 self.keep_text(&[owner, rest].concat())
             }
+            (Some("<last>"), _) => name.rsplit(separator).next().unwrap_or(name),
             (alias, _) => alias.unwrap_or(name),
         };
         if word.is_some()

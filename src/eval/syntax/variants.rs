@@ -28,6 +28,18 @@ impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn unwrap(&mut self, value: V<'a>, site: Site<'a>) -> V<'a> {
         if value.is_search() && !value.is_own() {
             self.check(self.claim(Relation::Exists, &[value], false, site), site);
+        } else if let Form::Call {
+            callee,
+            arguments,
+            role: None,
+            ..
+        } = value.form
+            && self.control.statement == site.span
+            && self.phase == Phase::Body
+            && let Some(result) = self.result_handed_over(callee, arguments)
+        {
+            // `jsonschema::validate(&schema, &report()).unwrap();`
+            self.check_in_doubt(&[result], site);
         }
         self.inside(value, site)
     }

@@ -83,7 +83,7 @@ pub fn rows(outcome: &Outcome, counts: &Counts) -> Vec<Row> {
         ("Tests", tests(outcome, counts)),
         ("Not audited", not_audited(outcome)),
         ("Not run", unread::not_run(&outcome.audit.unread)),
-        ("Not read", unread::languages(&outcome.audit.unread)),
+        ("Not read", unread::not_read(&outcome.audit.unread)),
         ("Not resolved", unread::imports(&outcome.audit.unread)),
         ("Not followed", unfollowed(counts)),
         ("Mirrors", tally(counts.kinds.clone())),

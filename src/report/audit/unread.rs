@@ -22,6 +22,7 @@ pub fn counts(unread: &Unread) -> Value {
         "unresolved_imports": Vec::from_iter(imports),
         "not_run": Vec::from_iter(not_run),
         "unread_languages": unread.languages,
+        "unrecognised": unread.unrecognised,
     })
 }
 
@@ -39,11 +40,15 @@ pub fn not_run(unread: &Unread) -> String {
     )
 }
 
-pub fn languages(unread: &Unread) -> String {
+pub fn not_read(unread: &Unread) -> String {
     let each = unread.languages.iter();
     let each =
         each.map(|(language, &files)| format!("{} in {language}", counted(files, "test file")));
-    joined(each, ", ")
+    let files = Some(&unread.unrecognised).filter(|it| !it.is_empty());
+    joined(
+        each.chain(files.map(|it| format!("no test recognised in {}", some_of(it)))),
+        ", ",
+    )
 }
 
 /// Those that most files import come first.

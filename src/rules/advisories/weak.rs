@@ -6,7 +6,7 @@ use super::{Advice, MOST_ASSERTIONS, Row, outputs};
 use crate::base::ids::Reason;
 use crate::base::naming;
 use crate::eval::value::{Form, V, address};
-use crate::eval::{Invocation, Reader, Trace, fold};
+use crate::eval::{Check, Invocation, Reader, Trace, fold};
 use crate::lang::ir::{Expr, Kind, Operator};
 use crate::lang::vocabulary::{ChangeRole, Position, Relation};
 use crate::model::checks::{Assertion, Checks, Run};
@@ -43,7 +43,9 @@ pub(super) fn advise<'a>(
         }
     }
     let only_ends_well = || {
-        let (check, intent) = (exit?, Intent::of(checks));
+        // With no `success()` after it, `assert()` is a mock's or a file's.
+        let check = exit.filter(|it: &&Check| it.spelling.name != "assert")?;
+        let intent = Intent::of(checks);
         let says_more =
             !intent.is_modest() && !intent.is_degenerate() && !intent.is_about_status_or_range();
         let has_others = rows.iter().flat_map(|it| it.checks()).any(|it| {
