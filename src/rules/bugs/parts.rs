@@ -9,7 +9,7 @@ use crate::base::ids::BugKind::{self, Swapped, WrongPart};
 use crate::base::naming;
 use crate::base::source::Span;
 use crate::eval::value::Form as Meaning;
-use crate::lang::ir::{Bind, Call, Expr, Kind, Module, Operator, Type, results};
+use crate::lang::ir::{Bind, BindMode, Call, Expr, Kind, Module, Operator, Type, results};
 use crate::lang::switch::Form;
 use crate::lang::vocabulary::Position;
 use crate::lang::vocabulary::terms::Term;
@@ -122,11 +122,26 @@ impl<'a> Finder<'_, 'a> {
     fn keeps_variables_used(&self, code: &Expr, after: &str) -> bool {
         let function = self.flow.callee().function;
         let is_lost = |name: &str| {
-            let count = |span| self.module.words(span).filter(|it| *it == name).count();
+            let declares = |it: &Expr| matches!(&it.kind, Kind::Bind(bind) if bind.mode != BindMode::Assign && bind.target.named(name).is_some());
+            // Another block may have a `result` of its own.
+            let (mut scope, mut others) = (function.body.span, Vec::new());
+            function.body.walk(&mut |part| {
+                match (&part.kind, part.span.contains(code.span)) {
+                    (Kind::Block(block), true) if block.statements.iter().any(declares) => {
+                        scope = part.span
+                    }
+                    (Kind::Name(own), _) if own == name && !code.span.contains(part.span) => {
+                        others.push(part.span)
+                    }
+                    _ => {}
+                }
+                true
+            });
             let is_parameter = function.parameters.iter().any(|it| it.name() == Some(name));
+            // One of the others is its declaration.
             !is_parameter
                 && !after.contains(name)
-                && count(function.body.span) <= count(code.span) + 1
+                && others.iter().filter(|&&it| scope.contains(it)).count() <= 1
         };
         !self.module.language.refuses_unused()
             || !code.any(|it| matches!(&it.kind, Kind::Name(name) if is_lost(name)))

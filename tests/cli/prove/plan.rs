@@ -315,3 +315,18 @@ fn a_bug_stays_inside_the_braces_of_a_template_or_of_jsx() {
     edits.retain(|it| it != "undefined");
     assert_eq!(edits, ["a + b", "a * b"]);
 }
+
+#[test]
+fn leaves_no_go_variable_unused_though_a_comment_or_another_block_has_its_name() {
+    let project = Project::empty();
+    project.write("go.mod", "module shop\n");
+    project.write("shop.go", "package shop\n\nfunc Fee(far bool) int {\n\tif far {\n\t\t// The fee by air.\n\t\tfee := air()\n\t\treturn fee\n\t}\n\tfee := road()\n\tbook(fee)\n\treturn fee\n}\n");
+    project.write(
+        "shop_test.go",
+        "package shop\n\nimport \"testing\"\n\nfunc TestFee(t *testing.T) {\n\tFee(true)\n}\n",
+    );
+    let run = plan(&project, "").json();
+    let mut bugs = run["bugs"].as_array().unwrap().iter();
+    let wrong = bugs.find(|it| it["bug"] == "wrong-part").unwrap();
+    assert_eq!(wrong["line"], 11);
+}
