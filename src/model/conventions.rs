@@ -35,6 +35,18 @@ impl<'a> Reader<'a> {
         !self.semantics.is_statically_typed
     }
 
+        /// Whether a call reports a failure in its result, which a test can drop.
+    pub fn may_return_its_error(&mut self, call: V<'a>) -> bool {
+        self.semantics.errors_are_results
+            && matches!(call.form, Form::Call { callee, .. }
+                if self.code_of(callee).is_some_and(|it| it.0.return_type().is_some()))
+    }
+
+    /// Whether a double answers only to the members of its type, so that none can be misspelt.
+    pub fn doubles_have_fixed_members(&self) -> bool {
+        self.semantics.is_statically_typed
+    }
+
     /// Whether an object is built with no check, and validated by a later call.
     pub fn validates_after_building(&self) -> bool {
         self.semantics.builds_by_functions

@@ -8,7 +8,7 @@ use crate::base::ids::{Ground, Status};
 use crate::base::naming;
 use crate::base::place::{Warning, WarningKind};
 use crate::base::source::{Span, legible};
-use crate::eval::value::{Form, Site};
+use crate::eval::value::Site;
 use crate::eval::{Reader, Trace};
 use crate::lang::comments::{self, Comments};
 use crate::lang::digest;
@@ -121,10 +121,8 @@ impl<'a> Review<'a> {
         }
         let is_accepted = calls.any(|(from_end, each)| {
             // An error that is a result counts only through a check of it.
-            let drops_its_error = reader.semantics.errors_are_results
-                && matches!(each.call.form, Form::Call { callee, .. }
-                    if reader.code_of(callee).is_some_and(|it| it.0.return_type().is_some()));
-            !drops_its_error
+                        !reader.may_return_its_error(each.call)
+
                 && (self.validators).accepts(reader, each.call, from_end == 0 && ends_with_a_call)
         });
         is_accepted.then_some(Ground::Acceptance)

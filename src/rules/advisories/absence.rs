@@ -53,7 +53,7 @@ impl Spies {
         // A double that raises if it is reached, or one that is watched whole, has no wrong door.
         let is_whole = |it: &(_, &Assertion)| {
             matches!(it.1.subject.peeled().form, Form::Mock(mock) if mock.parent.is_none() && mock.installed_on.is_none())
-                && reader.semantics.is_statically_typed
+                && reader.doubles_have_fixed_members()
         };
         (!rows.iter().any(|it| it.run.trace.arranged_failure) && !silent.iter().all(is_whole))
             .then_some(())?;
