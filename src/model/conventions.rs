@@ -35,7 +35,7 @@ impl<'a> Reader<'a> {
         !self.semantics.is_statically_typed
     }
 
-        /// Whether a call reports a failure in its result, which a test can drop.
+    /// Whether a call reports a failure in its result, which a test can drop.
     pub fn may_return_its_error(&mut self, call: V<'a>) -> bool {
         self.semantics.errors_are_results
             && matches!(call.form, Form::Call { callee, .. }

@@ -121,8 +121,7 @@ impl<'a> Review<'a> {
         }
         let is_accepted = calls.any(|(from_end, each)| {
             // An error that is a result counts only through a check of it.
-                        !reader.may_return_its_error(each.call)
-
+            !reader.may_return_its_error(each.call)
                 && (self.validators).accepts(reader, each.call, from_end == 0 && ends_with_a_call)
         });
         is_accepted.then_some(Ground::Acceptance)

@@ -52,7 +52,7 @@ use super::graph::locate::{Located, locate};
 use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V, address};
-use crate::lang::ir::{Expr, Function, Kind};
+use crate::lang::ir::{Expr, Function};
 
 /// A function, with the scope in which its names are looked up.
 #[derive(Clone, Copy)]
@@ -87,10 +87,8 @@ impl<'a> Callee<'a> {
     }
 
     pub fn located(reader: &mut Reader<'a>, found: Located<'a>) -> Option<Self> {
-        let Located { code, frame, class } = found;
-        let Kind::Function(function) = &code.kind else {
-            return None;
-        };
+        let (function, Located { frame, class, .. }) = (found.function()?, found);
+
         let frame = class.map_or(frame, |class| reader.member_scope(class, frame));
         Some(Callee {
             function,

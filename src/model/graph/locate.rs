@@ -7,7 +7,7 @@ use crate::base::ids::LanguageId;
 use crate::base::source::{Source, Span};
 use crate::eval::value::{Form, Frame, V};
 use crate::eval::{Arenas, Reader};
-use crate::lang::ir::{ClassKind, Expr, Kind, Module};
+use crate::lang::ir::{ClassKind, Expr, Function, Kind, Module};
 use crate::model::functions::Callee;
 use crate::project::Project;
 use crate::runners;
@@ -18,6 +18,17 @@ pub struct Located<'a> {
     pub code: &'a Expr,
     pub frame: &'a Frame<'a>,
     pub class: Option<V<'a>>,
+}
+
+impl<'a> Located<'a> {
+    pub fn function(&self) -> Option<&'a Function> {
+        match &self.code.kind {
+            Kind::Function(function) => Some(function),
+            // A Go method is an extension of its type, with the same span.
+            Kind::Class(class) => class.body.binds().next()?.function(),
+            _ => None,
+        }
+    }
 }
 
 /// Reads the implementation near a file on behalf of no test.
@@ -107,12 +118,8 @@ impl<'a> Search<'_, 'a> {
 /// The function that has this span, unless some of it does not parse.
 pub fn callee<'a>(reader: &mut Reader<'a>, file: &Path, span: Span) -> Option<Callee<'a>> {
     let found = locate(reader, file, span)?;
-    let function = match &found.code.kind {
-        Kind::Function(function) => function,
-        // A Go method is an extension of its type, with the same span.
-        Kind::Class(class) => class.body.binds().next()?.function()?,
-        _ => return None,
-    };
+    let function = found.function()?;
+
     let is_whole = !found
         .frame
         .module
