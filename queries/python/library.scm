@@ -152,7 +152,7 @@
 ((_) @absence (#any-of? @absence "finditer" "glob" "rglob") (#set! role "object"))
 ; The builtin, and not a query set's.
 ((_) @absence (#any-of? @absence "filter") (#set! role "object") (#set! alias "filter"))
-((_) @absence (#any-of? @absence "findall" "count" "index") (#set! role "pure"))
+((_) @absence (#any-of? @absence "findall" "count" "index" "glob.glob") (#set! role "pure"))
 ((_) @absence
   (#any-of? @absence "sort" "reverse" "append" "extend" "shuffle")
   (#set! role "inert"))

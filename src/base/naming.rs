@@ -101,6 +101,11 @@ pub fn is_decoder(name: &str) -> bool {
     name.ends_with("decode") || matches!(name, "from_utf8" | "fromstring")
 }
 
+/// `ValueError`, and not a variable that holds one.
+pub fn is_error_type(name: &str) -> bool {
+    name.starts_with(char::is_uppercase) && is_error(name)
+}
+
 pub fn is_error(name: &str) -> bool {
     has_any(
         name,

@@ -93,11 +93,12 @@ impl<'a> Evaluator<'a> {
         match role {
             Role::Check(CheckRole::Predicate) => self.function_of(callee).is_some(),
             Role::Check(CheckRole::Check | CheckRole::Report) => self.is_project_method(callee),
-            Role::Library(LibraryRole::Pure | LibraryRole::Program | LibraryRole::Search)
-                if self.semantics.is_statically_typed && self.function_of(callee).is_some() =>
-            {
-                true
-            }
+            Role::Library(
+                LibraryRole::Pure
+                | LibraryRole::Program
+                | LibraryRole::Search
+                | LibraryRole::Collect,
+            ) if self.semantics.is_statically_typed && self.function_of(callee).is_some() => true,
             Role::Library(LibraryRole::Search | LibraryRole::Parser | LibraryRole::Acts) => {
                 self.is_project_method(callee)
             }

@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
         self.collected_into(Type(target), call, result, frame, site)
     }
 
-    /// In `let ring: Ring = items.collect()`, the code of `Ring` does the collecting.
+    /// In `let ring: Ring = items.collect()` or `items.into()`, the code of `Ring` does the work.
     pub(in crate::eval) fn collected_into(
         &mut self,
         target: Type<'a>,
@@ -102,7 +102,8 @@ impl<'a> Evaluator<'a> {
         site: Site<'a>,
     ) -> V<'a> {
         let method = call.callee.last_name().unwrap_or_default();
-        if self.vocabulary.role(Position::Method, method) != LibraryRole::Collect
+        let role = self.vocabulary.role(Position::Method, method);
+        if role != LibraryRole::Collect && role != LibraryRole::Into
             || !self.is_project_type(target, frame)
         {
             return items;

@@ -1,12 +1,15 @@
 //! Blocks, branches, loops and handlers. Where the path is not certain, every path is traced.
 
+use crate::base::naming;
 use crate::eval::names::is_hoisted;
-use crate::eval::value::{Form, Frame, Site, V};
-use crate::eval::{Evaluator, Flow};
+use crate::eval::store::Key;
+use crate::eval::value::{Argument, Form, Frame, Origin, Site, V, address};
+use crate::eval::{Evaluator, Flow, Phase};
+
 use crate::eval::{Fate, Guard, GuardKind};
 use crate::lang::ir::{
-    BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Space, Try, TypeKind,
-    With,
+    self, BindMode, Block, Branch, Expr, Handler, Kind, Loop, Namespace, Operator, Space, Try,
+    TypeKind, With,
 };
 use crate::lang::vocabulary::{LibraryRole, Position, Relation, Role, RunnerRole, TimingRole};
 
@@ -185,6 +188,12 @@ impl<'a> Evaluator<'a> {
             repeat.collects || matches!(&repeat.body.kind, Kind::Block(block) if block.scoped);
         let round = |ev: &mut Self, item: V<'a>| {
             let scope = if is_scoped { ev.frame(frame) } else { frame };
+            let stands_for_all =
+                |it: &Guard| it.kind == GuardKind::Loop && it.site.span == site.span;
+            if ev.control.guards.last().is_some_and(stands_for_all) {
+                ev.forget_carried(&repeat.body, frame, site);
+            }
+
             if let Some(pattern) = &repeat.item {
                 ev.assign(pattern, item, BindMode::Declare, scope);
             }
@@ -213,6 +222,33 @@ impl<'a> Evaluator<'a> {
                 } else {
                     self.library_call(made, &[], Role::Library(LibraryRole::Search), site)
                 }
+            }
+        }
+    }
+
+    /// After `last = 0`, a round that reads `last` and then sets it may see an earlier round's value.
+    fn forget_carried(&mut self, body: &'a Expr, frame: &'a Frame<'a>, site: Site<'a>) {
+        let Kind::Block(block) = &body.kind else {
+            return;
+        };
+        for (place, statement) in block.statements.iter().enumerate() {
+            let statement = match &statement.kind {
+                Kind::Discard(inner) => inner,
+                _ => statement,
+            };
+            if self.phase != Phase::Reading
+                && let Kind::Bind(bind) = &statement.kind
+                && (bind.mode == BindMode::Assign || !block.scoped)
+                && let (Kind::Name(name), Some(value)) = (&bind.target.kind, &bind.value)
+                && let holder = self.holder(name, frame)
+                && let Some(first) = self.store.get(Key::Variable(address(holder), name))
+                && first.is_scalar()
+                && let is_it = (|it: &Expr| matches!(&it.kind, Kind::Name(read) if read == name))
+                && value.any(|it| matches!(it.kind, Kind::Name(_)))
+                && !value.any(is_it)
+                && block.statements[..place].iter().any(|it| it.any(is_it))
+            {
+                self.set_variable(holder, name, self.opaque(site));
             }
         }
     }
@@ -378,6 +414,14 @@ impl<'a> Evaluator<'a> {
             Form::Instance(_) => self
                 .run_method(context, RunnerRole::Setup, site)
                 .unwrap_or(context),
+            // `with session as entered` names whatever the object's own code gives.
+            _ if with.target.is_some()
+                && !matches!(with.context.kind, Kind::Call(_))
+                && matches!(context.peeled().form, Form::Call { callee, .. } if callee.is_class()) =>
+            {
+                let given = [Argument::positional(context)];
+                self.run_project_code(self.unknown(site), &given, None, site)
+            }
             // Entering and leaving run the object's own code.
             Form::Call { role: None, .. } if !matches!(with.context.kind, Kind::Call(_)) => {
                 self.escape(context);
@@ -393,9 +437,19 @@ impl<'a> Evaluator<'a> {
             self.name_subject(index, subject);
             self.control.flow = Flow::Next;
         } else {
+            let (callee, classes) = with.context.as_decorator();
+            // `with rejects(ValueError):`, of the project, may be a check.
+            let is_error =
+                |it: &ir::Argument| it.value.last_name().is_some_and(naming::is_error_type);
+            if matches!(context.form, Form::Call { callee, .. } if callee.origin == Origin::Named)
+                && classes.iter().any(is_error)
+            {
+                self.check_unfollowed(site);
+                self.trace.arranged_failure = true;
+            }
             let first_check = self.trace.checks.len();
             self.eval(&with.body, frame);
-            let (callee, classes) = with.context.as_decorator();
+
             if classes
                 .iter()
                 .any(|class| self.catches_assertions(&class.value))

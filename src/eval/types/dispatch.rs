@@ -224,7 +224,10 @@ impl<'a> Evaluator<'a> {
         let mut methods = self.overloads(class, name, arguments);
         let Some(&first) = methods.first() else {
             let callee = self.inherited_word(class, name, site)?;
-            return Some(self.call(callee, arguments, site));
+            // In `class Ring extends ArrayList`, `size()` is about the object, as on any list.
+            let is_about_object = self.side_of(class) == Side::Implementation
+                && matches!(self.external_role(callee), Some(Role::Library(_)));
+            return (!is_about_object).then(|| self.call(callee, arguments, site));
         };
         if self.side_of(first) == Side::Implementation || self.phase == Phase::Reading {
             methods.truncate(1);

@@ -16,7 +16,7 @@ impl<'a> Classifier<'_, 'a> {
         else {
             return None;
         };
-        let role = |name| {
+        let role = |name: &str| {
             let word = self.reader.vocabulary.word(Position::Absence, name)?;
             let is_on = |owner: &str| {
                 callee
@@ -36,7 +36,11 @@ impl<'a> Classifier<'_, 'a> {
         let role = if is_wrapper {
             Role::Library(LibraryRole::Object)
         } else {
-            role(callee.name()?)?
+            // `glob.glob` gives a list, though a path's `glob` does not.
+            let module = callee.receiver().and_then(|it| it.external_name());
+            let full = module.zip(callee.name()).map(|it| [it.0, it.1].join("."));
+            let full = full.as_deref().or(callee.external_name());
+            full.and_then(role).or_else(|| role(callee.name()?))?
         };
         self.reader.function_of(callee).is_none().then_some(role)
     }

@@ -120,7 +120,7 @@ impl<'a> Classifier<'_, 'a> {
                 Form::Call { role: None, .. } if forwarded < 2 => {
                     self.retyped(result, expected, forwarded + 1)
                 }
-                _ if is_given(actual, result) => None,
+                _ if is_given(actual, result) || is_of_given_function(actual, result) => None,
                 _ => {
                     let deepest = if is_arithmetic(expected) {
                         CALL_DEPTH
@@ -201,6 +201,17 @@ pub(super) fn answering_call(value: V) -> Option<V> {
 /// Whether a result is only something that the test passed in.
 pub(super) fn is_given(call: V, result: V) -> bool {
     call.any(&mut |part| std::ptr::addr_eq(part, result.peeled()))
+}
+
+/// In `apply(square, 5)` the formula is the test's, and the project has to run it.
+fn is_of_given_function(actual: V, result: V) -> bool {
+    let Some(Form::Call { arguments, .. }) = answering_call(actual).map(|it| it.form) else {
+        return false;
+    };
+    arguments.iter().any(|it| {
+        matches!(it.value.peeled().form, Form::Closure { function, frame, .. }
+            if frame.site(function.span).contains(result.site))
+    })
 }
 
 fn is_arithmetic(value: V) -> bool {
