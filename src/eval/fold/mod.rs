@@ -102,6 +102,12 @@ impl<'f, 'a> ConstantFolder<'f, 'a> {
             Form::Bool(truth) => Datum::Bool(truth),
             Form::Number(number) => Datum::Number(number),
             Form::Text(text) => Datum::literal(text),
+            // Some of its items may be equal.
+            Form::List(items)
+                if value.nuance() == Nuance::Set && !items.iter().all(|it| it.is_scalar()) =>
+            {
+                return None;
+            }
             Form::List(items) => Datum::List(items.iter().map(|item| self.datum(item)).collect()),
             Form::Op(operator, operands) => self.operation(operator, operands, value)?,
             Form::Claim(relation, operands) => Datum::Bool(self.holds(relation, operands, value)?),

@@ -180,6 +180,8 @@ impl<'a> Evaluator<'a> {
         let mut stored = Vec::new();
         let is_read = constructor.and_then(|it| self.stored_by(it, given, &mut stored, 0));
         stored.retain(|_| is_read.is_some());
+        // It could store one argument in the place of another.
+        (self.trace.accessors).extend(constructor.filter(|_| stored.len() > 1));
         for &(name, value) in &stored {
             self.store.set(object.attribute(name), value);
         }

@@ -7,7 +7,7 @@ use crate::eval::value::{Argument, Entry, Form, Frame, Origin, Site, V, address}
 use crate::eval::{Evaluator, Flow, Guard, GuardKind, Phase};
 use crate::lang::ir::{self, Class, ClassKind, Expr, Function, Kind, Nuance, Operator};
 use crate::lang::layout::Side;
-use crate::lang::vocabulary::{DoubleRole, Relation, Role, RunnerRole};
+use crate::lang::vocabulary::{ClassRole, DoubleRole, Relation, Role, RunnerRole};
 
 impl<'a> Evaluator<'a> {
     /// Runs one level deeper, unless the test's budget is spent.
@@ -173,7 +173,14 @@ impl<'a> Evaluator<'a> {
                 }
             }
             Kind::Raise(error) => {
-                let error = self.eval(error, frame);
+                let mut error = self.eval(error, frame);
+                // `raise TimedOut` runs its constructor.
+                if error.is_class()
+                    && !error.is_own()
+                    && (self.method_with_role(error, ClassRole::Constructor)).is_some()
+                {
+                    error = self.call(error, &[], site);
+                }
                 self.raise(error, frame.side, site);
             }
             Kind::Jump => self.control.flow = Flow::Jump,

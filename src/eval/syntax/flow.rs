@@ -317,6 +317,7 @@ impl<'a> Evaluator<'a> {
             flows.push(std::mem::replace(&mut self.control.flow, Flow::Next));
             if !raises
                 && !self.hands_failure_on(before)
+                && !notes_success(&attempt.body)
                 && handler
                     .catches
                     .as_ref()
@@ -480,4 +481,16 @@ impl<'a> Evaluator<'a> {
         };
         classes.any(|class| role(class) == TimingRole::Swallows)
     }
+}
+
+/// `try { check(); passed = true; } catch ...` leaves the outcome for later code to ask.
+fn notes_success(body: &Expr) -> bool {
+    let Kind::Block(block) = &body.kind else {
+        return false;
+    };
+    let sets_a_flag = |it: &Expr| matches!(&it.kind, Kind::Bind(bind) if bind.value.as_ref().is_some_and(|it| matches!(it.kind, Kind::Bool(_))));
+    block
+        .statements
+        .last()
+        .is_some_and(|it| it.any(sets_a_flag))
 }

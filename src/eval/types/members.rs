@@ -5,7 +5,7 @@ use crate::eval::types::structs::is_field;
 use crate::eval::value::{Form, Frame, Origin, Site, V, Value};
 use crate::eval::{Evaluator, Phase};
 use crate::lang::ir::Kind;
-use crate::lang::ir::{DEFAULT_EXPORT, Function, Operator, Space};
+use crate::lang::ir::{DEFAULT_EXPORT, Function, Nuance, Operator, Space};
 use crate::lang::layout::Side;
 use crate::lang::vocabulary::{CheckRole, ClassRole, LibraryRole, Position, Role};
 
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
     pub(in crate::eval) fn length(&self, owner: V<'a>, site: Site<'a>) -> V<'a> {
         let form = Form::Op(Operator::Length, self.slice(&[owner]));
         match owner.form {
-            Form::List(_) => self.own(form, site),
+            Form::List(_) if owner.nuance() != Nuance::Set => self.own(form, site),
             Form::ReadBack(inner) if matches!(inner.form, Form::List(_)) => self.own(form, site),
             _ => self.computed(form, site),
         }

@@ -64,6 +64,9 @@ pub enum Nuance {
     None,
     /// A list in round brackets.
     Tuple,
+    /// A list in braces, whose equal items are one.
+    Set,
+
     /// `undefined`, which unlike `null` leaves a parameter its default.
     Undefined,
     /// `===` or `!==`, which tell `null` from `undefined`.

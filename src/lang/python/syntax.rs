@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::{VOCABULARY, imports, types};
 use crate::lang::ir::{
     Argument, Bind, BindMode, Class, ClassKind, Expr, Function, Gathers, Handler, Kind, Loop,
-    Namespace, Operator, Parameter, Receiver, Record, Try, With,
+    Namespace, Nuance, Operator, Parameter, Receiver, Record, Try, With,
 };
 use crate::lang::lower::{Lowerer, Shape, build};
 use crate::lang::vocabulary::{Position, RunnerRole};
@@ -34,7 +34,8 @@ pub fn shape_of(kind: &str) -> Shape {
         "generic_type" => Shape::Custom(types::generic),
         "union_type" => Shape::Op(Operator::BitOr),
         "tuple" | "expression_list" => Shape::Tuple,
-        "list" | "set" | "pattern_list" | "tuple_pattern" | "list_pattern" => Shape::List,
+        "set" => Shape::Custom(set),
+        "list" | "pattern_list" | "tuple_pattern" | "list_pattern" => Shape::List,
         "list_splat" | "dictionary_splat" | "list_splat_pattern" => Shape::Wrap(Kind::Spread),
         "assert_statement" => Shape::Wrap(Kind::Assert),
         "return_statement" => Shape::Wrap(Kind::Return),
@@ -536,4 +537,9 @@ fn slice<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
         }
     }
     Kind::Op(Operator::Range, bounds.into())
+}
+
+fn set<'t>(lowerer: &mut Lowerer<'t>, node: Node<'t>) -> Kind {
+    let items = Kind::List(lowerer.all(node).into());
+    lowerer.with_nuance(items, Nuance::Set)
 }

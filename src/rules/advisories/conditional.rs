@@ -50,19 +50,21 @@ pub(super) fn advise<'a>(
             let check = &assertions[0].check;
             if judgement.weakness.is_none() && !row.sets_scene(test, &assertions[0]) {
                 let condition = conditions.open(at).into_iter().find(counts)?;
-                first = first.or((!check.unfollowed).then_some((*check, condition)));
+                // What a teardown checks is not the test's to mend.
+                let is_own = !check.unfollowed && (!check.deferred || test.contains(check.site));
+                first = first.or(is_own.then_some((*check, condition)));
             }
         }
     }
     let (check, condition) = first?;
     let message = match condition.kind {
         ConditionKind::Loop => {
-            "every check stands in a loop, so the test passes on an empty result"
+            "every real check stands in a loop, so the test passes on an empty result"
         }
         ConditionKind::Handler => {
-            "every check stands in a handler, so the test passes if nothing fails"
+            "every real check stands in a handler, so the test passes if nothing fails"
         }
-        _ => "every check stands under a condition, so the test passes when it does not hold",
+        _ => "every real check stands under a condition, so the test passes when it does not hold",
     };
     Some(match test.contains(condition.site) {
         true => Advice::at(condition.site, message),

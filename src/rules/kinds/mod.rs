@@ -235,8 +235,11 @@ impl<'m, 'a> Mirror<'m, 'a> {
         };
         let repeated = first(Reason::SelfComparison).filter(|it| !is_agreed(it.1.subject));
         // Comparing an alias with what it stands for does show that it is one.
-        let recomputed = first(Reason::Recomputed).filter(|_| {
-            self.intent.promises_an_outcome() && self.callees().any(|it| !self.intent.names(it.1))
+        // A library that both sides call is an oracle, and its faults are not the project's.
+        let recomputed = first(Reason::Recomputed).filter(|(check, _)| {
+            !asks_a_library(check.claim)
+                && self.intent.promises_an_outcome()
+                && self.callees().any(|it| !self.intent.names(it.1))
         });
         (repeated.map(|it| Gap::SelfComparison(it.1.subject)))
             .or(recomputed.map(|it| Gap::Recomputed(it.1.subject)))
@@ -366,6 +369,12 @@ impl<'m, 'a> Mirror<'m, 'a> {
             None => Gap::NoCode(line),
         })
     }
+}
+
+fn asks_a_library(claim: V) -> bool {
+    claim.any(&mut |part| {
+        matches!(part.form, Form::Call { callee, role: None, .. } if !callee.is_foreign() || is_set_up_outside(callee))
+    })
 }
 
 /// `fmt().with_test_writer`: a method of a library's object that was given nothing of the project.

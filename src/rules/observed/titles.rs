@@ -63,6 +63,9 @@ fn telling(name: &str) -> Vec<CompactString> {
 
 impl Title {
     pub fn new(title: &str, function: &str) -> Self {
+        // "stage 4: falls back" starts with a label.
+        let is_label = |it: &(&str, &str)| it.0.ends_with(|it: char| it.is_ascii_digit());
+        let title = (title.split_once(": ").filter(is_label)).map_or(title, |it| it.1);
         let (mut words, own): (Vec<_>, Vec<_>) = (
             naming::words(title).collect(),
             naming::words(function).collect(),
@@ -177,7 +180,7 @@ impl Title {
             let before = &self.stems[..start];
             // "reads the id from the url" claims nothing of the url.
             let is_object = self.ends_phrase(end)
-                && before.last().is_none_or(|it| it != "from")
+                && before.last().is_none_or(|it| it != "from" && it != "at")
                 && (0..start).any(|at| self.is_verb(at));
             let is_subject = self
                 .stems
