@@ -24,7 +24,7 @@
   (#any-of? @method "FindString" "FindStringSubmatch" "FindAllString" "FindAllStringSubmatch" "Lookup")
   (#set! role "search"))
 ((_) @function
-  (#match? @function "^(encoding/(json|xml)|\\S*(yaml|toml)\\S*)\\.Unmarshal$|^(regexp\\.Compile|time\\.Parse|net/url\\.Parse(RequestURI)?|strconv\\.(Atoi|Parse\\w+)|encoding/hex\\.DecodeString|\\S*uuid\\.Parse)$")
+  (#match? @function "^(encoding/(json|xml)|\\S*(yaml|toml)\\S*)\\.Unmarshal$|^(fmt\\.Sscan(f|ln)?|regexp\\.Compile|time\\.Parse|net/url\\.Parse(RequestURI)?|strconv\\.(Atoi|Parse\\w+)|encoding/hex\\.DecodeString|\\S*uuid\\.Parse)$")
   (#set! role "parser") (#set! relation "other"))
 ((_) @method (#any-of? @method "Decode") (#set! role "parser") (#set! relation "other"))
 ((_) @function (#any-of? @function "time.Now") (#set! role "clock"))

@@ -35,6 +35,11 @@ impl<'a> Evaluator<'a> {
         {
             side = Side::Implementation;
         }
+        if side == Side::Implementation
+            && (self.project.layout).is_in_harness_of(&self.file.source.path, &module.source.path)
+        {
+            side = Side::Kit;
+        }
         // A helper file with unit tests of its own is what those tests are about.
         if is_audited && has_unit_tests && side == Side::Test {
             side = Side::Kit;

@@ -17,7 +17,9 @@ use crate::runners::{Definition, Test, Traced};
 pub(super) fn originals(tests: &[Traced], checks: &[Checks]) -> FxHashMap<usize, usize> {
     let mut alike: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for (index, Traced { test, status, .. }) in tests.iter().enumerate() {
-        if let (Status::Scored, Some(function)) = (status, checks[index].function) {
+        if let (Status::Scored, Some(function)) = (status, checks[index].function)
+            && !function.is_stub()
+        {
             let key = (scope(test), shape(function));
             alike.entry(key).or_default().push((index, function));
         }

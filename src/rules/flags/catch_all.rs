@@ -61,7 +61,10 @@ impl<'a> Classifier<'_, 'a> {
                     Form::Call {
                         callee, role: None, ..
                     } => self.reader.answer_of(callee) != Answer::Object,
-                    Form::Member { .. } | Form::Index { .. } => true,
+                    // A collection may hold the empty text that the test put in.
+                    Form::Member { .. } | Form::Index { .. } => !(self.trace.calls.iter())
+                        .any(|it| it.call.any(&mut |given| given.text() == Some(""))),
+
                     _ => false,
                 }
     }

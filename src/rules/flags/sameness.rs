@@ -113,7 +113,13 @@ impl<'a> Classifier<'_, 'a> {
                 (left.nuance() == Nuance::Tuple) == (right.nuance() == Nuance::Tuple)
                     && self.same_each(these, those, fuel)
             }
-            (Form::Item(this), Form::Item(that)) => self.same_within(this, that, fuel),
+            (Form::Item(this), Form::Item(that)) => {
+                // A loop within a loop over one list meets every pair of its items.
+                let are_nested = std::ptr::eq(this, that)
+                    && (left.site.contains(right.site) != right.site.contains(left.site));
+                !are_nested && self.same_within(this, that, fuel)
+            }
+
             (Form::Variant(one, this), Form::Variant(other, that)) => {
                 one == other && self.same_within(this, that, fuel)
             }
