@@ -159,7 +159,7 @@ test("checks that moved under one condition are one row, which starts with that"
   const page = await open(CHANGES);
   const card = await expand(page, "test_set_up");
   assert.equal(await matches(page).filter({ hasText: "test_set_up" }).count(), 1);
-  const condition = 'if discount(2, 2) > 1 and discount(4, 2) > 3';
+  const condition = "if discount(2, 2) > 1 and discount(4, 2) > 3";
   assert.deepEqual(await card.locator(".side pre").allInnerTexts(), [
     "always ran: assert discount(10, 50) == 5",
     `only ${condition}`,
