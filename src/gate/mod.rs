@@ -138,7 +138,6 @@ pub fn audit_scope(settings: &Settings) -> Audit {
     audit.unread = Unread {
         imports: audit.unread.imports,
         unrecognised: audit.unread.unrecognised,
-
         ..audit::passed_over(found, &settings.options)
     };
     audit

@@ -298,13 +298,9 @@ impl<'p> Layout<'p> {
     /// Whether a file is of another package than a test, and that package lies among tests.
     pub fn is_in_harness_of(&self, test: &Path, path: &Path) -> bool {
         let package = self.root(path).filter(|it| !test.starts_with(it));
-        package.is_some_and(|it| self.is_in_test_folder_above(it))
-    }
-
-    fn is_in_test_folder_above(&self, package: &Path) -> bool {
-        let mut above = self.folders_above(package).into_iter();
-        above.next_back();
-        above.any(|it| TEST_FOLDERS.iter().any(|name| it.ends_with(name)))
+        let mut above = package.map_or(Vec::new(), |it| self.folders_above(it));
+        above.pop();
+        (above.iter()).any(|it| TEST_FOLDERS.iter().any(|name| it.ends_with(name)))
     }
 
     fn is_in_test_folder(&self, path: &Path) -> bool {

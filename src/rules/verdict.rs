@@ -14,7 +14,6 @@ pub struct Audit {
     pub tests: Vec<Verdict>,
     /// Whatever was not audited, and comments that could not be used, in path and line order.
     pub warnings: Vec<Warning>,
-
     pub unread: Unread,
 }
 

@@ -69,9 +69,11 @@ impl<'a> Evaluator<'a> {
             self.enter(self.bound_to(method, receiver), arguments, site);
         }
         // `is.Equal(got, want)` of a library that is not known is not made for its value.
-        let is_foreign_statement = self.control.statement == site.span
-            && self.result_handed_over(callee, arguments).is_some();
-        match word.filter(|it| it.role != LibraryRole::Pure || !is_foreign_statement) {
+        let is_foreign_statement = || {
+            self.control.statement == site.span
+                && self.result_handed_over(callee, arguments).is_some()
+        };
+        match word.filter(|it| it.role != LibraryRole::Pure || !is_foreign_statement()) {
             Some(word) if !self.is_project_word(word.role, callee, frame) => {
                 self.apply(word, callee, Some(receiver), arguments, site)
             }

@@ -66,7 +66,6 @@ pub enum Nuance {
     Tuple,
     /// A list in braces, whose equal items are one.
     Set,
-
     /// `undefined`, which unlike `null` leaves a parameter its default.
     Undefined,
     /// `===` or `!==`, which tell `null` from `undefined`.

@@ -36,6 +36,29 @@ impl<'a> Reader<'a> {
         one.nuance() == Nuance::Generic && one.site.text() != other.site.text()
     }
 
+    /// `f(5)` is not `f(5.0)`, nor `f("a")` `f(b"a")`, although the evaluator takes them for one value.
+    pub fn differ_in_literals(&self, call: V, other: V) -> bool {
+        let (
+            Form::Call {
+                arguments: these, ..
+            },
+            Form::Call {
+                arguments: those, ..
+            },
+        ) = (call.form, other.form)
+        else {
+            return false;
+        };
+        let spelling = |it: V| it.site.text().replace(['"', '\'', ' '], "");
+        these.iter().zip(those).any(|(this, that)| {
+            matches!(
+                this.value.form,
+                Form::Number(_) | Form::Text(_) | Form::List(_)
+            ) && that.value.is_own()
+                && spelling(this.value) != spelling(that.value)
+        })
+    }
+
     /// A method that is not called, or a coroutine or promise that nothing waits for, is always true.
     pub fn is_never_run(&mut self, subject: V<'a>, trace: &Trace<'a>) -> bool {
         let (callee, is_called) = match subject.form {

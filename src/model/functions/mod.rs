@@ -53,6 +53,7 @@ use crate::base::source::Span;
 use crate::eval::Reader;
 use crate::eval::value::{Form, Frame, V, address};
 use crate::lang::ir::{Expr, Function};
+use crate::model::graph;
 
 /// A function, with the scope in which its names are looked up.
 #[derive(Clone, Copy)]
@@ -95,6 +96,10 @@ impl<'a> Callee<'a> {
             frame,
             class,
         })
+    }
+
+    pub fn id(self) -> graph::Id {
+        graph::Id::at(self.frame.site(self.function.span))
     }
 
     /// Worked out once a run. It rests on no file but the function's own.

@@ -166,7 +166,7 @@ fn checked_beyond<'a>(
             return None;
         };
         let callee = Callee::of(reader, callee)?;
-        let function = Id::at(callee.frame.site(callee.function.span));
+        let function = callee.id();
         let mut given = Vec::new();
         scalars(reader, call, &mut given);
         given.retain(|it| !is_natural(it));
@@ -207,7 +207,7 @@ fn suspects_in<'a>(
     let rows: Vec<_> = rows.flat_map(|it| &it.pins).map(|it| it.subject).collect();
 
     let suspect = |pins: &[Pin], answer: &Option<Vec<Literal>>, place| Suspect {
-        function: Id::at(callee.frame.site(callee.function.span)),
+        function: callee.id(),
         name: name.to_owned(),
         place,
         general: general.clone(),
@@ -404,7 +404,7 @@ impl Suspect {
             let Some(callee) = Callee::of(reader, called) else {
                 return false;
             };
-            let is_it = |it: &Callee| Id::at(it.frame.site(it.function.span)) == self.function;
+            let is_it = |it: &Callee| it.id() == self.function;
             if !is_met && !is_it(&callee) {
                 return false;
             }

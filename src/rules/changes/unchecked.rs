@@ -153,8 +153,8 @@ impl<'t> Namesakes<'t> {
     }
 }
 
-/// To accept or reject is an answer too. One that only stores, hands on or acts is served well enough by a smoke test. A table of
-/// constants can be tested only by copying them.
+/// To accept or reject is an answer too. One that only stores, hands on or acts is served well
+/// enough by a smoke test. A table of constants can be tested only by copying them.
 fn computes_an_answer(project: &Project, added: &EditedFunction, is_copied: bool) -> bool {
     let (path, language) = (&added.module.source.path, added.module.language);
     locate::with_reader(project, path, language, |reader| {

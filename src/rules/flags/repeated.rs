@@ -47,8 +47,10 @@ impl<'a> Classifier<'_, 'a> {
         };
         let asks_for_identity =
             relation == Relation::Identical && self.reader.answer_of(callee) != Answer::Plain;
-        let is_meant =
-            !is_repeatable || is_alias || asks_for_identity || differ_in_literals(call, other);
+        let is_meant = !is_repeatable
+            || is_alias
+            || asks_for_identity
+            || self.reader.differ_in_literals(call, other);
         (!(is_meant || self.was_worked_on(call, other) || self.was_worked_on(other, call)))
             .then(|| self.self_comparison(call))
     }
@@ -99,27 +101,4 @@ impl<'a> Classifier<'_, 'a> {
                     _ => false,
                 })
     }
-}
-
-/// `f(5)` is not `f(5.0)`, nor `f("a")` `f(b"a")`, although the evaluator takes them for one value.
-fn differ_in_literals(call: V, other: V) -> bool {
-    let (
-        Form::Call {
-            arguments: these, ..
-        },
-        Form::Call {
-            arguments: those, ..
-        },
-    ) = (call.form, other.form)
-    else {
-        return false;
-    };
-    let spelling = |it: V| it.site.text().replace(['"', '\'', ' '], "");
-    these.iter().zip(those).any(|(this, that)| {
-        matches!(
-            this.value.form,
-            Form::Number(_) | Form::Text(_) | Form::List(_)
-        ) && that.value.is_own()
-            && spelling(this.value) != spelling(that.value)
-    })
 }

@@ -31,7 +31,7 @@ pub fn unobserved_parts<'a>(reader: &mut Reader<'a>, tests: &[Checks<'a>]) -> Un
                 continue;
             };
             let callee = flow.callee();
-            let id = Id::at(callee.frame.site(callee.function.span));
+            let id = callee.id();
             if found.get(&id).is_none_or(|it| !it.is_empty()) {
                 narrow(&mut found, id, unseen(&mut flow, &sight, call));
             }

@@ -116,12 +116,15 @@ pub fn is_idle_feature(layout: &Layout, package: &Path, name: &str) -> bool {
             .next()
             .is_some_and(|it| it.contains(&quoted))
     };
+    let is_mentioned = || {
+        let files = super::modules::compiled(layout, package);
+        let source = package.join("src");
+        (files.into_iter().flatten())
+            .any(|it| it.starts_with(&source) && layout.text(it).is_some_and(mentions_it))
+    };
     features[name].as_array().is_some_and(Vec::is_empty)
         && features.to_string().matches(&quoted).count() == 1
-        && !(super::modules::compiled(layout, package)
-            .into_iter()
-            .flatten())
-        .any(|it| it.starts_with(package.join("src")) && layout.text(it).is_some_and(mentions_it))
+        && !layout.remembered(package, &format!("mentions feature {name}"), is_mentioned)
 }
 
 /// Whether this is the root of a target that requires an idle feature.
