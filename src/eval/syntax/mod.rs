@@ -3,5 +3,7 @@
 mod bind;
 mod expressions;
 mod flow;
+mod handlers;
+mod loops;
 mod patterns;
 mod variants;

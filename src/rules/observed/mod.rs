@@ -16,6 +16,7 @@ mod sight;
 mod sources;
 mod state;
 pub mod suite;
+mod supplied;
 pub mod titles;
 
 pub use claims::{PartNames, note_claim};
